@@ -14,7 +14,6 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -75,8 +74,7 @@ public final class RealStage implements Stage, AutoCloseable {
   @Override
   public void submit(Task task) {
     // Ages are whole seconds, and the story needs each task to be younger than the last.
-    long second = Instant.now().getEpochSecond();
-    require("the next second", Polling.until(() -> Instant.now().getEpochSecond() > second));
+    require("the next second", Polling.untilNextSecond());
     client.resource(Manifests.workload(task)).create();
   }
 

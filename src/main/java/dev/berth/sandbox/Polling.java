@@ -1,6 +1,7 @@
 package dev.berth.sandbox;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.function.BooleanSupplier;
 
 /** Waiting for something that start-up needs. */
@@ -24,5 +25,11 @@ public final class Polling {
       }
     }
     return true;
+  }
+
+  /** Kubernetes keeps ages in whole seconds, so only after this is a new object younger. */
+  public static boolean untilNextSecond() {
+    long second = Instant.now().getEpochSecond();
+    return until(() -> Instant.now().getEpochSecond() > second);
   }
 }

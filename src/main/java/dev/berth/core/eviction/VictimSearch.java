@@ -15,6 +15,7 @@ import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Trial;
 import dev.berth.core.state.Unit;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -76,11 +78,9 @@ public final class VictimSearch {
 
   /** Null unless the rules allow just these victims, with which the asker fits on these nodes. */
   public static @Nullable Clearance confirm(Ask ask, Set<Unit> victims, Map<Pod, Node> nodes) {
-    List<Unit> lowestFirst =
-        victims.stream().sorted(Comparator.comparingInt(Unit::rank).reversed()).toList();
     Found found =
         new VictimSearch(ask, Limits.only(victims), account -> Resources.NONE)
-            .checked(lowestFirst, nodes);
+            .checked(lowestFirst(victims), nodes);
     return found == null ? null : found.clearance();
   }
 
@@ -186,9 +186,16 @@ public final class VictimSearch {
         tally::recount);
   }
 
-  private boolean mayGoInOrder(List<Unit> victims, VictimRules finalRules) {
+  private static List<Unit> lowestFirst(Collection<Unit> units) {
+    return units.stream().sorted(Comparator.comparingInt(Unit::rank).reversed()).toList();
+  }
+
+  /** Whether the units may go in this order, and {@code afterwards} holds once they have. */
+  private boolean mayGoInOrder(
+      List<Unit> units, VictimRules finalRules, BooleanSupplier afterwards) {
     try (Trial trial = ask.state().ledger().trial()) {
-      return new VictimSet(ask, limits, finalRules, trial, deadEnds::add).takeAll(victims);
+      return new VictimSet(ask, limits, finalRules, trial, deadEnds::add).takeAll(units)
+          && afterwards.getAsBoolean();
     }
   }
 
@@ -203,20 +210,14 @@ public final class VictimSearch {
                     .filter(pod -> pod.node() != null)
                     .toList());
     VictimRules finalRules = new VictimRules(ask, limits, relief);
-    try (Trial trial = ask.state().ledger().trial()) {
-      if (!new VictimSet(ask, limits, finalRules, trial, deadEnds::add).takeAll(units)
-          || ask.blockingQueue() != null) {
-        return null;
-      }
+    if (!mayGoInOrder(units, finalRules, () -> ask.blockingQueue() == null)) {
+      return null;
     }
     Map<Boolean, List<Unit>> running =
         units.stream().collect(Collectors.partitioningBy(unit -> unit.anyPod(Pod::isBound)));
-    List<Unit> victims =
-        requireNonNull(running.get(true)).stream()
-            .sorted(Comparator.comparingInt(Unit::rank).reversed())
-            .toList();
+    List<Unit> victims = lowestFirst(requireNonNull(running.get(true)));
     // Fairness depends on the order, and the search may have taken them in a more lenient one.
-    if (finalRules.askerBorrows() && !mayGoInOrder(victims, finalRules)) {
+    if (finalRules.askerBorrows() && !mayGoInOrder(victims, finalRules, () -> true)) {
       return null;
     }
     Clearance clearance =

@@ -34,9 +34,6 @@ final class Nominations {
   /** Silence may be a long queue in kube-scheduler, so it takes much longer to count. */
   private static final Duration PATIENCE_WITH_SILENCE = Duration.ofMinutes(2);
 
-  /** Pods that are refused before the watch shows them may never turn up. */
-  private static final int MOST_UNSEEN = 1_000;
-
   private static final Pace AFTER_REFUSAL = new Pace(Duration.ofMillis(50), Duration.ofSeconds(2));
   private static final Pace AFTER_SILENCE = new Pace(Duration.ofSeconds(1), Duration.ofSeconds(30));
 
@@ -73,9 +70,7 @@ final class Nominations {
   private final Evictions evictions;
   private final Detours detours;
   private final Map<Pod, Attempt> attempts = new HashMap<>();
-  // With the reason that filter gave, which kube-scheduler shows in the pod's condition.
-  private final Map<Pod, Reason> asleep = new HashMap<>();
-  private final Set<PodRef> asleepUnseen = new LinkedHashSet<>();
+  private final Sleepers asleep = new Sleepers();
   private final Set<Pod> toSync = new LinkedHashSet<>();
 
   Nominations(World world, Holds holds, HoldKeeper keeper, Evictions evictions) {
@@ -89,9 +84,7 @@ final class Nominations {
   /** The watch has shown a waiting pod's status. */
   void seen(Pod pod, PodStatus before) {
     PodStatus after = pod.status();
-    if (asleepUnseen.remove(pod.ref())) {
-      asleep.putIfAbsent(pod, Reason.PLANNING);
-    }
+    asleep.seen(pod);
     Attempt attempt = attempts.get(pod);
     if (attempt != null && attempt.node != null) {
       if (attempt.node.equals(before.nominatedNode()) && after.nominatedNode() == null) {
@@ -104,7 +97,7 @@ final class Nominations {
 
   /** Filter has refused the pod, so it sleeps until it is woken. */
   void refused(Pod pod, Reason reason) {
-    asleep.put(pod, reason);
+    asleep.add(pod, reason);
     Attempt attempt = attempts.get(pod);
     if (attempt != null) {
       attempt.refusedSinceWrite = true;
@@ -114,14 +107,12 @@ final class Nominations {
 
   /** Filter has refused a pod that the planner does not have yet. */
   void refusedUnseen(PodRef pod) {
-    if (asleepUnseen.add(pod) && asleepUnseen.size() > MOST_UNSEEN) {
-      asleepUnseen.remove(asleepUnseen.iterator().next());
-    }
+    asleep.addUnseen(pod);
   }
 
   /** The unit waits for another reason than before. */
   void reasonChanged(Unit unit) {
-    unit.unplacedPods().stream().filter(asleep::containsKey).forEach(toSync::add);
+    unit.unplacedPods().stream().filter(asleep::contains).forEach(toSync::add);
   }
 
   /** kube-scheduler looked at the pod's held node and would not have it. */
@@ -162,8 +153,8 @@ final class Nominations {
       toSync.remove(pod);
       if (pod.isWaiting() && pod.isConfirmed() && !pod.hasReached(Hold.Stage.PASSED)) {
         sync(pod);
-        if (pod.hold() == null) {
-          correctReason(pod, refusalOf.apply(pod.unit()).reason());
+        if (pod.hold() == null && asleep.correct(pod, refusalOf.apply(pod.unit()).reason())) {
+          world.outbox().act(new Action.Nominate(pod.ref(), null, true));
         }
       }
     }
@@ -187,27 +178,13 @@ final class Nominations {
           pod,
           attempt,
           free ? null : node,
-          asleep.containsKey(pod) || pod.status().unschedulable(),
+          asleep.contains(pod) || pod.status().unschedulable(),
           moved);
     } else if (held == null
         || !held.name().equals(pod.status().nominatedNode())
         // It was to be cleared, and that write may have been lost.
         || attempt.writes > 0) {
       write(pod, attempt, null, false, moved);
-    }
-  }
-
-  /**
-   * Wakes a pod that was refused while its unit was still arriving. Before Kubernetes 1.32 little
-   * else would, and its condition would give that reason for minutes.
-   */
-  private void correctReason(Pod pod, Reason reason) {
-    Reason told = asleep.get(pod);
-    if ((told == Reason.GANG_INCOMPLETE || told == Reason.PLANNING)
-        && reason != told
-        && reason != Reason.PLANNING) {
-      asleep.put(pod, reason);
-      world.outbox().act(new Action.Nominate(pod.ref(), null, true));
     }
   }
 

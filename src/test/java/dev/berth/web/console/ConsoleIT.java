@@ -3,15 +3,14 @@ package dev.berth.web.console;
 import static dev.berth.cluster.BerthResource.queue;
 import static dev.berth.sandbox.FakeNode.GPU;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.berth.cluster.Cluster;
 import dev.berth.cluster.RealCluster;
 import dev.berth.cluster.Workload;
 import dev.berth.sandbox.FakeNode;
+import dev.berth.sandbox.Polling;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Instant;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -34,8 +33,7 @@ class ConsoleIT {
     cluster.create(train.job(4));
     cluster.awaitRunning(train, 4);
     // Ages are whole seconds, and train must be the older to be entitled.
-    long second = Instant.now().getEpochSecond();
-    await().until(() -> Instant.now().getEpochSecond() > second);
+    assertThat(Polling.untilNextSecond()).isTrue();
     cluster.deploy(sweep, 16);
 
     try (Chromium chromium = Chromium.start(profile);
