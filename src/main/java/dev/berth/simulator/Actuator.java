@@ -6,6 +6,7 @@ import dev.berth.core.plan.EvictionAnswer;
 import dev.berth.simulator.cluster.ApiServer;
 import dev.berth.simulator.cluster.Fault;
 import dev.berth.simulator.cluster.History;
+import dev.berth.simulator.cluster.Stage;
 import dev.berth.simulator.cluster.World;
 import java.time.Duration;
 import java.time.Instant;
@@ -35,9 +36,9 @@ final class Actuator {
     Instant at =
         lastWrite.merge(
             action.pod(),
-            world.now().plus(world.dice().millis(2, 30)),
+            world.now().plus(world.lag(2, 30)),
             (last, own) -> last.isAfter(own) ? last : own);
-    world.agenda().at(at, whileRunning(() -> write(action)));
+    world.agenda().at(at, Stage.WRITES, whileRunning(() -> write(action)));
   }
 
   private static String describe(Action action) {
@@ -70,7 +71,7 @@ final class Actuator {
 
   private void evict(Action.Evict evict) {
     if (world.dice().strikes(Fault.REFUSED_EVICTION)) {
-      answer(evict, EvictionAnswer.REFUSED, world.dice().millis(1, 20));
+      answer(evict, EvictionAnswer.REFUSED, world.lag(1, 20));
     } else if (world.dice().strikes(Fault.UNANSWERED_EVICTION)) {
       if (world.dice().chance(0.5)) {
         api.evict(evict.pod(), evict.gracePeriod());
@@ -78,7 +79,7 @@ final class Actuator {
       answer(evict, EvictionAnswer.UNKNOWN, world.dice().millis(1, 10_000));
     } else {
       EvictionAnswer answer = api.evict(evict.pod(), evict.gracePeriod());
-      answer(evict, answer, world.dice().millis(1, 20));
+      answer(evict, answer, world.lag(1, 20));
       if (answer == EvictionAnswer.ACCEPTED
           && (service.diesAfterThisEviction()
               || world.dice().strikes(Fault.CRASH_WHILE_EVICTING))) {

@@ -13,6 +13,7 @@ import dev.berth.simulator.cluster.ApiServer;
 import dev.berth.simulator.cluster.Extender;
 import dev.berth.simulator.cluster.History;
 import dev.berth.simulator.cluster.PlannerFeed;
+import dev.berth.simulator.cluster.Stage;
 import dev.berth.simulator.cluster.Watch;
 import dev.berth.simulator.cluster.World;
 import dev.berth.simulator.promises.Referee;
@@ -89,6 +90,7 @@ final class Service implements Extender, Outbox {
     Watch watch =
         api.listAndWatch(
             "berth",
+            Stage.FACTS,
             change -> {
               referee.told(change);
               change.tell(feed);
@@ -100,17 +102,19 @@ final class Service implements Extender, Outbox {
 
   private void planSoon() {
     if (life != null) {
-      planBy(world.now().plus(world.dice().millis(0, 5)));
+      planBy(world.now().plus(world.lag(0, 5)));
     }
   }
 
-  private void planBy(Instant time) {
+  private void planBy(Instant wanted) {
+    Instant time = world.agenda().inLockstep() ? world.agenda().due(wanted, Stage.PASS) : wanted;
     if (nextPlan == null || time.isBefore(nextPlan)) {
       nextPlan = time;
       world
           .agenda()
           .at(
               time,
+              Stage.PASS,
               () -> {
                 if (time.equals(nextPlan)) {
                   plan();

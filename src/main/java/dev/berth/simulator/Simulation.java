@@ -63,7 +63,7 @@ public final class Simulation {
     scheduler = KubeScheduler.start(world, api, service, binding);
     service.duringPass(
         () -> {
-          if (world.dice().chance(VERB_DURING_PASS)) {
+          if (!world.agenda().inLockstep() && world.dice().chance(VERB_DURING_PASS)) {
             scheduler.tryNextPod();
           }
         });
@@ -207,6 +207,15 @@ public final class Simulation {
   /** See {@link KubeScheduler#wakeOnEveryEvent}. */
   public Simulation wakeOnEveryEvent() {
     scheduler.wakeOnEveryEvent();
+    return this;
+  }
+
+  /**
+   * Ends the races: from now on nothing lags, and Berth hears of everything before its next pass.
+   * See {@link dev.berth.simulator.cluster.Stage}.
+   */
+  public Simulation inLockstep() {
+    world.agenda().enterLockstep();
     return this;
   }
 

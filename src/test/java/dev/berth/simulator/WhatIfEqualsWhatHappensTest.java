@@ -5,9 +5,11 @@ import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.berth.core.model.LabelSelector;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.Policy;
+import dev.berth.core.model.Resources;
 import dev.berth.core.plan.PlanSnapshot;
 import dev.berth.core.whatif.Forecast;
 import dev.berth.core.whatif.Forecasts;
@@ -34,14 +36,21 @@ import net.jqwik.api.statistics.Statistics;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /**
  * Asks what-if of a random cluster, makes the change, and compares. The simulator has its own
- * kube-scheduler, controllers and delays, and shares only the planner with the rehearsal.
+ * kube-scheduler, controllers and kubelets, and shares only the planner with the rehearsal.
  */
 class WhatIfEqualsWhatHappensTest {
   private static final String SEEDS = "berth.whatif.seeds";
   private static final int QUESTIONS = 6;
+
+  private enum Pace {
+    LOCKSTEP,
+    RANDOM_DELAYS
+  }
 
   /**
    * What a change came to.
@@ -69,9 +78,26 @@ class WhatIfEqualsWhatHappensTest {
     return Arbitraries.randomValue(random -> random.nextLong(1_000_000_000));
   }
 
-  @Property(seed = "4", tries = 20, shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
+  @Property(seed = "4", tries = 40, shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
   void theAnswerIsWhatThenHappens(@ForAll("seeds") long seed) {
-    for (Comparison comparison : compare(seed)) {
+    for (Comparison comparison : compare(seed, Pace.LOCKSTEP)) {
+      Result happened = comparison.happened();
+
+      assertThat(comparison.told()).isEqualTo(happened);
+
+      arose("several start", happened.nodes().size() > 1);
+      arose(
+          "several are evicted for new pods", comparison.podsArrive() && happened.evictions() > 1);
+      arose(
+          "several are evicted for a setting",
+          !comparison.podsArrive() && happened.evictions() > 1);
+      arose("another gains", happened.gains().values().stream().anyMatch(n -> n > 0));
+    }
+  }
+
+  @Property(seed = "4", tries = 20, shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
+  void delaysChangeTheOutcomeOnlyWherePodsRace(@ForAll("seeds") long seed) {
+    for (Comparison comparison : compare(seed, Pace.RANDOM_DELAYS)) {
       boolean equal = comparison.told().equals(comparison.happened());
       if (comparison.hasNoRace()) {
         assertThat(comparison.told()).isEqualTo(comparison.happened());
@@ -107,13 +133,60 @@ class WhatIfEqualsWhatHappensTest {
     assertThat(comparison.told()).isEqualTo(comparison.happened());
   }
 
-  /** Races can end otherwise than the rehearsal did. This counts how often. */
   @Test
+  void aNewPodThatStartsLetsItsBudgetAllowMore() {
+    Simulation simulation =
+        Stories.cluster(Nodes.named("n", 1).cpu(4))
+            .submit(Workload.deployment("team", "low", 1).cpu(3))
+            .protect("team", "all", LabelSelector.EVERYTHING, 1)
+            .runUntilQuiet();
+
+    Result told = comesTrue(simulation, Workload.job("team", "high", 2).cpu(1).priority(1));
+
+    assertThat(told.nodes()).hasSize(2);
+    assertThat(told.gains()).isEqualTo(Map.of("low", -1));
+  }
+
+  @Test
+  void aVictimIsChargedToItsBudgetOnce() {
+    Simulation simulation =
+        Stories.cluster(Nodes.named("a", 1).cpu(2).label("disk", "ssd"))
+            .add(Nodes.named("b", 1).cpu(2))
+            .submit(Workload.deployment("team", "mid", 1).cpu(2).priority(1).startsOn("a-1"))
+            .submit(Workload.deployment("team", "low", 1).cpu(2).startsOn("b-1"))
+            .protect("team", "all", LabelSelector.EVERYTHING, 0)
+            .runUntilQuiet();
+    Workload high = Workload.job("team", "high", 1).cpu(2).priority(2).selects("disk", "ssd");
+
+    Forecast forecast = Forecasts.of(simulation.view().planner(), proposalOf(high));
+
+    assertThat(forecast.victims())
+        .hasSize(2)
+        .allMatch(victim -> victim.after().toSeconds() < 2, "not held up by the budget");
+  }
+
+  @Test
+  void aResizedVictimIsReplacedAtItsFirstSize() {
+    Workload low = Workload.deployment("team", "low", 1).cpu(2);
+    Simulation simulation = Stories.cluster(Nodes.named("n", 1).cpu(4)).submit(low).runUntilQuiet();
+    simulation
+        .resize(simulation.view().running(low).get(0), Resources.of(Resources.CPU, 3_000))
+        .runUntilQuiet();
+
+    Result told = comesTrue(simulation, Workload.job("team", "high", 1).cpu(2).priority(1));
+
+    assertThat(told.evictions()).isOne();
+    assertThat(told.gains()).isEmpty();
+  }
+
+  /** Races can end otherwise than the rehearsal did. This counts how often. */
+  @ParameterizedTest
+  @EnumSource
   @EnabledIfSystemProperty(named = SEEDS, matches = "\\d+")
-  void theAnswerSeldomDiffersOnManySeeds() {
+  void onManySeeds(Pace pace) {
     Map<String, Integer> counts = new TreeMap<>(Map.of("all", 0, "equal", 0));
     for (long seed = 0; seed < Long.getLong(SEEDS); seed++) {
-      for (Comparison comparison : compare(seed)) {
+      for (Comparison comparison : compare(seed, pace)) {
         Result told = comparison.told();
         Result happened = comparison.happened();
         Map.of(
@@ -137,9 +210,21 @@ class WhatIfEqualsWhatHappensTest {
         }
       }
     }
-    System.out.println(counts);
+    System.out.println(pace + " " + counts);
     assertThat(counts.get("no race, yet unequal")).isZero();
-    assertThat(counts.get("equal")).isGreaterThan(counts.get("all") * 95 / 100);
+    int all = requireNonNull(counts.get("all"));
+    assertThat(counts.get("equal"))
+        .isGreaterThanOrEqualTo(pace == Pace.LOCKSTEP ? all : all * 95 / 100 + 1);
+  }
+
+  private static Result comesTrue(Simulation simulation, Workload workload) {
+    Comparison comparison = requireNonNull(compare(simulation.inLockstep(), workload));
+    assertThat(comparison.told()).isEqualTo(comparison.happened());
+    return comparison.told();
+  }
+
+  private static Proposal proposalOf(Workload workload) {
+    return new Proposal(workload.asSubmissions(), List.of(), null, List.of());
   }
 
   private static void arose(String what, boolean happened) {
@@ -148,9 +233,12 @@ class WhatIfEqualsWhatHappensTest {
         .coverage(checker -> checker.check(true).count(count -> count >= 3));
   }
 
-  private static List<Comparison> compare(long seed) {
+  private static List<Comparison> compare(long seed, Pace pace) {
     Simulation simulation = Simulation.checked(seed);
     RandomCluster cluster = RandomCluster.atRest(seed, simulation);
+    if (pace == Pace.LOCKSTEP) {
+      simulation.inLockstep();
+    }
     Stream.Builder<Comparison> comparisons = Stream.builder();
     for (int question = 0; question < QUESTIONS; question++) {
       Comparison comparison;
@@ -164,9 +252,7 @@ class WhatIfEqualsWhatHappensTest {
             new Proposal(List.of(), List.of(queue.build(Instant.EPOCH)), null, List.of());
         comparison = compare(simulation, proposal, null, () -> simulation.apply(queue));
       } else {
-        Workload workload = cluster.newWorkload();
-        Proposal proposal = new Proposal(workload.asSubmissions(), List.of(), null, List.of());
-        comparison = compare(simulation, proposal, workload, () -> simulation.submit(workload));
+        comparison = compare(simulation, cluster.newWorkload());
       }
       if (comparison != null) {
         comparisons.add(comparison);
@@ -174,6 +260,10 @@ class WhatIfEqualsWhatHappensTest {
       simulation.runUntilQuiet();
     }
     return comparisons.build().toList();
+  }
+
+  private static @Nullable Comparison compare(Simulation simulation, Workload workload) {
+    return compare(simulation, proposalOf(workload), workload, () -> simulation.submit(workload));
   }
 
   /** Null if kube-scheduler preempted on its own, which the answer says that it cannot foresee. */

@@ -28,4 +28,17 @@ public record PodInfo(
   public PodInfo recreated(PodRef newRef, Instant at, @Nullable Owner newOwner) {
     return new PodInfo(newRef, managed, at, labels, annotations, newOwner, spec, PodStatus.NEW);
   }
+
+  /** With the other's requests and annotations. */
+  public PodInfo withTermsOf(PodInfo other) {
+    PodSpec resized =
+        new PodSpec(
+            other.spec.requests(),
+            spec.priority(),
+            spec.mayEvict(),
+            spec.gracePeriod(),
+            spec.gates(),
+            spec.constraints());
+    return new PodInfo(ref, managed, createdAt, labels, other.annotations, owner, resized, status);
+  }
 }

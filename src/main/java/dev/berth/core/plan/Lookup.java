@@ -2,6 +2,7 @@ package dev.berth.core.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Hold;
@@ -23,6 +24,12 @@ public final class Lookup {
     return pod != null && pod.hasReached(Hold.Stage.CLEARED)
         ? requireNonNull(pod.node()).name()
         : null;
+  }
+
+  /** The nearest that is known to the template from which the pod was made. */
+  public PodInfo unedited(PodInfo info) {
+    Pod pod = state.pod(info.ref().uid());
+    return pod == null ? info : info.withTermsOf(pod.unedited());
   }
 
   public @Nullable String queueOf(PodRef ref) {

@@ -43,13 +43,15 @@ public final class Pod {
   private Instant shieldedUntil = Instant.MIN;
   private Instant earliestDeadline = Instant.MIN;
   private Instant boundAt = Instant.EPOCH;
+  private @Nullable PodInfo unedited;
 
   /** What no fact tells of a pod. A field that cannot be derived belongs here, for what-if. */
   public record Memory(
       @Nullable Set<String> onlyNodes,
       Instant shieldedUntil,
       Instant earliestDeadline,
-      Instant boundAt) {}
+      Instant boundAt,
+      @Nullable PodInfo unedited) {}
 
   Pod(PodInfo info, boolean confirmed) {
     this.info = info;
@@ -60,10 +62,20 @@ public final class Pod {
 
   /** Only a managed pod has a membership. */
   void describe(PodInfo newInfo, @Nullable Membership newMembership) {
+    if (unedited == null
+        && !(info.spec().requests().equals(newInfo.spec().requests())
+            && info.annotations().equals(newInfo.annotations()))) {
+      unedited = info;
+    }
     info = newInfo;
     membership = newMembership;
     options = newMembership == null ? PodOptions.parse(Map.of()) : newMembership.optionsOf(newInfo);
     footprint = footprintOf(newInfo);
+  }
+
+  /** As it was before it was first seen to be resized or annotated. */
+  public PodInfo unedited() {
+    return unedited != null ? unedited : info;
   }
 
   private static Resources footprintOf(PodInfo info) {
@@ -225,7 +237,7 @@ public final class Pod {
   }
 
   public Memory memory() {
-    return new Memory(onlyNodes, shieldedUntil, earliestDeadline, boundAt);
+    return new Memory(onlyNodes, shieldedUntil, earliestDeadline, boundAt, unedited);
   }
 
   public void recall(Memory memory) {
@@ -233,6 +245,7 @@ public final class Pod {
     shieldedUntil = memory.shieldedUntil();
     earliestDeadline = memory.earliestDeadline();
     boundAt = memory.boundAt();
+    unedited = memory.unedited();
   }
 
   /** What keeps this pod alone from starting, whatever the cluster looks like. */

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Outcome;
-import dev.berth.core.model.BudgetInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus;
@@ -65,7 +64,7 @@ final class Rehearsal implements Outbox {
     now = start;
     planner = copy.newPlanner(() -> now, this);
     lookup = new Lookup(planner);
-    budgets = new BudgetStatuses(copy.all(BudgetInfo.class));
+    budgets = new BudgetStatuses(copy);
     copy.pods().forEach(this::note);
     for (PodInfo pod : List.copyOf(pods.values())) {
       Instant deadline = pod.status().deletionDeadline();
@@ -150,7 +149,7 @@ final class Rehearsal implements Outbox {
     PodRef ref = victim.ref();
     PodRef next = new PodRef(ref.namespace(), ref.name(), ref.uid() + "+");
     replacements.put(ref, next);
-    PodInfo replacement = victim.recreated(next, now, victim.owner());
+    PodInfo replacement = lookup.unedited(victim).recreated(next, now, victim.owner());
     if (Set.of("ReplicaSet", Submission.JOB).contains(victim.owner().kind())) {
       create(replacement);
     } else {

@@ -3,6 +3,7 @@ package dev.berth.kube.translate;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.berth.core.model.BudgetInfo;
+import io.fabric8.kubernetes.api.model.IntOrString;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudgetStatus;
@@ -22,6 +23,7 @@ public final class Budgets {
             < requireNonNullElse(metadata.getGeneration(), 0L);
     int desired = requireNonNullElse(status.getDesiredHealthy(), 0);
     boolean healthy = desired > 0 && requireNonNullElse(status.getCurrentHealthy(), 0) >= desired;
+    IntOrString minAvailable = budget.getSpec() == null ? null : budget.getSpec().getMinAvailable();
     return new BudgetInfo(
         metadata.getNamespace(),
         metadata.getName(),
@@ -30,6 +32,7 @@ public final class Budgets {
         Set.copyOf(Fields.orEmpty(status.getDisruptedPods()).keySet()),
         healthy
             || (budget.getSpec() != null
-                && "AlwaysAllow".equals(budget.getSpec().getUnhealthyPodEvictionPolicy())));
+                && "AlwaysAllow".equals(budget.getSpec().getUnhealthyPodEvictionPolicy())),
+        minAvailable == null ? null : minAvailable.getIntVal());
   }
 }

@@ -10,13 +10,20 @@ import java.util.PriorityQueue;
 public final class Agenda implements InstantSource {
   public static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
 
-  private record Step(Instant at, long sequence, Runnable action) {}
+  static final Duration ROUND = Duration.ofMillis(1);
+
+  private record Step(Instant at, Stage stage, long sequence, Runnable action) {}
 
   private final PriorityQueue<Step> steps =
-      new PriorityQueue<>(Comparator.comparing(Step::at).thenComparingLong(Step::sequence));
+      new PriorityQueue<>(
+          Comparator.comparing(Step::at)
+              .thenComparing(Step::stage)
+              .thenComparingLong(Step::sequence));
   private Instant now = START;
   private Instant busyUntil = START;
   private long sequence;
+  private boolean lockstep;
+  private Stage stage = Stage.FACTS;
 
   @Override
   public Instant instant() {
@@ -29,7 +36,30 @@ public final class Agenda implements InstantSource {
   }
 
   public void at(Instant time, Runnable action) {
-    steps.add(new Step(time.isBefore(now) ? now : time, sequence++, action));
+    at(time, Stage.FACTS, action);
+  }
+
+  /** The stage counts only in lockstep. */
+  public void at(Instant time, Stage its, Runnable action) {
+    steps.add(new Step(due(time, its), lockstep ? its : Stage.FACTS, sequence++, action));
+  }
+
+  /** When such a step would run. One that has missed its stage waits for the next round. */
+  public Instant due(Instant time, Stage its) {
+    if (time.isAfter(now)) {
+      return time;
+    }
+    boolean missed = its.compareTo(stage) < 0 || (its == Stage.PASS && stage == Stage.PASS);
+    return missed ? now.plus(ROUND) : now;
+  }
+
+  /** From now on each millisecond is a round of {@link Stage stages}. */
+  public void enterLockstep() {
+    lockstep = true;
+  }
+
+  public boolean inLockstep() {
+    return lockstep;
   }
 
   /** Adds a step before which the cluster is not quiet. */
@@ -50,10 +80,12 @@ public final class Agenda implements InstantSource {
     Step next = steps.peek();
     if (next == null || next.at().isAfter(limit)) {
       now = limit.isAfter(now) ? limit : now;
+      stage = Stage.FACTS;
       return false;
     }
     steps.remove();
     now = next.at();
+    stage = next.stage();
     next.action().run();
     return true;
   }

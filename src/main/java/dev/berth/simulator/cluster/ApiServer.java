@@ -40,10 +40,10 @@ public final class ApiServer {
   }
 
   /** Lists everything at once, and sends what changes from then on. */
-  public Watch listAndWatch(String client, Consumer<Change> receiver) {
+  public Watch listAndWatch(String client, Stage stage, Consumer<Change> receiver) {
     facts.list(world.dice()).forEach(receiver);
     watches.removeIf(watch -> !watch.isOpen());
-    Watch watch = new Watch(world, client, receiver);
+    Watch watch = new Watch(world, client, stage, receiver);
     watches.add(watch);
     return watch;
   }
@@ -185,14 +185,7 @@ public final class ApiServer {
     }
     Set<String> disrupted = new TreeSet<>(budget.disruptedPods());
     disrupted.add(pod.ref().name());
-    BudgetInfo charged =
-        new BudgetInfo(
-            budget.namespace(),
-            budget.name(),
-            budget.selector(),
-            budget.disruptionsAllowed() - 1,
-            disrupted,
-            budget.freesUnready());
+    BudgetInfo charged = budget.allowing(budget.disruptionsAllowed() - 1, disrupted);
     write(Change.Kind.BUDGET, to -> to.putBudget(charged));
     return true;
   }

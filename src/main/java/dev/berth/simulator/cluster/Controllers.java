@@ -64,7 +64,7 @@ public final class Controllers implements Watcher {
       Slot slot = new Slot(workload, slots.size());
       slots.add(slot);
       if (workload.startNodes.isEmpty()) {
-        world.agenda().expect(world.dice().millis(delay, delay), () -> fill(slot, null));
+        world.agenda().expect(world.lag(delay, delay), () -> fill(slot, null));
       } else {
         fill(slot, workload.startNodes.get(slot.index % workload.startNodes.size()));
       }
@@ -140,10 +140,16 @@ public final class Controllers implements Watcher {
     Workload.Kind kind = slot.workload.kind;
     if (pod.status().phase() == Phase.SUCCEEDED) {
       slot.closed = true;
-    } else if ((kind == Workload.Kind.DEPLOYMENT && !Pods.isLive(pod))
+    } else if ((replacesTerminatingPods(kind) && !Pods.isLive(pod))
         || (kind != Workload.Kind.STATEFUL_SET && Pods.isFinished(pod))) {
       replace(slot, pod.ref());
     }
+  }
+
+  /** A Job does so unless its podReplacementPolicy is Failed, as it is here outside lockstep. */
+  private boolean replacesTerminatingPods(Workload.Kind kind) {
+    return kind == Workload.Kind.DEPLOYMENT
+        || (kind == Workload.Kind.JOB && world.agenda().inLockstep());
   }
 
   @Override
@@ -159,7 +165,7 @@ public final class Controllers implements Watcher {
       slot.pod = null;
       if (slot.workload.kind != Workload.Kind.BARE) {
         int mostMillis = slot.workload.kind == Workload.Kind.DEPLOYMENT ? 50 : 1_000;
-        world.agenda().expect(world.dice().millis(2, mostMillis), () -> fill(slot, null));
+        world.agenda().expect(world.lag(2, mostMillis), () -> fill(slot, null));
       }
     }
   }

@@ -25,7 +25,7 @@ public final class DisruptionController implements Watcher {
   /** Creates or replaces a budget. It allows nothing until its status has caught up. */
   public void put(String namespace, String name, LabelSelector selector, int least) {
     minAvailable.put(namespace + "/" + name, least);
-    BudgetInfo budget = new BudgetInfo(namespace, name, selector, 0, Set.of(), false);
+    BudgetInfo budget = new BudgetInfo(namespace, name, selector, 0, Set.of(), false, least);
     api.write(Change.Kind.BUDGET, to -> to.putBudget(budget));
     syncSoon();
   }
@@ -52,7 +52,7 @@ public final class DisruptionController implements Watcher {
   private void syncSoon() {
     if (!syncDue && !minAvailable.isEmpty()) {
       syncDue = true;
-      world.agenda().after(world.dice().millis(5, 100), this::sync);
+      world.agenda().after(world.lag(5, 100), this::sync);
     }
   }
 
@@ -73,7 +73,8 @@ public final class DisruptionController implements Watcher {
               old.selector(),
               Math.max(0, healthy - least),
               Set.of(),
-              least > 0 && healthy >= least);
+              least > 0 && healthy >= least,
+              least);
       if (!budget.equals(old)) {
         api.write(Change.Kind.BUDGET, to -> to.putBudget(budget));
       }

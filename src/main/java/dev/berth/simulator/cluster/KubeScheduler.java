@@ -36,7 +36,7 @@ public final class KubeScheduler implements Watcher {
   public static KubeScheduler start(
       World world, ApiServer api, Extender extender, Map<String, String> binding) {
     KubeScheduler scheduler = new KubeScheduler(world, api, extender, binding);
-    api.listAndWatch("kube-scheduler", change -> change.tell(scheduler));
+    api.listAndWatch("kube-scheduler", Stage.WRITES, change -> change.tell(scheduler));
     return scheduler;
   }
 
@@ -213,8 +213,8 @@ public final class KubeScheduler implements Watcher {
     }
     binding.put(pod.ref().uid(), node);
     extender.chosen(pod, node);
-    Duration delay = world.dice().millis(2, world.dice().strikes(Fault.SLOW_BIND) ? 2_000 : 20);
-    world.agenda().after(delay, () -> bind(pod, node));
+    Duration delay = world.lag(2, world.dice().strikes(Fault.SLOW_BIND) ? 2_000 : 20);
+    world.agenda().at(world.now().plus(delay), Stage.SCHEDULING, () -> bind(pod, node));
   }
 
   private void bind(PodInfo pod, String node) {

@@ -36,7 +36,7 @@ public final class Kubelets implements Watcher {
       return;
     }
     if (started.add(pod.ref().uid())) {
-      whileLive(pod.ref(), world.dice().millis(200, 1_500), ref -> run(ref, workload));
+      whileLive(pod.ref(), world.lag(200, 1_500), ref -> run(ref, workload));
       if (api.facts().node(Pods.nodeOf(pod)) == null) {
         collectLater(pod.ref());
       }
@@ -73,8 +73,7 @@ public final class Kubelets implements Watcher {
           status.phase = Phase.RUNNING;
           status.runningSince = world.timestamp();
         });
-    whileLive(
-        pod, world.dice().millis(1, 500), ref -> api.editStatus(ref, its -> its.ready = true));
+    whileLive(pod, world.lag(1, 500), ref -> api.editStatus(ref, its -> its.ready = true));
     if (workload.runtime != null) {
       whileLive(
           pod,
@@ -99,7 +98,7 @@ public final class Kubelets implements Watcher {
       world.log(History.Kind.FAULT, pod, "is stuck for " + delay);
     }
     world.agenda().expect(delay, () -> end(pod, Phase.FAILED));
-    world.agenda().expect(delay.plus(world.dice().millis(1, 50)), () -> api.removePod(pod));
+    world.agenda().expect(delay.plus(world.lag(1, 50)), () -> api.removePod(pod));
   }
 
   private void end(PodRef pod, Phase phase) {

@@ -82,7 +82,7 @@ final class SchedulingQueue {
   void retry(String uid) {
     Entry entry = entries.get(uid);
     if (entry != null) {
-      world.agenda().at(entry.notBefore, () -> activate(entry));
+      world.agenda().at(entry.notBefore, Stage.SCHEDULING, () -> activate(entry));
     }
   }
 
@@ -99,7 +99,7 @@ final class SchedulingQueue {
   private void runSoon() {
     if (!running && !active.isEmpty()) {
       running = true;
-      world.agenda().after(world.dice().millis(1, 6), this::runOne);
+      world.agenda().at(world.now().plus(world.lag(1, 6)), Stage.SCHEDULING, this::runOne);
     }
   }
 
@@ -113,7 +113,11 @@ final class SchedulingQueue {
     Entry entry = active.poll();
     if (entry != null && entries.containsKey(entry.uid)) {
       long backOffSeconds = Math.min(10, 1L << Math.min(4, entry.attempts++));
-      entry.notBefore = world.now().plus(Duration.ofSeconds(backOffSeconds));
+      entry.notBefore =
+          world
+              .now()
+              .plus(
+                  world.agenda().inLockstep() ? Agenda.ROUND : Duration.ofSeconds(backOffSeconds));
       attempt.accept(entry.uid);
     }
   }

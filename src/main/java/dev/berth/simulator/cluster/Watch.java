@@ -10,18 +10,20 @@ import java.util.function.Consumer;
 public final class Watch {
   private final World world;
   private final String client;
+  private final Stage stage;
   private final Consumer<Change> receiver;
   private final Map<Change.Kind, Instant> lastArrival = new EnumMap<>(Change.Kind.class);
   private boolean open = true;
 
-  Watch(World world, String client, Consumer<Change> receiver) {
+  Watch(World world, String client, Stage stage, Consumer<Change> receiver) {
     this.world = world;
     this.client = client;
+    this.stage = stage;
     this.receiver = receiver;
   }
 
   void send(Change change) {
-    Duration delay = world.dice().millis(1, 10);
+    Duration delay = world.lag(1, 10);
     if (world.dice().strikes(Fault.LATE_WATCH)) {
       delay = world.dice().millis(100, 8_000);
       world.log(History.Kind.FAULT, client, change.kind() + " watch stalls for " + delay);
@@ -33,6 +35,7 @@ public final class Watch {
         .agenda()
         .at(
             arrival,
+            stage,
             () -> {
               if (open) {
                 receiver.accept(change);

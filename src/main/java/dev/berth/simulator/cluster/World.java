@@ -1,5 +1,6 @@
 package dev.berth.simulator.cluster;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 
@@ -17,6 +18,11 @@ public record World(Agenda agenda, Dice dice, History history) {
   /** The time as Kubernetes stores it, in whole seconds. */
   public Instant timestamp() {
     return now().truncatedTo(ChronoUnit.SECONDS);
+  }
+
+  /** How long something takes to arrive or to react: no time at all in lockstep. */
+  public Duration lag(int leastMillis, int mostMillis) {
+    return agenda.inLockstep() ? Duration.ZERO : dice.millis(leastMillis, mostMillis);
   }
 
   public void log(History.Kind kind, Object subject, String detail) {

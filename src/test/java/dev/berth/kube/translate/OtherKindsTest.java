@@ -105,6 +105,13 @@ class OtherKindsTest {
     assertThat(claim.join(new Storage.Disk("v", null), provisioner).state()).isEqualTo(expected);
   }
 
+  @Test
+  void onlyANumberOfPodsIsKeptAsABudgetsMinimum() {
+    assertThat(budget("{minAvailable: 3}", "{}").minAvailable()).isEqualTo(3);
+    assertThat(budget("{minAvailable: 30%}", "{}").minAvailable()).isNull();
+    assertThat(budget("{maxUnavailable: 3}", "{}").minAvailable()).isNull();
+  }
+
   private static BudgetInfo budget(String spec, String status) {
     return Budgets.translate(
         Manifests.read(
