@@ -31,9 +31,12 @@ public record Figure(String name, @Nullable String resource, long amount, Measur
 
   /** One for each resource that there is some of. */
   public static List<Figure> quantities(String name, Resources amounts) {
-    return amounts.names().stream()
-        .map(resource -> quantity(name, resource, amounts.get(resource)))
-        .toList();
+    List<String> resources = amounts.names();
+    Figure[] figures = new Figure[resources.size()];
+    for (int i = 0; i < figures.length; i++) {
+      figures[i] = quantity(name, resources.get(i), amounts.get(resources.get(i)));
+    }
+    return List.of(figures);
   }
 
   public static Figure count(String name, long count) {

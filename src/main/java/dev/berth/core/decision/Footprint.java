@@ -2,7 +2,6 @@ package dev.berth.core.decision;
 
 import dev.berth.core.model.Resources;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * No less than the heap that a record takes, with compressed references. Every text counts at two
@@ -16,6 +15,7 @@ final class Footprint {
   private static final int CHOICE = 24;
   private static final int KEY = 60;
   private static final int PARTY = 32;
+  private static final int SIDE = 48;
   private static final int STEP = 48;
   private static final int FIGURE = 36;
   private static final int LIST = 48;
@@ -33,29 +33,49 @@ final class Footprint {
         + Text.bytes(decision.workload())
         + Text.bytes(decision.message())
         + Text.bytes(decision.node())
-        + (party == null
-            ? 0
-            : PARTY
-                + Text.bytes(party.namespace())
-                + Text.bytes(party.name())
-                + Text.bytes(party.queue()));
+        + (party == null ? 0 : of(party));
   }
 
   static int of(Grounds grounds) {
-    return GROUNDS
-        + Text.bytes(grounds.summary())
-        + Text.bytes(grounds.remedy())
-        + ofFigures(grounds.queue())
-        + ofFigures(grounds.request())
-        + ofSteps(grounds.findings())
-        + of(grounds.choice());
+    if (grounds instanceof AskerGrounds eviction) {
+      int bytes = GROUNDS + LIST + of(eviction.asker());
+      for (Side victim : eviction.victims()) {
+        bytes += of(victim);
+      }
+      return bytes;
+    }
+    if (grounds instanceof VictimGrounds eviction) {
+      return GROUNDS + of(eviction.asker()) + of(eviction.victim());
+    }
+    int bytes = GROUNDS + ofFigures(grounds.queue()) + ofFigures(grounds.request());
+    if (grounds instanceof WaitingGrounds wait) {
+      return bytes
+          + Text.bytes(wait.cause())
+          + Text.bytes(wait.advice())
+          + ofFigures(wait.blanks())
+          + ofSteps(wait.steps());
+    }
+    return grounds instanceof PlacementGrounds placement
+        ? bytes + of(placement.choice())
+        : bytes
+            + Text.bytes(grounds.summary())
+            + Text.bytes(grounds.remedy())
+            + ofSteps(grounds.steps());
+  }
+
+  private static int of(Side side) {
+    return SIDE + of(side.party()) + ofFigures(side.unit()) + ofFigures(side.queue());
+  }
+
+  private static int of(Party party) {
+    return PARTY
+        + Text.bytes(party.namespace())
+        + Text.bytes(party.name())
+        + Text.bytes(party.queue());
   }
 
   /** The levels and diagnostics of its keys are constants. */
-  private static int of(@Nullable NodeChoice choice) {
-    if (choice == null) {
-      return 0;
-    }
+  private static int of(NodeChoice choice) {
     int bytes = CHOICE + LIST + Text.bytes(choice.held());
     for (DecidingKey key : choice.keys()) {
       bytes += KEY + Text.bytes(key.chosen()) + Text.bytes(key.next());
@@ -65,7 +85,8 @@ final class Footprint {
 
   private static int ofSteps(List<Step> steps) {
     int bytes = steps.isEmpty() ? 0 : LIST;
-    for (Step step : steps) {
+    for (int i = 0; i < steps.size(); i++) {
+      Step step = steps.get(i);
       bytes +=
           STEP
               + Text.bytes(step.name())
@@ -74,8 +95,8 @@ final class Footprint {
               + ofFigures(step.figures())
               + ofSteps(step.children())
               + (step.nodes().isEmpty() ? 0 : LIST);
-      for (String node : step.nodes()) {
-        bytes += Text.bytes(node);
+      for (int n = 0; n < step.nodes().size(); n++) {
+        bytes += Text.bytes(step.nodes().get(n));
       }
     }
     return bytes;
@@ -84,8 +105,8 @@ final class Footprint {
   /** Their names are constants, as are cpu and memory. */
   private static int ofFigures(List<Figure> figures) {
     int bytes = figures.isEmpty() ? 0 : LIST + FIGURE * figures.size();
-    for (Figure figure : figures) {
-      String resource = figure.resource();
+    for (int i = 0; i < figures.size(); i++) {
+      String resource = figures.get(i).resource();
       if (!Resources.CPU.equals(resource) && !Resources.MEMORY.equals(resource)) {
         bytes += Text.bytes(resource);
       }

@@ -1,69 +1,83 @@
 package dev.berth.core.decision;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
+import static java.util.Objects.requireNonNull;
+
 import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
 
 /** The latest decisions of one sort. The oldest go when it has too many, or they take too much. */
 final class Shelf {
-  /** Grounds that neighbours share are charged to the newest of them, which is the last to go. */
-  private static final class Entry {
-    private final Decision decision;
-    private final int ownBytes;
-    private int groundsBytes;
-
-    Entry(Decision decision) {
-      this.decision = decision;
-      ownBytes = Footprint.of(decision);
-    }
-  }
-
-  private final int mostDecisions;
+  // A ring. The sizes lie apart from the decisions, so that dropping one does not have to fetch it.
+  private final @Nullable Decision[] decisions;
+  private final int[] sizes;
   private final long mostBytes;
-  private final Deque<Entry> entries = new ArrayDeque<>();
+  private int oldest;
+  private int size;
   private long bytes;
+  private int newestGroundsBytes;
 
   Shelf(int mostDecisions, long mostBytes) {
-    this.mostDecisions = mostDecisions;
+    decisions = new Decision[mostDecisions];
+    sizes = new int[mostDecisions];
     this.mostBytes = mostBytes;
   }
 
+  /** Grounds that neighbours share are charged to the newest of them, which is the last to go. */
   @SuppressWarnings("ReferenceEquality") // Equal grounds that are not the same take room twice.
   void add(Decision decision) {
-    Entry last = entries.peekLast();
-    Entry entry = new Entry(decision);
-    if (last != null && last.decision.grounds() == decision.grounds()) {
-      entry.groundsBytes = last.groundsBytes;
-      last.groundsBytes = 0;
+    if (size > 0 && get(size - 1).grounds() == decision.grounds()) {
+      sizes[slotOf(size - 1)] -= newestGroundsBytes;
+      bytes -= newestGroundsBytes;
     } else {
-      entry.groundsBytes = Footprint.of(decision.grounds());
-      bytes += entry.groundsBytes;
+      newestGroundsBytes = Footprint.of(decision.grounds());
     }
-    bytes += entry.ownBytes;
-    entries.addLast(entry);
-    while (entries.size() > mostDecisions || bytes > mostBytes) {
-      Entry oldest = entries.removeFirst();
-      bytes -= oldest.ownBytes + oldest.groundsBytes;
+    if (size == decisions.length) {
+      dropOldest();
+    }
+    int slot = slotOf(size++);
+    decisions[slot] = decision;
+    sizes[slot] = Footprint.of(decision) + newestGroundsBytes;
+    bytes += sizes[slot];
+    while (bytes > mostBytes) {
+      dropOldest();
     }
   }
 
+  private void dropOldest() {
+    bytes -= sizes[oldest];
+    decisions[oldest] = null;
+    oldest = slotOf(1);
+    size--;
+  }
+
+  /** The oldest has index 0. */
+  private Decision get(int index) {
+    return requireNonNull(decisions[slotOf(index)]);
+  }
+
+  private int slotOf(int index) {
+    int slot = oldest + index;
+    return slot < decisions.length ? slot : slot - decisions.length;
+  }
+
   Iterator<Decision> newestFirst() {
-    Iterator<Entry> descending = entries.descendingIterator();
     return new Iterator<>() {
+      private int left = size;
+
       @Override
       public boolean hasNext() {
-        return descending.hasNext();
+        return left > 0;
       }
 
       @Override
       public Decision next() {
-        return descending.next().decision;
+        return get(--left);
       }
     };
   }
 
   int size() {
-    return entries.size();
+    return size;
   }
 
   long bytes() {

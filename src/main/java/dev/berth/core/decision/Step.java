@@ -99,6 +99,11 @@ public record Step(
     return new Step(kind, name, null, state, diagnostic, List.of(), 0, List.of(), List.of());
   }
 
+  /** The rule of an eviction, with those it concerns below it. */
+  public static Step ofEviction(Reason rule, State state, List<Step> sides) {
+    return of(Kind.EVICTION, rule.publicName(), state, rule.summary()).withChildren(sides);
+  }
+
   public Step in(String itsNamespace) {
     return new Step(kind, name, itsNamespace, state, diagnostic, figures, count, nodes, children);
   }

@@ -1,22 +1,19 @@
 package dev.berth.core.eviction;
 
-import dev.berth.core.decision.Step;
 import dev.berth.core.model.Resources;
 import dev.berth.core.state.Account;
 import dev.berth.core.state.Budgets;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
-import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One walk of the rank for a refused asker: what waits ahead of it, and what protects each running
- * unit from it. It asks the rules that the search for victims asks.
+ * One walk of the rank for a refused asker: what protects each running unit from it. It asks the
+ * rules that the search for victims asks.
  */
 public final class RankSurvey {
   /** The running pods that one thing protects, or that nothing does. */
@@ -43,18 +40,19 @@ public final class RankSurvey {
   }
 
   private final Ask ask;
-  private final List<String> asked;
+  private final Resources asked;
   private final VictimRules rules;
   private final Map<Protection, Group> protectedBy = new EnumMap<>(Protection.class);
   private final Group exposed = new Group();
-  private final List<Unit> firstAhead = new ArrayList<>();
-  private int waitingAhead;
+  // Neighbours in the rank mostly have the same protection.
+  private @Nullable Protection latest;
+  private Group latestGroup = exposed;
   private boolean othersBorrow;
   private Resources ownDemand = Resources.NONE;
 
   private RankSurvey(Ask ask) {
     this.ask = ask;
-    asked = Unit.requestsOf(ask.pods()).names();
+    asked = Unit.requestsOf(ask.pods());
     rules = new VictimRules(ask, Limits.ANY_VICTIM, account -> Resources.NONE);
   }
 
@@ -77,21 +75,24 @@ public final class RankSurvey {
     }
     if (running > 0 && !unit.equals(asker)) {
       Protection protection = protectionOf(unit, own);
-      Group group =
-          protection == null
-              ? exposed
-              : protectedBy.computeIfAbsent(protection, unused -> new Group());
-      group.add(unit.account(), running);
+      groupOf(protection).add(unit.account(), running);
       othersBorrow = othersBorrow || (!own && !unit.isEntitled() && takesWhatItAsksFor(unit));
-    } else if (unit.rank() < asker.rank()
-        && unit.anyPod(Pod::isWaiting)
-        && waitingAhead++ < Step.SAMPLE) {
-      firstAhead.add(unit);
     }
   }
 
+  private Group groupOf(@Nullable Protection protection) {
+    if (protection != latest) {
+      latest = protection;
+      latestGroup =
+          protection == null
+              ? exposed
+              : protectedBy.computeIfAbsent(protection, unused -> new Group());
+    }
+    return latestGroup;
+  }
+
   private boolean takesWhatItAsksFor(Unit unit) {
-    return asked.stream().anyMatch(resource -> unit.request().get(resource) > 0);
+    return asked.overlaps(unit.request());
   }
 
   private @Nullable Protection protectionOf(Unit unit, boolean own) {
@@ -128,15 +129,6 @@ public final class RankSurvey {
   /** The pods that could each be a first victim. */
   public Group exposed() {
     return exposed;
-  }
-
-  public int waitingAhead() {
-    return waitingAhead;
-  }
-
-  /** The highest few of the waiting units that rank ahead. */
-  public List<Unit> firstAhead() {
-    return firstAhead;
   }
 
   /** Whether another queue uses, beyond its guarantee, a resource that the asker requests. */

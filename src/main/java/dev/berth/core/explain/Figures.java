@@ -16,7 +16,7 @@ public final class Figures {
 
   /** Its usage, guarantee and maximum, in the resources that the request names. */
   public static List<Figure> ofQueue(Queue queue, Resources request) {
-    List<Figure> figures = new ArrayList<>();
+    List<Figure> figures = new ArrayList<>(4);
     for (String resource : request.names()) {
       figures.add(Figure.quantity("usage", resource, queue.account().usage().get(resource)));
       figures.add(Figure.quantity("guarantee", resource, queue.guarantee().get(resource)));
@@ -33,8 +33,9 @@ public final class Figures {
         .withFigures(ofQueue(queue, request));
   }
 
-  public static List<Figure> ofRequest(Resources request, int pods, int priority) {
-    List<Figure> figures = new ArrayList<>();
+  /** With its place in the rank, counted from 1, unless that is {@link Unit#UNRANKED}. */
+  public static List<Figure> ofRequest(Resources request, int pods, int priority, int rank) {
+    List<Figure> figures = new ArrayList<>(4);
     for (String resource : request.names()) {
       figures.add(Figure.quantity("requests", resource, request.get(resource)));
     }
@@ -42,17 +43,15 @@ public final class Figures {
       figures.add(Figure.count("pods", pods));
     }
     figures.add(Figure.count("priority", priority));
+    if (rank != Unit.UNRANKED) {
+      figures.add(Figure.count("rank", rank + 1L));
+    }
     return figures;
   }
 
-  /** With its place in the rank, counted from 1. */
   static List<Figure> ofUnit(Unit unit) {
-    List<Figure> figures =
-        ofRequest(Unit.requestsOf(unit.pods()), unit.pods().size(), unit.priority());
-    if (unit.rank() != Unit.UNRANKED) {
-      figures.add(Figure.count("rank", unit.rank() + 1L));
-    }
-    return figures;
+    return ofRequest(
+        Unit.requestsOf(unit.pods()), unit.pods().size(), unit.priority(), unit.rank());
   }
 
   static Party partyOf(Unit unit) {
@@ -66,11 +65,12 @@ public final class Figures {
 
   /** The first of the figures with this name. */
   static long amountOf(String name, List<Figure> figures) {
-    return figures.stream()
-        .filter(figure -> figure.name().equals(name))
-        .mapToLong(Figure::amount)
-        .findFirst()
-        .orElse(0);
+    for (Figure figure : figures) {
+      if (figure.name().equals(name)) {
+        return figure.amount();
+      }
+    }
+    return 0;
   }
 
   static String counted(long count, String noun) {

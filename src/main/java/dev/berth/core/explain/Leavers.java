@@ -9,20 +9,29 @@ import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
+import java.util.Set;
 
 /** The pods that are still in the room that a unit holds. */
 final class Leavers {
   private Leavers() {}
 
   static Finding of(Ask ask, Refusal refusal) {
-    List<Node> nodes =
-        ask.pods().stream().map(Pod::node).filter(Objects::nonNull).distinct().toList();
-    List<Pod> leaving =
-        nodes.stream().flatMap(node -> node.boundPods().stream()).filter(Pod::isLeaving).toList();
-    List<Step> steps = nodes.stream().limit(Step.SAMPLE).map(Leavers::stepOf).toList();
-    if (leaving.isEmpty()) {
+    Set<Node> seen = new HashSet<>(2);
+    List<Step> steps = new ArrayList<>();
+    int leaving = 0;
+    for (Pod pod : ask.pods()) {
+      Node node = pod.node();
+      if (node != null && seen.add(node)) {
+        List<Pod> leavers = leaversOn(node);
+        leaving += leavers.size();
+        if (steps.size() < Step.SAMPLE) {
+          steps.add(stepOf(node, leavers));
+        }
+      }
+    }
+    if (leaving == 0) {
       return new Finding(
           refusal.detail(),
           "Wait: it starts once the pods that are leaving its queue or its surroundings are gone, and"
@@ -30,19 +39,28 @@ final class Leavers {
           steps);
     }
     return new Finding(
-        Figures.counted(leaving.size(), "pod") + " " + refusal.detail(),
+        Figures.counted(leaving, "pod") + " " + refusal.detail(),
         "Wait: it starts once enough of them are gone, which takes their notice and grace period.",
         steps);
   }
 
-  private static Step stepOf(Node node) {
+  private static List<Pod> leaversOn(Node node) {
+    List<Pod> leavers = new ArrayList<>();
+    for (Pod pod : node.boundPods()) {
+      if (pod.isLeaving()) {
+        leavers.add(pod);
+      }
+    }
+    return leavers;
+  }
+
+  private static Step stepOf(Node node, List<Pod> leavers) {
+    Step[] steps = new Step[Math.min(leavers.size(), Step.SAMPLE)];
+    for (int i = 0; i < steps.length; i++) {
+      steps[i] = stepOf(leavers.get(i));
+    }
     return Step.of(Step.Kind.NODE, node.name(), Step.State.WAITING, "its hold is here")
-        .withChildren(
-            node.boundPods().stream()
-                .filter(Pod::isLeaving)
-                .limit(Step.SAMPLE)
-                .map(Leavers::stepOf)
-                .toList());
+        .withChildren(List.of(steps));
   }
 
   private static Step stepOf(Pod pod) {

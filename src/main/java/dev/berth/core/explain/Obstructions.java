@@ -56,13 +56,19 @@ public final class Obstructions {
 
   /** One step for each of the victims that are too young, the youngest first. */
   public static List<Step> youngUnits(Ask ask, Clearance clearance) {
-    return clearance.victims().stream()
-        .map(unit -> Map.entry(unit, ask.maturityOf(unit)))
-        .filter(entry -> entry.getValue().isAfter(ask.now()))
-        .sorted(Map.Entry.<Unit, Instant>comparingByValue().reversed())
-        .limit(Step.SAMPLE)
-        .map(entry -> young(ask, entry.getKey(), entry.getValue()))
-        .toList();
+    List<Map.Entry<Unit, Instant>> young = new ArrayList<>();
+    for (Unit unit : clearance.victims()) {
+      Instant maturity = ask.maturityOf(unit);
+      if (maturity.isAfter(ask.now())) {
+        young.add(Map.entry(unit, maturity));
+      }
+    }
+    young.sort(Map.Entry.<Unit, Instant>comparingByValue().reversed());
+    Step[] steps = new Step[Math.min(young.size(), Step.SAMPLE)];
+    for (int i = 0; i < steps.length; i++) {
+      steps[i] = young(ask, young.get(i).getKey(), young.get(i).getValue());
+    }
+    return List.of(steps);
   }
 
   private static Step young(Ask ask, Unit unit, Instant maturity) {
@@ -116,9 +122,8 @@ public final class Obstructions {
     long left = Math.max(0, Duration.between(now, until).toSeconds());
     return new Finding(
         "the youngest has " + left + "s of " + Figures.amountOf("minRuntime", youngest) + "s to go",
-        "Wait until "
-            + until
-            + ", or lower eviction.minRuntime. A pod within its queue's guarantee does not wait for it.",
+        "Wait until %s, or lower eviction.minRuntime. A pod within its queue's guarantee does not wait for it.",
+        List.of(Figure.time("until", until)),
         units);
   }
 }

@@ -6,6 +6,8 @@ import dev.berth.core.eviction.Ask;
 import dev.berth.core.eviction.Protection;
 import dev.berth.core.eviction.RankSurvey;
 import dev.berth.core.model.Resources;
+import dev.berth.core.state.Account;
+import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,19 +25,37 @@ final class Rivals {
   }
 
   /** {@code shared} if like units of a lower rank are to be told the same. */
-  List<Step> ahead(boolean shared) {
-    if (survey.waitingAhead() == 0) {
+  static List<Step> ahead(Ask ask, boolean shared) {
+    List<Step> first = new ArrayList<>();
+    int waiting = 0;
+    for (Unit unit : ask.ranking().units()) {
+      if (unit.rank() < ask.unit().rank() && onlyWaits(unit) && waiting++ < Step.SAMPLE) {
+        first.add(stepOf(unit));
+      }
+    }
+    if (waiting == 0) {
       return List.of();
     }
     String diagnostic =
         (shared ? "at least " : "")
-            + Figures.counted(survey.waitingAhead(), "waiting unit")
-            + (survey.waitingAhead() == 1 ? " ranks" : " rank")
+            + Figures.counted(waiting, "waiting unit")
+            + (waiting == 1 ? " ranks" : " rank")
             + " ahead of it";
     return List.of(
         Step.of(Step.Kind.AHEAD, "Waiting", Step.State.INFO, diagnostic)
-            .covering(survey.waitingAhead(), List.of())
-            .withChildren(survey.firstAhead().stream().map(Rivals::stepOf).toList()));
+            .covering(waiting, List.of())
+            .withChildren(first));
+  }
+
+  private static boolean onlyWaits(Unit unit) {
+    boolean waits = false;
+    for (Pod pod : unit.pods()) {
+      if (pod.isStaying() && !pod.isVictim()) {
+        return false;
+      }
+      waits |= pod.isWaiting();
+    }
+    return waits;
   }
 
   private static Step stepOf(Unit unit) {
@@ -80,13 +100,16 @@ final class Rivals {
   }
 
   private Step stepOf(String name, Step.State state, String diagnostic, RankSurvey.Group group) {
+    List<Step> queues = new ArrayList<>();
+    for (Account account : group.queues()) {
+      if (queues.size() == Step.SAMPLE) {
+        break;
+      }
+      queues.add(Figures.queueStep(ask.queues().of(account), request));
+    }
     return Step.of(Step.Kind.PODS, name, state, diagnostic)
         .covering(group.pods(), List.of())
-        .withChildren(
-            group.queues().stream()
-                .limit(Step.SAMPLE)
-                .map(account -> Figures.queueStep(ask.queues().of(account), request))
-                .toList());
+        .withChildren(queues);
   }
 
   /** What would let it evict, as sentences that each start with a space. */

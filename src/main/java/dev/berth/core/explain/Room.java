@@ -13,8 +13,9 @@ import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.WorkloadKey;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.StringJoiner;
 
 /** What the nodes offer the pods of one unit: now, or were no managed pod running. */
 final class Room {
@@ -35,7 +36,9 @@ final class Room {
     // Every shape is surveyed until one is found that no node takes.
     List<Part> surveyed = new ArrayList<>();
     Part stuck = null;
-    for (List<Pod> group : Shape.group(pods, state.index()).values()) {
+    Collection<List<Pod>> shapes =
+        pods.size() == 1 ? List.of(pods) : Shape.group(pods, state.index()).values();
+    for (List<Pod> group : shapes) {
       if (stuck == null || surveyed.size() < SHAPES_SURVEYED) {
         Part part = new Part(group, NodeSurvey.of(group.get(0), state, whenEmpty));
         boolean explainsMore =
@@ -81,9 +84,11 @@ final class Room {
   }
 
   private static String available(NodeSurvey.Closest closest) {
-    return closest.lacking().names().stream()
-        .map(name -> name + "=" + Resources.format(name, closest.available().get(name)))
-        .collect(Collectors.joining(", "));
+    StringJoiner text = new StringJoiner(", ");
+    for (String name : closest.lacking().names()) {
+      text.add(name + "=" + Resources.format(name, closest.available().get(name)));
+    }
+    return text.toString();
   }
 
   private String describeGang() {

@@ -5,6 +5,7 @@ import dev.berth.core.decision.Grounds;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.decision.Step;
+import dev.berth.core.decision.WaitingGrounds;
 import dev.berth.core.eviction.Ask;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Policy;
@@ -42,6 +43,7 @@ public final class WaitGrounds {
   private final Depth depth;
   private final Resources request;
   private final Finding finding;
+  private final String cause;
 
   /** {@code refusals} tells why another unit waits. */
   public WaitGrounds(Ask ask, Refusal refusal, Depth depth, Function<Unit, Refusal> refusals) {
@@ -51,6 +53,7 @@ public final class WaitGrounds {
     unit = ask.unit();
     request = Unit.requestsOf(ask.pods());
     finding = find(refusals);
+    cause = new Refusal(refusal.reason(), finding.detail()).message();
   }
 
   /** About how many nodes and units it takes to explain the reason in full. */
@@ -71,21 +74,16 @@ public final class WaitGrounds {
     return "Waiting because "
         + (namesOthers && !refusal.detail().isEmpty()
             ? refusal.message() + "; " + finding.detail()
-            : cause());
-  }
-
-  private String cause() {
-    return new Refusal(refusal.reason(), finding.detail()).message();
+            : cause);
   }
 
   public Grounds grounds() {
-    List<Figure> figures = Figures.ofRequest(request, ask.pods().size(), unit.priority());
-    if (depth == Depth.FULL && unit.leftOut() == null && unit.rank() != Unit.UNRANKED) {
-      figures.add(Figure.count("rank", unit.rank() + 1L));
-    }
-    return new Grounds(
-        "It waits because " + cause() + ".",
+    int rank = depth == Depth.FULL && unit.leftOut() == null ? unit.rank() : Unit.UNRANKED;
+    List<Figure> figures = Figures.ofRequest(request, ask.pods().size(), unit.priority(), rank);
+    return new WaitingGrounds(
+        cause,
         finding.remedy(),
+        finding.blanks(),
         Figures.ofQueue(ask.queues().of(unit.account()), request),
         figures,
         finding.steps());
@@ -174,7 +172,7 @@ public final class WaitGrounds {
       return limit;
     }
     List<Step> steps = new ArrayList<>(limit.steps());
-    steps.addAll(new Rivals(ask).ahead(depth == Depth.SHARED));
+    steps.addAll(Rivals.ahead(ask, depth == Depth.SHARED));
     return new Finding(limit.detail(), limit.remedy(), steps);
   }
 
@@ -185,7 +183,7 @@ public final class WaitGrounds {
     Room room = new Room(ask.pods(), ask.state(), false);
     Rivals rivals = new Rivals(ask);
     List<Step> steps = new ArrayList<>(room.steps());
-    steps.addAll(rivals.ahead(depth == Depth.SHARED));
+    steps.addAll(Rivals.ahead(ask, depth == Depth.SHARED));
     if (searchedVictims && ask.state().policy().mode() == Policy.Mode.ENFORCE) {
       steps.add(rivals.evictions());
     }
@@ -215,8 +213,8 @@ public final class WaitGrounds {
       steps.add(NOT_SURVEYED);
     } else {
       steps.addAll(new Room(ask.pods(), ask.state(), false).steps());
-      steps.addAll(new Rivals(ask).ahead(depth == Depth.SHARED));
+      steps.addAll(Rivals.ahead(ask, depth == Depth.SHARED));
     }
-    return new Finding(obstruction.detail(), obstruction.remedy(), steps);
+    return new Finding(obstruction.detail(), obstruction.remedy(), obstruction.blanks(), steps);
   }
 }

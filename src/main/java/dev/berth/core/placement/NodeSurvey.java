@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,9 +26,13 @@ import org.jspecify.annotations.Nullable;
 public final class NodeSurvey {
   private static final int GROUPS_SHOWN = 8;
   private static final int GROUPS_TOLD = 3;
+  private static final Comparator<Map.Entry<Objection, Group>> LARGEST_FIRST =
+      Comparator.comparingInt(cause -> -cause.getValue().count);
 
   /** The node that comes nearest to having room, with what it has and what it lacks. */
   public record Closest(String node, Resources available, Resources lacking) {}
+
+  private record Shortage(Resources room, boolean tooSmall, Objection objection, double gap) {}
 
   private static final class Group {
     private final List<String> names = new ArrayList<>(Step.SAMPLE);
@@ -55,6 +58,11 @@ public final class NodeSurvey {
   private final Group fitting = new Group();
   // By the set of resources that are short, so that a full cluster costs no text for each node.
   private final Map<Long, Objection> shortages = new HashMap<>();
+  private List<Map.Entry<Objection, Group>> largestFirst = List.of();
+  private @Nullable Closest closest;
+  private @Nullable Objection previous;
+  private Group previousGroup = fitting;
+  private @Nullable Shortage latest;
   private int total;
 
   private NodeSurvey(Pod pod, boolean whenEmpty) {
@@ -70,7 +78,10 @@ public final class NodeSurvey {
     List<Scope> scopes = whenEmpty ? List.of() : Within.scopesFor(pod, state.topology());
     Set<Node> home =
         scopes.size() == 1 && pod.options().within() != null ? scopes.get(0).nodes() : null;
-    state.topology().nodes().forEach(node -> survey.judge(node, fit, home));
+    for (Node node : state.topology().nodes()) {
+      survey.judge(node, fit, home);
+    }
+    survey.sumUp();
     return survey;
   }
 
@@ -85,21 +96,36 @@ public final class NodeSurvey {
       Resources whole = node.roomWhenEmpty();
       boolean tooSmall = !pod.footprint().fitsIn(whole);
       Resources room = tooSmall ? whole : node.roomSoon();
-      objection = shortageIn(room, tooSmall);
-      gap = gapIn(room);
+      Shortage shortage = shortageOf(room, tooSmall);
+      objection = shortage.objection();
+      gap = shortage.gap();
     }
     if (objection == null && !whenEmpty) {
       objection = fit.neighboursObjectionTo(node);
     }
-    Group group =
-        objection == null
-            ? fitting
-            : groups.computeIfAbsent(objection.narrowedTo(node.info()), unused -> new Group());
+    Group group = objection == null ? fitting : groupOf(objection.narrowedTo(node.info()));
     group.add(node, gap);
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Nodes in a row mostly have the very same objection.
+  private Group groupOf(Objection objection) {
+    if (objection != previous) {
+      previous = objection;
+      previousGroup = groups.computeIfAbsent(objection, unused -> new Group());
+    }
+    return previousGroup;
   }
 
   private static Resources roomOn(Node node, boolean empty) {
     return empty ? node.roomWhenEmpty() : node.roomSoon();
+  }
+
+  /** Full nodes in a row mostly have the same room. */
+  private Shortage shortageOf(Resources room, boolean tooSmall) {
+    if (latest == null || latest.tooSmall() != tooSmall || !latest.room().equals(room)) {
+      latest = new Shortage(room, tooSmall, shortageIn(room, tooSmall), gapIn(room));
+    }
+    return latest;
   }
 
   private Objection shortageIn(Resources room, boolean tooSmall) {
@@ -131,12 +157,21 @@ public final class NodeSurvey {
 
   /** Among the nodes that lack only room; if {@code whenEmpty}, among those that are too small. */
   public @Nullable Closest closest() {
+    return closest;
+  }
+
+  private void sumUp() {
+    largestFirst = new ArrayList<>(groups.entrySet());
     Misfit wanted = whenEmpty ? Misfit.TOO_SMALL : Misfit.NO_ROOM;
-    return groups.entrySet().stream()
-        .filter(entry -> entry.getKey().misfit() == wanted)
-        .min(Comparator.comparingDouble(entry -> entry.getValue().gap))
-        .map(entry -> closestIn(entry.getValue(), wanted))
-        .orElse(null);
+    Group nearest = null;
+    for (Map.Entry<Objection, Group> cause : largestFirst) {
+      Group group = cause.getValue();
+      if (cause.getKey().misfit() == wanted && (nearest == null || group.gap < nearest.gap)) {
+        nearest = group;
+      }
+    }
+    closest = nearest == null ? null : closestIn(nearest, wanted);
+    largestFirst.sort(LARGEST_FIRST);
   }
 
   private Closest closestIn(Group group, Misfit misfit) {
@@ -147,15 +182,17 @@ public final class NodeSurvey {
 
   /** The objection to the nodes that passed the most tests, which is the one to remove first. */
   public Optional<String> lastObjection() {
-    return groups.keySet().stream()
-        .max(Comparator.comparing(Objection::misfit))
-        .map(Objection::describe);
+    return Optional.ofNullable(furthest()).map(Objection::describe);
   }
 
-  private List<Map.Entry<Objection, Group>> largestFirst() {
-    return groups.entrySet().stream()
-        .sorted(Comparator.comparingInt(entry -> -entry.getValue().count))
-        .toList();
+  private @Nullable Objection furthest() {
+    Objection last = null;
+    for (Objection objection : groups.keySet()) {
+      if (last == null || objection.misfit().compareTo(last.misfit()) > 0) {
+        last = objection;
+      }
+    }
+    return last;
   }
 
   /** Such as "too little cpu free (3 of 5 nodes); cordoned or not ready (2 of 5 nodes)". */
@@ -164,16 +201,15 @@ public final class NodeSurvey {
       return "the cluster has no nodes";
     }
     // The nodes that passed the most tests go first, however few: theirs is the cause that decides.
-    Misfit last =
-        groups.keySet().stream().map(Objection::misfit).max(Comparator.naturalOrder()).orElse(null);
-    List<Map.Entry<Objection, Group>> causes =
-        largestFirst().stream()
-            .sorted(Comparator.comparing(cause -> cause.getKey().misfit() != last))
-            .toList();
+    Objection last = furthest();
+    List<Map.Entry<Objection, Group>> causes = new ArrayList<>(largestFirst);
+    if (last != null && causes.size() > 1) {
+      causes.sort(Comparator.comparing(cause -> cause.getKey().misfit() != last.misfit()));
+    }
     StringJoiner text = new StringJoiner("; ");
-    causes.stream()
-        .limit(GROUPS_TOLD)
-        .forEach(cause -> text.add(cause.getKey().describe() + onNodes(cause.getValue().count)));
+    for (int i = 0; i < Math.min(causes.size(), GROUPS_TOLD); i++) {
+      text.add(causes.get(i).getKey().describe() + onNodes(causes.get(i).getValue().count));
+    }
     if (causes.size() > GROUPS_TOLD) {
       text.add("other causes" + onNodes(countFrom(causes, GROUPS_TOLD)));
     }
@@ -190,11 +226,11 @@ public final class NodeSurvey {
 
   /** One for each cause, the largest first. Their counts add up to the number of nodes. */
   public List<Step> steps() {
-    List<Map.Entry<Objection, Group>> causes = largestFirst();
+    List<Map.Entry<Objection, Group>> causes = largestFirst;
     List<Step> steps = new ArrayList<>();
-    causes.stream()
-        .limit(GROUPS_SHOWN)
-        .forEach(cause -> steps.add(stepOf(cause.getKey(), cause.getValue())));
+    for (int i = 0; i < Math.min(causes.size(), GROUPS_SHOWN); i++) {
+      steps.add(stepOf(causes.get(i).getKey(), causes.get(i).getValue()));
+    }
     if (causes.size() > GROUPS_SHOWN) {
       steps.add(
           Step.of(Step.Kind.NODES, "Other", Step.State.REJECTED, "other causes")
@@ -217,15 +253,15 @@ public final class NodeSurvey {
       return step.covering(group.count, group.names);
     }
     // The figures are those of the closest node, which is named first.
-    Closest closest = closestIn(group, misfit);
+    Closest nearest = closestIn(group, misfit);
     List<Figure> figures = new ArrayList<>();
-    for (String resource : closest.lacking().names()) {
+    for (String resource : nearest.lacking().names()) {
       figures.add(Figure.quantity("required", resource, pod.footprint().get(resource)));
-      figures.add(Figure.quantity("available", resource, closest.available().get(resource)));
+      figures.add(Figure.quantity("available", resource, nearest.available().get(resource)));
     }
-    return step.withFigures(figures)
-        .covering(
-            group.count,
-            Stream.concat(Stream.of(closest.node()), group.names.stream()).distinct().toList());
+    List<String> names = new ArrayList<>(group.names);
+    names.remove(nearest.node());
+    names.add(0, nearest.node());
+    return step.withFigures(figures).covering(group.count, names);
   }
 }

@@ -6,12 +6,15 @@ import dev.berth.core.decision.DecidingKey;
 import dev.berth.core.decision.Figure;
 import dev.berth.core.decision.Grounds;
 import dev.berth.core.decision.NodeChoice;
+import dev.berth.core.decision.PlacementGrounds;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.explain.Figures;
+import dev.berth.core.explain.QueueFigures;
 import dev.berth.core.model.Resources;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
-import java.util.HashMap;
+import dev.berth.core.state.Unit;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +28,8 @@ final class Placements {
   private record Request(Resources amounts, int priority, List<Figure> figures) {}
 
   private final World world;
-  private final Map<Pod, NodeChoice> choices = new HashMap<>();
+  private final IdentityHashMap<Pod, NodeChoice> choices = new IdentityHashMap<>();
+  private final QueueFigures queueFigures = new QueueFigures();
   private @Nullable Request last;
 
   Placements(World world) {
@@ -58,18 +62,20 @@ final class Placements {
     } else if (!choice.bound().equals(node)) {
       choice = new NodeChoice(node, choice.held(), choice.keys());
     }
-    return new Grounds(
-        "It was placed on node " + node + ", because " + reason.summary() + ".",
-        "",
-        Figures.ofQueue(world.queues().of(pod.account()), pod.requests()),
+    return new PlacementGrounds(
+        reason,
+        queueFigures.of(world.queues().of(pod.account()), pod.requests()),
         figuresOf(pod.requests(), priority),
-        List.of(),
         choice);
   }
 
   private List<Figure> figuresOf(Resources amounts, int priority) {
     if (last == null || last.priority() != priority || !last.amounts().equals(amounts)) {
-      last = new Request(amounts, priority, List.copyOf(Figures.ofRequest(amounts, 1, priority)));
+      last =
+          new Request(
+              amounts,
+              priority,
+              List.copyOf(Figures.ofRequest(amounts, 1, priority, Unit.UNRANKED)));
     }
     return last.figures();
   }

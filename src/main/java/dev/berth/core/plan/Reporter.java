@@ -21,11 +21,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Turns what happens to pods into decisions, and tells of each thing once. */
@@ -49,7 +49,7 @@ final class Reporter {
   private final Explainer explainer;
   private final Placements placements;
   private final FragileJobs fragileJobs;
-  private final Map<Pod, Refusal> toldToWait = new HashMap<>();
+  private final IdentityHashMap<Pod, Refusal> toldToWait = new IdentityHashMap<>();
   private final Map<Unit, List<Pod>> observed = new HashMap<>();
   private final Map<Workload, Instant> lastBound = new HashMap<>();
 
@@ -195,7 +195,7 @@ final class Reporter {
         grounds == null
             ? EvictionGrounds.withoutAsker(
                 victim, reason, verb, state, world.queues(), world.state().policy())
-            : grounds.forVictim(victim.ref(), verb, state));
+            : grounds.forVictim(victim, verb, state));
   }
 
   void wouldEvict(Unit asker, Clearance clearance) {
@@ -222,8 +222,7 @@ final class Reporter {
               "In Enforce mode it would be evicted for %s, because %s"
                   .formatted(Eviction.nameOf(asker), own.summary()),
               grounds.asker(),
-              grounds.forVictim(
-                  victim.ref(), "would, in Enforce mode, be evicted", Step.State.INFO)));
+              grounds.forVictim(victim, "would, in Enforce mode, be evicted", Step.State.INFO)));
     }
   }
 
@@ -266,10 +265,17 @@ final class Reporter {
   }
 
   static String listed(Collection<?> items) {
-    String first =
-        items.stream().limit(NAMES_LISTED).map(Object::toString).collect(Collectors.joining(", "));
-    return items.size() > NAMES_LISTED
-        ? first + " and " + (items.size() - NAMES_LISTED) + " more"
-        : first;
+    if (items.size() == 1) {
+      return items.iterator().next().toString();
+    }
+    StringBuilder text = new StringBuilder();
+    int named = 0;
+    for (Object item : items) {
+      if (named == NAMES_LISTED) {
+        return text + " and " + (items.size() - NAMES_LISTED) + " more";
+      }
+      text.append(named++ == 0 ? "" : ", ").append(item);
+    }
+    return text.toString();
   }
 }

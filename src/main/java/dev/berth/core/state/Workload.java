@@ -31,6 +31,7 @@ public final class Workload {
   @Nullable Instant evictedAt;
   private BackOff fromEvicting = new BackOff();
   private @Nullable BackOff fromStarting;
+  private @Nullable String text;
 
   /** What no fact tells of a workload. A field that cannot be derived belongs here, for what-if. */
   public record Memory(
@@ -165,6 +166,10 @@ public final class Workload {
 
   @Override
   public String toString() {
-    return key.toString();
+    // Every record about one of its pods holds this text.
+    if (text == null) {
+      text = key.toString();
+    }
+    return text;
   }
 }

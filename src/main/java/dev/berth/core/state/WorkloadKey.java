@@ -43,11 +43,13 @@ public record WorkloadKey(String namespace, String kind, String name, String uid
     if (owner == null) {
       return null;
     }
-    // A Deployment names each ReplicaSet after itself and the template's hash.
-    String suffix = "-" + pod.labels().get("pod-template-hash");
-    if (owner.kind().equals("ReplicaSet") && owner.name().endsWith(suffix)) {
-      String deployment = owner.name().substring(0, owner.name().length() - suffix.length());
-      return new WorkloadKey(pod.ref().namespace(), "Deployment", deployment, "");
+    if (owner.kind().equals("ReplicaSet")) {
+      // A Deployment names each ReplicaSet after itself and the template's hash.
+      String suffix = "-" + pod.labels().get("pod-template-hash");
+      if (owner.name().endsWith(suffix)) {
+        String deployment = owner.name().substring(0, owner.name().length() - suffix.length());
+        return new WorkloadKey(pod.ref().namespace(), "Deployment", deployment, "");
+      }
     }
     return new WorkloadKey(pod.ref().namespace(), owner.kind(), owner.name(), owner.uid());
   }

@@ -90,7 +90,7 @@ class DecisionLogTest {
       add(
           "p",
           List.of(Outcome.WAITING, Outcome.PLACED, Outcome.EVICTED).get(i % 3),
-          new Grounds("", "", List.of(), List.of(), Collections.nCopies(20, step)));
+          new WrittenGrounds("", "", List.of(), List.of(), Collections.nCopies(20, step)));
     }
 
     assertThat(step.diagnostic()).hasSize(1024).endsWith("...");
