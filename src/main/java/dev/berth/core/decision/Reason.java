@@ -12,6 +12,7 @@ public enum Reason {
   GATED("Gated", "it has a scheduling gate"),
   VOLUME_CLAIM("VolumeClaim", "a volume claim is missing or cannot be used"),
   MEMBERS_DISAGREE("MembersDisagree", "the pods of its gang disagree"),
+  GROUP_UNSEEN("GroupUnseen", "Berth has not yet seen the PodGroup or owner that gives its size"),
   GANG_INCOMPLETE("GangIncomplete", "not all pods of its gang exist yet"),
   NO_MATCHING_NODE("NoMatchingNode", "no schedulable node matches its constraints"),
   TOO_BIG("TooBig", "it would not fit even on an empty cluster"),

@@ -103,6 +103,8 @@ public final class WaitGrounds {
               "Wait for the controller that owns the gate to remove it from spec.schedulingGates.");
       case VOLUME_CLAIM -> problem("Create the claim, or see its Events for why it is not bound.");
       case MEMBERS_DISAGREE -> problem("Give every pod of the gang the same value.");
+      case GROUP_UNSEEN ->
+          problem("Create that object, or wait: without it the pod is soon planned as no gang.");
       case GANG_INCOMPLETE -> Gangs.incomplete(unit.workload(), refusal);
       case NO_MATCHING_NODE, TOO_BIG -> onEmptyCluster();
       case ABOVE_MAXIMUM -> Maximums.above(ask, refusal);

@@ -93,7 +93,26 @@ public final class Frameworks {
           .map(Framework.Key::name)
           .collect(Collectors.toUnmodifiableSet());
 
+  private static final Set<String> WITH_OBJECTS =
+      Set.of(
+          COSCHEDULING_GROUP,
+          VOLCANO_GROUP,
+          "JobSet",
+          "LeaderWorkerSet",
+          "RayCluster",
+          "MPIJob",
+          "PyTorchJob",
+          "TFJob",
+          "XGBoostJob",
+          "PaddleJob",
+          "JAXJob");
+
   private Frameworks() {}
+
+  /** Whether a custom resource says if a group of this kind is a gang. */
+  public static boolean hasObjects(String kind) {
+    return WITH_OBJECTS.contains(kind);
+  }
 
   /** An annotation can hold any text, and only a name is fit to be shown as a workload's. */
   static boolean isName(String text) {

@@ -9,6 +9,9 @@ import dev.berth.core.placement.Shape;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
+import dev.berth.core.state.WorkloadKey;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Leaves out of the rank the waiting units that could not start on an empty cluster. */
 final class Admission {
+  /** Time for a PodGroup that is applied after its pods, and for Berth to find a new CRD. */
+  private static final Duration WAIT_FOR_GROUP = Duration.ofSeconds(10);
+
   private final World world;
   private final Waitlist waitlist;
 
@@ -45,6 +51,17 @@ final class Admission {
     }
   }
 
+  /** Started at once, the first pods of a gang could run without the rest. */
+  private @Nullable Refusal unseenGroupOf(Pod pod) {
+    WorkloadKey group = pod.membership().unseen();
+    Instant until = pod.info().createdAt().plus(WAIT_FOR_GROUP);
+    if (group == null || !world.now().isBefore(until)) {
+      return null;
+    }
+    world.timers().at(until, world.changes()::changeSupply);
+    return new Refusal(Reason.GROUP_UNSEEN, group.kind() + " " + group.name());
+  }
+
   private @Nullable Refusal refusalOf(
       Unit unit, Map<Map<Shape, Integer>, Optional<Refusal>> verdicts) {
     if (unit.problem() != null) {
@@ -55,6 +72,10 @@ final class Admission {
       return gang.problem();
     }
     for (Pod pod : unit.waitingPods()) {
+      Refusal unseen = unseenGroupOf(pod);
+      if (unseen != null) {
+        return unseen;
+      }
       for (String name : pod.constraints().claims()) {
         ClaimInfo claim = world.state().claim(pod.ref().namespace(), name);
         if (claim == null || claim.state() == ClaimInfo.State.UNUSABLE) {

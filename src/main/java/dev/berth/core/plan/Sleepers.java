@@ -47,7 +47,9 @@ final class Sleepers {
   boolean correct(Pod pod, Reason reason) {
     Reason shown = told.get(pod);
     boolean stale =
-        (shown == Reason.GANG_INCOMPLETE || shown == Reason.PLANNING)
+        (shown == Reason.GANG_INCOMPLETE
+                || shown == Reason.GROUP_UNSEEN
+                || shown == Reason.PLANNING)
             && reason != shown
             && reason != Reason.PLANNING;
     if (stale) {

@@ -2,6 +2,7 @@ package dev.berth.core.state;
 
 import dev.berth.core.model.ClaimInfo;
 import dev.berth.core.model.ControllerInfo;
+import dev.berth.core.model.Frameworks;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodStatus;
@@ -306,7 +307,8 @@ public final class ClusterState {
             new WorkloadKey(controller.namespace(), controller.kind(), controller.name(), ""));
     List<Workload> concerned = List.copyOf(workloads.putController(controller));
     concerned.forEach(units::regroupLater);
-    if (!before.equals(controller.terms())) {
+    if (!controller.terms().equals(before)
+        && (before != null || matters(controller.kind(), controller.terms()))) {
       concerned.forEach(workload -> recogniseAgain(workload.pods));
     }
   }
@@ -314,9 +316,14 @@ public final class ClusterState {
   public void removeController(String namespace, String kind, String name) {
     Terms before = workloads.termsOf(new WorkloadKey(namespace, kind, name, ""));
     List<Workload> concerned = List.copyOf(workloads.removeController(namespace, kind, name));
-    if (!before.equals(Terms.NONE)) {
+    if (before != null && matters(kind, before)) {
       concerned.forEach(workload -> recogniseAgain(workload.pods));
     }
+  }
+
+  /** Whether pods are read differently with such an object than without it. */
+  private static boolean matters(String kind, Terms terms) {
+    return Frameworks.hasObjects(kind) || !terms.equals(Terms.NONE);
   }
 
   public void putClaim(ClaimInfo claim) {

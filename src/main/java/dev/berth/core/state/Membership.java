@@ -14,13 +14,15 @@ import org.jspecify.annotations.Nullable;
  * @param size its gang's size; null if it is in no gang
  * @param queues the queues that it names for other schedulers, the first ahead of the others
  * @param sources its controller, and each other object whose terms count for it
+ * @param unseen an object that may yet make it a gang, and that the watch has not shown
  */
 public record Membership(
     WorkloadKey workload,
     @Nullable Size size,
     List<String> queues,
     boolean isDriver,
-    List<WorkloadKey> sources) {
+    List<WorkloadKey> sources,
+    @Nullable WorkloadKey unseen) {
   /**
    * A gang's size, which may not be a number.
    *

@@ -8,6 +8,7 @@ import dev.berth.core.model.Terms;
 import dev.berth.core.state.Membership.Size;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -19,17 +20,18 @@ final class Recognition {
 
   private final PodInfo pod;
   private final List<Framework> added;
-  private final Function<WorkloadKey, Terms> terms;
+  private final Function<WorkloadKey, @Nullable Terms> seenTerms;
   private final @Nullable WorkloadKey controller;
   private final @Nullable Match operator;
   private final @Nullable Match scheduler;
   private final Framework.@Nullable Driver driver;
 
   /** The {@code added} rows, which are the policy's, go ahead of the built-in operators. */
-  Recognition(PodInfo pod, List<Framework> added, Function<WorkloadKey, Terms> terms) {
+  Recognition(
+      PodInfo pod, List<Framework> added, Function<WorkloadKey, @Nullable Terms> seenTerms) {
     this.pod = pod;
     this.added = added;
-    this.terms = terms;
+    this.seenTerms = seenTerms;
     WorkloadKey owner = WorkloadKey.ofController(pod);
     controller = owner == null ? null : owner.withoutUid();
     Match own = match(added);
@@ -49,7 +51,8 @@ final class Recognition {
     boolean isDriver = driver != null && driver.is(pod);
     WorkloadKey workload = WorkloadKey.of(pod);
     Size size = null;
-    if (!workload.isFromLabel()) {
+    boolean named = workload.isFromLabel();
+    if (!named) {
       Match group = group(workload);
       workload = group == null ? workload : workloadOf(group);
       size = group == null ? null : sizeOf(group);
@@ -59,7 +62,24 @@ final class Recognition {
     if (minPods != null && !(isDriver && starts(Framework.Start.CREATES_WORKERS))) {
       size = new Size(Keys.MIN_PODS, minPods);
     }
-    return new Membership(workload, size, queues(sources), isDriver, List.copyOf(sources));
+    boolean settled = named || minPods != null || starts(Framework.Start.CREATES_WORKERS);
+    return new Membership(
+        workload, size, queues(sources), isDriver, List.copyOf(sources), settled ? null : unseen());
+  }
+
+  private @Nullable WorkloadKey unseen() {
+    for (WorkloadKey object : new WorkloadKey[] {objectOf(scheduler), objectOf(operator)}) {
+      if (object != null
+          && Frameworks.hasObjects(object.kind())
+          && seenTerms.apply(object) == null) {
+        return object;
+      }
+    }
+    return null;
+  }
+
+  private Terms termsOf(WorkloadKey object) {
+    return Objects.requireNonNullElse(seenTerms.apply(object), Terms.NONE);
   }
 
   /** A size belongs to the group that it was stated for, so a scheduler's group with one wins. */
@@ -100,7 +120,7 @@ final class Recognition {
   }
 
   private @Nullable Size sizeIn(@Nullable WorkloadKey object) {
-    int size = object == null ? 0 : terms.apply(object).size();
+    int size = object == null ? 0 : termsOf(object).size();
     return object == null || size == 0
         ? null
         : new Size("the size of " + object.kind() + " " + object.name(), Integer.toString(size));
@@ -109,9 +129,7 @@ final class Recognition {
   /** The part of a stated size that exists before any pod runs; null if that is no gang. */
   private @Nullable Size startable(@Nullable Size stated, boolean isDriver) {
     boolean apart =
-        operator != null
-            && starts(Framework.Start.APART)
-            && !terms.apply(operator.object()).together();
+        operator != null && starts(Framework.Start.APART) && !termsOf(operator.object()).together();
     if (stated == null || starts(Framework.Start.CREATES_WORKERS) || (apart && isDriver)) {
       return null;
     }
@@ -141,7 +159,7 @@ final class Recognition {
       }
     }
     for (WorkloadKey source : sources) {
-      String name = terms.apply(source).queue();
+      String name = termsOf(source).queue();
       if (name != null) {
         names.add(name);
       }

@@ -103,9 +103,9 @@ public final class Workloads {
     return controllers.get(key.withoutUid());
   }
 
-  Terms termsOf(WorkloadKey key) {
+  @Nullable Terms termsOf(WorkloadKey key) {
     ControllerInfo controller = controllers.get(key);
-    return controller == null ? Terms.NONE : controller.terms();
+    return controller == null ? null : controller.terms();
   }
 
   /** Of the evicted workloads that have no pod left. */

@@ -112,7 +112,9 @@ class FrameworksTest {
   @Test
   void aSizeCountsFromWhenItsPodGroupComesUntilItGoes() {
     rig.add(pod("p", cpus(1)).label("scheduling.x-k8s.io/pod-group", "x"));
-    assertThat(rig.nodesOf("p")).hasSize(1);
+    assertThat(rig.after(Duration.ofSeconds(9)).nodesOf("p")).isEmpty();
+    assertThat(rig.refusalOf("p").reason()).isEqualTo(Reason.GROUP_UNSEEN);
+    assertThat(rig.after(Duration.ofSeconds(1)).nodesOf("p")).hasSize(1);
 
     declare(Frameworks.COSCHEDULING_GROUP, "minMember: 2");
     assertThat(rig.plan().nodesOf("p")).isEmpty();
@@ -120,6 +122,20 @@ class FrameworksTest {
 
     rig.planner.removeController("team", Frameworks.COSCHEDULING_GROUP, "x");
     assertThat(rig.plan().nodesOf("p")).hasSize(1);
+  }
+
+  @Test
+  void podsThatComeBeforeTheirOwnerStartAsSoonAsItIsSeen() {
+    assertThat(rig.add(ray("head", "head")).nodesOf("")).isEmpty();
+
+    declare("RayCluster", "workerGroupSpecs: []");
+
+    assertThat(rig.plan().nodeOf("head")).isEqualTo("n");
+  }
+
+  @Test
+  void podsWaitForEachKindThatIsWatched() {
+    assertThat(GroupKind.ALL).allMatch(kind -> Frameworks.hasObjects(kind.row()));
   }
 
   @Test
@@ -150,7 +166,8 @@ class FrameworksTest {
         change.accept(live.planner);
         live.after(Duration.ofSeconds(2));
       }
-      PlannerRig cold = new PlannerRig().nodes(node("n", "r", cpus(8)));
+      PlannerRig cold =
+          new PlannerRig().nodes(node("n", "r", cpus(8))).after(Duration.ofSeconds(40));
       latest.values().forEach(change -> change.accept(cold.planner));
 
       assertThat(live.faults).isEmpty();
