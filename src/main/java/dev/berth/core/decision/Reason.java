@@ -21,6 +21,8 @@ public enum Reason {
   // Ranked, and without a hold.
   GANG_FIRST("GangFirst", "its workload's gang must start first"),
   GANG_LEAVING("GangLeaving", "its gang is being evicted"),
+  DRIVER_LEAVING("DriverLeaving", "its driver is being evicted or deleted"),
+  DRIVER_SHARE("DriverShare", "drivers have their share, and the rest is kept for workers"),
   AT_MAXIMUM("AtMaximum", "its queue is at its maximum"),
   NO_ROOM("NoRoom", "there is no room, and evicting what it may evict would not make any"),
   POD_CONSTRAINTS(
@@ -80,6 +82,7 @@ public enum Reason {
         || this == QUEUE_FORBIDDEN
         || this == ABOVE_MAXIMUM
         || this == AT_MAXIMUM
+        || this == DRIVER_SHARE
         || this == BORROWING_BLOCKED;
   }
 }

@@ -110,6 +110,13 @@ public final class WaitGrounds {
       case ABOVE_MAXIMUM -> Maximums.above(ask, refusal);
       case GANG_FIRST -> behindGang(refusals);
       case GANG_LEAVING -> problem("Wait: it is planned again once the gang's pods are gone.");
+      case DRIVER_LEAVING ->
+          problem("Wait: it goes with its driver, or starts under the next one.");
+      case DRIVER_SHARE ->
+          new Finding(
+              refusal.detail(),
+              "Wait for another driver to end, or raise drivers.maxShare in the policy.",
+              refusal.steps());
       case AT_MAXIMUM -> atMaximum();
       case NO_ROOM, POD_CONSTRAINTS -> withoutRoom("", true);
       case NEVER_EVICTS ->

@@ -12,7 +12,8 @@ public record Policy(
     EvictionTimes times,
     TopologyKeys topology,
     FlakyRule flakyNodes,
-    List<Framework> frameworks) {
+    List<Framework> frameworks,
+    DriverRule drivers) {
   public static final Policy DEFAULT =
       new Policy(
           Order.GUARANTEE,
@@ -30,11 +31,26 @@ public record Policy(
       Mode mode,
       EvictionTimes times,
       TopologyKeys topology) {
-    this(order, placement, gangTimeout, mode, times, topology, FlakyRule.DEFAULT, List.of());
+    this(
+        order,
+        placement,
+        gangTimeout,
+        mode,
+        times,
+        topology,
+        FlakyRule.DEFAULT,
+        List.of(),
+        DriverRule.DEFAULT);
   }
 
   public Policy with(FlakyRule rule) {
-    return new Policy(order, placement, gangTimeout, mode, times, topology, rule, frameworks);
+    return new Policy(
+        order, placement, gangTimeout, mode, times, topology, rule, frameworks, drivers);
+  }
+
+  public Policy with(DriverRule rule) {
+    return new Policy(
+        order, placement, gangTimeout, mode, times, topology, flakyNodes, frameworks, rule);
   }
 
   /** How the queues' units are interleaved. */

@@ -88,7 +88,8 @@ public final class Specs {
             distinct(topology.host(), defaults.topology().host()),
             Levels.read(topology.levels())),
         flakyRule(spec.flakyNodes()),
-        FrameworkRows.parse(spec.frameworks()));
+        FrameworkRows.parse(spec.frameworks()),
+        DriverRules.parse(spec.drivers()));
   }
 
   private static FlakyRule flakyRule(PolicyResource.@Nullable FlakyNodes spec) {
@@ -136,7 +137,8 @@ public final class Specs {
             policy.flakyNodes().strikes(),
             Durations.format(policy.flakyNodes().window()),
             Durations.format(policy.flakyNodes().avoidFor())),
-        FrameworkRows.spelledOut(policy.frameworks()));
+        FrameworkRows.spelledOut(policy.frameworks()),
+        DriverRules.spelledOut(policy.drivers()));
   }
 
   private static EvictionTimes.Overrides times(

@@ -74,7 +74,10 @@ public final class PolicyResource
           @Nullable FlakyNodes flakyNodes,
       @JsonPropertyDescription(
               "Frameworks to recognise by their pod labels, beside the built-in ones.")
-          @Nullable List<FrameworkRow> frameworks) {}
+          @Nullable List<FrameworkRow> frameworks,
+      @JsonPropertyDescription(
+              "Limits on pods that create their own workers, such as Spark drivers.")
+          @Nullable DriverSettings drivers) {}
 
   @JsonInclude(JsonInclude.Include.NON_NULL)
   @SchemaCustomizer(

@@ -3,6 +3,7 @@ package dev.berth.kube.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import dev.berth.core.model.DriverRule;
 import dev.berth.core.model.EvictionTimes;
 import dev.berth.core.model.FlakyRule;
 import dev.berth.core.model.Placement;
@@ -127,6 +128,7 @@ class DeclaredTest {
           eviction: {mode: Observe, minRuntime: 2m, notice: 3m, maxGrace: 4m}
           topology: {zone: [z], rack: [r1, r2], host: []}
           flakyNodes: {strikes: 5, window: 6m, avoidFor: 7m}
+          drivers: {maxShare: 8%}
         """)
             .value();
 
@@ -140,7 +142,8 @@ class DeclaredTest {
                     new EvictionTimes(
                         Duration.ofMinutes(2), Duration.ofMinutes(3), Duration.ofMinutes(4)),
                     new TopologyKeys(List.of("z"), List.of("r1", "r2"), List.of()))
-                .with(new FlakyRule(5, Duration.ofMinutes(6), Duration.ofMinutes(7))));
+                .with(new FlakyRule(5, Duration.ofMinutes(6), Duration.ofMinutes(7)))
+                .with(new DriverRule(8)));
     assertThat(Specs.policy(Specs.spelledOut(policy))).isEqualTo(policy);
   }
 
@@ -152,6 +155,9 @@ class DeclaredTest {
         .isEqualTo("flakyNodes.strikes is -1, and must be from 0 to 100");
     assertThat(policy("spec: {flakyNodes: {window: 0s}}").problem())
         .startsWith("flakyNodes.window must be above zero");
+    assertThat(policy("spec: {drivers: {maxShare: 0.5}}").problem()).contains("drivers.maxShare");
+    assertThat(policy("spec: {drivers: {maxShare: 101%}}").problem())
+        .isEqualTo("drivers.maxShare is \"101%\", and must be a whole percentage from 0% to 100%");
     assertThat(policy("spec: {gangTimeout: 0s}").problem())
         .startsWith("gangTimeout must be above zero");
   }
