@@ -25,6 +25,7 @@ public enum Reason {
   DRIVER_SHARE("DriverShare", "drivers have their share, and the rest is kept for workers"),
   AT_MAXIMUM("AtMaximum", "its queue is at its maximum"),
   NO_ROOM("NoRoom", "there is no room, and evicting what it may evict would not make any"),
+  NODES_HELD("NodesHeld", "the nodes that it could use are held for a unit that waits ahead of it"),
   POD_CONSTRAINTS(
       "PodConstraints", "the nodes that have room do not meet its constraints on other pods"),
   NEVER_EVICTS("NeverEvicts", "there is no room, and its preemptionPolicy is Never"),

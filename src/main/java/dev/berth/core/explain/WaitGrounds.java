@@ -119,6 +119,7 @@ public final class WaitGrounds {
               refusal.steps());
       case AT_MAXIMUM -> atMaximum();
       case NO_ROOM, POD_CONSTRAINTS -> withoutRoom("", true);
+      case NODES_HELD -> HeldNodes.against(ask, refusal);
       case NEVER_EVICTS ->
           withoutRoom(" Only a pod without preemptionPolicy: Never may evict.", false);
       case EVICTION_OFF ->

@@ -41,9 +41,13 @@ public final class Fit implements Predicate<Node> {
   @Nullable Objection objectionTo(Node node) {
     Set<String> only = pod.onlyNodes();
     Objection objection = nodeRules.objectionTo(node);
-    return objection != null || only == null || only.contains(node.name())
-        ? objection
-        : Objection.of(Misfit.NOT_OFFERED);
+    if (objection != null) {
+      return objection;
+    }
+    if (only != null && !only.contains(node.name())) {
+      return Objection.of(Misfit.NOT_OFFERED);
+    }
+    return state.nodeHolds().against(pod, node) == null ? null : Objection.of(Misfit.NODE_HELD);
   }
 
   NodeRules nodeRules() {

@@ -10,6 +10,7 @@ enum Misfit {
   NO_DOMAIN("NoDomain"),
   OTHER_DOMAIN("OtherDomain"),
   NOT_OFFERED("NotOffered"),
+  NODE_HELD("NodeHeld"),
   TOO_SMALL("TooSmall"),
   NO_ROOM("NoRoom"),
   MAX_PER_NODE("MaxPerNode"),

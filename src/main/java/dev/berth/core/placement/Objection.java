@@ -37,6 +37,7 @@ record Objection(Misfit misfit, Object subject) {
       case NO_DOMAIN -> "no label for " + Keys.WITHIN + "=" + subject;
       case OTHER_DOMAIN -> "outside the " + subject + " that its workload is in";
       case NOT_OFFERED -> "not offered by kube-scheduler";
+      case NODE_HELD -> "held for a unit that waits ahead of it";
       case TOO_SMALL -> "too little " + subject + " even when empty";
       case NO_ROOM -> "too little " + subject + " free";
       case MAX_PER_NODE -> "at " + Keys.MAX_PER_NODE + "=" + subject;

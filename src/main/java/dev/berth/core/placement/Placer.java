@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Finds nodes for the unplaced pods of one unit, without changing anything. */
@@ -27,7 +28,20 @@ public final class Placer {
 
   /** A node for every pod, or null if there is none for some. */
   public @Nullable Map<Pod, Node> place(List<Pod> pods, Horizon horizon) {
-    List<Scope> scopes = Within.scopesFor(pods.get(0), state.topology());
+    return place(Within.scopesFor(pods.get(0), state.topology()), pods, horizon);
+  }
+
+  /** The same, on these nodes alone. */
+  public @Nullable Map<Pod, Node> placeAmong(Set<Node> nodes, List<Pod> pods, Horizon horizon) {
+    List<Scope> scopes =
+        Within.scopesFor(pods.get(0), state.topology()).stream()
+            .map(scope -> Scope.of(scope.nodes().stream().filter(nodes::contains).toList()))
+            .filter(scope -> !scope.nodes().isEmpty())
+            .toList();
+    return place(scopes, pods, horizon);
+  }
+
+  private @Nullable Map<Pod, Node> place(List<Scope> scopes, List<Pod> pods, Horizon horizon) {
     Map<Pod, Node> nodes = placeIn(scopes, pods, horizon);
     FlakyNodes flaky = state.flakyNodes();
     Node used =

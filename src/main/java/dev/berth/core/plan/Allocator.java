@@ -11,6 +11,7 @@ import dev.berth.core.placement.Shape;
 import dev.berth.core.state.Account;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.Node;
+import dev.berth.core.state.NodeHold;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Trial;
 import dev.berth.core.state.Unit;
@@ -33,7 +34,8 @@ final class Allocator {
       int priority,
       boolean entitled,
       boolean mayEvict,
-      boolean backingOff) {}
+      boolean backingOff,
+      List<NodeHold> keptOffBy) {}
 
   /** Each round can choose or spare victims, which changes what the units before them can do. */
   private static final int MOST_ROUNDS = 6;
@@ -94,7 +96,7 @@ final class Allocator {
         world.guarded(
             unit.workload(),
             () -> {
-              Map<Pod, Node> nodes = planner.inFreeRoom(unit, pods);
+              Map<Pod, Node> nodes = planner.inUnheldRoom(unit, pods);
               if (nodes != null) {
                 apply(unit, Verdict.Placed.inFreeRoom(nodes));
                 placed.add(unit);
@@ -127,7 +129,13 @@ final class Allocator {
     for (Unit asker : askers.size() > 1 ? askers : List.<Unit>of()) {
       pause.run();
       List<Pod> victims = evictions.announcedVictimsOf(asker);
-      Clearance fewer = victims.isEmpty() ? null : look.withFewerVictims(asker, victims);
+      Clearance fewer =
+          victims.isEmpty()
+              ? null
+              : world
+                  .state()
+                  .nodeHolds()
+                  .asPlaced(asker, () -> look.withFewerVictims(asker, victims));
       if (fewer != null) {
         keeper.withdraw(asker);
         apply(asker, new Verdict.Placed(fewer));
@@ -202,7 +210,8 @@ final class Allocator {
         unit.priority(),
         unit.isEntitled(),
         planner.mayEvict(unit),
-        unit.workload().isBackingOff(world.now()));
+        unit.workload().isBackingOff(world.now()),
+        world.state().nodeHolds().against(unit));
   }
 
   private void moveToFreeRoom(Unit unit) {

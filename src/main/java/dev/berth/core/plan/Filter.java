@@ -132,10 +132,14 @@ final class Filter {
         .toList();
   }
 
-  /** Two pods in flight could each fit beside such a hold, and together take its room. */
+  /**
+   * Two pods in flight could each fit beside such a hold, and together take its room. Who gets a
+   * held node is for the planner alone to say.
+   */
   private static boolean holdsAPlan(Node node) {
-    return node.heldPods().stream()
-        .anyMatch(pod -> pod.unit().isBoundToPlan() || !pod.hasReached(Hold.Stage.CLEARED));
+    return node.nodeHold() != null
+        || node.heldPods().stream()
+            .anyMatch(pod -> pod.unit().isBoundToPlan() || !pod.hasReached(Hold.Stage.CLEARED));
   }
 
   /** Whether to refuse the sample, so that kube-scheduler comes back with the nomination. */

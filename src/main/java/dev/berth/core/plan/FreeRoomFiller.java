@@ -3,6 +3,7 @@ package dev.berth.core.plan;
 import dev.berth.core.placement.Shape;
 import dev.berth.core.state.Account;
 import dev.berth.core.state.Node;
+import dev.berth.core.state.NodeHold;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
 import java.util.Comparator;
@@ -16,6 +17,8 @@ import java.util.Set;
  * It goes by the rank as it last stood, and evicts nobody: the next review does the rest.
  */
 final class FreeRoomFiller {
+  private record Likeness(Account account, Map<Shape, Integer> shapes, List<NodeHold> keptOffBy) {}
+
   private final World world;
   private final Parts parts;
   private final UnitPlanner planner;
@@ -27,7 +30,7 @@ final class FreeRoomFiller {
   }
 
   void fill(Runnable pause) {
-    Set<Map.Entry<Account, Map<Shape, Integer>>> noRoom = new HashSet<>();
+    Set<Likeness> noRoom = new HashSet<>();
     for (Unit unit :
         parts.waitlist().take().stream().sorted(Comparator.comparingInt(Unit::rank)).toList()) {
       pause.run();
@@ -36,8 +39,11 @@ final class FreeRoomFiller {
           unit.workload(),
           () -> {
             List<Pod> pods = unit.unplacedPods();
-            Map.Entry<Account, Map<Shape, Integer>> likeness =
-                Map.entry(unit.account(), Shape.count(pods, world.state().index()));
+            Likeness likeness =
+                new Likeness(
+                    unit.account(),
+                    Shape.count(pods, world.state().index()),
+                    world.state().nodeHolds().against(unit));
             if (!noRoom.contains(likeness)
                 && planner.barred(unit, pods) == null
                 && !place(unit, pods)) {

@@ -115,6 +115,7 @@ final class Pass {
     }
     parts.keeper().repair();
     admission.judge(waiting);
+    world.state().nodeHolds().dropEnded();
   }
 
   void skipPauseBetweenReviews() {
@@ -152,6 +153,7 @@ final class Pass {
           Stream.concat(waitlist.leftOutUnits().stream(), waitlist.unplannedUnits().stream())
               .toList());
     }
+    world.state().nodeHolds().dropEnded();
     parts.gangs().finishBroken();
   }
 

@@ -18,6 +18,9 @@ import dev.berth.core.state.Account;
 import dev.berth.core.state.BackOff;
 import dev.berth.core.state.Budgets;
 import dev.berth.core.state.Node;
+import dev.berth.core.state.NodeHold;
+import dev.berth.core.state.NodeHolds;
+import dev.berth.core.state.NodeHolds.Regard;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
 import java.time.Instant;
@@ -71,7 +74,18 @@ final class UnitPlanner {
   }
 
   /** Nodes that take nothing from anybody. This needs no rank. */
+  @Nullable Map<Pod, Node> inUnheldRoom(Unit unit, List<Pod> pods) {
+    return world.state().nodeHolds().regarding(Regard.ALL, () -> inRoom(unit, pods));
+  }
+
+  /** The same, or else free room on nodes that are held for lower units. */
   @Nullable Map<Pod, Node> inFreeRoom(Unit unit, List<Pod> pods) {
+    NodeHolds nodeHolds = world.state().nodeHolds();
+    Map<Pod, Node> nodes = inUnheldRoom(unit, pods);
+    return nodes != null || nodeHolds.isEmpty() ? nodes : inRoom(unit, pods);
+  }
+
+  private @Nullable Map<Pod, Node> inRoom(Unit unit, List<Pod> pods) {
     if (world.queues().blocking(unit.account(), Account::planned, Unit.requestsOf(pods)) != null) {
       return null;
     }
@@ -83,11 +97,44 @@ final class UnitPlanner {
 
   /** Needs the rank. {@code marked} are the pods that have had notice for this unit. */
   Verdict plan(Unit unit, List<Pod> pods, Set<Pod> marked) {
-    Map<Pod, Node> nodes = inFreeRoom(unit, pods);
-    if (nodes != null) {
-      return Verdict.Placed.inFreeRoom(nodes);
-    }
     Ask ask = ask(unit, pods);
+    Clearance clearance = clear(ask, marked);
+    if (clearance != null) {
+      return new Verdict.Placed(clearance);
+    }
+    NodeHolds nodeHolds = world.state().nodeHolds();
+    List<NodeHold> inTheWay = nodeHolds.against(unit);
+    if (inTheWay.isEmpty()) {
+      return explain(ask);
+    }
+    return nodeHolds.regarding(
+        Regard.NONE, () -> planOnHeldNodes(ask(unit, pods), marked, inTheWay));
+  }
+
+  /** No node hold keeps an entitled unit waiting. Any other learns whether one is all it lacks. */
+  private Verdict planOnHeldNodes(Ask ask, Set<Pod> marked, List<NodeHold> inTheWay) {
+    Clearance clearance = clear(ask, marked);
+    if (clearance == null) {
+      return explain(ask);
+    }
+    if (ask.unit().isEntitled()) {
+      return new Verdict.Placed(clearance);
+    }
+    List<Node> nodes =
+        clearance.nodes().values().stream()
+            .filter(node -> node.nodeHold() != null && inTheWay.contains(node.nodeHold()))
+            .distinct()
+            .toList();
+    return new Verdict.Refused(
+        new Refusal(Reason.NODES_HELD, Reporter.listed(nodes)), Set.of(), clearance.highestRank());
+  }
+
+  private @Nullable Clearance clear(Ask ask, Set<Pod> marked) {
+    Unit unit = ask.unit();
+    Map<Pod, Node> nodes = inFreeRoom(unit, ask.pods());
+    if (nodes != null) {
+      return Verdict.Placed.inFreeRoom(nodes).clearance();
+    }
     Clearance clearance = VictimSearch.find(ask, Limits.HOLDS_ONLY);
     if (clearance == null && world.enforces() && mayEvict(unit)) {
       if (!marked.isEmpty()) {
@@ -98,7 +145,7 @@ final class UnitPlanner {
       }
       clearance = clearance != null ? clearance : VictimSearch.find(ask, Limits.ANY_VICTIM);
     }
-    return clearance != null ? new Verdict.Placed(clearance) : explain(ask);
+    return clearance;
   }
 
   Ask ask(Unit unit, List<Pod> pods) {

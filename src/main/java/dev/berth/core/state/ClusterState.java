@@ -23,6 +23,7 @@ public final class ClusterState {
   private final Changes changes = new Changes();
   private final Topology topology = new Topology();
   private final FlakyNodes flakyNodes = new FlakyNodes();
+  private final NodeHolds nodeHolds = new NodeHolds(changes);
   private final Budgets budgets = new Budgets();
   private final Ledger ledger = new Ledger(topology, budgets);
   private final PodIndex index = new PodIndex();
@@ -47,6 +48,10 @@ public final class ClusterState {
 
   public FlakyNodes flakyNodes() {
     return flakyNodes;
+  }
+
+  public NodeHolds nodeHolds() {
+    return nodeHolds;
   }
 
   public Budgets budgets() {

@@ -24,6 +24,7 @@ public final class Node extends Domain {
   Resources room = Resources.NONE;
   Resources capacity = Resources.NONE;
   int leavingPods;
+  @Nullable NodeHold nodeHold;
 
   Node(String name) {
     super(name, true);
@@ -63,6 +64,10 @@ public final class Node extends Domain {
       case TopologyKeys.ZONE -> zone();
       default -> furtherDomains.get(level);
     };
+  }
+
+  public @Nullable NodeHold nodeHold() {
+    return nodeHold;
   }
 
   public Set<Pod> boundPods() {

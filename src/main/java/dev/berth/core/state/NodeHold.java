@@ -1,0 +1,70 @@
+package dev.berth.core.state;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Whole nodes that are kept for one waiting unit. It is not usage, and never changes the rank. */
+public final class NodeHold {
+  /** Why a node is in the hold. */
+  public enum Cause {
+    /** Lower-ranked work kept taking the room that came free. */
+    STARVATION,
+    /** The node joined the cluster while the unit waited. */
+    ARRIVAL
+  }
+
+  final Map<Node, Cause> nodes = new LinkedHashMap<>();
+  private final Unit holder;
+  private final Instant since;
+  private Duration window = Duration.ZERO;
+  private Set<Unit> overruns = Set.of();
+
+  NodeHold(Unit holder, Instant since) {
+    this.holder = holder;
+    this.since = since;
+  }
+
+  public Unit holder() {
+    return holder;
+  }
+
+  public Instant since() {
+    return since;
+  }
+
+  public Set<Node> nodes() {
+    return Collections.unmodifiableSet(nodes.keySet());
+  }
+
+  public List<Node> nodes(Cause cause) {
+    return nodes.keySet().stream().filter(node -> nodes.get(node) == cause).toList();
+  }
+
+  /** How long from now the holder has no use for the room. Zero if that is not known. */
+  public Duration window() {
+    return window;
+  }
+
+  public void setWindow(Duration unneededFor) {
+    window = unneededFor;
+  }
+
+  /** The backfill on its nodes that has outlived its runtime, which the holder may evict. */
+  public Set<Unit> overruns() {
+    return overruns;
+  }
+
+  public void setOverruns(Set<Unit> units) {
+    overruns = units;
+  }
+
+  /** A holder that is left out has no rank, so only an entitled unit goes before it. */
+  public boolean yieldsTo(Unit unit) {
+    return holder.leftOut() == null ? unit.rank() < holder.rank() : unit.isEntitled();
+  }
+}

@@ -1,0 +1,141 @@
+package dev.berth.core.state;
+
+import dev.berth.core.decision.Reason;
+import dev.berth.core.decision.Refusal;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The node holds in force, and whom they keep off. A node is in at most one. */
+public final class NodeHolds {
+  /** Which node holds a search respects. */
+  public enum Regard {
+    /** Those of lower units too, to find room that harms nobody. */
+    ALL,
+    /** Those of higher units. This is the rule, and holds outside {@link #regarding}. */
+    HIGHER,
+    NONE
+  }
+
+  private final Changes changes;
+  private final Map<Unit, NodeHold> holds = new LinkedHashMap<>();
+  private Regard regard = Regard.HIGHER;
+
+  NodeHolds(Changes changes) {
+    this.changes = changes;
+  }
+
+  public boolean isEmpty() {
+    return holds.isEmpty();
+  }
+
+  public Collection<NodeHold> all() {
+    return holds.values();
+  }
+
+  public @Nullable NodeHold of(Unit unit) {
+    return holds.get(unit);
+  }
+
+  /** Adds the node to the unit's hold, and takes it from any other. Pods' holds on it stay. */
+  public void hold(Unit unit, Node node, NodeHold.Cause cause, Instant now) {
+    if (node.nodeHold != null && !node.nodeHold.holder().equals(unit)) {
+      release(node);
+    }
+    NodeHold hold = holds.computeIfAbsent(unit, unused -> new NodeHold(unit, now));
+    node.nodeHold = hold;
+    if (hold.nodes.put(node, cause) == null) {
+      // Refusals may have another reason now.
+      changes.freeRoom();
+    }
+  }
+
+  /** A hold ends with its last node. */
+  public void release(Node node) {
+    NodeHold hold = node.nodeHold;
+    if (hold != null) {
+      node.nodeHold = null;
+      hold.nodes.remove(node);
+      if (hold.nodes.isEmpty()) {
+        holds.remove(hold.holder());
+      }
+      changes.freeRoom();
+    }
+  }
+
+  public void release(Unit unit, NodeHold.Cause cause) {
+    NodeHold hold = holds.get(unit);
+    if (hold != null) {
+      hold.nodes(cause).forEach(this::release);
+    }
+  }
+
+  /** Lets go of nodes that are gone, and of those whose holder has started, gone or is left out. */
+  public void dropEnded() {
+    if (holds.isEmpty()) {
+      return;
+    }
+    for (NodeHold hold : List.copyOf(holds.values())) {
+      boolean waits = hold.holder().anyPod(Pod::isWaiting);
+      Refusal leftOut = hold.holder().leftOut();
+      for (Node node : List.copyOf(hold.nodes())) {
+        if (!waits || !node.isKnown() || !outlasts(leftOut, hold.nodes.get(node))) {
+          release(node);
+        }
+      }
+    }
+  }
+
+  /** A gang stays too big until the last of its nodes has arrived. */
+  private static boolean outlasts(@Nullable Refusal leftOut, NodeHold.@Nullable Cause cause) {
+    return leftOut == null
+        || (cause == NodeHold.Cause.ARRIVAL
+            && (leftOut.reason() == Reason.TOO_BIG || leftOut.reason() == Reason.NO_MATCHING_NODE));
+  }
+
+  /** Runs a search under another rule than the usual one. */
+  public <T extends @Nullable Object> T regarding(Regard which, Supplier<T> search) {
+    Regard before = regard;
+    regard = which;
+    try {
+      return search.get();
+    } finally {
+      regard = before;
+    }
+  }
+
+  /** Runs a search for a unit with holds, which keeps its right to any held node that it is on. */
+  public <T extends @Nullable Object> T asPlaced(Unit unit, Supplier<T> search) {
+    boolean intrudes =
+        unit.isEntitled()
+            && against(unit).stream()
+                .anyMatch(hold -> unit.anyPod(pod -> hold.nodes.containsKey(pod.node())));
+    return regarding(intrudes ? Regard.NONE : regard, search);
+  }
+
+  /** The hold that keeps the pod off the node, if any. A pod keeps the place that it has. */
+  public @Nullable NodeHold against(Pod pod, Node node) {
+    NodeHold hold = node.nodeHold;
+    return hold != null && pod.hasUnit() && !node.equals(pod.node()) && keepsOff(hold, pod.unit())
+        ? hold
+        : null;
+  }
+
+  /** Like units get like answers only if this is equal for them. */
+  public List<NodeHold> against(Unit unit) {
+    return holds.isEmpty()
+        ? List.of()
+        : holds.values().stream().filter(hold -> keepsOff(hold, unit)).toList();
+  }
+
+  private boolean keepsOff(NodeHold hold, Unit unit) {
+    if (regard == Regard.NONE || hold.holder().equals(unit)) {
+      return false;
+    }
+    return regard == Regard.ALL || !hold.yieldsTo(unit);
+  }
+}
