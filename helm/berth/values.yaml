@@ -23,6 +23,11 @@ policy: {}
 # when it is taken out of these values, or the release is uninstalled.
 queues: {}
 
+rbac:
+  # Lets Berth patch nodes, for the policy's autoscaling.preventScaleDown (docs/autoscalers.md).
+  # Turning that on in the policy above grants it too.
+  patchNodes: false
+
 # One acts and the others stand by. Attached, there is one for each of attached.nodeNames instead.
 replicas: 2
 # The heap is 70% of the memory limit.

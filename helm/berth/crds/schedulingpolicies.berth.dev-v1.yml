@@ -37,6 +37,31 @@ spec:
           spec:
             description: "The settings. Each has a default."
             properties:
+              autoscaling:
+                description: "What becomes of the nodes that are created while a gang\
+                  \ waits."
+                properties:
+                  holdFor:
+                    description: "How long new nodes are held for the gang, from the\
+                      \ first one's creation. 0s turns this off. Default: 15m."
+                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                    type: "string"
+                  preventScaleDown:
+                    description: "Whether to annotate them meanwhile, so that Cluster\
+                      \ Autoscaler and Karpenter keep them. Berth must be allowed\
+                      \ to patch nodes. Default: false."
+                    type: "boolean"
+                type: "object"
+              drivers:
+                description: "Limits on pods that create their own workers, such as\
+                  \ Spark drivers."
+                properties:
+                  maxShare:
+                    description: "How much of a queue's maximum, and of the cluster,\
+                      \ drivers may take. 100% turns this off. Default: 50%."
+                    pattern: "^(100|[0-9]{1,2}) ?%$"
+                    type: "string"
+                type: "object"
               eviction:
                 description: "Whether and how pods are evicted. A Queue may override\
                   \ the three times."
@@ -205,6 +230,32 @@ spec:
                 description: "The last valid spec, which is the one in force, with\
                   \ its defaults filled in."
                 properties:
+                  autoscaling:
+                    description: "What becomes of the nodes that are created while\
+                      \ a gang waits."
+                    properties:
+                      holdFor:
+                        description: "How long new nodes are held for the gang, from\
+                          \ the first one's creation. 0s turns this off. Default:\
+                          \ 15m."
+                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                        type: "string"
+                      preventScaleDown:
+                        description: "Whether to annotate them meanwhile, so that\
+                          \ Cluster Autoscaler and Karpenter keep them. Berth must\
+                          \ be allowed to patch nodes. Default: false."
+                        type: "boolean"
+                    type: "object"
+                  drivers:
+                    description: "Limits on pods that create their own workers, such\
+                      \ as Spark drivers."
+                    properties:
+                      maxShare:
+                        description: "How much of a queue's maximum, and of the cluster,\
+                          \ drivers may take. 100% turns this off. Default: 50%."
+                        pattern: "^(100|[0-9]{1,2}) ?%$"
+                        type: "string"
+                    type: "object"
                   eviction:
                     description: "Whether and how pods are evicted. A Queue may override\
                       \ the three times."

@@ -62,6 +62,11 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
+  {{- if or .Values.rbac.patchNodes (dig "autoscaling" "preventScaleDown" false .Values.policy) }}
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [patch]
+  {{- end }}
   {{- if .Values.api.enabled }}
   - apiGroups: [authentication.k8s.io]
     resources: [tokenreviews]

@@ -3,6 +3,7 @@ package dev.berth.kube;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.HoldLoss;
 import dev.berth.core.plan.Action;
+import dev.berth.core.plan.NodeMarking;
 import dev.berth.core.plan.Outbox;
 import dev.berth.kube.actuator.Actuator;
 import dev.berth.kube.actuator.EventLane;
@@ -22,6 +23,13 @@ record ClusterOutbox(Authority authority, Actuator actuator, EventLane events, M
   public void act(Action action) {
     if (authority.mayAct()) {
       actuator.submit(action);
+    }
+  }
+
+  @Override
+  public void markNode(NodeMarking marking) {
+    if (authority.mayAct()) {
+      actuator.submit(marking);
     }
   }
 

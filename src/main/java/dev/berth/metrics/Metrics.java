@@ -64,7 +64,8 @@ public final class Metrics {
     MARK,
     EVICT,
     EVENT,
-    STATUS
+    STATUS,
+    ANNOTATE_NODE
   }
 
   public enum WriteResult implements Label {

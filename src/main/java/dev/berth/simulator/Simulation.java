@@ -121,7 +121,14 @@ public final class Simulation {
   private Simulation put(NodeInfo node, boolean open, boolean ready) {
     return put(
         new NodeInfo(
-            node.name(), node.labels(), node.taints(), node.allocatable(), open && ready, ready));
+            node.name(),
+            node.labels(),
+            node.taints(),
+            node.allocatable(),
+            open && ready,
+            ready,
+            node.createdAt(),
+            node.marks()));
   }
 
   public Simulation removeNode(String name) {

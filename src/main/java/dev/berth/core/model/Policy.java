@@ -13,7 +13,8 @@ public record Policy(
     TopologyKeys topology,
     FlakyRule flakyNodes,
     List<Framework> frameworks,
-    DriverRule drivers) {
+    DriverRule drivers,
+    AutoscalingRule autoscaling) {
   public static final Policy DEFAULT =
       new Policy(
           Order.GUARANTEE,
@@ -40,17 +41,50 @@ public record Policy(
         topology,
         FlakyRule.DEFAULT,
         List.of(),
-        DriverRule.DEFAULT);
+        DriverRule.DEFAULT,
+        AutoscalingRule.DEFAULT);
   }
 
   public Policy with(FlakyRule rule) {
     return new Policy(
-        order, placement, gangTimeout, mode, times, topology, rule, frameworks, drivers);
+        order,
+        placement,
+        gangTimeout,
+        mode,
+        times,
+        topology,
+        rule,
+        frameworks,
+        drivers,
+        autoscaling);
   }
 
   public Policy with(DriverRule rule) {
     return new Policy(
-        order, placement, gangTimeout, mode, times, topology, flakyNodes, frameworks, rule);
+        order,
+        placement,
+        gangTimeout,
+        mode,
+        times,
+        topology,
+        flakyNodes,
+        frameworks,
+        rule,
+        autoscaling);
+  }
+
+  public Policy with(AutoscalingRule rule) {
+    return new Policy(
+        order,
+        placement,
+        gangTimeout,
+        mode,
+        times,
+        topology,
+        flakyNodes,
+        frameworks,
+        drivers,
+        rule);
   }
 
   /** How the queues' units are interleaved. */

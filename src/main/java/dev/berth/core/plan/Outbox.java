@@ -7,6 +7,8 @@ import dev.berth.core.decision.HoldLoss;
 public interface Outbox {
   void act(Action action);
 
+  default void markNode(NodeMarking marking) {}
+
   void record(Decision decision);
 
   /** A workload of several pods has all of them bound, in this many racks. */

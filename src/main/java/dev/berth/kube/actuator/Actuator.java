@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.plan.Action;
 import dev.berth.core.plan.EvictionAnswer;
+import dev.berth.core.plan.NodeMarking;
 import dev.berth.kube.actuator.ApiServer.Answer;
 import dev.berth.kube.actuator.ApiServer.Request;
 import java.time.InstantSource;
@@ -55,7 +56,12 @@ public final class Actuator {
     }
   }
 
-  /** Whether any write is unsent or unanswered. */
+  /** Never blocks. Two writes to one node may pass each other, which the planner then repairs. */
+  public void submit(NodeMarking marking) {
+    workers.execute(() -> NodeWrites.logFailure(marking, send(NodeWrites.mark(marking))));
+  }
+
+  /** Whether any write to a pod is unsent or unanswered. */
   public synchronized boolean isBusy() {
     return !unsent.isEmpty();
   }

@@ -89,7 +89,8 @@ public final class Specs {
             Levels.read(topology.levels())),
         flakyRule(spec.flakyNodes()),
         FrameworkRows.parse(spec.frameworks()),
-        DriverRules.parse(spec.drivers()));
+        DriverRules.parse(spec.drivers()),
+        AutoscalingSpecs.read(spec.autoscaling()));
   }
 
   private static FlakyRule flakyRule(PolicyResource.@Nullable FlakyNodes spec) {
@@ -138,7 +139,8 @@ public final class Specs {
             Durations.format(policy.flakyNodes().window()),
             Durations.format(policy.flakyNodes().avoidFor())),
         FrameworkRows.spelledOut(policy.frameworks()),
-        DriverRules.spelledOut(policy.drivers()));
+        DriverRules.spelledOut(policy.drivers()),
+        AutoscalingSpecs.spelledOut(policy.autoscaling()));
   }
 
   private static EvictionTimes.Overrides times(

@@ -77,7 +77,19 @@ public final class PolicyResource
           @Nullable List<FrameworkRow> frameworks,
       @JsonPropertyDescription(
               "Limits on pods that create their own workers, such as Spark drivers.")
-          @Nullable DriverSettings drivers) {}
+          @Nullable DriverSettings drivers,
+      @JsonPropertyDescription("What becomes of the nodes that are created while a gang waits.")
+          @Nullable Autoscaling autoscaling) {}
+
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public record Autoscaling(
+      @JsonPropertyDescription(
+              "How long new nodes are held for the gang, from the first one's creation. 0s turns this off. Default: 15m.")
+          @Pattern(Schemas.DURATION)
+          @Nullable String holdFor,
+      @JsonPropertyDescription(
+              "Whether to annotate them meanwhile, so that Cluster Autoscaler and Karpenter keep them. Berth must be allowed to patch nodes. Default: false.")
+          @Nullable Boolean preventScaleDown) {}
 
   @JsonInclude(JsonInclude.Include.NON_NULL)
   @SchemaCustomizer(

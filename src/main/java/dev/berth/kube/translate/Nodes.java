@@ -3,10 +3,13 @@ package dev.berth.kube.translate;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.berth.core.model.NodeInfo;
+import dev.berth.core.model.ScaleDownMarks;
 import dev.berth.core.model.Taint;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeSpec;
 import io.fabric8.kubernetes.api.model.NodeStatus;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /** Reads nodes. */
@@ -35,7 +38,17 @@ public final class Nodes {
         Quantities.resources(
             Quantities.values(status.getAllocatable()), Quantities.MOST_FOR_A_NODE),
         !notReady && !Boolean.TRUE.equals(spec.getUnschedulable()),
-        !notReady);
+        !notReady,
+        Fields.createdAt(node),
+        marks(Fields.orEmpty(node.getMetadata().getAnnotations())));
+  }
+
+  private static ScaleDownMarks marks(Map<String, String> annotations) {
+    List<String> listed =
+        List.of(annotations.getOrDefault(ScaleDownMarks.MARKER, "").split(",", -1));
+    return new ScaleDownMarks(
+        ScaleDownMarks.KEYS.stream().filter(annotations::containsKey).toList(),
+        ScaleDownMarks.KEYS.stream().filter(listed::contains).toList());
   }
 
   static Taint.Effect effect(String name) {

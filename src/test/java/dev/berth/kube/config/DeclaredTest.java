@@ -3,6 +3,7 @@ package dev.berth.kube.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import dev.berth.core.model.AutoscalingRule;
 import dev.berth.core.model.DriverRule;
 import dev.berth.core.model.EvictionTimes;
 import dev.berth.core.model.FlakyRule;
@@ -129,6 +130,7 @@ class DeclaredTest {
           topology: {zone: [z], rack: [r1, r2], host: []}
           flakyNodes: {strikes: 5, window: 6m, avoidFor: 7m}
           drivers: {maxShare: 8%}
+          autoscaling: {holdFor: 9m, preventScaleDown: true}
         """)
             .value();
 
@@ -143,7 +145,8 @@ class DeclaredTest {
                         Duration.ofMinutes(2), Duration.ofMinutes(3), Duration.ofMinutes(4)),
                     new TopologyKeys(List.of("z"), List.of("r1", "r2"), List.of()))
                 .with(new FlakyRule(5, Duration.ofMinutes(6), Duration.ofMinutes(7)))
-                .with(new DriverRule(8)));
+                .with(new DriverRule(8))
+                .with(new AutoscalingRule(Duration.ofMinutes(9), true)));
     assertThat(Specs.policy(Specs.spelledOut(policy))).isEqualTo(policy);
   }
 
