@@ -7,6 +7,7 @@ import dev.berth.core.decision.HoldLoss;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.plan.Action;
+import dev.berth.core.plan.NodeMarking;
 import dev.berth.core.plan.Outbox;
 import dev.berth.core.plan.PlanSnapshot;
 import dev.berth.core.plan.Planner;
@@ -22,6 +23,7 @@ import java.util.stream.IntStream;
 /** A planner with a clock that stands still, and no cluster that reacts to it. */
 public final class PlannerRig implements Outbox {
   public final List<Action> actions = new ArrayList<>();
+  public final List<NodeMarking> markings = new ArrayList<>();
   public final List<Decision> decisions = new ArrayList<>();
   public final List<String> faults = new ArrayList<>();
   public final List<HoldLoss> lostHolds = new ArrayList<>();
@@ -86,6 +88,11 @@ public final class PlannerRig implements Outbox {
   @Override
   public void act(Action action) {
     actions.add(action);
+  }
+
+  @Override
+  public void markNode(NodeMarking marking) {
+    markings.add(marking);
   }
 
   @Override

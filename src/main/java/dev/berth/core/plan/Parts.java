@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** The planner's bookkeepers, wired together. */
 record Parts(
     Reporter reporter,
+    ScaleDownGuard scaleDown,
     Waitlist waitlist,
     Holds holds,
     Unconfirmed unconfirmed,
@@ -37,6 +38,7 @@ record Parts(
     HoldKeeper keeper = new HoldKeeper(world, holds, evictions, waitlist, reporter);
     return new Parts(
         reporter,
+        new ScaleDownGuard(world),
         waitlist,
         holds,
         unconfirmed,

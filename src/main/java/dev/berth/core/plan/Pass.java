@@ -27,6 +27,7 @@ final class Pass {
   private final Parts parts;
   private final Admission admission;
   private final Allocator allocator;
+  private final NewNodes newNodes;
   private @Nullable Instant lastReview;
   // Reviews that were to begin an eviction, since the last that did.
   private int futileReviews;
@@ -36,6 +37,7 @@ final class Pass {
     this.world = world;
     this.parts = parts;
     admission = new Admission(world, parts.waitlist());
+    newNodes = new NewNodes(world, parts.waitlist());
     allocator =
         new Allocator(
             world,
@@ -94,7 +96,8 @@ final class Pass {
   private void absorbChanges() {
     Changes changes = world.changes();
     world.state().regroup();
-    if (world.queues().resolve(world.state().topology(), changes.takeNodesChanged())) {
+    boolean nodesChanged = changes.takeNodesChanged();
+    if (world.queues().resolve(world.state().topology(), nodesChanged)) {
       changes.changeSupply();
       changes.freeRoom();
     }
@@ -116,6 +119,9 @@ final class Pass {
     parts.keeper().repair();
     admission.judge(waiting);
     world.state().nodeHolds().dropEnded();
+    if (nodesChanged) {
+      newNodes.update();
+    }
   }
 
   void skipPauseBetweenReviews() {
@@ -142,6 +148,8 @@ final class Pass {
   private void startReview() {
     futileReviews += parts.evictions().anyDue() ? 1 : 0;
     lastReview = world.now();
+    // While askers still have their holds.
+    newNodes.update();
     parts.departures().reconsider();
     parts.gangs().cancelNeedless(new UnitPlanner(world, parts.holds(), parts.waitlist()));
     parts.evictions().askers().forEach(parts.keeper()::displace);
@@ -186,6 +194,7 @@ final class Pass {
     parts.waitlist().reportRefusals(parts.nominations()::reasonChanged);
     parts.nominations().sync(parts.waitlist()::refusalOf);
     parts.evictions().syncMarks(parts.gangs()::keepsItsMark);
+    parts.scaleDown().sync(newNodes.heldNames());
     parts.holds().settleReleases();
     parts.reporter().endPass();
   }

@@ -13,6 +13,7 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.ScaleDownMarks;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.core.queue.QueueSpec;
 import dev.berth.core.state.ClusterState;
@@ -82,12 +83,15 @@ public final class Planner {
   public void putNode(NodeInfo node) {
     facts.keep(node, Planner::putNode, node.name());
     strikes.nodeChanges(node.name(), node);
-    state.putNode(node);
+    parts.scaleDown().seen(node.name(), node.marks());
+    // A change of marks alone must not disturb the plan.
+    state.putNode(node.withMarks(ScaleDownMarks.NONE));
   }
 
   public void removeNode(String name) {
     facts.drop(NodeInfo.class, name);
     strikes.nodeChanges(name, null);
+    parts.scaleDown().seen(name, ScaleDownMarks.NONE);
     state.removeNode(name);
   }
 

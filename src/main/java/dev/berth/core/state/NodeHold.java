@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Whole nodes that are kept for one waiting unit. It is not usage, and never changes the rank. */
 public final class NodeHold {
@@ -43,6 +44,22 @@ public final class NodeHold {
 
   public List<Node> nodes(Cause cause) {
     return nodes.keySet().stream().filter(node -> nodes.get(node) == cause).toList();
+  }
+
+  public @Nullable Cause causeOf(Node node) {
+    return nodes.get(node);
+  }
+
+  /**
+   * Whether the unit may use the nodes that arrived for the holder. To rank higher is not enough,
+   * since every older workload of its queue does.
+   */
+  boolean yieldsArrivalsTo(Unit unit) {
+    return unit.isEntitled()
+        ? yieldsTo(unit)
+        : unit.account().equals(holder.account())
+            && unit.priority() > holder.priority()
+            && (holder.leftOut() != null || yieldsTo(unit));
   }
 
   /** How long from now the holder has no use for the room. Zero if that is not known. */

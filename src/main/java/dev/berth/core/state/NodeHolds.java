@@ -120,7 +120,10 @@ public final class NodeHolds {
   /** The hold that keeps the pod off the node, if any. A pod keeps the place that it has. */
   public @Nullable NodeHold against(Pod pod, Node node) {
     NodeHold hold = node.nodeHold;
-    return hold != null && pod.hasUnit() && !node.equals(pod.node()) && keepsOff(hold, pod.unit())
+    return hold != null
+            && pod.hasUnit()
+            && !node.equals(pod.node())
+            && keepsOff(hold, hold.causeOf(node), pod.unit())
         ? hold
         : null;
   }
@@ -133,9 +136,19 @@ public final class NodeHolds {
   }
 
   private boolean keepsOff(NodeHold hold, Unit unit) {
+    for (NodeHold.Cause cause : NodeHold.Cause.values()) {
+      if (keepsOff(hold, cause, unit) && hold.nodes.containsValue(cause)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean keepsOff(NodeHold hold, NodeHold.@Nullable Cause cause, Unit unit) {
     if (regard == Regard.NONE || hold.holder().equals(unit)) {
       return false;
     }
-    return regard == Regard.ALL || !hold.yieldsTo(unit);
+    return regard == Regard.ALL
+        || !(cause == NodeHold.Cause.ARRIVAL ? hold.yieldsArrivalsTo(unit) : hold.yieldsTo(unit));
   }
 }

@@ -1,0 +1,93 @@
+package dev.berth.core.placement;
+
+import dev.berth.core.model.TopologyKeys;
+import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Node;
+import dev.berth.core.state.NodeHolds;
+import dev.berth.core.state.Pod;
+import dev.berth.core.state.Trial;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** Which of some new nodes a gang needs, though they may be too few for it as yet. */
+public final class NewNodeChoice {
+  private static final Set<String> CANNOT_GROW =
+      Set.of(TopologyKeys.HOST, "kubernetes.io/hostname");
+
+  private final ClusterState state;
+  private final List<Pod> pods;
+  private final List<List<Pod>> shapes;
+
+  /** The pods must be unplaced. */
+  public NewNodeChoice(ClusterState state, List<Pod> pods) {
+    this.state = state;
+    this.pods = pods;
+    shapes = List.copyOf(Shape.group(pods, state.index()).values());
+  }
+
+  /** Passes a node on which one of the pods could run, were it empty. */
+  public Predicate<Node> usable() {
+    Predicate<Node> any = node -> false;
+    for (List<Pod> like : shapes) {
+      Pod pod = like.get(0);
+      NodeRules rules = new NodeRules(pod, state);
+      any = any.or(node -> pod.footprint().fitsIn(node.roomWhenEmpty()) && rules.allow(node));
+    }
+    return any;
+  }
+
+  /** A quick test, which {@link #among} repeats in full. */
+  public boolean hasRoomOn(Node node) {
+    return shapes.stream().anyMatch(like -> like.get(0).footprint().fitsIn(node.roomSoon()));
+  }
+
+  /** The first of these that take the most pods, all in one domain if the pods must be. */
+  public Set<Node> among(List<Node> nodes) {
+    String within = pods.get(0).options().within();
+    int least = within != null && CANNOT_GROW.contains(within) ? pods.size() : 1;
+    List<Node> best = List.of();
+    for (List<Node> domain : domainsOf(nodes)) {
+      List<Node> seats = state.nodeHolds().regarding(NodeHolds.Regard.NONE, () -> fill(domain));
+      if (seats.size() >= least && seats.size() > best.size()) {
+        best = seats;
+      }
+    }
+    return new LinkedHashSet<>(best);
+  }
+
+  /** In the order of their first nodes, so that a tie goes the same way each time. */
+  private List<List<Node>> domainsOf(List<Node> nodes) {
+    return Within.scopesFor(pods.get(0), state.topology()).stream()
+        .map(scope -> nodes.stream().filter(scope.nodes()::contains).toList())
+        .filter(domain -> !domain.isEmpty())
+        .sorted(Comparator.comparingInt(domain -> nodes.indexOf(domain.get(0))))
+        .toList();
+  }
+
+  /** A node for each pod that fits, the largest pods first. */
+  private List<Node> fill(List<Node> nodes) {
+    List<Node> seats = new ArrayList<>();
+    List<Pod> ordered = Backtracking.hardestFirst(pods, Scope.of(nodes).roomWhenEmpty());
+    try (Trial trial = state.ledger().trial()) {
+      for (List<Pod> like : Shape.group(ordered, state.index()).values()) {
+        int next = 0;
+        for (Pod pod : like) {
+          Fit fit = new Fit(pod, state, Horizon.SOON);
+          while (next < nodes.size() && !fit.test(nodes.get(next))) {
+            next++;
+          }
+          if (next == nodes.size()) {
+            break;
+          }
+          trial.hold(pod, nodes.get(next));
+          seats.add(nodes.get(next));
+        }
+      }
+    }
+    return seats;
+  }
+}

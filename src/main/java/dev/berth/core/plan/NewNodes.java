@@ -1,0 +1,187 @@
+package dev.berth.core.plan;
+
+import dev.berth.core.decision.Reason;
+import dev.berth.core.placement.NewNodeChoice;
+import dev.berth.core.state.Account;
+import dev.berth.core.state.Node;
+import dev.berth.core.state.NodeHold;
+import dev.berth.core.state.NodeHold.Cause;
+import dev.berth.core.state.NodeHolds;
+import dev.berth.core.state.Pod;
+import dev.berth.core.state.Unit;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * Holds for a gang the nodes that are created while it waits for room. An autoscaler adds none for
+ * a member that would fit the last one, so that node must stay empty until the others have come.
+ * All of it follows from creation times, and so survives a restart.
+ */
+final class NewNodes {
+  private static final Set<Reason> LACKS_ONLY_ROOM =
+      EnumSet.of(
+          Reason.NO_MATCHING_NODE,
+          Reason.TOO_BIG,
+          Reason.NO_ROOM,
+          Reason.NODES_HELD,
+          Reason.POD_CONSTRAINTS,
+          Reason.NEVER_EVICTS,
+          Reason.EVICTION_OFF,
+          Reason.MIN_RUNTIME,
+          Reason.BUDGET,
+          Reason.PLANNING);
+
+  private static final Comparator<Node> BY_AGE =
+      Comparator.comparing(NewNodes::createdAt).thenComparing(Node::name);
+
+  /** A gang that is left out has no rank to go by. */
+  private static final Comparator<Unit> IN_TURN =
+      Comparator.comparingInt(Unit::priority)
+          .reversed()
+          .thenComparing(NewNodes::oldestWaiting, Pod.BY_AGE);
+
+  private final World world;
+  private final Waitlist waitlist;
+  private final NodeHolds holds;
+
+  NewNodes(World world, Waitlist waitlist) {
+    this.world = world;
+    this.waitlist = waitlist;
+    holds = world.state().nodeHolds();
+  }
+
+  Set<String> heldNames() {
+    Set<String> names = new TreeSet<>();
+    held().forEach(node -> names.add(node.name()));
+    return names;
+  }
+
+  /** Call it before a new node's room is given out, and in each review. */
+  void update() {
+    Map<Node, Unit> holders = new LinkedHashMap<>();
+    keepForPlacedGangs(holders);
+    List<Unit> gangs = waitingGangs();
+    List<Node> young =
+        gangs.isEmpty() ? List.of() : nodesWhere(node -> isAhead(endOfHold(createdAt(node))));
+    if (!young.isEmpty()) {
+      List<Node> all = nodesWhere(node -> true);
+      for (Unit gang : gangs) {
+        world.guarded(gang.workload(), () -> choose(gang, young, all, holders));
+      }
+    }
+    held().stream().filter(node -> !holders.containsKey(node)).forEach(holds::release);
+    holders.forEach((node, gang) -> holds.hold(gang, node, Cause.ARRIVAL, world.now()));
+  }
+
+  /** Until its pods are bound, a higher unit could take their holds over. */
+  private void keepForPlacedGangs(Map<Node, Unit> holders) {
+    for (NodeHold hold : holds.all()) {
+      Unit gang = hold.holder();
+      for (Node node : hold.nodes(Cause.ARRIVAL)) {
+        Instant end = endOfHold(createdAt(node));
+        if (isAhead(end) && node.heldPods().stream().anyMatch(pod -> gang.equals(pod.unit()))) {
+          holders.put(node, gang);
+          world.reviewAt(end);
+        }
+      }
+    }
+  }
+
+  private List<Unit> waitingGangs() {
+    return Stream.of(waitlist.leftOutUnits(), waitlist.refusedUnits(), waitlist.unplannedUnits())
+        .flatMap(Collection::stream)
+        .filter(Unit::isGang)
+        .distinct()
+        .filter(this::lacksOnlyRoom)
+        .sorted(IN_TURN)
+        .toList();
+  }
+
+  private boolean lacksOnlyRoom(Unit gang) {
+    List<Pod> pods = gang.unplacedPods();
+    return !pods.isEmpty()
+        && LACKS_ONLY_ROOM.contains(waitlist.refusalOf(gang).reason())
+        && world.queues().blocking(gang.account(), Account::planned, Unit.requestsOf(pods)) == null;
+  }
+
+  private void choose(Unit gang, List<Node> young, List<Node> all, Map<Node, Unit> holders) {
+    Instant since = oldestWaiting(gang).info().createdAt();
+    if (!createdAt(young.get(young.size() - 1)).isAfter(since)) {
+      return;
+    }
+    NewNodeChoice choice = new NewNodeChoice(world.state(), gang.unplacedPods());
+    Predicate<Node> usable = choice.usable();
+    Predicate<Node> arrived = node -> createdAt(node).isAfter(since) && usable.test(node);
+    List<Node> open =
+        young.stream()
+            .filter(node -> !holders.containsKey(node) && !drainsForAnother(node, gang))
+            .filter(node -> choice.hasRoomOn(node) && arrived.test(node))
+            .toList();
+    if (open.isEmpty()) {
+      return;
+    }
+    Instant start = startOfLastWindow(all.stream().filter(arrived).toList());
+    if (isAhead(endOfHold(start))) {
+      choice.among(open).forEach(node -> holders.put(node, gang));
+      world.reviewAt(endOfHold(start));
+    }
+  }
+
+  /**
+   * The first arrival opens a window. After it the gang rests for as long again, so that one that
+   * can never start does not delay every new node.
+   */
+  private Instant startOfLastWindow(List<Node> arrivals) {
+    Instant start = createdAt(arrivals.get(0));
+    for (Node node : arrivals) {
+      if (!createdAt(node).isBefore(endOfHold(endOfHold(start)))) {
+        start = createdAt(node);
+      }
+    }
+    return start;
+  }
+
+  private static boolean drainsForAnother(Node node, Unit gang) {
+    NodeHold hold = node.nodeHold();
+    return hold != null && !hold.holder().equals(gang) && hold.causeOf(node) != Cause.ARRIVAL;
+  }
+
+  private List<Node> held() {
+    return holds.all().stream().flatMap(hold -> hold.nodes(Cause.ARRIVAL).stream()).toList();
+  }
+
+  private List<Node> nodesWhere(Predicate<Node> test) {
+    return world.state().topology().nodes().stream().filter(test).sorted(BY_AGE).toList();
+  }
+
+  private Instant endOfHold(Instant start) {
+    return start.plus(holdFor());
+  }
+
+  /** With no time to hold, a node from a clock that runs ahead is not held either. */
+  private boolean isAhead(Instant end) {
+    return !holdFor().isZero() && end.isAfter(world.now());
+  }
+
+  private Duration holdFor() {
+    return world.state().policy().autoscaling().holdFor();
+  }
+
+  private static Pod oldestWaiting(Unit gang) {
+    return gang.pods().stream().filter(pod -> !pod.isBound()).findFirst().orElseThrow();
+  }
+
+  private static Instant createdAt(Node node) {
+    return node.info().createdAt();
+  }
+}
