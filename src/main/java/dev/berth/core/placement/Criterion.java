@@ -15,6 +15,7 @@ enum Criterion {
   AVERAGE_SHARE("it has the largest average share of the free room", Figure.Measure.SHARE),
   MINIMUM_SHARE("it has the largest share of its scarcest resource", Figure.Measure.SHARE),
   SPARES_RARE("it has no free extended resource that the pod would strand", null),
+  KEEPS_DEVICES_USABLE("it keeps enough cpu and memory for the devices that stay free", null),
   LEAST_EXTENDED(
       "it has the least free of the pod's extended resources, as a share of the request",
       Figure.Measure.SHARE),

@@ -5,7 +5,7 @@ import dev.berth.core.decision.Figure;
 import dev.berth.core.model.Resources;
 import dev.berth.core.state.Domain;
 import dev.berth.core.state.Node;
-import java.util.Comparator;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
@@ -14,22 +14,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Best fit, so that whole nodes stay free for large pods: in the racks that the workload is in, the
- * node with the least left of what the pod needs most.
+ * node with the least left of what the pod needs most. Best fit alone would fill a node's cpu or
+ * memory before its devices, which nothing could use then, so such nodes come later.
  */
 final class PackOrder implements NodeOrder {
-  private static final Comparator<Candidate> BEST_FIRST =
-      Comparator.comparingInt((Candidate candidate) -> -candidate.ownInRack())
-          .thenComparing(Candidate::wastesRareResource)
-          .thenComparingDouble(Candidate::extendedLeft)
-          .thenComparingInt(candidate -> -candidate.ownOnHost())
-          .thenComparingDouble(Candidate::cpuAndMemoryLeft)
-          .thenComparing(candidate -> candidate.node().name());
-
-  /** Those of {@link #BEST_FIRST}, in its order. */
+  /** Those of {@link #compare}, in its order. */
   private static final List<Key> KEYS =
       List.of(
           new Key(Criterion.MOST_OWN_IN_RACK, Candidate::ownInRack),
           new Key(Criterion.SPARES_RARE, candidate -> candidate.wastesRareResource() ? 1 : 0),
+          new Key(Criterion.KEEPS_DEVICES_USABLE, candidate -> candidate.strandsDevices() ? 1 : 0),
           new Key(Criterion.LEAST_EXTENDED, Candidate::extendedLeft),
           new Key(Criterion.MOST_OWN_ON_HOST, Candidate::ownOnHost),
           new Key(Criterion.LEAST_CPU_AND_MEMORY, Candidate::cpuAndMemoryLeft));
@@ -40,12 +34,14 @@ final class PackOrder implements NodeOrder {
       Node node,
       int ownInRack,
       boolean wastesRareResource,
+      boolean strandsDevices,
       double extendedLeft,
       int ownOnHost,
       double cpuAndMemoryLeft) {}
 
   private final Resources request;
-  private final List<String> extended;
+  private final String[] extended;
+  private final long[] extendedAmounts;
   private final ToIntFunction<Domain> ownPods;
   private @Nullable Candidate winner;
   private @Nullable Candidate runnerUp;
@@ -53,7 +49,8 @@ final class PackOrder implements NodeOrder {
   PackOrder(Resources request, ToIntFunction<Domain> ownPods) {
     this.request = request;
     this.ownPods = ownPods;
-    extended = request.names().stream().filter(Resources::isExtended).toList();
+    extended = request.names().stream().filter(Resources::isExtended).toArray(String[]::new);
+    extendedAmounts = Arrays.stream(extended).mapToLong(request::get).toArray();
   }
 
   @Override
@@ -68,10 +65,10 @@ final class PackOrder implements NodeOrder {
       for (Node node : rack.nodes()) {
         Candidate candidate = request.fitsIn(node.free()) ? measure(node, ownInRack) : null;
         if (candidate != null
-            && (next == null || BEST_FIRST.compare(candidate, next) < 0)
+            && (next == null || compare(candidate, next) < 0)
             && scope.nodes().contains(node)
             && usable.test(node)) {
-          boolean leads = best == null || BEST_FIRST.compare(candidate, best) < 0;
+          boolean leads = best == null || compare(candidate, best) < 0;
           next = leads ? best : candidate;
           best = leads ? candidate : best;
         }
@@ -125,16 +122,46 @@ final class PackOrder implements NodeOrder {
   public List<Node> sort(Scope scope) {
     return scope.nodes().stream()
         .map(node -> measure(node, ownPods.applyAsInt(node.rack())))
-        .sorted(BEST_FIRST)
+        .sorted(PackOrder::compare)
         .map(Candidate::node)
         .toList();
+  }
+
+  // Spelled out: it runs for every node, and a chain of comparators is much slower.
+  private static int compare(Candidate one, Candidate other) {
+    if (one.ownInRack() != other.ownInRack()) {
+      return Integer.compare(other.ownInRack(), one.ownInRack());
+    }
+    if (one.wastesRareResource() != other.wastesRareResource()) {
+      return one.wastesRareResource() ? 1 : -1;
+    }
+    if (one.strandsDevices() != other.strandsDevices()) {
+      return one.strandsDevices() ? 1 : -1;
+    }
+    if (one.extendedLeft() != other.extendedLeft()) {
+      return Double.compare(one.extendedLeft(), other.extendedLeft());
+    }
+    if (one.ownOnHost() != other.ownOnHost()) {
+      return Integer.compare(other.ownOnHost(), one.ownOnHost());
+    }
+    if (one.cpuAndMemoryLeft() != other.cpuAndMemoryLeft()) {
+      return Double.compare(one.cpuAndMemoryLeft(), other.cpuAndMemoryLeft());
+    }
+    return one.node().name().compareTo(other.node().name());
   }
 
   private Candidate measure(Node node, int ownInRack) {
     Resources free = node.free();
     double extendedLeft = 0;
-    for (String resource : extended) {
-      extendedLeft += timesOver(free.get(resource), request.get(resource));
+    double devicesLeft = extended.length == 0 ? 0 : 1;
+    Resources allocatable = node.info().allocatable();
+    for (int i = 0; i < extended.length; i++) {
+      long amount = free.get(extended[i]);
+      extendedLeft += timesOver(amount, extendedAmounts[i]);
+      // The scarcest kind counts: a node may offer a thousand shares of its network card.
+      devicesLeft =
+          Math.min(
+              devicesLeft, timesOver(amount - extendedAmounts[i], allocatable.get(extended[i])));
     }
     double cpuAndMemoryLeft =
         timesOver(free.cpuMillis(), request.cpuMillis())
@@ -143,6 +170,11 @@ final class PackOrder implements NodeOrder {
         node,
         ownInRack,
         free.hasExtendedMissingFrom(request),
+        Stranding.strands(
+            devicesLeft,
+            free.cpuMillis() - request.cpuMillis(),
+            free.memoryBytes() - request.memoryBytes(),
+            allocatable),
         extendedLeft,
         ownInRack == 0 ? 0 : ownPods.applyAsInt(node.host()),
         cpuAndMemoryLeft);

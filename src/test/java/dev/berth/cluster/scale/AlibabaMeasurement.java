@@ -6,7 +6,6 @@ import static dev.berth.cluster.PodHistory.Change.CREATED;
 import static dev.berth.cluster.PodHistory.Change.REFUSED;
 import static dev.berth.cluster.PodHistory.Change.TERMINATING;
 import static dev.berth.sandbox.FakeNode.GPU;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -16,18 +15,14 @@ import dev.berth.cluster.PodHistory;
 import dev.berth.cluster.PodHistory.Entry;
 import dev.berth.cluster.RealCluster;
 import dev.berth.cluster.Workload;
-import dev.berth.sandbox.FakeNode;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.commons.csv.CSVFormat;
-import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -38,12 +33,10 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
  */
 @RealCluster
 @EnabledIfSystemProperty(
-    named = AlibabaMeasurement.TRACES,
+    named = AlibabaTrace.DIRECTORY,
     matches = ".+",
     disabledReason = "-Dberth.traces must name the directory that has the openb_*.csv files")
 class AlibabaMeasurement {
-  static final String TRACES = "berth.traces";
-
   private static final List<Tenant> TENANTS =
       List.of(new Tenant("small", 1000), new Tenant("medium", 1500), new Tenant("large", 2000));
 
@@ -55,10 +48,11 @@ class AlibabaMeasurement {
 
   @Test
   void eachMaximumIsReachedAndNoneIsEverExceeded(Cluster cluster) throws IOException {
-    List<Node> nodes =
-        read("openb_node_list_gpu_node.csv").stream().map(AlibabaMeasurement::node).toList();
+    List<Node> nodes = AlibabaTrace.nodes();
     List<Pod> pods =
-        read("openb_pod_list_default.csv").stream().map(AlibabaMeasurement::pod).toList();
+        AlibabaTrace.read("openb_pod_list_default.csv").stream()
+            .map(AlibabaMeasurement::pod)
+            .toList();
     cluster.createNodes(nodes);
     TENANTS.forEach(tenant -> cluster.declare(queue(tenant.name()).max(GPU, tenant.maxGpus())));
     PodHistory history = cluster.history();
@@ -125,28 +119,8 @@ class AlibabaMeasurement {
     }
   }
 
-  private static Node node(CSVRecord row) {
-    return FakeNode.named(row.get("sn"))
-        .cpu(row.get("cpu_milli") + "m")
-        .memory(row.get("memory_mib") + "Mi")
-        .gpus(Integer.parseInt(row.get("gpu")))
-        .build();
-  }
-
   private static Pod pod(CSVRecord row) {
     Tenant tenant = TENANTS.get((int) (row.getRecordNumber() % TENANTS.size()));
-    return Workload.named(tenant.name(), row.get("name"))
-        .cpu(row.get("cpu_milli") + "m")
-        .memory(row.get("memory_mib") + "Mi")
-        .gpus(Integer.parseInt(row.get("num_gpu")))
-        .pod();
-  }
-
-  private static List<CSVRecord> read(String file) throws IOException {
-    CSVFormat format = CSVFormat.DEFAULT.builder().setHeader().get();
-    try (CSVParser rows =
-        CSVParser.parse(Path.of(System.getProperty(TRACES), file), UTF_8, format)) {
-      return rows.getRecords();
-    }
+    return AlibabaTrace.workload(tenant.name(), row.get("name"), row).pod();
   }
 }

@@ -1,0 +1,34 @@
+package dev.berth.cluster.scale;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.berth.core.Facts;
+import dev.berth.core.PlannerRig;
+import java.io.IOException;
+import java.util.DoubleSummaryStatistics;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+
+/** {@link PackingMeasurement} on the planner alone, which is quick enough for many shuffles. */
+@EnabledIfSystemProperty(
+    named = AlibabaTrace.DIRECTORY,
+    matches = ".+",
+    disabledReason = "-Dberth.traces must name the directory that has the openb_*.csv files")
+class ShufflesMeasurement {
+  private static final int SHUFFLES = Integer.getInteger("berth.shuffles", 20);
+
+  @Test
+  void everyShuffleReachesTheTarget() throws IOException {
+    DoubleSummaryStatistics percents = new DoubleSummaryStatistics();
+    for (int seed = 1; seed <= SHUFFLES; seed++) {
+      PackingOffer offer = PackingOffer.shuffled(seed);
+      PlannerRig rig = new PlannerRig();
+      offer.nodes().forEach((name, room) -> rig.planner.putNode(Facts.node(name, "rack", room)));
+      offer.pods().forEach((name, row) -> rig.add(Facts.pod(name, PackingOffer.requestOf(row))));
+      assertThat(rig.faults).isEmpty();
+      percents.accept(offer.report("Shuffle " + seed, rig.planner.snapshot().holds().keySet()));
+    }
+    System.out.printf("worst %.2f%%, mean %.2f%%%n", percents.getMin(), percents.getAverage());
+    assertThat(percents.getMin()).isGreaterThanOrEqualTo(PackingOffer.TARGET_PERCENT);
+  }
+}
