@@ -156,6 +156,16 @@ spec:
                   \ rolled back. Default: 5m."
                 pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
                 type: "string"
+              isolation:
+                description: "Who may keep nodes to one workload."
+                properties:
+                  queues:
+                    description: "The queues that may use berth.dev/isolated. Default:\
+                      \ none."
+                    items:
+                      type: "string"
+                    type: "array"
+                type: "object"
               order:
                 description: "How the queues take turns. Default: Guarantee."
                 enum:
@@ -352,6 +362,16 @@ spec:
                       \ is rolled back. Default: 5m."
                     pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
                     type: "string"
+                  isolation:
+                    description: "Who may keep nodes to one workload."
+                    properties:
+                      queues:
+                        description: "The queues that may use berth.dev/isolated. Default:\
+                          \ none."
+                        items:
+                          type: "string"
+                        type: "array"
+                    type: "object"
                   order:
                     description: "How the queues take turns. Default: Guarantee."
                     enum:

@@ -145,7 +145,7 @@ final class RoomMaker {
       if (!scope.nodes().contains(node) || hopeless.contains(node) || !fit.couldBeClearedOn(node)) {
         continue;
       }
-      Option option = clear(pod, node, fit.dependsOnNeighbours());
+      Option option = clear(pod, node, fit.dependsOnNeighbours() || fit.isKeptOffByIsolation(node));
       if (option == null) {
         hopeless.add(node);
         trialsLeft--;

@@ -9,6 +9,7 @@ import dev.berth.core.placement.Horizon;
 import dev.berth.core.placement.NodeSurvey;
 import dev.berth.core.placement.Shape;
 import dev.berth.core.placement.Within;
+import dev.berth.core.placement.WorkloadLimits;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.WorkloadKey;
@@ -92,6 +93,11 @@ final class Room {
   }
 
   private String describeGang() {
+    String rule = whenEmpty ? null : WorkloadLimits.ruleOf(pods);
+    return describeCount() + (rule == null ? "" : ", and " + rule);
+  }
+
+  private String describeCount() {
     return most < pods.size()
         ? "there is room for at most " + most + " of its " + pods.size() + " pods" + inDomain()
         : "its " + pods.size() + " pods do not fit together" + inDomain();

@@ -14,7 +14,8 @@ public record Policy(
     FlakyRule flakyNodes,
     List<Framework> frameworks,
     DriverRule drivers,
-    AutoscalingRule autoscaling) {
+    AutoscalingRule autoscaling,
+    IsolationRule isolation) {
   public static final Policy DEFAULT =
       new Policy(
           Order.GUARANTEE,
@@ -42,7 +43,8 @@ public record Policy(
         FlakyRule.DEFAULT,
         List.of(),
         DriverRule.DEFAULT,
-        AutoscalingRule.DEFAULT);
+        AutoscalingRule.DEFAULT,
+        IsolationRule.DEFAULT);
   }
 
   public Policy with(FlakyRule rule) {
@@ -56,7 +58,8 @@ public record Policy(
         rule,
         frameworks,
         drivers,
-        autoscaling);
+        autoscaling,
+        isolation);
   }
 
   public Policy with(DriverRule rule) {
@@ -70,7 +73,8 @@ public record Policy(
         flakyNodes,
         frameworks,
         rule,
-        autoscaling);
+        autoscaling,
+        isolation);
   }
 
   public Policy with(AutoscalingRule rule) {
@@ -84,6 +88,22 @@ public record Policy(
         flakyNodes,
         frameworks,
         drivers,
+        rule,
+        isolation);
+  }
+
+  public Policy with(IsolationRule rule) {
+    return new Policy(
+        order,
+        placement,
+        gangTimeout,
+        mode,
+        times,
+        topology,
+        flakyNodes,
+        frameworks,
+        drivers,
+        autoscaling,
         rule);
   }
 

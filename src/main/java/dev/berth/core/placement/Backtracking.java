@@ -4,16 +4,22 @@ import dev.berth.core.model.Resources;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.PodIndex;
+import dev.berth.core.state.Workload;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 
 /** Finds nodes for pods that differ or that constrain one another, within a bound on the work. */
 final class Backtracking {
   private static final int SPARE_TESTS = 50_000;
+  private static final int PEERS_PER_TEST = 16;
 
   /** Where pods are tried. */
   interface Board {
@@ -34,20 +40,24 @@ final class Backtracking {
   private Backtracking() {}
 
   /** Leaves the pods on the board only if the result is {@code PLACED}. */
-  static Result search(List<Pod> pods, List<Node> nodes, PodIndex index, Board board) {
-    long testsLeft = SPARE_TESTS + (long) pods.size() * nodes.size();
+  static Result search(List<Pod> given, List<Node> nodes, PodIndex index, Board board) {
+    List<Pod> pods = mostConstrainedFirst(given, nodes, index, board);
+    // A step under a cardinality rule reads the whole workload.
+    Workload workload = pods.get(0).workload();
+    int stepCost = 1 + (workload.hasCardinality() ? workload.pods().size() / PEERS_PER_TEST : 0);
+    long testsLeft = SPARE_TESTS + (long) pods.size() * (nodes.size() + stepCost - 1);
     List<Shape> shapes = pods.stream().map(pod -> Shape.of(pod, index)).toList();
     int[] chosen = new int[pods.size()];
     int depth = 0;
     int from = 0;
     while (depth < pods.size()) {
       Pod pod = pods.get(depth);
-      Predicate<Node> fit = board.fitOf(pod);
+      Predicate<Node> fit = testsLeft > 0 ? board.fitOf(pod) : node -> false;
       int next = testsLeft > 0 ? from : nodes.size();
       while (next < nodes.size() && !fit.test(nodes.get(next))) {
         next++;
       }
-      testsLeft -= next - from + 1;
+      testsLeft -= next - from + stepCost;
       if (next < nodes.size()) {
         board.put(pod, nodes.get(next));
         chosen[depth++] = next;
@@ -66,6 +76,27 @@ final class Backtracking {
       }
     }
     return Result.PLACED;
+  }
+
+  /**
+   * Like pods together, and first those that the fewest nodes take. Affinity and spread are judged
+   * in the order of arrival, so pods that have them keep theirs.
+   */
+  private static List<Pod> mostConstrainedFirst(
+      List<Pod> pods, List<Node> nodes, PodIndex index, Board board) {
+    Collection<List<Pod>> groups = Shape.group(pods, index).values();
+    if (groups.size() == 1
+        || pods.stream()
+            .map(Pod::constraints)
+            .anyMatch(own -> !own.affinity().isEmpty() || !own.spread().isEmpty())) {
+      return pods;
+    }
+    SortedMap<Long, List<Pod>> byChoice = new TreeMap<>();
+    for (List<Pod> group : groups) {
+      long choice = nodes.stream().filter(board.fitOf(group.get(0))).count();
+      byChoice.computeIfAbsent(choice, unused -> new ArrayList<>()).addAll(group);
+    }
+    return byChoice.values().stream().flatMap(List::stream).toList();
   }
 
   /** The order to place pods in: those that follow others last, and otherwise the largest first. */

@@ -36,7 +36,7 @@ public final class Census {
 
   /** Whether affinity, spread or ports can keep the pods off nodes that have room. */
   public boolean involvesPeers() {
-    return fits.stream().anyMatch(fit -> !fit.isCountable());
+    return fits.stream().anyMatch(Fit::involvesPeers);
   }
 
   public boolean hasEnoughIn(Scope scope) {
@@ -70,7 +70,7 @@ public final class Census {
     for (Iterator<Node> nodes = scope.nodes().iterator(); copies < limit && nodes.hasNext(); ) {
       copies += fit.copiesOn(nodes.next(), limit - copies);
     }
-    return copies;
+    return fit.mostAllowedIn(scope, copies);
   }
 
   /** Starts a count that can follow changes node by node. */

@@ -6,6 +6,8 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Resources;
+import dev.berth.core.placement.CardinalityRules.Peer;
+import dev.berth.core.placement.CardinalityRules.Role;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Whether pods could start if no managed pod were running. */
@@ -45,7 +48,8 @@ public final class EmptyCluster {
         .anyMatch(
             scope ->
                 groups.stream().allMatch(group -> copiesIn(scope, group) == group.size())
-                    && (groups.size() == 1 || packs(pods, scope)))) {
+                    && ((groups.size() == 1 && !pods.get(0).workload().hasCardinality())
+                        || packs(pods, scope)))) {
       return null;
     }
     String asked = pods.size() == 1 ? "it asks for " : "its " + pods.size() + " pods ask for ";
@@ -60,10 +64,12 @@ public final class EmptyCluster {
   /** The annotations that keep the pods from room that they could otherwise use. */
   private static String limitsOf(List<Pod> pods) {
     Integer most = pods.get(0).options().maxPerNode();
+    String rule = WorkloadLimits.ruleOf(pods);
     return (most == null || most >= pods.size() ? "" : ", with " + Keys.MAX_PER_NODE + "=" + most)
         + (pods.stream().allMatch(pod -> pod.options().excluded().isEmpty())
             ? ""
-            : ", outside " + Keys.EXCLUDED);
+            : ", outside " + Keys.EXCLUDED)
+        + (rule == null ? "" : ", and " + rule);
   }
 
   /** At most how many of the pods could start, in the best domain if they must share one. */
@@ -85,16 +91,22 @@ public final class EmptyCluster {
   private int copiesIn(Scope scope, List<Pod> group) {
     Pod pod = group.get(0);
     NodeRules rules = new NodeRules(pod, state);
-    int perNode =
-        excludes(pod, pod)
-            ? 1
-            : Objects.requireNonNullElse(pod.options().maxPerNode(), Integer.MAX_VALUE);
+    int perNode = excludes(pod, pod) ? 1 : limitOf(pod);
+    ToIntFunction<Node> copiesOn =
+        node -> rules.allow(node) ? pod.footprint().copiesIn(node.roomWhenEmpty(), perNode) : 0;
     int missing = group.size();
     for (Iterator<Node> nodes = scope.nodes().iterator(); missing > 0 && nodes.hasNext(); ) {
-      Node node = nodes.next();
-      missing -= rules.allow(node) ? pod.footprint().copiesIn(node.roomWhenEmpty(), perNode) : 0;
+      missing -= copiesOn.applyAsInt(nodes.next());
     }
-    return group.size() - Math.max(0, missing);
+    int copies = group.size() - Math.max(0, missing);
+    return pod.options().cardinality() == null
+        ? copies
+        : (int)
+            Math.min(copies, new CardinalityRules(pod, List.of(), true).mostIn(scope, copiesOn));
+  }
+
+  private static int limitOf(Pod pod) {
+    return Objects.requireNonNullElse(pod.options().maxPerNode(), Integer.MAX_VALUE);
   }
 
   /** Whether the two pods cannot share a node. */
@@ -115,24 +127,49 @@ public final class EmptyCluster {
                 Backtracking.hardestFirst(pods, total),
                 List.copyOf(scope.nodes()),
                 state.index(),
-                new EmptyBoard())
+                new EmptyBoard(pods))
             != Backtracking.Result.IMPOSSIBLE;
   }
 
   private final class EmptyBoard implements Backtracking.Board {
     private final Map<Node, List<Pod>> placed = new HashMap<>();
+    private final Map<Pod, Node> nodes = new HashMap<>();
+    private final List<Pod> pods;
+    // Only a gang that is all of its workload has nobody else to meet a lower bound for it.
+    private final boolean expectsOthers;
+
+    EmptyBoard(List<Pod> pods) {
+      this.pods = pods;
+      Pod first = pods.get(0);
+      expectsOthers =
+          first.options().minPods() == null
+              || first.workload().pods().stream().filter(Pod::isLive).count() > pods.size();
+    }
+
+    private CardinalityRules cardinalityOf(Pod pod) {
+      List<Peer> peers = new ArrayList<>();
+      for (Pod other : pods) {
+        if (!other.equals(pod)) {
+          Node node = nodes.get(other);
+          peers.add(new Peer(other, node, node == null ? Role.TO_COME : Role.MEMBER));
+        }
+      }
+      return new CardinalityRules(pod, peers, expectsOthers);
+    }
 
     @Override
     public Predicate<Node> fitOf(Pod pod) {
       NodeRules rules = new NodeRules(pod, state);
-      int perNode = Objects.requireNonNullElse(pod.options().maxPerNode(), Integer.MAX_VALUE);
+      CardinalityRules cardinality = pod.workload().hasCardinality() ? cardinalityOf(pod) : null;
       return node -> {
         List<Pod> there = placed.getOrDefault(node, List.of());
         Resources room =
             there.stream().map(Pod::footprint).reduce(node.roomWhenEmpty(), Resources::minus);
-        return there.size() < perNode
+        return there.size() < limitOf(pod)
+            && there.stream().allMatch(other -> there.size() < limitOf(other))
             && pod.footprint().fitsIn(room)
             && rules.allow(node)
+            && (cardinality == null || cardinality.brokenOn(node) == null)
             && there.stream().noneMatch(other -> excludes(pod, other) || excludes(other, pod));
       };
     }
@@ -140,11 +177,13 @@ public final class EmptyCluster {
     @Override
     public void put(Pod pod, Node node) {
       placed.computeIfAbsent(node, unused -> new ArrayList<>()).add(pod);
+      nodes.put(pod, node);
     }
 
     @Override
     public void takeBack(Pod pod, Node node) {
       requireNonNull(placed.get(node)).remove(pod);
+      nodes.remove(pod);
     }
   }
 }

@@ -2,6 +2,7 @@ package dev.berth.core.placement;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.berth.core.model.Cardinality;
 import dev.berth.core.model.Constraints;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Node;
@@ -18,7 +19,9 @@ public final class Fit implements Predicate<Node> {
   private final Horizon horizon;
   private final NodeRules nodeRules;
   private final boolean hasPeerRules;
+  private final boolean hasCardinality;
   private @Nullable PeerRules peerRules;
+  private @Nullable CardinalityRules cardinalityRules;
 
   public Fit(Pod pod, ClusterState state, Horizon horizon) {
     this.pod = pod;
@@ -26,6 +29,7 @@ public final class Fit implements Predicate<Node> {
     this.horizon = horizon;
     nodeRules = new NodeRules(pod, state);
     hasPeerRules = PeerRules.applyTo(pod, state.index());
+    hasCardinality = pod.workload().hasCardinality();
   }
 
   @Override
@@ -57,13 +61,24 @@ public final class Fit implements Predicate<Node> {
   /** Whether other pods can keep this one off a node that has room for it. */
   public boolean dependsOnNeighbours() {
     return hasPeerRules
-        || pod.options().maxPerNode() != null
+        || pod.workload().hasMaxPerNode()
+        || hasCardinality
         || !pod.constraints().hostPorts().isEmpty();
   }
 
   /** Whether counting {@link #copiesOn} tells exactly how many such pods fit. */
   public boolean isCountable() {
-    return !hasPeerRules && pod.constraints().hostPorts().isEmpty();
+    return !hasCardinality && !involvesPeers();
+  }
+
+  /** Whether affinity, spread or host ports apply to it. */
+  boolean involvesPeers() {
+    return hasPeerRules || !pod.constraints().hostPorts().isEmpty();
+  }
+
+  /** Whether a pod of another workload must go, however much room the node has. */
+  public boolean isKeptOffByIsolation(Node node) {
+    return Isolation.objectionTo(pod, node, horizon) != null;
   }
 
   /** Whether the other pods, here and nearby, let this one use the node. */
@@ -72,8 +87,16 @@ public final class Fit implements Predicate<Node> {
   }
 
   @Nullable Objection neighboursObjectionTo(Node node) {
+    Objection isolation = Isolation.objectionTo(pod, node, horizon);
+    if (isolation != null) {
+      return isolation;
+    }
     if (placesLeftOn(node) <= 0) {
-      return new Objection(Misfit.MAX_PER_NODE, requireNonNull(pod.options().maxPerNode()));
+      return new Objection(Misfit.MAX_PER_NODE, requireNonNull(limitOn(node)));
+    }
+    Cardinality broken = hasCardinality ? cardinalityRules().brokenOn(node) : null;
+    if (broken != null) {
+      return new Objection(Misfit.CARDINALITY, broken);
     }
     for (Constraints.HostPort port : pod.constraints().hostPorts()) {
       if (isTaken(port, node)) {
@@ -97,14 +120,42 @@ public final class Fit implements Predicate<Node> {
     return peerRules;
   }
 
+  private CardinalityRules cardinalityRules() {
+    if (cardinalityRules == null) {
+      cardinalityRules = CardinalityRules.of(pod, horizon);
+    }
+    return cardinalityRules;
+  }
+
+  /** How many pods of this shape its cardinality rule lets into the scope, up to {@code limit}. */
+  int mostAllowedIn(Scope scope, int limit) {
+    return hasCardinality
+        ? (int) Math.min(limit, cardinalityRules().mostIn(scope, node -> copiesOn(node, limit)))
+        : limit;
+  }
+
   /** At most how many pods of this shape the node takes, up to {@code limit}. */
   public int copiesOn(Node node, int limit) {
     int copies = pod.footprint().copiesIn(horizon.roomOn(node), limit);
-    return copies > 0 && allows(node) ? Math.max(0, Math.min(copies, placesLeftOn(node))) : 0;
+    return copies > 0 && !isKeptOffByIsolation(node) && allows(node)
+        ? Math.max(0, Math.min(copies, placesLeftOn(node)))
+        : 0;
+  }
+
+  /** A pod that joined a held one beyond that one's limit would cost it its hold. */
+  private @Nullable Integer limitOn(Node node) {
+    Integer most = pod.options().maxPerNode();
+    for (Pod other : node.heldPods()) {
+      Integer its = other.options().maxPerNode();
+      if (its != null && (most == null || its < most) && other.workload().equals(pod.workload())) {
+        most = its;
+      }
+    }
+    return most;
   }
 
   private int placesLeftOn(Node node) {
-    Integer most = pod.options().maxPerNode();
+    Integer most = pod.workload().hasMaxPerNode() ? limitOn(node) : null;
     return most == null
         ? Integer.MAX_VALUE
         : most

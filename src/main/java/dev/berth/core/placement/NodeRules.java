@@ -2,6 +2,7 @@ package dev.berth.core.placement;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.berth.core.model.Cardinality;
 import dev.berth.core.model.ClaimInfo;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.NodeSelector;
@@ -56,6 +57,11 @@ public final class NodeRules {
         || excluded.contains(node.host().name())
         || excluded.contains(node.rack().name())) {
       return Objection.of(Misfit.EXCLUDED);
+    }
+    Cardinality rule = pod.options().cardinality();
+    String missing = rule == null ? null : CardinalityRules.missingLevel(rule, node);
+    if (missing != null) {
+      return new Objection(Misfit.NO_LEVEL, missing);
     }
     String within = pod.options().within();
     return within == null || Within.domainOf(node, within) != null

@@ -41,6 +41,10 @@ record Objection(Misfit misfit, Object subject) {
       case TOO_SMALL -> "too little " + subject + " even when empty";
       case NO_ROOM -> "too little " + subject + " free";
       case MAX_PER_NODE -> "at " + Keys.MAX_PER_NODE + "=" + subject;
+      case NO_LEVEL -> "no label for the level " + subject + " in " + Keys.CARDINALITY;
+      case ISOLATED -> "kept to another workload by " + Keys.ISOLATED;
+      case SHARED -> "in use by another workload, which " + Keys.ISOLATED + " rules out";
+      case CARDINALITY -> "ruled out by " + Keys.CARDINALITY + " " + subject;
       case HOST_PORT -> "host port " + subject + " in use";
       case ANTI_AFFINITY -> "ruled out by pod anti-affinity over " + subject;
       case SPREAD -> "ruled out by the topology spread over " + subject;

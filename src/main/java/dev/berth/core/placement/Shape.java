@@ -27,14 +27,29 @@ public record Shape(
 
   public static Shape of(Pod pod, PodIndex index) {
     PodOptions options = pod.options();
-    boolean social = PeerRules.applyTo(pod, index);
+    boolean isSelected = PeerRules.applyTo(pod, index);
+    boolean social = isSelected || pod.workload().hasCardinality();
     Peers peers =
-        social || options.within() != null || options.maxPerNode() != null
-            ? new Peers(pod.workload(), social ? pod.info().labels() : Map.of(), options)
+        social
+                || options.within() != null
+                || pod.workload().hasMaxPerNode()
+                || pod.workload().hasIsolatedPods()
+            ? new Peers(
+                pod.workload(), isSelected ? pod.info().labels() : countedLabels(pod), options)
             : null;
     String namespace = pod.constraints().claims().isEmpty() ? "" : pod.ref().namespace();
     return new Shape(
         pod.footprint(), pod.constraints(), options.excluded(), pod.onlyNodes(), namespace, peers);
+  }
+
+  /** A label that no rule reads, such as a Job's index, must not tell like pods apart. */
+  private static Map<String, String> countedLabels(Pod pod) {
+    if (!pod.workload().hasCardinality()) {
+      return Map.of();
+    }
+    Map<String, String> labels = new HashMap<>(pod.info().labels());
+    labels.keySet().retainAll(pod.workload().countedLabelKeys());
+    return labels;
   }
 
   /** How many pods there are of each shape. */

@@ -11,8 +11,8 @@ import dev.berth.core.explain.Obstructions;
 import dev.berth.core.model.Resources;
 import dev.berth.core.placement.Census;
 import dev.berth.core.placement.Horizon;
-import dev.berth.core.placement.PerNodeLimit;
 import dev.berth.core.placement.Scope;
+import dev.berth.core.placement.WorkloadLimits;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.state.Account;
 import dev.berth.core.state.BackOff;
@@ -193,7 +193,7 @@ final class UnitPlanner {
           Reason.POD_CONSTRAINTS,
           "check its pod affinity, anti-affinity, spread and host ports, and other pods' anti-affinity");
     }
-    String limit = PerNodeLimit.inTheWayOf(ask.pods(), world.state());
+    String limit = WorkloadLimits.inTheWayOf(ask.pods(), world.state());
     if (limit != null) {
       return Verdict.Refused.because(Reason.POD_CONSTRAINTS, limit);
     }

@@ -100,7 +100,14 @@ public final class ClusterState {
       return;
     }
     boolean rowsChanged = !newPolicy.frameworks().equals(policy.frameworks());
+    boolean isolationChanged = !newPolicy.isolation().equals(policy.isolation());
     policy = newPolicy;
+    if (isolationChanged) {
+      pods.values().stream()
+          .filter(pod -> pod.isolated != mayBeIsolated(pod))
+          .toList()
+          .forEach(pod -> replace(pod, pod.info, pod.confirmed));
+    }
     if (rowsChanged) {
       recogniseAgain(pods.values());
     }
@@ -126,7 +133,9 @@ public final class ClusterState {
         });
     // New labels may put the node in another domain than the rest of a workload.
     node.held.stream()
-        .filter(pod -> pod.hasUnit() && pod.options.within() != null)
+        .filter(
+            pod ->
+                pod.hasUnit() && (pod.options.within() != null || pod.workload().hasCardinality()))
         .forEach(pod -> changes.touch(pod.unit()));
     changes.touch(node);
     changes.changeNodes();
@@ -155,6 +164,7 @@ public final class ClusterState {
       pods.put(info.ref().uid(), added);
       alter(added, () -> enter(added, info));
       units.podChanged(added, null);
+      noteCompanyChanged(added.workload);
       return added;
     }
     if (pod.confirmed == confirmed && asksForTheSame(pod.info, info)) {
@@ -251,9 +261,18 @@ public final class ClusterState {
   }
 
   private void leftWorkload(Pod pod, @Nullable Workload former) {
+    noteCompanyChanged(former);
+    noteCompanyChanged(pod.workload);
     units.podChanged(pod, former);
     if (former != null) {
       workloads.dropIfEmpty(former);
+    }
+  }
+
+  /** Whether a gang could ever meet a lower bound depends on which other pods its workload has. */
+  private void noteCompanyChanged(@Nullable Workload workload) {
+    if (workload != null && workload.hasCardinality()) {
+      changes.changeSupply();
     }
   }
 
@@ -270,6 +289,13 @@ public final class ClusterState {
       pod.assignment = queues.assign(info, pod.membership().queues(), pod.options.priority());
       pod.chargedTo = pod.assignment.account();
     }
+    pod.isolated = mayBeIsolated(pod);
+  }
+
+  private boolean mayBeIsolated(Pod pod) {
+    return pod.options.isolated()
+        && pod.chargedTo != null
+        && policy.isolation().queues().contains(pod.chargedTo.name());
   }
 
   private void bind(Pod pod) {

@@ -1,5 +1,6 @@
 package dev.berth.core.state;
 
+import dev.berth.core.model.Cardinality;
 import dev.berth.core.model.Resources;
 import java.util.List;
 import java.util.Objects;
@@ -97,6 +98,15 @@ public final class Ledger {
     if (pod.workload != null && !pod.isBound() && pod.isLive()) {
       pod.workload.waitingPods += sign;
     }
+    if (pod.workload != null) {
+      Cardinality rule = pod.options.cardinality();
+      if (rule != null && pod.isLive()) {
+        pod.workload.count(rule, sign);
+      }
+      pod.workload.isolatedPods += pod.isolated ? sign : 0;
+      pod.workload.podsWithMaxPerNode +=
+          pod.options.maxPerNode() != null && pod.isLive() ? sign : 0;
+    }
     for (Account account = pod.chargedTo; account != null; account = account.parent()) {
       if (pod.isBound()) {
         bookBound(pod, account, sign);
@@ -107,6 +117,7 @@ public final class Ledger {
   }
 
   private void bookOnNode(Pod pod, Node node, int sign) {
+    node.isolatedPods += pod.isolated ? sign : 0;
     if (pod.isBound()) {
       node.present = add(node.present, pod.footprint, sign);
       if (!pod.info.managed()) {

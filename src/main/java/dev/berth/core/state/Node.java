@@ -24,6 +24,7 @@ public final class Node extends Domain {
   Resources room = Resources.NONE;
   Resources capacity = Resources.NONE;
   int leavingPods;
+  int isolatedPods;
   @Nullable NodeHold nodeHold;
 
   Node(String name) {
@@ -76,6 +77,11 @@ public final class Node extends Domain {
 
   public Set<Pod> heldPods() {
     return held;
+  }
+
+  /** Whether any pod on it, be it held or leaving, is isolated. */
+  public boolean hasIsolatedPods() {
+    return isolatedPods > 0;
   }
 
   /** What its bound pods take up, terminating ones too. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Constraints;
+import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus;
@@ -39,6 +40,7 @@ public final class Pod {
   boolean victim;
   @Nullable Unit asker;
   boolean lingering;
+  boolean isolated;
   private @Nullable Set<String> onlyNodes;
   private Instant shieldedUntil = Instant.MIN;
   private Instant earliestDeadline = Instant.MIN;
@@ -195,6 +197,11 @@ public final class Pod {
     return victim;
   }
 
+  /** Whether it asks to keep its node to its workload, and its queue may. */
+  public boolean isIsolated() {
+    return isolated;
+  }
+
   /** Whether its room is on its way. */
   public boolean isLeaving() {
     return isTerminating() ? !lingering : victim;
@@ -258,6 +265,12 @@ public final class Pod {
     }
     if (assignment().problem() != null) {
       return assignment().problem();
+    }
+    if (options.isolated() && !isolated) {
+      return new Refusal(
+          Reason.INVALID_ANNOTATION,
+          "%s is true, but the policy's isolation.queues does not list queue %s"
+              .formatted(Keys.ISOLATED, account().name()));
     }
     return info.spec().gated()
         ? new Refusal(Reason.GATED, String.join(", ", info.spec().gates()))

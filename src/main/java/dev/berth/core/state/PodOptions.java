@@ -2,6 +2,7 @@ package dev.berth.core.state;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
+import dev.berth.core.model.Cardinality;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Placement;
 import java.util.ArrayList;
@@ -24,6 +25,8 @@ public record PodOptions(
     @Nullable Placement placement,
     @Nullable Integer priority,
     @Nullable Integer maxPerNode,
+    @Nullable Cardinality cardinality,
+    boolean isolated,
     List<String> excluded,
     List<String> favored,
     List<String> unfavored,
@@ -54,6 +57,8 @@ public record PodOptions(
           placement(),
           number(Keys.PRIORITY, Integer.MIN_VALUE, Integer.MAX_VALUE),
           number(Keys.MAX_PER_NODE, 1, MOST_PODS),
+          cardinality(),
+          isolated(),
           names(Keys.EXCLUDED),
           names(Keys.FAVORED_NODES),
           names(Keys.UNFAVORED_NODES),
@@ -90,6 +95,27 @@ public record PodOptions(
         return null;
       }
       return text;
+    }
+
+    private @Nullable Cardinality cardinality() {
+      String text = text(Keys.CARDINALITY);
+      if (text == null) {
+        return null;
+      }
+      try {
+        return Cardinality.parse(text);
+      } catch (IllegalArgumentException wrong) {
+        reject(Keys.CARDINALITY, text, "a rule such as \"rack <= 2\": " + wrong.getMessage());
+        return null;
+      }
+    }
+
+    private boolean isolated() {
+      String text = text(Keys.ISOLATED);
+      if (text != null && !text.matches("(?i)true|false")) {
+        reject(Keys.ISOLATED, text, "true or false");
+      }
+      return Boolean.parseBoolean(text);
     }
 
     private @Nullable Placement placement() {

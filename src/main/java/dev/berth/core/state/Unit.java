@@ -119,7 +119,11 @@ public final class Unit implements Rankable {
 
   /** Whether its pods must go exactly where they are held. */
   public boolean isBoundToPlan() {
-    return gang || eviction != Eviction.NONE || pods.get(0).options.within() != null;
+    return gang
+        || eviction != Eviction.NONE
+        || pods.get(0).options.within() != null
+        || pods.get(0).isolated
+        || workload.hasCardinality();
   }
 
   public static Resources requestsOf(List<Pod> pods) {

@@ -1,7 +1,9 @@
 package dev.berth.core.state;
 
+import dev.berth.core.model.Cardinality;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -24,6 +26,10 @@ public final class Workload {
   int controllersExpect;
   int placedPods;
   int waitingPods;
+  // How many of its live pods have each rule.
+  private Map<Cardinality, Integer> cardinalities = Map.of();
+  int isolatedPods;
+  int podsWithMaxPerNode;
   int podsNamingAGang;
   @Nullable Unit gang;
   boolean gangShort;
@@ -94,6 +100,28 @@ public final class Workload {
     return waitingPods;
   }
 
+  /** Whether any live pod has a cardinality rule, which then binds the others too. */
+  public boolean hasCardinality() {
+    return !cardinalities.isEmpty();
+  }
+
+  /** The pod labels that its cardinality rules select by. */
+  public Set<String> countedLabelKeys() {
+    Set<String> keys = new HashSet<>();
+    for (Cardinality rule : cardinalities.keySet()) {
+      rule.terms().forEach(term -> keys.addAll(term.count().labels().keySet()));
+    }
+    return keys;
+  }
+
+  public boolean hasMaxPerNode() {
+    return podsWithMaxPerNode > 0;
+  }
+
+  public boolean hasIsolatedPods() {
+    return isolatedPods > 0;
+  }
+
   /** The nodes that {@link #placedIn} counts. */
   public List<Node> nodes() {
     List<Node> nodes = new ArrayList<>();
@@ -155,6 +183,11 @@ public final class Workload {
     evictedAt = memory.evictedAt();
     fromEvicting = memory.fromEvicting().copy();
     fromStarting = memory.fromStarting() == null ? null : memory.fromStarting().copy();
+  }
+
+  void count(Cardinality rule, int change) {
+    cardinalities = cardinalities.isEmpty() ? new LinkedHashMap<>(2) : cardinalities;
+    cardinalities.merge(rule, change, (count, more) -> count + more == 0 ? null : count + more);
   }
 
   void count(Node node, int change) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.berth.core.model.EvictionTimes;
 import dev.berth.core.model.FlakyRule;
+import dev.berth.core.model.IsolationRule;
 import dev.berth.core.model.Placement;
 import dev.berth.core.model.Policy;
 import dev.berth.core.model.TopologyKeys;
@@ -90,7 +91,10 @@ public final class Specs {
         flakyRule(spec.flakyNodes()),
         FrameworkRows.parse(spec.frameworks()),
         DriverRules.parse(spec.drivers()),
-        AutoscalingSpecs.read(spec.autoscaling()));
+        AutoscalingSpecs.read(spec.autoscaling()),
+        spec.isolation() == null
+            ? defaults.isolation()
+            : new IsolationRule(distinct(spec.isolation().queues(), List.of())));
   }
 
   private static FlakyRule flakyRule(PolicyResource.@Nullable FlakyNodes spec) {
@@ -140,7 +144,8 @@ public final class Specs {
             Durations.format(policy.flakyNodes().avoidFor())),
         FrameworkRows.spelledOut(policy.frameworks()),
         DriverRules.spelledOut(policy.drivers()),
-        AutoscalingSpecs.spelledOut(policy.autoscaling()));
+        AutoscalingSpecs.spelledOut(policy.autoscaling()),
+        new PolicyResource.Isolation(policy.isolation().queues()));
   }
 
   private static EvictionTimes.Overrides times(

@@ -79,7 +79,14 @@ public final class PolicyResource
               "Limits on pods that create their own workers, such as Spark drivers.")
           @Nullable DriverSettings drivers,
       @JsonPropertyDescription("What becomes of the nodes that are created while a gang waits.")
-          @Nullable Autoscaling autoscaling) {}
+          @Nullable Autoscaling autoscaling,
+      @JsonPropertyDescription("Who may keep nodes to one workload.")
+          @Nullable Isolation isolation) {}
+
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public record Isolation(
+      @JsonPropertyDescription("The queues that may use berth.dev/isolated. Default: none.")
+          @Nullable List<String> queues) {}
 
   @JsonInclude(JsonInclude.Include.NON_NULL)
   public record Autoscaling(

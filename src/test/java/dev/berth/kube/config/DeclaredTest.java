@@ -7,6 +7,7 @@ import dev.berth.core.model.AutoscalingRule;
 import dev.berth.core.model.DriverRule;
 import dev.berth.core.model.EvictionTimes;
 import dev.berth.core.model.FlakyRule;
+import dev.berth.core.model.IsolationRule;
 import dev.berth.core.model.Placement;
 import dev.berth.core.model.Policy;
 import dev.berth.core.model.TopologyKeys;
@@ -131,6 +132,7 @@ class DeclaredTest {
           flakyNodes: {strikes: 5, window: 6m, avoidFor: 7m}
           drivers: {maxShare: 8%}
           autoscaling: {holdFor: 9m, preventScaleDown: true}
+          isolation: {queues: [bench]}
         """)
             .value();
 
@@ -146,6 +148,7 @@ class DeclaredTest {
                     new TopologyKeys(List.of("z"), List.of("r1", "r2"), List.of()))
                 .with(new FlakyRule(5, Duration.ofMinutes(6), Duration.ofMinutes(7)))
                 .with(new DriverRule(8))
+                .with(new IsolationRule(List.of("bench")))
                 .with(new AutoscalingRule(Duration.ofMinutes(9), true)));
     assertThat(Specs.policy(Specs.spelledOut(policy))).isEqualTo(policy);
   }

@@ -1,0 +1,244 @@
+package dev.berth.core.placement;
+
+import dev.berth.core.model.Cardinality;
+import dev.berth.core.model.Cardinality.Count;
+import dev.berth.core.model.Cardinality.Term;
+import dev.berth.core.state.Node;
+import dev.berth.core.state.Pod;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the cardinality rules of a workload let one of its pods go. A unit is judged as a whole:
+ * members that are still to come may yet meet a lower bound, so only the test of the last member is
+ * exact, and the order of the members does not matter. It is a snapshot.
+ */
+final class CardinalityRules {
+  /** What another pod of the workload is to the one being placed. */
+  enum Role {
+    /** Placed as part of the same unit. */
+    MEMBER,
+    TO_COME,
+    BOUND,
+    /** Held for another unit. It may never start, so nobody else may rely on it. */
+    HELD,
+    /** It may yet be spared, so it counts against upper bounds. */
+    VICTIM
+  }
+
+  /** Only a pod that is to come has no node. */
+  record Peer(Pod pod, @Nullable Node node, Role role) {}
+
+  /** A rule as it applies on a node. */
+  private record Claim(Cardinality rule, Node node, boolean isMember) {}
+
+  private record Place(Count count, Object domain) {}
+
+  private final Pod pod;
+  private final boolean expectsOthers;
+  private final Map<Count, Integer> toCome = new LinkedHashMap<>();
+  // For each place, how many pods it has in each role.
+  private final Map<Place, int[]> tallies = new HashMap<>();
+  // Other pods' claims that fail unless this pod joins them, and those that its joining may change.
+  private final List<Claim> needy = new ArrayList<>();
+  private final Map<Place, List<Claim>> touchy = new HashMap<>();
+
+  /** With {@code expectsOthers}, pods that are not among the peers meet every lower bound. */
+  CardinalityRules(Pod pod, List<Peer> peers, boolean expectsOthers) {
+    this.pod = pod;
+    this.expectsOthers = expectsOthers;
+    Set<Claim> claims = new LinkedHashSet<>();
+    Set<Cardinality> rules = new LinkedHashSet<>();
+    if (pod.options().cardinality() != null) {
+      rules.add(pod.options().cardinality());
+    }
+    for (Peer peer : peers) {
+      Cardinality rule = peer.pod().options().cardinality();
+      if (rule != null && peer.node() != null) {
+        rules.add(rule);
+        claims.add(new Claim(rule, peer.node(), peer.role() == Role.MEMBER));
+      }
+    }
+    rules.forEach(rule -> rule.terms().forEach(term -> toCome.put(term.count(), 0)));
+    List.copyOf(toCome.keySet()).forEach(count -> peers.forEach(peer -> tally(count, peer)));
+    claims.stream().filter(claim -> claim.isMember() || holdsSoFar(claim)).forEach(this::guard);
+  }
+
+  /** As the workload stands in the plan. */
+  static CardinalityRules of(Pod pod, Horizon horizon) {
+    List<Peer> peers = new ArrayList<>();
+    for (Pod other : pod.workload().pods()) {
+      Role role = other.equals(pod) || !other.hasUnit() ? null : roleOf(other, pod, horizon);
+      Node node = other.node();
+      if (role != null && (node == null || node.isKnown())) {
+        peers.add(new Peer(other, node, role));
+      }
+    }
+    return new CardinalityRules(pod, peers, false);
+  }
+
+  private static @Nullable Role roleOf(Pod other, Pod pod, Horizon horizon) {
+    if (other.isVictim()) {
+      return horizon.sees(other) ? Role.VICTIM : null;
+    }
+    if (other.isBound()) {
+      return Role.BOUND;
+    }
+    if (pod.hasUnit() && other.unit().equals(pod.unit())) {
+      return other.node() == null ? Role.TO_COME : Role.MEMBER;
+    }
+    return other.node() == null ? null : Role.HELD;
+  }
+
+  /** A level that the rule cannot do without and that the node has no label for, if any. */
+  static @Nullable String missingLevel(Cardinality rule, Node node) {
+    return rule.holds(term -> placeOf(term.count(), node) != null)
+        ? null
+        : rule.terms().stream()
+            .filter(term -> placeOf(term.count(), node) == null)
+            .map(term -> term.count().level())
+            .findFirst()
+            .orElseThrow();
+  }
+
+  /** The rule that the pod would break there: its own, or another pod's. */
+  @Nullable Cardinality brokenOn(Node node) {
+    Cardinality own = pod.options().cardinality();
+    if (own != null && !canHold(new Claim(own, node, true), node)) {
+      return own;
+    }
+    Cardinality broken = firstBroken(needy, node);
+    for (Count count : toCome.keySet()) {
+      Place place = broken == null ? placeOf(count, node) : null;
+      if (place != null) {
+        broken = firstBroken(touchy.getOrDefault(place, List.of()), node);
+      }
+    }
+    return broken;
+  }
+
+  /** At most how many pods like this one its upper bounds let into the scope. */
+  long mostIn(Scope scope, ToIntFunction<Node> copiesOn) {
+    Cardinality own = pod.options().cardinality();
+    return own == null ? Long.MAX_VALUE : own.mostPods(term -> mostUnder(term, scope, copiesOn));
+  }
+
+  private long mostUnder(Term term, Scope scope, ToIntFunction<Node> copiesOn) {
+    Map<Place, Long> copies = new HashMap<>();
+    for (Node node : scope.nodes()) {
+      Place place = placeOf(term.count(), node);
+      if (place != null) {
+        copies.merge(place, (long) copiesOn.applyAsInt(node), Long::sum);
+      }
+    }
+    long most = 0;
+    for (Map.Entry<Place, Long> entry : copies.entrySet()) {
+      long left = (long) term.most() - present(entry.getKey());
+      if (left >= 0) {
+        most += isCounted(term) ? Math.min(left, entry.getValue()) : entry.getValue();
+      }
+    }
+    return most;
+  }
+
+  private void tally(Count count, Peer peer) {
+    if (!count.includes(peer.pod().info().labels())) {
+      return;
+    }
+    if (peer.node() == null) {
+      toCome.merge(count, 1, Integer::sum);
+      return;
+    }
+    Place place = placeOf(count, peer.node());
+    if (place != null) {
+      tallies
+          .computeIfAbsent(place, unused -> new int[Role.values().length])[slotOf(peer.role())]++;
+    }
+  }
+
+  /** A rule that is broken already, as by an edit or the loss of a pod, keeps nobody out. */
+  private boolean holdsSoFar(Claim claim) {
+    return claim
+        .rule()
+        .holds(
+            term -> {
+              Place place = placeOf(term.count(), claim.node());
+              int count = place == null ? 0 : pods(place, Role.BOUND) + pods(place, Role.HELD);
+              return place != null && count >= term.least() && count <= term.most();
+            });
+  }
+
+  private void guard(Claim claim) {
+    if (!canHold(claim, null)) {
+      needy.add(claim);
+      return;
+    }
+    for (Term term : claim.rule().terms()) {
+      Place place = placeOf(term.count(), claim.node());
+      if (place != null && canMeet(term, claim, null) && !canMeet(term, claim, claim.node())) {
+        touchy.computeIfAbsent(place, unused -> new ArrayList<>()).add(claim);
+      }
+    }
+  }
+
+  private @Nullable Cardinality firstBroken(List<Claim> claims, Node node) {
+    for (Claim claim : claims) {
+      if (!canHold(claim, node)) {
+        return claim.rule();
+      }
+    }
+    return null;
+  }
+
+  /** With the pod on {@code chosen}, or far from the claim if that is null. */
+  private boolean canHold(Claim claim, @Nullable Node chosen) {
+    return claim.rule().holds(term -> canMeet(term, claim, chosen));
+  }
+
+  private boolean canMeet(Term term, Claim claim, @Nullable Node chosen) {
+    Place place = placeOf(term.count(), claim.node());
+    if (place == null) {
+      return false;
+    }
+    boolean joins =
+        chosen != null && isCounted(term) && place.equals(placeOf(term.count(), chosen));
+    int count = present(place) + (joins ? 1 : 0);
+    int reliable =
+        count - pods(place, Role.VICTIM) - (claim.isMember() ? pods(place, Role.HELD) : 0);
+    return count <= term.most()
+        && (expectsOthers || reliable + toCome.getOrDefault(term.count(), 0) >= term.least());
+  }
+
+  private boolean isCounted(Term term) {
+    return term.count().includes(pod.info().labels());
+  }
+
+  private int present(Place place) {
+    int[] tally = tallies.get(place);
+    return tally == null ? 0 : Arrays.stream(tally).sum();
+  }
+
+  private int pods(Place place, Role role) {
+    int[] tally = tallies.get(place);
+    return tally == null ? 0 : tally[slotOf(role)];
+  }
+
+  @SuppressWarnings("EnumOrdinal") // The index never leaves this object.
+  private static int slotOf(Role role) {
+    return role.ordinal();
+  }
+
+  private static @Nullable Place placeOf(Count count, Node node) {
+    Object domain =
+        count.level().equals(Cardinality.NODE) ? node : Within.domainOf(node, count.level());
+    return domain == null ? null : new Place(count, domain);
+  }
+}
