@@ -50,6 +50,7 @@ final class RandomCluster {
   private final Set<Feature> features = EnumSet.noneOf(Feature.class);
   private final Simulation simulation;
   private final NodeTroubles troubles;
+  private final RandomFrameworks frameworks;
   private final List<Workload> workloads = new ArrayList<>();
   private final List<String> queues;
   private final boolean hasGpus;
@@ -63,6 +64,7 @@ final class RandomCluster {
     topology = new RandomTopology(seed);
     this.simulation = simulation;
     troubles = new NodeTroubles(seed, simulation);
+    frameworks = new RandomFrameworks(seed, simulation);
     double share = dice.oneOf(List.of(0.3, 0.5, 0.8));
     for (Feature feature : Feature.values()) {
       if (dice.chance(feature == Feature.GUARANTEES ? 0.85 : share) || required.contains(feature)) {
@@ -89,8 +91,16 @@ final class RandomCluster {
         List.of(
             Feature.UNMANAGED_PODS, Feature.FINISHING_PODS, Feature.SLOW_EXITS, Feature.RESTARTS));
     cluster.usesWholeGrace = true;
+    cluster.frameworks.setDrivers(false);
     cluster.play();
     return cluster;
+  }
+
+  static View playWithDrivers(long seed) {
+    RandomCluster cluster =
+        new RandomCluster(seed, Simulation.checked(seed), List.of(Feature.GUARANTEES));
+    cluster.frameworks.setDrivers(true);
+    return cluster.play();
   }
 
   private View play() {
@@ -114,6 +124,7 @@ final class RandomCluster {
       for (int scene = dice.between(8, 18); scene > 0; scene--) {
         changeSomething();
         troubles.strike(workloads);
+        frameworks.submitSome(queues, hasGpus, workloads);
         simulation.runFor(dice.millis(0, dice.oneOf(List.of(50, 3_000, 60_000, 400_000))));
       }
       simulation.runUntilQuiet();
@@ -229,7 +240,8 @@ final class RandomCluster {
             dice.chance(0.92) ? Policy.Mode.ENFORCE : dice.oneOf(List.of(Policy.Mode.values())),
             new EvictionTimes(seconds(0, 60, 300), notice, seconds(20, 600)),
             topology.keys())
-        .with(troubles.newRule());
+        .with(troubles.newRule())
+        .with(frameworks.newRule());
   }
 
   private Duration seconds(Integer... choices) {
@@ -274,6 +286,7 @@ final class RandomCluster {
     topology.constrain(workload);
     troubles.constrain(workload);
     spoil(workload, pods);
+    frameworks.translate(workload);
     return workload;
   }
 

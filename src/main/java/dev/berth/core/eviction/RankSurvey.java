@@ -8,6 +8,7 @@ import dev.berth.core.state.Unit;
 import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -96,6 +97,18 @@ public final class RankSurvey {
   }
 
   private @Nullable Protection protectionOf(Unit unit, boolean own) {
+    Protection protection = ownProtectionOf(unit, own);
+    if (protection != null || !unit.isDriver()) {
+      return protection;
+    }
+    return unit.workers().stream()
+        .map(worker -> ownProtectionOf(worker, worker.account().equals(ask.unit().account())))
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(null);
+  }
+
+  private @Nullable Protection ownProtectionOf(Unit unit, boolean own) {
     Protection protection = rules.protectionOf(unit);
     if (protection == Protection.RANKS_AHEAD) {
       return whyAhead(unit, own);

@@ -65,7 +65,10 @@ final class VictimSet {
     return unit.anyPod(Pod::isBound) ? rules.isCandidate(unit) : rules.mayOvertake(unit);
   }
 
-  /** Takes the unit, and with a running gang its extras, or else changes nothing. */
+  /**
+   * Takes the unit, and with a running gang its extras and a driver its workers, or else changes
+   * nothing.
+   */
   boolean take(Unit unit) {
     if (contains(unit) || !isCandidate(unit)) {
       return false;
@@ -73,6 +76,24 @@ final class VictimSet {
     if (!unit.anyPod(Pod::isBound)) {
       return remove(unit);
     }
+    int start = trial.savepoint();
+    if (takeWorkersOf(unit) && takeRunning(unit)) {
+      return true;
+    }
+    trial.undoTo(start);
+    return false;
+  }
+
+  /** Each must be a fair victim by itself, so a driver is no way round what protects them. */
+  private boolean takeWorkersOf(Unit unit) {
+    return !unit.isDriver()
+        || (!unit.workload().equals(ask.unit().workload())
+            && unit.workers().stream()
+                .sorted(Comparator.comparingInt(Unit::rank).reversed())
+                .allMatch(worker -> contains(worker) || take(worker)));
+  }
+
+  private boolean takeRunning(Unit unit) {
     List<Unit> group = new ArrayList<>();
     if (unit.isGang()) {
       unit.workload().extras().stream()
@@ -92,12 +113,7 @@ final class VictimSet {
       ask.obstacles().noteFairness();
       return false;
     }
-    int start = trial.savepoint();
-    if (group.stream().allMatch(this::remove)) {
-      return true;
-    }
-    trial.undoTo(start);
-    return false;
+    return group.stream().allMatch(this::remove);
   }
 
   private boolean remove(Unit unit) {
@@ -137,15 +153,19 @@ final class VictimSet {
 
   /**
    * Gives back each of the units without which {@code stillFits} holds: running ones before holds,
-   * and the highest-ranked first. {@code changed} hears of each node whose room changes.
+   * drivers before workers, and the highest-ranked first. {@code changed} hears of each node whose
+   * room changes.
    */
   void trim(List<Unit> units, BooleanSupplier stillFits, Consumer<Node> changed) {
     Comparator<Unit> dearestFirst =
         Comparator.comparing((Unit unit) -> !unit.anyPod(Pod::isBound))
+            .thenComparing(unit -> !unit.isDriver())
             .thenComparingInt(Unit::rank);
     for (Unit unit : units.stream().sorted(dearestFirst).toList()) {
       Unit gang = unit.gangAbove();
-      if (gang != null && contains(gang) && gang.anyPod(Pod::isBound)) {
+      Unit driver = unit.driverAbove();
+      if ((gang != null && contains(gang) && gang.anyPod(Pod::isBound))
+          || (driver != null && contains(driver))) {
         continue;
       }
       List<Node> nodes = nodesOf(unit);

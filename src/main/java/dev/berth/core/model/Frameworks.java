@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 public final class Frameworks {
   public static final String COSCHEDULING_GROUP = "PodGroup.scheduling.x-k8s.io";
   public static final String VOLCANO_GROUP = "PodGroup.scheduling.volcano.sh";
+  public static final String RAY = "RayCluster";
   public static final String KUEUE_QUEUE = "kueue.x-k8s.io/queue-name";
   public static final String KUEUE_SIZE = "kueue.x-k8s.io/pod-group-total-count";
   public static final String VOLCANO_QUEUE = "scheduling.volcano.sh/queue-name";
@@ -38,8 +39,7 @@ public final class Frameworks {
           Framework.of("Flink", label("app"))
               .marked("type", "flink-native-kubernetes")
               .ledBy("component", "jobmanager", CREATES_WORKERS),
-          Framework.of("RayCluster", label("ray.io/cluster"))
-              .ledBy("ray.io/node-type", "head", TOGETHER),
+          Framework.of(RAY, label("ray.io/cluster")).ledBy("ray.io/node-type", "head", TOGETHER),
           kubeflow("MPIJob", "mpi-operator").ledBy(KUBEFLOW + "job-role", "launcher", APART),
           kubeflow("MPIJob", "mpijob-controller")
               .ledBy(KUBEFLOW + "replica-type", "launcher", APART),

@@ -88,6 +88,10 @@ final class Allocator {
   private boolean placeInFreeRoom(Unit unit, Set<Unit> placed) {
     List<Pod> pods = unit.unplacedPods();
     Verdict.Refused barred = planner.barred(unit, pods);
+    if (barred != null && barred.refusal().reason() == Reason.DRIVER_SHARE) {
+      // The rank says which drivers get the share.
+      return false;
+    }
     if (barred != null) {
       apply(unit, barred);
       return true;

@@ -75,10 +75,12 @@ final class SecondLook {
     }
   }
 
-  /** Whether its gang is going, or its going is what lets its queue take from another. */
+  /** Whether its gang or driver is going, or its going is what lets its queue take from another. */
   private boolean mustGo(Unit victim, Unit asker) {
     Unit gang = victim.gangAbove();
+    Unit driver = victim.driverAbove();
     return (gang != null && gang.anyPod(Pod::isVictim))
+        || (driver != null && driver.anyPod(Pod::isVictim))
         || takingFromOthers.getOrDefault(victim.account(), List.of()).stream()
             .anyMatch(other -> !other.equals(asker) && wouldBorrow(other, victim));
   }

@@ -51,6 +51,13 @@ final class UnitPlanner {
     if (gang != null && gang.anyPod(Pod::isVictim)) {
       return Verdict.Refused.because(Reason.GANG_LEAVING, "");
     }
+    if (!unit.isDriver() && unit.workload().isLosingItsDrivers()) {
+      return Verdict.Refused.because(Reason.DRIVER_LEAVING, "");
+    }
+    Refusal share = DriverShare.refusalOf(unit, world);
+    if (share != null) {
+      return new Verdict.Refused(share, Set.of(), Unit.UNRANKED);
+    }
     if (gang != null && !unit.isGang() && !gang.hasStarted()) {
       return Verdict.Refused.because(Reason.GANG_FIRST, "");
     }

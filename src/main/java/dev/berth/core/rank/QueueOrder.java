@@ -4,10 +4,13 @@ import dev.berth.core.model.Resources;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.state.Rankable;
 import dev.berth.core.state.Unit;
+import dev.berth.core.state.WorkloadKey;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * One queue's units in its own order, split by entitlement.
@@ -20,6 +23,7 @@ record QueueOrder<T extends Rankable>(List<T> entitled, List<T> rest, long deman
           .reversed()
           .thenComparing(Rankable::workloadCreatedAt)
           .thenComparing(Rankable::workloadKey)
+          .thenComparing(unit -> !unit.isDriver())
           .thenComparing(unit -> !unit.isGang())
           .thenComparing(unit -> unit.oldestPod().createdAt())
           .thenComparing(unit -> unit.oldestPod().ref().name())
@@ -38,12 +42,18 @@ record QueueOrder<T extends Rankable>(List<T> entitled, List<T> rest, long deman
     List<T> entitled = new ArrayList<>();
     List<T> rest = new ArrayList<>();
     Resources left = queue.guarantee();
+    // Entitled workers would shield a driver that borrows, since it cannot go without them.
+    Set<WorkloadKey> ledByBorrowers = new HashSet<>();
     for (T unit : units) {
       Rankable gang = unit.gangAbove();
       Resources request = unit.request();
-      if ((gang == null || gang.isEntitled()) && queue.entitles(request, left)) {
+      if ((gang == null || gang.isEntitled())
+          && queue.entitles(request, left)
+          && (ledByBorrowers.isEmpty() || !ledByBorrowers.contains(unit.workloadKey()))) {
         unit.setEntitled(true);
         left = left.minus(request);
+      } else if (unit.isDriver() && queue.entitles(request, request)) {
+        ledByBorrowers.add(unit.workloadKey());
       }
       (unit.isEntitled() ? entitled : rest).add(unit);
     }

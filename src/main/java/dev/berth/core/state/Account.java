@@ -17,6 +17,7 @@ public final class Account {
   Resources cleared = Resources.NONE;
   Resources passed = Resources.NONE;
   Resources waiting = Resources.NONE;
+  Resources drivers = Resources.NONE;
   int boundPods;
   int waitingPods;
   long demandVersion;
@@ -76,6 +77,11 @@ public final class Account {
 
   public Resources waiting() {
     return waiting;
+  }
+
+  /** What its drivers hold or use, until they are terminating. */
+  public Resources drivers() {
+    return drivers;
   }
 
   public int boundPods() {

@@ -16,6 +16,7 @@ public final class Ledger {
   private final Budgets budgets;
   private long holdsGiven;
   private int leavingPods;
+  private Resources drivers = Resources.NONE;
 
   Ledger(Topology topology, Budgets budgets) {
     this.topology = topology;
@@ -51,6 +52,11 @@ public final class Ledger {
   /** Whether any room is on its way. */
   public boolean anyLeaving() {
     return leavingPods > 0;
+  }
+
+  /** What the drivers of all queues hold or use. */
+  public Resources drivers() {
+    return drivers;
   }
 
   public Trial trial() {
@@ -94,6 +100,7 @@ public final class Ledger {
     if (node != null) {
       bookOnNode(pod, node, sign);
       countInWorkload(pod, node, sign);
+      bookDriver(pod, sign);
     }
     if (pod.workload != null && !pod.isBound() && pod.isLive()) {
       pod.workload.waitingPods += sign;
@@ -112,6 +119,16 @@ public final class Ledger {
         bookBound(pod, account, sign);
       } else if (pod.isLive()) {
         bookWaiting(pod, account, sign);
+      }
+    }
+  }
+
+  /** A victim still counts, since it may be spared after another driver has taken its share. */
+  private void bookDriver(Pod pod, int sign) {
+    if (pod.isDriver() && pod.isLive() && pod.chargedTo != null) {
+      drivers = add(drivers, pod.requests(), sign);
+      for (Account account = pod.chargedTo; account != null; account = account.parent()) {
+        account.drivers = add(account.drivers, pod.requests(), sign);
       }
     }
   }

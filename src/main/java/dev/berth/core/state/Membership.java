@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param size its gang's size; null if it is in no gang
  * @param queues the queues that it names for other schedulers, the first ahead of the others
+ * @param createsWorkers whether it is a driver outside any gang, whose workers need it to run first
  * @param sources its controller, and each other object whose terms count for it
  * @param unseen an object that may yet make it a gang, and that the watch has not shown
  */
@@ -21,6 +22,7 @@ public record Membership(
     @Nullable Size size,
     List<String> queues,
     boolean isDriver,
+    boolean createsWorkers,
     List<WorkloadKey> sources,
     @Nullable WorkloadKey unseen) {
   /**

@@ -105,6 +105,11 @@ public final class Pod {
     return requireNonNull(membership, "the pod is not managed");
   }
 
+  /** Whether it creates its own workers, and is in no gang with them. */
+  public boolean isDriver() {
+    return membership != null && membership.createsWorkers();
+  }
+
   public Constraints constraints() {
     return info.spec().constraints();
   }

@@ -17,6 +17,9 @@ public interface Rankable {
 
   boolean isGang();
 
+  /** Whether it is a pod that creates its own workers. */
+  boolean isDriver();
+
   /** The gang that this pod is an extra of. */
   @Nullable Rankable gangAbove();
 

@@ -64,7 +64,20 @@ final class Recognition {
     }
     boolean settled = named || minPods != null || starts(Framework.Start.CREATES_WORKERS);
     return new Membership(
-        workload, size, queues(sources), isDriver, List.copyOf(sources), settled ? null : unseen());
+        workload,
+        size,
+        queues(sources),
+        isDriver,
+        isDriver && size == null && createsWorkers(),
+        List.copyOf(sources),
+        settled ? null : unseen());
+  }
+
+  /** A launcher, or the leader of a fixed group, is left out: its workers come without it. */
+  private boolean createsWorkers() {
+    return starts(Framework.Start.CREATES_WORKERS)
+        || (operator != null
+            && (operator.row().kind().equals(Frameworks.RAY) || added.contains(operator.row())));
   }
 
   private @Nullable WorkloadKey unseen() {

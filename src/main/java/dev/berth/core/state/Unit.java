@@ -47,6 +47,38 @@ public final class Unit implements Rankable {
     return gang || isGone() || pods.get(0).options.minPods() == null ? null : workload.gang;
   }
 
+  @Override
+  public boolean isDriver() {
+    return !gang && !isGone() && pods.get(0).isDriver();
+  }
+
+  /** The running driver that takes this unit with it. */
+  public @Nullable Unit driverAbove() {
+    Pod driver = workload.driver();
+    return driver == null || !driver.isBound() || equals(driver.unit) ? null : driver.unit;
+  }
+
+  /**
+   * For a running driver, the units that must go before it: those with room that are not going yet.
+   * An extra is left to its gang.
+   */
+  public List<Unit> workers() {
+    if (!isDriver()) {
+      return List.of();
+    }
+    return workload.pods.stream()
+        .filter(pod -> pod.hasUnit() && pod.node() != null && !pod.isVictim())
+        .map(Pod::unit)
+        .filter(unit -> equals(unit.driverAbove()) && !unit.goesWithAGang())
+        .distinct()
+        .toList();
+  }
+
+  private boolean goesWithAGang() {
+    Unit above = gangAbove();
+    return above != null && above.anyPod(pod -> pod.isBound() && !pod.isVictim());
+  }
+
   public Workload workload() {
     return workload;
   }

@@ -55,13 +55,14 @@ final class Units {
     }
   }
 
-  /** Returns whether the workload has a gang to regroup. */
+  /** Returns whether the workload has a gang to regroup, or a driver that changed. */
   boolean regroupLater(Workload workload) {
-    boolean hasGang = workload.podsNamingAGang > 0 || workload.gang != null;
-    if (hasGang) {
+    boolean asAWhole =
+        workload.podsNamingAGang > 0 || workload.gang != null || workload.driversChanged;
+    if (asAWhole) {
       toRegroup.add(workload);
     }
-    return hasGang;
+    return asAWhole;
   }
 
   boolean isSettled() {
@@ -77,6 +78,7 @@ final class Units {
   }
 
   private void regroup(Workload workload) {
+    workload.driversChanged = false;
     Roster roster = Roster.of(workload);
     Unit gang = null;
     if (roster != null) {
@@ -116,8 +118,17 @@ final class Units {
     fill(unit, List.of(pod), account, priority, problem);
   }
 
+  /** A worker never outranks its driver, so that it goes first. */
+  private static int underDriver(Workload workload, Account account, int priority) {
+    Pod driver = workload.driver();
+    return driver != null && driver.assignment().account().equals(account)
+        ? Math.min(priority, driver.assignment().priority())
+        : priority;
+  }
+
   private void fill(
-      Unit unit, List<Pod> pods, Account account, int priority, @Nullable Refusal problem) {
+      Unit unit, List<Pod> pods, Account account, int asked, @Nullable Refusal problem) {
+    int priority = underDriver(unit.workload, account, asked);
     if (!unit.pods.equals(pods)
         || !unit.account.equals(account)
         || unit.priority != priority

@@ -22,6 +22,9 @@ public final class Workload {
   final Map<WorkloadKey, Integer> controllers = new LinkedHashMap<>(2);
   // What each Job among them has counted as succeeded.
   Map<WorkloadKey, Integer> succeededBy = Map.of();
+  private List<Pod> drivers = List.of();
+  // A driver has come, gone or changed since its pods were last formed into units.
+  boolean driversChanged;
   Instant createdAt = Instant.MAX;
   int controllersExpect;
   int placedPods;
@@ -85,6 +88,40 @@ public final class Workload {
         .map(Pod::unit)
         .filter(unit -> unit.gangAbove() != null)
         .toList();
+  }
+
+  /** Null unless it has just one: with a standby, no driver's end is the workers' end. */
+  public @Nullable Pod driver() {
+    Pod only = null;
+    for (Pod pod : drivers) {
+      if (pod.isLive()) {
+        if (only != null) {
+          return null;
+        }
+        only = pod;
+      }
+    }
+    return only;
+  }
+
+  /** Whether it has drivers, and each of them is a victim or terminating. */
+  public boolean isLosingItsDrivers() {
+    return !drivers.isEmpty()
+        && drivers.stream().allMatch(pod -> pod.victim || pod.isTerminating());
+  }
+
+  void noteJoined(Pod pod) {
+    if (pod.isDriver() && pod.confirmed && !pod.isFinished()) {
+      drivers = Stream.concat(drivers.stream(), Stream.of(pod)).toList();
+      driversChanged = true;
+    }
+  }
+
+  void noteLeft(Pod pod) {
+    if (drivers.contains(pod)) {
+      drivers = drivers.stream().filter(other -> !other.equals(pod)).toList();
+      driversChanged = true;
+    }
   }
 
   /** How many of its pods are held in the domain, or bound there and staying. */

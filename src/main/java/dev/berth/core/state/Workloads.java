@@ -34,6 +34,7 @@ public final class Workloads {
         byKey.computeIfAbsent(pod.membership().workload(), key -> recallOrCreate(key, pod));
     pod.workload = workload;
     workload.pods.add(pod);
+    workload.noteJoined(pod);
     if (pod.options.minPods() != null) {
       workload.podsNamingAGang++;
     }
@@ -53,6 +54,7 @@ public final class Workloads {
     Workload workload = pod.workload();
     pod.workload = null;
     workload.pods.remove(pod);
+    workload.noteLeft(pod);
     if (pod.options.minPods() != null) {
       workload.podsNamingAGang--;
     }

@@ -19,6 +19,7 @@ public final class UnitCopy implements Rankable {
   private final PodInfo oldestPod;
   private final int priority;
   private final boolean gang;
+  private final boolean driver;
   private final Resources request;
   private final boolean inRank;
   final String queue;
@@ -42,6 +43,7 @@ public final class UnitCopy implements Rankable {
     oldestPod = unit.oldestPod();
     priority = unit.priority();
     gang = unit.isGang();
+    driver = unit.isDriver();
     request = unit.request();
     inRank = unit.belongsInRank();
     queue = unit.account().name();
@@ -79,6 +81,11 @@ public final class UnitCopy implements Rankable {
   @Override
   public boolean isGang() {
     return gang;
+  }
+
+  @Override
+  public boolean isDriver() {
+    return driver;
   }
 
   @Override

@@ -104,6 +104,36 @@ public final class Controllers implements Watcher {
         workload.namespace(), workload.kind.apiKind, workload.name(), createdAt, pods);
   }
 
+  private boolean awaitsDriver(Slot slot) {
+    if (!slot.workload.hasDriver || slot.index == 0) {
+      return false;
+    }
+    PodInfo created = running(slot.workload).slots().get(0).pod;
+    PodInfo driver = created == null ? null : api.facts().pod(created.ref().uid());
+    return driver == null || !Pods.isLive(driver) || driver.status().phase() != Phase.RUNNING;
+  }
+
+  /** Has the workers follow their driver, if this pod is one. */
+  private void follow(Slot slot, PodRef pod, Phase phase) {
+    if (!slot.workload.hasDriver
+        || slot.index > 0
+        || slot.closed
+        || slot.pod == null
+        || !slot.pod.ref().equals(pod)) {
+      return;
+    }
+    for (Slot worker : running(slot.workload).slots().stream().skip(1).toList()) {
+      PodInfo its = worker.pod;
+      if (phase == Phase.RUNNING && its == null) {
+        world.agenda().expect(world.lag(500, 5_000), () -> fill(worker, null));
+      } else if (phase != Phase.RUNNING && phase != Phase.PENDING && its != null) {
+        world
+            .agenda()
+            .expect(world.lag(2, 50), () -> api.delete(its.ref(), its.spec().gracePeriod()));
+      }
+    }
+  }
+
   private void close(Slot slot) {
     slot.closed = true;
     if (slot.pod != null) {
@@ -112,7 +142,7 @@ public final class Controllers implements Watcher {
   }
 
   private void fill(Slot slot, @Nullable String node) {
-    if (slot.closed) {
+    if (slot.closed || slot.pod != null || awaitsDriver(slot)) {
       return;
     }
     Workload workload = slot.workload;
@@ -138,6 +168,7 @@ public final class Controllers implements Watcher {
       return;
     }
     Workload.Kind kind = slot.workload.kind;
+    follow(slot, pod.ref(), pod.status().phase());
     if (pod.status().phase() == Phase.SUCCEEDED) {
       slot.closed = true;
     } else if ((replacesTerminatingPods(kind) && !Pods.isLive(pod))
@@ -156,6 +187,7 @@ public final class Controllers implements Watcher {
   public void removePod(PodRef pod) {
     Slot slot = slotByUid.remove(pod.uid());
     if (slot != null) {
+      follow(slot, pod, Phase.FAILED);
       replace(slot, pod);
     }
   }

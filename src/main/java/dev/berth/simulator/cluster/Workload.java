@@ -28,6 +28,24 @@ public final class Workload {
   /** Every pod has this label, with its workload's name. */
   public static final String APP = "app";
 
+  public static final String SPARK_ROLE = "spark-role";
+  public static final String DRIVER = "driver";
+
+  /** Another scheduler's keys for a gang. */
+  public enum Scheduler {
+    KUEUE("kueue.x-k8s.io/pod-group-name", "kueue.x-k8s.io/pod-group-total-count"),
+    COSCHEDULING(
+        "pod-group.scheduling.sigs.k8s.io/name", "pod-group.scheduling.sigs.k8s.io/min-available");
+
+    public final String groupLabel;
+    public final String sizeKey;
+
+    Scheduler(String groupLabel, String sizeKey) {
+      this.groupLabel = groupLabel;
+      this.sizeKey = sizeKey;
+    }
+  }
+
   /** What looks after the pods. */
   public enum Kind {
     /** Replaces a pod as soon as it is terminating. */
@@ -53,6 +71,7 @@ public final class Workload {
   @Nullable Duration runtime;
   @Nullable Duration exitTime = Duration.ofSeconds(2);
   List<String> startNodes = List.of();
+  boolean hasDriver;
   private final String namespace;
   private final String name;
   private final Map<String, String> labels = new TreeMap<>();
@@ -88,6 +107,27 @@ public final class Workload {
 
   public static Workload barePods(String namespace, String name, int pods) {
     return new Workload(Kind.BARE, namespace, name, pods);
+  }
+
+  /**
+   * Its first pod is a driver, which creates the workers once it runs. They are deleted when it has
+   * ended, and an operator replaces a driver that did not succeed.
+   */
+  public static Workload spark(String namespace, String name, Resources driver, int workers) {
+    Workload application = new Workload(Kind.CUSTOM, namespace, name, 1 + workers).leader(driver);
+    application.hasDriver = true;
+    return application.label("spark-app-selector", name);
+  }
+
+  /** Declares its gang, if it has one of several pods, as it would to that scheduler. */
+  public Workload inKeysOf(Scheduler scheduler) {
+    if (annotations.getOrDefault(Keys.MIN_PODS, "").matches("[2-9]")) {
+      labels.remove(Keys.WORKLOAD);
+      labels.put(scheduler.groupLabel, name);
+      (scheduler == Scheduler.KUEUE ? annotations : labels)
+          .put(scheduler.sizeKey, annotations.remove(Keys.MIN_PODS));
+    }
+    return this;
   }
 
   public String namespace() {
@@ -234,11 +274,15 @@ public final class Workload {
             List.of(),
             false);
     Resources own = index == 0 && leaderRequests != null ? leaderRequests : requests;
+    Map<String, String> itsLabels = new TreeMap<>(labels);
+    if (hasDriver) {
+      itsLabels.put(SPARK_ROLE, index == 0 ? DRIVER : "executor");
+    }
     return new PodInfo(
         new PodRef(namespace, podName, uid),
         managed,
         createdAt,
-        new TreeMap<>(labels),
+        itsLabels,
         new TreeMap<>(annotations),
         owner(),
         new PodSpec(

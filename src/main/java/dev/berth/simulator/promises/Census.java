@@ -12,6 +12,7 @@ import dev.berth.core.plan.PlanSnapshot;
 import dev.berth.core.queue.QueueSpec;
 import dev.berth.simulator.cluster.Facts;
 import dev.berth.simulator.cluster.Pods;
+import dev.berth.simulator.cluster.Workload;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -49,6 +50,9 @@ final class Census {
 
   static String workloadOf(PodInfo pod) {
     String name = pod.labels().get(Keys.WORKLOAD);
+    for (Workload.Scheduler other : Workload.Scheduler.values()) {
+      name = name != null ? name : pod.labels().get(other.groupLabel);
+    }
     name = name != null ? name : controllerOf(pod);
     return pod.ref().namespace() + "/" + (name != null ? name : pod.ref().name());
   }
@@ -89,8 +93,14 @@ final class Census {
       gang = new Unit(queue, workload, age, priority, members, needed, null);
       units.add(gang);
     }
+    int ceiling =
+        live.stream()
+            .filter(Drivers::isDriver)
+            .mapToInt(this::priorityOf)
+            .max()
+            .orElse(Integer.MAX_VALUE);
     for (PodInfo pod : live.subList(members.size(), live.size())) {
-      int priority = Math.min(priorityOf(pod), gang == null ? Integer.MAX_VALUE : gang.priority);
+      int priority = Math.min(priorityOf(pod), gang == null ? ceiling : gang.priority);
       units.add(new Unit(queue, workload, age, priority, List.of(pod), 0, gang));
     }
   }
@@ -113,6 +123,11 @@ final class Census {
   /** Zero where there is no gang, and negative where the annotation is invalid. */
   private static int minPods(PodInfo pod) {
     String text = pod.annotations().getOrDefault(Keys.MIN_PODS, "0");
+    for (Workload.Scheduler other : Workload.Scheduler.values()) {
+      text =
+          pod.labels()
+              .getOrDefault(other.sizeKey, pod.annotations().getOrDefault(other.sizeKey, text));
+    }
     return text.matches("[0-9]{1,6}") ? Integer.parseInt(text) : -1;
   }
 

@@ -51,6 +51,7 @@ final class EvictionCheck {
     for (Unit victim : victims) {
       List<PodInfo> together = new ArrayList<>(victim.bound());
       known.census().extrasOf(victim).forEach(extra -> together.addAll(extra.bound()));
+      Drivers.workersOf(known, victim).forEach(worker -> together.addAll(worker.bound()));
       Promise.GANGS_WHOLE.require(
           together.stream().allMatch(pod -> isOwnVictim(pod) || isGoingAnyway(pod)),
           () -> "only part of %s is evicted for %s".formatted(victim, asker));
@@ -105,8 +106,13 @@ final class EvictionCheck {
     }
   }
 
-  /** Whether its gang is going, or its going may be what lets its queue take from another. */
+  /**
+   * Whether its gang or driver is going, or its going may be what lets its queue take from another.
+   */
   private boolean mustGo(Unit victim) {
+    if (Drivers.losesItsDriver(known, victim)) {
+      return true;
+    }
     if (victim.gang != null
         && victim.gang.pods.stream().anyMatch(pod -> isOwnVictim(pod) || isGoingAnyway(pod))) {
       return true;

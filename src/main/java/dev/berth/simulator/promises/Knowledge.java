@@ -283,6 +283,8 @@ final class Knowledge implements Watcher {
                     Pods.isWaiting(pod)
                         || isLeaving(pod)
                         || plan.victims().contains(pod.ref().uid()))
+        && !Drivers.isAboveShare(this, unit.pods.get(0))
+        && !Drivers.losesItsDriver(this, unit)
         && !(isBarredFromBorrowing(unit.queue) && wouldBorrow(unit));
   }
 

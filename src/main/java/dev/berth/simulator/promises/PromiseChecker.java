@@ -126,6 +126,7 @@ public final class PromiseChecker implements Referee {
   private void acted(List<Action> actions) {
     term().known().planIs(term().planner().snapshot());
     term().harm().check(actions);
+    Drivers.checkNewHolds(term().known());
   }
 
   @Override

@@ -21,6 +21,7 @@ final class Ranking {
       Comparator.comparing(unit -> unit.workload.substring(unit.workload.indexOf('/')));
   private static final Comparator<Unit> WITHIN_WORKLOAD =
       BY_NAME
+          .thenComparing(unit -> !Drivers.isDriver(unit.pods.get(0)))
           .thenComparing(unit -> !unit.isGang())
           .thenComparing(unit -> unit.pods.get(0).createdAt())
           .thenComparing(unit -> unit.pods.get(0).ref().name());
@@ -48,15 +49,20 @@ final class Ranking {
     Map<String, List<Unit>> first = new TreeMap<>();
     Map<String, List<Unit>> rest = new TreeMap<>();
     Map<String, Resources> spent = new HashMap<>();
+    Set<String> withBorrowingDriver = new HashSet<>();
     for (Unit unit : census.units().stream().sorted(WITHIN_QUEUE).toList()) {
       if (rankedPods(unit).isEmpty()) {
         continue;
       }
       Resources before = spent.getOrDefault(unit.queue, Resources.NONE);
       if ((unit.gang == null || entitled.contains(unit.gang))
+          && !withBorrowingDriver.contains(unit.workload)
           && shares.covers(unit.queue, before, requestsOf(unit))) {
         entitled.add(unit);
         spent.put(unit.queue, before.plus(requestsOf(unit)));
+      } else if (Drivers.isDriver(unit.pods.get(0))
+          && !shares.coveredIn(requestsOf(unit)).isEmpty()) {
+        withBorrowingDriver.add(unit.workload);
       }
       (isEntitled(unit) ? first : rest)
           .computeIfAbsent(unit.queue, unused -> new ArrayList<>())

@@ -93,7 +93,16 @@ final class RestCheck {
                         || (unit.queue.equals(asker.queue)
                             && Victims.hasRunLongEnough(known, unit)))
             .toList();
-    return units.stream().filter(unit -> !isOnlyAWayToItsExtras(unit, asker, units)).toList();
+    return units.stream()
+        .filter(unit -> !isOnlyAWayToItsExtras(unit, asker, units))
+        .filter(
+            unit ->
+                Drivers.workersOf(known, unit).stream()
+                    .allMatch(
+                        worker ->
+                            units.contains(worker)
+                                || (worker.bound().isEmpty() && !hasHolds(worker))))
+        .toList();
   }
 
   /**
@@ -151,6 +160,7 @@ final class RestCheck {
     for (Unit unit : units) {
       pods.addAll(unit.bound());
       known.census().extrasOf(unit).forEach(extra -> pods.addAll(extra.bound()));
+      Drivers.workersOf(known, unit).forEach(worker -> pods.addAll(worker.bound()));
     }
     return pods;
   }
@@ -190,6 +200,8 @@ final class RestCheck {
       case GANG_LEAVING ->
           known.facts.pods().stream()
               .anyMatch(pod -> Census.workloadOf(pod).equals(unit.workload) && isGoing(pod));
+      case DRIVER_SHARE -> Drivers.isAboveShare(known, unit.pods.get(0));
+      case DRIVER_LEAVING -> Drivers.losesItsDriver(known, unit);
       case AT_MAXIMUM ->
           !shares.allows(
               unit.queue, shares.usage(unit.queue, seats), Unit.requestsOf(unit.waiting()));

@@ -123,6 +123,12 @@ final class Shares {
             .allMatch(name -> used.get(name) + requests.get(name) <= maximum(spec, name));
   }
 
+  /** The most that the queue could ever use. */
+  long reach(String queue, String name) {
+    QueueSpec spec = facts.queue(queue);
+    return Math.min(capacity.get(name), spec == null ? Long.MAX_VALUE : maximum(spec, name));
+  }
+
   private long maximum(QueueSpec spec, String name) {
     Amount amount = spec.max().get(name);
     return amount == null ? Long.MAX_VALUE : amount.resolve(capacity.get(name));

@@ -1,0 +1,81 @@
+package dev.berth.simulator.promises;
+
+import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.Resources;
+import dev.berth.simulator.cluster.Pods;
+import dev.berth.simulator.cluster.Workload;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What holds for the pods that create their own workers. */
+final class Drivers {
+  private Drivers() {}
+
+  static boolean isDriver(PodInfo pod) {
+    return Workload.DRIVER.equals(pod.labels().get(Workload.SPARK_ROLE));
+  }
+
+  /** Of the drivers that got a hold in the last step, the last one was judged beside all others. */
+  static void checkNewHolds(Knowledge known) {
+    List<PodInfo> admitted =
+        known.holds(known.plan).stream()
+            .filter(hold -> isDriver(hold.pod()) && !known.before.holds().containsKey(hold.uid()))
+            .map(Seat::pod)
+            .toList();
+    Promise.MAXIMUM_HOLDS.require(
+        admitted.isEmpty() || admitted.stream().anyMatch(pod -> !isAboveShare(known, pod)),
+        () -> admitted.get(0).ref() + " is held beyond the drivers' share");
+  }
+
+  static boolean isAboveShare(Knowledge known, PodInfo pod) {
+    long percent = known.facts.policy().drivers().maxPercent();
+    if (!isDriver(pod) || percent == 100) {
+      return false;
+    }
+    List<Seat> others = new ArrayList<>(known.bound(Pods::isLive));
+    others.addAll(known.holds(known.plan));
+    others.removeIf(seat -> !isDriver(seat.pod()) || seat.uid().equals(pod.ref().uid()));
+    Shares shares = known.shares();
+    String queue = shares.queueOf(pod);
+    Resources asked = pod.spec().requests();
+    Resources own = shares.usage(queue, others);
+    Resources all = Unit.requestsOf(others.stream().map(Seat::pod).toList());
+    boolean guaranteed = !shares.coveredIn(asked).isEmpty();
+    for (String name : shares.coveredIn(asked)) {
+      long part = own.get(name) == 0 ? 100 : percent;
+      guaranteed &= 100 * own.plus(asked).get(name) <= part * shares.guarantee(queue).get(name);
+    }
+    for (String name : asked.names()) {
+      long inQueue = percent * shares.reach(queue, name);
+      long inCluster = percent * shares.capacity().get(name);
+      if ((own.get(name) > 0 && 100 * own.plus(asked).get(name) > inQueue)
+          || (!guaranteed && all.get(name) > 0 && 100 * all.plus(asked).get(name) > inCluster)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** For a running driver, the other units of its workload. */
+  static List<Unit> workersOf(Knowledge known, Unit driver) {
+    return driver.bound().stream().noneMatch(Drivers::isDriver)
+        ? List.of()
+        : known.census().units().stream()
+            .filter(unit -> unit.workload.equals(driver.workload) && !unit.equals(driver))
+            .toList();
+  }
+
+  /** Whether the unit is a worker, and its driver is terminating or chosen for eviction. */
+  static boolean losesItsDriver(Knowledge known, Unit unit) {
+    List<PodInfo> drivers =
+        known.facts.pods().stream()
+            .filter(pod -> isDriver(pod) && !Pods.isFinished(pod))
+            .filter(pod -> Census.workloadOf(pod).equals(unit.workload))
+            .toList();
+    return !isDriver(unit.pods.get(0))
+        && !drivers.isEmpty()
+        && drivers.stream()
+            .allMatch(
+                pod -> known.isLeaving(pod) || known.plan.victims().contains(pod.ref().uid()));
+  }
+}
