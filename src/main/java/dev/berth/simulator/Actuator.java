@@ -1,8 +1,11 @@
 package dev.berth.simulator;
 
+import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodRef;
+import dev.berth.core.model.ScaleDownMarks;
 import dev.berth.core.plan.Action;
 import dev.berth.core.plan.EvictionAnswer;
+import dev.berth.core.plan.NodeMarking;
 import dev.berth.simulator.cluster.ApiServer;
 import dev.berth.simulator.cluster.Fault;
 import dev.berth.simulator.cluster.History;
@@ -11,6 +14,7 @@ import dev.berth.simulator.cluster.World;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** Makes the planner's writes: late, in order for each pod alone, and not always. */
@@ -39,6 +43,31 @@ final class Actuator {
             world.now().plus(world.lag(2, 30)),
             (last, own) -> last.isAfter(own) ? last : own);
     world.agenda().at(at, Stage.WRITES, whileRunning(() -> write(action)));
+  }
+
+  /** The writes to one node keep no order. */
+  void send(NodeMarking marking) {
+    world.log(History.Kind.SENT, marking.node(), marking.add() ? "mark" : "unmark");
+    world
+        .agenda()
+        .at(world.now().plus(world.lag(2, 30)), Stage.WRITES, whileRunning(() -> write(marking)));
+  }
+
+  private void write(NodeMarking marking) {
+    NodeInfo node = api.facts().node(marking.node());
+    if (node == null || world.dice().strikes(Fault.LOST_WRITE)) {
+      return;
+    }
+    List<String> present =
+        ScaleDownMarks.KEYS.stream()
+            .filter(
+                key ->
+                    marking.keys().contains(key)
+                        ? marking.add()
+                        : node.marks().present().contains(key))
+            .toList();
+    api.putNode(
+        node.withMarks(new ScaleDownMarks(present, marking.add() ? marking.keys() : List.of())));
   }
 
   private static String describe(Action action) {

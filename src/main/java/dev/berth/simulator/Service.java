@@ -6,6 +6,7 @@ import dev.berth.core.model.PodRef;
 import dev.berth.core.plan.Action;
 import dev.berth.core.plan.EvictionAnswer;
 import dev.berth.core.plan.FilterResult;
+import dev.berth.core.plan.NodeMarking;
 import dev.berth.core.plan.NodeVictims;
 import dev.berth.core.plan.Outbox;
 import dev.berth.core.plan.Planner;
@@ -190,6 +191,13 @@ final class Service implements Extender, Outbox {
   @Override
   public void act(Action action) {
     unsent.add(action);
+  }
+
+  @Override
+  public void markNode(NodeMarking marking) {
+    if (life != null) {
+      life.actuator().send(marking);
+    }
   }
 
   @Override

@@ -88,6 +88,14 @@ public final class Simulation {
     return this;
   }
 
+  /**
+   * Adds nodes as an autoscaler does: they are created now, where others have always been there.
+   */
+  public Simulation provision(Nodes nodes) {
+    nodes.build().forEach(node -> put(node.withCreation(world.timestamp())));
+    return this;
+  }
+
   public Simulation put(NodeInfo node) {
     api.putNode(node);
     String state = node.schedulable() ? "" : node.ready() ? " cordoned" : " not ready";

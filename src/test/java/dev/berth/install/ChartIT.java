@@ -120,6 +120,17 @@ class ChartIT {
   }
 
   @Test
+  void nodesMayBePatchedOnlyOnRequest() {
+    String rule = "resources: [nodes]\n    verbs: [patch]";
+
+    assertThat(tools.helm("template", CHART, KUBERNETES).succeeded()).doesNotContain(rule);
+    for (String value : List.of("rbac.patchNodes", "policy.autoscaling.preventScaleDown")) {
+      assertThat(tools.helm("template", CHART, KUBERNETES, "--set=" + value + "=true").succeeded())
+          .contains(rule);
+    }
+  }
+
+  @Test
   void wrongValuesAreRefusedByName() {
     Map.ofEntries(
             Map.entry("mode=sidecar", "side-by-side"),
