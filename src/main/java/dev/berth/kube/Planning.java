@@ -3,6 +3,7 @@ package dev.berth.kube;
 import dev.berth.core.model.Resources;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.QueueReport;
+import dev.berth.core.view.PlacementFigures;
 import dev.berth.kube.actuator.Actuator;
 import dev.berth.kube.actuator.ApiServer;
 import dev.berth.kube.actuator.EventLane;
@@ -160,15 +161,21 @@ final class Planning implements AutoCloseable {
     void run() throws InterruptedException, ExecutionException;
   }
 
-  private record Figures(List<QueueReport> queues, Resources capacity, int flakyNodes) {
+  private record Figures(
+      PlacementFigures placement, List<QueueReport> queues, Resources capacity, int flakyNodes) {
     static Figures of(Planner planner) {
-      return new Figures(planner.queueReports(), planner.capacity(), planner.view().flakyNodes());
+      return new Figures(
+          planner.placementFigures(),
+          planner.queueReports(),
+          planner.capacity(),
+          planner.view().flakyNodes());
     }
 
     void publish(Metrics metrics) {
       // The last report of one term can meet the first of the next.
       synchronized (metrics) {
         metrics.report(queues, capacity);
+        metrics.placement(placement);
         metrics.flakyNodes(flakyNodes);
       }
     }

@@ -9,6 +9,7 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.view.PlacementFigures;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -83,6 +84,7 @@ public final class Metrics {
   private final Map<HoldLoss, Counter> lostHolds = new EnumMap<>(HoldLoss.class);
   private final Map<String, QueueMeters> queues = new ConcurrentHashMap<>();
   private final ResourceGauges capacity;
+  private final PlacementMeters placement;
   private final Timer passes;
   private final Counter faults;
   private final Counter droppedEvents;
@@ -94,6 +96,7 @@ public final class Metrics {
     this.registry = registry;
     capacity =
         new ResourceGauges(registry, "berth.capacity", "What the queues share", Tags.empty());
+    placement = new PlacementMeters(registry);
     passes = quickTimer("berth.plan.duration", "Time of one pass of the planner", Tags.empty());
     faults = counter("berth.planner.faults", "Defects that the planner survived");
     droppedEvents =
@@ -187,6 +190,10 @@ public final class Metrics {
 
   public void flakyNodes(int count) {
     flakyNodes = count;
+  }
+
+  public void placement(PlacementFigures figures) {
+    placement.report(figures);
   }
 
   public void decided(Decision decision) {

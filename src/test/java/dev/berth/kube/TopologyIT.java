@@ -4,6 +4,7 @@ import static dev.berth.sandbox.FakeNode.GPU;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.berth.cli.Cli;
 import dev.berth.cluster.BerthResource;
 import dev.berth.cluster.Cluster;
 import dev.berth.cluster.RealCluster;
@@ -37,6 +38,14 @@ class TopologyIT {
                     .containsExactlyInAnyOrder("b1", "b1", "b2", "b2"));
     assertThat(cluster.history().harmTo(inTheWay)).isNotEmpty();
     assertThat(cluster.history().harmTo(elsewhere)).isEmpty();
+    await()
+        .untilAsserted(
+            () -> {
+              assertThat(cluster.metrics().value("berth_topology_domains", "level", "hall"))
+                  .isEqualTo(2);
+              assertThat(Cli.run(cluster, "nodes", "-owide").output())
+                  .contains("LEVELS", "hall=a", "hall=b");
+            });
   }
 
   private static Node inHall(String name, int gpus) {

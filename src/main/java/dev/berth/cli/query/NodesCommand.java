@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -39,12 +40,15 @@ public final class NodesCommand extends QueryCommand {
   void print(JsonNode answer, PrintWriter out) {
     boolean anyFlaky =
         Json.items(answer, NodeItem.class).stream().anyMatch(node -> node.flakyUntil() != null);
+    boolean anyLevels =
+        Json.items(answer, NodeItem.class).stream().anyMatch(node -> node.levels() != null);
     Table<NodeItem> table =
         new Table<NodeItem>()
             .column("NAME", NodeItem::name)
             .column("ZONE", NodeItem::zone)
             .column("RACK", NodeItem::rack)
             .columnIf(output.isWide(), "HOST", NodeItem::host)
+            .columnIf(output.isWide() && anyLevels, "LEVELS", NodesCommand::levels)
             .column("SCHEDULABLE", NodeItem::schedulable)
             .columnIf(anyFlaky, "FLAKY-UNTIL", NodeItem::flakyUntil);
     for (String resource : resources(answer)) {
@@ -66,6 +70,14 @@ public final class NodesCommand extends QueryCommand {
           .forEach(resources::add);
     }
     return resources;
+  }
+
+  private static @Nullable String levels(NodeItem node) {
+    return node.levels() == null
+        ? null
+        : node.levels().entrySet().stream()
+            .map(level -> level.getKey() + "=" + level.getValue())
+            .collect(Collectors.joining(","));
   }
 
   private static @Nullable String usedOfAll(NodeItem node, String resource) {

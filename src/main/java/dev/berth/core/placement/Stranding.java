@@ -1,6 +1,7 @@
 package dev.berth.core.placement;
 
 import dev.berth.core.model.Resources;
+import dev.berth.core.state.Node;
 
 /** Free devices are stranded when their node has too little cpu or memory left to use them. */
 public final class Stranding {
@@ -8,6 +9,14 @@ public final class Stranding {
   private static final double LEAST_SHARE = 0.5;
 
   private Stranding() {}
+
+  /** Whether what the node has free of this extended resource is stranded. */
+  public static boolean isStranded(String device, Node node) {
+    Resources free = node.free();
+    Resources allocatable = node.info().allocatable();
+    double share = (double) free.get(device) / (double) Math.max(1, allocatable.get(device));
+    return strands(share, free.cpuMillis(), free.memoryBytes(), allocatable);
+  }
 
   /** Whether so little is left beside {@code freeShare} of a node's devices. */
   static boolean strands(

@@ -19,6 +19,7 @@ import dev.berth.core.queue.QueueSpec;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.Pod;
+import dev.berth.core.view.PlacementFigures;
 import dev.berth.core.view.PlanView;
 import java.time.Duration;
 import java.time.Instant;
@@ -32,6 +33,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -325,6 +327,12 @@ public final class Planner {
   /** Why each of these pods waits. One that is bound or gone is left out. */
   public Map<PodRef, WaitNotice> waitNotices(List<PodRef> refs) {
     return notices.of(refs);
+  }
+
+  public PlacementFigures placementFigures() {
+    Waitlist waitlist = parts.waitlist();
+    return PlacementFigures.of(
+        state, Stream.concat(waitlist.refusedUnits().stream(), waitlist.leftOutUnits().stream()));
   }
 
   public PlanView view() {

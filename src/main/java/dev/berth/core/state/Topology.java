@@ -43,6 +43,11 @@ public final class Topology {
     return racks;
   }
 
+  /** All of the policy's, widest first. */
+  public List<Level> levels() {
+    return levels;
+  }
+
   /** The rack, the host and each other level that divides the nodes, widest first. */
   public List<Level> levelsInUse() {
     return levels.stream()

@@ -24,6 +24,7 @@ public final class Workloads {
   private final Map<WorkloadKey, Workload> evicted = new LinkedHashMap<>();
   private final Map<WorkloadKey, ControllerInfo> controllers = new HashMap<>();
   private final Map<WorkloadKey, Set<Workload>> byController = new HashMap<>();
+  private final Map<String, Integer> recognised = new HashMap<>();
 
   Workloads(Changes changes) {
     this.changes = changes;
@@ -33,6 +34,9 @@ public final class Workloads {
     Workload workload =
         byKey.computeIfAbsent(pod.membership().workload(), key -> recallOrCreate(key, pod));
     pod.workload = workload;
+    if (workload.pods.isEmpty()) {
+      countRecognised(workload, 1);
+    }
     workload.pods.add(pod);
     workload.noteJoined(pod);
     if (pod.options.minPods() != null) {
@@ -54,6 +58,9 @@ public final class Workloads {
     Workload workload = pod.workload();
     pod.workload = null;
     workload.pods.remove(pod);
+    if (workload.pods.isEmpty()) {
+      countRecognised(workload, -1);
+    }
     workload.noteLeft(pod);
     if (pod.options.minPods() != null) {
       workload.podsNamingAGang--;
@@ -68,6 +75,18 @@ public final class Workloads {
                 workloads.remove(workload) && workloads.isEmpty() ? null : workloads);
         consultControllers(workload);
       }
+    }
+  }
+
+  /** How many workloads of a framework's kind have pods. */
+  public int recognisedAs(String kind) {
+    return recognised.getOrDefault(kind, 0);
+  }
+
+  private void countRecognised(Workload workload, int change) {
+    if (workload.key().uid().equals(WorkloadKey.RECOGNISED)) {
+      recognised.merge(
+          workload.key().kind(), change, (count, more) -> count + more == 0 ? null : count + more);
     }
   }
 

@@ -3,10 +3,13 @@ package dev.berth.core.view;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.core.state.Domain;
+import dev.berth.core.state.Level;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * A node and who uses it.
  *
  * @param zone null if the node lacks the label, as is its rack
+ * @param levels its domain at each further level whose label it has, widest first
  * @param queues what each queue's bound pods take up
  * @param flakyUntil null unless it is flaky
  */
@@ -22,16 +26,24 @@ public record NodeView(
     @Nullable String zone,
     @Nullable String rack,
     String host,
+    Map<String, String> levels,
     Resources used,
     Resources held,
     Map<String, Resources> queues,
     @Nullable Instant flakyUntil) {
 
-  static NodeView of(Node node, @Nullable Instant flakyUntil) {
+  static NodeView of(Node node, List<Level> furtherLevels, @Nullable Instant flakyUntil) {
     Map<String, Resources> queues = new HashMap<>();
     for (Pod pod : node.boundPods()) {
       if (pod.info().managed()) {
         queues.merge(pod.account().name(), pod.footprint(), Resources::plus);
+      }
+    }
+    Map<String, String> levels = new LinkedHashMap<>();
+    for (Level level : furtherLevels) {
+      Domain domain = level.domainOf(node);
+      if (domain.isLabelled()) {
+        levels.put(level.name(), domain.name());
       }
     }
     return new NodeView(
@@ -39,6 +51,7 @@ public record NodeView(
         labelOf(node.zone()),
         labelOf(node.rack()),
         node.host().name(),
+        levels,
         node.present(),
         node.heldPods().stream().map(Pod::footprint).reduce(Resources.NONE, Resources::plus),
         queues,

@@ -1,10 +1,12 @@
 package dev.berth.core.view;
 
 import dev.berth.core.decision.Refusal;
+import dev.berth.core.model.TopologyKeys;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.rank.DetachedRanking;
 import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Level;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
@@ -62,9 +64,13 @@ public final class PlanView {
 
   /** Leaves out those that have gone since they were listed. */
   public List<NodeView> copyNodes(List<Node> slice) {
+    List<Level> further =
+        state.topology().levels().stream()
+            .filter(level -> !TopologyKeys.BUILT_IN.contains(level.name()))
+            .toList();
     return slice.stream()
         .filter(Node::isKnown)
-        .map(node -> NodeView.of(node, state.flakyNodes().until(node)))
+        .map(node -> NodeView.of(node, further, state.flakyNodes().until(node)))
         .toList();
   }
 

@@ -65,6 +65,7 @@ final class NodeRoutes {
         node.zone(),
         node.rack(),
         node.host(),
+        node.levels().isEmpty() ? null : node.levels(),
         node.info().schedulable(),
         node.flakyUntil() == null
             ? null

@@ -9,6 +9,8 @@ public record NodeItem(
     @Meaning("Absent if the node lacks the label") @Nullable String zone,
     @Meaning("Absent if the node lacks the label") @Nullable String rack,
     String host,
+    @Meaning("Its domain at each further level, widest first. Absent if it has no such label")
+        @Nullable Map<String, String> levels,
     @Meaning("Ready and not cordoned") boolean schedulable,
     @Meaning("Until when it is tried last for dropping out. Absent unless it is flaky")
         @Nullable String flakyUntil,

@@ -24,6 +24,7 @@ export async function nodeDetail(route, name, nodes) {
       Zone: node.zone,
       Rack: node.rack,
       Host: node.host !== name && node.host,
+      Levels: Object.entries(node.levels ?? {}).map(([level, domain]) => `${level} ${domain}`).join(", "),
       Held: listed(node.held),
     }),
     offered.map((resource) => occupancyOf(node, resource)).map((occupancy) => h("div", {},

@@ -7,7 +7,7 @@
 /**
  * @typedef {{name: string, zone?: string, rack?: string, host: string, schedulable: boolean,
  *   allocatable: Quantities, used: Quantities, held: Quantities,
- *   queues: Record<string, Quantities>, flakyUntil?: string}} NodeItem
+ *   queues: Record<string, Quantities>, levels?: Record<string, string>, flakyUntil?: string}} NodeItem
  *
  * @typedef {{name: string, guarantee: Quantities, maximum: Quantities, usage: Quantities,
  *   borrowing: Quantities, waiting: Quantities, runningPods: number, waitingPods: number,
