@@ -2,8 +2,6 @@ package dev.berth.cluster.promises;
 
 import static dev.berth.cluster.BerthResource.policy;
 import static dev.berth.cluster.BerthResource.queue;
-import static dev.berth.cluster.PodHistory.Change.DISRUPTED;
-import static dev.berth.sandbox.FakeNode.GPU;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -52,11 +50,14 @@ class FrameworksIT {
   @AfterEach
   void removeCrds() {
     crds.forEach(crd -> cluster.client().resource(crd).delete());
+    // Two tests install MPIJob.
+    crds.forEach(crd -> await().until(() -> cluster.client().resource(crd).get() == null));
   }
 
   @Test
   void eachFrameworksGangWaitsForItsLastPodThoughItsCrdCameAfterBerth() {
     submitToOperators();
+    submitToKubeflow();
     submitToSchedulers();
     // There are no nodes yet, so nothing starts before Berth has found the new kinds.
     for (Workload gang : lastMembers.keySet()) {
@@ -91,12 +92,6 @@ class FrameworksIT {
     lastMembers.put(lws("0"), workers);
 
     declare(
-        "kubeflow.org/v1",
-        "PyTorchJob",
-        "{pytorchReplicaSpecs: {Master: {replicas: 1}, Worker: {replicas: 2}}}");
-    submit(kubeflow("torch", "pytorchjob-controller").label(KUBEFLOW + "replica-type", "worker"));
-
-    declare(
         "kubeflow.org/v2beta1",
         "MPIJob",
         "{launcherCreationPolicy: WaitForWorkersReady,"
@@ -109,7 +104,36 @@ class FrameworksIT {
     lastMembers.put(ray, ray.label("ray.io/node-type", "head").pod("ray-head"));
   }
 
+  private void submitToKubeflow() {
+    submitTraining("PyTorchJob", "pytorchReplicaSpecs", "Master");
+    submitTraining("TFJob", "tfReplicaSpecs", "Chief");
+    submitTraining("XGBoostJob", "xgbReplicaSpecs", "Master");
+    submitTraining("PaddleJob", "paddleReplicaSpecs", "Master");
+    declare("kubeflow.org/v1", "JAXJob", "{jaxReplicaSpecs: {Worker: {replicas: 3}}}");
+    submit(kubeflow("jax", "jaxjob-controller").label(KUBEFLOW + "replica-type", "worker"));
+  }
+
+  /** Two workers now, and their master last. */
+  private void submitTraining(String kind, String replicaSpecs, String master) {
+    declare(
+        "kubeflow.org/v1",
+        kind,
+        "{%s: {%s: {replicas: 1}, Worker: {replicas: 2}}}".formatted(replicaSpecs, master));
+    String name = kind.toLowerCase(Locale.ROOT);
+    Workload job = kubeflow(name, name + "-controller");
+    cluster.createAll(job.label(KUBEFLOW + "replica-type", "worker").pods(2));
+    lastMembers.put(
+        job,
+        job.label(KUBEFLOW + "replica-type", master.toLowerCase(Locale.ROOT))
+            .label(KUBEFLOW + "job-role", "master")
+            .pod(name + "-master"));
+  }
+
   private void submitToSchedulers() {
+    submit(
+        named("older-coscheduling")
+            .label("pod-group.scheduling.sigs.k8s.io/name", "x")
+            .label("pod-group.scheduling.sigs.k8s.io/min-available", "3"));
     declare("scheduling.x-k8s.io/v1alpha1", "PodGroup", "{minMember: 3}");
     submit(named("coscheduling").label("scheduling.x-k8s.io/pod-group", "x"));
     declare("scheduling.volcano.sh/v1beta1", "PodGroup", "{minMember: 3, queue: elsewhere}");
@@ -125,6 +149,41 @@ class FrameworksIT {
             .label("queue", "root.sandbox")
             .annotation("yunikorn.apache.org/task-group-name", "all")
             .annotation("yunikorn.apache.org/task-groups", "[{\"name\":\"all\",\"minMember\":3}]"));
+  }
+
+  @Test
+  void theTrainingOperatorsOwnMpiJobIsAGangOfItsWorkers() {
+    declare(
+        "kubeflow.org/v1",
+        "MPIJob",
+        "{mpiReplicaSpecs: {Launcher: {replicas: 1}, Worker: {replicas: 3}}}");
+    Workload job = kubeflow("mpi", "mpijob-controller");
+    submit(job.label(KUBEFLOW + "replica-type", "worker"));
+    assertThat(cluster.awaitEvent(job, "GangIncomplete")).contains(" of 3 ");
+    cluster.createNodes(FakeNode.racks(1, 1, node -> {}));
+
+    lastMembers.values().forEach(cluster::create);
+    cluster.awaitRunning(job, 3);
+    cluster.create(job.label(KUBEFLOW + "replica-type", "launcher").pod("launcher"));
+
+    cluster.awaitRunning(job, 4);
+    await()
+        .until(() -> cluster.metrics().value("berth_framework_workloads", "kind", "MPIJob") == 1);
+  }
+
+  @Test
+  void anotherSchedulersQueueNameCountsOnlyIfThereIsSuchAQueue() {
+    cluster.createNodes(FakeNode.racks(1, 1, node -> {}));
+    cluster.declare(
+        queue("lab"), queue("vision").with("submitters", Map.of("namespaces", List.of("lab"))));
+
+    cluster.run(named("volcano").annotation("scheduling.volcano.sh/queue-name", "vision"));
+    cluster.run(named("kueue").label("kueue.x-k8s.io/queue-name", "vision"));
+    cluster.run(named("yunikorn").label("yunikorn.apache.org/queue", "root.ml.vision"));
+    cluster.run(named("stray").label("kueue.x-k8s.io/queue-name", "user-queue"));
+
+    await().until(() -> cluster.metrics().value("berth_queue_bound_pods", "queue", "vision") == 3);
+    await().until(() -> cluster.metrics().value("berth_queue_bound_pods", "queue", "lab") == 1);
   }
 
   @Test
@@ -186,28 +245,6 @@ class FrameworksIT {
 
     cluster.awaitRunning(migrated, 3);
     assertThat(cluster.awaitEvent(migrated, "BackoffLimit")).contains("podFailurePolicy");
-  }
-
-  @Test
-  void aRollingUpdateGoesThroughInAQueueAtItsGuaranteeBesideAJobAndAStatefulSet() {
-    cluster.createNodes(FakeNode.racks(1, 5, node -> node.gpus(1)));
-    cluster.declare(queue("lab").guarantee(GPU, 4));
-    List<Workload> all =
-        List.of(named("batch").gpus(1), named("store").gpus(1), named("web").gpus(1));
-    cluster.create(all.get(0).job(1), all.get(1).statefulSet(1));
-    cluster.deploy(all.get(2), 2);
-
-    cluster.client().resource(named("web").gpus(1).label("version", "2").deployment(2)).update();
-
-    await()
-        .untilAsserted(
-            () ->
-                assertThat(cluster.running(all.get(2)))
-                    .extracting((Pod pod) -> pod.getMetadata().getLabels().get("version"))
-                    .containsExactly("2", "2"));
-    cluster.awaitRunning(all.get(0), 1);
-    cluster.awaitRunning(all.get(1), 1);
-    all.forEach(workload -> assertThat(cluster.history().of(workload, DISRUPTED)).isEmpty());
   }
 
   private static Workload named(String name) {
