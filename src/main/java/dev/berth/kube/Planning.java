@@ -162,13 +162,18 @@ final class Planning implements AutoCloseable {
   }
 
   private record Figures(
-      PlacementFigures placement, List<QueueReport> queues, Resources capacity, int flakyNodes) {
+      PlacementFigures placement,
+      List<QueueReport> queues,
+      Resources capacity,
+      int flakyNodes,
+      int isolatedNodes) {
     static Figures of(Planner planner) {
       return new Figures(
           planner.placementFigures(),
           planner.queueReports(),
           planner.capacity(),
-          planner.view().flakyNodes());
+          planner.view().flakyNodes(),
+          planner.view().isolatedNodes());
     }
 
     void publish(Metrics metrics) {
@@ -177,6 +182,7 @@ final class Planning implements AutoCloseable {
         metrics.report(queues, capacity);
         metrics.placement(placement);
         metrics.flakyNodes(flakyNodes);
+        metrics.isolatedNodes(isolatedNodes);
       }
     }
   }

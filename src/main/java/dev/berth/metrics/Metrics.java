@@ -90,6 +90,7 @@ public final class Metrics {
   private final Counter droppedEvents;
   private final Counter dropouts;
   private volatile int flakyNodes;
+  private volatile int isolatedNodes;
   private volatile BooleanSupplier leading = () -> false;
 
   public Metrics(MeterRegistry registry) {
@@ -107,6 +108,9 @@ public final class Metrics {
             "Times that a node in service stopped being ready or was deleted");
     Gauge.builder("berth.flaky.nodes", () -> flakyNodes)
         .description("Nodes that are tried last for dropping out")
+        .register(registry);
+    Gauge.builder("berth.isolated.nodes", () -> isolatedNodes)
+        .description("Nodes that one workload has to itself")
         .register(registry);
     Gauge.builder("berth.leader", () -> leading.getAsBoolean() ? 1 : 0)
         .description("1 on the replica that may act, 0 on a standby")
@@ -186,6 +190,10 @@ public final class Metrics {
 
   public void nodeDroppedOut() {
     dropouts.increment();
+  }
+
+  public void isolatedNodes(int count) {
+    isolatedNodes = count;
   }
 
   public void flakyNodes(int count) {

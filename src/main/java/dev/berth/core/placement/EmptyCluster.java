@@ -142,7 +142,7 @@ public final class EmptyCluster {
       this.pods = pods;
       Pod first = pods.get(0);
       expectsOthers =
-          first.options().minPods() == null
+          !(first.hasUnit() && first.unit().isGang())
               || first.workload().pods().stream().filter(Pod::isLive).count() > pods.size();
     }
 

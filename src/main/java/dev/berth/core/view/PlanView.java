@@ -58,6 +58,12 @@ public final class PlanView {
         : (int) state.topology().nodes().stream().filter(state.flakyNodes()::contains).count();
   }
 
+  public int isolatedNodes() {
+    return state.policy().isolation().queues().isEmpty()
+        ? 0
+        : (int) state.topology().nodes().stream().filter(Node::hasIsolatedPods).count();
+  }
+
   public List<Node> listNodes() {
     return new ArrayList<>(state.topology().nodes());
   }

@@ -189,7 +189,7 @@ final class Census {
             .filter(pod -> !pod.managed() && Pods.isOnNode(pod))
             .map(Seat::of)
             .toList();
-    addIf(found, Reason.TOO_BIG, !new Room(facts, unmanaged).fits(unit.waiting(), node -> true));
+    addIf(found, Reason.TOO_BIG, !new Room(facts, unmanaged).fitsWithHelp(unit));
     addIf(found, Reason.GANG_FIRST, unit.gang != null && !findObstacles(unit.gang).isEmpty());
     return found;
   }

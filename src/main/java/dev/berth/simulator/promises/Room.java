@@ -22,7 +22,11 @@ final class Room {
   private final Facts facts;
   private final Map<String, Resources> used = new HashMap<>();
   private final Map<String, List<String>> nodesOfWorkload = new HashMap<>();
+  private final Map<String, List<Seat>> seatsOfNode = new HashMap<>();
+  private final Map<String, List<Seat>> seatsOfWorkload = new HashMap<>();
+  private final Company company = new Company(this::domainAt);
   private boolean limitsPerNode = true;
+  private boolean expectsOthers;
 
   Room(Facts facts, Collection<Seat> seats) {
     this.facts = facts;
@@ -49,19 +53,23 @@ final class Room {
     while (taken < placement.size() && admits(placement.get(taken))) {
       take(placement.get(taken++));
     }
+    boolean fits =
+        taken == placement.size()
+            && (taken == 0 || keepsCardinality(placement.stream().map(Seat::pod).toList()));
     placement.subList(0, taken).forEach(this::leave);
-    return taken == placement.size();
+    return fits;
   }
 
   /** Of pods that are alike, each starts at the node of the one before, to try each way once. */
   private boolean search(List<PodInfo> pods, int index, List<NodeInfo> nodes, int from) {
     if (index == pods.size()) {
-      return true;
+      return keepsCardinality(pods);
     }
     PodInfo pod = pods.get(index);
     List<PodInfo> rest = pods.subList(index + 1, pods.size());
     boolean nextIsAlike = !rest.isEmpty() && areAlike(pod, rest.get(0));
-    boolean allAreAlike = rest.stream().allMatch(other -> areAlike(pod, other));
+    boolean allAreAlike =
+        !Company.hasRule(pod) && rest.stream().allMatch(other -> areAlike(pod, other));
     for (int i = from; i < nodes.size(); i++) {
       Seat seat = new Seat(pod, nodes.get(i).name());
       if (admits(seat)) {
@@ -76,13 +84,48 @@ final class Room {
     return false;
   }
 
+  /** Of pods that have just taken their seats: their own rules hold, and so do all that did. */
+  private boolean keepsCardinality(List<PodInfo> pods) {
+    if (!limitsPerNode || !Company.hasRule(pods.get(0))) {
+      return true;
+    }
+    List<Seat> all = seatsOf(pods.get(0));
+    List<Seat> before = all.stream().filter(seat -> !pods.contains(seat.pod())).toList();
+    List<Seat> reliable =
+        all.stream()
+            .filter(seat -> pods.contains(seat.pod()) || Pods.isOnNode(seat.pod()))
+            .toList();
+    return all.stream()
+        .allMatch(
+            seat ->
+                pods.contains(seat.pod())
+                    ? company.holds(seat, all, expectsOthers ? null : reliable)
+                    : company.holds(seat, all, all) || !company.holds(seat, before, before));
+  }
+
+  /** Lower bounds are taken as met, unless the unit is a gang that is all of its workload. */
+  boolean fitsWithHelp(Unit unit) {
+    List<PodInfo> pods = unit.waiting();
+    String workload = Census.workloadOf(pods.get(0));
+    expectsOthers =
+        Company.hasRule(pods.get(0))
+            && (!unit.isGang()
+                || facts.pods().stream()
+                        .filter(pod -> Pods.isLive(pod) && Census.workloadOf(pod).equals(workload))
+                        .count()
+                    > pods.size());
+    boolean fits = fits(pods, node -> true);
+    expectsOthers = false;
+    return fits;
+  }
+
   private static boolean areAlike(PodInfo pod, PodInfo other) {
     return pod.spec().equals(other.spec())
         && Objects.equals(
             pod.annotations().get(Keys.EXCLUDED), other.annotations().get(Keys.EXCLUDED));
   }
 
-  /** Whether the pods would fit somewhere but for {@code max-per-node}. */
+  /** Whether the pods would fit somewhere but for {@code max-per-node} and {@code cardinality}. */
   boolean fitsWithNoLimitPerNode(List<PodInfo> pods) {
     limitsPerNode = false;
     boolean fits = fits(pods, node -> true);
@@ -123,12 +166,22 @@ final class Room {
   }
 
   /**
-   * Whether {@code within}, {@code excluded} and {@code max-per-node} allow the pod on the node.
+   * Whether its annotations, and its neighbours' isolation, allow the pod on the node. A lower
+   * bound on cardinality can be judged only for a whole unit.
    */
   boolean keepsAnnotations(PodInfo pod, NodeInfo node) {
     List<String> peers = nodesOfWorkload.getOrDefault(Census.workloadOf(pod), List.of());
     String most = pod.annotations().get(Keys.MAX_PER_NODE);
-    if (isExcluded(pod, node)) {
+    Seat seat = new Seat(pod, node.name());
+    if (isExcluded(pod, node)
+        || !company.hasLevels(seat)
+        || Company.breaksIsolation(seat, seatsOfNode.getOrDefault(node.name(), List.of()))) {
+      return false;
+    }
+    if (limitsPerNode
+        && Company.hasRule(pod)
+        && !company.holds(
+            seat, Stream.concat(seatsOf(pod).stream(), Stream.of(seat)).toList(), null)) {
       return false;
     }
     if (most != null
@@ -149,8 +202,7 @@ final class Room {
   /**
    * A domain's name counts only under its parents: a rack's zone, or another level's wider ones.
    */
-  private @Nullable String domainOf(PodInfo pod, NodeInfo node) {
-    String within = pod.annotations().getOrDefault(Keys.WITHIN, "");
+  private @Nullable String domainOf(String within, NodeInfo node) {
     TopologyKeys keys = facts.policy().topology();
     String tree = "";
     String path = "";
@@ -174,7 +226,27 @@ final class Room {
     return node.labels().get(within);
   }
 
+  private @Nullable String domainOf(PodInfo pod, NodeInfo node) {
+    return domainOf(pod.annotations().getOrDefault(Keys.WITHIN, ""), node);
+  }
+
+  private @Nullable String domainAt(String level, String name) {
+    NodeInfo node = facts.node(name);
+    if (node == null) {
+      return null;
+    }
+    return level.equals("node") ? name : domainOf(level, node);
+  }
+
+  private List<Seat> seatsOf(PodInfo pod) {
+    return seatsOfWorkload.computeIfAbsent(Census.workloadOf(pod), unused -> new ArrayList<>());
+  }
+
   private void take(Seat seat) {
+    seatsOfNode.computeIfAbsent(seat.node(), unused -> new ArrayList<>()).add(seat);
+    if (Company.hasRule(seat.pod()) && Pods.isLive(seat.pod())) {
+      seatsOf(seat.pod()).add(seat);
+    }
     used.merge(seat.node(), Pods.footprint(seat.pod()), Resources::plus);
     if (Pods.isLive(seat.pod())) {
       peersOf(seat).add(seat.node());
@@ -182,6 +254,8 @@ final class Room {
   }
 
   private void leave(Seat seat) {
+    seatsOfNode.computeIfAbsent(seat.node(), unused -> new ArrayList<>()).remove(seat);
+    seatsOf(seat.pod()).remove(seat);
     used.merge(seat.node(), Pods.footprint(seat.pod()), Resources::minus);
     peersOf(seat).remove(seat.node());
   }
