@@ -47,6 +47,7 @@ final class RandomCluster {
 
   private final Dice dice;
   private final RandomTopology topology;
+  private final RandomStarvation starvation;
   private final Set<Feature> features = EnumSet.noneOf(Feature.class);
   private final Simulation simulation;
   private final NodeTroubles troubles;
@@ -62,6 +63,7 @@ final class RandomCluster {
   private RandomCluster(long seed, Simulation simulation, List<Feature> required) {
     dice = new Dice(~seed);
     topology = new RandomTopology(seed);
+    starvation = new RandomStarvation(seed);
     this.simulation = simulation;
     troubles = new NodeTroubles(seed, simulation);
     frameworks = new RandomFrameworks(seed, simulation);
@@ -241,6 +243,7 @@ final class RandomCluster {
             new EvictionTimes(seconds(0, 60, 300), notice, seconds(20, 600)),
             topology.keys())
         .with(troubles.newRule())
+        .with(starvation.newRule())
         .with(frameworks.newRule());
   }
 
@@ -284,6 +287,7 @@ final class RandomCluster {
     }
     constrain(workload, kind);
     topology.constrain(workload);
+    starvation.declareRuntime(workload);
     troubles.constrain(workload);
     spoil(workload, pods);
     frameworks.translate(workload);

@@ -52,6 +52,7 @@ public enum Reason {
   RECLAIM("Reclaim", "a queue takes back its guarantee"),
   FAIR_SHARE("FairShare", "a queue that borrows less gets its share of the idle room"),
   PRIORITY("Priority", "a pod of the same queue has a higher priority"),
+  OVERRUN("Overrun", "backfill has outlived its expected runtime, and its room is needed"),
   GANG_TIMEOUT("GangTimeout", "its gang stayed partly started for gangTimeout"),
   GANG_BROKEN("GangBroken", "the rest of its gang has been evicted"),
 

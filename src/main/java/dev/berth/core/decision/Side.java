@@ -31,6 +31,9 @@ public record Side(
 
   /** Why the rule lets this side evict the other. */
   String causeAgainst(Side victim, Reason rule) {
+    if (rule == Reason.OVERRUN) {
+      return rule.summary();
+    }
     String figures =
         rule == Reason.PRIORITY
             ? priority + " against " + victim.priority

@@ -23,6 +23,9 @@ public record VictimGrounds(String verb, Reason rule, Step.State state, Side ask
 
   @Override
   public String remedy() {
+    if (rule == Reason.OVERRUN) {
+      return "Give it a berth.dev/expected-runtime that it keeps to, or none.";
+    }
     return rule == Reason.PRIORITY
         ? "A priority of " + asker.priority() + " or more would have kept it safe from this asker."
         : Text.clip(

@@ -34,7 +34,8 @@ final class Candidates {
             ? ask.ranking().units()
             : among.stream().sorted(Comparator.comparingInt(Unit::rank)).toList();
     askerRank = ask.unit().rank();
-    unread = ask.ranking().rulesOutVictimsFor(ask.unit()) ? -1 : ranked.size() - 1;
+    boolean anyOverrun = !ask.state().nodeHolds().overrunsAgainst(ask.unit()).isEmpty();
+    unread = !anyOverrun && ask.ranking().rulesOutVictimsFor(ask.unit()) ? -1 : ranked.size() - 1;
     ask.holders().stream()
         .filter(unit -> !unit.isGone() && !unit.anyPod(Pod::isBound) && rules.mayOvertake(unit))
         .sorted(Comparator.comparingInt(Unit::rank).reversed())

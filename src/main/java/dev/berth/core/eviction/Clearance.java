@@ -2,6 +2,7 @@ package dev.berth.core.eviction;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.state.Node;
+import dev.berth.core.state.NodeHold;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
 import java.util.List;
@@ -32,9 +33,18 @@ public record Clearance(
 
   /** The rule under which this unit is evicted. */
   public Reason reasonFor(Unit asker, Unit victim) {
+    if (victim.anyPod(pod -> overruns(pod, asker))) {
+      return Reason.OVERRUN;
+    }
     if (victim.account().equals(asker.account())) {
       return Reason.PRIORITY;
     }
     return borrows ? Reason.FAIR_SHARE : Reason.RECLAIM;
+  }
+
+  private static boolean overruns(Pod pod, Unit asker) {
+    Node node = pod.node();
+    NodeHold hold = node == null ? null : node.nodeHold();
+    return hold != null && hold.holder().equals(asker) && hold.overruns().contains(pod.unit());
   }
 }

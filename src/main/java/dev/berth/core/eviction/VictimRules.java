@@ -13,6 +13,7 @@ import dev.berth.core.state.Unit;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,7 @@ final class VictimRules {
   private final Instant now;
   private final Limits limits;
   private final Obstacles obstacles;
+  private final Set<Unit> overruns;
   private final Map<Account, Resources> usageAtStart = new HashMap<>();
   // A hold may yet be lost, so no running pod is evicted for what its queue only holds.
   private final Map<Account, Resources> runningAtStart = new HashMap<>();
@@ -45,6 +47,7 @@ final class VictimRules {
     queues = ask.queues();
     now = ask.now();
     obstacles = ask.obstacles();
+    overruns = ask.state().nodeHolds().overrunsAgainst(asker);
     this.limits = limits;
     for (Account account = asker.account(); account != null; account = account.parent()) {
       askerExcess.put(
@@ -84,10 +87,19 @@ final class VictimRules {
 
   /** What keeps the running unit from being the first victim. */
   @Nullable Protection protectionOf(Unit unit) {
+    if (overruns(unit)) {
+      rememberUsage(unit);
+      return null;
+    }
     Protection protection = ranksBelow(unit) ? coverOf(unit) : Protection.RANKS_AHEAD;
     return protection != null || !askerBorrows() || isMature(unit)
         ? protection
         : Protection.TOO_YOUNG;
+  }
+
+  /** Backfill had the asker's room on the promise of ending in time, so nothing else covers it. */
+  private boolean overruns(Unit unit) {
+    return overruns.contains(unit) && ranksBelow(unit);
   }
 
   private boolean ranksBelow(Unit unit) {
@@ -136,6 +148,7 @@ final class VictimRules {
   /** Whether a borrower may take {@code freed} from the unit's queue, as its usage stands now. */
   boolean isFair(Unit unit, Resources freed) {
     if (!askerBorrows()
+        || overruns(unit)
         || unit.account().equals(asker.account())
         || policy.order() == Policy.Order.NEWEST_FIRST) {
       return true;

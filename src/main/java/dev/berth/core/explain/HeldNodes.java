@@ -4,30 +4,94 @@ import dev.berth.core.decision.Figure;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.decision.Step;
 import dev.berth.core.eviction.Ask;
+import dev.berth.core.model.Keys;
+import dev.berth.core.state.Node;
 import dev.berth.core.state.NodeHold;
+import dev.berth.core.state.NodeHolds;
 import dev.berth.core.state.WorkloadKey;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 
 /** What node holds mean to a waiting unit. */
 final class HeldNodes {
-  private static final int HOLDS_SHOWN = 5;
-
   private HeldNodes() {}
 
   /** For a unit that only other units' node holds keep waiting. */
   static Finding against(Ask ask, Refusal refusal) {
     List<NodeHold> holds = ask.state().nodeHolds().against(ask.unit());
+    Optional<Instant> latestNeed =
+        holds.stream()
+            .map(NodeHold::neededAt)
+            .filter(Objects::nonNull)
+            .filter(ask.now()::isBefore)
+            .max(Comparator.naturalOrder());
+    String backfill =
+        latestNeed
+            .map(
+                time ->
+                    " Work whose "
+                        + Keys.EXPECTED_RUNTIME
+                        + " ends by "
+                        + time
+                        + " may use held room.")
+            .orElse("");
     return new Finding(
         refusal.detail(),
-        "It starts when other nodes have room, or the hold ends.",
-        holds.stream().limit(HOLDS_SHOWN).map(HeldNodes::stepOf).toList());
+        "It starts when other nodes have room, or the hold ends." + backfill,
+        holds.stream()
+            .limit(Step.SAMPLE)
+            .map(hold -> stepOf(hold, Step.State.REJECTED, ask.now()))
+            .toList());
   }
 
-  private static Step stepOf(NodeHold hold) {
+  /** Adds the nodes that are held for the unit against starvation, or why there are none. */
+  static Finding addOwn(Ask ask, Finding finding) {
+    NodeHolds holds = ask.state().nodeHolds();
+    NodeHold hold = holds.of(ask.unit());
+    List<Node> nodes = hold == null ? List.of() : hold.nodes(NodeHold.Cause.STARVATION);
+    Integer denied = holds.percentDeniedTo(ask.unit());
+    if (hold != null && !nodes.isEmpty()) {
+      String text =
+          nodes.size() == 1
+              ? "1 node is held for it as it drains"
+              : nodes.size() + " nodes are held for it as they drain";
+      return with(finding, text, stepOf(hold, Step.State.INFO, ask.now()));
+    }
+    if (denied == null) {
+      return finding;
+    }
+    String text =
+        "no nodes are held for it, since %d%% of the cluster would then be held, and starvation.maxHeldShare is %d%%"
+            .formatted(denied, ask.state().policy().starvation().maxHeldPercent());
+    return with(finding, text, Step.of(Step.Kind.LIMIT, "maxHeldShare", Step.State.REJECTED, text));
+  }
+
+  private static Finding with(Finding finding, String text, Step step) {
+    List<Step> steps = new ArrayList<>(finding.steps());
+    steps.add(step);
+    String detail = finding.detail().isEmpty() ? text : finding.detail() + "; " + text;
+    return new Finding(detail, finding.remedy(), finding.blanks(), steps);
+  }
+
+  private static Step stepOf(NodeHold hold, Step.State state, Instant now) {
     WorkloadKey workload = hold.holder().workload().key();
-    return Step.of(
-            Step.Kind.WORKLOAD, workload.name(), Step.State.REJECTED, "nodes are held for it")
+    Instant neededAt = hold.neededAt();
+    Step nodes =
+        Step.of(Step.Kind.NODES, "NodeHeld", state, "held for it")
+            .covering(
+                hold.nodes().size(),
+                hold.nodes().stream().limit(Step.SAMPLE).map(Node::name).toList());
+    return Step.of(Step.Kind.WORKLOAD, workload.name(), state, "nodes are held for it")
         .in(workload.namespace())
-        .withFigures(List.of(Figure.count("nodes", hold.nodes().size())));
+        .withFigures(
+            neededAt == null || !neededAt.isAfter(now)
+                ? List.of()
+                : List.of(Figure.duration("neededIn", Duration.between(now, neededAt))))
+        .withChildren(List.of(nodes));
   }
 }

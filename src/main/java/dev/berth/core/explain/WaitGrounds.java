@@ -52,7 +52,7 @@ public final class WaitGrounds {
     this.depth = depth;
     unit = ask.unit();
     request = Unit.requestsOf(ask.pods());
-    finding = find(refusals);
+    finding = depth == Depth.FULL ? HeldNodes.addOwn(ask, find(refusals)) : find(refusals);
     cause = new Refusal(refusal.reason(), finding.detail()).message();
   }
 
@@ -139,6 +139,7 @@ public final class WaitGrounds {
           RECLAIM,
           FAIR_SHARE,
           PRIORITY,
+          OVERRUN,
           GANG_TIMEOUT,
           GANG_BROKEN,
           BACKOFF_LIMIT,

@@ -15,6 +15,7 @@ public final class Keys {
   public static final String FAVORED_NODES = PREFIX + "favored-nodes";
   public static final String UNFAVORED_NODES = PREFIX + "unfavored-nodes";
   public static final String MAX_PER_NODE = PREFIX + "max-per-node";
+  public static final String EXPECTED_RUNTIME = PREFIX + "expected-runtime";
   public static final String CARDINALITY = PREFIX + "cardinality";
   public static final String ISOLATED = PREFIX + "isolated";
 

@@ -38,7 +38,8 @@ public record PodInfo(
             spec.mayEvict(),
             spec.gracePeriod(),
             spec.gates(),
-            spec.constraints());
+            spec.constraints(),
+            spec.activeDeadline());
     return new PodInfo(ref, managed, createdAt, labels, other.annotations, owner, resized, status);
   }
 }

@@ -15,7 +15,8 @@ public record Policy(
     List<Framework> frameworks,
     DriverRule drivers,
     AutoscalingRule autoscaling,
-    IsolationRule isolation) {
+    IsolationRule isolation,
+    StarvationRule starvation) {
   public static final Policy DEFAULT =
       new Policy(
           Order.GUARANTEE,
@@ -44,7 +45,8 @@ public record Policy(
         List.of(),
         DriverRule.DEFAULT,
         AutoscalingRule.DEFAULT,
-        IsolationRule.DEFAULT);
+        IsolationRule.DEFAULT,
+        StarvationRule.DEFAULT);
   }
 
   public Policy with(FlakyRule rule) {
@@ -59,7 +61,8 @@ public record Policy(
         frameworks,
         drivers,
         autoscaling,
-        isolation);
+        isolation,
+        starvation);
   }
 
   public Policy with(DriverRule rule) {
@@ -74,7 +77,8 @@ public record Policy(
         frameworks,
         rule,
         autoscaling,
-        isolation);
+        isolation,
+        starvation);
   }
 
   public Policy with(AutoscalingRule rule) {
@@ -89,7 +93,8 @@ public record Policy(
         frameworks,
         drivers,
         rule,
-        isolation);
+        isolation,
+        starvation);
   }
 
   public Policy with(IsolationRule rule) {
@@ -104,6 +109,23 @@ public record Policy(
         frameworks,
         drivers,
         autoscaling,
+        rule,
+        starvation);
+  }
+
+  public Policy with(StarvationRule rule) {
+    return new Policy(
+        order,
+        placement,
+        gangTimeout,
+        mode,
+        times,
+        topology,
+        flakyNodes,
+        frameworks,
+        drivers,
+        autoscaling,
+        isolation,
         rule);
   }
 

@@ -35,6 +35,7 @@ final class Allocator {
       boolean entitled,
       boolean mayEvict,
       boolean backingOff,
+      Set<Unit> overruns,
       List<NodeHold> keptOffBy) {}
 
   /** Each round can choose or spare victims, which changes what the units before them can do. */
@@ -215,6 +216,7 @@ final class Allocator {
         unit.isEntitled(),
         planner.mayEvict(unit),
         unit.workload().isBackingOff(world.now()),
+        world.state().nodeHolds().overrunsAgainst(unit),
         world.state().nodeHolds().against(unit));
   }
 

@@ -73,7 +73,14 @@ public final class Copying {
     List<Workload.Memory> memories = new ArrayList<>(workloads.values());
     memories.addAll(world.state().workloads().memoriesOfEvicted());
     return Optional.of(
-        new PlannerCopy(world.now(), facts.all(), read, changed, readAgain, memories));
+        new PlannerCopy(
+            world.now(),
+            facts.all(),
+            read,
+            changed,
+            readAgain,
+            memories,
+            PlanSnapshot.HeldNode.byName(world.state().nodeHolds())));
   }
 
   private void add(Pod pod, List<PodCopy> to) {

@@ -27,6 +27,7 @@ final class Pass {
   private final Parts parts;
   private final Admission admission;
   private final Allocator allocator;
+  private final Starvation starvation;
   private final NewNodes newNodes;
   private @Nullable Instant lastReview;
   // Reviews that were to begin an eviction, since the last that did.
@@ -38,6 +39,7 @@ final class Pass {
     this.parts = parts;
     admission = new Admission(world, parts.waitlist());
     newNodes = new NewNodes(world, parts.waitlist());
+    starvation = new Starvation(world, parts);
     allocator =
         new Allocator(
             world,
@@ -66,6 +68,10 @@ final class Pass {
         startReview();
       }
       allocate(review, pause);
+      if (review && starvation.review(pause)) {
+        reopenEvictions();
+        allocate(true, pause);
+      }
       finish(review);
     } finally {
       running = false;
@@ -95,6 +101,7 @@ final class Pass {
 
   private void absorbChanges() {
     Changes changes = world.changes();
+    world.state().nodeHolds().startPass(world.now());
     world.state().regroup();
     boolean nodesChanged = changes.takeNodesChanged();
     if (world.queues().resolve(world.state().topology(), nodesChanged)) {
@@ -152,8 +159,7 @@ final class Pass {
     newNodes.update();
     parts.departures().reconsider();
     parts.gangs().cancelNeedless(new UnitPlanner(world, parts.holds(), parts.waitlist()));
-    parts.evictions().askers().forEach(parts.keeper()::displace);
-    parts.keeper().repair();
+    reopenEvictions();
     Waitlist waitlist = parts.waitlist();
     waitlist.retryRefused();
     if (world.changes().takeReview()) {
@@ -162,7 +168,13 @@ final class Pass {
               .toList());
     }
     world.state().nodeHolds().dropEnded();
+    starvation.findOverruns();
     parts.gangs().finishBroken();
+  }
+
+  private void reopenEvictions() {
+    parts.evictions().askers().forEach(parts.keeper()::displace);
+    parts.keeper().repair();
   }
 
   private void allocate(boolean review, Runnable pause) {

@@ -3,9 +3,17 @@ package dev.berth.core.plan;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.QueueReport;
+import dev.berth.core.state.Node;
+import dev.berth.core.state.NodeHold;
+import dev.berth.core.state.NodeHolds;
+import dev.berth.core.state.Pod;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The whole plan as plain values, for checks and comparisons. Taking one reads every pod.
@@ -14,13 +22,36 @@ import java.util.Set;
  * @param waits why each unbound managed pod waits, by UID; a pod that may start now has no entry
  * @param victims the UIDs of the pods chosen for eviction that are not terminating yet
  * @param nodeUsage what the bound pods request, by node
+ * @param heldNodes by name
  */
 public record PlanSnapshot(
     Map<String, HoldView> holds,
     Map<String, Refusal> waits,
     Set<String> victims,
     Map<String, Resources> nodeUsage,
-    List<QueueReport> queues) {
+    List<QueueReport> queues,
+    Map<String, HeldNode> heldNodes) {
+  /** A node in a node hold. {@code holder} is the UID of one of the holder's pods. */
+  public record HeldNode(
+      String holder, NodeHold.Cause cause, Instant since, @Nullable Instant neededAt) {
+    static Map<String, HeldNode> byName(NodeHolds holds) {
+      Map<String, HeldNode> nodes = new TreeMap<>();
+      for (NodeHold hold : holds.all()) {
+        List<Pod> waiting = hold.holder().waitingPods();
+        for (Node node : waiting.isEmpty() ? Set.<Node>of() : hold.nodes()) {
+          nodes.put(
+              node.name(),
+              new HeldNode(
+                  waiting.get(0).ref().uid(),
+                  Objects.requireNonNull(hold.causeOf(node)),
+                  hold.since(),
+                  hold.neededAt()));
+        }
+      }
+      return nodes;
+    }
+  }
+
   /** Room set aside: {@code ready} once it is free, {@code passed} once filter let the pod by. */
   public record HoldView(String node, boolean ready, boolean passed) {}
 }

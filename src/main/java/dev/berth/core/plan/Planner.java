@@ -367,6 +367,12 @@ public final class Planner {
         victims.add(uid);
       }
     }
-    return new PlanSnapshot(holds, waits, victims, state.nodeUsage(), queueReports());
+    return new PlanSnapshot(
+        holds,
+        waits,
+        victims,
+        state.nodeUsage(),
+        queueReports(),
+        PlanSnapshot.HeldNode.byName(state.nodeHolds()));
   }
 }

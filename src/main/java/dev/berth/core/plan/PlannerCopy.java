@@ -1,12 +1,15 @@
 package dev.berth.core.plan;
 
 import dev.berth.core.model.PodInfo;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Hold;
+import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Workload;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -41,6 +44,7 @@ public final class PlannerCopy {
   private final Set<String> outdated;
   private final List<PodCopy> readAgain;
   private final List<Workload.Memory> workloads;
+  private final Map<String, PlanSnapshot.HeldNode> heldNodes;
 
   PlannerCopy(
       Instant takenAt,
@@ -48,13 +52,15 @@ public final class PlannerCopy {
       List<PodCopy> read,
       Set<String> outdated,
       List<PodCopy> readAgain,
-      List<Workload.Memory> workloads) {
+      List<Workload.Memory> workloads,
+      Map<String, PlanSnapshot.HeldNode> heldNodes) {
     this.takenAt = takenAt;
     this.facts = facts;
     this.read = read;
     this.outdated = outdated;
     this.readAgain = readAgain;
     this.workloads = workloads;
+    this.heldNodes = heldNodes;
   }
 
   public Instant takenAt() {
@@ -90,7 +96,18 @@ public final class PlannerCopy {
       world.state().workloads().recall(memory);
       memory.endsOfBackOffs().forEach(end -> reviewIfAhead(world, end));
     }
+    heldNodes.forEach((name, held) -> holdAgain(world.state(), name, held));
     return planner;
+  }
+
+  private static void holdAgain(ClusterState state, String name, PlanSnapshot.HeldNode held) {
+    state.regroup();
+    Pod pod = state.pod(held.holder());
+    Node node = state.topology().node(name);
+    if (pod != null && pod.hasUnit() && node != null) {
+      state.nodeHolds().hold(pod.unit(), node, held.cause(), held.since());
+      Objects.requireNonNull(node.nodeHold()).setNeededAt(held.neededAt());
+    }
   }
 
   private static void reviewIfAhead(World world, Instant time) {

@@ -23,11 +23,12 @@ public final class ClusterState {
   private final Changes changes = new Changes();
   private final Topology topology = new Topology();
   private final FlakyNodes flakyNodes = new FlakyNodes();
-  private final NodeHolds nodeHolds = new NodeHolds(changes);
   private final Budgets budgets = new Budgets();
   private final Ledger ledger = new Ledger(topology, budgets);
   private final PodIndex index = new PodIndex();
   private final Workloads workloads = new Workloads(changes);
+  private final Lifetimes lifetimes = new Lifetimes(workloads);
+  private final NodeHolds nodeHolds = new NodeHolds(changes, lifetimes);
   private final Units units = new Units(ledger, changes);
   private final Map<String, Pod> pods = new LinkedHashMap<>();
   private final Map<List<String>, ClaimInfo> claims = new HashMap<>();
@@ -48,6 +49,10 @@ public final class ClusterState {
 
   public FlakyNodes flakyNodes() {
     return flakyNodes;
+  }
+
+  public Lifetimes lifetimes() {
+    return lifetimes;
   }
 
   public NodeHolds nodeHolds() {

@@ -1,6 +1,5 @@
 package dev.berth.core.state;
 
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -22,7 +21,7 @@ public final class NodeHold {
   final Map<Node, Cause> nodes = new LinkedHashMap<>();
   private final Unit holder;
   private final Instant since;
-  private Duration window = Duration.ZERO;
+  private @Nullable Instant neededAt;
   private Set<Unit> overruns = Set.of();
 
   NodeHold(Unit holder, Instant since) {
@@ -62,13 +61,13 @@ public final class NodeHold {
             && (holder.leftOut() != null || yieldsTo(unit));
   }
 
-  /** How long from now the holder has no use for the room. Zero if that is not known. */
-  public Duration window() {
-    return window;
+  /** Until when the holder has no use for the room. Null if that is not known. */
+  public @Nullable Instant neededAt() {
+    return neededAt;
   }
 
-  public void setWindow(Duration unneededFor) {
-    window = unneededFor;
+  public void setNeededAt(@Nullable Instant time) {
+    neededAt = time;
   }
 
   /** The backfill on its nodes that has outlived its runtime, which the holder may evict. */

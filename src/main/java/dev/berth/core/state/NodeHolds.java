@@ -7,6 +7,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -22,11 +23,40 @@ public final class NodeHolds {
   }
 
   private final Changes changes;
+  private final Lifetimes lifetimes;
   private final Map<Unit, NodeHold> holds = new LinkedHashMap<>();
   private Regard regard = Regard.HIGHER;
 
-  NodeHolds(Changes changes) {
+  private Map<Unit, Integer> beyondBound = Map.of();
+  private Instant now = Instant.EPOCH;
+  // A search asks about one unit for node after node.
+  private @Nullable Unit lastAsked;
+  private @Nullable Instant itsEnd;
+
+  NodeHolds(Changes changes, Lifetimes lifetimes) {
     this.changes = changes;
+    this.lifetimes = lifetimes;
+  }
+
+  /** Backfill is judged as if it started at this time. */
+  public void startPass(Instant time) {
+    now = time;
+    lastAsked = null;
+  }
+
+  /** What percentage of the cluster would be held with a hold that the unit was denied for that. */
+  public @Nullable Integer percentDeniedTo(Unit unit) {
+    return beyondBound.get(unit);
+  }
+
+  public void setBeyondBound(Map<Unit, Integer> percentages) {
+    beyondBound = percentages;
+  }
+
+  /** The backfill that the unit may evict for overrunning. */
+  public Set<Unit> overrunsAgainst(Unit unit) {
+    NodeHold hold = holds.get(unit);
+    return hold == null ? Set.of() : hold.overruns();
   }
 
   public boolean isEmpty() {
@@ -42,11 +72,11 @@ public final class NodeHolds {
   }
 
   /** Adds the node to the unit's hold, and takes it from any other. Pods' holds on it stay. */
-  public void hold(Unit unit, Node node, NodeHold.Cause cause, Instant now) {
+  public void hold(Unit unit, Node node, NodeHold.Cause cause, Instant since) {
     if (node.nodeHold != null && !node.nodeHold.holder().equals(unit)) {
       release(node);
     }
-    NodeHold hold = holds.computeIfAbsent(unit, unused -> new NodeHold(unit, now));
+    NodeHold hold = holds.computeIfAbsent(unit, unused -> new NodeHold(unit, since));
     node.nodeHold = hold;
     if (hold.nodes.put(node, cause) == null) {
       // Refusals may have another reason now.
@@ -149,6 +179,19 @@ public final class NodeHolds {
       return false;
     }
     return regard == Regard.ALL
-        || !(cause == NodeHold.Cause.ARRIVAL ? hold.yieldsArrivalsTo(unit) : hold.yieldsTo(unit));
+        || !(cause == NodeHold.Cause.ARRIVAL
+            ? hold.yieldsArrivalsTo(unit)
+            : hold.yieldsTo(unit) || endsBy(unit, hold.neededAt()));
+  }
+
+  private boolean endsBy(Unit unit, @Nullable Instant time) {
+    if (time == null || !time.isAfter(now)) {
+      return false;
+    }
+    if (!unit.equals(lastAsked)) {
+      lastAsked = unit;
+      itsEnd = lifetimes.endOf(unit.waitingPods(), now);
+    }
+    return itsEnd != null && !itsEnd.isAfter(time);
   }
 }

@@ -3,8 +3,10 @@ package dev.berth.core.state;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Cardinality;
+import dev.berth.core.model.Durations;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Placement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -27,6 +29,7 @@ public record PodOptions(
     @Nullable Integer maxPerNode,
     @Nullable Cardinality cardinality,
     boolean isolated,
+    @Nullable Duration expectedRuntime,
     List<String> excluded,
     List<String> favored,
     List<String> unfavored,
@@ -59,6 +62,7 @@ public record PodOptions(
           number(Keys.MAX_PER_NODE, 1, MOST_PODS),
           cardinality(),
           isolated(),
+          duration(Keys.EXPECTED_RUNTIME),
           names(Keys.EXCLUDED),
           names(Keys.FAVORED_NODES),
           names(Keys.UNFAVORED_NODES),
@@ -131,6 +135,24 @@ public record PodOptions(
                     .collect(Collectors.joining(", ")));
       }
       return placement;
+    }
+
+    private @Nullable Duration duration(String key) {
+      String text = text(key);
+      if (text == null) {
+        return null;
+      }
+      Duration duration;
+      try {
+        duration = Durations.parse(key, text);
+      } catch (IllegalArgumentException invalid) {
+        duration = null;
+      }
+      if (duration == null || duration.isZero()) {
+        reject(key, text, "a duration above zero, such as 90s or 1h30m");
+        return null;
+      }
+      return duration;
     }
 
     private List<String> names(String key) {

@@ -2,6 +2,7 @@ package dev.berth.kube.config;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.berth.core.model.Durations;
 import dev.berth.core.model.EvictionTimes;
 import dev.berth.core.model.FlakyRule;
 import dev.berth.core.model.IsolationRule;
@@ -94,7 +95,8 @@ public final class Specs {
         AutoscalingSpecs.read(spec.autoscaling()),
         spec.isolation() == null
             ? defaults.isolation()
-            : new IsolationRule(distinct(spec.isolation().queues(), List.of())));
+            : new IsolationRule(distinct(spec.isolation().queues(), List.of())),
+        StarvationRules.parse(spec.starvation()));
   }
 
   private static FlakyRule flakyRule(PolicyResource.@Nullable FlakyNodes spec) {
@@ -145,7 +147,8 @@ public final class Specs {
         FrameworkRows.spelledOut(policy.frameworks()),
         DriverRules.spelledOut(policy.drivers()),
         AutoscalingSpecs.spelledOut(policy.autoscaling()),
-        new PolicyResource.Isolation(policy.isolation().queues()));
+        new PolicyResource.Isolation(policy.isolation().queues()),
+        StarvationRules.spelledOut(policy.starvation()));
   }
 
   private static EvictionTimes.Overrides times(

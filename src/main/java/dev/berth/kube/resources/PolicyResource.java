@@ -80,8 +80,10 @@ public final class PolicyResource
           @Nullable DriverSettings drivers,
       @JsonPropertyDescription("What becomes of the nodes that are created while a gang waits.")
           @Nullable Autoscaling autoscaling,
-      @JsonPropertyDescription("Who may keep nodes to one workload.")
-          @Nullable Isolation isolation) {}
+      @JsonPropertyDescription("Who may keep nodes to one workload.") @Nullable Isolation isolation,
+      @JsonPropertyDescription(
+              "When nodes are held for a unit that lower-ranked work keeps overtaking.")
+          @Nullable StarvationSettings starvation) {}
 
   @JsonInclude(JsonInclude.Include.NON_NULL)
   public record Isolation(

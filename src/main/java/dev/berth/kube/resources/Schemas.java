@@ -1,12 +1,14 @@
 package dev.berth.kube.resources;
 
+import dev.berth.core.model.Durations;
+
 /** Parts of the CRDs' schemas that several fields share. */
 public final class Schemas {
   public static final String GROUP = "berth.dev";
   public static final String VERSION = "v1alpha1";
 
   /** As Go writes one: {@code 1h30m}, {@code 1.5s}, {@code 0s}. */
-  public static final String DURATION = "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$";
+  public static final String DURATION = Durations.PATTERN;
 
   /** A Kubernetes quantity that is not negative, or a percentage. */
   public static final String AMOUNT =

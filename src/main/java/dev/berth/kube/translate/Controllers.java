@@ -11,6 +11,7 @@ import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.api.model.batch.v1.JobSpec;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the controllers that give a workload its age and size. */
@@ -96,6 +97,18 @@ public final class Controllers {
         expectedPods,
         succeededPods,
         termsOf(object),
-        evictionsBorne);
+        evictionsBorne,
+        object instanceof Job job ? deadlineOf(job) : null);
+  }
+
+  /** The status can lag behind the first pods, which are created as the Job starts. */
+  private static @Nullable Instant deadlineOf(Job job) {
+    Long seconds = job.getSpec().getActiveDeadlineSeconds();
+    String started = job.getStatus() == null ? null : job.getStatus().getStartTime();
+    if (seconds == null || Boolean.TRUE.equals(job.getSpec().getSuspend())) {
+      return null;
+    }
+    return (started == null ? Fields.createdAt(job) : Instant.parse(started))
+        .plusSeconds(Math.min(seconds, Integer.MAX_VALUE));
   }
 }

@@ -92,6 +92,7 @@ public final class PodTranslator {
   private PodSpec spec(Pod pod) {
     long graceSeconds =
         requireNonNullElse(pod.getSpec().getTerminationGracePeriodSeconds(), DEFAULT_GRACE_SECONDS);
+    Long deadlineSeconds = pod.getSpec().getActiveDeadlineSeconds();
     return new PodSpec(
         EffectiveRequest.of(pod),
         requireNonNullElse(pod.getSpec().getPriority(), 0),
@@ -99,6 +100,9 @@ public final class PodTranslator {
         // The API server reads a negative period as one second.
         Duration.ofSeconds(graceSeconds < 0 ? 1 : Math.min(graceSeconds, LONGEST_GRACE_SECONDS)),
         gatesOf(pod),
-        constraints.intern(new PodConstraints(pod).read()));
+        constraints.intern(new PodConstraints(pod).read()),
+        deadlineSeconds == null
+            ? null
+            : Duration.ofSeconds(Math.min(deadlineSeconds, Integer.MAX_VALUE)));
   }
 }

@@ -71,7 +71,8 @@ public final class Pods {
             old.mayEvict(),
             old.gracePeriod(),
             old.gates(),
-            old.constraints()),
+            old.constraints(),
+            old.activeDeadline()),
         pod.status());
   }
 

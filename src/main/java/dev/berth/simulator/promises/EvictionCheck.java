@@ -101,7 +101,10 @@ final class EvictionCheck {
       Promise.NO_USELESS_EVICTION.require(
           isInTheWayOfItsBetters(victim, staying)
               || !isWithinMaximum(staying)
-              || !new Room(known.facts, staying).fits(asker.waiting(), node -> true),
+              || !new Room(known.facts, staying)
+                  .fits(
+                      asker.waiting(),
+                      node -> new NodeHoldCheck(known).wasOpenThroughout(asker, node)),
           () -> "%s evicts %s, and fits without evicting %s".formatted(asker, victims, victim));
     }
   }

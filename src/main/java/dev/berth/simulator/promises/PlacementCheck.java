@@ -149,11 +149,14 @@ final class PlacementCheck {
     staying = known.bound(pod -> true);
     staying.addAll(known.holds(known.plan));
     staying.removeIf(other -> other.uid().equals(seat.uid()));
+    NodeHoldCheck nodeHolds = new NodeHoldCheck(known);
     Set<String> inDoubt = known.nodesInDoubt(seat.uid());
     return !known.isTurnedDown(asker)
         && !known.sawIntruderLately()
         && known.isFreeToStart(asker, staying)
-        && new Room(known.facts, staying).fits(asker.waiting(), node -> !inDoubt.contains(node))
+        && new Room(known.facts, staying)
+            .fits(
+                asker.waiting(), node -> !inDoubt.contains(node) && nodeHolds.isOpenTo(asker, node))
         && !new Room(known.facts, with(staying, seat)).fits(asker.waiting(), node -> true);
   }
 

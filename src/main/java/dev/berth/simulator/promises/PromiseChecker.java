@@ -98,6 +98,7 @@ public final class PromiseChecker implements Referee {
   @Override
   public void planned(List<Action> actions) {
     acted(actions);
+    new NodeHoldCheck(term().known()).checkNewHolds();
     StateCheck.checkSums(term().known(), term().planner());
   }
 

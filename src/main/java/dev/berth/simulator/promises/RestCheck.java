@@ -22,16 +22,19 @@ final class RestCheck {
   private final Knowledge known;
   private final Map<String, Reason> announced;
   private final List<Seat> seats;
+  private final NodeHoldCheck nodeHolds;
 
   /** {@code announced} has the reason of each pod's last Waiting decision, by UID. */
   RestCheck(Knowledge known, Map<String, Reason> announced) {
     this.known = known;
     this.announced = announced;
+    nodeHolds = new NodeHoldCheck(known);
     seats = known.bound(pod -> true);
     seats.addAll(known.holds(known.plan));
   }
 
   void check() {
+    nodeHolds.checkAtRest();
     for (Unit unit : known.census().units()) {
       if (!unit.waiting().isEmpty()) {
         if (!hasHolds(unit) && !known.isTurnedDown(unit)) {
@@ -90,6 +93,7 @@ final class RestCheck {
             .filter(
                 unit ->
                     !borrows
+                        || nodeHolds.overruns(unit, asker)
                         || (unit.queue.equals(asker.queue)
                             && Victims.hasRunLongEnough(known, unit)))
             .toList();
@@ -168,7 +172,8 @@ final class RestCheck {
   private boolean startsWithout(Unit unit, Collection<PodInfo> victims) {
     List<Seat> staying = seats.stream().filter(seat -> !victims.contains(seat.pod())).toList();
     return known.isFreeToStart(unit, staying)
-        && new Room(known.facts, staying).fits(unit.waiting(), node -> true);
+        && new Room(known.facts, staying)
+            .fits(unit.waiting(), node -> nodeHolds.isOpenTo(unit, node));
   }
 
   private void checkReason(Unit unit, PodInfo pod) {
@@ -214,6 +219,9 @@ final class RestCheck {
                           .filter(seat -> !isGoing(seat.pod()) || known.isStuck(seat.pod()))
                           .toList())
                   .fitsWithNoLimitPerNode(unit.waiting());
+      case NODES_HELD ->
+          known.plan.heldNodes().keySet().stream().anyMatch(node -> !nodeHolds.isOpenTo(unit, node))
+              && startsWithoutAnyBelow(unit);
       case NEVER_EVICTS -> !mayEvict(unit);
       case EVICTION_OFF -> known.facts.policy().mode() != Policy.Mode.ENFORCE;
       case MIN_RUNTIME -> anyBelow(unit, other -> !Victims.hasRunLongEnough(known, other));
@@ -224,6 +232,17 @@ final class RestCheck {
               && seats.stream().anyMatch(seat -> isGoing(seat.pod()) && !known.isStuck(seat.pod()));
       default -> false;
     };
+  }
+
+  private boolean startsWithoutAnyBelow(Unit unit) {
+    List<Seat> staying = new ArrayList<>(seats);
+    staying.removeIf(seat -> isGoing(seat.pod()) || ranksBelow(seat, unit));
+    return new Room(known.facts, staying).fits(unit.waiting(), node -> true);
+  }
+
+  private boolean ranksBelow(Seat seat, Unit unit) {
+    Unit other = known.census().unitOf(seat.uid());
+    return other != null && known.ranking().placeOf(other) > known.ranking().placeOf(unit);
   }
 
   private boolean anyBelow(Unit unit, Predicate<Unit> test) {

@@ -68,6 +68,11 @@ final class StateCheck {
     known.facts.list(new Dice(known.facts.pods().size())).forEach(change -> change.tell(feed));
     fresh.plan(() -> {});
     PlanSnapshot cold = fresh.snapshot();
+    if (!cold.heldNodes().keySet().equals(known.plan.heldNodes().keySet())) {
+      // The pods that caused a node hold may have ended, and the nodes have drained since.
+      requireSame("the victims", known.plan.victims(), cold.victims());
+      return;
+    }
     requireSame("the holds", known.plan.holds(), cold.holds());
     requireSame("the victims", known.plan.victims(), cold.victims());
     requireSame("the waiting pods", known.plan.waits().keySet(), cold.waits().keySet());

@@ -69,6 +69,9 @@ final class Victims {
 
   /** The rules that hold whoever else goes. */
   Optional<Breach> breachOfStanding(Unit victim) {
+    if (new NodeHoldCheck(known).overruns(victim, asker)) {
+      return Optional.empty();
+    }
     Ranking ranking = known.ranking();
     boolean sameQueue = victim.queue.equals(asker.queue);
     if (!sameQueue && ranking.isEntitled(victim)) {
@@ -87,7 +90,7 @@ final class Victims {
 
   private Optional<Breach> breachOfFairness(
       Unit victim, Resources before, Resources after, double askerExcess) {
-    if (askerExcess <= 0) {
+    if (askerExcess <= 0 || new NodeHoldCheck(known).overruns(victim, asker)) {
       return Optional.empty();
     }
     if (!hasRunLongEnough(known, victim)) {

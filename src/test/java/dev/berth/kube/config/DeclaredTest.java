@@ -5,11 +5,13 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.berth.core.model.AutoscalingRule;
 import dev.berth.core.model.DriverRule;
+import dev.berth.core.model.Durations;
 import dev.berth.core.model.EvictionTimes;
 import dev.berth.core.model.FlakyRule;
 import dev.berth.core.model.IsolationRule;
 import dev.berth.core.model.Placement;
 import dev.berth.core.model.Policy;
+import dev.berth.core.model.StarvationRule;
 import dev.berth.core.model.TopologyKeys;
 import dev.berth.core.queue.Amount;
 import dev.berth.core.queue.QueueSpec;
@@ -131,6 +133,7 @@ class DeclaredTest {
           topology: {zone: [z], rack: [r1, r2], host: []}
           flakyNodes: {strikes: 5, window: 6m, avoidFor: 7m}
           drivers: {maxShare: 8%}
+          starvation: {after: 11s, maxHeldShare: 12%}
           autoscaling: {holdFor: 9m, preventScaleDown: true}
           isolation: {queues: [bench]}
         """)
@@ -148,6 +151,7 @@ class DeclaredTest {
                     new TopologyKeys(List.of("z"), List.of("r1", "r2"), List.of()))
                 .with(new FlakyRule(5, Duration.ofMinutes(6), Duration.ofMinutes(7)))
                 .with(new DriverRule(8))
+                .with(new StarvationRule(Duration.ofSeconds(11), 12))
                 .with(new IsolationRule(List.of("bench")))
                 .with(new AutoscalingRule(Duration.ofMinutes(9), true)));
     assertThat(Specs.policy(Specs.spelledOut(policy))).isEqualTo(policy);
@@ -161,6 +165,10 @@ class DeclaredTest {
         .isEqualTo("flakyNodes.strikes is -1, and must be from 0 to 100");
     assertThat(policy("spec: {flakyNodes: {window: 0s}}").problem())
         .startsWith("flakyNodes.window must be above zero");
+    assertThat(policy("spec: {starvation: {maxHeldShare: 120%}}").problem())
+        .startsWith("starvation.maxHeldShare is");
+    assertThat(policy("spec: {starvation: {after: soon}}").problem())
+        .startsWith("starvation.after is");
     assertThat(policy("spec: {drivers: {maxShare: 0.5}}").problem()).contains("drivers.maxShare");
     assertThat(policy("spec: {drivers: {maxShare: 101%}}").problem())
         .isEqualTo("drivers.maxShare is \"101%\", and must be a whole percentage from 0% to 100%");

@@ -1,8 +1,7 @@
-package dev.berth.kube.config;
+package dev.berth.core.model;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.berth.kube.resources.Schemas;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -13,9 +12,11 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Durations as Go writes them. fabric8's parser would read {@code 1.5h} as five hours. */
-final class Durations {
+public final class Durations {
+  public static final String PATTERN = "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$";
+
   private static final int LONGEST_TEXT = 64;
-  private static final Pattern WHOLE = Pattern.compile(Schemas.DURATION);
+  private static final Pattern WHOLE = Pattern.compile(PATTERN);
   private static final Pattern PART = Pattern.compile("([0-9.]+)([^0-9]+)");
   private static final Map<String, ChronoUnit> UNITS =
       Map.of(
@@ -37,7 +38,7 @@ final class Durations {
   private Durations() {}
 
   /** Null for a field that is left out. */
-  static @Nullable Duration parse(String field, @Nullable String text) {
+  public static @Nullable Duration parse(String field, @Nullable String text) {
     if (text == null) {
       return null;
     }
@@ -57,7 +58,7 @@ final class Durations {
     return Duration.ofNanos(nanos.longValue());
   }
 
-  static String format(Duration duration) {
+  public static String format(Duration duration) {
     return duration.toString().substring("PT".length()).toLowerCase(Locale.ROOT);
   }
 }

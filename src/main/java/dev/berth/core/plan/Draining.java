@@ -1,0 +1,143 @@
+package dev.berth.core.plan;
+
+import dev.berth.core.model.Resources;
+import dev.berth.core.placement.Fit;
+import dev.berth.core.placement.Horizon;
+import dev.berth.core.state.Lifetimes;
+import dev.berth.core.state.Node;
+import dev.berth.core.state.NodeHold;
+import dev.berth.core.state.Pod;
+import dev.berth.core.state.Trial;
+import dev.berth.core.state.Unit;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Where one waiting unit would fit once the pods that end have ended. It changes nothing. */
+final class Draining {
+  /** A pod that declares no end is taken to run as long again as it has, and at least this long. */
+  private static final Duration SHORTEST_GUESS = Duration.ofMinutes(10);
+
+  private record Prospect(
+      Node node, boolean hasEndless, boolean hasOtherDevices, Instant drainedAt, int pods) {
+    static final Comparator<Prospect> BEST_FIRST =
+        Comparator.comparing(Prospect::hasEndless)
+            .thenComparing(Prospect::hasOtherDevices)
+            .thenComparing(Prospect::drainedAt)
+            .thenComparingInt(Prospect::pods)
+            .thenComparing(prospect -> prospect.node().rack().name())
+            .thenComparing(prospect -> prospect.node().name());
+  }
+
+  private final World world;
+  private final Unit unit;
+  private final List<Pod> pods;
+  private final Resources request;
+  private final Lifetimes lifetimes;
+  private final Instant now;
+
+  Draining(World world, Unit unit) {
+    this.world = world;
+    this.unit = unit;
+    pods = unit.unplacedPods();
+    request = Unit.requestsOf(pods);
+    lifetimes = world.state().lifetimes();
+    now = world.now();
+  }
+
+  /** A placement on the nodes that drain soonest, or null if draining makes none. */
+  @Nullable Map<Pod, Node> soonest(List<Fit> fits) {
+    List<Node> order =
+        world.state().topology().nodes().stream()
+            .filter(node -> !hasArrivedForAnother(node))
+            .filter(node -> fits.stream().anyMatch(fit -> fit.couldBeClearedOn(node)))
+            .map(this::prospectOf)
+            .sorted(Prospect.BEST_FIRST)
+            .map(Prospect::node)
+            .toList();
+    // Finds the shortest start of that order that takes the unit, by doubling and then halving.
+    int tooFew = 0;
+    int enough = 0;
+    Map<Pod, Node> best = null;
+    while (best == null && enough < order.size()) {
+      tooFew = enough;
+      enough = Math.min(order.size(), Math.max(1, 2 * enough));
+      best = on(order.subList(0, enough));
+    }
+    while (best != null && enough - tooFew > 1) {
+      int middle = (tooFew + enough) / 2;
+      Map<Pod, Node> found = on(order.subList(0, middle));
+      if (found == null) {
+        tooFew = middle;
+      } else {
+        enough = middle;
+        best = found;
+      }
+    }
+    return best;
+  }
+
+  /** A placement on these nodes, were they drained. */
+  @Nullable Map<Pod, Node> on(Collection<Node> nodes) {
+    try (Trial trial = world.ledger().trial()) {
+      for (Node node : nodes) {
+        for (Pod pod : podsThatEndOn(node)) {
+          if (pod.isBound()) {
+            trial.condemn(pod, null);
+          } else {
+            trial.setHold(pod, null);
+          }
+        }
+      }
+      return world.placer().placeAmong(new HashSet<>(nodes), pods, Horizon.SOON);
+    }
+  }
+
+  /** Those that are not leaving yet, and that the unit can wait out. */
+  List<Pod> podsThatEndOn(Node node) {
+    return othersOn(node).filter(pod -> !lifetimes.isEndless(pod, now)).toList();
+  }
+
+  /** An extra pod cannot wait for its own gang to end. */
+  private Stream<Pod> othersOn(Node node) {
+    Unit gang = unit.gangAbove();
+    return Stream.concat(node.boundPods().stream(), node.heldPods().stream())
+        .filter(pod -> pod.hasUnit() && !pod.isVictim())
+        .filter(pod -> !pod.unit().equals(unit) && !pod.unit().equals(gang));
+  }
+
+  private boolean hasArrivedForAnother(Node node) {
+    NodeHold hold = node.nodeHold();
+    return hold != null
+        && !hold.holder().equals(unit)
+        && hold.causeOf(node) == NodeHold.Cause.ARRIVAL;
+  }
+
+  private Prospect prospectOf(Node node) {
+    List<Pod> ending = podsThatEndOn(node);
+    return new Prospect(
+        node,
+        othersOn(node).count() > ending.size(),
+        node.info().allocatable().hasExtendedMissingFrom(request),
+        ending.stream().map(this::likelyEndOf).max(Comparator.naturalOrder()).orElse(now),
+        ending.size());
+  }
+
+  private Instant likelyEndOf(Pod pod) {
+    Instant end = lifetimes.endOf(pod, now);
+    if (end != null && end.isAfter(now)) {
+      return end;
+    }
+    if (end != null && Backfill.isBackfill(world, pod, unit)) {
+      return now;
+    }
+    Duration age = Duration.between(Lifetimes.startOf(pod, now), now);
+    return now.plus(age.compareTo(SHORTEST_GUESS) > 0 ? age : SHORTEST_GUESS);
+  }
+}

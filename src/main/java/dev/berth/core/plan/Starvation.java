@@ -1,0 +1,323 @@
+package dev.berth.core.plan;
+
+import static dev.berth.core.state.NodeHold.Cause.STARVATION;
+import static java.util.Objects.requireNonNull;
+
+import dev.berth.core.decision.Reason;
+import dev.berth.core.model.Policy;
+import dev.berth.core.placement.Fit;
+import dev.berth.core.placement.Horizon;
+import dev.berth.core.placement.Shape;
+import dev.berth.core.state.Hold;
+import dev.berth.core.state.Node;
+import dev.berth.core.state.NodeHold;
+import dev.berth.core.state.NodeHolds;
+import dev.berth.core.state.Pod;
+import dev.berth.core.state.Unit;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Holds nodes, as they drain, for the units that lower-ranked work keeps overtaking. */
+final class Starvation {
+  private static final Set<Reason> FOR_ROOM_ALONE =
+      EnumSet.of(
+          Reason.NO_ROOM,
+          Reason.NODES_HELD,
+          Reason.POD_CONSTRAINTS,
+          Reason.NEVER_EVICTS,
+          Reason.EVICTION_OFF,
+          Reason.MIN_RUNTIME,
+          Reason.BUDGET);
+
+  /** Each hold is looked at whenever a unit is planned. */
+  private static final int MOST_HOLDERS = 32;
+
+  private static final int MOST_SHAPES_EXAMINED = 64;
+  private static final int MOST_FUTILE_SEARCHES = 8;
+
+  /**
+   * Nodes that do not drain are chosen afresh after this long, and then whenever the hold's age has
+   * doubled. So it outlasts any pod that ends at all.
+   */
+  private static final Duration PATIENCE = Duration.ofMinutes(10);
+
+  /** A search reads every pod, so in a large cluster there is a pause after those of one review. */
+  private static final Duration BETWEEN_COSTLY_SEARCHES = Duration.ofSeconds(5);
+
+  private final World world;
+  private final Parts parts;
+  private final NodeHolds nodeHolds;
+  private final Backfill backfill;
+  private final Map<NodeHold, Instant> nextChoices = new HashMap<>();
+  private Instant nextSearch = Instant.MIN;
+
+  Starvation(World world, Parts parts) {
+    this.world = world;
+    this.parts = parts;
+    nodeHolds = world.state().nodeHolds();
+    backfill = new Backfill(world);
+  }
+
+  /** When the last of its waiting pods was created. */
+  private static Instant waitingSince(Unit unit) {
+    Instant since = Instant.EPOCH;
+    for (Pod pod : unit.pods()) {
+      if (pod.isWaiting() && pod.info().createdAt().isAfter(since)) {
+        since = pod.info().createdAt();
+      }
+    }
+    return since;
+  }
+
+  static Instant starvesAt(Unit unit, Policy policy) {
+    return waitingSince(unit).plus(policy.starvation().after());
+  }
+
+  void findOverruns() {
+    nodeHolds.all().stream()
+        .filter(hold -> !hold.nodes(STARVATION).isEmpty())
+        .forEach(backfill::findOverruns);
+  }
+
+  /**
+   * Gives, moves and ends holds, once a review has planned every unit. Returns whether that changed
+   * who may use which room, so that the units must be planned again.
+   */
+  boolean review(Runnable pause) {
+    boolean anyBefore = !nodeHolds.isEmpty();
+    update(pause);
+    return (anyBefore || !nodeHolds.isEmpty()) && world.changes().isRoomFreed();
+  }
+
+  private void update(Runnable pause) {
+    nextChoices.keySet().retainAll(nodeHolds.all());
+    List<Unit> starving = starvingUnits();
+    for (NodeHold hold : List.copyOf(nodeHolds.all())) {
+      if (!isPlaced(hold.holder()) && !starving.contains(hold.holder())) {
+        release(hold.holder());
+      }
+    }
+    Overtakers overtakers =
+        starving.isEmpty()
+            ? null
+            : new Overtakers(
+                world,
+                starving.stream().mapToInt(Unit::rank).min().orElseThrow(),
+                starving.stream()
+                    .map(Starvation::waitingSince)
+                    .min(Comparator.naturalOrder())
+                    .orElseThrow());
+    if (overtakers == null || (overtakers.isEmpty() && nodeHolds.isEmpty())) {
+      nodeHolds.setBeyondBound(Map.of());
+      return;
+    }
+    starving.sort(Comparator.comparingInt(Unit::rank));
+    new Round(overtakers).run(starving, pause);
+  }
+
+  private static boolean isPlaced(Unit unit) {
+    return !unit.anyPod(pod -> pod.node() == null);
+  }
+
+  private List<Unit> starvingUnits() {
+    Policy policy = world.state().policy();
+    List<Unit> starving = new ArrayList<>();
+    if (policy.starvation().maxHeldPercent() == 0) {
+      return starving;
+    }
+    Instant now = world.now();
+    Instant next = Instant.MAX;
+    for (Unit unit : parts.waitlist().refusedUnits()) {
+      if (unit.rank() != Unit.UNRANKED
+          && FOR_ROOM_ALONE.contains(parts.waitlist().refusalOf(unit).reason())) {
+        Instant at = starvesAt(unit, policy);
+        if (!at.isAfter(now) || !heldNodesOf(unit).isEmpty()) {
+          starving.add(unit);
+        } else if (at.isBefore(next)) {
+          next = at;
+        }
+      }
+    }
+    if (!next.equals(Instant.MAX)) {
+      world.reviewAt(next);
+    }
+    return starving;
+  }
+
+  private List<Node> heldNodesOf(Unit unit) {
+    NodeHold hold = nodeHolds.of(unit);
+    return hold == null ? List.of() : hold.nodes(STARVATION);
+  }
+
+  private void release(Unit unit) {
+    NodeHold hold = nodeHolds.of(unit);
+    if (hold != null) {
+      hold.setNeededAt(null);
+      hold.setOverruns(Set.of());
+      nodeHolds.release(unit, STARVATION);
+    }
+  }
+
+  /**
+   * One walk over the starving units, the highest first, so that the bound goes to them in turn.
+   */
+  private final class Round {
+    private final Overtakers overtakers;
+    private final HeldShare share = new HeldShare(world);
+    private final boolean maySearch = !world.now().isBefore(nextSearch);
+    private final Set<Map<Shape, Integer>> inVain = new HashSet<>();
+    private final Map<Unit, Integer> beyondBound = new HashMap<>();
+    private int holders;
+    private int futileSearches;
+
+    Round(Overtakers overtakers) {
+      this.overtakers = overtakers;
+    }
+
+    void run(List<Unit> starving, Runnable pause) {
+      for (NodeHold hold : nodeHolds.all()) {
+        if (isPlaced(hold.holder())) {
+          share.add(hold.nodes(STARVATION));
+        }
+      }
+      Set<Unit> formerHolders = new HashSet<>();
+      starving.stream().filter(unit -> !heldNodesOf(unit).isEmpty()).forEach(formerHolders::add);
+      for (Unit unit : starving) {
+        boolean held = formerHolders.contains(unit);
+        if (holders == MOST_HOLDERS) {
+          release(unit);
+        } else if (held || mayLookForMore()) {
+          pause.run();
+          if (!world.guarded(unit.workload(), () -> serve(unit, held))) {
+            release(unit);
+          }
+        }
+      }
+      if (maySearch) {
+        nodeHolds.setBeyondBound(beyondBound);
+      } else {
+        world.reviewAt(nextSearch);
+      }
+    }
+
+    private boolean mayLookForMore() {
+      return maySearch
+          && !overtakers.isEmpty()
+          && inVain.size() < MOST_SHAPES_EXAMINED
+          && futileSearches < MOST_FUTILE_SEARCHES;
+    }
+
+    private void serve(Unit unit, boolean held) {
+      if (!held && inVain.contains(shapesOf(unit))) {
+        return;
+      }
+      Draining draining = new Draining(world, unit);
+      NodeHold hold = nodeHolds.of(unit);
+      Map<Pod, Node> kept = held && hold != null ? draining.on(hold.nodes()) : null;
+      if (kept != null && hold != null && !isOutOfPatience(hold) && keep(unit, draining, kept)) {
+        return;
+      }
+      Map<Pod, Node> fresh = held || isOvertaken(unit) ? search(unit, draining) : null;
+      if ((fresh != null && keep(unit, draining, fresh))
+          || (kept != null && keep(unit, draining, kept))) {
+        NodeHold chosen = requireNonNull(nodeHolds.of(unit));
+        Duration age = Duration.between(chosen.since(), world.now());
+        nextChoices.put(chosen, world.now().plus(age.compareTo(PATIENCE) > 0 ? age : PATIENCE));
+      } else {
+        release(unit);
+        inVain.add(shapesOf(unit));
+      }
+    }
+
+    private Map<Shape, Integer> shapesOf(Unit unit) {
+      return Shape.count(unit.unplacedPods(), world.state().index());
+    }
+
+    private List<Pod> oneOfEachShape(Unit unit) {
+      return Shape.group(unit.unplacedPods(), world.state().index()).values().stream()
+          .map(group -> group.get(0))
+          .toList();
+    }
+
+    private boolean isOvertaken(Unit unit) {
+      Instant since = waitingSince(unit);
+      return oneOfEachShape(unit).stream()
+          .anyMatch(pod -> overtakers.haveTakenFrom(pod, fitOf(pod), since));
+    }
+
+    private Fit fitOf(Pod pod) {
+      return new Fit(pod, world.state(), Horizon.SOON);
+    }
+
+    private boolean isOutOfPatience(NodeHold hold) {
+      return !world
+          .now()
+          .isBefore(nextChoices.computeIfAbsent(hold, unused -> world.now().plus(PATIENCE)));
+    }
+
+    private @Nullable Map<Pod, Node> search(Unit unit, Draining draining) {
+      if (world.ranking().isCostly()) {
+        nextSearch = world.now().plus(BETWEEN_COSTLY_SEARCHES);
+      }
+      Map<Pod, Node> found =
+          draining.soonest(oneOfEachShape(unit).stream().map(this::fitOf).toList());
+      futileSearches += found == null ? 1 : 0;
+      return found;
+    }
+
+    /** Makes the placement's nodes the unit's hold, unless they would pass the bound. */
+    private boolean keep(Unit unit, Draining draining, Map<Pod, Node> placement) {
+      NodeHold before = nodeHolds.of(unit);
+      List<Node> nodes =
+          placement.values().stream()
+              .distinct()
+              .filter(node -> before == null || before.causeOf(node) != NodeHold.Cause.ARRIVAL)
+              .toList();
+      if (nodes.isEmpty()) {
+        return false;
+      }
+      int percent = share.percentWith(nodes, Unit.requestsOf(unit.unplacedPods()));
+      if (percent > world.state().policy().starvation().maxHeldPercent()) {
+        beyondBound.put(unit, percent);
+        futileSearches++;
+        return false;
+      }
+      beyondBound.remove(unit);
+      share.add(nodes);
+      holders++;
+      Set<Node> former = new HashSet<>(heldNodesOf(unit));
+      List<Node> added = new ArrayList<>(nodes);
+      added.removeIf(former::remove);
+      added.forEach(node -> nodeHolds.hold(unit, node, STARVATION, world.now()));
+      former.forEach(nodeHolds::release);
+      NodeHold hold = requireNonNull(nodeHolds.of(unit));
+      if (!added.isEmpty()) {
+        added.forEach(node -> takeBackHoldsOn(node, hold));
+        hold.setNeededAt(null);
+        backfill.findOverruns(hold);
+      }
+      backfill.updateNeed(hold, draining, placement);
+      return true;
+    }
+
+    /** After a restart, this keeps the nodes that had drained from the first pods in line. */
+    private void takeBackHoldsOn(Node node, NodeHold hold) {
+      node.heldPods().stream()
+          .map(Pod::unit)
+          .distinct()
+          .filter(unit -> !hold.yieldsTo(unit) && unit.eviction() != Unit.Eviction.BEGUN)
+          .filter(unit -> !unit.anyPod(pod -> pod.isBound() || pod.hasReached(Hold.Stage.PASSED)))
+          .toList()
+          .forEach(parts.keeper()::displace);
+    }
+  }
+}

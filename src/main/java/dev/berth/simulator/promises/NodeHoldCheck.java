@@ -1,0 +1,170 @@
+package dev.berth.simulator.promises;
+
+import dev.berth.core.model.Durations;
+import dev.berth.core.model.Keys;
+import dev.berth.core.model.NodeInfo;
+import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.Resources;
+import dev.berth.core.plan.PlanSnapshot;
+import dev.berth.core.plan.PlanSnapshot.HeldNode;
+import dev.berth.core.state.NodeHold;
+import dev.berth.simulator.cluster.Pods;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Which nodes to hold is the planner's choice. This judges all that follows from that choice. */
+final class NodeHoldCheck {
+  private static final Duration TOLERANCE = Duration.ofSeconds(5);
+
+  private final Knowledge known;
+
+  NodeHoldCheck(Knowledge known) {
+    this.known = known;
+  }
+
+  /** Whether the unit may use the node even as a last resort. */
+  boolean isOpenTo(Unit unit, String node) {
+    return !keepsOff(known.plan, unit, node) || known.ranking().isEntitled(unit);
+  }
+
+  /** Whether no node hold kept the unit off the node at any moment of the last step. */
+  boolean wasOpenThroughout(Unit unit, String node) {
+    return !keepsOff(known.plan, unit, node) && !keepsOff(known.before, unit, node);
+  }
+
+  private boolean keepsOff(PlanSnapshot plan, Unit unit, String node) {
+    HeldNode held = plan.heldNodes().get(node);
+    Unit holder = held == null ? null : known.census().unitOf(held.holder());
+    if (held == null || holder == null || holder.equals(unit)) {
+      return false;
+    }
+    boolean goesFirst =
+        held.cause() == NodeHold.Cause.ARRIVAL
+            ? known.ranking().isEntitled(unit) && outranks(unit, holder)
+            : outranks(unit, holder);
+    return !goesFirst && !unit.waiting().stream().allMatch(pod -> endsBy(pod, held.neededAt()));
+  }
+
+  private boolean outranks(Unit first, Unit second) {
+    return !known.census().obstaclesOf(second).isEmpty()
+        || known.ranking().placeOf(first) < known.ranking().placeOf(second);
+  }
+
+  private boolean endsBy(PodInfo pod, @Nullable Instant time) {
+    Instant end = endOf(pod);
+    return time != null && end != null && !end.isAfter(time);
+  }
+
+  private @Nullable Instant endOf(PodInfo pod) {
+    Duration runtime = Durations.parse("", pod.annotations().get(Keys.EXPECTED_RUNTIME));
+    return runtime == null ? null : startOf(pod).plus(runtime);
+  }
+
+  private Instant startOf(PodInfo pod) {
+    return Objects.requireNonNullElse(pod.status().runningSince(), known.now());
+  }
+
+  /** Whether it began on the asker's node while the asker starved, and has outlived its runtime. */
+  boolean overruns(Unit victim, Unit asker) {
+    for (PodInfo pod : victim.bound()) {
+      HeldNode held = known.plan.heldNodes().get(Pods.nodeOf(pod));
+      if (held != null
+          && asker.equals(known.census().unitOf(held.holder()))
+          && outranks(asker, victim)
+          && endsBy(pod, known.now().minus(TOLERANCE))
+          && Stream.of(held.since(), starvesAt(asker))
+              .anyMatch(from -> !startOf(pod).isBefore(from.truncatedTo(ChronoUnit.SECONDS)))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private Instant starvesAt(Unit unit) {
+    return unit.waiting().stream()
+        .map(PodInfo::createdAt)
+        .max(Comparator.naturalOrder())
+        .orElse(known.now())
+        .plus(known.facts.policy().starvation().after());
+  }
+
+  /** No pod is given room on a node that is held against it. */
+  void checkNewHolds() {
+    if (known.plan.heldNodes().isEmpty()) {
+      return;
+    }
+    List<Seat> earlier = known.holds(known.before);
+    for (Seat seat : known.holds(known.plan)) {
+      Unit unit = known.census().unitOf(seat.uid());
+      HeldNode held = known.plan.heldNodes().get(seat.node());
+      if (unit != null
+          && held != null
+          && held.cause() == NodeHold.Cause.STARVATION
+          && held.equals(known.before.heldNodes().get(seat.node()))
+          && !earlier.contains(seat)) {
+        Promise.WHERE_TO_PLACE.require(
+            isOpenTo(unit, seat.node()), () -> seat + " is on a node that is held: " + held);
+      }
+    }
+  }
+
+  /** Each holder waits and could use its nodes, and they are within the bound. */
+  void checkAtRest() {
+    for (Map.Entry<String, HeldNode> entry : known.plan.heldNodes().entrySet()) {
+      Unit holder = known.census().unitOf(entry.getValue().holder());
+      Promise.TRUE_REASONS.require(
+          holder != null && !holder.waiting().isEmpty(), () -> entry + " is held for nobody");
+      if (holder != null
+          && entry.getValue().cause() == NodeHold.Cause.STARVATION
+          && isRefused(holder)) {
+        checkHoldOf(holder);
+      }
+    }
+  }
+
+  private boolean isRefused(Unit unit) {
+    return unit.waiting().stream()
+        .noneMatch(pod -> known.plan.holds().containsKey(pod.ref().uid()));
+  }
+
+  private void checkHoldOf(Unit holder) {
+    Promise.TRUE_REASONS.require(
+        new Room(known.facts, known.bound(pod -> !pod.managed() || holder.pods.contains(pod)))
+            .fits(holder.waiting(), node -> holder.equals(holderOf(node))),
+        () -> holder + " would not fit on the nodes that are held for it");
+    Resources whole = offeredBy(known.facts.nodes().stream().filter(NodeInfo::schedulable));
+    Resources held =
+        offeredBy(known.facts.nodes().stream().filter(node -> isHeldAtOrAbove(node, holder)));
+    int most = known.facts.policy().starvation().maxHeldPercent();
+    for (String name : Unit.requestsOf(holder.waiting()).names()) {
+      Promise.LIMITS_ON_HARM.require(
+          100 * held.get(name) <= most * whole.get(name),
+          () -> "(%s) of (%s) is held, which is above %d%%".formatted(held, whole, most));
+    }
+  }
+
+  private boolean isHeldAtOrAbove(NodeInfo node, Unit unit) {
+    HeldNode held = known.plan.heldNodes().get(node.name());
+    Unit holder = holderOf(node.name());
+    return held != null
+        && holder != null
+        && held.cause() == NodeHold.Cause.STARVATION
+        && (holder.equals(unit) || outranks(holder, unit));
+  }
+
+  private @Nullable Unit holderOf(String node) {
+    HeldNode held = known.plan.heldNodes().get(node);
+    return held == null ? null : known.census().unitOf(held.holder());
+  }
+
+  private static Resources offeredBy(Stream<NodeInfo> nodes) {
+    return nodes.map(NodeInfo::allocatable).reduce(Resources.NONE, Resources::plus);
+  }
+}
