@@ -8,6 +8,9 @@ metadata:
     app: report
     spark-app-selector: spark-report
     spark-role: driver
+  annotations:
+    berth.dev/workers: "2"
+    berth.dev/worker-requests: cpu=2,memory=1Gi
 spec:
   schedulerName: berth
   containers:

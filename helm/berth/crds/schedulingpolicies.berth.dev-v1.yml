@@ -61,6 +61,12 @@ spec:
                       \ drivers may take. 100% turns this off. Default: 50%."
                     pattern: "^(100|[0-9]{1,2}) ?%$"
                     type: "string"
+                  workersTimeout:
+                    description: "How long room is kept for the workers that a driver\
+                      \ declares, and how long it waits for that room. 0s turns this\
+                      \ off. Default: 2m."
+                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                    type: "string"
                 type: "object"
               eviction:
                 description: "Whether and how pods are evicted. A Queue may override\
@@ -184,6 +190,21 @@ spec:
                 - "Pack"
                 - "Spread"
                 type: "string"
+              starvation:
+                description: "When nodes are held for a unit that lower-ranked work\
+                  \ keeps overtaking."
+                properties:
+                  after:
+                    description: "How long a unit waits before nodes are held for\
+                      \ it. Default: 30s."
+                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                    type: "string"
+                  maxHeldShare:
+                    description: "How much of the cluster may be held so, for all\
+                      \ units together. 0% turns this off. Default: 50%."
+                    pattern: "^(100|[0-9]{1,2}) ?%$"
+                    type: "string"
+                type: "object"
               topology:
                 description: "The levels of the topology, and the node labels that\
                   \ name their domains. At each level the first that a node has counts."
@@ -264,6 +285,12 @@ spec:
                         description: "How much of a queue's maximum, and of the cluster,\
                           \ drivers may take. 100% turns this off. Default: 50%."
                         pattern: "^(100|[0-9]{1,2}) ?%$"
+                        type: "string"
+                      workersTimeout:
+                        description: "How long room is kept for the workers that a\
+                          \ driver declares, and how long it waits for that room.\
+                          \ 0s turns this off. Default: 2m."
+                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
                         type: "string"
                     type: "object"
                   eviction:
@@ -366,8 +393,8 @@ spec:
                     description: "Who may keep nodes to one workload."
                     properties:
                       queues:
-                        description: "The queues that may use berth.dev/isolated. Default:\
-                          \ none."
+                        description: "The queues that may use berth.dev/isolated.\
+                          \ Default: none."
                         items:
                           type: "string"
                         type: "array"
@@ -390,6 +417,21 @@ spec:
                     - "Pack"
                     - "Spread"
                     type: "string"
+                  starvation:
+                    description: "When nodes are held for a unit that lower-ranked\
+                      \ work keeps overtaking."
+                    properties:
+                      after:
+                        description: "How long a unit waits before nodes are held\
+                          \ for it. Default: 30s."
+                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                        type: "string"
+                      maxHeldShare:
+                        description: "How much of the cluster may be held so, for\
+                          \ all units together. 0% turns this off. Default: 50%."
+                        pattern: "^(100|[0-9]{1,2}) ?%$"
+                        type: "string"
+                    type: "object"
                   topology:
                     description: "The levels of the topology, and the node labels\
                       \ that name their domains. At each level the first that a node\

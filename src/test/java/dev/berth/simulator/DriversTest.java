@@ -47,7 +47,9 @@ class DriversTest {
             .distinct()
             .toList();
 
-    assertThat(reasons).contains(Reason.DRIVER_SHARE, Reason.DRIVER_LEAVING, Reason.RECLAIM);
+    assertThat(reasons)
+        .contains(
+            Reason.DRIVER_SHARE, Reason.DRIVER_LEAVING, Reason.ROOM_FOR_WORKERS, Reason.RECLAIM);
   }
 
   @Test
@@ -70,6 +72,18 @@ class DriversTest {
         .forEach(simulation::delete);
     simulation.runUntilQuiet();
     assertThat(running(simulation, "driver")).isEqualTo(4);
+  }
+
+  @Test
+  void driversThatDeclareTheirWorkersStartOnlyWithRoomForThem() {
+    Simulation simulation = cluster(Nodes.named("n", 2).cpu(4));
+    simulation.apply(Policy.DEFAULT.with(new DriverRule(100)));
+    IntStream.range(0, 10)
+        .forEach(i -> simulation.submit(spark("lab", "s" + i, 3).declaresWorkers(3)));
+    simulation.runUntilQuiet();
+
+    assertThat(running(simulation, "driver")).isEqualTo(2);
+    assertThat(running(simulation, "executor")).isEqualTo(6);
   }
 
   @Test

@@ -27,7 +27,9 @@ final class RandomFrameworks {
   }
 
   DriverRule newRule() {
-    return new DriverRule(dice.oneOf(List.of(0, 10, 25, 50, 50, 100)));
+    return new DriverRule(
+        dice.oneOf(List.of(0, 10, 25, 50, 50, 100)),
+        Duration.ofSeconds(dice.oneOf(List.of(0, 30, 120))));
   }
 
   void translate(Workload workload) {
@@ -50,6 +52,10 @@ final class RandomFrameworks {
               .gracePeriod(Duration.ofSeconds(dice.oneOf(List.of(1, 30))));
       if (dice.chance(0.3)) {
         application.runsFor(dice.millis(1_000, 500_000));
+      }
+      if (dice.chance(0.5)) {
+        // Sometimes one more than ever comes.
+        application.declaresWorkers(dice.between(1, application.size()));
       }
       workloads.add(application);
       simulation.submit(application);

@@ -23,6 +23,9 @@ public enum Reason {
   GANG_LEAVING("GangLeaving", "its gang is being evicted"),
   DRIVER_LEAVING("DriverLeaving", "its driver is being evicted or deleted"),
   DRIVER_SHARE("DriverShare", "drivers have their share, and the rest is kept for workers"),
+  WORKERS_DO_NOT_FIT("WorkersDoNotFit", "there is room for this driver, but not for its workers"),
+  ROOM_FOR_WORKERS(
+      "RoomForWorkers", "the room is kept for workers that a driver is about to create"),
   AT_MAXIMUM("AtMaximum", "its queue is at its maximum"),
   NO_ROOM("NoRoom", "there is no room, and evicting what it may evict would not make any"),
   NODES_HELD("NodesHeld", "the nodes that it could use are held for a unit that waits ahead of it"),

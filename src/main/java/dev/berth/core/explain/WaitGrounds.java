@@ -110,6 +110,12 @@ public final class WaitGrounds {
       case ABOVE_MAXIMUM -> Maximums.above(ask, refusal);
       case GANG_FIRST -> behindGang(refusals);
       case GANG_LEAVING -> problem("Wait: it is planned again once the gang's pods are gone.");
+      case WORKERS_DO_NOT_FIT ->
+          problem(
+              "Wait for room, or declare fewer workers. It starts without their room once it is older than the policy's drivers.workersTimeout.");
+      case ROOM_FOR_WORKERS ->
+          problem(
+              "Wait: room that they do not take is given up after the policy's drivers.workersTimeout.");
       case DRIVER_LEAVING ->
           problem("Wait: it goes with its driver, or starts under the next one.");
       case DRIVER_SHARE ->

@@ -17,6 +17,8 @@ public final class Keys {
   public static final String MAX_PER_NODE = PREFIX + "max-per-node";
   public static final String EXPECTED_RUNTIME = PREFIX + "expected-runtime";
   public static final String CARDINALITY = PREFIX + "cardinality";
+  public static final String WORKERS = PREFIX + "workers";
+  public static final String WORKER_REQUESTS = PREFIX + "worker-requests";
   public static final String ISOLATED = PREFIX + "isolated";
 
   /** Berth changes this annotation to make kube-scheduler try a pod again. */

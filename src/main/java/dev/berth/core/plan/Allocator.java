@@ -102,7 +102,7 @@ final class Allocator {
             unit.workload(),
             () -> {
               Map<Pod, Node> nodes = planner.inUnheldRoom(unit, pods);
-              if (nodes != null) {
+              if (nodes != null && new WorkersRoom(world, unit).allows(nodes)) {
                 apply(unit, Verdict.Placed.inFreeRoom(nodes));
                 placed.add(unit);
               }
@@ -204,6 +204,9 @@ final class Allocator {
       } else {
         refusals.clear();
       }
+    }
+    if (verdict instanceof Verdict.Placed placed) {
+      verdict = new WorkersRoom(world, unit).judge(placed, () -> planner.inFreeRoom(unit, pods));
     }
     apply(unit, verdict);
   }

@@ -55,7 +55,7 @@ final class FreeRoomFiller {
 
   private boolean place(Unit unit, List<Pod> pods) {
     Map<Pod, Node> nodes = planner.inFreeRoom(unit, pods);
-    if (nodes != null) {
+    if (nodes != null && new WorkersRoom(world, unit).allows(nodes)) {
       parts.holds().grant(unit, nodes);
       parts.reporter().held(nodes, false);
       parts.waitlist().remove(unit);

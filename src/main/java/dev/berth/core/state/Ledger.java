@@ -1,9 +1,12 @@
 package dev.berth.core.state;
 
 import dev.berth.core.model.Cardinality;
+import dev.berth.core.model.ExpectedPods;
 import dev.berth.core.model.Resources;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +19,7 @@ public final class Ledger {
   private final Budgets budgets;
   private long holdsGiven;
   private int leavingPods;
+  private final Set<Pod> declaringDrivers = new LinkedHashSet<>();
   private Resources drivers = Resources.NONE;
 
   Ledger(Topology topology, Budgets budgets) {
@@ -57,6 +61,19 @@ public final class Ledger {
   /** What the drivers of all queues hold or use. */
   public Resources drivers() {
     return drivers;
+  }
+
+  /** The drivers, held or bound, that say which workers they will create. */
+  public Set<Pod> declaringDrivers() {
+    return declaringDrivers;
+  }
+
+  void setAside(ExpectedPods pods, Node node, Account queue, int sign) {
+    node.planned = add(node.planned, pods.footprint().times(pods.count()), sign);
+    topology.refresh(node);
+    for (Account account = queue; account != null; account = account.parent()) {
+      account.planned = add(account.planned, pods.total(), sign);
+    }
   }
 
   public Trial trial() {
@@ -127,6 +144,11 @@ public final class Ledger {
   private void bookDriver(Pod pod, int sign) {
     if (pod.isDriver() && pod.isLive() && pod.chargedTo != null) {
       drivers = add(drivers, pod.requests(), sign);
+      if (sign < 0) {
+        declaringDrivers.remove(pod);
+      } else if (pod.options.workers() != null) {
+        declaringDrivers.add(pod);
+      }
       for (Account account = pod.chargedTo; account != null; account = account.parent()) {
         account.drivers = add(account.drivers, pod.requests(), sign);
       }

@@ -4,8 +4,10 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Cardinality;
 import dev.berth.core.model.Durations;
+import dev.berth.core.model.ExpectedPods;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Placement;
+import dev.berth.core.model.Resources;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -30,6 +32,7 @@ public record PodOptions(
     @Nullable Cardinality cardinality,
     boolean isolated,
     @Nullable Duration expectedRuntime,
+    @Nullable ExpectedPods workers,
     List<String> excluded,
     List<String> favored,
     List<String> unfavored,
@@ -63,6 +66,7 @@ public record PodOptions(
           cardinality(),
           isolated(),
           duration(Keys.EXPECTED_RUNTIME),
+          workers(),
           names(Keys.EXCLUDED),
           names(Keys.FAVORED_NODES),
           names(Keys.UNFAVORED_NODES),
@@ -112,6 +116,19 @@ public record PodOptions(
         reject(Keys.CARDINALITY, text, "a rule such as \"rack <= 2\": " + wrong.getMessage());
         return null;
       }
+    }
+
+    private @Nullable ExpectedPods workers() {
+      if (unread.containsKey(Keys.WORKERS) != unread.containsKey(Keys.WORKER_REQUESTS)) {
+        problems.add(Keys.WORKERS + " and " + Keys.WORKER_REQUESTS + " must be set together");
+      }
+      Integer count = number(Keys.WORKERS, 0, MOST_PODS);
+      String text = text(Keys.WORKER_REQUESTS);
+      Resources requests = text == null ? null : ExpectedPods.read(text);
+      if (text != null && requests == null) {
+        reject(Keys.WORKER_REQUESTS, text, "requests such as cpu=2,memory=4Gi");
+      }
+      return count == null || requests == null ? null : new ExpectedPods(count, requests);
     }
 
     private boolean isolated() {

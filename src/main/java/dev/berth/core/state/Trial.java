@@ -1,5 +1,6 @@
 package dev.berth.core.state;
 
+import dev.berth.core.model.ExpectedPods;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,12 @@ public final class Trial implements AutoCloseable {
     Hold before = pod.hold;
     ledger.setHold(pod, hold);
     undo.add(() -> ledger.setHold(pod, before));
+  }
+
+  /** Takes up room, on the node and under the queue's maximum, for pods that do not exist. */
+  public void setAside(ExpectedPods pods, Node node, Account account) {
+    ledger.setAside(pods, node, account, 1);
+    undo.add(() -> ledger.setAside(pods, node, account, -1));
   }
 
   public void condemn(Pod pod, @Nullable Unit asker) {

@@ -1,6 +1,9 @@
 package dev.berth.kube.config;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.berth.core.model.DriverRule;
+import dev.berth.core.model.Durations;
 import dev.berth.kube.resources.DriverSettings;
 import org.jspecify.annotations.Nullable;
 
@@ -9,18 +12,28 @@ final class DriverRules {
   private DriverRules() {}
 
   static DriverRule parse(@Nullable DriverSettings spec) {
-    String share = spec == null ? null : spec.maxShare();
-    if (share == null) {
+    if (spec == null) {
       return DriverRule.DEFAULT;
+    }
+    return new DriverRule(
+        percentOf(spec.maxShare()),
+        requireNonNullElse(
+            Durations.parse("drivers.workersTimeout", spec.workersTimeout()),
+            DriverRule.DEFAULT.workersTimeout()));
+  }
+
+  private static int percentOf(@Nullable String share) {
+    if (share == null) {
+      return DriverRule.DEFAULT.maxPercent();
     }
     if (!share.matches(DriverSettings.SHARE)) {
       throw new IllegalArgumentException(
           "drivers.maxShare is \"" + share + "\", and must be a whole percentage from 0% to 100%");
     }
-    return new DriverRule(Integer.parseInt(share.replace("%", "").strip()));
+    return Integer.parseInt(share.replace("%", "").strip());
   }
 
   static DriverSettings spelledOut(DriverRule rule) {
-    return new DriverSettings(rule.maxPercent() + "%");
+    return new DriverSettings(rule.maxPercent() + "%", Durations.format(rule.workersTimeout()));
   }
 }

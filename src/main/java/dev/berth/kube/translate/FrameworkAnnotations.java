@@ -14,7 +14,7 @@ final class FrameworkAnnotations {
   /** Kueue's mark on a group whose pods are created one after the other. */
   private static final String FAST_ADMISSION = "kueue.x-k8s.io/pod-group-fast-admission";
 
-  private static final String TASK_GROUP = "yunikorn.apache.org/task-group-name";
+  static final String TASK_GROUP = "yunikorn.apache.org/task-group-name";
 
   private FrameworkAnnotations() {}
 

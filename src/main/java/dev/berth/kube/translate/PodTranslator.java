@@ -70,6 +70,7 @@ public final class PodTranslator {
               }
             });
     FrameworkAnnotations.copy(Fields.orEmpty(metadata.getAnnotations()), kept);
+    WorkerAnnotations.copy(Fields.orEmpty(metadata.getAnnotations()), kept);
     return Collections.unmodifiableMap(kept);
   }
 

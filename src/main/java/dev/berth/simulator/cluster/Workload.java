@@ -1,6 +1,7 @@
 package dev.berth.simulator.cluster;
 
 import dev.berth.core.model.Constraints;
+import dev.berth.core.model.ExpectedPods;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.LabelSelector;
 import dev.berth.core.model.NodeSelector;
@@ -117,6 +118,12 @@ public final class Workload {
     Workload application = new Workload(Kind.CUSTOM, namespace, name, 1 + workers).leader(driver);
     application.hasDriver = true;
     return application.label("spark-app-selector", name);
+  }
+
+  /** Its driver says that it will create this many workers, of the size that is set so far. */
+  public Workload declaresWorkers(int count) {
+    return annotation(Keys.WORKERS, Integer.toString(count))
+        .annotation(Keys.WORKER_REQUESTS, ExpectedPods.write(requests));
   }
 
   /** Declares its gang, if it has one of several pods, as it would to that scheduler. */

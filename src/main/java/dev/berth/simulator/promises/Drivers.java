@@ -1,11 +1,17 @@
 package dev.berth.simulator.promises;
 
+import dev.berth.core.decision.Reason;
+import dev.berth.core.decision.Refusal;
+import dev.berth.core.model.ExpectedPods;
+import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.simulator.cluster.Pods;
 import dev.berth.simulator.cluster.Workload;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 /** What holds for the pods that create their own workers. */
 final class Drivers {
@@ -54,6 +60,48 @@ final class Drivers {
       }
     }
     return false;
+  }
+
+  /**
+   * Whether the unit is told that it waits for the sake of declared workers, and that can be so: a
+   * driver still lacks some within the timeout, and the unit's guarantee has no room for both.
+   */
+  static boolean waitsForWorkers(Knowledge known, Unit unit) {
+    Refusal told =
+        unit.waiting().isEmpty() ? null : known.plan.waits().get(unit.waiting().get(0).ref().uid());
+    boolean ofItsOwn = told != null && told.reason() == Reason.WORKERS_DO_NOT_FIT;
+    if (!ofItsOwn && (told == null || told.reason() != Reason.ROOM_FOR_WORKERS)) {
+      return false;
+    }
+    List<Seat> seats = known.bound(Pods::isLive);
+    seats.addAll(known.holds(known.plan));
+    Resources own = lackedBy(known, unit.pods.get(0), unit.pods.get(0).createdAt(), seats);
+    Resources used = known.shares().usage(unit.queue, seats);
+    boolean anyExpected = false;
+    for (Seat seat : seats) {
+      Instant since = Objects.requireNonNullElse(seat.pod().status().runningSince(), known.now());
+      Resources lacked = lackedBy(known, seat.pod(), since, seats);
+      anyExpected |= !lacked.isEmpty();
+      used = known.shares().queueOf(seat.pod()).equals(unit.queue) ? used.plus(lacked) : used;
+    }
+    return (ofItsOwn ? !own.isEmpty() : anyExpected)
+        && !known.shares().covers(unit.queue, used, Unit.requestsOf(unit.waiting()).plus(own));
+  }
+
+  private static Resources lackedBy(Knowledge known, PodInfo pod, Instant since, List<Seat> seats) {
+    Resources each = ExpectedPods.read(pod.annotations().getOrDefault(Keys.WORKER_REQUESTS, ""));
+    if (each == null
+        || !isDriver(pod)
+        || known.now().isAfter(since.plus(known.facts.policy().drivers().workersTimeout()))) {
+      return Resources.NONE;
+    }
+    long placed =
+        seats.stream()
+            .filter(seat -> !isDriver(seat.pod()) && !known.plan.victims().contains(seat.uid()))
+            .filter(seat -> Census.workloadOf(seat.pod()).equals(Census.workloadOf(pod)))
+            .count();
+    return each.times(
+        Math.max(0, Integer.parseInt(pod.annotations().get(Keys.WORKERS)) - (int) placed));
   }
 
   /** For a running driver, the other units of its workload. */

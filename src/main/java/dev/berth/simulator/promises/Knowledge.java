@@ -285,6 +285,7 @@ final class Knowledge implements Watcher {
                         || plan.victims().contains(pod.ref().uid()))
         && !Drivers.isAboveShare(this, unit.pods.get(0))
         && !Drivers.losesItsDriver(this, unit)
+        && !Drivers.waitsForWorkers(this, unit)
         && !(isBarredFromBorrowing(unit.queue) && wouldBorrow(unit));
   }
 

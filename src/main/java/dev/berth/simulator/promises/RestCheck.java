@@ -206,6 +206,7 @@ final class RestCheck {
           known.facts.pods().stream()
               .anyMatch(pod -> Census.workloadOf(pod).equals(unit.workload) && isGoing(pod));
       case DRIVER_SHARE -> Drivers.isAboveShare(known, unit.pods.get(0));
+      case WORKERS_DO_NOT_FIT, ROOM_FOR_WORKERS -> Drivers.waitsForWorkers(known, unit);
       case DRIVER_LEAVING -> Drivers.losesItsDriver(known, unit);
       case AT_MAXIMUM ->
           !shares.allows(

@@ -7,7 +7,12 @@ import static org.awaitility.Awaitility.await;
 import dev.berth.cluster.Cluster;
 import dev.berth.cluster.RealCluster;
 import dev.berth.cluster.Workload;
+import dev.berth.kube.translate.Manifests;
 import dev.berth.sandbox.FakeNode;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -42,6 +47,24 @@ class DriversIT {
     cluster.awaitRunning(drivers.get(3), 1);
     cluster.run(spark(3, "executor"));
     assertThat(drivers.subList(4, 10)).allMatch(driver -> cluster.running(driver).isEmpty());
+  }
+
+  @Test
+  void roomIsKeptForTheExecutorsThatTheExampleDeclares(Cluster cluster) throws IOException {
+    cluster.createNodes(FakeNode.racks(1, 1, node -> {}));
+    cluster.declare(queue("default").max("cpu", 5));
+    Path example = Path.of("deploy/examples/drivers/driver.yaml");
+    cluster.create(Manifests.read(Files.readString(example), Pod.class));
+    cluster.awaitRunning(Workload.named("default", "report"), 1);
+    Workload other = Workload.named("default", "other").cpu("1");
+    cluster.create(other.pod());
+    assertThat(cluster.awaitEvent(other, "RoomForWorkers")).contains("2 still to come");
+
+    Workload executors =
+        Workload.named("default", "executor").label("spark-app-selector", "spark-report").cpu("2");
+    cluster.createAll(executors.pods(2));
+    cluster.awaitRunning(executors, 2);
+    assertThat(cluster.running(other)).isEmpty();
   }
 
   @Test

@@ -1,0 +1,55 @@
+package dev.berth.core.plan;
+
+import dev.berth.core.model.ExpectedPods;
+import dev.berth.core.model.Resources;
+import dev.berth.core.queue.Queue;
+import dev.berth.core.state.Account;
+import dev.berth.core.state.Node;
+import dev.berth.core.state.Trial;
+import java.util.function.Predicate;
+
+/**
+ * Room for pods that do not exist yet. It is set aside only within a trial, and afresh each time,
+ * so there is nothing to repair, and nothing for a restart to lose.
+ */
+final class ExpectedRoom {
+  private ExpectedRoom() {}
+
+  /**
+   * Sets aside room on the nodes and under the queue's maximum, and returns for how many of the
+   * pods. Their constraints are not known, so any node will do once the likely ones are full.
+   */
+  static int setAside(
+      World world, Trial trial, ExpectedPods pods, Account account, Predicate<Node> likely) {
+    int wanted = underMaximum(world, pods, account);
+    int left = wanted;
+    Resources footprint = pods.footprint();
+    for (boolean anywhere : new boolean[] {false, true}) {
+      for (Node node : world.state().topology().nodes()) {
+        if (left == 0) {
+          return wanted;
+        }
+        int copies = node.info().schedulable() ? footprint.copiesIn(node.roomSoon(), left) : 0;
+        if (copies > 0 && (anywhere || likely.test(node))) {
+          trial.setAside(new ExpectedPods(copies, pods.requests()), node, account);
+          left -= copies;
+        }
+      }
+    }
+    return wanted - left;
+  }
+
+  private static int underMaximum(World world, ExpectedPods pods, Account account) {
+    long most = pods.count();
+    for (Account level = account; level != null; level = level.parent()) {
+      Queue queue = world.queues().of(level);
+      for (String name : pods.requests().names()) {
+        Long maximum = queue.maximumOf(name);
+        if (maximum != null) {
+          most = Math.min(most, (maximum - level.planned().get(name)) / pods.requests().get(name));
+        }
+      }
+    }
+    return (int) Math.max(0, most);
+  }
+}
