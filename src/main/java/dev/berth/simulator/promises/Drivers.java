@@ -6,6 +6,7 @@ import dev.berth.core.model.ExpectedPods;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
+import dev.berth.core.plan.PlanSnapshot;
 import dev.berth.simulator.cluster.Pods;
 import dev.berth.simulator.cluster.Workload;
 import java.time.Instant;
@@ -21,7 +22,10 @@ final class Drivers {
     return Workload.DRIVER.equals(pod.labels().get(Workload.SPARK_ROLE));
   }
 
-  /** Of the drivers that got a hold in the last step, the last one was judged beside all others. */
+  /**
+   * The driver that got its hold last was judged beside all others. That may be one that had a hold
+   * before, since a step can take a hold back and give it again.
+   */
   static void checkNewHolds(Knowledge known) {
     List<PodInfo> admitted =
         known.holds(known.plan).stream()
@@ -29,8 +33,17 @@ final class Drivers {
             .map(Seat::pod)
             .toList();
     Promise.MAXIMUM_HOLDS.require(
-        admitted.isEmpty() || admitted.stream().anyMatch(pod -> !isAboveShare(known, pod)),
+        admitted.isEmpty()
+            || known.holds(known.plan).stream()
+                .map(Seat::pod)
+                .anyMatch(
+                    pod -> isDriver(pod) && !wasPassed(known, pod) && !isAboveShare(known, pod)),
         () -> admitted.get(0).ref() + " is held beyond the drivers' share");
+  }
+
+  private static boolean wasPassed(Knowledge known, PodInfo pod) {
+    PlanSnapshot.HoldView hold = known.before.holds().get(pod.ref().uid());
+    return hold != null && hold.passed();
   }
 
   static boolean isAboveShare(Knowledge known, PodInfo pod) {
