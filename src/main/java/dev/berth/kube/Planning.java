@@ -3,6 +3,7 @@ package dev.berth.kube;
 import dev.berth.core.model.Resources;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.QueueReport;
+import dev.berth.core.state.NodeHold;
 import dev.berth.core.view.PlacementFigures;
 import dev.berth.kube.actuator.Actuator;
 import dev.berth.kube.actuator.ApiServer;
@@ -21,6 +22,7 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -166,14 +168,16 @@ final class Planning implements AutoCloseable {
       List<QueueReport> queues,
       Resources capacity,
       int flakyNodes,
-      int isolatedNodes) {
+      int isolatedNodes,
+      Map<NodeHold.Cause, Integer> heldNodes) {
     static Figures of(Planner planner) {
       return new Figures(
           planner.placementFigures(),
           planner.queueReports(),
           planner.capacity(),
           planner.view().flakyNodes(),
-          planner.view().isolatedNodes());
+          planner.view().isolatedNodes(),
+          planner.view().heldNodes());
     }
 
     void publish(Metrics metrics) {
@@ -183,6 +187,7 @@ final class Planning implements AutoCloseable {
         metrics.placement(placement);
         metrics.flakyNodes(flakyNodes);
         metrics.isolatedNodes(isolatedNodes);
+        metrics.heldNodes(heldNodes);
       }
     }
   }

@@ -9,6 +9,7 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.state.NodeHold;
 import dev.berth.core.view.PlacementFigures;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
@@ -90,6 +91,7 @@ public final class Metrics {
   private final Counter droppedEvents;
   private final Counter dropouts;
   private volatile int flakyNodes;
+  private volatile Map<NodeHold.Cause, Integer> heldNodes = Map.of();
   private volatile int isolatedNodes;
   private volatile BooleanSupplier leading = () -> false;
 
@@ -112,6 +114,12 @@ public final class Metrics {
     Gauge.builder("berth.isolated.nodes", () -> isolatedNodes)
         .description("Nodes that one workload has to itself")
         .register(registry);
+    for (NodeHold.Cause cause : NodeHold.Cause.values()) {
+      Gauge.builder("berth.held.nodes", () -> heldNodes.getOrDefault(cause, 0))
+          .description("Nodes that are held for a waiting unit")
+          .tag("cause", cause.name().toLowerCase(Locale.ROOT))
+          .register(registry);
+    }
     Gauge.builder("berth.leader", () -> leading.getAsBoolean() ? 1 : 0)
         .description("1 on the replica that may act, 0 on a standby")
         .register(registry);
@@ -194,6 +202,10 @@ public final class Metrics {
 
   public void isolatedNodes(int count) {
     isolatedNodes = count;
+  }
+
+  public void heldNodes(Map<NodeHold.Cause, Integer> counts) {
+    heldNodes = counts;
   }
 
   public void flakyNodes(int count) {

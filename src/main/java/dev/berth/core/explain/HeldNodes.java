@@ -49,17 +49,14 @@ final class HeldNodes {
             .toList());
   }
 
-  /** Adds the nodes that are held for the unit against starvation, or why there are none. */
+  /** Adds the nodes that are held for the unit, or why there are none. */
   static Finding addOwn(Ask ask, Finding finding) {
     NodeHolds holds = ask.state().nodeHolds();
     NodeHold hold = holds.of(ask.unit());
-    List<Node> nodes = hold == null ? List.of() : hold.nodes(NodeHold.Cause.STARVATION);
     Integer denied = holds.percentDeniedTo(ask.unit());
-    if (hold != null && !nodes.isEmpty()) {
-      String text =
-          nodes.size() == 1
-              ? "1 node is held for it as it drains"
-              : nodes.size() + " nodes are held for it as they drain";
+    if (hold != null) {
+      int nodes = hold.nodes().size();
+      String text = (nodes == 1 ? "1 node is" : nodes + " nodes are") + " held for it";
       return with(finding, text, stepOf(hold, Step.State.INFO, ask.now()));
     }
     if (denied == null) {

@@ -8,10 +8,13 @@ import dev.berth.core.rank.DetachedRanking;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Level;
 import dev.berth.core.state.Node;
+import dev.berth.core.state.NodeHold;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -62,6 +65,15 @@ public final class PlanView {
     return state.policy().isolation().queues().isEmpty()
         ? 0
         : (int) state.topology().nodes().stream().filter(Node::hasIsolatedPods).count();
+  }
+
+  /** How many nodes are in node holds, for each cause that has any. */
+  public Map<NodeHold.Cause, Integer> heldNodes() {
+    Map<NodeHold.Cause, Integer> counts = new EnumMap<>(NodeHold.Cause.class);
+    for (NodeHold hold : state.nodeHolds().all()) {
+      hold.nodes().forEach(node -> counts.merge(hold.causeOf(node), 1, Integer::sum));
+    }
+    return counts;
   }
 
   public List<Node> listNodes() {
