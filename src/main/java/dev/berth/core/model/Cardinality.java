@@ -27,6 +27,11 @@ public sealed interface Cardinality {
 
   List<Term> terms();
 
+  /** The terms without which the rule cannot hold. */
+  default List<Term> requiredTerms() {
+    return terms().stream().filter(term -> !holds(other -> !other.equals(term))).toList();
+  }
+
   /** The workload's pods that have these labels, in one domain of this level. */
   record Count(String level, Map<String, String> labels) {
     public boolean includes(Map<String, String> podLabels) {

@@ -18,7 +18,7 @@ import java.util.function.ToDoubleFunction;
 
 /** Finds nodes for pods that differ or that constrain one another, within a bound on the work. */
 final class Backtracking {
-  private static final int SPARE_TESTS = 50_000;
+  static final int SPARE_TESTS = 50_000;
   private static final int PEERS_PER_TEST = 16;
 
   /** Where pods are tried. */
@@ -40,12 +40,18 @@ final class Backtracking {
   private Backtracking() {}
 
   /** Leaves the pods on the board only if the result is {@code PLACED}. */
-  static Result search(List<Pod> given, List<Node> nodes, PodIndex index, Board board) {
+  static Result search(List<Pod> pods, List<Node> nodes, PodIndex index, Board board) {
+    return search(pods, nodes, index, board, SPARE_TESTS);
+  }
+
+  /** {@code spareTests} come on top of one test of each node for each pod. */
+  static Result search(
+      List<Pod> given, List<Node> nodes, PodIndex index, Board board, int spareTests) {
     List<Pod> pods = mostConstrainedFirst(given, nodes, index, board);
     // A step under a cardinality rule reads the whole workload.
     Workload workload = pods.get(0).workload();
     int stepCost = 1 + (workload.hasCardinality() ? workload.pods().size() / PEERS_PER_TEST : 0);
-    long testsLeft = SPARE_TESTS + (long) pods.size() * (nodes.size() + stepCost - 1);
+    long testsLeft = spareTests + (long) pods.size() * (nodes.size() + stepCost - 1);
     List<Shape> shapes = pods.stream().map(pod -> Shape.of(pod, index)).toList();
     int[] chosen = new int[pods.size()];
     int depth = 0;

@@ -44,6 +44,7 @@ final class CardinalityRules {
 
   private final Pod pod;
   private final boolean expectsOthers;
+  private final List<Lookahead> lookaheads;
   private final Map<Count, Integer> toCome = new LinkedHashMap<>();
   // For each place, how many pods it has in each role.
   private final Map<Place, int[]> tallies = new HashMap<>();
@@ -55,6 +56,7 @@ final class CardinalityRules {
   CardinalityRules(Pod pod, List<Peer> peers, boolean expectsOthers) {
     this.pod = pod;
     this.expectsOthers = expectsOthers;
+    lookaheads = expectsOthers ? List.of() : Lookahead.allFor(pod, peers);
     Set<Claim> claims = new LinkedHashSet<>();
     Set<Cardinality> rules = new LinkedHashSet<>();
     if (pod.options().cardinality() != null) {
@@ -112,7 +114,9 @@ final class CardinalityRules {
   /** The rule that the pod would break there: its own, or another pod's. */
   @Nullable Cardinality brokenOn(Node node) {
     Cardinality own = pod.options().cardinality();
-    if (own != null && !canHold(new Claim(own, node, true), node)) {
+    if (own != null
+        && !(canHold(new Claim(own, node, true), node)
+            && lookaheads.stream().allMatch(lookahead -> lookahead.test(node)))) {
       return own;
     }
     Cardinality broken = firstBroken(needy, node);
@@ -131,7 +135,31 @@ final class CardinalityRules {
     return own == null ? Long.MAX_VALUE : own.mostPods(term -> mostUnder(term, scope, copiesOn));
   }
 
-  private long mostUnder(Term term, Scope scope, ToIntFunction<Node> copiesOn) {
+  /**
+   * False if so many pods like this one, with no others to come, cannot be divided among the
+   * scope's domains. A search would take long to find that out.
+   */
+  boolean mayDivide(int pods, Scope scope, ToIntFunction<Node> copiesOn) {
+    Cardinality own = pod.options().cardinality();
+    for (Term term : own == null || expectsOthers ? List.<Term>of() : own.requiredTerms()) {
+      if (term.least() > 1 && isCounted(term) && toCome.getOrDefault(term.count(), 0) < pods) {
+        Portions portions = new Portions(pods);
+        copiesByPlace(term, scope, copiesOn)
+            .forEach(
+                (place, copies) ->
+                    portions.addDomain(
+                        Math.max(1, term.least() - present(place)),
+                        Math.min(copies, term.most() - present(place))));
+        if (!portions.addUp()) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  private static Map<Place, Long> copiesByPlace(
+      Term term, Scope scope, ToIntFunction<Node> copiesOn) {
     Map<Place, Long> copies = new HashMap<>();
     for (Node node : scope.nodes()) {
       Place place = placeOf(term.count(), node);
@@ -139,8 +167,12 @@ final class CardinalityRules {
         copies.merge(place, (long) copiesOn.applyAsInt(node), Long::sum);
       }
     }
+    return copies;
+  }
+
+  private long mostUnder(Term term, Scope scope, ToIntFunction<Node> copiesOn) {
     long most = 0;
-    for (Map.Entry<Place, Long> entry : copies.entrySet()) {
+    for (Map.Entry<Place, Long> entry : copiesByPlace(term, scope, copiesOn).entrySet()) {
       long left = (long) term.most() - present(entry.getKey());
       if (left >= 0) {
         most += isCounted(term) ? Math.min(left, entry.getValue()) : entry.getValue();
@@ -236,9 +268,12 @@ final class CardinalityRules {
     return role.ordinal();
   }
 
+  static @Nullable Object domainOf(Node node, String level) {
+    return level.equals(Cardinality.NODE) ? node : Within.domainOf(node, level);
+  }
+
   private static @Nullable Place placeOf(Count count, Node node) {
-    Object domain =
-        count.level().equals(Cardinality.NODE) ? node : Within.domainOf(node, count.level());
+    Object domain = domainOf(node, count.level());
     return domain == null ? null : new Place(count, domain);
   }
 }

@@ -49,7 +49,7 @@ public final class Census {
         return false;
       }
     }
-    return true;
+    return fits.size() != 1 || fits.get(0).mayDivide(needed[0], scope);
   }
 
   /** At most how many of the pods the best of the scopes takes. */

@@ -87,13 +87,16 @@ public final class EmptyCluster {
         : Within.allDomains(within, state.topology());
   }
 
+  private ToIntFunction<Node> copiesOf(Pod pod) {
+    NodeRules rules = new NodeRules(pod, state);
+    int perNode = excludes(pod, pod) ? 1 : limitOf(pod);
+    return node -> rules.allow(node) ? pod.footprint().copiesIn(node.roomWhenEmpty(), perNode) : 0;
+  }
+
   /** How many of these like pods the scope takes. */
   private int copiesIn(Scope scope, List<Pod> group) {
     Pod pod = group.get(0);
-    NodeRules rules = new NodeRules(pod, state);
-    int perNode = excludes(pod, pod) ? 1 : limitOf(pod);
-    ToIntFunction<Node> copiesOn =
-        node -> rules.allow(node) ? pod.footprint().copiesIn(node.roomWhenEmpty(), perNode) : 0;
+    ToIntFunction<Node> copiesOn = copiesOf(pod);
     int missing = group.size();
     for (Iterator<Node> nodes = scope.nodes().iterator(); missing > 0 && nodes.hasNext(); ) {
       missing -= copiesOn.applyAsInt(nodes.next());
@@ -121,13 +124,15 @@ public final class EmptyCluster {
 
   private boolean packs(List<Pod> pods, Scope scope) {
     Resources total = scope.roomWhenEmpty();
+    EmptyBoard board = new EmptyBoard(pods);
     // A search that gives up has not shown that the gang is too big.
     return Unit.requestsOf(pods).fitsIn(total)
+        && board.mayDivide(scope)
         && Backtracking.search(
                 Backtracking.hardestFirst(pods, total),
                 List.copyOf(scope.nodes()),
                 state.index(),
-                new EmptyBoard(pods))
+                board)
             != Backtracking.Result.IMPOSSIBLE;
   }
 
@@ -144,6 +149,13 @@ public final class EmptyCluster {
       expectsOthers =
           !(first.hasUnit() && first.unit().isGang())
               || first.workload().pods().stream().filter(Pod::isLive).count() > pods.size();
+    }
+
+    boolean mayDivide(Scope scope) {
+      Pod pod = pods.get(0);
+      return pod.options().cardinality() == null
+          || Shape.count(pods, state.index()).size() > 1
+          || cardinalityOf(pod).mayDivide(pods.size(), scope, copiesOf(pod));
     }
 
     private CardinalityRules cardinalityOf(Pod pod) {

@@ -134,6 +134,12 @@ public final class Fit implements Predicate<Node> {
         : limit;
   }
 
+  /** False if its cardinality rule leaves no way to put just so many like pods in the scope. */
+  boolean mayDivide(int pods, Scope scope) {
+    return !hasCardinality
+        || cardinalityRules().mayDivide(pods, scope, node -> copiesOn(node, pods));
+  }
+
   /** At most how many pods of this shape the node takes, up to {@code limit}. */
   public int copiesOn(Node node, int limit) {
     int copies = pod.footprint().copiesIn(horizon.roomOn(node), limit);

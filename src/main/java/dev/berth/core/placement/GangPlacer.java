@@ -89,6 +89,7 @@ final class GangPlacer {
         return true;
       }
     }
+    trials.renewSearch();
     choices.noteLevels(node -> keysFor(node, List.of(), counted));
     return placeInBest(allowed.all, node -> allowed.scopes.get(allowed.indexOf(node)), counted);
   }

@@ -20,6 +20,7 @@ final class GangTrials {
   private final Census census;
   private final boolean isSpread;
   private long work;
+  private int spareTests = Backtracking.SPARE_TESTS;
 
   GangTrials(List<Pod> pods, ClusterState state, Horizon horizon, Trial trial, Choices choices) {
     this.pods = pods;
@@ -61,13 +62,22 @@ final class GangTrials {
       return mayHold(scope);
     }
     int start = trial.savepoint();
-    boolean holds = placeIn(scope);
+    boolean holds = placeIn(scope, spareTests);
     trial.undoTo(start);
     return holds;
   }
 
+  /** Lets the next search go as far as the first did. */
+  void renewSearch() {
+    spareTests = Backtracking.SPARE_TESTS;
+  }
+
   /** Holds every pod in the trial, or none. */
   boolean placeIn(Scope scope) {
+    return placeIn(scope, Backtracking.SPARE_TESTS);
+  }
+
+  private boolean placeIn(Scope scope, int tests) {
     if (!mayHold(scope)) {
       return false;
     }
@@ -76,10 +86,17 @@ final class GangTrials {
       return true;
     }
     trial.undoTo(start);
-    return !census.isExact()
-        && Backtracking.search(
-                pods, NodeOrders.of(pods.get(0), state).sort(scope), state.index(), new Board())
-            == Backtracking.Result.PLACED;
+    if (census.isExact()) {
+      return false;
+    }
+    List<Node> nodes = NodeOrders.of(pods.get(0), state).sort(scope);
+    Backtracking.Result result =
+        Backtracking.search(pods, nodes, state.index(), new Board(), tests);
+    if (result == Backtracking.Result.GAVE_UP && pods.get(0).workload().hasCardinality()) {
+      // A rule that no rack can meet must not cost a whole search in each of them.
+      spareTests /= 4;
+    }
+    return result == Backtracking.Result.PLACED;
   }
 
   private boolean placeEachOnItsBest(Scope scope) {

@@ -17,6 +17,7 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CardinalityTest {
   private static final Duration REVIEW = Duration.ofSeconds(2);
@@ -106,14 +107,17 @@ class CardinalityTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"rack <= 8, 8", "rack = 4 and node <= 1, 4", "node = 2 and rack <= 8, 8"})
+  @CsvSource({
+    "rack <= 8, 8",
+    "rack = 4 and node <= 1, 4",
+    "node = 2 and rack <= 8, 8",
+    "rack >= 16 and rack <= 20, 16",
+    "rack[leads=true] >= 1 and rack <= 16, 16"
+  })
   void aLargeGangIsDealtOutOverTheRacks(String rule, long most) {
-    PlannerRig large = new PlannerRig();
-    for (int i = 0; i < 400; i++) {
-      large.planner.putNode(node("" + i, "r" + i / 20, cpus(8)));
-    }
+    PlannerRig large = twentyRacks();
 
-    large.addEach(64, i -> ruled("g" + i, rule).gang("w", 64).label("index", "" + i));
+    large.addEach(64, i -> ruled("g" + i, rule).gang("w", 64).label("leads", "" + (i < 4)));
 
     Function<String, Integer> rackOf = node -> Integer.parseInt(node) / 20;
     assertThat(
@@ -122,6 +126,22 @@ class CardinalityTest {
                 .values())
         .hasSize((int) (64 / most))
         .containsOnly(most);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"rack = 5", "node = 3", "node >= 9 and rack <= 16"})
+  void aGangThatDoesNotDivideIsTooBigWhereASearchWouldGiveUp(String rule) {
+    PlannerRig large = twentyRacks().addEach(16, i -> ruled("g" + i, rule).gang("w", 16));
+
+    assertThat(large.refusalOf("g0").reason()).isEqualTo(Reason.TOO_BIG);
+  }
+
+  private static PlannerRig twentyRacks() {
+    PlannerRig large = new PlannerRig();
+    for (int i = 0; i < 400; i++) {
+      large.planner.putNode(node("" + i, "r" + i / 20, cpus(8)));
+    }
+    return large;
   }
 
   private static PodFacts ruled(String name, String rule) {

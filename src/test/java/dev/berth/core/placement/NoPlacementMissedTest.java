@@ -65,12 +65,14 @@ class NoPlacementMissedTest {
   private static final class Case {
     private final Random random;
     private final int kinds;
+    private final Rule commonRule;
     private final List<Site> sites = new ArrayList<>();
     private final List<Kind> pods = new ArrayList<>();
 
     Case(Random random, int kinds) {
       this.random = random;
       this.kinds = kinds;
+      commonRule = random.nextInt(3) == 0 ? newRule(2) : null;
       for (int count = 3 + random.nextInt(5); count > 0; count--) {
         int cpus = 3 + random.nextInt(6);
         int used = random.nextInt(5) < 2 ? 1 + random.nextInt(cpus) : 0;
@@ -86,7 +88,7 @@ class NoPlacementMissedTest {
           1 + random.nextInt(3),
           random.nextInt(4) == 0 ? 1 + random.nextInt(2) : 0,
           random.nextInt(5) == 0,
-          random.nextInt(4) == 0 ? null : newRule(2));
+          commonRule != null || random.nextInt(4) == 0 ? commonRule : newRule(2));
     }
 
     private Rule newRule(int depth) {
