@@ -132,7 +132,7 @@ class DeclaredTest {
           eviction: {mode: Observe, minRuntime: 2m, notice: 3m, maxGrace: 4m}
           topology: {zone: [z], rack: [r1, r2], host: []}
           flakyNodes: {strikes: 5, window: 6m, avoidFor: 7m}
-          drivers: {maxShare: 8%}
+          drivers: {maxShare: 8%, workersTimeout: 9m}
           starvation: {after: 11s, maxHeldShare: 12%}
           autoscaling: {holdFor: 9m, preventScaleDown: true}
           isolation: {queues: [bench]}
@@ -150,7 +150,7 @@ class DeclaredTest {
                         Duration.ofMinutes(2), Duration.ofMinutes(3), Duration.ofMinutes(4)),
                     new TopologyKeys(List.of("z"), List.of("r1", "r2"), List.of()))
                 .with(new FlakyRule(5, Duration.ofMinutes(6), Duration.ofMinutes(7)))
-                .with(new DriverRule(8))
+                .with(new DriverRule(8, Duration.ofMinutes(9)))
                 .with(new StarvationRule(Duration.ofSeconds(11), 12))
                 .with(new IsolationRule(List.of("bench")))
                 .with(new AutoscalingRule(Duration.ofMinutes(9), true)));
