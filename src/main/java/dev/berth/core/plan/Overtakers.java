@@ -42,7 +42,7 @@ final class Overtakers {
       Node node = pod.node();
       if (node != null
           && node.isKnown()
-          && (!pod.isBound() || Lifetimes.startOf(pod, now).isAfter(since))
+          && (!pod.isBound() || !Lifetimes.startOf(pod, now).isBefore(since))
           && pod.footprint().overlaps(lackOn(node, waiting.footprint()))
           && fit.couldBeClearedOn(node)) {
         return true;
