@@ -74,7 +74,8 @@ final class DriverShare {
         List.of(
             Figure.quantity("maximum", resource, limit),
             Figure.quantity("usage", resource, used),
-            Figure.quantity("required", resource, request.get(resource)));
+            Figure.quantity("required", resource, request.get(resource)),
+            Figure.quantity("available", resource, Math.max(0, limit - used)));
     return new Refusal(
         Reason.DRIVER_SHARE,
         "drivers may use %d%% of %s, which is %s %s; they use %s, and this asks for %s"

@@ -109,7 +109,9 @@ final class WorkersRoom {
     }
     boolean isOwn = hurt.equals(own);
     if (isGuaranteed() || (isOwn && world.ranking().outranksRunningPeers(unit))) {
-      return placed;
+      // The decision is recorded with the keys of the latest search.
+      Map<Pod, Node> again = inFreeRoom.get();
+      return again == null ? placed : Verdict.Placed.inFreeRoom(again);
     }
     claims.forEach(claim -> world.reviewAt(claim.until()));
     if (own != null) {
