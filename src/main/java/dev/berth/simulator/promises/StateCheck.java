@@ -10,6 +10,7 @@ import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.simulator.cluster.Dice;
 import dev.berth.simulator.cluster.PlannerFeed;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -68,15 +69,33 @@ final class StateCheck {
     known.facts.list(new Dice(known.facts.pods().size())).forEach(change -> change.tell(feed));
     fresh.plan(() -> {});
     PlanSnapshot cold = fresh.snapshot();
-    if (!cold.heldNodes().keySet().equals(known.plan.heldNodes().keySet())) {
-      // The pods that caused a node hold may have ended, and the nodes have drained since.
-      requireSame("the victims", known.plan.victims(), cold.victims());
+    if (!termsOfNodeHolds(cold).equals(termsOfNodeHolds(known.plan))) {
+      checkDiffersOnlyByNodeHolds(known, cold);
       return;
     }
     requireSame("the holds", known.plan.holds(), cold.holds());
     requireSame("the victims", known.plan.victims(), cold.victims());
     requireSame("the waiting pods", known.plan.waits().keySet(), cold.waits().keySet());
     requireSame("the queues", known.plan.queues(), cold.queues());
+  }
+
+  private static List<String> termsOfNodeHolds(PlanSnapshot plan) {
+    List<String> terms = new ArrayList<>();
+    plan.heldNodes()
+        .forEach((node, held) -> terms.add(node + " " + held.holder() + " " + held.neededAt()));
+    return terms;
+  }
+
+  /**
+   * Node holds rest on history: the pods that caused one may have ended. So a new planner may put
+   * pods on a node that was held, but has no other cause to start or evict any.
+   */
+  private static void checkDiffersOnlyByNodeHolds(Knowledge known, PlanSnapshot cold) {
+    if (cold.holds().values().stream()
+        .noneMatch(hold -> known.plan.heldNodes().containsKey(hold.node()))) {
+      requireSame("the holds", known.plan.holds(), cold.holds());
+      requireSame("the victims", known.plan.victims(), cold.victims());
+    }
   }
 
   private static Resources withoutSlots(Resources resources) {
