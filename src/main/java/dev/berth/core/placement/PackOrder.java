@@ -127,7 +127,7 @@ final class PackOrder implements NodeOrder {
         .toList();
   }
 
-  // Spelled out: it runs for every node, and a chain of comparators is much slower.
+  // Spelled out, and no chain of comparators, as it runs for every node.
   private static int compare(Candidate one, Candidate other) {
     if (one.ownInRack() != other.ownInRack()) {
       return Integer.compare(other.ownInRack(), one.ownInRack());
