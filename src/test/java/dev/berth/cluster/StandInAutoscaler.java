@@ -50,6 +50,10 @@ public final class StandInAutoscaler {
             .equals(Optional.of("Unschedulable"));
   }
 
+  public int readyNodes() {
+    return newest == Stage.READY ? nodes : nodes - 1;
+  }
+
   /** One turn of its loop. */
   public void step() {
     if (newest == Stage.REGISTERED) {

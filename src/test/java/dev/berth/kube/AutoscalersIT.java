@@ -42,12 +42,18 @@ class AutoscalersIT {
     kubectl.run("apply", "-f", "deploy/examples/autoscalers/gang-job.yaml");
     awaitVisible(cluster, gang, 3, "NoMatchingNode");
 
-    grow(cluster, autoscaler, () -> annotationsOf(cluster, "pool-1").containsKey(MARKER));
+    grow(cluster, autoscaler, () -> autoscaler.readyNodes() == 1);
+    await().until(() -> annotationsOf(cluster, "pool-1").containsKey(MARKER));
     assertThat(annotationsOf(cluster, "pool-1"))
         .containsEntry(CLUSTER_AUTOSCALER, "true")
         .containsEntry(KARPENTER, "true");
     awaitVisible(cluster, gang, 3, "TooBig");
-    assertThat(Cli.run(cluster, "why", "-nresearch", "small").output()).contains("solver");
+    assertThat(Cli.run(cluster, "why", "-nresearch", "small").output())
+        .contains("NodesHeld", "solver");
+    String member = cluster.waiting(gang).get(0).getMetadata().getName();
+    assertThat(Cli.run(cluster, "why", "-nresearch", member).output())
+        .contains("1 node is held for it");
+    await().until(() -> cluster.metrics().value("berth_held_nodes", "cause", "arrival") == 1);
 
     cluster.berth().restart();
     grow(cluster, autoscaler, () -> cluster.running(gang).size() == 3);

@@ -19,7 +19,11 @@ class ManySeedsTest {
 
     for (long seed = first; seed < first + Long.getLong(SEEDS); seed++) {
       try {
-        RandomCluster.play(seed);
+        if (seed % 3 == 0) {
+          RandomCluster.playWithScaleUps(seed);
+        } else {
+          RandomCluster.play(seed);
+        }
       } catch (AssertionError failure) {
         failures.add(failure);
       }

@@ -51,6 +51,7 @@ final class RandomCluster {
   private final Set<Feature> features = EnumSet.noneOf(Feature.class);
   private final Simulation simulation;
   private final NodeTroubles troubles;
+  private final RandomScaleUps scaleUps;
   private final RandomFrameworks frameworks;
   private final List<Workload> workloads = new ArrayList<>();
   private final List<String> queues;
@@ -65,6 +66,7 @@ final class RandomCluster {
     topology = new RandomTopology(seed);
     starvation = new RandomStarvation(seed);
     this.simulation = simulation;
+    scaleUps = new RandomScaleUps(seed, simulation);
     troubles = new NodeTroubles(seed, simulation);
     frameworks = new RandomFrameworks(seed, simulation);
     double share = dice.oneOf(List.of(0.3, 0.5, 0.8));
@@ -105,6 +107,12 @@ final class RandomCluster {
     return cluster.play();
   }
 
+  static View playWithScaleUps(long seed) {
+    RandomCluster cluster = new RandomCluster(seed, Simulation.checked(seed), List.of());
+    cluster.scaleUps.enable();
+    return cluster.play();
+  }
+
   private View play() {
     for (int groups = dice.between(1, 3); groups > 0; groups--) {
       addNodes();
@@ -126,6 +134,7 @@ final class RandomCluster {
       for (int scene = dice.between(8, 18); scene > 0; scene--) {
         changeSomething();
         troubles.strike(workloads);
+        scaleUps.play(queues, workloads);
         frameworks.submitSome(queues, hasGpus, workloads);
         simulation.runFor(dice.millis(0, dice.oneOf(List.of(50, 3_000, 60_000, 400_000))));
       }
@@ -243,6 +252,7 @@ final class RandomCluster {
             new EvictionTimes(seconds(0, 60, 300), notice, seconds(20, 600)),
             topology.keys())
         .with(troubles.newRule())
+        .with(scaleUps.newRule())
         .with(starvation.newRule())
         .with(frameworks.newRule());
   }

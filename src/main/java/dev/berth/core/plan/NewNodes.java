@@ -66,7 +66,7 @@ final class NewNodes {
     return names;
   }
 
-  /** Call it before a new node's room is given out, and in each review. */
+  /** Call it before a new node's room is given out, and when a review has planned every unit. */
   void update() {
     Map<Node, Unit> holders = new LinkedHashMap<>();
     keepForPlacedGangs(holders);

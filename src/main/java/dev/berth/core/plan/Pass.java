@@ -155,8 +155,6 @@ final class Pass {
   private void startReview() {
     futileReviews += parts.evictions().anyDue() ? 1 : 0;
     lastReview = world.now();
-    // While askers still have their holds.
-    newNodes.update();
     parts.departures().reconsider();
     parts.gangs().cancelNeedless(new UnitPlanner(world, parts.holds(), parts.waitlist()));
     reopenEvictions();
@@ -195,6 +193,7 @@ final class Pass {
   private void finish(boolean review) {
     parts.keeper().repair();
     if (review) {
+      newNodes.update();
       parts.gangs().rollBackStalled();
       futileReviews = parts.evictions().anyDue() ? 0 : futileReviews;
       parts.evictions().beginDue();

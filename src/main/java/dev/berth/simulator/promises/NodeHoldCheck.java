@@ -47,7 +47,9 @@ final class NodeHoldCheck {
     }
     boolean goesFirst =
         held.cause() == NodeHold.Cause.ARRIVAL
-            ? known.ranking().isEntitled(unit) && outranks(unit, holder)
+            ? (known.ranking().isEntitled(unit)
+                    || (unit.queue.equals(holder.queue) && unit.priority > holder.priority))
+                && outranks(unit, holder)
             : outranks(unit, holder);
     return !goesFirst && !unit.waiting().stream().allMatch(pod -> endsBy(pod, held.neededAt()));
   }
@@ -106,7 +108,6 @@ final class NodeHoldCheck {
       HeldNode held = known.plan.heldNodes().get(seat.node());
       if (unit != null
           && held != null
-          && held.cause() == NodeHold.Cause.STARVATION
           && held.equals(known.before.heldNodes().get(seat.node()))
           && !earlier.contains(seat)) {
         Promise.WHERE_TO_PLACE.require(

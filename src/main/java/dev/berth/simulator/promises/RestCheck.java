@@ -35,6 +35,7 @@ final class RestCheck {
 
   void check() {
     nodeHolds.checkAtRest();
+    new ArrivalCheck(known).check();
     for (Unit unit : known.census().units()) {
       if (!unit.waiting().isEmpty()) {
         if (!hasHolds(unit) && !known.isTurnedDown(unit)) {
