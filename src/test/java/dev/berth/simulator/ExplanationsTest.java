@@ -82,7 +82,8 @@ class ExplanationsTest {
     for (Step step : steps) {
       List<Step> groups =
           step.children().stream().filter(child -> child.kind() == Kind.NODES).toList();
-      if (!groups.isEmpty()) {
+      // Under a holder stand its held nodes alone.
+      if (!groups.isEmpty() && step.kind() != Kind.WORKLOAD) {
         assertThat(groups.stream().mapToInt(Step::count).sum()).as("%s", why).isEqualTo(nodes);
       }
       if (step.kind() == Kind.NODES || step.kind() == Kind.LIMIT) {

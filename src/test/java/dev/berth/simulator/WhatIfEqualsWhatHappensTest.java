@@ -241,6 +241,7 @@ class WhatIfEqualsWhatHappensTest {
     }
     Stream.Builder<Comparison> comparisons = Stream.builder();
     for (int question = 0; question < QUESTIONS; question++) {
+      letOverrunsPass(simulation);
       Comparison comparison;
       if (question == QUESTIONS - 1) {
         Policy policy = cluster.newPolicy();
@@ -260,6 +261,17 @@ class WhatIfEqualsWhatHappensTest {
       simulation.runUntilQuiet();
     }
     return comparisons.build().toList();
+  }
+
+  /** The answer leaves out what would happen without the change, so nothing may be due. */
+  private static void letOverrunsPass(Simulation simulation) {
+    View view = simulation.view();
+    int binds = -1;
+    while (!view.plan().heldNodes().isEmpty()
+        && binds < view.history().of(History.Kind.BOUND).size()) {
+      binds = view.history().of(History.Kind.BOUND).size();
+      simulation.runFor(WhatIf.HORIZON).runUntilQuiet();
+    }
   }
 
   private static @Nullable Comparison compare(Simulation simulation, Workload workload) {
