@@ -47,7 +47,8 @@ final class Backfill {
     Set<Unit> overruns = new HashSet<>();
     for (Node node : hold.nodes()) {
       for (Pod pod : node.boundPods()) {
-        Instant end = pod.hasUnit() ? endOf(pod) : null;
+        Instant end =
+            pod.hasUnit() ? world.state().lifetimes().promisedEndOf(pod, world.now()) : null;
         if (end != null && isBackfill(world, pod, hold.holder())) {
           if (end.plus(TOLERANCE).isAfter(world.now())) {
             world.reviewAt(end.plus(TOLERANCE));

@@ -17,10 +17,15 @@ final class ExpectedRoom {
 
   /**
    * Sets aside room on the nodes and under the queue's maximum, and returns for how many of the
-   * pods. Their constraints are not known, so any node will do once the likely ones are full.
+   * pods. Their constraints are not known, so any open node will do once the likely ones are full.
    */
   static int setAside(
-      World world, Trial trial, ExpectedPods pods, Account account, Predicate<Node> likely) {
+      World world,
+      Trial trial,
+      ExpectedPods pods,
+      Account account,
+      Predicate<Node> open,
+      Predicate<Node> likely) {
     int wanted = underMaximum(world, pods, account);
     int left = wanted;
     Resources footprint = pods.footprint();
@@ -30,7 +35,7 @@ final class ExpectedRoom {
           return wanted;
         }
         int copies = node.info().schedulable() ? footprint.copiesIn(node.roomSoon(), left) : 0;
-        if (copies > 0 && (anywhere || likely.test(node))) {
+        if (copies > 0 && open.test(node) && (anywhere || likely.test(node))) {
           trial.setAside(new ExpectedPods(copies, pods.requests()), node, account);
           left -= copies;
         }

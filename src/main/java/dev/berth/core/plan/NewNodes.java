@@ -34,6 +34,7 @@ final class NewNodes {
           Reason.TOO_BIG,
           Reason.NO_ROOM,
           Reason.NODES_HELD,
+          Reason.ROOM_FOR_WORKERS,
           Reason.POD_CONSTRAINTS,
           Reason.NEVER_EVICTS,
           Reason.EVICTION_OFF,

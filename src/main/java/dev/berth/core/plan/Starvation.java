@@ -32,6 +32,7 @@ final class Starvation {
       EnumSet.of(
           Reason.NO_ROOM,
           Reason.NODES_HELD,
+          Reason.ROOM_FOR_WORKERS,
           Reason.POD_CONSTRAINTS,
           Reason.NEVER_EVICTS,
           Reason.EVICTION_OFF,

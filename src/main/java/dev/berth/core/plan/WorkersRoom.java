@@ -11,6 +11,7 @@ import dev.berth.core.placement.Fit;
 import dev.berth.core.placement.Horizon;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.state.Node;
+import dev.berth.core.state.NodeHold;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Trial;
 import dev.berth.core.state.Unit;
@@ -153,7 +154,21 @@ final class WorkersRoom {
   private int setAside(Claim claim, Trial trial) {
     Fit fit = new Fit(claim.driver(), world.state(), Horizon.SOON);
     return ExpectedRoom.setAside(
-        world, trial, claim.workers(), claim.driver().account(), fit::allows);
+        world,
+        trial,
+        claim.workers(),
+        claim.driver().account(),
+        node -> !isHeldAgainst(claim, node),
+        fit::allows);
+  }
+
+  /** Workers that are kept off this unit's own held nodes have no room there to lose. */
+  private boolean isHeldAgainst(Claim claim, Node node) {
+    NodeHold hold = node.nodeHold();
+    return hold != null
+        && hold.holder().equals(unit)
+        && !claim.equals(own)
+        && (hold.causeOf(node) == NodeHold.Cause.ARRIVAL || !hold.yieldsTo(claim.driver().unit()));
   }
 
   /** Whether its guarantee has room for it and for its queue's workers, which can then reclaim. */

@@ -35,6 +35,11 @@ public final class Lifetimes {
         controller == null ? null : controller.deadline());
   }
 
+  /** The same for backfill, which cannot put its end off by editing its annotation. */
+  public @Nullable Instant promisedEndOf(Pod pod, Instant now) {
+    return earlier(endOf(pod, now), after(startOf(pod, now), pod.promisedRuntime()));
+  }
+
   /** When the last of them ends, or null if one does not say. */
   @Nullable Instant endOf(List<Pod> pods, Instant now) {
     Instant last = now;

@@ -10,6 +10,7 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Resources;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.Map;
@@ -46,6 +47,7 @@ public final class Pod {
   private Instant earliestDeadline = Instant.MIN;
   private Instant boundAt = Instant.EPOCH;
   private @Nullable PodInfo unedited;
+  private @Nullable Duration promisedRuntime;
 
   /** What no fact tells of a pod. A field that cannot be derived belongs here, for what-if. */
   public record Memory(
@@ -53,7 +55,8 @@ public final class Pod {
       Instant shieldedUntil,
       Instant earliestDeadline,
       Instant boundAt,
-      @Nullable PodInfo unedited) {}
+      @Nullable PodInfo unedited,
+      @Nullable Duration promisedRuntime) {}
 
   Pod(PodInfo info, boolean confirmed) {
     this.info = info;
@@ -69,10 +72,21 @@ public final class Pod {
             && info.annotations().equals(newInfo.annotations()))) {
       unedited = info;
     }
+    Node node = node();
+    if (node == null) {
+      promisedRuntime = null;
+    } else if (promisedRuntime == null && node.nodeHold() != null) {
+      promisedRuntime = options.expectedRuntime();
+    }
     info = newInfo;
     membership = newMembership;
     options = newMembership == null ? PodOptions.parse(Map.of()) : newMembership.optionsOf(newInfo);
     footprint = footprintOf(newInfo);
+  }
+
+  /** The runtime that it declared on a held node, whatever its annotation has said since. */
+  @Nullable Duration promisedRuntime() {
+    return promisedRuntime;
   }
 
   /** As it was before it was first seen to be resized or annotated. */
@@ -249,7 +263,8 @@ public final class Pod {
   }
 
   public Memory memory() {
-    return new Memory(onlyNodes, shieldedUntil, earliestDeadline, boundAt, unedited);
+    return new Memory(
+        onlyNodes, shieldedUntil, earliestDeadline, boundAt, unedited, promisedRuntime);
   }
 
   public void recall(Memory memory) {
@@ -258,6 +273,7 @@ public final class Pod {
     earliestDeadline = memory.earliestDeadline();
     boundAt = memory.boundAt();
     unedited = memory.unedited();
+    promisedRuntime = memory.promisedRuntime();
   }
 
   /** What keeps this pod alone from starting, whatever the cluster looks like. */

@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 
 /** What holds for the pods that create their own workers. */
 final class Drivers {
@@ -23,22 +24,22 @@ final class Drivers {
   }
 
   /**
-   * The driver that got its hold last was judged beside all others. That may be one that had a hold
-   * before, since a step can take a hold back and give it again.
+   * There must be an order in which each new hold was within the share, beside those before it. An
+   * older hold may come later in that order, since a step can take one back and give it again.
    */
   static void checkNewHolds(Knowledge known) {
-    List<PodInfo> admitted =
-        known.holds(known.plan).stream()
-            .filter(hold -> isDriver(hold.pod()) && !known.before.holds().containsKey(hold.uid()))
-            .map(Seat::pod)
-            .toList();
-    Promise.MAXIMUM_HOLDS.require(
-        admitted.isEmpty()
-            || known.holds(known.plan).stream()
-                .map(Seat::pod)
-                .anyMatch(
-                    pod -> isDriver(pod) && !wasPassed(known, pod) && !isAboveShare(known, pod)),
-        () -> admitted.get(0).ref() + " is held beyond the drivers' share");
+    List<Seat> holds = new ArrayList<>(known.holds(known.plan));
+    holds.removeIf(hold -> !isDriver(hold.pod()));
+    while (holds.stream().anyMatch(hold -> !known.before.holds().containsKey(hold.uid()))) {
+      Optional<Seat> last =
+          holds.stream()
+              .filter(
+                  hold -> !wasPassed(known, hold.pod()) && !isAboveShare(known, hold.pod(), holds))
+              .findFirst();
+      Promise.MAXIMUM_HOLDS.require(
+          last.isPresent(), () -> "one of " + holds + " is held beyond the drivers' share");
+      holds.remove(last.orElseThrow());
+    }
   }
 
   private static boolean wasPassed(Knowledge known, PodInfo pod) {
@@ -47,12 +48,16 @@ final class Drivers {
   }
 
   static boolean isAboveShare(Knowledge known, PodInfo pod) {
+    return isDriver(pod) && isAboveShare(known, pod, known.holds(known.plan));
+  }
+
+  private static boolean isAboveShare(Knowledge known, PodInfo pod, List<Seat> holds) {
     long percent = known.facts.policy().drivers().maxPercent();
-    if (!isDriver(pod) || percent == 100) {
+    if (percent == 100) {
       return false;
     }
     List<Seat> others = new ArrayList<>(known.bound(Pods::isLive));
-    others.addAll(known.holds(known.plan));
+    others.addAll(holds);
     others.removeIf(seat -> !isDriver(seat.pod()) || seat.uid().equals(pod.ref().uid()));
     Shares shares = known.shares();
     String queue = shares.queueOf(pod);
