@@ -33,7 +33,11 @@ public record PlanSnapshot(
     Map<String, HeldNode> heldNodes) {
   /** A node in a node hold. {@code holder} is the UID of one of the holder's pods. */
   public record HeldNode(
-      String holder, NodeHold.Cause cause, Instant since, @Nullable Instant neededAt) {
+      String holder,
+      NodeHold.Cause cause,
+      Instant since,
+      @Nullable Instant neededAt,
+      @Nullable Instant nextChoice) {
     static Map<String, HeldNode> byName(NodeHolds holds) {
       Map<String, HeldNode> nodes = new TreeMap<>();
       for (NodeHold hold : holds.all()) {
@@ -45,7 +49,8 @@ public record PlanSnapshot(
                   waiting.get(0).ref().uid(),
                   Objects.requireNonNull(hold.causeOf(node)),
                   hold.since(),
-                  hold.neededAt()));
+                  hold.neededAt(),
+                  hold.nextChoice()));
         }
       }
       return nodes;

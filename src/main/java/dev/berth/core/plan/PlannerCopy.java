@@ -4,6 +4,7 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.Node;
+import dev.berth.core.state.NodeHold;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Workload;
 import java.time.Instant;
@@ -106,7 +107,9 @@ public final class PlannerCopy {
     Node node = state.topology().node(name);
     if (pod != null && pod.hasUnit() && node != null) {
       state.nodeHolds().hold(pod.unit(), node, held.cause(), held.since());
-      Objects.requireNonNull(node.nodeHold()).setNeededAt(held.neededAt());
+      NodeHold hold = Objects.requireNonNull(node.nodeHold());
+      hold.setNeededAt(held.neededAt());
+      hold.setNextChoice(held.nextChoice());
     }
   }
 

@@ -58,7 +58,6 @@ final class Starvation {
   private final Parts parts;
   private final NodeHolds nodeHolds;
   private final Backfill backfill;
-  private final Map<NodeHold, Instant> nextChoices = new HashMap<>();
   private Instant nextSearch = Instant.MIN;
 
   Starvation(World world, Parts parts) {
@@ -100,7 +99,6 @@ final class Starvation {
   }
 
   private void update(Runnable pause) {
-    nextChoices.keySet().retainAll(nodeHolds.all());
     List<Unit> starving = starvingUnits();
     for (NodeHold hold : List.copyOf(nodeHolds.all())) {
       if (!isPlaced(hold.holder()) && !starving.contains(hold.holder())) {
@@ -232,7 +230,9 @@ final class Starvation {
           || (kept != null && keep(unit, draining, kept))) {
         NodeHold chosen = requireNonNull(nodeHolds.of(unit));
         Duration age = Duration.between(chosen.since(), world.now());
-        nextChoices.put(chosen, world.now().plus(age.compareTo(PATIENCE) > 0 ? age : PATIENCE));
+        Instant next = world.now().plus(age.compareTo(PATIENCE) > 0 ? age : PATIENCE);
+        chosen.setNextChoice(next);
+        world.reviewAt(next);
       } else {
         release(unit);
         inVain.add(shapesOf(unit));
@@ -260,9 +260,12 @@ final class Starvation {
     }
 
     private boolean isOutOfPatience(NodeHold hold) {
-      return !world
-          .now()
-          .isBefore(nextChoices.computeIfAbsent(hold, unused -> world.now().plus(PATIENCE)));
+      Instant next = hold.nextChoice();
+      if (next == null || !world.now().isBefore(next)) {
+        return true;
+      }
+      world.reviewAt(next);
+      return false;
     }
 
     private @Nullable Map<Pod, Node> search(Unit unit, Draining draining) {

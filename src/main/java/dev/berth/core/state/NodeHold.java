@@ -22,6 +22,7 @@ public final class NodeHold {
   private final Unit holder;
   private final Instant since;
   private @Nullable Instant neededAt;
+  private @Nullable Instant nextChoice;
   private Set<Unit> overruns = Set.of();
 
   NodeHold(Unit holder, Instant since) {
@@ -68,6 +69,15 @@ public final class NodeHold {
 
   public void setNeededAt(@Nullable Instant time) {
     neededAt = time;
+  }
+
+  /** When its nodes are chosen afresh, if they have not drained by then. */
+  public @Nullable Instant nextChoice() {
+    return nextChoice;
+  }
+
+  public void setNextChoice(@Nullable Instant time) {
+    nextChoice = time;
   }
 
   /** The backfill on its nodes that has outlived its runtime, which the holder may evict. */
