@@ -157,7 +157,7 @@ final class Knowledge implements Watcher {
 
   Ranking ranking() {
     if (ranking == null) {
-      ranking = new Ranking(census(), shares(), facts.policy().order());
+      ranking = new Ranking(census(), shares(), facts.policy().order(), knownFromFilter.keySet());
     }
     return ranking;
   }

@@ -41,7 +41,8 @@ final class Ranking {
   private final Map<String, Resources> taken = new HashMap<>();
   private Resources available;
 
-  Ranking(Census census, Shares shares, Policy.Order order) {
+  /** Pods that only filter has shown may not exist, so those UIDs take no place. */
+  Ranking(Census census, Shares shares, Policy.Order order, Set<String> unconfirmed) {
     this.census = census;
     this.shares = shares;
     this.order = order;
@@ -51,7 +52,7 @@ final class Ranking {
     Map<String, Resources> spent = new HashMap<>();
     Set<String> withBorrowingDriver = new HashSet<>();
     for (Unit unit : census.units().stream().sorted(WITHIN_QUEUE).toList()) {
-      if (rankedPods(unit).isEmpty()) {
+      if (rankedPods(unit).stream().allMatch(pod -> unconfirmed.contains(pod.ref().uid()))) {
         continue;
       }
       Resources before = spent.getOrDefault(unit.queue, Resources.NONE);
