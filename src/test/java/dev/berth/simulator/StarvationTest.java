@@ -216,6 +216,18 @@ class StarvationTest {
   }
 
   @Test
+  void anEntitledPodIsNeverEvictedForBeingLate() {
+    holdHalfEmptyNodes("10m");
+    simulation.apply(owedGpus("team", 100)).apply(owedGpus("lab", 2));
+    Workload late = job("lab", "late", 1).gpus(2).annotation(Keys.EXPECTED_RUNTIME, "1m");
+
+    simulation.submit(late).runFor(ofMinutes(12));
+
+    assertThat(view().running(late)).hasSize(1);
+    assertThat(view().evictions()).isEmpty();
+  }
+
+  @Test
   void aBudgetProtectsAnOverrun() {
     holdHalfEmptyNodes("10m");
     Workload late = declaring("late", "1m");

@@ -33,7 +33,7 @@ public record Clearance(
 
   /** The rule under which this unit is evicted. */
   public Reason reasonFor(Unit asker, Unit victim) {
-    if (victim.anyPod(pod -> overruns(pod, asker))) {
+    if (!victim.isEntitled() && victim.anyPod(pod -> overruns(pod, asker))) {
       return Reason.OVERRUN;
     }
     if (victim.account().equals(asker.account())) {

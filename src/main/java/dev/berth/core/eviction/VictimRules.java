@@ -98,8 +98,9 @@ final class VictimRules {
   }
 
   /** Backfill had the asker's room on the promise of ending in time, so nothing else covers it. */
+  /** An entitled unit may use held room whatever its runtime, so it is no backfill. */
   private boolean overruns(Unit unit) {
-    return overruns.contains(unit) && ranksBelow(unit);
+    return overruns.contains(unit) && !unit.isEntitled() && ranksBelow(unit);
   }
 
   private boolean ranksBelow(Unit unit) {

@@ -110,7 +110,9 @@ final class Backfill {
     if (end == null) {
       return null;
     }
-    if (pod.unit().rank() < hold.holder().rank() || !isBackfill(world, pod, hold.holder())) {
+    if (pod.unit().rank() < hold.holder().rank()
+        || pod.unit().isEntitled()
+        || !isBackfill(world, pod, hold.holder())) {
       // Nothing makes it leave, so once it is late its end is anybody's guess.
       return end.isAfter(world.now()) ? end : null;
     }

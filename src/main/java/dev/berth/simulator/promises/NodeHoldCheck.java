@@ -80,6 +80,7 @@ final class NodeHoldCheck {
       if (held != null
           && asker.equals(known.census().unitOf(held.holder()))
           && outranks(asker, victim)
+          && !known.ranking().isEntitled(victim)
           && endsBy(pod, known.now().minus(TOLERANCE))
           && Stream.of(held.since(), starvesAt(asker))
               .anyMatch(from -> !startOf(pod).isBefore(from.truncatedTo(ChronoUnit.SECONDS)))) {
