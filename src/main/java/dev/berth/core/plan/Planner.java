@@ -82,6 +82,13 @@ public final class Planner {
     strikes.recall(tally);
   }
 
+  /**
+   * Takes over another planner's node holds. Call it after the facts, and before the first pass.
+   */
+  public void recallNodeHolds(Map<String, PlanSnapshot.HeldNode> heldNodes) {
+    heldNodes.forEach((name, held) -> PlannerCopy.holdAgain(state, name, held));
+  }
+
   public void putNode(NodeInfo node) {
     facts.keep(node, Planner::putNode, node.name());
     strikes.nodeChanges(node.name(), node);

@@ -101,7 +101,7 @@ public final class PlannerCopy {
     return planner;
   }
 
-  private static void holdAgain(ClusterState state, String name, PlanSnapshot.HeldNode held) {
+  static void holdAgain(ClusterState state, String name, PlanSnapshot.HeldNode held) {
     state.regroup();
     Pod pod = state.pod(held.holder());
     Node node = state.topology().node(name);

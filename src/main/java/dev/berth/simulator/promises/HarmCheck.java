@@ -48,6 +48,17 @@ final class HarmCheck {
     }
   }
 
+  /** Judges all victims but {@code except} at once, as if their notice had run out. */
+  void checkAnnounced(List<Action> actions, Set<String> except) {
+    check(actions);
+    judged.addAll(except);
+    for (PodInfo pod : known.facts.pods()) {
+      if (known.plan.victims().contains(pod.ref().uid()) && !judged.contains(pod.ref().uid())) {
+        judgeSet(pod, known.askerOf(pod));
+      }
+    }
+  }
+
   private void checkMark(PodInfo pod, @Nullable EvictionMark mark) {
     String uid = pod.ref().uid();
     boolean isFirst = pod.status().mark() == null && known.marksSent.get(uid) == null;

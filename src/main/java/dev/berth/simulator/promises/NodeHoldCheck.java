@@ -45,13 +45,14 @@ final class NodeHoldCheck {
     if (held == null || holder == null || holder.equals(unit)) {
       return false;
     }
-    boolean goesFirst =
-        held.cause() == NodeHold.Cause.ARRIVAL
-            ? (known.ranking().isEntitled(unit)
-                    || (unit.queue.equals(holder.queue) && unit.priority > holder.priority))
-                && outranks(unit, holder)
-            : outranks(unit, holder);
-    return !goesFirst && !unit.waiting().stream().allMatch(pod -> endsBy(pod, held.neededAt()));
+    if (held.cause() == NodeHold.Cause.ARRIVAL) {
+      // The gang's last node may come at any moment, so there is no backfill.
+      return !((known.ranking().isEntitled(unit)
+              || (unit.queue.equals(holder.queue) && unit.priority > holder.priority))
+          && outranks(unit, holder));
+    }
+    return !outranks(unit, holder)
+        && !unit.waiting().stream().allMatch(pod -> endsBy(pod, held.neededAt()));
   }
 
   private boolean outranks(Unit first, Unit second) {

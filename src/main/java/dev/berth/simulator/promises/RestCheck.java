@@ -8,10 +8,11 @@ import dev.berth.core.model.Resources;
 import dev.berth.simulator.cluster.Pods;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.LinkedHashSet;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 
 /** Judges the waiting units once Berth has had time to act: promises 1 and 10. */
@@ -135,19 +136,23 @@ final class RestCheck {
     List<Unit> free = new ArrayList<>();
     List<Unit> guarded = new ArrayList<>();
     candidates.forEach(unit -> (isUnderBudget(unit) ? guarded : free).add(unit));
-    for (int subset = 0; subset < 1 << Math.min(MOST_PROTECTED, guarded.size()); subset++) {
-      List<Unit> victims = new ArrayList<>(free);
-      for (int i = 0; i < MOST_PROTECTED; i++) {
-        if ((subset >> i & 1) == 1) {
-          victims.add(guarded.get(i));
-        }
-      }
-      Set<PodInfo> pods = withExtras(victims);
-      if (Victims.budgetsAllow(known, withChosenVictims(pods)) && startsWithout(asker, pods)) {
+    return canMakeRoom(asker, free, guarded.subList(0, Math.min(MOST_PROTECTED, guarded.size())));
+  }
+
+  /** Tries the victims with each subset of {@code more} that the budgets allow. */
+  private boolean canMakeRoom(Unit asker, List<Unit> victims, List<Unit> more) {
+    Set<PodInfo> pods = withExtras(victims);
+    if (!Victims.budgetsAllow(known, withChosenVictims(pods))) {
+      return false;
+    }
+    for (int i = 0; i < more.size(); i++) {
+      List<Unit> wider = new ArrayList<>(victims);
+      wider.add(more.get(i));
+      if (canMakeRoom(asker, wider, more.subList(i + 1, more.size()))) {
         return true;
       }
     }
-    return false;
+    return startsWithout(asker, pods);
   }
 
   private List<PodInfo> withChosenVictims(Set<PodInfo> pods) {
@@ -161,7 +166,7 @@ final class RestCheck {
   }
 
   private Set<PodInfo> withExtras(List<Unit> units) {
-    Set<PodInfo> pods = new LinkedHashSet<>();
+    Set<PodInfo> pods = new TreeSet<>(Comparator.comparing(pod -> pod.ref().uid()));
     for (Unit unit : units) {
       pods.addAll(unit.bound());
       known.census().extrasOf(unit).forEach(extra -> pods.addAll(extra.bound()));

@@ -6,33 +6,54 @@ import dev.berth.core.model.Resources;
 import dev.berth.core.plan.Action;
 import dev.berth.core.plan.Outbox;
 import dev.berth.core.plan.PlanSnapshot;
+import dev.berth.core.plan.PlanSnapshot.HeldNode;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.QueueReport;
+import dev.berth.simulator.cluster.Change;
 import dev.berth.simulator.cluster.Dice;
 import dev.berth.simulator.cluster.PlannerFeed;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 
 /** Promise 9: the planner's state follows from the facts, whatever came before them. */
 final class StateCheck {
-  private static final Outbox NOWHERE =
-      new Outbox() {
-        @Override
-        public void act(Action action) {}
+  /** The first pass of a new planner. */
+  private static final class ColdStart implements Outbox {
+    final List<Action> actions = new ArrayList<>();
+    final Knowledge known;
 
-        @Override
-        public void record(Decision decision) {}
+    ColdStart(Knowledge old, Map<String, HeldNode> heldNodes) {
+      known = new Knowledge(old::now, List.of());
+      Planner planner = new Planner(old::now, this);
+      PlannerFeed feed = new PlannerFeed(planner);
+      for (Change change : old.facts.list(new Dice(old.facts.pods().size()))) {
+        change.tell(feed);
+        known.learn(change);
+      }
+      planner.recallNodeHolds(heldNodes);
+      planner.plan(() -> {});
+      known.planIs(planner.snapshot());
+    }
 
-        @Override
-        public void workloadPlaced(String queue, int racks) {}
+    @Override
+    public void act(Action action) {
+      actions.add(action);
+    }
 
-        @Override
-        public void fault(String workload, RuntimeException cause) {
-          throw new AssertionError("a new planner fails on " + workload + ": " + cause, cause);
-        }
-      };
+    @Override
+    public void record(Decision decision) {}
+
+    @Override
+    public void workloadPlaced(String queue, int racks) {}
+
+    @Override
+    public void fault(String workload, RuntimeException cause) {
+      throw new AssertionError("a new planner fails on " + workload + ": " + cause, cause);
+    }
+  }
 
   private StateCheck() {}
 
@@ -62,21 +83,27 @@ final class StateCheck {
     }
   }
 
-  /** On a quiet cluster a new planner comes to the same plan. */
+  /**
+   * On a quiet cluster a new planner comes to the same plan, if it is told the node holds. Those
+   * rest on history, since the pods that caused one may have ended. Without them it may start other
+   * pods, and must keep the rules in doing so.
+   */
   static void checkColdStart(Knowledge known) {
-    Planner fresh = new Planner(known::now, NOWHERE);
-    PlannerFeed feed = new PlannerFeed(fresh);
-    known.facts.list(new Dice(known.facts.pods().size())).forEach(change -> change.tell(feed));
-    fresh.plan(() -> {});
-    PlanSnapshot cold = fresh.snapshot();
-    if (!termsOfNodeHolds(cold).equals(termsOfNodeHolds(known.plan))) {
-      checkDiffersOnlyByNodeHolds(known, cold);
+    ColdStart cold = new ColdStart(known, Map.of());
+    if (termsOfNodeHolds(cold.known.plan).equals(termsOfNodeHolds(known.plan))) {
+      requireSamePlan(known.plan, cold.known.plan);
       return;
     }
-    requireSame("the holds", known.plan.holds(), cold.holds());
-    requireSame("the victims", known.plan.victims(), cold.victims());
-    requireSame("the waiting pods", known.plan.waits().keySet(), cold.waits().keySet());
-    requireSame("the queues", known.plan.queues(), cold.queues());
+    requireSamePlan(known.plan, new ColdStart(known, known.plan.heldNodes()).known.plan);
+    new HarmCheck(cold.known, new HashSet<>(), asker -> {})
+        .checkAnnounced(cold.actions, known.plan.victims());
+  }
+
+  private static void requireSamePlan(PlanSnapshot warm, PlanSnapshot cold) {
+    requireSame("the holds", warm.holds(), cold.holds());
+    requireSame("the victims", warm.victims(), cold.victims());
+    requireSame("the waiting pods", warm.waits().keySet(), cold.waits().keySet());
+    requireSame("the queues", warm.queues(), cold.queues());
   }
 
   private static List<String> termsOfNodeHolds(PlanSnapshot plan) {
@@ -84,18 +111,6 @@ final class StateCheck {
     plan.heldNodes()
         .forEach((node, held) -> terms.add(node + " " + held.holder() + " " + held.neededAt()));
     return terms;
-  }
-
-  /**
-   * Node holds rest on history: the pods that caused one may have ended. So a new planner may put
-   * pods on a node that was held, but has no other cause to start or evict any.
-   */
-  private static void checkDiffersOnlyByNodeHolds(Knowledge known, PlanSnapshot cold) {
-    if (cold.holds().values().stream()
-        .noneMatch(hold -> known.plan.heldNodes().containsKey(hold.node()))) {
-      requireSame("the holds", known.plan.holds(), cold.holds());
-      requireSame("the victims", known.plan.victims(), cold.victims());
-    }
   }
 
   private static Resources withoutSlots(Resources resources) {
