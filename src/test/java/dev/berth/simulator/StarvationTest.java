@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.berth.core.PlannerRig;
 import dev.berth.core.decision.Outcome;
 import dev.berth.core.decision.Reason;
+import dev.berth.core.model.EvictionTimes;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Policy;
 import dev.berth.core.model.StarvationRule;
@@ -45,6 +46,30 @@ class StarvationTest {
     assertThat(view().running(big)).hasSize(4);
     assertThat(held()).isEmpty();
     assertThat(view().evictions()).isEmpty();
+  }
+
+  @Test
+  void noNodeIsHeldForTheRoomOfAnEndlessVictimWhoseAskerTheHoldWouldDisplace() {
+    Workload asker = job("team", "asker", 1).cpu(6).priority(1);
+    EvictionTimes.Overrides notice =
+        new EvictionTimes.Overrides(Duration.ZERO, Duration.ofSeconds(20), ofMinutes(1));
+
+    View view =
+        Simulation.checked(1)
+            .add(Nodes.named("n", 1).cpu(8))
+            .apply(heldShare(100))
+            .apply(Queue.named("team").maxPriority(2).times(notice))
+            .submit(Workload.deployment("team", "endless", 1).cpu(6))
+            .runFor(MOMENT)
+            .submit(job("team", "whole", 1).cpu(8).priority(2).neverEvicts())
+            .runFor(MOMENT)
+            .submit(job("team", "small", 1).cpu(1))
+            .runFor(ofMinutes(1))
+            .submit(asker)
+            .runFor(ofMinutes(1))
+            .view();
+
+    assertThat(view.evictions()).hasSize(1);
   }
 
   @Test

@@ -87,6 +87,12 @@ final class Draining {
   @Nullable Map<Pod, Node> on(Collection<Node> nodes) {
     try (Trial trial = world.ledger().trial()) {
       for (Node node : nodes) {
+        // The hold may displace their asker, and they would then stay after all.
+        node.boundPods().stream()
+            .filter(pod -> pod.hasUnit() && pod.isVictim() && pod.isStaying())
+            .filter(pod -> lifetimes.isEndless(pod, now))
+            .toList()
+            .forEach(trial::spare);
         for (Pod pod : podsThatEndOn(node)) {
           if (pod.isBound()) {
             trial.condemn(pod, null);
