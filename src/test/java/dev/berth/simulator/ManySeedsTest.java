@@ -19,11 +19,7 @@ class ManySeedsTest {
 
     for (long seed = first; seed < first + Long.getLong(SEEDS); seed++) {
       try {
-        if (seed % 3 == 0) {
-          RandomCluster.playWithScaleUps(seed);
-        } else {
-          RandomCluster.play(seed);
-        }
+        RandomCluster.play(seed);
       } catch (AssertionError failure) {
         failures.add(failure);
       }

@@ -47,6 +47,7 @@ final class RandomCluster {
 
   private final Dice dice;
   private final RandomTopology topology;
+  private final RandomConstraints constraints;
   private final RandomStarvation starvation;
   private final Set<Feature> features = EnumSet.noneOf(Feature.class);
   private final Simulation simulation;
@@ -64,6 +65,7 @@ final class RandomCluster {
   private RandomCluster(long seed, Simulation simulation, List<Feature> required) {
     dice = new Dice(~seed);
     topology = new RandomTopology(seed);
+    constraints = new RandomConstraints(seed);
     starvation = new RandomStarvation(seed);
     this.simulation = simulation;
     scaleUps = new RandomScaleUps(seed, simulation);
@@ -82,7 +84,9 @@ final class RandomCluster {
 
   /** Plays the story until the cluster is quiet. */
   static View play(long seed, Feature... required) {
-    return new RandomCluster(seed, Simulation.checked(seed), List.of(required)).play();
+    RandomCluster cluster = new RandomCluster(seed, Simulation.checked(seed), List.of(required));
+    cluster.scaleUps.enable();
+    return cluster.play();
   }
 
   /**
@@ -104,12 +108,6 @@ final class RandomCluster {
     RandomCluster cluster =
         new RandomCluster(seed, Simulation.checked(seed), List.of(Feature.GUARANTEES));
     cluster.frameworks.setDrivers(true);
-    return cluster.play();
-  }
-
-  static View playWithScaleUps(long seed) {
-    RandomCluster cluster = new RandomCluster(seed, Simulation.checked(seed), List.of());
-    cluster.scaleUps.enable();
     return cluster.play();
   }
 
@@ -252,6 +250,7 @@ final class RandomCluster {
             new EvictionTimes(seconds(0, 60, 300), notice, seconds(20, 600)),
             topology.keys())
         .with(troubles.newRule())
+        .with(RandomConstraints.allowing(QUEUES))
         .with(scaleUps.newRule())
         .with(starvation.newRule())
         .with(frameworks.newRule());
@@ -299,6 +298,7 @@ final class RandomCluster {
     topology.constrain(workload);
     starvation.declareRuntime(workload);
     troubles.constrain(workload);
+    constraints.constrain(workload);
     spoil(workload, pods);
     frameworks.translate(workload);
     return workload;

@@ -63,7 +63,7 @@ class ScaleUpTest {
 
   @Test
   void everyPromiseHoldsInRandomStoriesWithScaleUps() {
-    List<View> runs = LongStream.range(0, 12).mapToObj(RandomCluster::playWithScaleUps).toList();
+    List<View> runs = LongStream.range(0, 12).mapToObj(RandomCluster::play).toList();
 
     assertThat(runs)
         .as("stories in which a pod is kept off a node that came for a gang")

@@ -73,6 +73,29 @@ class StarvationTest {
   }
 
   @Test
+  void aNewHoldCallsOffNoEvictionThatIsUnderNotice() {
+    Workload asker = job("team", "asker", 1).cpu(6).priority(1);
+    EvictionTimes.Overrides notice = new EvictionTimes.Overrides(Duration.ZERO, ofMinutes(1), null);
+
+    View view =
+        Simulation.checked(1)
+            .add(Nodes.named("n", 1).cpu(8))
+            .apply(heldShare(100))
+            .apply(Queue.named("team").maxPriority(2).times(notice))
+            .submit(job("team", "victim", 1).cpu(6))
+            .runFor(ofSeconds(5))
+            .submit(job("team", "whole", 1).cpu(8).priority(2).neverEvicts())
+            .runFor(ofSeconds(5))
+            .submit(job("team", "small", 1).cpu(1))
+            .runFor(ofSeconds(5))
+            .submit(asker)
+            .runFor(ofMinutes(3))
+            .view();
+
+    assertThat(view.running(asker)).hasSize(1);
+  }
+
+  @Test
   void aRestartDoesNotGiveAwayTheNodesThatHaveDrained() {
     overtake(big, 6);
     Set<String> before = held();

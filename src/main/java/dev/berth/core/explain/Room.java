@@ -73,6 +73,11 @@ final class Room {
     return worst.survey().fitting() > 0;
   }
 
+  /** A survey passes any node where a lower bound might yet be met, which one pod cannot do. */
+  boolean failsOnCardinalityAlone() {
+    return pods.size() == 1 && takesEachAlone() && pods.get(0).workload().hasCardinality();
+  }
+
   String describe() {
     if (takesEachAlone()) {
       return pods.size() == 1 ? "room has come free since it was last planned" : describeGang();

@@ -179,8 +179,18 @@ public final class WaitGrounds {
       return brief("Change the pod, or add a node that takes it.");
     }
     Room room = new Room(ask.pods(), ask.state(), true);
+    if (room.failsOnCardinalityAlone()) {
+      return unmetCardinality();
+    }
     String asks = refusal.reason() == Reason.TOO_BIG ? refusal.detail() + "; " : "";
     return new Finding(asks + room.describe(), room.remedy(), room.steps());
+  }
+
+  private Finding unmetCardinality() {
+    return problem(
+        "Loosen "
+            + Keys.CARDINALITY
+            + ", or start the pods that it counts on together, as a gang.");
   }
 
   private Finding atMaximum() {
@@ -198,6 +208,9 @@ public final class WaitGrounds {
       return brief("It starts when a node that it may use has room." + hint);
     }
     Room room = new Room(ask.pods(), ask.state(), false);
+    if (refusal.reason() == Reason.POD_CONSTRAINTS && room.failsOnCardinalityAlone()) {
+      return unmetCardinality();
+    }
     Rivals rivals = new Rivals(ask);
     List<Step> steps = new ArrayList<>(room.steps());
     steps.addAll(Rivals.ahead(ask, depth == Depth.SHARED));

@@ -16,6 +16,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -52,10 +53,10 @@ final class Draining {
   }
 
   /** A placement on the nodes that drain soonest, or null if draining makes none. */
-  @Nullable Map<Pod, Node> soonest(List<Fit> fits) {
+  @Nullable Map<Pod, Node> soonest(List<Fit> fits, Set<Node> except) {
     List<Node> order =
         world.state().topology().nodes().stream()
-            .filter(node -> !hasArrivedForAnother(node))
+            .filter(node -> !except.contains(node) && !hasArrivedForAnother(node))
             .filter(node -> fits.stream().anyMatch(fit -> fit.couldBeClearedOn(node)))
             .map(this::prospectOf)
             .sorted(Prospect.BEST_FIRST)

@@ -23,6 +23,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -152,6 +153,21 @@ final class Starvation {
     return starving;
   }
 
+  /**
+   * The nodes of askers whose victims have had notice. A new hold there would call the eviction
+   * off, which can end that hold in turn, so that the two alternate for ever.
+   */
+  private Set<Node> nodesUnderNotice() {
+    Set<Node> nodes = new HashSet<>();
+    for (Unit asker : parts.evictions().askers()) {
+      if (parts.evictions().announcedVictimsOf(asker).stream()
+          .anyMatch(pod -> parts.marks().of(pod) != null)) {
+        asker.waitingPods().stream().map(Pod::node).filter(Objects::nonNull).forEach(nodes::add);
+      }
+    }
+    return nodes;
+  }
+
   private List<Node> heldNodesOf(Unit unit) {
     NodeHold hold = nodeHolds.of(unit);
     return hold == null ? List.of() : hold.nodes(STARVATION);
@@ -175,6 +191,7 @@ final class Starvation {
     private final boolean maySearch = !world.now().isBefore(nextSearch);
     private final Set<Map<Shape, Integer>> inVain = new HashSet<>();
     private final Map<Unit, Integer> beyondBound = new HashMap<>();
+    private final Set<Node> underNotice = nodesUnderNotice();
     private int holders;
     private int futileSearches;
 
@@ -273,7 +290,7 @@ final class Starvation {
         nextSearch = world.now().plus(BETWEEN_COSTLY_SEARCHES);
       }
       Map<Pod, Node> found =
-          draining.soonest(oneOfEachShape(unit).stream().map(this::fitOf).toList());
+          draining.soonest(oneOfEachShape(unit).stream().map(this::fitOf).toList(), underNotice);
       futileSearches += found == null ? 1 : 0;
       return found;
     }
