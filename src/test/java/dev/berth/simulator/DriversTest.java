@@ -37,6 +37,12 @@ class DriversTest {
         .count();
   }
 
+  /** In this story one asker takes a driver, and another has taken one of its workers. */
+  @Test
+  void noWorkerIsSparedWhoseDriverGoesForAnotherAsker() {
+    assertThat(RandomCluster.play(574).evictions()).isNotEmpty();
+  }
+
   @Test
   void thePromisesHoldInRandomStoriesWithDrivers() {
     int first = Integer.getInteger("berth.simulator.first", 0);

@@ -62,7 +62,9 @@ final class SecondLook {
           Set<Unit> rest = new HashSet<>(units);
           rest.remove(spared);
           Clearance fewer = plan(asker, pods, rest);
-          if (fewer == null || sparesOneInTheWay(asker, fewer, rest)) {
+          if (fewer == null
+              || sparesOneInTheWay(asker, fewer, rest)
+              || leavesOneBehind(fewer, rest)) {
             fewer = VictimSearch.confirm(planner.ask(asker, pods), rest, nodes);
           }
           if (fewer != null) {
@@ -77,12 +79,21 @@ final class SecondLook {
 
   /** Whether its gang or driver is going, or its going is what lets its queue take from another. */
   private boolean mustGo(Unit victim, Unit asker) {
-    Unit gang = victim.gangAbove();
-    Unit driver = victim.driverAbove();
-    return (gang != null && gang.anyPod(Pod::isVictim))
-        || (driver != null && driver.anyPod(Pod::isVictim))
+    return losesItsLeader(victim)
         || takingFromOthers.getOrDefault(victim.account(), List.of()).stream()
             .anyMatch(other -> !other.equals(asker) && wouldBorrow(other, victim));
+  }
+
+  private static boolean losesItsLeader(Unit unit) {
+    Unit gang = unit.gangAbove();
+    Unit driver = unit.driverAbove();
+    return (gang != null && gang.anyPod(Pod::isVictim))
+        || (driver != null && driver.anyPod(Pod::isVictim));
+  }
+
+  /** Another asker may have taken a gang or a driver, and counted on this one to take the rest. */
+  private static boolean leavesOneBehind(Clearance plan, Set<Unit> units) {
+    return units.stream().anyMatch(unit -> losesItsLeader(unit) && !plan.victims().contains(unit));
   }
 
   private boolean wouldBorrow(Unit taker, Unit spared) {
