@@ -20,6 +20,11 @@ public record PodInfo(
     @Nullable Owner owner,
     PodSpec spec,
     PodStatus status) {
+  /** As Queues and the policy name it: {@code namespace/name}. */
+  public String serviceAccount() {
+    return ref.namespace() + "/" + spec.serviceAccount();
+  }
+
   public PodInfo withStatus(PodStatus newStatus) {
     return new PodInfo(ref, managed, createdAt, labels, annotations, owner, spec, newStatus);
   }
@@ -39,7 +44,8 @@ public record PodInfo(
             spec.gracePeriod(),
             spec.gates(),
             spec.constraints(),
-            spec.activeDeadline());
+            spec.activeDeadline(),
+            spec.serviceAccount());
     return new PodInfo(ref, managed, createdAt, labels, other.annotations, owner, resized, status);
   }
 }

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param mayEvict false for {@code preemptionPolicy: Never}
  * @param gates the names of its scheduling gates
  * @param activeDeadline how long its kubelet lets it run
+ * @param serviceAccount its name, in the pod's namespace
  */
 public record PodSpec(
     Resources requests,
@@ -19,7 +20,31 @@ public record PodSpec(
     Duration gracePeriod,
     List<String> gates,
     Constraints constraints,
-    @Nullable Duration activeDeadline) {
+    @Nullable Duration activeDeadline,
+    String serviceAccount) {
+  /** The service account of a pod that names none. */
+  public static final String DEFAULT_SERVICE_ACCOUNT = "default";
+
+  /** For a pod that names no service account. */
+  public PodSpec(
+      Resources requests,
+      int priority,
+      boolean mayEvict,
+      Duration gracePeriod,
+      List<String> gates,
+      Constraints constraints,
+      @Nullable Duration activeDeadline) {
+    this(
+        requests,
+        priority,
+        mayEvict,
+        gracePeriod,
+        gates,
+        constraints,
+        activeDeadline,
+        DEFAULT_SERVICE_ACCOUNT);
+  }
+
   /** For a pod with no deadline. */
   public PodSpec(
       Resources requests,
@@ -29,6 +54,11 @@ public record PodSpec(
       List<String> gates,
       Constraints constraints) {
     this(requests, priority, mayEvict, gracePeriod, gates, constraints, null);
+  }
+
+  public PodSpec withServiceAccount(String name) {
+    return new PodSpec(
+        requests, priority, mayEvict, gracePeriod, gates, constraints, activeDeadline, name);
   }
 
   public boolean gated() {

@@ -104,6 +104,16 @@ public final class PodTranslator {
         constraints.intern(new PodConstraints(pod).read()),
         deadlineSeconds == null
             ? null
-            : Duration.ofSeconds(Math.min(deadlineSeconds, Integer.MAX_VALUE)));
+            : Duration.ofSeconds(Math.min(deadlineSeconds, Integer.MAX_VALUE)),
+        serviceAccountOf(pod));
+  }
+
+  /** A manifest may leave it out or use the older field, which the API server then resolves. */
+  private static String serviceAccountOf(Pod pod) {
+    String name = pod.getSpec().getServiceAccountName();
+    if (name == null || name.isEmpty()) {
+      name = pod.getSpec().getServiceAccount();
+    }
+    return name == null || name.isEmpty() ? PodSpec.DEFAULT_SERVICE_ACCOUNT : name.intern();
   }
 }
