@@ -65,21 +65,23 @@ spec:
                   maxLength: 64
                   minimum: 0.0
                   pattern: "^[+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2}|\
-                    \ ?%)?$"
+                    \ ?%|w)?$"
                   x-kubernetes-preserve-unknown-fields: true
                 description: "What the queue can always get, by resource: a quantity\
-                  \ such as 16, 500m or 4Gi, or a share of the cluster such as 25%."
+                  \ such as 16, 500m or 4Gi, a share of the parent's guarantee such\
+                  \ as 25%, or a weight such as 2w. Weights split what the siblings'\
+                  \ quantities and shares leave. The root's guarantee is the cluster."
                 type: "object"
               max:
                 additionalProperties:
                   maxLength: 64
                   minimum: 0.0
                   pattern: "^[+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2}|\
-                    \ ?%)?$"
+                    \ ?%|w)?$"
                   x-kubernetes-preserve-unknown-fields: true
                 description: "The most that the queue may use, by resource: a quantity,\
-                  \ or a share of the cluster. A resource that is left out has no\
-                  \ limit."
+                  \ or a share of the parent's maximum, else of the cluster. A resource\
+                  \ that is left out has no limit."
                 type: "object"
               maxPriority:
                 description: "How high the annotation berth.dev/priority may go. If\
@@ -94,6 +96,17 @@ spec:
                   pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
                   type: "string"
                 type: "array"
+              parent:
+                description: "The Queue that this one is under. If left out, it is\
+                  \ under the root. Only a leaf holds pods."
+                pattern: "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
+                type: "string"
+              priority:
+                description: "Among siblings on the same side of their guarantees,\
+                  \ the higher is served first. If left out, 0."
+                maximum: 2.147483647E9
+                minimum: -2.147483648E9
+                type: "integer"
               submitters:
                 description: "Who else may ask for this queue with the label berth.dev/queue."
                 properties:
@@ -136,22 +149,24 @@ spec:
                       maxLength: 64
                       minimum: 0.0
                       pattern: "^[+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2}|\
-                        \ ?%)?$"
+                        \ ?%|w)?$"
                       x-kubernetes-preserve-unknown-fields: true
                     description: "What the queue can always get, by resource: a quantity\
-                      \ such as 16, 500m or 4Gi, or a share of the cluster such as\
-                      \ 25%."
+                      \ such as 16, 500m or 4Gi, a share of the parent's guarantee\
+                      \ such as 25%, or a weight such as 2w. Weights split what the\
+                      \ siblings' quantities and shares leave. The root's guarantee\
+                      \ is the cluster."
                     type: "object"
                   max:
                     additionalProperties:
                       maxLength: 64
                       minimum: 0.0
                       pattern: "^[+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2}|\
-                        \ ?%)?$"
+                        \ ?%|w)?$"
                       x-kubernetes-preserve-unknown-fields: true
                     description: "The most that the queue may use, by resource: a\
-                      \ quantity, or a share of the cluster. A resource that is left\
-                      \ out has no limit."
+                      \ quantity, or a share of the parent's maximum, else of the\
+                      \ cluster. A resource that is left out has no limit."
                     type: "object"
                   maxPriority:
                     description: "How high the annotation berth.dev/priority may go.\
@@ -166,6 +181,17 @@ spec:
                       pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
                       type: "string"
                     type: "array"
+                  parent:
+                    description: "The Queue that this one is under. If left out, it\
+                      \ is under the root. Only a leaf holds pods."
+                    pattern: "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
+                    type: "string"
+                  priority:
+                    description: "Among siblings on the same side of their guarantees,\
+                      \ the higher is served first. If left out, 0."
+                    maximum: 2.147483647E9
+                    minimum: -2.147483648E9
+                    type: "integer"
                   submitters:
                     description: "Who else may ask for this queue with the label berth.dev/queue."
                     properties:

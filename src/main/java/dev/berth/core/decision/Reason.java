@@ -9,6 +9,7 @@ public enum Reason {
   INVALID_ANNOTATION("InvalidAnnotation", "an annotation or label is invalid"),
   UNKNOWN_QUEUE("UnknownQueue", "its queue does not exist"),
   QUEUE_FORBIDDEN("QueueForbidden", "its namespace may not submit to the queue it names"),
+  QUEUE_IS_PARENT("QueueIsParent", "its queue has queues under it, and only a leaf holds pods"),
   GATED("Gated", "it has a scheduling gate"),
   VOLUME_CLAIM("VolumeClaim", "a volume claim is missing or cannot be used"),
   MEMBERS_DISAGREE("MembersDisagree", "the pods of its gang disagree"),
@@ -85,6 +86,7 @@ public enum Reason {
   boolean isOfTheQueue() {
     return this == UNKNOWN_QUEUE
         || this == QUEUE_FORBIDDEN
+        || this == QUEUE_IS_PARENT
         || this == ABOVE_MAXIMUM
         || this == AT_MAXIMUM
         || this == DRIVER_SHARE

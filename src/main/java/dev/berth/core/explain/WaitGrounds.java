@@ -93,6 +93,7 @@ public final class WaitGrounds {
     return switch (refusal.reason()) {
       case INVALID_ANNOTATION -> problem("Correct or remove the annotation.");
       case UNKNOWN_QUEUE -> problem("Create that Queue, or correct or remove the label.");
+      case QUEUE_IS_PARENT -> problem("Name a leaf in the label, or list the namespace in a leaf.");
       case QUEUE_FORBIDDEN ->
           problem(
               "Add the namespace to that Queue's submitters, or remove the label "

@@ -43,6 +43,7 @@ final class Reporter {
           Reason.INVALID_ANNOTATION,
           Reason.UNKNOWN_QUEUE,
           Reason.QUEUE_FORBIDDEN,
+          Reason.QUEUE_IS_PARENT,
           Reason.VOLUME_CLAIM);
 
   private final World world;

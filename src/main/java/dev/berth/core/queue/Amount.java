@@ -21,6 +21,21 @@ public sealed interface Amount {
     }
   }
 
+  /** A part of what the siblings' quantities and shares leave of the parent's guarantee. */
+  record Weight(BigDecimal value) implements Amount {
+    public Weight {
+      if (value.signum() < 0) {
+        throw new IllegalArgumentException("a weight cannot be negative");
+      }
+    }
+
+    /** Nothing by itself: its part is known only beside its siblings. */
+    @Override
+    public long resolve(long parentAmount) {
+      return 0;
+    }
+  }
+
   /** A share of what the parent has, rounded down. */
   record Share(BigDecimal percent) implements Amount {
     public Share {

@@ -1,8 +1,13 @@
 package dev.berth.core.queue;
 
+import dev.berth.core.decision.Reason;
+import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Resources;
 import dev.berth.core.state.Account;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -16,7 +21,11 @@ public final class Queue {
   /** The excess of a unit that requests nothing: it borrows, but less than any other. */
   private static final double BARELY_BORROWING = Double.MIN_VALUE;
 
+  private static final int MOST_NAMED = 5;
+
   private final Account account;
+  final List<Queue> children = new ArrayList<>();
+  @Nullable Queue parent;
   QueueSpec spec;
   Resources guarantee = Resources.NONE;
   SortedSet<String> covered = new TreeSet<>();
@@ -28,18 +37,49 @@ public final class Queue {
     account = new Account(spec.name(), null);
   }
 
-  /** A copy with an empty account, which later changes do not reach. */
+  /**
+   * A copy of it and the queues under it, with empty accounts, which later changes do not reach.
+   */
   public Queue sharesAlone() {
     Queue copy = new Queue(spec);
     copy.guarantee = guarantee;
     copy.covered = new TreeSet<>(covered);
     copy.max = new TreeMap<>(max);
     copy.capacity = capacity;
+    for (Queue child : children) {
+      Queue below = child.sharesAlone();
+      below.parent = copy;
+      copy.children.add(below);
+    }
     return copy;
   }
 
   public String name() {
     return spec.name();
+  }
+
+  public QueueSpec spec() {
+    return spec;
+  }
+
+  /** Null under the root. */
+  public @Nullable Queue parent() {
+    return parent;
+  }
+
+  /** In name order. */
+  public List<Queue> children() {
+    return Collections.unmodifiableList(children);
+  }
+
+  /** Only a leaf holds workloads. */
+  public boolean isLeaf() {
+    return children.isEmpty();
+  }
+
+  /** Whether it stands under the root only because the parent that it names cannot be used. */
+  public boolean isAdrift() {
+    return parent == null && spec.parent() != null;
   }
 
   public Account account() {
@@ -103,6 +143,17 @@ public final class Queue {
       }
     }
     return above;
+  }
+
+  Refusal refusalAsParent() {
+    return new Refusal(
+        Reason.QUEUE_IS_PARENT,
+        "queue %s is the parent of %s"
+                .formatted(
+                    name(),
+                    String.join(
+                        ", ", children.stream().limit(MOST_NAMED).map(Queue::name).toList()))
+            + (children.size() > MOST_NAMED ? " and others" : ""));
   }
 
   /** The figures behind a refusal at the maximum. */

@@ -24,7 +24,8 @@ public record QueueSpec(
     Map<String, Amount> guarantee,
     Map<String, Amount> max,
     @Nullable Integer maxPriority,
-    EvictionTimes.Overrides times) {
+    EvictionTimes.Overrides times,
+    Position position) {
   /** The queue of every namespace that no Queue claims. */
   public static final String DEFAULT = "default";
 
@@ -33,13 +34,55 @@ public record QueueSpec(
     max = Collections.unmodifiableSortedMap(new TreeMap<>(max));
     guarantee.keySet().forEach(resource -> checkName("guarantee", resource));
     max.keySet().forEach(resource -> checkName("max", resource));
+    max.forEach(QueueSpec::checkMaximum);
     for (Map.Entry<String, Amount> entry : guarantee.entrySet()) {
       checkOrder(entry.getKey(), entry.getValue(), max.get(entry.getKey()));
     }
   }
 
+  /** A queue under the root, with nothing else set. */
+  public QueueSpec(
+      String name,
+      Instant createdAt,
+      List<String> namespaces,
+      List<String> submitters,
+      Map<String, Amount> guarantee,
+      Map<String, Amount> max,
+      @Nullable Integer maxPriority,
+      EvictionTimes.Overrides times) {
+    this(
+        name,
+        createdAt,
+        namespaces,
+        submitters,
+        guarantee,
+        max,
+        maxPriority,
+        times,
+        Position.UNDER_ROOT);
+  }
+
   public QueueSpec withCreatedAt(Instant time) {
-    return new QueueSpec(name, time, namespaces, submitters, guarantee, max, maxPriority, times);
+    return new QueueSpec(
+        name, time, namespaces, submitters, guarantee, max, maxPriority, times, position);
+  }
+
+  public QueueSpec with(Position place) {
+    return new QueueSpec(
+        name, createdAt, namespaces, submitters, guarantee, max, maxPriority, times, place);
+  }
+
+  /** Null for the root. */
+  public @Nullable String parent() {
+    return position.parent();
+  }
+
+  private static void checkMaximum(String resource, Amount most) {
+    if (most instanceof Amount.Weight weight) {
+      throw new IllegalArgumentException(
+          "max of %s is %sw, but only a guarantee can be a weight: use a quantity or a share"
+              .formatted(resource, weight.value().toPlainString()));
+    }
   }
 
   private static void checkName(String field, String resource) {

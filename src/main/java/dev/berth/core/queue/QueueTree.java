@@ -34,7 +34,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The queues, all directly under the root, and which pods belong to each. */
+/** The tree of queues, and which pods belong to each. */
 public final class QueueTree implements Assignment.Rule {
   private static final QueueSpec UNDECLARED_DEFAULT =
       new QueueSpec(
@@ -65,6 +65,11 @@ public final class QueueTree implements Assignment.Rule {
     return byName.values();
   }
 
+  /** Those directly under the root, in name order. */
+  public List<Queue> top() {
+    return queues().stream().filter(queue -> queue.parent == null).toList();
+  }
+
   public Queue of(Account account) {
     return requireNonNull(byAccount.get(account), "the queue is gone");
   }
@@ -91,6 +96,7 @@ public final class QueueTree implements Assignment.Rule {
       return Optional.empty();
     }
     QueueSpec before = queue == null ? spec : queue.spec;
+    boolean moves = queue == null || !Objects.equals(before.parent(), spec.parent());
     if (queue == null) {
       queue = new Queue(spec);
       byName.put(spec.name(), queue);
@@ -102,7 +108,8 @@ public final class QueueTree implements Assignment.Rule {
       claimants.computeIfAbsent(namespace, unused -> new TreeSet<>(OLDEST_FIRST)).add(queue);
     }
     specsChanged = true;
-    return Optional.of(concerned(before).or(concerned(spec)));
+    Predicate<String> concerned = concerned(before).or(concerned(spec));
+    return Optional.of(moves ? concerned.or(relink()) : concerned);
   }
 
   /** Removes a queue. Returns a test for the namespaces whose pods it may concern. */
@@ -117,7 +124,15 @@ public final class QueueTree implements Assignment.Rule {
     byAccount.remove(queue.account());
     unclaim(queue);
     specsChanged = true;
-    return Optional.of(concerned(queue.spec));
+    queue.account().moveUnder(null);
+    return Optional.of(concerned(queue.spec).or(relink()));
+  }
+
+  /** Returns a test for the namespaces of the queues that have become parents, or leaves. */
+  private Predicate<String> relink() {
+    List<Predicate<String>> tests =
+        Links.relink(byName).stream().map(queue -> concerned(queue.spec)).toList();
+    return namespace -> tests.stream().anyMatch(test -> test.test(namespace));
   }
 
   private void unclaim(Queue queue) {
@@ -144,7 +159,7 @@ public final class QueueTree implements Assignment.Rule {
               .flatMap(queue -> queue.spec.guarantee().keySet().stream())
               .collect(Collectors.toCollection(TreeSet::new));
     }
-    boolean changed = Shares.resolve(queues(), covered, topology) || specsChanged;
+    boolean changed = Shares.resolve(top(), covered, topology) || specsChanged;
     specsChanged = false;
     resolvedFor = topology.capacity();
     sharesVersion += changed ? 1 : 0;
@@ -175,6 +190,10 @@ public final class QueueTree implements Assignment.Rule {
                 "namespace %s is not among the submitters of queue %s".formatted(namespace, asked));
       }
     }
+    if (!queue.isLeaf()) {
+      problem = problem == null ? queue.refusalAsParent() : problem;
+      queue = defaultQueue;
+    }
     int own = pod.spec().priority();
     int priority =
         askedPriority == null
@@ -187,7 +206,9 @@ public final class QueueTree implements Assignment.Rule {
   private Queue firstOpen(List<String> names, String namespace, Queue home) {
     for (String name : names) {
       Queue named = byName.get(name);
-      if (named != null && (named.equals(home) || named.spec.submitters().contains(namespace))) {
+      if (named != null
+          && named.isLeaf()
+          && (named.equals(home) || named.spec.submitters().contains(namespace))) {
         return named;
       }
     }
@@ -196,7 +217,11 @@ public final class QueueTree implements Assignment.Rule {
 
   private Queue homeOf(String namespace) {
     SortedSet<Queue> queues = claimants.get(namespace);
-    return queues == null ? defaultQueue : queues.first();
+    if (queues == null) {
+      return defaultQueue;
+    }
+    // A queue that is being split may still list a namespace that its new child lists.
+    return queues.stream().filter(Queue::isLeaf).findFirst().orElse(queues.first());
   }
 
   /** The times that shield the pod. A pod outside every queue has the policy's. */
@@ -220,38 +245,26 @@ public final class QueueTree implements Assignment.Rule {
 
   public List<QueueReport> reports(
       Predicate<Account> borrowingBlocked, Map<Account, Integer> entitledWaitingPods) {
-    Resources promised =
-        queues().stream().map(Queue::guarantee).reduce(Resources.NONE, Resources::plus);
+    Oversubscription oversubscription = new Oversubscription(queues(), resolvedFor);
     return queues().stream()
         .map(
             queue ->
                 report(
                     queue,
-                    promised,
+                    oversubscription.of(queue),
                     borrowingBlocked.test(queue.account()),
                     entitledWaitingPods.getOrDefault(queue.account(), 0)))
         .toList();
   }
 
   private QueueReport report(
-      Queue queue, Resources promised, boolean borrowingBlocked, int entitledWaitingPods) {
+      Queue queue, List<String> oversubscribed, boolean borrowingBlocked, int entitledWaitingPods) {
     Map<String, Long> guarantee = new TreeMap<>();
     covered.forEach(resource -> guarantee.put(resource, queue.guarantee.get(resource)));
     Map<String, String> lost = new TreeMap<>();
     queue.spec.namespaces().stream()
         .filter(namespace -> !homeOf(namespace).equals(queue))
         .forEach(namespace -> lost.put(namespace, homeOf(namespace).name()));
-    List<String> oversubscribed =
-        promised.shortfallIn(resolvedFor).names().stream()
-            .filter(resource -> queue.guarantee.get(resource) > 0)
-            .map(
-                resource ->
-                    "guarantees of %s add up to %s, but the capacity is %s"
-                        .formatted(
-                            resource,
-                            Resources.format(resource, promised.get(resource)),
-                            Resources.format(resource, resolvedFor.get(resource))))
-            .toList();
     Account account = queue.account();
     return new QueueReport(
         queue.name(),

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** One queue's units and running sums. Each sum includes the queues under it. */
 public final class Account {
   private final String name;
-  private final @Nullable Account parent;
+  private @Nullable Account parent;
   final Set<Unit> units = new LinkedHashSet<>();
   Resources present = Resources.NONE;
   Resources planned = Resources.NONE;
@@ -34,6 +34,28 @@ public final class Account {
 
   public @Nullable Account parent() {
     return parent;
+  }
+
+  /** Takes its sums from its old ancestors to its new ones, none of which may lie under it. */
+  public void moveUnder(@Nullable Account newParent) {
+    addToAncestors(-1);
+    parent = newParent;
+    addToAncestors(1);
+  }
+
+  private void addToAncestors(int sign) {
+    for (Account above = parent; above != null; above = above.parent) {
+      above.present = above.present.plus(present.times(sign));
+      above.planned = above.planned.plus(planned.times(sign));
+      above.usage = above.usage.plus(usage.times(sign));
+      above.running = above.running.plus(running.times(sign));
+      above.cleared = above.cleared.plus(cleared.times(sign));
+      above.passed = above.passed.plus(passed.times(sign));
+      above.waiting = above.waiting.plus(waiting.times(sign));
+      above.drivers = above.drivers.plus(drivers.times(sign));
+      above.boundPods += sign * boundPods;
+      above.waitingPods += sign * waitingPods;
+    }
   }
 
   /** Whether {@code other} is this account or lies under it. */

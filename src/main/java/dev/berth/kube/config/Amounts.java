@@ -12,7 +12,7 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the amounts of a guarantee or a maximum, as numbers, quantities or percentages. */
+/** Reads the amounts of a guarantee or a maximum, as numbers, quantities, shares or weights. */
 final class Amounts {
   /** 8Pi. A thousand such guarantees still add up in a {@code long}. */
   private static final long MOST = 1L << 53;
@@ -42,10 +42,13 @@ final class Amounts {
     String text = declared.isNumber() || declared.isTextual() ? declared.asText() : "";
     if (!AMOUNT.matcher(text).matches()) {
       throw new IllegalArgumentException(
-          "use a quantity such as 16, 500m or 4Gi, or a share such as 25%");
+          "use a quantity such as 16, 500m or 4Gi, a share such as 25%, or a weight such as 2w");
     }
     if (text.endsWith("%")) {
       return new Amount.Share(new BigDecimal(text.substring(0, text.length() - 1).strip()));
+    }
+    if (text.endsWith("w")) {
+      return new Amount.Weight(new BigDecimal(text.substring(0, text.length() - 1)));
     }
     BigDecimal value = Quantities.value(new Quantity(text));
     boolean fraction = !resource.equals(Resources.CPU) && value.stripTrailingZeros().scale() > 0;

@@ -9,6 +9,7 @@ import dev.berth.core.model.IsolationRule;
 import dev.berth.core.model.Placement;
 import dev.berth.core.model.Policy;
 import dev.berth.core.model.TopologyKeys;
+import dev.berth.core.queue.Position;
 import dev.berth.core.queue.QueueSpec;
 import dev.berth.kube.resources.PolicyResource;
 import dev.berth.kube.resources.QueueResource;
@@ -53,14 +54,15 @@ public final class Specs {
     QueueResource.Eviction eviction =
         requireNonNullElse(spec.eviction(), new QueueResource.Eviction(null, null, null));
     return new QueueSpec(
-        name,
-        createdAt,
-        distinct(spec.namespaces(), List.of()),
-        distinct(spec.submitters() == null ? null : spec.submitters().namespaces(), List.of()),
-        Amounts.parse("guarantee", spec.guarantee()),
-        Amounts.parse("max", spec.max()),
-        spec.maxPriority(),
-        times(eviction.minRuntime(), eviction.notice(), eviction.maxGrace()));
+            name,
+            createdAt,
+            distinct(spec.namespaces(), List.of()),
+            distinct(spec.submitters() == null ? null : spec.submitters().namespaces(), List.of()),
+            Amounts.parse("guarantee", spec.guarantee()),
+            Amounts.parse("max", spec.max()),
+            spec.maxPriority(),
+            times(eviction.minRuntime(), eviction.notice(), eviction.maxGrace()))
+        .with(new Position(spec.parent(), requireNonNullElse(spec.priority(), 0)));
   }
 
   public static Policy policy(PolicyResource.Spec spec) {

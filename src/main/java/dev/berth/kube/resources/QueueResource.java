@@ -62,15 +62,24 @@ public final class QueueResource extends CustomResource<QueueResource.Spec, Queu
               + "}}")
   public record Spec(
       @JsonPropertyDescription(
+              "The Queue that this one is under. If left out, it is under the root. Only a leaf holds pods.")
+          @Pattern(Schemas.QUEUE_NAME)
+          @Nullable String parent,
+      @JsonPropertyDescription(
+              "Among siblings on the same side of their guarantees, the higher is served first. If left out, 0.")
+          @Min(Integer.MIN_VALUE)
+          @Max(Integer.MAX_VALUE)
+          @Nullable Integer priority,
+      @JsonPropertyDescription(
               "The namespaces whose pods come here. If two Queues list one, the older keeps it.")
           @Nullable List<String> namespaces,
       @JsonPropertyDescription("Who else may ask for this queue with the label berth.dev/queue.")
           @Nullable Submitters submitters,
       @JsonPropertyDescription(
-              "What the queue can always get, by resource: a quantity such as 16, 500m or 4Gi, or a share of the cluster such as 25%.")
+              "What the queue can always get, by resource: a quantity such as 16, 500m or 4Gi, a share of the parent's guarantee such as 25%, or a weight such as 2w. Weights split what the siblings' quantities and shares leave. The root's guarantee is the cluster.")
           @Nullable Map<String, JsonNode> guarantee,
       @JsonPropertyDescription(
-              "The most that the queue may use, by resource: a quantity, or a share of the cluster. A resource that is left out has no limit.")
+              "The most that the queue may use, by resource: a quantity, or a share of the parent's maximum, else of the cluster. A resource that is left out has no limit.")
           @Nullable Map<String, JsonNode> max,
       @JsonPropertyDescription(
               "How high the annotation berth.dev/priority may go. If left out, no higher than the pod's own priority.")

@@ -10,15 +10,16 @@ public final class Schemas {
   /** As Go writes one: {@code 1h30m}, {@code 1.5s}, {@code 0s}. */
   public static final String DURATION = Durations.PATTERN;
 
-  /** A Kubernetes quantity that is not negative, or a percentage. */
+  /** A Kubernetes quantity that is not negative, a percentage, or a weight. */
   public static final String AMOUNT =
-      "^[+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2}| ?%)?$";
+      "^[+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2}| ?%|w)?$";
 
   private static final String DNS_LABEL = "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$";
 
   public static final String LEVEL_NAME = DNS_LABEL;
   public static final int MOST_LEVELS = 32;
 
+  static final String QUEUE_NAME = "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$";
   static final String NAMESPACE = DNS_LABEL;
   static final String LABEL_KEY =
       "^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$";
