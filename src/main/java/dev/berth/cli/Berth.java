@@ -60,6 +60,7 @@ public final class Berth {
       List.of(
           ServeCommand.class,
           DemoCommand.class,
+          ValidateCommand.class,
           CompletionCommand.class,
           KubectlCompleteCommand.class);
 

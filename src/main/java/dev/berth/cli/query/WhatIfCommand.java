@@ -9,26 +9,18 @@ import dev.berth.kube.manifest.Manifest;
 import dev.berth.kube.manifest.ManifestReader;
 import dev.berth.kube.proposal.Essentials;
 import dev.berth.web.wire.WhatIfAnswer;
-import java.io.IOException;
 import java.io.PrintWriter;
-import java.io.UncheckedIOException;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
     name = "what-if",
     description = "Say what applying these manifests would lead to. Nothing is changed.")
 public final class WhatIfCommand extends QueryCommand {
-  @Option(
-      names = {"-f", "--filename"},
-      required = true,
-      paramLabel = "FILE",
-      description = "YAML or JSON, a directory of such files, or - for standard input. Repeatable.")
-  List<Path> files = new ArrayList<>();
+  @Mixin ManifestOptions files = new ManifestOptions();
 
   @Option(
       names = {"-n", "--namespace"},
@@ -38,28 +30,13 @@ public final class WhatIfCommand extends QueryCommand {
 
   @Override
   JsonNode fetch() {
-    List<Manifest> manifests = files.stream().flatMap(file -> read(file).stream()).toList();
+    List<Manifest> manifests = files.read();
     byte[] body = Essentials.toSend(manifests).getBytes(UTF_8);
     if (body.length > ManifestReader.LARGEST_BYTES) {
       throw new IllegalArgumentException("the manifests are too many for one question");
     }
     Route route = Route.to("what-if").with("namespace", service.namespaceOr(namespace));
     return service.ask(berth -> berth.post(route, "application/yaml", body));
-  }
-
-  private static List<Manifest> read(Path file) {
-    boolean piped = file.toString().equals("-");
-    String name = piped ? "standard input" : file.toString();
-    try {
-      List<Manifest> manifests =
-          piped ? ManifestReader.read(name, System.in) : ManifestReader.read(file);
-      if (manifests.isEmpty()) {
-        throw new IllegalArgumentException(name + ": there are no objects in it");
-      }
-      return manifests;
-    } catch (IOException failure) {
-      throw new UncheckedIOException(name + ": " + failure.getMessage(), failure);
-    }
   }
 
   @Override

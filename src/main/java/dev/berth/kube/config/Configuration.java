@@ -60,19 +60,8 @@ public final class Configuration {
 
   public List<Mirror<?, ?>> mirrors(KubernetesClient client) {
     return List.of(
-        mirror(
-            client,
-            QueueResource.class,
-            Configuration::readQueue,
-            queues,
-            (planner, name, queue) ->
-                limit.set(name, queue, (changed, spec) -> applyQueue(planner, changed, spec))),
-        mirror(
-            client,
-            PolicyResource.class,
-            Configuration::readPolicy,
-            policies,
-            Configuration::applyPolicy));
+        mirror(client, QueueResource.class, Configuration::readQueue, new QueueListener()),
+        mirror(client, PolicyResource.class, Configuration::readPolicy, this::policyChanged));
   }
 
   /** To be called on the planner's thread. */
@@ -103,33 +92,32 @@ public final class Configuration {
     }
   }
 
-  private static void applyPolicy(Planner planner, String name, @Nullable Policy policy) {
-    if (name.equals(PolicyResource.NAME)) {
-      planner.setPolicy(requireNonNullElse(policy, Policy.DEFAULT));
-    }
+  private void policyChanged(
+      @Nullable Declared<PolicyResource.Spec, Policy> before,
+      @Nullable Declared<PolicyResource.Spec, Policy> after) {
+    String name = requireNonNull(after == null ? before : after).name();
+    loop.submit(
+        planner -> {
+          Policy earlier = valueOf(policies.get(name));
+          Policy policy =
+              valueOf(
+                  policies.compute(
+                      name, (unused, old) -> after == null ? null : after.following(old)));
+          if (name.equals(PolicyResource.NAME) && !Objects.equals(policy, earlier)) {
+            planner.setPolicy(requireNonNullElse(policy, Policy.DEFAULT));
+          }
+        });
   }
 
-  private <S, V> Mirror<?, ?> mirror(
+  private static <V> @Nullable V valueOf(@Nullable Declared<?, V> declared) {
+    return declared == null ? null : declared.value();
+  }
+
+  private <F> Mirror<?, ?> mirror(
       KubernetesClient client,
       Class<? extends HasMetadata> type,
-      Function<GenericKubernetesResource, Declared<S, V>> reading,
-      Map<String, Declared<S, V>> known,
-      Change<V> change) {
-    Mirror.Listener<Declared<S, V>> listener =
-        (before, after) -> {
-          String name = requireNonNull(after == null ? before : after).name();
-          loop.submit(
-              planner -> {
-                Declared<S, V> earlier = known.get(name);
-                Declared<S, V> current =
-                    known.compute(
-                        name, (unused, old) -> after == null ? null : after.following(old));
-                V value = current == null ? null : current.value();
-                if (!Objects.equals(value, earlier == null ? null : earlier.value())) {
-                  change.apply(planner, name, value);
-                }
-              });
-        };
+      Function<GenericKubernetesResource, F> reading,
+      Mirror.Listener<F> listener) {
     Mirror<?, ?> mirror =
         new Mirror<>(
             HasMetadata.getPlural(type),
@@ -141,7 +129,32 @@ public final class Configuration {
     return mirror;
   }
 
-  private interface Change<V> {
-    void apply(Planner planner, String name, @Nullable V inForce);
+  /** Judges on the watch's thread, and gives the planner all that follows between two passes. */
+  private final class QueueListener
+      implements Mirror.Listener<Declared<QueueResource.Spec, QueueSpec>> {
+    private final DeclaredQueues declared = new DeclaredQueues();
+
+    @Override
+    public void changed(
+        @Nullable Declared<QueueResource.Spec, QueueSpec> before,
+        @Nullable Declared<QueueResource.Spec, QueueSpec> after) {
+      declared.put(requireNonNull(after == null ? before : after).name(), after);
+    }
+
+    @Override
+    public void whole() {
+      var changes = declared.judge();
+      if (!changes.isEmpty()) {
+        loop.submit(planner -> changes.forEach((name, queue) -> swap(planner, name, queue)));
+      }
+    }
+
+    private void swap(
+        Planner planner, String name, @Nullable Declared<QueueResource.Spec, QueueSpec> queue) {
+      QueueSpec earlier = valueOf(queue == null ? queues.remove(name) : queues.put(name, queue));
+      if (!Objects.equals(earlier, valueOf(queue))) {
+        limit.set(name, valueOf(queue), (changed, spec) -> applyQueue(planner, changed, spec));
+      }
+    }
   }
 }

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param <S> its spec as written
  * @param <V> the core's record of it
  * @param inForce its spec if that is valid, else its last valid one, if it ever had one
+ * @param applied the spec that its status says is in force
  * @param problem why its spec is invalid
  * @param status its status on the API server
  */
@@ -30,6 +31,7 @@ record Declared<S, V>(
     String uid,
     long generation,
     @Nullable Valid<S, V> inForce,
+    @Nullable Valid<S, V> applied,
     @Nullable String problem,
     JsonNode status) {
 
@@ -43,6 +45,7 @@ record Declared<S, V>(
   static <S, V> Declared<S, V> read(
       GenericKubernetesResource object, Class<S> specType, Function<S, V> translation) {
     JsonNode fields = JSON.valueToTree(object.getAdditionalProperties());
+    Valid<S, V> applied = inStatus(fields.at("/status/appliedSpec"), specType, translation);
     Valid<S, V> inForce;
     String problem = null;
     try {
@@ -53,7 +56,7 @@ record Declared<S, V>(
               translation);
     } catch (IllegalArgumentException invalid) {
       problem = invalid.getMessage();
-      inForce = lastApplied(fields.at("/status/appliedSpec"), specType, translation);
+      inForce = applied;
     }
     ObjectMeta metadata = object.getMetadata();
     return new Declared<>(
@@ -61,26 +64,35 @@ record Declared<S, V>(
         metadata.getUid(),
         requireNonNullElse(metadata.getGeneration(), 0L),
         inForce,
+        applied,
         problem,
         fields.path("status"));
   }
 
-  /** The status lags by a moment, so what this process had in force is the later valid spec. */
   Declared<S, V> following(@Nullable Declared<S, V> earlier) {
-    return problem != null && earlier != null && earlier.uid.equals(uid) && earlier.inForce != null
-        ? new Declared<>(name, uid, generation, earlier.inForce, problem, status)
-        : this;
+    return problem == null ? this : judged(lastApplied(earlier), problem);
+  }
+
+  /** The status lags by a moment, so what this process had in force is the later valid spec. */
+  @Nullable Valid<S, V> lastApplied(@Nullable Declared<S, V> earlier) {
+    return earlier != null && earlier.uid.equals(uid) && earlier.inForce != null
+        ? earlier.inForce
+        : applied;
+  }
+
+  Declared<S, V> judged(@Nullable Valid<S, V> spec, @Nullable String cause) {
+    return new Declared<>(name, uid, generation, spec, applied, cause, status);
   }
 
   Declared<S, V> refused(String cause) {
-    return new Declared<>(name, uid, generation, null, cause, status);
+    return judged(null, cause);
   }
 
   @Nullable V value() {
     return inForce == null ? null : inForce.value();
   }
 
-  private static <S, V> @Nullable Valid<S, V> lastApplied(
+  private static <S, V> @Nullable Valid<S, V> inStatus(
       JsonNode spec, Class<S> specType, Function<S, V> translation) {
     try {
       return spec.isObject() ? valid(spec, specType, translation) : null;

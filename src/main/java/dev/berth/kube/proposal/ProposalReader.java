@@ -30,7 +30,7 @@ public final class ProposalReader {
   private static final Pattern NAMESPACE = Pattern.compile("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?");
 
   /** A proposal, with remarks on what it leaves out, each led by a file and a line. */
-  public record Reading(Proposal proposal, List<String> notes) {}
+  public record Reading(Proposal proposal, List<String> notes, List<Manifest> manifests) {}
 
   private record Entry(Kind kind, Submission.Id id, Manifest manifest) {}
 
@@ -65,7 +65,7 @@ public final class ProposalReader {
         .map(entry -> entry.id().namespace())
         .distinct()
         .forEach(checkNamespace);
-    return new Reading(reader.proposal(admission), reader.notes);
+    return new Reading(reader.proposal(admission), reader.notes, manifests);
   }
 
   private void identify(Manifest manifest, String defaultNamespace) {

@@ -51,6 +51,9 @@ public final class Mirror<T extends HasMetadata, F> implements AutoCloseable {
   public interface Listener<F> {
     /** An object came ({@code before} is null), changed, or went ({@code after} is null). */
     void changed(@Nullable F before, @Nullable F after);
+
+    /** What it has been told is now a state that the cluster was in, and not part of a list. */
+    default void whole() {}
   }
 
   private final String kind;
@@ -256,6 +259,7 @@ public final class Mirror<T extends HasMetadata, F> implements AutoCloseable {
 
   private synchronized void retainOnly(Set<String> keys) {
     facts.keySet().stream().filter(key -> !keys.contains(key)).toList().forEach(this::remove);
+    listener.whole();
   }
 
   private static String key(HasMetadata object) {
@@ -305,6 +309,7 @@ public final class Mirror<T extends HasMetadata, F> implements AutoCloseable {
         } else if (action == Watcher.Action.ADDED || action == Watcher.Action.MODIFIED) {
           put(key(object), object);
         }
+        listener.whole();
         version = object.getMetadata().getResourceVersion();
         heardAtNanos = System.nanoTime();
       }

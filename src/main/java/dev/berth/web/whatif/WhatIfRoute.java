@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.berth.core.plan.Copying;
 import dev.berth.core.plan.PlannerCopy;
+import dev.berth.core.queue.QueueSpec;
 import dev.berth.core.whatif.Forecast;
 import dev.berth.core.whatif.Proposal;
 import dev.berth.core.whatif.WhatIf;
 import dev.berth.kube.manifest.InvalidManifest;
 import dev.berth.kube.manifest.ManifestReader;
 import dev.berth.kube.proposal.ProposalReader;
+import dev.berth.kube.proposal.TreeCheck;
 import dev.berth.web.api.ApiError;
 import dev.berth.web.api.Endpoint;
 import dev.berth.web.api.PlannerSource;
@@ -59,6 +61,7 @@ public final class WhatIfRoute {
       DoubleSupplier timeUsed = () -> (System.nanoTime() - start) / (double) TIME_ALLOWED.toNanos();
       ProposalReader.Reading reading = read(request);
       PlannerCopy copy = copy(timeUsed);
+      checkTree(copy, reading);
       Forecast forecast = WhatIf.forecast(copy, reading.proposal(), timeUsed);
       return new Answers(request.viewer()).of(forecast, copy.takenAt(), reading.notes());
     } catch (WhatIf.OutOfTime late) {
@@ -97,6 +100,18 @@ public final class WhatIfRoute {
               + reading.notes().stream().findFirst().map(note -> ". " + note).orElse(""));
     }
     return reading;
+  }
+
+  private static void checkTree(PlannerCopy copy, ProposalReader.Reading reading) {
+    List<QueueSpec> queues = reading.proposal().queues();
+    if (!queues.isEmpty()) {
+      List<String> problems =
+          TreeCheck.onTopOf(copy.all(QueueSpec.class).toList(), queues, reading.manifests())
+              .problems();
+      if (!problems.isEmpty()) {
+        throw new ApiError(400, problems.get(0));
+      }
+    }
   }
 
   private PlannerCopy copy(DoubleSupplier timeUsed) {

@@ -105,7 +105,13 @@ class DeclaredTest {
     var newerThanTheStatus = queue("spec: {max: {cpu: 2}}");
     var namesake =
         new Declared<>(
-            "q", "another", 1, newerThanTheStatus.inForce(), null, newerThanTheStatus.status());
+            "q",
+            "another",
+            1,
+            newerThanTheStatus.inForce(),
+            null,
+            null,
+            newerThanTheStatus.status());
 
     assertThat(invalid.following(null).value().max())
         .containsEntry("cpu", new Amount.Quantity(1000));

@@ -228,6 +228,8 @@ class WhatIfRouteTest implements PlannerSource {
             QUEUE.replace("gpu: 2", "gpu: many"),
             "7: Queue owner: guarantee of nvidia.com/gpu is \"many\""),
         arguments(
+            QUEUE + "  parent: owner", "4: Queue owner: the parents form a cycle: owner > owner"),
+        arguments(
             QUEUE.replace("guarantee", "guaranty"),
             "6: Queue owner: there is no field spec.guaranty"),
         arguments(

@@ -1,0 +1,83 @@
+package dev.berth.cli;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.berth.cli.query.ManifestOptions;
+import dev.berth.cli.text.OutputOptions;
+import dev.berth.cli.text.Table;
+import dev.berth.cli.text.Text;
+import dev.berth.core.queue.Outline;
+import dev.berth.kube.config.Capacities;
+import dev.berth.kube.proposal.TreeCheck;
+import java.io.PrintWriter;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "validate",
+    description = "Judge Queues and the policy as the service would, and print the tree. Offline.")
+final class ValidateCommand implements Callable<Integer> {
+  @Spec CommandSpec command;
+  @Mixin ManifestOptions files = new ManifestOptions();
+  @Mixin OutputOptions output = new OutputOptions();
+
+  @Option(
+      names = "--capacity",
+      split = ",",
+      paramLabel = "RESOURCE=QUANTITY",
+      description = "Show shares as quantities of such a cluster, as in cpu=200,memory=1Ti.")
+  Map<String, String> capacity = new LinkedHashMap<>();
+
+  @Override
+  public Integer call() {
+    Map<String, Long> units = capacityInUnits();
+    TreeCheck check = TreeCheck.ofWholeTree(files.read());
+    List<Outline.Row> rows = Outline.of(check.inForce(), units);
+    PrintWriter out = command.commandLine().getOut();
+    if (output.isJson()) {
+      ObjectMapper json = new ObjectMapper();
+      OutputOptions.printJson(
+          json.createObjectNode()
+              .put("valid", check.problems().isEmpty())
+              .putPOJO("problems", check.problems())
+              .putPOJO("notes", check.notes())
+              .putPOJO("queues", rows),
+          out);
+    } else if (!rows.isEmpty()) {
+      new Table<Outline.Row>()
+          .column("QUEUE", row -> "  ".repeat(row.depth()) + row.name())
+          .column("GUARANTEE", row -> line(row.guarantee()))
+          .column("MAX", row -> line(row.max()))
+          .print(rows, out);
+    }
+    out.flush();
+    PrintWriter err = command.commandLine().getErr();
+    check.notes().forEach(note -> err.println("Note: " + Text.printable(note)));
+    check.problems().forEach(problem -> err.println(Text.printable(problem)));
+    err.flush();
+    return check.problems().isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
+  }
+
+  private Map<String, Long> capacityInUnits() {
+    try {
+      return Capacities.parse(capacity);
+    } catch (IllegalArgumentException invalid) {
+      throw new ParameterException(command.commandLine(), invalid.getMessage(), invalid);
+    }
+  }
+
+  private static String line(Map<String, String> amounts) {
+    return amounts.entrySet().stream()
+        .map(amount -> amount.getKey() + "=" + amount.getValue())
+        .collect(Collectors.joining(","));
+  }
+}

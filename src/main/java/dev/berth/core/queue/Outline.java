@@ -1,0 +1,129 @@
+package dev.berth.core.queue;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.berth.core.model.NodeInfo;
+import dev.berth.core.model.Resources;
+import dev.berth.core.state.ClusterState;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A tree's effective shares without a cluster. A resource whose capacity is not given is resolved
+ * on two very large clusters, which tells the part that is fixed from the part that grows.
+ */
+public final class Outline {
+  /** Usual percentages and weights divide it evenly, so rounding is not taken for a fixed part. */
+  private static final long LARGE = 9L * 9 * 7 * 11 * 13 * 1_000_000_000_000L;
+
+  /** One queue. Its amounts read as {@code 12}, {@code 25%} of the cluster or {@code 25%-3}. */
+  public record Row(
+      String name,
+      @Nullable String parent,
+      int depth,
+      Map<String, String> guarantee,
+      Map<String, String> max) {}
+
+  private Outline() {}
+
+  /** The queues of a valid tree, each followed by those under it. */
+  public static List<Row> of(Collection<QueueSpec> specs, Map<String, Long> capacity) {
+    Map<String, Set<String>> named = namedAtOrUnder(specs);
+    Set<String> fixed =
+        specs.stream()
+            .flatMap(spec -> spec.guarantee().entrySet().stream())
+            .filter(entry -> entry.getValue() instanceof Amount.Quantity)
+            .map(Map.Entry::getKey)
+            .collect(Collectors.toSet());
+    Map<String, Queue> once = resolved(specs, capacity, LARGE);
+    Map<String, Queue> twice = resolved(specs, capacity, 2 * LARGE);
+    Map<String, List<QueueSpec>> byParent =
+        specs.stream()
+            .sorted(Comparator.comparing(QueueSpec::name).reversed())
+            .collect(Collectors.groupingBy(spec -> requireNonNullElse(spec.parent(), "")));
+    List<Row> rows = new ArrayList<>();
+    Map<String, Integer> depths = new HashMap<>();
+    Deque<QueueSpec> next = new ArrayDeque<>();
+    byParent.getOrDefault("", List.of()).forEach(next::push);
+    while (!next.isEmpty()) {
+      QueueSpec spec = next.pop();
+      Queue small = requireNonNull(once.get(spec.name()));
+      Queue large = requireNonNull(twice.get(spec.name()));
+      Map<String, String> guarantee = new TreeMap<>();
+      for (String it : named.getOrDefault(spec.name(), Set.of())) {
+        guarantee.put(
+            it, format(it, small.guarantee.get(it), large.guarantee.get(it), fixed.contains(it)));
+      }
+      Map<String, String> max = new TreeMap<>();
+      small.max.forEach(
+          (it, most) -> max.put(it, format(it, most, large.max.getOrDefault(it, 0L), false)));
+      int depth = depths.getOrDefault(spec.parent(), -1) + 1;
+      depths.put(spec.name(), depth);
+      rows.add(new Row(spec.name(), spec.parent(), depth, guarantee, max));
+      byParent.getOrDefault(spec.name(), List.of()).forEach(next::push);
+    }
+    return rows;
+  }
+
+  /** The cpu or memory that comes with another resource depends on the nodes, and is left out. */
+  private static Map<String, Set<String>> namedAtOrUnder(Collection<QueueSpec> specs) {
+    Map<String, QueueSpec> byName = new HashMap<>();
+    specs.forEach(spec -> byName.put(spec.name(), spec));
+    Map<String, Set<String>> named = new HashMap<>();
+    for (QueueSpec spec : specs) {
+      for (QueueSpec at = spec; at != null; at = byName.get(at.parent())) {
+        named.computeIfAbsent(at.name(), it -> new TreeSet<>()).addAll(spec.guarantee().keySet());
+      }
+    }
+    return named;
+  }
+
+  private static Map<String, Queue> resolved(
+      Collection<QueueSpec> specs, Map<String, Long> capacity, long otherwise) {
+    QueueTree tree = new QueueTree();
+    ClusterState state = new ClusterState(tree);
+    Map<String, Long> offered = new TreeMap<>(capacity);
+    for (QueueSpec spec : specs) {
+      tree.put(spec);
+      spec.guarantee().keySet().forEach(resource -> offered.putIfAbsent(resource, otherwise));
+      spec.max().keySet().forEach(resource -> offered.putIfAbsent(resource, otherwise));
+    }
+    // A node for each resource, so that none comes with another.
+    offered.forEach(
+        (resource, amount) ->
+            state.putNode(
+                new NodeInfo(resource, Map.of(), List.of(), Resources.of(resource, amount), true)));
+    tree.resolve(state.topology(), true);
+    return tree.queues().stream().collect(Collectors.toMap(Queue::name, queue -> queue));
+  }
+
+  private static String format(String resource, long onSmall, long onLarge, boolean anyFixed) {
+    if (onSmall == onLarge) {
+      return Resources.format(resource, onSmall);
+    }
+    long fixed = anyFixed ? 2 * onSmall - onLarge : 0;
+    String percent =
+        BigDecimal.valueOf(onLarge - onSmall)
+                .divide(BigDecimal.valueOf(LARGE / 100), 3, RoundingMode.HALF_UP)
+                .stripTrailingZeros()
+                .toPlainString()
+            + "%";
+    return fixed == 0
+        ? percent
+        : percent + (fixed < 0 ? "-" : "+") + Resources.format(resource, Math.abs(fixed));
+  }
+}

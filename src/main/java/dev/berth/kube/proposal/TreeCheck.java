@@ -1,0 +1,93 @@
+package dev.berth.kube.proposal;
+
+import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.TreeVerdict;
+import dev.berth.kube.manifest.InvalidManifest;
+import dev.berth.kube.manifest.Manifest;
+import dev.berth.kube.resources.Schemas;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/**
+ * The service's verdict on manifests of Queues and the policy.
+ *
+ * @param problems each led by a file and a line, as are the notes
+ */
+public record TreeCheck(Collection<QueueSpec> inForce, List<String> problems, List<String> notes) {
+  /** As if they were applied, in this order, to a cluster that has no Queue. */
+  public static TreeCheck ofWholeTree(List<Manifest> manifests) {
+    List<String> problems = new ArrayList<>();
+    List<String> notes = new ArrayList<>();
+    List<QueueSpec> queues = new ArrayList<>();
+    Map<List<String>, Manifest> seen = new HashMap<>();
+    Admission admission = Admission.withoutCluster();
+    for (Manifest manifest : manifests) {
+      Kind kind = Kind.of(manifest).orElse(null);
+      Manifest first =
+          seen.putIfAbsent(
+              List.of(manifest.apiVersion(), manifest.kind(), manifest.name()), manifest);
+      if (kind != Kind.QUEUE && kind != Kind.POLICY) {
+        boolean ours = manifest.apiVersion().startsWith(Schemas.GROUP);
+        (ours ? problems : notes)
+            .add(
+                manifest.remark(
+                    "",
+                    ours
+                        ? "Berth has no such kind in " + manifest.apiVersion()
+                        : "left out, since it is none of Berth's resources"));
+      } else if (first != null) {
+        problems.add(
+            manifest.remark(
+                "", "it is given twice, first at %s:%d".formatted(first.file(), first.lineOf(""))));
+      } else {
+        try {
+          var reading = ProposalReader.read(List.of(manifest), "default", admission, any -> {});
+          queues.addAll(reading.proposal().queues());
+          notes.addAll(reading.notes());
+        } catch (InvalidManifest invalid) {
+          problems.add(String.valueOf(invalid.getMessage()));
+        }
+      }
+    }
+    TreeCheck tree = onTopOf(List.of(), queues, manifests);
+    problems.addAll(tree.problems());
+    return new TreeCheck(tree.inForce(), problems, notes);
+  }
+
+  /** As if {@code queues}, which were read from {@code manifests}, were applied to these. */
+  public static TreeCheck onTopOf(
+      List<QueueSpec> present, List<QueueSpec> queues, List<Manifest> manifests) {
+    Map<String, Manifest> sources = new LinkedHashMap<>();
+    manifests.stream()
+        .filter(manifest -> Kind.of(manifest).equals(Optional.of(Kind.QUEUE)))
+        .forEach(manifest -> sources.putIfAbsent(manifest.name(), Essentials.received(manifest)));
+    Map<String, QueueSpec> applied = new HashMap<>();
+    present.forEach(queue -> applied.put(queue.name(), queue));
+    Map<String, QueueSpec> wanted = new HashMap<>(applied);
+    Instant next =
+        present.stream().map(QueueSpec::createdAt).max(Instant::compareTo).orElse(Instant.EPOCH);
+    for (QueueSpec queue : queues) {
+      next = next.plusSeconds(1);
+      QueueSpec former = applied.get(queue.name());
+      wanted.put(queue.name(), queue.withCreatedAt(former == null ? next : former.createdAt()));
+    }
+    TreeVerdict verdict = TreeVerdict.of(wanted, applied, sources.keySet());
+    List<String> problems =
+        sources.values().stream()
+            .map(
+                manifest -> {
+                  String problem = verdict.problems().get(manifest.name());
+                  return problem == null ? null : manifest.remark("/spec", problem);
+                })
+            .filter(Objects::nonNull)
+            .toList();
+    return new TreeCheck(verdict.inForce().values(), problems, List.of());
+  }
+}

@@ -1,0 +1,82 @@
+package dev.berth.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ValidateCommandTest {
+  private static final String TREE =
+      "a parent: ml, guarantee: {cpu: 10}; b parent: ml, guarantee: {cpu: 1w}, max: {cpu: 75%};"
+          + "ml guarantee: {cpu: 50%}, max: {cpu: 80%}";
+
+  @TempDir Path folder;
+
+  @Test
+  void printsTheTreeWithSharesOfTheCluster() throws IOException {
+    assertThat(Cli.run("validate", "-f", file(TREE)).output().lines())
+        .satisfiesExactly(
+            line -> assertThat(line).matches("QUEUE +GUARANTEE +MAX"),
+            line -> assertThat(line).matches("ml +cpu=50% +cpu=80%"),
+            line -> assertThat(line).matches("  a +cpu=10 .*"),
+            line -> assertThat(line).matches("  b +cpu=50%-10 +cpu=60%"));
+  }
+
+  @Test
+  void aCapacityTurnsThemIntoQuantities() throws IOException {
+    var json = Cli.run("validate", "-f", file(TREE), "--capacity=cpu=200", "-o", "json").json();
+
+    assertThat(json.at("/queues/2/guarantee/cpu").asText()).isEqualTo("90");
+    assertThat(Cli.run("validate", "-f", file(TREE), "--capacity=cpu=5%").exitCode()).isEqualTo(2);
+  }
+
+  @Test
+  void aFileFromWindowsGivesTheSame() throws IOException {
+    Path clean = Path.of(file(TREE));
+    Path windows = folder.resolve("windows.yaml");
+    Files.writeString(windows, Files.readString(clean).replace("\n", "\r\n"), UTF_16);
+
+    assertThat(Cli.run("validate", "-f", windows.toString()))
+        .isEqualTo(Cli.run("validate", "-f", clean.toString()));
+  }
+
+  @ParameterizedTest(name = "{1}")
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "a parent: b; b parent: a | queues.yaml:4: Queue a: the parents form a cycle: a > b > a",
+        "a parent: lm | the parent of queue a is lm, which does not exist",
+        "a parent: b; b maxx: 1 | the parent of queue a is b, which is invalid",
+        "a parent: default | default",
+        "a guarantee: {cpu: 60%}; b guarantee: {cpu: 50%} | Queue b: the shares of cpu under the root add up to 110% (a 60%, b 50%)",
+        "p guarantee: {cpu: 10}; a parent: p, guarantee: {cpu: 50%}; b parent: p, guarantee: {cpu: 6} | under queue p add up to 11 (a 5, b 6), but it has 10",
+        "p max: {cpu: 4}; a parent: p, guarantee: {cpu: 6} | of the queues under queue p (6) is above its maximum (4)",
+        "p guarantee: {cpu: 10}; a parent: p, guarantee: {cpu: 50%}, max: {cpu: 4} | of queue a (5) is above its maximum (4)",
+        "p maxPriority: 1; a parent: p, guarantee: {cpu: 60%}; b guarantee: {cpu: 60%} | under the root add up to 120%",
+        "a max: {cpu: 1}; a max: {cpu: 2} | it is given twice"
+      })
+  void anInvalidTreeNamesTheQueueAndTheFigures(String queues, String problem) throws IOException {
+    Cli result = Cli.run("validate", "-f", file(queues));
+
+    assertThat(result.err()).contains(problem);
+    assertThat(result.exitCode()).isEqualTo(1);
+  }
+
+  /** Each of the {@code queues} is a name and a spec. */
+  private String file(String queues) throws IOException {
+    StringBuilder text = new StringBuilder();
+    for (String queue : queues.split("; ?", -1)) {
+      String[] parts = queue.split(" ", 2);
+      text.append(
+          "apiVersion: berth.dev/v1alpha1\nkind: Queue\nmetadata: {name: %s}\nspec: {%s}\n---\n"
+              .formatted(parts[0], parts[1]));
+    }
+    return Files.writeString(folder.resolve("queues.yaml"), text).toString();
+  }
+}
