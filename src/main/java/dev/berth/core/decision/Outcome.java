@@ -52,6 +52,8 @@ public enum Outcome {
               Reason.BACKOFF_LIMIT,
               Reason.GRACE_CAPPED,
               Reason.INVALID_ANNOTATION,
+              Reason.MOVE_REFUSED,
+              Reason.QUEUE_LOST,
               Reason.UNKNOWN_ANNOTATION);
     };
   }

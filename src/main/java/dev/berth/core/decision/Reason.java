@@ -10,6 +10,7 @@ public enum Reason {
   UNKNOWN_QUEUE("UnknownQueue", "its queue does not exist"),
   QUEUE_FORBIDDEN("QueueForbidden", "its namespace may not submit to the queue it names"),
   QUEUE_IS_PARENT("QueueIsParent", "its queue has queues under it, and only a leaf holds pods"),
+  QUEUE_STOPPED("QueueStopped", "its queue is stopped, and starts no new workload"),
   GATED("Gated", "it has a scheduling gate"),
   VOLUME_CLAIM("VolumeClaim", "a volume claim is missing or cannot be used"),
   MEMBERS_DISAGREE("MembersDisagree", "the pods of its gang disagree"),
@@ -62,6 +63,8 @@ public enum Reason {
 
   // Of a warning.
   BACKOFF_LIMIT("BackoffLimit", "an eviction could use up the backoffLimit of its Job"),
+  MOVE_REFUSED("MoveRefused", "it cannot move to the queue that its label names"),
+  QUEUE_LOST("QueueLost", "the queue that it ran in is gone or has become a parent"),
   GRACE_CAPPED("GraceCapped", "its grace period is longer than an eviction will give it"),
   UNKNOWN_ANNOTATION("UnknownAnnotation", "it has a berth.dev annotation that Berth does not know");
 
@@ -87,6 +90,7 @@ public enum Reason {
     return this == UNKNOWN_QUEUE
         || this == QUEUE_FORBIDDEN
         || this == QUEUE_IS_PARENT
+        || this == QUEUE_STOPPED
         || this == ABOVE_MAXIMUM
         || this == AT_MAXIMUM
         || this == DRIVER_SHARE

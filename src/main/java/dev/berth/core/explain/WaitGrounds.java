@@ -93,6 +93,7 @@ public final class WaitGrounds {
     return switch (refusal.reason()) {
       case INVALID_ANNOTATION -> problem("Correct or remove the annotation.");
       case UNKNOWN_QUEUE -> problem("Create that Queue, or correct or remove the label.");
+      case QUEUE_STOPPED -> problem("Set that Queue's state to Running, or use another queue.");
       case QUEUE_IS_PARENT -> problem("Name a leaf in the label, or list the namespace in a leaf.");
       case QUEUE_FORBIDDEN ->
           problem(
@@ -150,6 +151,8 @@ public final class WaitGrounds {
           GANG_TIMEOUT,
           GANG_BROKEN,
           BACKOFF_LIMIT,
+          MOVE_REFUSED,
+          QUEUE_LOST,
           GRACE_CAPPED,
           UNKNOWN_ANNOTATION ->
           throw new IllegalArgumentException(refusal.reason() + " is no reason to wait");

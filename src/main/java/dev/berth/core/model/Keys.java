@@ -24,5 +24,8 @@ public final class Keys {
   /** Berth changes this annotation to make kube-scheduler try a pod again. */
   public static final String WAKE = PREFIX + "wake";
 
+  /** Berth notes here the queue label that stays in force, and the refused one: {@code old>new}. */
+  public static final String REFUSED_MOVE = PREFIX + "refused-move";
+
   private Keys() {}
 }

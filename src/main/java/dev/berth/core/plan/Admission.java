@@ -25,15 +25,18 @@ final class Admission {
 
   private final World world;
   private final Waitlist waitlist;
+  private Stops stops;
 
   Admission(World world, Waitlist waitlist) {
     this.world = world;
     this.waitlist = waitlist;
+    stops = new Stops(world.queues());
   }
 
   /** Moves each unit to where it now belongs: among those left out, or those to be planned. */
   void judge(List<Unit> units) {
     Map<Map<Shape, Integer>, Optional<Refusal>> verdicts = new HashMap<>();
+    stops = new Stops(world.queues());
     for (Unit unit : units) {
       if (!world.guarded(unit.workload(), () -> apply(unit, refusalOf(unit, verdicts)))) {
         apply(unit, Refusal.of(Reason.FAULT));
@@ -70,6 +73,10 @@ final class Admission {
     Unit gang = unit.gangAbove();
     if (gang != null && gang.problem() != null) {
       return gang.problem();
+    }
+    Refusal stopped = stops.refusalOf(unit);
+    if (stopped != null) {
+      return stopped;
     }
     for (Pod pod : unit.waitingPods()) {
       Refusal unseen = unseenGroupOf(pod);

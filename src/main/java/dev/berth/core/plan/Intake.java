@@ -23,17 +23,23 @@ final class Intake {
   private final World world;
   private final Parts parts;
   private final Unconfirmed unconfirmed;
+  private final Moves moves;
   // kube-scheduler's cache can be behind ours, and a late verb must not bring a pod back.
   private final Set<String> removed = new LinkedHashSet<>();
 
-  Intake(World world, Parts parts) {
+  Intake(World world, Parts parts, Moves moves) {
+    this.moves = moves;
     this.world = world;
     this.parts = parts;
     unconfirmed = parts.unconfirmed();
   }
 
-  void put(PodInfo info) {
-    Pod known = world.state().pod(info.ref().uid());
+  void put(PodInfo seen) {
+    Pod known = world.state().pod(seen.ref().uid());
+    PodInfo info = moves.checked(seen, known);
+    if (known != null && (!known.isBound() || !info.status().isLive())) {
+      noteStartOrEnd(known, info);
+    }
     PodStatus before = known == null ? PodStatus.NEW : known.status();
     PodOptions optionsBefore = known == null || !known.isConfirmed() ? null : known.options();
     Unit waitedIn = known != null && known.isWaiting() ? known.unit() : null;
@@ -96,7 +102,18 @@ final class Intake {
     }
   }
 
+  /** In a stopped queue, whether a pod may start depends on the rest of its workload. */
+  private void noteStartOrEnd(Pod pod, PodInfo info) {
+    if (info.managed()
+        && info.status().node() != null
+        && (pod.hasUnit() || pod.isBound())
+        && Stops.stoppedAt(pod.account(), world.queues()) != null) {
+      world.changes().changeSupply();
+    }
+  }
+
   private void drop(Pod pod) {
+    noteStartOrEnd(pod, pod.info());
     forget(pod);
     unconfirmed.remove(pod);
     world.state().removePod(pod);

@@ -52,6 +52,7 @@ public final class Planner {
   private final ClusterState state;
   private final Parts parts;
   private final Intake intake;
+  private final Moves moves;
   private final Pass pass;
   private final Filter filter;
   private final Preemption preemption;
@@ -62,7 +63,8 @@ public final class Planner {
     world = World.create(clock, outbox);
     state = world.state();
     parts = Parts.create(world);
-    intake = new Intake(world, parts);
+    moves = new Moves(world, parts.reporter());
+    intake = new Intake(world, parts, moves);
     pass = new Pass(world, parts);
     filter = new Filter(world, parts, pass);
     preemption = new Preemption(world, parts, pass);
@@ -177,7 +179,10 @@ public final class Planner {
 
   public void putQueue(QueueSpec queue) {
     facts.keep(queue, Planner::putQueue, queue.name());
-    world.queues().put(queue).ifPresent(this::reassign);
+    moves.displacing(
+        queue.parent(),
+        "has become a parent",
+        () -> world.queues().put(queue).ifPresent(this::reassign));
   }
 
   public void removeQueue(String name) {
@@ -187,7 +192,7 @@ public final class Planner {
         .queues()
         .unitsOf(name)
         .forEach(unit -> unit.pods().forEach(pod -> pod.extendNoticeTo(reprieve)));
-    world.queues().remove(name).ifPresent(this::reassign);
+    moves.displacing(name, "is gone", () -> world.queues().remove(name).ifPresent(this::reassign));
   }
 
   private void reassign(Predicate<String> concerned) {

@@ -236,7 +236,7 @@ final class Reporter {
     observed.remove(unit);
   }
 
-  private void warn(Pod pod, Reason reason, String message) {
+  void warn(Pod pod, Reason reason, String message) {
     world.record(decision(pod, Outcome.WARNED, reason, message, null, Grounds.of(message + ".")));
   }
 

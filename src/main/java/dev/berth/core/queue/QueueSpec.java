@@ -25,7 +25,8 @@ public record QueueSpec(
     Map<String, Amount> max,
     @Nullable Integer maxPriority,
     EvictionTimes.Overrides times,
-    Position position) {
+    Position position,
+    QueueState state) {
   /** The queue of every namespace that no Queue claims. */
   public static final String DEFAULT = "default";
 
@@ -59,17 +60,32 @@ public record QueueSpec(
         max,
         maxPriority,
         times,
-        Position.UNDER_ROOT);
+        Position.UNDER_ROOT,
+        QueueState.RUNNING);
   }
 
   public QueueSpec withCreatedAt(Instant time) {
     return new QueueSpec(
-        name, time, namespaces, submitters, guarantee, max, maxPriority, times, position);
+        name, time, namespaces, submitters, guarantee, max, maxPriority, times, position, state);
   }
 
   public QueueSpec with(Position place) {
     return new QueueSpec(
-        name, createdAt, namespaces, submitters, guarantee, max, maxPriority, times, place);
+        name, createdAt, namespaces, submitters, guarantee, max, maxPriority, times, place, state);
+  }
+
+  public QueueSpec with(QueueState newState) {
+    return new QueueSpec(
+        name,
+        createdAt,
+        namespaces,
+        submitters,
+        guarantee,
+        max,
+        maxPriority,
+        times,
+        position,
+        newState);
   }
 
   /** Null for the root. */

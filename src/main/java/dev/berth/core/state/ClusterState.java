@@ -205,6 +205,11 @@ public final class ClusterState {
     }
   }
 
+  /** The queue that a managed pod asks for, whatever its gang is charged to. */
+  public Assignment assignmentOf(PodInfo info) {
+    return queues.assign(info, membershipOf(info).queues(), null);
+  }
+
   /** Where a managed pod belongs, by what is known now. */
   public Membership membershipOf(PodInfo info) {
     return new Recognition(info, policy.frameworks(), workloads::termsOf).read();

@@ -41,6 +41,15 @@ final class PodWrites {
     return new Request(Write.MARK, path(action.pod(), "status"), Request.STRATEGIC_PATCH, patch);
   }
 
+  static Request note(Action.NoteRefusedMove action) {
+    ObjectNode patch = patchOf(action.pod());
+    patch
+        .withObjectProperty("metadata")
+        .putObject("annotations")
+        .put(Keys.REFUSED_MOVE, action.note());
+    return new Request(Write.MARK, path(action.pod(), "status"), Request.STRATEGIC_PATCH, patch);
+  }
+
   static Request evict(Action.Evict action) {
     PodRef pod = action.pod();
     ObjectNode eviction =

@@ -56,13 +56,19 @@ public final class StatusWriter {
       uids.add(policy.uid());
       write(PolicyResource.class, policy, statuses -> statuses.policy(policy.value()));
     }
+    Map<String, QueueSpec> inForce = new HashMap<>();
+    view.queues.forEach(queue -> inForce.compute(queue.name(), (name, none) -> queue.value()));
     for (Declared<QueueResource.Spec, QueueSpec> queue : view.queues) {
       uids.add(queue.uid());
       QueueResource.Spec applied = queue.inForce() == null ? null : queue.inForce().spec();
       write(
           QueueResource.class,
           queue,
-          statuses -> statuses.queue(applied, reports.get(queue.name())));
+          statuses ->
+              statuses.queue(
+                  applied,
+                  reports.get(queue.name()),
+                  QueueStates.stoppedAt(queue.name(), inForce)));
     }
     writtenByUid.keySet().retainAll(uids);
     failureByUid.keySet().retainAll(uids);

@@ -33,7 +33,10 @@ final class Statuses {
     this.now = now;
   }
 
-  QueueResource.Status queue(QueueResource.@Nullable Spec applied, @Nullable QueueReport report) {
+  QueueResource.Status queue(
+      QueueResource.@Nullable Spec applied,
+      @Nullable QueueReport report,
+      @Nullable String stoppedAt) {
     if (applied == null || report == null) {
       return new QueueResource.Status(
           declared.generation(),
@@ -69,7 +72,8 @@ final class Statuses {
             warning(
                 "BorrowingBlocked",
                 "BudgetBlocksReclaim",
-                report.borrowingBlocked() ? Reason.BORROWING_BLOCKED.summary() : ""));
+                report.borrowingBlocked() ? Reason.BORROWING_BLOCKED.summary() : ""),
+            drained(stoppedAt, report.boundPods()));
     return new QueueResource.Status(
         declared.generation(),
         conditions,
@@ -117,6 +121,17 @@ final class Statuses {
     String consequence =
         declared.inForce() == null ? withNothingInForce : "The last valid spec stays in force";
     return condition("Ready", false, "Invalid", declared.problem() + ". " + consequence);
+  }
+
+  private Condition drained(@Nullable String stoppedAt, int boundPods) {
+    if (stoppedAt == null) {
+      return condition("Drained", false, "Running", "");
+    }
+    return condition(
+        "Drained",
+        boundPods == 0,
+        boundPods == 0 ? "Stopped" : "Draining",
+        "queue %s is stopped".formatted(stoppedAt));
   }
 
   /** True if there is a message. */

@@ -1,0 +1,44 @@
+package dev.berth.core.plan;
+
+import dev.berth.core.decision.Reason;
+import dev.berth.core.decision.Refusal;
+import dev.berth.core.queue.QueueState;
+import dev.berth.core.queue.QueueTree;
+import dev.berth.core.state.Account;
+import dev.berth.core.state.Unit;
+import dev.berth.core.state.Workload;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A stopped queue lets the workloads that have started finish, and starts no other. */
+final class Stops {
+  private final QueueTree queues;
+  private final Map<Workload, Boolean> started = new HashMap<>();
+
+  /** For one batch of units, during which no pod is bound or removed. */
+  Stops(QueueTree queues) {
+    this.queues = queues;
+  }
+
+  /** The nearest stopped queue from this one upwards. */
+  static @Nullable Account stoppedAt(Account account, QueueTree queues) {
+    Account level = account;
+    while (level != null && queues.of(level).spec().state() != QueueState.STOPPED) {
+      level = level.parent();
+    }
+    return level;
+  }
+
+  @Nullable Refusal refusalOf(Unit unit) {
+    Account stopped = stoppedAt(unit.account(), queues);
+    return stopped == null || started.computeIfAbsent(unit.workload(), Stops::hasStarted)
+        ? null
+        : new Refusal(Reason.QUEUE_STOPPED, "queue %s is stopped".formatted(stopped.name()));
+  }
+
+  /** A pod that has succeeded counts, so a Job that runs one pod at a time gets to its end. */
+  private static boolean hasStarted(Workload workload) {
+    return workload.pods().stream().anyMatch(pod -> pod.status().node() != null);
+  }
+}

@@ -1,0 +1,171 @@
+package dev.berth.core.plan;
+
+import static dev.berth.core.Facts.cpus;
+import static dev.berth.core.Facts.node;
+import static dev.berth.core.Facts.pod;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.berth.core.Facts;
+import dev.berth.core.PlannerRig;
+import dev.berth.core.decision.Decision;
+import dev.berth.core.decision.Reason;
+import dev.berth.core.model.EvictionTimes;
+import dev.berth.core.model.Keys;
+import dev.berth.core.model.Resources;
+import dev.berth.core.queue.Position;
+import dev.berth.core.queue.QueueReport;
+import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.QueueState;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class LiveChangesTest {
+  private static final Duration REVIEW = Duration.ofSeconds(2);
+
+  private final PlannerRig rig = cluster();
+
+  @Test
+  void aStoppedParentLetsStartedWorkloadsFinishAndStartsNoOther() {
+    rig.add(job("j1").on("n"), pod("big", cpus(8)).in("a"));
+    rig.planner.putQueue(queue("top", null, 100).with(QueueState.STOPPED));
+    rig.add(job("j2"), pod("new", cpus(1)).in("a")).after(REVIEW);
+
+    assertThat(rig.nodeOf("j2")).isEqualTo("n");
+    assertThat(rig.refusalOf("new").detail()).isEqualTo("queue top is stopped");
+    assertThat(rig.refusalOf("big").reason()).isEqualTo(Reason.QUEUE_STOPPED);
+
+    rig.planner.putQueue(queue("top", null, 100));
+    assertThat(rig.after(REVIEW).nodeOf("new")).isEqualTo("n");
+  }
+
+  @Test
+  void aWorkloadWhoseLastRunningPodIsGoneCountsAsNew() {
+    rig.planner.putQueue(queue("top", null, 100).with(QueueState.STOPPED));
+    rig.add(job("j1").on("n"), pod("other", cpus(6)).in("a").on("n"), job("j2"));
+    assertThat(rig.refusalOf("j2").reason()).isEqualTo(Reason.NO_ROOM);
+
+    rig.planner.removePod(job("j1").info().ref());
+
+    assertThat(rig.after(REVIEW).refusalOf("j2").reason()).isEqualTo(Reason.QUEUE_STOPPED);
+  }
+
+  @Test
+  void aRunningGangMovesAlthoughTheCommonParentIsAtItsMaximum() {
+    rig.planner.putQueue(queue("top", null, 4));
+    rig.add(job("j1").gang("job", 2).on("n"), job("j2").gang("job", 2).on("n"));
+
+    rig.add(moved("j2", "b").gang("job", 2)).add(moved("j1", "b").gang("job", 2));
+
+    assertThat(boundPods(rig)).isEqualTo(Map.of("top", 2, "b", 2));
+    assertThat(rig.victims()).isEmpty();
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "small | queue small may use 3 cpu, and this asks for 4",
+        "typo | its queue does not exist",
+        "closed | may not submit",
+        "stopped | queue stopped is stopped",
+        "top | only a leaf holds pods"
+      })
+  void aRefusedMoveLeavesTheWholeWorkloadWhereItWasAlsoAfterARestart(String to, String cause) {
+    rig.add(moved("j1", "b"), moved("j2", "b"));
+
+    rig.add(moved("j1", to), moved("j2", to));
+
+    assertThat(boundPods(rig)).isEqualTo(Map.of("top", 2, "b", 2));
+    assertThat(warnings(Reason.MOVE_REFUSED))
+        .hasSize(2)
+        .allSatisfy(it -> assertThat(it).startsWith("It stays in queue b: ").contains(cause));
+    assertThat(rig.actions).contains(new Action.NoteRefusedMove(job("j1").info().ref(), "b>" + to));
+    PlannerRig restarted = cluster().add(moved("j1", to).annotation(Keys.REFUSED_MOVE, "b>" + to));
+    assertThat(boundPods(restarted)).isEqualTo(Map.of("top", 1, "b", 1));
+  }
+
+  @Test
+  void aForgedNoteOpensNoQueue() {
+    rig.add(moved("j1", "b").annotation(Keys.REFUSED_MOVE, "closed>b"));
+
+    assertThat(boundPods(rig)).doesNotContainKey("closed");
+  }
+
+  @Test
+  void podsOfAQueueThatIsGoneOrBecomesAParentKeepRunningInDefault() {
+    rig.add(job("j1").on("n"), pod("p", cpus(1)).in("b").on("n"));
+
+    rig.planner.removeQueue("a");
+    rig.planner.putQueue(queue("child", "b", 1));
+
+    assertThat(boundPods(rig.after(REVIEW))).isEqualTo(Map.of("default", 2));
+    assertThat(rig.victims()).isEmpty();
+    assertThat(warnings(Reason.QUEUE_LOST))
+        .containsExactly(
+            "Queue a is gone. The pod keeps running, and is charged to queue default",
+            "Queue b has become a parent. The pod keeps running, and is charged to queue default");
+  }
+
+  @Test
+  void aRunningPodThatLowersItsPriorityBecomesAVictim() {
+    rig.add(pod("old", cpus(8)).on("n"), pod("new", cpus(8)).aged(-1));
+    assertThat(rig.victims()).isEmpty();
+
+    rig.add(pod("old", cpus(8)).on("n").annotation(Keys.PRIORITY, "-1"));
+
+    assertThat(rig.after(Duration.ofMinutes(6)).victims()).containsExactly("old");
+  }
+
+  private List<String> warnings(Reason reason) {
+    return rig.decisions.stream()
+        .filter(it -> it.reason() == reason)
+        .map(Decision::message)
+        .toList();
+  }
+
+  private static Map<String, Integer> boundPods(PlannerRig rig) {
+    return rig.planner.queueReports().stream()
+        .filter(it -> it.boundPods() > 0)
+        .collect(Collectors.toMap(QueueReport::name, QueueReport::boundPods));
+  }
+
+  private static Facts.PodFacts job(String name) {
+    return pod(name, cpus(2)).in("a").workload("job");
+  }
+
+  private static Facts.PodFacts moved(String name, String queue) {
+    return job(name).on("n").label(Keys.QUEUE, queue);
+  }
+
+  private static PlannerRig cluster() {
+    PlannerRig rig = new PlannerRig();
+    List.of(
+            queue("top", null, 100),
+            queue("a", "top", 100),
+            queue("b", "top", 4),
+            queue("small", null, 3),
+            queue("stopped", null, 100).with(QueueState.STOPPED),
+            Facts.queue("closed", Resources.NONE, Resources.NONE))
+        .forEach(rig.planner::putQueue);
+    return rig.nodes(node("n", "r", cpus(8)));
+  }
+
+  /** One that namespace {@code a} may submit to. */
+  private static QueueSpec queue(String name, String parent, int maxCpus) {
+    return new QueueSpec(
+            name,
+            Facts.START,
+            List.of(name),
+            List.of("a"),
+            Map.of(),
+            Facts.amounts(cpus(maxCpus)),
+            null,
+            EvictionTimes.Overrides.NONE)
+        .with(new Position(parent, 0));
+  }
+}
