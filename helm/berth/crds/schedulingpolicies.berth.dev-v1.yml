@@ -178,6 +178,7 @@ spec:
                 - "Guarantee"
                 - "GuaranteeCpuMemory"
                 - "NewestFirst"
+                - "Utilization"
                 type: "string"
               placement:
                 description: "How a pod's node is chosen, unless it has the annotation\
@@ -405,6 +406,7 @@ spec:
                     - "Guarantee"
                     - "GuaranteeCpuMemory"
                     - "NewestFirst"
+                    - "Utilization"
                     type: "string"
                   placement:
                     description: "How a pod's node is chosen, unless it has the annotation\

@@ -2,6 +2,7 @@ package dev.berth.simulator;
 
 import dev.berth.core.model.EvictionTimes;
 import dev.berth.core.queue.Amount;
+import dev.berth.core.queue.Position;
 import dev.berth.core.queue.QueueSpec;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -17,6 +18,8 @@ public final class Queue {
   private final Map<String, Amount> max = new TreeMap<>();
   private @Nullable Integer maxPriority;
   private EvictionTimes.Overrides times = EvictionTimes.Overrides.NONE;
+
+  private Position position = Position.UNDER_ROOT;
 
   private Queue(String name) {
     this.name = name;
@@ -41,6 +44,26 @@ public final class Queue {
     return this;
   }
 
+  public Queue maxPercent(String resource, int percent) {
+    max.put(resource, new Amount.Share(BigDecimal.valueOf(percent)));
+    return this;
+  }
+
+  public Queue guaranteeWeight(String resource, int weight) {
+    guarantee.put(resource, new Amount.Weight(BigDecimal.valueOf(weight)));
+    return this;
+  }
+
+  public Queue under(String parent) {
+    position = new Position(parent, position.priority());
+    return this;
+  }
+
+  public Queue priority(int priority) {
+    position = new Position(position.parent(), priority);
+    return this;
+  }
+
   public Queue maxPriority(int priority) {
     maxPriority = priority;
     return this;
@@ -57,11 +80,16 @@ public final class Queue {
 
   QueueSpec build(Instant createdAt) {
     return new QueueSpec(
-        name, createdAt, List.of(name), List.of(), guarantee, max, maxPriority, times);
+            name, createdAt, List.of(name), List.of(), guarantee, max, maxPriority, times)
+        .with(position);
   }
 
   @Override
   public String toString() {
-    return "guarantee " + guarantee + ", max " + max;
+    return "guarantee "
+        + guarantee
+        + ", max "
+        + max
+        + (position.equals(Position.UNDER_ROOT) ? "" : ", " + position);
   }
 }

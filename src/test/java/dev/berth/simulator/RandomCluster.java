@@ -43,6 +43,13 @@ final class RandomCluster {
     FAULTS
   }
 
+  /** Off unless asked for. Each draws from its own dice, so the other stories stay as they are. */
+  enum Extra {
+    TREE
+  }
+
+  private static final List<Policy.Order> STORM_ORDERS =
+      List.of(Policy.Order.GUARANTEE, Policy.Order.GUARANTEE_CPU_MEMORY, Policy.Order.NEWEST_FIRST);
   private static final List<String> QUEUES = List.of("red", "green", "blue", "gold");
 
   private final Dice dice;
@@ -54,6 +61,7 @@ final class RandomCluster {
   private final NodeTroubles troubles;
   private final RandomScaleUps scaleUps;
   private final RandomFrameworks frameworks;
+  private final RandomTree tree;
   private final List<Workload> workloads = new ArrayList<>();
   private final List<String> queues;
   private final boolean hasGpus;
@@ -71,6 +79,7 @@ final class RandomCluster {
     scaleUps = new RandomScaleUps(seed, simulation);
     troubles = new NodeTroubles(seed, simulation);
     frameworks = new RandomFrameworks(seed, simulation);
+    tree = new RandomTree(seed, simulation);
     double share = dice.oneOf(List.of(0.3, 0.5, 0.8));
     for (Feature feature : Feature.values()) {
       if (dice.chance(feature == Feature.GUARANTEES ? 0.85 : share) || required.contains(feature)) {
@@ -84,7 +93,14 @@ final class RandomCluster {
 
   /** Plays the story until the cluster is quiet. */
   static View play(long seed, Feature... required) {
+    return play(seed, Set.of(), required);
+  }
+
+  static View play(long seed, Set<Extra> extras, Feature... required) {
     RandomCluster cluster = new RandomCluster(seed, Simulation.checked(seed), List.of(required));
+    if (extras.contains(Extra.TREE)) {
+      cluster.tree.enable();
+    }
     cluster.scaleUps.enable();
     return cluster.play();
   }
@@ -130,6 +146,7 @@ final class RandomCluster {
         simulation.restartAfterEvictions(dice.between(1, 4));
       }
       for (int scene = dice.between(8, 18); scene > 0; scene--) {
+        tree.reshape(hasGpus);
         changeSomething();
         troubles.strike(workloads);
         scaleUps.play(queues, workloads);
@@ -225,7 +242,7 @@ final class RandomCluster {
     if (sometimes(Feature.NOTICE, 0.3)) {
       queue.times(new EvictionTimes.Overrides(seconds(0, 120), seconds(0, 45), seconds(5, 600)));
     }
-    return queue;
+    return tree.hang(queue, resource);
   }
 
   private void changeQueues() {
@@ -243,7 +260,7 @@ final class RandomCluster {
   Policy newPolicy() {
     Duration notice = sometimes(Feature.NOTICE, 0.8) ? seconds(2, 20, 90) : Duration.ZERO;
     return new Policy(
-            dice.oneOf(List.of(Policy.Order.values())),
+            tree.orElse(dice.oneOf(STORM_ORDERS)),
             dice.oneOf(List.of(Placement.values())),
             seconds(60, 300),
             dice.chance(0.92) ? Policy.Mode.ENFORCE : dice.oneOf(List.of(Policy.Mode.values())),

@@ -133,7 +133,8 @@ public record Policy(
   public enum Order {
     GUARANTEE,
     GUARANTEE_CPU_MEMORY,
-    NEWEST_FIRST
+    NEWEST_FIRST,
+    UTILIZATION
   }
 
   /** Whether Berth evicts, only records whom it would evict, or does neither. */

@@ -9,7 +9,6 @@ import dev.berth.core.model.Resources;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.state.Unit;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -35,11 +34,7 @@ final class DriverShare {
     DriverShare share = new DriverShare(rule, Unit.requestsOf(unit.pods()));
     Queue queue = world.queues().of(unit.account());
     Resources capacity = world.state().topology().capacity();
-    ToLongFunction<String> reach =
-        name ->
-            Math.min(
-                capacity.get(name),
-                Objects.requireNonNullElse(queue.maximumOf(name), Long.MAX_VALUE));
+    ToLongFunction<String> reach = name -> Math.min(capacity.get(name), queue.ceilingOf(name));
     Refusal inQueue = share.above("queue " + queue.name(), unit.account().drivers(), reach);
     return inQueue != null || share.isGuaranteedIn(queue)
         ? inQueue

@@ -95,6 +95,12 @@ public final class Queue {
     return max.get(resource);
   }
 
+  /** The lowest maximum of the queue and its ancestors; {@code Long.MAX_VALUE} if there is none. */
+  public long ceilingOf(String resource) {
+    long own = max.getOrDefault(resource, Long.MAX_VALUE);
+    return parent == null ? own : Math.min(own, parent.ceilingOf(resource));
+  }
+
   /** Whether the request names something that the guarantee covers, and fits in {@code left}. */
   public boolean entitles(Resources request, Resources left) {
     boolean anyCovered = false;

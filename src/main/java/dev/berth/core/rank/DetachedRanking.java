@@ -4,6 +4,7 @@ import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Rankable;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,11 +16,16 @@ import java.util.function.ObjDoubleConsumer;
  */
 public final class DetachedRanking {
   private final RankBasis basis;
-  private final List<Queue> queues;
+  private final List<Queue> queues = new ArrayList<>();
 
   public DetachedRanking(ClusterState state, QueueTree tree) {
     basis = RankBasis.of(state, tree);
-    queues = tree.queues().stream().map(Queue::sharesAlone).toList();
+    tree.top().forEach(queue -> addWithChildren(queue.sharesAlone()));
+  }
+
+  private void addWithChildren(Queue queue) {
+    queues.add(queue);
+    queue.children().forEach(this::addWithChildren);
   }
 
   /** Sets each unit's entitlement, and gives out those in the rank with their scores, in order. */

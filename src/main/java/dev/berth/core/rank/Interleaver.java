@@ -1,5 +1,6 @@
 package dev.berth.core.rank;
 
+import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -13,7 +14,8 @@ import java.util.stream.Stream;
 
 /**
  * Merges the queues' own orders by simulating admission to an empty cluster, as Storm's Resource
- * Aware Scheduler does. It knows nothing of what is running.
+ * Aware Scheduler does. In a tree, siblings compete at every level, a parent with the item that has
+ * won among its children. It knows nothing of what is running.
  *
  * @param <T> what is ranked
  */
@@ -44,13 +46,32 @@ public final class Interleaver<T> {
     private List<T> items = List.of();
     private int next;
     private boolean newestFirst;
-    private double score;
+    private final Standing standing;
+    private final List<Lane> children = new ArrayList<>();
+    // The children that have items left, the winner first.
+    private final List<Lane> open = new ArrayList<>();
 
-    private Lane(Resources guaranteed) {
+    private Lane(Resources guaranteed, int priority) {
       guarantee = amounts(guaranteed);
+      standing = new Standing(priority);
     }
 
-    /** Gives the lane its items for the next merge, best first. */
+    /** Lanes start in the order in which they are added, which breaks the first ties. */
+    public Lane addLane(Resources guaranteed, int priority) {
+      Lane lane = new Lane(guaranteed, priority);
+      children.add(lane);
+      return lane;
+    }
+
+    private boolean hasItems() {
+      return next < items.size() || !open.isEmpty();
+    }
+
+    private T first() {
+      return children.isEmpty() ? items.get(next) : open.get(0).first();
+    }
+
+    /** Gives a leaf its items for the next merge, best first. */
     public void load(List<T> newItems) {
       items = newItems;
       next = 0;
@@ -59,7 +80,7 @@ public final class Interleaver<T> {
   }
 
   private final Traits<T> traits;
-  private final boolean overGuaranteeByAge;
+  private final Policy.Order order;
   private final Runnable pause;
   // The scored resources, then any that only a lane with no other score falls back on.
   private final List<String> resources;
@@ -67,22 +88,22 @@ public final class Interleaver<T> {
   private final double[] capacity;
   private final double[] available;
   private final double[] weights;
-  private final List<Lane> lanes = new ArrayList<>();
+  private final Lane root;
+  private int sincePause;
 
   /**
    * Starts from an empty cluster.
    *
-   * @param overGuaranteeByAge whether queues at or over their guarantee compete by youngest item
    * @param pause called now and then during a long merge
    */
   public Interleaver(
       Traits<T> traits,
       Collection<String> scoredResources,
       Resources clusterCapacity,
-      boolean overGuaranteeByAge,
+      Policy.Order order,
       Runnable pause) {
     this.traits = traits;
-    this.overGuaranteeByAge = overGuaranteeByAge;
+    this.order = order;
     this.pause = pause;
     Predicate<String> offered = resource -> clusterCapacity.get(resource) > 0;
     scored = (int) scoredResources.stream().filter(offered).count();
@@ -94,13 +115,12 @@ public final class Interleaver<T> {
     capacity = amounts(clusterCapacity);
     available = capacity.clone();
     weights = new double[resources.size()];
+    root = new Lane(Resources.NONE, 0);
   }
 
-  /** Lanes start in the order in which they are added, which breaks the first ties. */
-  public Lane addLane(Resources guarantee) {
-    Lane lane = new Lane(guarantee);
-    lanes.add(lane);
-    return lane;
+  /** The lane that all others are under. */
+  public Lane root() {
+    return root;
   }
 
   /** Empties every lane into {@code out}. */
@@ -108,26 +128,21 @@ public final class Interleaver<T> {
     mergeScored((item, score) -> out.accept(item));
   }
 
-  /** Gives each item with the score that won it its place, or NaN where its age did. */
+  /** Gives each item with the score that won it its place at the top, or NaN where an age did. */
   void mergeScored(ObjDoubleConsumer<T> out) {
-    List<Lane> open =
-        new ArrayList<>(lanes.stream().filter(lane -> lane.next < lane.items.size()).toList());
-    open.forEach(this::readHead);
-    int sincePause = 0;
-    while (!open.isEmpty()) {
+    openUnder(root);
+    while (root.hasItems()) {
       for (int i = 0; i < weights.length; i++) {
         weights[i] = 1 / (available[i] > 0 ? available[i] : capacity[i] * EXHAUSTED_SHARE);
       }
-      for (Lane lane : open) {
-        lane.score = score(lane);
+      compete(root);
+      Lane winner = root.open.get(0);
+      double score = winner.newestFirst ? Double.NaN : winner.standing.score;
+      for (int i = 0; i < available.length; i++) {
+        available[i] -= winner.head[i];
       }
-      sortStably(open);
-      Lane winner = open.get(0);
-      out.accept(admit(winner), winner.newestFirst ? Double.NaN : winner.score);
-      if (winner.next == winner.items.size()) {
-        open.remove(0);
-      }
-      sincePause += open.size() + 10;
+      out.accept(admitUnder(root), score);
+      sincePause += 10;
       if (sincePause > SCORES_BETWEEN_PAUSES) {
         sincePause = 0;
         pause.run();
@@ -135,52 +150,112 @@ public final class Interleaver<T> {
     }
   }
 
-  private T admit(Lane lane) {
+  private void openUnder(Lane parent) {
+    for (Lane lane : parent.children) {
+      openUnder(lane);
+      if (lane.hasItems()) {
+        parent.open.add(lane);
+      }
+      if (lane.next < lane.items.size()) {
+        readHead(lane);
+      }
+    }
+  }
+
+  private void compete(Lane parent) {
+    for (Lane lane : parent.open) {
+      if (!lane.children.isEmpty()) {
+        compete(lane);
+        System.arraycopy(lane.open.get(0).head, 0, lane.head, 0, lane.head.length);
+        weighHead(lane);
+      }
+      if (order == Policy.Order.UTILIZATION) {
+        judgeByUtilization(lane);
+      } else {
+        judge(lane);
+      }
+    }
+    sortStably(parent.open);
+    sincePause += parent.open.size();
+  }
+
+  private T admitUnder(Lane parent) {
+    Lane lane = parent.open.get(0);
     for (int i = 0; i < available.length; i++) {
       lane.taken[i] += lane.head[i];
-      available[i] -= lane.head[i];
     }
-    T item = lane.items.get(lane.next++);
-    if (lane.next < lane.items.size()) {
+    T item = lane.children.isEmpty() ? lane.items.get(lane.next++) : admitUnder(lane);
+    if (!lane.hasItems()) {
+      parent.open.remove(0);
+    } else if (lane.children.isEmpty()) {
       readHead(lane);
     }
     return item;
   }
 
   private void readHead(Lane lane) {
-    Resources request = traits.request(lane.items.get(lane.next));
+    Resources request = traits.request(lane.first());
+    for (int i = 0; i < resources.size(); i++) {
+      lane.head[i] = (double) request.get(resources.get(i));
+    }
+    weighHead(lane);
+  }
+
+  private void weighHead(Lane lane) {
     boolean anyCounts = false;
     for (int i = 0; i < resources.size(); i++) {
-      String resource = resources.get(i);
-      lane.head[i] = (double) request.get(resource);
       double wanted = lane.taken[i] + lane.head[i];
       // A rare resource that the queue has no part in would score 0, and hide a negative score.
       boolean counts =
           i < scored
-              ? CPU_AND_MEMORY.contains(resource) || wanted > 0 || lane.guarantee[i] > 0
+              ? CPU_AND_MEMORY.contains(resources.get(i)) || wanted > 0 || lane.guarantee[i] > 0
               : !anyCounts;
       anyCounts |= counts && i < scored;
       lane.above[i] = counts ? wanted - lane.guarantee[i] : Double.NaN;
     }
   }
 
-  private double score(Lane lane) {
+  private void judge(Lane lane) {
     double share = largestShare(lane);
-    if (!overGuaranteeByAge || share < 0) {
-      return share;
+    if (order != Policy.Order.NEWEST_FIRST || share < 0) {
+      lane.standing.overGuarantee = share > 0;
+      lane.standing.score = share;
+      lane.newestFirst &= lane.children.isEmpty();
+      return;
     }
-    if (!lane.newestFirst) {
-      List<T> rest = new ArrayList<>(lane.items.subList(lane.next, lane.items.size()));
-      rest.sort(
-          Comparator.comparing(traits::createdAt).reversed().thenComparing(traits::compareNames));
-      lane.load(rest);
-      lane.newestFirst = true;
-      readHead(lane);
-      return score(lane);
+    if (lane.children.isEmpty() && !lane.newestFirst) {
+      turnRound(lane);
+      judge(lane);
+      return;
     }
+    lane.newestFirst = true;
+    lane.standing.overGuarantee = true;
     // An age counted back from the end of time orders as a real one does, and never changes.
-    return (double) (Long.MAX_VALUE >> 12)
-        - (double) traits.createdAt(lane.items.get(lane.next)).toEpochMilli();
+    lane.standing.score =
+        (double) (Long.MAX_VALUE >> 12) - (double) traits.createdAt(lane.first()).toEpochMilli();
+  }
+
+  private void turnRound(Lane leaf) {
+    List<T> rest = new ArrayList<>(leaf.items.subList(leaf.next, leaf.items.size()));
+    rest.sort(
+        Comparator.comparing(traits::createdAt).reversed().thenComparing(traits::compareNames));
+    leaf.load(rest);
+    leaf.newestFirst = true;
+    readHead(leaf);
+  }
+
+  /** YARN's order: what a queue has taken over its guarantee, each as its dominant share. */
+  private void judgeByUtilization(Lane lane) {
+    double used = 0;
+    double guaranteed = 0;
+    for (int i = 0; i < scored; i++) {
+      used = Math.max(used, lane.taken[i] / capacity[i]);
+      guaranteed = Math.max(guaranteed, lane.guarantee[i] / capacity[i]);
+    }
+    lane.standing.overGuarantee = used >= guaranteed;
+    lane.standing.unguaranteed = guaranteed == 0;
+    lane.standing.score = guaranteed == 0 ? used : used / guaranteed;
+    lane.standing.tieBreak = -guaranteed;
   }
 
   private double largestShare(Lane lane) {
@@ -199,7 +274,7 @@ public final class Interleaver<T> {
     for (int i = 1; i < open.size(); i++) {
       Lane lane = open.get(i);
       int place = i;
-      while (place > 0 && open.get(place - 1).score > lane.score) {
+      while (place > 0 && open.get(place - 1).standing.isBehind(lane.standing)) {
         open.set(place, open.get(place - 1));
         place--;
       }

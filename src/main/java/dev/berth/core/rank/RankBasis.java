@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.ObjDoubleConsumer;
 
 /** Everything outside the units that the rank depends on. */
@@ -20,7 +21,8 @@ record RankBasis(long sharesVersion, Resources capacity, Policy.Order order, Lis
         queues.sharesVersion(),
         state.topology().capacity(),
         order,
-        order == Policy.Order.GUARANTEE && !queues.covered().isEmpty()
+        (order == Policy.Order.GUARANTEE || order == Policy.Order.UTILIZATION)
+                && !queues.covered().isEmpty()
             ? List.copyOf(queues.covered())
             : List.of(Resources.CPU, Resources.MEMORY));
   }
@@ -29,14 +31,28 @@ record RankBasis(long sharesVersion, Resources capacity, Policy.Order order, Lis
   <T extends Rankable> void interleave(
       Map<Queue, QueueOrder<T>> orders, Runnable pause, ObjDoubleConsumer<T> out) {
     Interleaver<T> interleaver =
-        new Interleaver<>(
-            new UnitTraits<T>(), scored, capacity, order == Policy.Order.NEWEST_FIRST, pause);
+        new Interleaver<>(new UnitTraits<T>(), scored, capacity, order, pause);
     Map<Interleaver<T>.Lane, QueueOrder<T>> lanes = new LinkedHashMap<>();
-    orders.forEach((queue, units) -> lanes.put(interleaver.addLane(queue.guarantee()), units));
+    orders.keySet().stream()
+        .filter(queue -> queue.parent() == null)
+        .forEach(queue -> addLanes(interleaver.root(), queue, orders, lanes));
     lanes.forEach((lane, units) -> lane.load(units.entitled()));
     interleaver.mergeScored(out);
     lanes.forEach((lane, units) -> lane.load(units.rest()));
     interleaver.mergeScored(out);
+  }
+
+  private static <T extends Rankable> void addLanes(
+      Interleaver<T>.Lane parent,
+      Queue queue,
+      Map<Queue, QueueOrder<T>> orders,
+      Map<Interleaver<T>.Lane, QueueOrder<T>> leaves) {
+    Interleaver<T>.Lane lane =
+        parent.addLane(queue.guarantee(), queue.spec().position().priority());
+    if (queue.isLeaf()) {
+      leaves.put(lane, Objects.requireNonNull(orders.get(queue)));
+    }
+    queue.children().forEach(child -> addLanes(lane, child, orders, leaves));
   }
 
   private static final class UnitTraits<T extends Rankable> implements Interleaver.Traits<T> {

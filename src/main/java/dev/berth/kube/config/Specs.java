@@ -35,7 +35,9 @@ public final class Specs {
           "GuaranteeCpuMemory",
           Policy.Order.GUARANTEE_CPU_MEMORY,
           "NewestFirst",
-          Policy.Order.NEWEST_FIRST);
+          Policy.Order.NEWEST_FIRST,
+          "Utilization",
+          Policy.Order.UTILIZATION);
   private static final Map<String, Policy.Mode> MODES =
       Map.of(
           "Enforce",

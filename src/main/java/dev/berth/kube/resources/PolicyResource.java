@@ -51,7 +51,7 @@ public final class PolicyResource
       input =
           """
           properties:
-            order: {enum: [Guarantee, GuaranteeCpuMemory, NewestFirst]}
+            order: {enum: [Guarantee, GuaranteeCpuMemory, NewestFirst, Utilization]}
             placement: {enum: [Auto, Proximity, ProximityAverage, ProximityMinimum, Pack, Spread]}
           """)
   public record Spec(

@@ -72,12 +72,7 @@ final class ArrivalCheck {
     Refusal refusal = known.plan.waits().get(first.ref().uid());
     return refusal != null
         && CURED_BY_NODES.contains(refusal.reason())
-        && known
-            .shares()
-            .allows(
-                unit.queue,
-                known.shares().usage(unit.queue, seats),
-                Unit.requestsOf(unit.waiting()))
+        && known.shares().allows(unit.queue, seats, Unit.requestsOf(unit.waiting()))
         && unit.waiting().stream()
             .allMatch(
                 pod ->

@@ -7,7 +7,6 @@ import dev.berth.core.model.Keys;
 import dev.berth.core.model.Owner;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodStatus.Phase;
-import dev.berth.core.model.Resources;
 import dev.berth.core.plan.PlanSnapshot;
 import dev.berth.core.queue.QueueSpec;
 import dev.berth.simulator.cluster.Facts;
@@ -183,7 +182,7 @@ final class Census {
     addIf(
         found,
         Reason.ABOVE_MAXIMUM,
-        !shares.allows(unit.queue, Resources.NONE, Unit.requestsOf(unit.pods)));
+        !shares.allows(unit.queue, List.of(), Unit.requestsOf(unit.pods)));
     List<Seat> unmanaged =
         facts.pods().stream()
             .filter(pod -> !pod.managed() && Pods.isOnNode(pod))

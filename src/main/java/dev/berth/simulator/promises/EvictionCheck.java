@@ -159,8 +159,7 @@ final class EvictionCheck {
 
   private boolean isWithinMaximum(List<Seat> seats) {
     Shares shares = known.shares();
-    return shares.allows(
-        asker.queue, shares.usage(asker.queue, seats), Unit.requestsOf(asker.waiting()));
+    return shares.allows(asker.queue, seats, Unit.requestsOf(asker.waiting()));
   }
 
   private boolean isAsker(Seat hold) {

@@ -268,9 +268,7 @@ final class Knowledge implements Watcher {
 
   /** Whether nothing but a lack of room could keep the unit waiting beside these seats. */
   boolean isFreeToStart(Unit unit, List<Seat> seats) {
-    return isEligible(unit)
-        && shares()
-            .allows(unit.queue, shares().usage(unit.queue, seats), Unit.requestsOf(unit.waiting()));
+    return isEligible(unit) && shares().allows(unit.queue, seats, Unit.requestsOf(unit.waiting()));
   }
 
   /** Whether the unit is ranked, and waits neither for its gang nor for its queue's budgets. */

@@ -73,9 +73,7 @@ final class PlacementCheck {
   private void checkMaximum(Unit unit, Seat seat, List<Seat> others) {
     Shares shares = known.shares();
     Promise.MAXIMUM_HOLDS.require(
-        isUnderWay(unit, seat)
-            || shares.allows(
-                unit.queue, shares.usage(unit.queue, others), seat.pod().spec().requests()),
+        isUnderWay(unit, seat) || shares.allows(unit.queue, others, seat.pod().spec().requests()),
         () ->
             "%s starts while %s uses (%s)"
                 .formatted(seat, unit.queue, shares.usage(unit.queue, others)));

@@ -1,5 +1,7 @@
 package dev.berth.simulator.promises;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
@@ -16,6 +18,18 @@ import java.util.TreeMap;
 
 /** The entitlement walk, and the one order over all units. */
 final class Ranking {
+  /** What a queue puts up against its siblings in one round. */
+  private record Bid(
+      Unit unit, boolean over, int priority, boolean unguaranteed, double score, double size) {
+    static final Comparator<Bid> BEST_FIRST =
+        Comparator.comparing(Bid::over)
+            .thenComparing(Comparator.comparingInt(Bid::priority).reversed())
+            .thenComparing(Bid::unguaranteed)
+            .thenComparingDouble(Bid::score)
+            .thenComparing(Comparator.comparingDouble(Bid::size).reversed());
+  }
+
+  private static final String ROOT = "";
   private static final Instant END_OF_TIME = Instant.parse("9999-01-01T00:00:00Z");
   private static final Comparator<Unit> BY_NAME =
       Comparator.comparing(unit -> unit.workload.substring(unit.workload.indexOf('/')));
@@ -100,32 +114,94 @@ final class Ranking {
   }
 
   private void interleave(Map<String, List<Unit>> byQueue) {
-    List<List<Unit>> lines = new ArrayList<>(byQueue.values());
-    while (!lines.isEmpty()) {
-      Map<String, Double> scores = new HashMap<>();
-      lines.forEach(line -> scores.put(line.get(0).queue, score(line)));
-      lines.sort(Comparator.comparing(line -> scores.getOrDefault(line.get(0).queue, 0.0)));
-      Unit next = lines.get(0).remove(0);
-      lines.removeIf(List::isEmpty);
+    // The queues that still have units under each parent, in the order of the round before.
+    Map<String, List<String>> open = new HashMap<>();
+    for (String leaf : byQueue.keySet()) {
+      List<String> line = lineOf(leaf);
+      for (int i = 0; i < line.size(); i++) {
+        List<String> siblings =
+            open.computeIfAbsent(parentIn(line, i), unused -> new ArrayList<>());
+        if (!siblings.contains(line.get(i))) {
+          siblings.add(line.get(i));
+        }
+      }
+    }
+    open.values().forEach(siblings -> siblings.sort(Comparator.naturalOrder()));
+    while (open.containsKey(ROOT)) {
+      Unit next = winnerUnder(ROOT, open, byQueue);
+      List<Unit> rest = requireNonNull(byQueue.get(next.queue));
+      rest.remove(next);
+      boolean emptied = rest.isEmpty();
+      List<String> line = lineOf(next.queue);
+      for (int i = 0; i < line.size(); i++) {
+        taken.merge(line.get(i), requestsOf(next), Resources::plus);
+        List<String> siblings = requireNonNull(open.get(parentIn(line, i)));
+        emptied = emptied && siblings.remove(line.get(i)) && siblings.isEmpty();
+      }
+      open.values().removeIf(List::isEmpty);
       places.put(next, places.size());
-      taken.merge(next.queue, requestsOf(next), Resources::plus);
       available = available.minus(requestsOf(next));
     }
   }
 
-  /** Under {@code NewestFirst}, a queue that reaches its guarantee turns its line round. */
-  private double score(List<Unit> line) {
-    if (order != Policy.Order.NEWEST_FIRST || share(line.get(0)) < 0) {
-      return share(line.get(0));
-    }
-    line.sort(NEWEST_FIRST);
-    double age = Duration.between(line.get(0).workloadAge, END_OF_TIME).toSeconds();
-    return share(line.get(0)) < 0 ? share(line.get(0)) : age;
+  private List<String> lineOf(String queue) {
+    return shares.lineage().of(queue);
   }
 
-  private double share(Unit head) {
-    Resources wanted = taken.getOrDefault(head.queue, Resources.NONE).plus(requestsOf(head));
-    Resources guarantee = shares.guarantee(head.queue);
+  private static String parentIn(List<String> line, int level) {
+    return level + 1 < line.size() ? line.get(level + 1) : ROOT;
+  }
+
+  private Unit winnerUnder(
+      String parent, Map<String, List<String>> open, Map<String, List<Unit>> byQueue) {
+    List<String> siblings = requireNonNull(open.get(parent));
+    Map<String, Bid> bids = new HashMap<>();
+    for (String queue : siblings) {
+      List<Unit> line = byQueue.get(queue);
+      bids.put(queue, bidOf(queue, line == null ? winnerUnder(queue, open, byQueue) : head(line)));
+    }
+    siblings.sort(Comparator.comparing(queue -> requireNonNull(bids.get(queue)), Bid.BEST_FIRST));
+    return requireNonNull(bids.get(siblings.get(0))).unit();
+  }
+
+  /** Under {@code NewestFirst}, a leaf that reaches its guarantee turns its line round. */
+  private Unit head(List<Unit> line) {
+    if (order == Policy.Order.NEWEST_FIRST && share(line.get(0).queue, line.get(0)) >= 0) {
+      line.sort(NEWEST_FIRST);
+    }
+    return line.get(0);
+  }
+
+  private Bid bidOf(String queue, Unit head) {
+    int priority = shares.priorityOf(queue);
+    if (order == Policy.Order.UTILIZATION) {
+      double used = dominantShare(taken.getOrDefault(queue, Resources.NONE));
+      double owed = dominantShare(shares.guarantee(queue));
+      return new Bid(head, used >= owed, priority, owed == 0, owed == 0 ? used : used / owed, owed);
+    }
+    double share = share(queue, head);
+    if (order == Policy.Order.NEWEST_FIRST && share >= 0) {
+      double age = Duration.between(head.workloadAge, END_OF_TIME).toSeconds();
+      return new Bid(head, true, priority, false, age, 0);
+    }
+    return new Bid(head, share > 0, priority, false, share, 0);
+  }
+
+  private double dominantShare(Resources amounts) {
+    Resources capacity = shares.capacity();
+    return (shares.coversNothing()
+            ? List.of(Resources.CPU, Resources.MEMORY)
+            : shares.coveredIn(capacity))
+        .stream()
+            .filter(name -> capacity.get(name) > 0)
+            .mapToDouble(name -> amounts.get(name) / (double) capacity.get(name))
+            .max()
+            .orElse(0);
+  }
+
+  private double share(String queue, Unit head) {
+    Resources wanted = taken.getOrDefault(queue, Resources.NONE).plus(requestsOf(head));
+    Resources guarantee = shares.guarantee(queue);
     List<String> scored = List.of();
     if (order == Policy.Order.GUARANTEE) {
       scored =

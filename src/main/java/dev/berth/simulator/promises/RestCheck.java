@@ -4,7 +4,6 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Policy;
-import dev.berth.core.model.Resources;
 import dev.berth.simulator.cluster.Pods;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -69,9 +68,7 @@ final class RestCheck {
 
   /** Lowering a maximum evicts nothing, not even for a later pod. */
   private boolean isAboveMaximum(Unit unit) {
-    Resources requests = Unit.requestsOf(unit.waiting());
-    Resources used = known.shares().usage(unit.queue, seats);
-    return !known.shares().allows(unit.queue, used.minus(requests), requests);
+    return known.shares().isAboveMaximum(unit.queue, seats, Unit.requestsOf(unit.waiting()));
   }
 
   private static boolean mayEvict(Unit unit) {
@@ -214,9 +211,7 @@ final class RestCheck {
       case DRIVER_SHARE -> Drivers.isAboveShare(known, unit.pods.get(0));
       case WORKERS_DO_NOT_FIT, ROOM_FOR_WORKERS -> Drivers.waitsForWorkers(known, unit);
       case DRIVER_LEAVING -> Drivers.losesItsDriver(known, unit);
-      case AT_MAXIMUM ->
-          !shares.allows(
-              unit.queue, shares.usage(unit.queue, seats), Unit.requestsOf(unit.waiting()));
+      case AT_MAXIMUM -> !shares.allows(unit.queue, seats, Unit.requestsOf(unit.waiting()));
       case NO_ROOM -> !new Room(known.facts, seats).fits(unit.waiting(), node -> true);
       case POD_CONSTRAINTS ->
           !new Room(known.facts, seats).fits(unit.waiting(), node -> true)

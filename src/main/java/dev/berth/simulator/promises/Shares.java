@@ -4,17 +4,12 @@ import dev.berth.core.model.Keys;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
-import dev.berth.core.queue.Amount;
 import dev.berth.core.queue.QueueSpec;
 import dev.berth.simulator.cluster.Facts;
 import dev.berth.simulator.cluster.Pods;
-import java.math.BigInteger;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 
 /** The capacity, and what each queue is guaranteed and allowed of it. */
@@ -22,7 +17,8 @@ final class Shares {
   private final Facts facts;
   private final Resources capacity;
   private final Set<String> covered = new TreeSet<>();
-  private final Map<String, Resources> guarantees = new HashMap<>();
+  private final Lineage lineage;
+  private final Guarantees guarantees;
 
   Shares(Facts facts) {
     this.facts = facts;
@@ -32,6 +28,17 @@ final class Shares {
     }
     capacity = sum.plus(correction(facts)).atLeastZero();
     facts.queues().forEach(queue -> covered.addAll(queue.guarantee().keySet()));
+    lineage = new Lineage(facts);
+    guarantees = new Guarantees(facts, lineage, capacity, covered);
+  }
+
+  Lineage lineage() {
+    return lineage;
+  }
+
+  int priorityOf(String queue) {
+    QueueSpec spec = facts.queue(queue);
+    return spec == null ? 0 : spec.position().priority();
   }
 
   /** Unmanaged pods on schedulable nodes take capacity; managed pods on other nodes add it. */
@@ -65,46 +72,16 @@ final class Shares {
     return facts.queue(asked) == null ? home : asked;
   }
 
+  boolean coversNothing() {
+    return covered.isEmpty();
+  }
+
   List<String> coveredIn(Resources requests) {
     return requests.names().stream().filter(covered::contains).toList();
   }
 
   Resources guarantee(String queue) {
-    return guarantees.computeIfAbsent(queue, this::resolveGuarantee);
-  }
-
-  private Resources resolveGuarantee(String queue) {
-    QueueSpec spec = facts.queue(queue);
-    if (spec == null) {
-      return Resources.NONE;
-    }
-    Map<String, Long> named = new TreeMap<>();
-    spec.guarantee().forEach((name, amount) -> named.put(name, amount.resolve(capacity.get(name))));
-    Resources all = Resources.of(named);
-    for (String companion : List.of(Resources.CPU, Resources.MEMORY)) {
-      if (covered.contains(companion) && !named.containsKey(companion)) {
-        for (Map.Entry<String, Long> entry : named.entrySet()) {
-          long amount = inProportion(companion, entry.getKey(), entry.getValue());
-          all = all.max(Resources.of(companion, amount));
-        }
-      }
-    }
-    return all;
-  }
-
-  private long inProportion(String companion, String named, long amount) {
-    Resources offering = Resources.NONE;
-    for (NodeInfo node : facts.nodes()) {
-      if (node.allocatable().get(named) > 0) {
-        offering = offering.plus(node.allocatable());
-      }
-    }
-    return offering.isEmpty()
-        ? 0
-        : BigInteger.valueOf(amount)
-            .multiply(BigInteger.valueOf(offering.get(companion)))
-            .divide(BigInteger.valueOf(offering.get(named)))
-            .longValue();
+    return guarantees.of(queue);
   }
 
   /** Whether the guarantee covers something that is requested, and has room for all of that. */
@@ -115,29 +92,36 @@ final class Shares {
             .allMatch(name -> used.get(name) + requests.get(name) <= guarantee(queue).get(name));
   }
 
-  boolean allows(String queue, Resources used, Resources requests) {
-    QueueSpec spec = facts.queue(queue);
-    return spec == null
-        || requests.names().stream()
-            .filter(spec.max()::containsKey)
-            .allMatch(name -> used.get(name) + requests.get(name) <= maximum(spec, name));
+  /** Whether the maximums of the queue and of all its ancestors have room beside these seats. */
+  boolean allows(String queue, Collection<Seat> seats, Resources requests) {
+    return staysWithinMaximums(queue, seats, requests, requests.names());
+  }
+
+  /** Whether the seats alone pass a maximum, in a resource that is requested. */
+  boolean isAboveMaximum(String queue, Collection<Seat> seats, Resources requests) {
+    return !staysWithinMaximums(queue, seats, Resources.NONE, requests.names());
+  }
+
+  private boolean staysWithinMaximums(
+      String queue, Collection<Seat> seats, Resources added, List<String> names) {
+    for (String level : lineage.of(queue)) {
+      Resources total = usage(level, seats).plus(added);
+      if (names.stream().anyMatch(name -> total.get(name) > guarantees.maximum(level, name))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** The most that the queue could ever use. */
   long reach(String queue, String name) {
-    QueueSpec spec = facts.queue(queue);
-    return Math.min(capacity.get(name), spec == null ? Long.MAX_VALUE : maximum(spec, name));
-  }
-
-  private long maximum(QueueSpec spec, String name) {
-    Amount amount = spec.max().get(name);
-    return amount == null ? Long.MAX_VALUE : amount.resolve(capacity.get(name));
+    return Math.min(capacity.get(name), guarantees.ceiling(queue, name));
   }
 
   Resources usage(String queue, Collection<Seat> seats) {
     Resources sum = Resources.NONE;
     for (Seat seat : seats) {
-      if (seat.pod().managed() && queueOf(seat.pod()).equals(queue)) {
+      if (seat.pod().managed() && lineage.of(queueOf(seat.pod())).contains(queue)) {
         sum = sum.plus(seat.pod().spec().requests());
       }
     }

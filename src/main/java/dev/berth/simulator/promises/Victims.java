@@ -39,27 +39,21 @@ final class Victims {
 
   /** An extra pod whose gang is among the victims goes with it, so the gang answers for it. */
   Optional<Breach> breachBy(Collection<Unit> victims) {
-    Shares shares = known.shares();
-    Resources own = shares.usage(asker.queue, ownSeats).plus(Unit.requestsOf(asker.waiting()));
-    for (Unit victim : victims) {
-      own = victim.queue.equals(asker.queue) ? own.minus(Unit.requestsOf(victim.bound())) : own;
-    }
-    double askerExcess = shares.excess(asker.queue, own, Unit.requestsOf(asker.pods));
-    Map<String, Resources> used = new HashMap<>();
+    Lineage lineage = known.shares().lineage();
+    Map<String, Resources> gone = new HashMap<>();
     Comparator<Unit> lowestFirst = Comparator.comparingInt(unit -> -known.ranking().placeOf(unit));
     for (Unit victim : victims.stream().sorted(lowestFirst).toList()) {
       if (victim.gang != null && victims.contains(victim.gang)) {
         continue;
       }
-      Resources before = used.computeIfAbsent(victim.queue, q -> shares.usage(q, otherSeats));
-      Resources after =
+      Resources freed =
           victims.stream()
               .filter(unit -> unit.equals(victim) || victim.equals(unit.gang))
               .map(unit -> Unit.requestsOf(unit.bound()))
-              .reduce(before, Resources::minus);
-      used.put(victim.queue, after);
+              .reduce(Resources.NONE, Resources::plus);
       Optional<Breach> breach =
-          breachOfStanding(victim).or(() -> breachOfFairness(victim, before, after, askerExcess));
+          breachOfStanding(victim).or(() -> breachOfFairness(victim, victims, gone, freed));
+      lineage.of(victim.queue).forEach(level -> gone.merge(level, freed, Resources::plus));
       if (breach.isPresent()) {
         return breach;
       }
@@ -77,8 +71,10 @@ final class Victims {
     if (!sameQueue && ranking.isEntitled(victim)) {
       return breach(Promise.GUARANTEE_SAFE, victim, "is entitled");
     }
-    if (!sameQueue && excessOf(victim, known.shares().usage(victim.queue, otherSeats)) <= 0) {
-      return breach(Promise.GUARANTEE_SAFE, victim, "is in a queue that is not borrowing");
+    for (String level : known.shares().lineage().apartFrom(victim.queue, asker.queue)) {
+      if (excessOf(level, victim, known.shares().usage(level, otherSeats)) <= 0) {
+        return breach(Promise.GUARANTEE_SAFE, victim, "queue " + level + " is not borrowing");
+      }
     }
     if (ranking.placeOf(victim) <= ranking.placeOf(asker)) {
       return breach(Promise.WHO_MAY_BE_EVICTED, victim, "ranks above it in " + ranking);
@@ -89,8 +85,9 @@ final class Victims {
   }
 
   private Optional<Breach> breachOfFairness(
-      Unit victim, Resources before, Resources after, double askerExcess) {
-    if (askerExcess <= 0 || new NodeHoldCheck(known).overruns(victim, asker)) {
+      Unit victim, Collection<Unit> victims, Map<String, Resources> gone, Resources freed) {
+    if (excessOfAsker(asker.queue, victims) <= 0
+        || new NodeHoldCheck(known).overruns(victim, asker)) {
       return Optional.empty();
     }
     if (!hasRunLongEnough(known, victim)) {
@@ -100,16 +97,36 @@ final class Victims {
         || known.facts.policy().order() == Policy.Order.NEWEST_FIRST) {
       return Optional.empty();
     }
-    if (excessOf(victim, before) <= askerExcess) {
+    Lineage lineage = known.shares().lineage();
+    double askerExcess = excessOfAsker(lineage.branch(asker.queue, victim.queue), victims);
+    if (askerExcess <= 0) {
+      return Optional.empty();
+    }
+    String branch = lineage.branch(victim.queue, asker.queue);
+    Resources before =
+        known.shares().usage(branch, otherSeats).minus(gone.getOrDefault(branch, Resources.NONE));
+    if (excessOf(branch, victim, before) <= askerExcess) {
       return breach(Promise.WHO_MAY_BE_EVICTED, victim, "is in a queue that borrows no more");
     }
-    return excessOf(victim, after) < 0
+    return excessOf(branch, victim, before.minus(freed)) < 0
         ? breach(Promise.WHO_MAY_BE_EVICTED, victim, "takes its queue below its guarantee")
         : Optional.empty();
   }
 
-  private double excessOf(Unit victim, Resources used) {
-    return known.shares().excess(victim.queue, used, Unit.requestsOf(victim.bound()));
+  /** The excess of the asker's queue, or of an ancestor, once the asker is placed. */
+  private double excessOfAsker(String level, Collection<Unit> victims) {
+    Shares shares = known.shares();
+    Resources own = shares.usage(level, ownSeats).plus(Unit.requestsOf(asker.waiting()));
+    for (Unit victim : victims) {
+      if (shares.lineage().of(victim.queue).contains(level)) {
+        own = own.minus(Unit.requestsOf(victim.bound()));
+      }
+    }
+    return shares.excess(level, own, Unit.requestsOf(asker.pods));
+  }
+
+  private double excessOf(String level, Unit victim, Resources used) {
+    return known.shares().excess(level, used, Unit.requestsOf(victim.bound()));
   }
 
   private Optional<Breach> breach(Promise promise, Unit victim, String how) {

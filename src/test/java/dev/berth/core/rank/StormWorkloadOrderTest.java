@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.core.Facts;
 import dev.berth.core.StormVectors;
+import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
 import java.io.IOException;
 import java.time.Instant;
@@ -72,14 +73,20 @@ class StormWorkloadOrderTest {
     List<String> scored =
         strategy.equals("GENERIC") ? capacity.names() : List.of(Resources.CPU, Resources.MEMORY);
     Interleaver<JsonNode> interleaver =
-        new Interleaver<>(WORKLOADS, scored, capacity, strategy.equals("FIFO"), () -> {});
+        new Interleaver<>(
+            WORKLOADS,
+            scored,
+            capacity,
+            strategy.equals("FIFO") ? Policy.Order.NEWEST_FIRST : Policy.Order.GUARANTEE,
+            () -> {});
     Comparator<JsonNode> inQueue =
         Comparator.comparingInt((JsonNode workload) -> -workload.get("priority").asInt())
             .thenComparing(WORKLOADS::createdAt)
             .thenComparing(WORKLOADS::compareNames);
     for (JsonNode tenant : vector.get("tenants")) {
       interleaver
-          .addLane(resources(tenant.get("guarantee")))
+          .root()
+          .addLane(resources(tenant.get("guarantee")), 0)
           .load(
               vector
                   .get("workloads")
