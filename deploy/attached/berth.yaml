@@ -468,3 +468,40 @@ spec:
         - name: tls
           secret:
             secretName: "berth-extender-tls"
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: berth-queue-deletion
+  labels:
+    app.kubernetes.io/name: berth
+    app.kubernetes.io/instance: "berth"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [berth.dev]
+        apiVersions: [v1alpha1]
+        resources: [queues]
+        operations: [DELETE]
+  validations:
+    - expression: |-
+        oldObject.?status.?boundPods.orValue(0) == 0
+          || oldObject.metadata.?annotations[?"berth.dev/allow-deletion"].orValue("") == "true"
+      messageExpression: |-
+        "queue " + oldObject.metadata.name + " still has " + string(oldObject.status.boundPods)
+          + " running pods: stop and drain it first, or annotate it with berth.dev/allow-deletion=true"
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: berth-queue-deletion
+  labels:
+    app.kubernetes.io/name: berth
+    app.kubernetes.io/instance: "berth"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: berth-queue-deletion
+  validationActions: [Deny]

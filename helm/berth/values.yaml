@@ -126,6 +126,10 @@ admissionPolicy:
     - system:serviceaccount:kube-system:daemon-set-controller
     - system:kube-controller-manager
 
+# Refuse to delete a Queue that has running pods, unless it is annotated to allow that.
+deletionGuard:
+  enabled: true
+
 monitoring:
   # These two need the Prometheus Operator's CRDs.
   serviceMonitor:

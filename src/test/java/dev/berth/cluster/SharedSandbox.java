@@ -79,6 +79,9 @@ final class SharedSandbox implements AutoCloseable {
     // A controller may create one more pod after it is deleted, so look until a pass finds nothing.
     await("an empty cluster")
         .atMost(Duration.ofMinutes(3))
+        // The guard of a chart that was just uninstalled may hold for a moment longer.
+        .ignoreExceptionsMatching(
+            refusal -> String.valueOf(refusal.getMessage()).contains("allow-deletion"))
         .until(() -> emptied.stream().mapToInt(this::deleteAll).sum() == 0);
     deleteAll(ResourceDefinitionContext.fromResourceType(Event.class));
     client.scheduling().v1().priorityClasses().list().getItems().stream()
