@@ -89,6 +89,79 @@ spec:
                 maximum: 2.147483647E9
                 minimum: -2.147483648E9
                 type: "integer"
+              namespaceQueues:
+                description: "Gives each selected namespace a leaf of its own under\
+                  \ this queue."
+                properties:
+                  namespaceSelector:
+                    description: "The namespaces that get a leaf, unless a Queue lists\
+                      \ them. An empty one selects all."
+                    properties:
+                      matchExpressions:
+                        description: "Tests that must all hold."
+                        items:
+                          properties:
+                            key:
+                              description: "The label's key."
+                              pattern: "^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$"
+                              type: "string"
+                            operator:
+                              description: "How it is tested."
+                              enum:
+                              - "In"
+                              - "NotIn"
+                              - "Exists"
+                              - "DoesNotExist"
+                              type: "string"
+                            values:
+                              description: "The values, for In and NotIn."
+                              items:
+                                type: "string"
+                              type: "array"
+                          required:
+                          - "key"
+                          - "operator"
+                          type: "object"
+                        type: "array"
+                      matchLabels:
+                        additionalProperties:
+                          type: "string"
+                        description: "Labels that must all be there, with these values."
+                        type: "object"
+                    type: "object"
+                  template:
+                    description: "What each leaf gets."
+                    properties:
+                      guarantee:
+                        additionalProperties:
+                          maxLength: 64
+                          minimum: 0.0
+                          pattern: "^[+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2}|\
+                            \ ?%|w)?$"
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: "Its part of this queue's guarantee, by resource,\
+                          \ as a weight such as 1w."
+                        type: "object"
+                      max:
+                        additionalProperties:
+                          maxLength: 64
+                          minimum: 0.0
+                          pattern: "^[+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2}|\
+                            \ ?%|w)?$"
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: "The most that it may use, by resource: a quantity,\
+                          \ or a share of this queue's maximum."
+                        type: "object"
+                      maxPriority:
+                        description: "How high the annotation berth.dev/priority may\
+                          \ go."
+                        maximum: 2.147483647E9
+                        minimum: -2.147483648E9
+                        type: "integer"
+                    type: "object"
+                required:
+                - "namespaceSelector"
+                type: "object"
               namespaces:
                 description: "The namespaces whose pods come here. If two Queues list\
                   \ one, the older keeps it."
@@ -108,12 +181,56 @@ spec:
                 minimum: -2.147483648E9
                 type: "integer"
               submitters:
-                description: "Who else may ask for this queue with the label berth.dev/queue."
+                description: "Who else may ask for this queue, or one under it, with\
+                  \ the label berth.dev/queue."
                 properties:
+                  namespaceSelector:
+                    description: "Selects more such namespaces by their labels. An\
+                      \ empty one selects all."
+                    properties:
+                      matchExpressions:
+                        description: "Tests that must all hold."
+                        items:
+                          properties:
+                            key:
+                              description: "The label's key."
+                              pattern: "^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$"
+                              type: "string"
+                            operator:
+                              description: "How it is tested."
+                              enum:
+                              - "In"
+                              - "NotIn"
+                              - "Exists"
+                              - "DoesNotExist"
+                              type: "string"
+                            values:
+                              description: "The values, for In and NotIn."
+                              items:
+                                type: "string"
+                              type: "array"
+                          required:
+                          - "key"
+                          - "operator"
+                          type: "object"
+                        type: "array"
+                      matchLabels:
+                        additionalProperties:
+                          type: "string"
+                        description: "Labels that must all be there, with these values."
+                        type: "object"
+                    type: "object"
                   namespaces:
                     description: "The namespaces whose pods may ask."
                     items:
                       pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
+                      type: "string"
+                    type: "array"
+                  serviceAccounts:
+                    description: "The service accounts whose pods may ask, each as\
+                      \ namespace/name."
+                    items:
+                      pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?/[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
                       type: "string"
                     type: "array"
                 type: "object"
@@ -174,6 +291,80 @@ spec:
                     maximum: 2.147483647E9
                     minimum: -2.147483648E9
                     type: "integer"
+                  namespaceQueues:
+                    description: "Gives each selected namespace a leaf of its own\
+                      \ under this queue."
+                    properties:
+                      namespaceSelector:
+                        description: "The namespaces that get a leaf, unless a Queue\
+                          \ lists them. An empty one selects all."
+                        properties:
+                          matchExpressions:
+                            description: "Tests that must all hold."
+                            items:
+                              properties:
+                                key:
+                                  description: "The label's key."
+                                  pattern: "^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$"
+                                  type: "string"
+                                operator:
+                                  description: "How it is tested."
+                                  enum:
+                                  - "In"
+                                  - "NotIn"
+                                  - "Exists"
+                                  - "DoesNotExist"
+                                  type: "string"
+                                values:
+                                  description: "The values, for In and NotIn."
+                                  items:
+                                    type: "string"
+                                  type: "array"
+                              required:
+                              - "key"
+                              - "operator"
+                              type: "object"
+                            type: "array"
+                          matchLabels:
+                            additionalProperties:
+                              type: "string"
+                            description: "Labels that must all be there, with these\
+                              \ values."
+                            type: "object"
+                        type: "object"
+                      template:
+                        description: "What each leaf gets."
+                        properties:
+                          guarantee:
+                            additionalProperties:
+                              maxLength: 64
+                              minimum: 0.0
+                              pattern: "^[+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2}|\
+                                \ ?%|w)?$"
+                              x-kubernetes-preserve-unknown-fields: true
+                            description: "Its part of this queue's guarantee, by resource,\
+                              \ as a weight such as 1w."
+                            type: "object"
+                          max:
+                            additionalProperties:
+                              maxLength: 64
+                              minimum: 0.0
+                              pattern: "^[+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2}|\
+                                \ ?%|w)?$"
+                              x-kubernetes-preserve-unknown-fields: true
+                            description: "The most that it may use, by resource: a\
+                              \ quantity, or a share of this queue's maximum."
+                            type: "object"
+                          maxPriority:
+                            description: "How high the annotation berth.dev/priority\
+                              \ may go."
+                            maximum: 2.147483647E9
+                            minimum: -2.147483648E9
+                            type: "integer"
+                        type: "object"
+                    required:
+                    - "namespaceSelector"
+                    type: "object"
                   namespaces:
                     description: "The namespaces whose pods come here. If two Queues\
                       \ list one, the older keeps it."
@@ -193,12 +384,57 @@ spec:
                     minimum: -2.147483648E9
                     type: "integer"
                   submitters:
-                    description: "Who else may ask for this queue with the label berth.dev/queue."
+                    description: "Who else may ask for this queue, or one under it,\
+                      \ with the label berth.dev/queue."
                     properties:
+                      namespaceSelector:
+                        description: "Selects more such namespaces by their labels.\
+                          \ An empty one selects all."
+                        properties:
+                          matchExpressions:
+                            description: "Tests that must all hold."
+                            items:
+                              properties:
+                                key:
+                                  description: "The label's key."
+                                  pattern: "^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$"
+                                  type: "string"
+                                operator:
+                                  description: "How it is tested."
+                                  enum:
+                                  - "In"
+                                  - "NotIn"
+                                  - "Exists"
+                                  - "DoesNotExist"
+                                  type: "string"
+                                values:
+                                  description: "The values, for In and NotIn."
+                                  items:
+                                    type: "string"
+                                  type: "array"
+                              required:
+                              - "key"
+                              - "operator"
+                              type: "object"
+                            type: "array"
+                          matchLabels:
+                            additionalProperties:
+                              type: "string"
+                            description: "Labels that must all be there, with these\
+                              \ values."
+                            type: "object"
+                        type: "object"
                       namespaces:
                         description: "The namespaces whose pods may ask."
                         items:
                           pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
+                          type: "string"
+                        type: "array"
+                      serviceAccounts:
+                        description: "The service accounts whose pods may ask, each\
+                          \ as namespace/name."
+                        items:
+                          pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?/[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
                           type: "string"
                         type: "array"
                     type: "object"

@@ -172,6 +172,82 @@ spec:
                       type: "string"
                     type: "array"
                 type: "object"
+              mappings:
+                description: "Which queue a pod goes to, by its namespace or service\
+                  \ account."
+                properties:
+                  defaultQueue:
+                    description: "The queue of the pods that nothing else sends anywhere.\
+                      \ Default: default."
+                    pattern: "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
+                    type: "string"
+                  override:
+                    description: "Whether a rule wins over the queue that a pod asks\
+                      \ for. Default: false."
+                    type: "boolean"
+                  rules:
+                    description: "The first that matches a pod, and names a leaf,\
+                      \ gives its queue. They come before the Queues' own namespaces."
+                    items:
+                      properties:
+                        namespace:
+                          description: "Matches this namespace's pods. A rule has\
+                            \ this, namespaceSelector or serviceAccount."
+                          pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
+                          type: "string"
+                        namespaceSelector:
+                          description: "Matches the pods of the namespaces with these\
+                            \ labels."
+                          properties:
+                            matchExpressions:
+                              description: "Tests that must all hold."
+                              items:
+                                properties:
+                                  key:
+                                    description: "The label's key."
+                                    pattern: "^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$"
+                                    type: "string"
+                                  operator:
+                                    description: "How it is tested."
+                                    enum:
+                                    - "In"
+                                    - "NotIn"
+                                    - "Exists"
+                                    - "DoesNotExist"
+                                    type: "string"
+                                  values:
+                                    description: "The values, for In and NotIn."
+                                    items:
+                                      type: "string"
+                                    type: "array"
+                                required:
+                                - "key"
+                                - "operator"
+                                type: "object"
+                              type: "array"
+                            matchLabels:
+                              additionalProperties:
+                                type: "string"
+                              description: "Labels that must all be there, with these\
+                                \ values."
+                              type: "object"
+                          type: "object"
+                        queue:
+                          description: "Where they go. They need not be among its\
+                            \ submitters."
+                          pattern: "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
+                          type: "string"
+                        serviceAccount:
+                          description: "Matches the pods of this service account,\
+                            \ as namespace/name."
+                          pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?/[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
+                          type: "string"
+                      required:
+                      - "queue"
+                      type: "object"
+                    maxItems: 1000
+                    type: "array"
+                type: "object"
               order:
                 description: "How the queues take turns. Default: Guarantee."
                 enum:
@@ -398,6 +474,82 @@ spec:
                           \ Default: none."
                         items:
                           type: "string"
+                        type: "array"
+                    type: "object"
+                  mappings:
+                    description: "Which queue a pod goes to, by its namespace or service\
+                      \ account."
+                    properties:
+                      defaultQueue:
+                        description: "The queue of the pods that nothing else sends\
+                          \ anywhere. Default: default."
+                        pattern: "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
+                        type: "string"
+                      override:
+                        description: "Whether a rule wins over the queue that a pod\
+                          \ asks for. Default: false."
+                        type: "boolean"
+                      rules:
+                        description: "The first that matches a pod, and names a leaf,\
+                          \ gives its queue. They come before the Queues' own namespaces."
+                        items:
+                          properties:
+                            namespace:
+                              description: "Matches this namespace's pods. A rule\
+                                \ has this, namespaceSelector or serviceAccount."
+                              pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
+                              type: "string"
+                            namespaceSelector:
+                              description: "Matches the pods of the namespaces with\
+                                \ these labels."
+                              properties:
+                                matchExpressions:
+                                  description: "Tests that must all hold."
+                                  items:
+                                    properties:
+                                      key:
+                                        description: "The label's key."
+                                        pattern: "^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$"
+                                        type: "string"
+                                      operator:
+                                        description: "How it is tested."
+                                        enum:
+                                        - "In"
+                                        - "NotIn"
+                                        - "Exists"
+                                        - "DoesNotExist"
+                                        type: "string"
+                                      values:
+                                        description: "The values, for In and NotIn."
+                                        items:
+                                          type: "string"
+                                        type: "array"
+                                    required:
+                                    - "key"
+                                    - "operator"
+                                    type: "object"
+                                  type: "array"
+                                matchLabels:
+                                  additionalProperties:
+                                    type: "string"
+                                  description: "Labels that must all be there, with\
+                                    \ these values."
+                                  type: "object"
+                              type: "object"
+                            queue:
+                              description: "Where they go. They need not be among\
+                                \ its submitters."
+                              pattern: "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
+                              type: "string"
+                            serviceAccount:
+                              description: "Matches the pods of this service account,\
+                                \ as namespace/name."
+                              pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?/[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
+                              type: "string"
+                          required:
+                          - "queue"
+                          type: "object"
+                        maxItems: 1000
                         type: "array"
                     type: "object"
                   order:

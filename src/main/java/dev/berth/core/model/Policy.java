@@ -16,7 +16,8 @@ public record Policy(
     DriverRule drivers,
     AutoscalingRule autoscaling,
     IsolationRule isolation,
-    StarvationRule starvation) {
+    StarvationRule starvation,
+    Mappings mappings) {
   public static final Policy DEFAULT =
       new Policy(
           Order.GUARANTEE,
@@ -46,7 +47,8 @@ public record Policy(
         DriverRule.DEFAULT,
         AutoscalingRule.DEFAULT,
         IsolationRule.DEFAULT,
-        StarvationRule.DEFAULT);
+        StarvationRule.DEFAULT,
+        Mappings.NONE);
   }
 
   public Policy with(FlakyRule rule) {
@@ -62,7 +64,8 @@ public record Policy(
         drivers,
         autoscaling,
         isolation,
-        starvation);
+        starvation,
+        mappings);
   }
 
   public Policy with(DriverRule rule) {
@@ -78,7 +81,8 @@ public record Policy(
         rule,
         autoscaling,
         isolation,
-        starvation);
+        starvation,
+        mappings);
   }
 
   public Policy with(AutoscalingRule rule) {
@@ -94,7 +98,8 @@ public record Policy(
         drivers,
         rule,
         isolation,
-        starvation);
+        starvation,
+        mappings);
   }
 
   public Policy with(IsolationRule rule) {
@@ -110,7 +115,8 @@ public record Policy(
         drivers,
         autoscaling,
         rule,
-        starvation);
+        starvation,
+        mappings);
   }
 
   public Policy with(StarvationRule rule) {
@@ -126,7 +132,25 @@ public record Policy(
         drivers,
         autoscaling,
         isolation,
-        rule);
+        rule,
+        mappings);
+  }
+
+  public Policy with(Mappings rules) {
+    return new Policy(
+        order,
+        placement,
+        gangTimeout,
+        mode,
+        times,
+        topology,
+        flakyNodes,
+        frameworks,
+        drivers,
+        autoscaling,
+        isolation,
+        starvation,
+        rules);
   }
 
   /** How the queues' units are interleaved. */

@@ -14,6 +14,9 @@ import dev.berth.core.model.PodRef;
 import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.ScaleDownMarks;
+import dev.berth.core.queue.AccessSurvey;
+import dev.berth.core.queue.NamespaceLeaves;
+import dev.berth.core.queue.QueueAccess;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.core.queue.QueueSpec;
 import dev.berth.core.state.ClusterState;
@@ -58,6 +61,7 @@ public final class Planner {
   private final Preemption preemption;
   private final WaitNotices notices;
   private final Strikes strikes;
+  private final NamespaceLeaves leaves;
 
   public Planner(InstantSource clock, Outbox outbox) {
     world = World.create(clock, outbox);
@@ -70,6 +74,7 @@ public final class Planner {
     preemption = new Preemption(world, parts, pass);
     notices = new WaitNotices(world, parts);
     strikes = new Strikes(world, facts);
+    leaves = new NamespaceLeaves(world.queues(), queue -> reprieve(world, queue));
   }
 
   KeptFacts facts() {
@@ -170,29 +175,41 @@ public final class Planner {
   public void putNamespace(String name, Map<String, String> labels) {
     facts.keep(new Labels(labels), (to, its) -> to.putNamespace(name, its.labels()), name);
     state.labelNamespace(name, labels);
+    followNamespace(name, labels);
   }
 
   public void removeNamespace(String name) {
     facts.drop(Labels.class, name);
     state.labelNamespace(name, Map.of());
+    followNamespace(name, null);
+  }
+
+  private void followNamespace(String name, @Nullable Map<String, String> labels) {
+    if (world.queues().access().label(name, labels)) {
+      leaves.follow(name).ifPresent(this::reassign);
+      state.reassign(name);
+    }
   }
 
   public void putQueue(QueueSpec queue) {
     facts.keep(queue, Planner::putQueue, queue.name());
-    moves.displacing(
-        queue.parent(),
-        "has become a parent",
-        () -> world.queues().put(queue).ifPresent(this::reassign));
+    String templated = queue.namespaceQueues() == null ? null : queue.name();
+    String fate = "has become a parent";
+    Runnable put = () -> leaves.put(queue).ifPresent(this::reassign);
+    moves.displacing(queue.parent(), fate, () -> moves.displacing(templated, fate, put));
   }
 
   public void removeQueue(String name) {
     facts.drop(QueueSpec.class, name);
+    moves.displacing(name, "is gone", () -> leaves.remove(name).ifPresent(this::reassign));
+  }
+
+  private static void reprieve(World world, String queue) {
     Instant reprieve = world.now().plus(NOTICE_WITHOUT_QUEUE);
     world
         .queues()
-        .unitsOf(name)
+        .unitsOf(queue)
         .forEach(unit -> unit.pods().forEach(pod -> pod.extendNoticeTo(reprieve)));
-    moves.displacing(name, "is gone", () -> world.queues().remove(name).ifPresent(this::reassign));
   }
 
   private void reassign(Predicate<String> concerned) {
@@ -214,6 +231,9 @@ public final class Planner {
     facts.keep(policy, Planner::setPolicy);
     boolean sameRule = policy.flakyNodes().equals(state.policy().flakyNodes());
     state.setPolicy(policy);
+    if (world.queues().access().setMappings(policy.mappings())) {
+      reassign(namespace -> true);
+    }
     if (!sameRule) {
       strikes.ruleChanged();
     }
@@ -322,6 +342,11 @@ public final class Planner {
     return world
         .queues()
         .reports(parts.waitlist()::isBorrowingBlocked, parts.entitledWaitingPods());
+  }
+
+  /** The queues that a namespace's pods may use, in name order. */
+  public List<QueueAccess> accessOf(String namespace) {
+    return AccessSurvey.of(world.queues(), namespace);
   }
 
   public DecisionLog decisions() {

@@ -6,6 +6,7 @@ import dev.berth.core.model.EvictionTimes;
 import dev.berth.core.model.Policy;
 import dev.berth.core.placement.Arrivals;
 import dev.berth.core.placement.Placer;
+import dev.berth.core.queue.Assigner;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.rank.Ranking;
 import dev.berth.core.state.Changes;
@@ -32,7 +33,7 @@ record World(
 
   static World create(InstantSource clock, Outbox outbox) {
     QueueTree queues = new QueueTree();
-    ClusterState state = new ClusterState(queues);
+    ClusterState state = new ClusterState(new Assigner(queues));
     Arrivals arrivals = new Arrivals(clock);
     return new World(
         state,

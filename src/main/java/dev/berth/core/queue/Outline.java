@@ -95,7 +95,7 @@ public final class Outline {
   private static Map<String, Queue> resolved(
       Collection<QueueSpec> specs, Map<String, Long> capacity, long otherwise) {
     QueueTree tree = new QueueTree();
-    ClusterState state = new ClusterState(tree);
+    ClusterState state = new ClusterState(new Assigner(tree));
     Map<String, Long> offered = new TreeMap<>(capacity);
     for (QueueSpec spec : specs) {
       tree.put(spec);

@@ -77,6 +77,11 @@ public final class Queue {
     return children.isEmpty();
   }
 
+  /** A queue with a template is a parent even while it selects no namespace. */
+  public boolean takesPods() {
+    return isLeaf() && spec.namespaceQueues() == null;
+  }
+
   /** Whether it stands under the root only because the parent that it names cannot be used. */
   public boolean isAdrift() {
     return parent == null && spec.parent() != null;
@@ -152,6 +157,12 @@ public final class Queue {
   }
 
   Refusal refusalAsParent() {
+    if (spec.namespaceQueues() != null) {
+      // Its children's names would tell of other teams' namespaces.
+      return new Refusal(
+          Reason.QUEUE_IS_PARENT,
+          "queue %s is the parent of a leaf for each namespace that it selects".formatted(name()));
+    }
     return new Refusal(
         Reason.QUEUE_IS_PARENT,
         "queue %s is the parent of %s"

@@ -2,6 +2,7 @@ package dev.berth.core.queue;
 
 import dev.berth.core.model.EvictionTimes;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.Submitters;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -14,19 +15,20 @@ import org.jspecify.annotations.Nullable;
  * IllegalArgumentException} whose message is fit for its condition.
  *
  * @param namespaces their pods come here
- * @param submitters other namespaces whose pods may ask for this queue by label
+ * @param submitters others whose pods may ask for this queue, or one under it, by label
  */
 public record QueueSpec(
     String name,
     Instant createdAt,
     List<String> namespaces,
-    List<String> submitters,
+    Submitters submitters,
     Map<String, Amount> guarantee,
     Map<String, Amount> max,
     @Nullable Integer maxPriority,
     EvictionTimes.Overrides times,
     Position position,
-    QueueState state) {
+    QueueState state,
+    @Nullable NamespaceQueues namespaceQueues) {
   /** The queue of every namespace that no Queue claims. */
   public static final String DEFAULT = "default";
 
@@ -36,6 +38,9 @@ public record QueueSpec(
     guarantee.keySet().forEach(resource -> checkName("guarantee", resource));
     max.keySet().forEach(resource -> checkName("max", resource));
     max.forEach(QueueSpec::checkMaximum);
+    if (namespaceQueues != null) {
+      namespaceQueues.checkUnder(name, guarantee.keySet());
+    }
     for (Map.Entry<String, Amount> entry : guarantee.entrySet()) {
       checkOrder(entry.getKey(), entry.getValue(), max.get(entry.getKey()));
     }
@@ -55,23 +60,44 @@ public record QueueSpec(
         name,
         createdAt,
         namespaces,
-        submitters,
+        Submitters.ofNamespaces(submitters),
         guarantee,
         max,
         maxPriority,
         times,
         Position.UNDER_ROOT,
-        QueueState.RUNNING);
+        QueueState.RUNNING,
+        null);
   }
 
   public QueueSpec withCreatedAt(Instant time) {
     return new QueueSpec(
-        name, time, namespaces, submitters, guarantee, max, maxPriority, times, position, state);
+        name,
+        time,
+        namespaces,
+        submitters,
+        guarantee,
+        max,
+        maxPriority,
+        times,
+        position,
+        state,
+        namespaceQueues);
   }
 
   public QueueSpec with(Position place) {
     return new QueueSpec(
-        name, createdAt, namespaces, submitters, guarantee, max, maxPriority, times, place, state);
+        name,
+        createdAt,
+        namespaces,
+        submitters,
+        guarantee,
+        max,
+        maxPriority,
+        times,
+        place,
+        state,
+        namespaceQueues);
   }
 
   public QueueSpec with(QueueState newState) {
@@ -85,7 +111,23 @@ public record QueueSpec(
         maxPriority,
         times,
         position,
-        newState);
+        newState,
+        namespaceQueues);
+  }
+
+  public QueueSpec with(Submitters who, @Nullable NamespaceQueues template) {
+    return new QueueSpec(
+        name,
+        createdAt,
+        namespaces,
+        who,
+        guarantee,
+        max,
+        maxPriority,
+        times,
+        position,
+        state,
+        template);
   }
 
   /** Null for the root. */
@@ -93,7 +135,7 @@ public record QueueSpec(
     return position.parent();
   }
 
-  private static void checkMaximum(String resource, Amount most) {
+  static void checkMaximum(String resource, Amount most) {
     if (most instanceof Amount.Weight weight) {
       throw new IllegalArgumentException(
           "max of %s is %sw, but only a guarantee can be a weight: use a quantity or a share"
@@ -101,7 +143,7 @@ public record QueueSpec(
     }
   }
 
-  private static void checkName(String field, String resource) {
+  static void checkName(String field, String resource) {
     boolean known =
         List.of(Resources.CPU, Resources.MEMORY, "ephemeral-storage").contains(resource)
             || resource.startsWith("hugepages-")

@@ -2,24 +2,17 @@ package dev.berth.core.queue;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.berth.core.decision.Reason;
-import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.EvictionTimes;
-import dev.berth.core.model.Keys;
-import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
 import dev.berth.core.state.Account;
-import dev.berth.core.state.Assignment;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Topology;
 import dev.berth.core.state.Unit;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -34,8 +27,8 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The tree of queues, and which pods belong to each. */
-public final class QueueTree implements Assignment.Rule {
+/** The tree of queues. */
+public final class QueueTree {
   private static final QueueSpec UNDECLARED_DEFAULT =
       new QueueSpec(
           QueueSpec.DEFAULT,
@@ -46,15 +39,13 @@ public final class QueueTree implements Assignment.Rule {
           Map.of(),
           null,
           EvictionTimes.Overrides.NONE);
-  private static final Comparator<Queue> OLDEST_FIRST =
-      Comparator.comparing((Queue queue) -> queue.spec.createdAt()).thenComparing(Queue::name);
 
   private final Queue defaultQueue = new Queue(UNDECLARED_DEFAULT);
   private final SortedMap<String, Queue> byName =
       new TreeMap<>(Map.of(QueueSpec.DEFAULT, defaultQueue));
   private final Map<Account, Queue> byAccount =
       new HashMap<>(Map.of(defaultQueue.account(), defaultQueue));
-  private final Map<String, SortedSet<Queue>> claimants = new HashMap<>();
+  private final Access access = new Access(byName);
   private SortedSet<String> covered = new TreeSet<>();
   private boolean specsChanged;
   private Resources resolvedFor = Resources.NONE;
@@ -68,6 +59,10 @@ public final class QueueTree implements Assignment.Rule {
   /** Those directly under the root, in name order. */
   public List<Queue> top() {
     return queues().stream().filter(queue -> queue.parent == null).toList();
+  }
+
+  public Access access() {
+    return access;
   }
 
   public Queue of(Account account) {
@@ -102,14 +97,15 @@ public final class QueueTree implements Assignment.Rule {
       byName.put(spec.name(), queue);
       byAccount.put(queue.account(), queue);
     }
-    unclaim(queue);
+    Predicate<String> concerned = access.reaching(queue);
+    access.unclaim(queue);
     queue.spec = spec;
-    for (String namespace : spec.namespaces()) {
-      claimants.computeIfAbsent(namespace, unused -> new TreeSet<>(OLDEST_FIRST)).add(queue);
-    }
+    access.claim(queue);
     specsChanged = true;
-    Predicate<String> concerned = concerned(before).or(concerned(spec));
-    return Optional.of(moves ? concerned.or(relink()) : concerned);
+    if (moves) {
+      concerned = concerned.or(relink());
+    }
+    return Optional.of(concerned.or(access.reaching(queue)));
   }
 
   /** Removes a queue. Returns a test for the namespaces whose pods it may concern. */
@@ -122,30 +118,17 @@ public final class QueueTree implements Assignment.Rule {
       return Optional.empty();
     }
     byAccount.remove(queue.account());
-    unclaim(queue);
+    Predicate<String> concerned = access.reaching(queue);
+    access.unclaim(queue);
     specsChanged = true;
     queue.account().moveUnder(null);
-    return Optional.of(concerned(queue.spec).or(relink()));
+    return Optional.of(concerned.or(relink()));
   }
 
   /** Returns a test for the namespaces of the queues that have become parents, or leaves. */
   private Predicate<String> relink() {
-    List<Predicate<String>> tests =
-        Links.relink(byName).stream().map(queue -> concerned(queue.spec)).toList();
+    List<Predicate<String>> tests = Links.relink(byName).stream().map(access::reaching).toList();
     return namespace -> tests.stream().anyMatch(test -> test.test(namespace));
-  }
-
-  private void unclaim(Queue queue) {
-    for (String namespace : queue.spec.namespaces()) {
-      claimants.computeIfPresent(
-          namespace, (unused, queues) -> queues.remove(queue) && queues.isEmpty() ? null : queues);
-    }
-  }
-
-  private static Predicate<String> concerned(QueueSpec spec) {
-    Set<String> namespaces = new HashSet<>(spec.namespaces());
-    namespaces.addAll(spec.submitters());
-    return namespace -> spec.name().equals(QueueSpec.DEFAULT) || namespaces.contains(namespace);
   }
 
   /** Brings the shares up to date with the queues and the nodes. Returns whether any changed. */
@@ -164,64 +147,6 @@ public final class QueueTree implements Assignment.Rule {
     resolvedFor = topology.capacity();
     sharesVersion += changed ? 1 : 0;
     return changed;
-  }
-
-  @Override
-  public Assignment assign(
-      PodInfo pod, List<String> foreignQueues, @Nullable Integer askedPriority) {
-    String namespace = pod.ref().namespace();
-    Queue queue = homeOf(namespace);
-    Refusal problem = null;
-    String asked = pod.labels().getOrDefault(Keys.QUEUE, "");
-    if (asked.isEmpty()) {
-      queue = firstOpen(foreignQueues, namespace, queue);
-    } else if (!asked.equals(queue.name())) {
-      Queue named = byName.get(asked);
-      if (named == null) {
-        problem =
-            new Refusal(
-                Reason.UNKNOWN_QUEUE, "the label %s names \"%s\"".formatted(Keys.QUEUE, asked));
-      } else if (named.spec.submitters().contains(namespace)) {
-        queue = named;
-      } else {
-        problem =
-            new Refusal(
-                Reason.QUEUE_FORBIDDEN,
-                "namespace %s is not among the submitters of queue %s".formatted(namespace, asked));
-      }
-    }
-    if (!queue.isLeaf()) {
-      problem = problem == null ? queue.refusalAsParent() : problem;
-      queue = defaultQueue;
-    }
-    int own = pod.spec().priority();
-    int priority =
-        askedPriority == null
-            ? own
-            : Math.min(askedPriority, Objects.requireNonNullElse(queue.spec.maxPriority(), own));
-    return new Assignment(queue.account(), priority, problem);
-  }
-
-  /** A name that was meant for another scheduler is no mistake if it is of no use here. */
-  private Queue firstOpen(List<String> names, String namespace, Queue home) {
-    for (String name : names) {
-      Queue named = byName.get(name);
-      if (named != null
-          && named.isLeaf()
-          && (named.equals(home) || named.spec.submitters().contains(namespace))) {
-        return named;
-      }
-    }
-    return home;
-  }
-
-  private Queue homeOf(String namespace) {
-    SortedSet<Queue> queues = claimants.get(namespace);
-    if (queues == null) {
-      return defaultQueue;
-    }
-    // A queue that is being split may still list a namespace that its new child lists.
-    return queues.stream().filter(Queue::isLeaf).findFirst().orElse(queues.first());
   }
 
   /** The times that shield the pod. A pod outside every queue has the policy's. */
@@ -262,9 +187,12 @@ public final class QueueTree implements Assignment.Rule {
     Map<String, Long> guarantee = new TreeMap<>();
     covered.forEach(resource -> guarantee.put(resource, queue.guarantee.get(resource)));
     Map<String, String> lost = new TreeMap<>();
-    queue.spec.namespaces().stream()
-        .filter(namespace -> !homeOf(namespace).equals(queue))
-        .forEach(namespace -> lost.put(namespace, homeOf(namespace).name()));
+    for (String namespace : queue.spec.namespaces()) {
+      Queue keeper = requireNonNull(access.keeperOf(namespace));
+      if (!keeper.equals(queue)) {
+        lost.put(namespace, keeper.name());
+      }
+    }
     Account account = queue.account();
     return new QueueReport(
         queue.name(),

@@ -182,6 +182,7 @@ final class Applying {
     return present.managed()
         && has.requests().equals(wants.requests())
         && has.priority() == wants.priority()
+        && has.serviceAccount().equals(wants.serviceAccount())
         && has.constraints().nodeSelectors().equals(wants.constraints().nodeSelectors())
         && has.constraints().tolerations().containsAll(wants.constraints().tolerations())
         && outlineOfPeerRules(has.constraints()).equals(outlineOfPeerRules(wants.constraints()))

@@ -59,11 +59,14 @@ public final class Specs {
             name,
             createdAt,
             distinct(spec.namespaces(), List.of()),
-            distinct(spec.submitters() == null ? null : spec.submitters().namespaces(), List.of()),
+            List.of(),
             Amounts.parse("guarantee", spec.guarantee()),
             Amounts.parse("max", spec.max()),
             spec.maxPriority(),
             times(eviction.minRuntime(), eviction.notice(), eviction.maxGrace()))
+        .with(
+            AccessSpecs.submitters(spec.submitters()),
+            AccessSpecs.namespaceQueues(spec.namespaceQueues()))
         .with(new Position(spec.parent(), requireNonNullElse(spec.priority(), 0)));
   }
 
@@ -100,7 +103,8 @@ public final class Specs {
         spec.isolation() == null
             ? defaults.isolation()
             : new IsolationRule(distinct(spec.isolation().queues(), List.of())),
-        StarvationRules.parse(spec.starvation()));
+        StarvationRules.parse(spec.starvation()),
+        AccessSpecs.mappings(spec.mappings()));
   }
 
   private static FlakyRule flakyRule(PolicyResource.@Nullable FlakyNodes spec) {
@@ -152,7 +156,8 @@ public final class Specs {
         DriverRules.spelledOut(policy.drivers()),
         AutoscalingSpecs.spelledOut(policy.autoscaling()),
         new PolicyResource.Isolation(policy.isolation().queues()),
-        StarvationRules.spelledOut(policy.starvation()));
+        StarvationRules.spelledOut(policy.starvation()),
+        AccessSpecs.spelledOut(policy.mappings()));
   }
 
   private static EvictionTimes.Overrides times(
@@ -178,7 +183,7 @@ public final class Specs {
     return chosen;
   }
 
-  private static <E> String nameOf(E chosen, Map<String, E> choices) {
+  static <E> String nameOf(E chosen, Map<String, E> choices) {
     return choices.entrySet().stream()
         .filter(choice -> choice.getValue().equals(chosen))
         .findFirst()

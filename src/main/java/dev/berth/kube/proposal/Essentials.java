@@ -55,6 +55,8 @@ public final class Essentials {
           "runtimeClassName",
           "schedulerName",
           "schedulingGates",
+          "serviceAccount",
+          "serviceAccountName",
           "terminationGracePeriodSeconds",
           "tolerations",
           "topologySpreadConstraints");

@@ -83,7 +83,9 @@ public final class PolicyResource
       @JsonPropertyDescription("Who may keep nodes to one workload.") @Nullable Isolation isolation,
       @JsonPropertyDescription(
               "When nodes are held for a unit that lower-ranked work keeps overtaking.")
-          @Nullable StarvationSettings starvation) {}
+          @Nullable StarvationSettings starvation,
+      @JsonPropertyDescription("Which queue a pod goes to, by its namespace or service account.")
+          @Nullable MappingSettings mappings) {}
 
   @JsonInclude(JsonInclude.Include.NON_NULL)
   public record Isolation(

@@ -73,8 +73,11 @@ public final class QueueResource extends CustomResource<QueueResource.Spec, Queu
       @JsonPropertyDescription(
               "The namespaces whose pods come here. If two Queues list one, the older keeps it.")
           @Nullable List<String> namespaces,
-      @JsonPropertyDescription("Who else may ask for this queue with the label berth.dev/queue.")
-          @Nullable Submitters submitters,
+      @JsonPropertyDescription(
+              "Who else may ask for this queue, or one under it, with the label berth.dev/queue.")
+          @Nullable SubmitterSettings submitters,
+      @JsonPropertyDescription("Gives each selected namespace a leaf of its own under this queue.")
+          @Nullable NamespaceQueueSettings namespaceQueues,
       @JsonPropertyDescription(
               "What the queue can always get, by resource: a quantity such as 16, 500m or 4Gi, a share of the parent's guarantee such as 25%, or a weight such as 2w. Weights split what the siblings' quantities and shares leave. The root's guarantee is the cluster.")
           @Nullable Map<String, JsonNode> guarantee,
@@ -89,14 +92,6 @@ public final class QueueResource extends CustomResource<QueueResource.Spec, Queu
       @JsonPropertyDescription(
               "The times that shield this queue's pods, where they differ from the policy's.")
           @Nullable Eviction eviction) {}
-
-  @JsonInclude(JsonInclude.Include.NON_NULL)
-  @SchemaCustomizer(
-      value = SchemaOverlay.class,
-      input = "{\"properties\": {\"namespaces\": " + Schemas.NAMESPACES + "}}")
-  public record Submitters(
-      @JsonPropertyDescription("The namespaces whose pods may ask.")
-          @Nullable List<String> namespaces) {}
 
   @JsonInclude(JsonInclude.Include.NON_NULL)
   public record Eviction(

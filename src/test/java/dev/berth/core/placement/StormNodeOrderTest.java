@@ -9,6 +9,7 @@ import dev.berth.core.Facts;
 import dev.berth.core.StormVectors;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Resources;
+import dev.berth.core.queue.Assigner;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Node;
@@ -69,7 +70,7 @@ class StormNodeOrderTest {
   }
 
   private static ClusterState clusterOf(JsonNode vector) {
-    ClusterState state = new ClusterState(new QueueTree());
+    ClusterState state = new ClusterState(new Assigner(new QueueTree()));
     for (JsonNode node : vector.get("nodes")) {
       String name = node.get("name").asText();
       state.putNode(

@@ -15,6 +15,7 @@ import dev.berth.core.model.Placement;
 import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.TopologyKeys;
+import dev.berth.core.queue.Assigner;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Unit;
@@ -28,7 +29,7 @@ import org.junit.jupiter.api.Test;
 
 class RankingTest {
   private final QueueTree queues = new QueueTree();
-  private final ClusterState state = new ClusterState(queues);
+  private final ClusterState state = new ClusterState(new Assigner(queues));
   private final Ranking ranking = new Ranking(state, queues);
 
   RankingTest() {

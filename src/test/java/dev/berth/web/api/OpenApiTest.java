@@ -19,7 +19,7 @@ class OpenApiTest {
   @Test
   void everyDocumentedRouteAnswersInItsDocumentedShape() {
     String eviction = api.get("/decisions?outcome=Evicted").at("/items/0/id").asText();
-    assertThat(document.get("paths")).hasSize(9);
+    assertThat(document.get("paths")).hasSize(10);
 
     for (Map.Entry<String, JsonNode> route : document.get("paths").properties()) {
       String path =
@@ -28,6 +28,7 @@ class OpenApiTest {
               .replace(Api.ROOT, "")
               .replace("{id}", eviction)
               .replace("{namespace}/pods/{name}", "guest/pods/secret-3")
+              .replace("{namespace}", "guest")
               .replace("{name}", "guest");
       JsonNode responses = route.getValue().at("/get/responses");
       assertFits(api.get(path), responses.at("/200/content/application~1json/schema"));

@@ -1,0 +1,63 @@
+package dev.berth.core.queue;
+
+import dev.berth.core.decision.Reason;
+import dev.berth.core.decision.Refusal;
+import dev.berth.core.model.Keys;
+import dev.berth.core.model.PodInfo;
+import dev.berth.core.state.Assignment;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Says which queue a pod belongs to, and its priority there. */
+public final class Assigner implements Assignment.Rule {
+  private final Access access;
+
+  public Assigner(QueueTree queues) {
+    access = queues.access();
+  }
+
+  @Override
+  public Assignment assign(
+      PodInfo pod, List<String> foreignQueues, @Nullable Integer askedPriority) {
+    Access.Pass pass = access.passOf(pod.ref().namespace(), pod.spec().serviceAccount());
+    Queue queue = pass.home();
+    Refusal problem = null;
+    String asked = pod.labels().getOrDefault(Keys.QUEUE, "");
+    if (asked.isEmpty()) {
+      queue = firstOpen(foreignQueues, pass);
+    } else if (!pass.forced()) {
+      Queue named = access.queue(asked);
+      if (named == null) {
+        problem =
+            new Refusal(
+                Reason.UNKNOWN_QUEUE, "the label %s names \"%s\"".formatted(Keys.QUEUE, asked));
+      } else if (access.opens(pass, named)) {
+        queue = named;
+      } else {
+        problem = new Refusal(Reason.QUEUE_FORBIDDEN, access.whyClosed(pass, named));
+      }
+    }
+    if (!queue.takesPods()) {
+      problem = problem == null ? queue.refusalAsParent() : problem;
+      queue = access.defaultQueue();
+    }
+    int own = pod.spec().priority();
+    int priority =
+        askedPriority == null
+            ? own
+            : Math.min(askedPriority, Objects.requireNonNullElse(queue.spec.maxPriority(), own));
+    return new Assignment(queue.account(), priority, problem);
+  }
+
+  /** A name that was meant for another scheduler is no mistake if it is of no use here. */
+  private Queue firstOpen(List<String> names, Access.Pass pass) {
+    for (String name : names) {
+      Queue named = access.queue(name);
+      if (named != null && named.takesPods() && access.opens(pass, named)) {
+        return named;
+      }
+    }
+    return pass.home();
+  }
+}

@@ -1,0 +1,44 @@
+package dev.berth.kube.resources;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.crdv2.generator.v1.SchemaCustomizer;
+import io.fabric8.generator.annotation.Pattern;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The policy's rules for which queue a pod goes to. */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+@SchemaCustomizer(
+    value = SchemaOverlay.class,
+    input = "properties: {rules: {maxItems: " + MappingSettings.MOST_RULES + "}}")
+public record MappingSettings(
+    @JsonPropertyDescription(
+            "The first that matches a pod, and names a leaf, gives its queue. They come before the Queues' own namespaces.")
+        @Nullable List<Rule> rules,
+    @JsonPropertyDescription(
+            "The queue of the pods that nothing else sends anywhere. Default: default.")
+        @Pattern(MappingSettings.QUEUE_NAME)
+        @Nullable String defaultQueue,
+    @JsonPropertyDescription(
+            "Whether a rule wins over the queue that a pod asks for. Default: false.")
+        @Nullable Boolean override) {
+  public static final int MOST_RULES = 1000;
+  public static final String QUEUE_NAME = Schemas.QUEUE_NAME;
+
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  @SchemaCustomizer(value = SchemaOverlay.class, input = "required: [queue]")
+  public record Rule(
+      @JsonPropertyDescription(
+              "Matches this namespace's pods. A rule has this, namespaceSelector or serviceAccount.")
+          @Pattern(Schemas.NAMESPACE)
+          @Nullable String namespace,
+      @JsonPropertyDescription("Matches the pods of the namespaces with these labels.")
+          @Nullable Selector namespaceSelector,
+      @JsonPropertyDescription("Matches the pods of this service account, as namespace/name.")
+          @Pattern(SubmitterSettings.SERVICE_ACCOUNT)
+          @Nullable String serviceAccount,
+      @JsonPropertyDescription("Where they go. They need not be among its submitters.")
+          @Pattern(MappingSettings.QUEUE_NAME)
+          @Nullable String queue) {}
+}

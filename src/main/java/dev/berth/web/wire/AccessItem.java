@@ -1,0 +1,18 @@
+package dev.berth.web.wire;
+
+import java.util.List;
+import java.util.Map;
+
+/** A queue that a namespace may use, and its headroom. */
+public record AccessItem(
+    String name,
+    @Meaning(
+            "The service accounts whose pods come here with no label; * is every one that no mapping rule sends elsewhere")
+        List<String> withoutLabel,
+    @Meaning("The service accounts whose pods may ask for it by label, likewise")
+        List<String> withLabel,
+    @Meaning("The guarantee less the usage, for every resource that it covers")
+        Map<String, String> guaranteeLeft,
+    @Meaning(
+            "What is left under the tightest maximum, its own or an ancestor's; a resource that is absent has no limit")
+        Map<String, String> maximumLeft) {}
