@@ -85,6 +85,7 @@ public final class Metrics {
   private final Map<HoldLoss, Counter> lostHolds = new EnumMap<>(HoldLoss.class);
   private final Map<String, QueueMeters> queues = new ConcurrentHashMap<>();
   private final ResourceGauges capacity;
+  private final ParentMeters parents;
   private final PlacementMeters placement;
   private final Timer passes;
   private final Counter faults;
@@ -137,6 +138,7 @@ public final class Metrics {
     }
     registerVerbs();
     registerWrites();
+    parents = new ParentMeters(registry);
     capacity.set(ResourceGauges.amounts(Resources.NONE, ResourceGauges.ALWAYS_SHOWN));
     queues.put(QueueSpec.DEFAULT, new QueueMeters(registry, QueueSpec.DEFAULT));
   }
@@ -238,9 +240,12 @@ public final class Metrics {
     capacity.set(ResourceGauges.amounts(clusterCapacity, resources));
     Set<String> gone = new HashSet<>(queues.keySet());
     for (QueueReport report : reports) {
-      gone.remove(report.name());
-      queue(report.name()).report(report, resources);
+      if (report.place().leaf()) {
+        gone.remove(report.name());
+        queue(report.name()).report(report, resources);
+      }
     }
+    parents.report(reports, resources);
     for (String name : gone) {
       queues.computeIfPresent(
           name,

@@ -56,6 +56,48 @@ class MetricsTest {
         .isEqualTo(Outcome.PLACED.reasons().size());
   }
 
+  private static QueueReport using(String name, long bytes, QueueReport.Place place) {
+    Resources usage = Resources.of("memory", bytes);
+    return new QueueReport(
+        name,
+        Map.of(),
+        Map.of(),
+        usage,
+        Resources.NONE,
+        1,
+        0,
+        0,
+        Map.of(),
+        List.of(),
+        false,
+        place);
+  }
+
+  @Test
+  void aParentHasSeriesOfItsOwnSoThatSumsCountNoPodTwice() {
+    QueueReport leaf = using("ml", 5, QueueReport.Place.LEAF_UNDER_ROOT);
+    metrics.report(List.of(leaf), Resources.NONE);
+
+    metrics.report(
+        List.of(
+            using("lab", 5, new QueueReport.Place("ml", true, 0)),
+            using("ml", 5, new QueueReport.Place(null, false, 0))),
+        Resources.NONE);
+
+    assertThat(registry.get("berth.queue.usage").tag("resource", "memory").gauges())
+        .extracting(gauge -> gauge.getId().getTag("queue"))
+        .containsExactly("lab");
+    assertThat(registry.get("berth.parent.usage").tag("resource", "memory").gauge().value())
+        .isEqualTo(5);
+    assertThat(
+            registry.get("berth.queue.parent").tags("queue", "lab", "parent", "ml").gauge().value())
+        .isEqualTo(1);
+
+    metrics.report(List.of(leaf), Resources.NONE);
+
+    assertThat(registry.getMeters()).noneMatch(meter -> meter.getId().getName().contains("parent"));
+  }
+
   @Test
   void aQueuesSeriesAreInBaseUnitsAndGoWithIt() {
     Resources usage = Resources.of(Map.of("memory", 1L << 30, "pods", 2L));
@@ -71,7 +113,8 @@ class MetricsTest {
             0,
             Map.of(),
             List.of(),
-            false);
+            false,
+            QueueReport.Place.LEAF_UNDER_ROOT);
 
     metrics.report(List.of(report), Resources.of("nvidia.com/gpu", 8));
 

@@ -49,7 +49,10 @@ class PrometheusIT {
             CONFIGURATION.formatted(
                 MonitoringFiles.RULES, cluster.berthLaunch().managementUrl().getAuthority()));
     cluster.createAll(FakeNode.racks(1, 2, node -> node.gpus(4)));
-    cluster.declare(queue("owner").guarantee(GPU, 4).max(GPU, 6), queue("guest"));
+    cluster.declare(
+        queue("lab").max(GPU, 6),
+        queue("owner").with("parent", "lab").guarantee(GPU, 4).max(GPU, 6),
+        queue("guest"));
     cluster.deploy(borrower, 8);
     cluster.create(borrower.budget(8));
     // A rate shows only what happens after the first scrape.

@@ -7,6 +7,7 @@ import static dev.berth.simulator.cluster.Workload.deployment;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.berth.core.decision.Outcome;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Policy;
 import dev.berth.simulator.cluster.Workload;
@@ -115,6 +116,11 @@ class QueueTreeTest {
     simulation.submit(outsider).runFor(MOMENT).submit(sibling);
 
     assertThat(running(simulation, sibling, outsider)).containsExactly(6, 2);
+    assertThat(simulation.view().decisions())
+        .filteredOn(it -> it.outcome() == Outcome.EVICTED && it.reason() == Reason.FAIR_SHARE)
+        .extracting(it -> it.grounds().summary())
+        .isNotEmpty()
+        .allSatisfy(text -> assertThat(text).contains("queue ml used", "queue outsider used"));
   }
 
   @Test
@@ -171,6 +177,22 @@ class QueueTreeTest {
     simulation.submit(cousin).runFor(MOMENT).submit(owner);
 
     assertThat(running(simulation, cousin, owner)).containsExactly(4, 2);
+  }
+
+  @Test
+  void aPodWhoseQueueIsAParentWaitsUntilItIsALeaf() {
+    Workload pods = gpus("ml", 1);
+    Simulation simulation =
+        Simulation.unchecked(1)
+            .add(Nodes.named("n", 1).gpus(1))
+            .apply(Queue.named("ml"))
+            .apply(Queue.named("team").under("ml"));
+
+    simulation.submit(pods).runFor(MOMENT);
+    assertThat(simulation.view().reasons(pods)).containsExactly(Reason.QUEUE_IS_PARENT);
+
+    simulation.removeQueue("team").runFor(MOMENT);
+    assertThat(simulation.view().queue("ml").boundPods()).isEqualTo(1);
   }
 
   /** What each of two queues gets of nodes that arrive while both wait. */

@@ -33,8 +33,17 @@ public final class QueuesCommand extends QueryCommand {
         name == null
             ? Json.items(answer, QueueItem.class)
             : List.of(Json.read(answer, QueueItem.class));
+    QueueOutline outline = new QueueOutline(queues);
     new Table<QueueItem>()
-        .column("NAME", QueueItem::name)
+        .column("NAME", outline::indentedName)
+        .columnIf(
+            output.isWide() && queues.stream().anyMatch(queue -> queue.parent() != null),
+            "PARENT",
+            QueueItem::parent)
+        .columnIf(
+            queues.stream().anyMatch(queue -> queue.priority() != 0),
+            "PRIORITY",
+            QueueItem::priority)
         .column("RUNNING", QueueItem::runningPods)
         .column("WAITING", QueueItem::waitingPods)
         .columnIf(output.isWide(), "ENTITLED-WAITING", QueueItem::entitledWaitingPods)
@@ -43,7 +52,7 @@ public final class QueuesCommand extends QueryCommand {
         .column("USAGE", queue -> amounts(queue.usage()))
         .column("BORROWING", queue -> amounts(queue.borrowing()))
         .columnIf(output.isWide(), "WAITING-FOR", queue -> amounts(queue.waiting()))
-        .print(queues, out);
+        .print(outline.rows(), out);
     for (QueueItem queue : queues) {
       queue.warnings().forEach(warning -> note("Warning: queue " + queue.name() + ": " + warning));
     }

@@ -53,13 +53,19 @@ public final class EvictionGrounds {
 
   private static Side sideOf(Unit unit, QueueTree queues, Resources request, Resources added) {
     Queue queue = queues.of(unit.account());
+    List<Side.Branch> ancestors = new ArrayList<>();
+    for (Queue above = queue.parent(); above != null; above = above.parent()) {
+      double excess = above.excess(above.account().usage().plus(added), request);
+      ancestors.add(new Side.Branch(above.name(), Figures.ofQueue(above, request), excess));
+    }
     return new Side(
         Figures.partyOf(unit),
         unit.isEntitled(),
         unit.priority(),
         Figures.ofUnit(unit),
         Figures.ofQueue(queue, request),
-        queue.excess(unit.account().usage().plus(added), request));
+        queue.excess(unit.account().usage().plus(added), request),
+        ancestors);
   }
 
   public Party asker() {

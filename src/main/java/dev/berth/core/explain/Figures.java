@@ -29,8 +29,16 @@ public final class Figures {
   }
 
   static Step queueStep(Queue queue, Resources request) {
-    return Step.of(Step.Kind.QUEUE, queue.name(), Step.State.INFO, "")
-        .withFigures(ofQueue(queue, request));
+    List<Step> ancestors = new ArrayList<>();
+    for (Queue above = queue.parent(); above != null; above = above.parent()) {
+      ancestors.add(
+          Step.of(Step.Kind.QUEUE, above.name(), Step.State.INFO, "above " + queue.name())
+              .withFigures(ofQueue(above, request)));
+    }
+    Step step =
+        Step.of(Step.Kind.QUEUE, queue.name(), Step.State.INFO, "")
+            .withFigures(ofQueue(queue, request));
+    return ancestors.isEmpty() ? step : step.withChildren(ancestors);
   }
 
   /** With its place in the rank, counted from 1, unless that is {@link Unit#UNRANKED}. */

@@ -3,6 +3,7 @@ package dev.berth.core.queue;
 import dev.berth.core.model.Resources;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One queue's figures, for its status and its metrics.
@@ -27,4 +28,22 @@ public record QueueReport(
     int entitledWaitingPods,
     Map<String, String> lostNamespaces,
     List<String> oversubscribed,
-    boolean borrowingBlocked) {}
+    boolean borrowingBlocked,
+    Place place) {
+  /**
+   * Where it stands in the tree. A parent's figures are those of all the queues under it.
+   *
+   * @param parent null under the root
+   */
+  public record Place(@Nullable String parent, boolean leaf, int priority) {
+    public static final Place LEAF_UNDER_ROOT = new Place(null, true, 0);
+
+    static Place of(Queue queue) {
+      Queue parent = queue.parent();
+      return new Place(
+          parent == null ? null : parent.name(),
+          queue.isLeaf(),
+          queue.spec().position().priority());
+    }
+  }
+}

@@ -178,8 +178,13 @@ public final class QueueTree {
                     queue,
                     oversubscription.of(queue),
                     borrowingBlocked.test(queue.account()),
-                    entitledWaitingPods.getOrDefault(queue.account(), 0)))
+                    sumUnder(queue, entitledWaitingPods)))
         .toList();
+  }
+
+  private static int sumUnder(Queue queue, Map<Account, Integer> byLeaf) {
+    return byLeaf.getOrDefault(queue.account(), 0)
+        + queue.children.stream().mapToInt(child -> sumUnder(child, byLeaf)).sum();
   }
 
   private QueueReport report(
@@ -205,6 +210,7 @@ public final class QueueTree {
         entitledWaitingPods,
         lost,
         oversubscribed,
-        borrowingBlocked);
+        borrowingBlocked,
+        QueueReport.Place.of(queue));
   }
 }

@@ -57,6 +57,9 @@ final class QueueRoutes {
   private static QueueItem toWire(QueueReport queue, Redaction redaction) {
     return new QueueItem(
         queue.name(),
+        queue.place().parent(),
+        queue.place().leaf(),
+        queue.place().priority(),
         WireAmounts.of(queue.guarantee()),
         WireAmounts.of(queue.max()),
         WireAmounts.of(queue.usage()),

@@ -30,9 +30,15 @@ export function getPage(path, filter) {
   });
 }
 
-/** Also gives each its colour. @returns {Promise<import("./wire.js").QueueItem[]>} */
-export async function getQueues() {
+/** Also gives each its colour, leaves first. @returns {Promise<import("./wire.js").QueueItem[]>} */
+export async function getQueueTree() {
   const queues = await getAll("queues");
+  assignColours(queues.filter(({ leaf }) => leaf));
   assignColours(queues);
   return queues;
+}
+
+/** The queues that hold pods. */
+export async function getQueues() {
+  return (await getQueueTree()).filter(({ leaf }) => leaf);
 }

@@ -1,13 +1,13 @@
 // Each queue's guarantee, usage and borrowing, with a bar for every resource.
 
 import { h } from "./dom.js";
-import { getQueues } from "./lists.js";
+import { getQueueTree } from "./lists.js";
 import { colourOf } from "./palette.js";
 import { empty, heading, queueName, table, textFilter } from "./parts.js";
 import { amount, amountOf, counted, percent, resourcesIn } from "./quantities.js";
 import { linkTo } from "./route.js";
 
-/** @typedef {import("./wire.js").QueueItem} QueueItem */
+/** @typedef {import("./wire.js").QueueItem & {depth: number}} QueueItem */
 
 const COLUMNS = ["Queue", "Resource", "Against the guarantee", "#Usage", "#Guarantee", "#Borrowing", "#Maximum", "#Waiting"];
 const MOST_SHOWN = 200;
@@ -15,7 +15,7 @@ const HEADROOM = 1.25;
 
 /** @param {import("./route.js").Route} route */
 export async function queuesPage(route) {
-  const all = await getQueues();
+  const all = outline(await getQueueTree());
   const queues = all.filter(({ name }) => name.includes(route.query.find ?? ""));
   const borrowers = queues.filter(({ borrowing }) => Object.keys(borrowing).some((name) => amountOf(borrowing, name) > 0));
   const scales = scalesOf(queues);
@@ -34,6 +34,15 @@ export async function queuesPage(route) {
   ];
 }
 
+/** Each queue after its parent. @param {import("./wire.js").QueueItem[]} queues */
+function outline(queues) {
+  /** @type {(above: string | undefined, depth: number) => QueueItem[]} */
+  const under = (above, depth) => queues
+    .filter(({ parent }) => parent === above)
+    .flatMap((queue) => [{ ...queue, depth }, ...(queue.leaf ? [] : under(queue.name, depth + 1))]);
+  return under(undefined, 0);
+}
+
 /** A resource's bars share one scale, which the largest queue nearly fills. @param {QueueItem[]} queues */
 function scalesOf(queues) {
   const amounts = queues.flatMap(({ usage, guarantee }) => [usage, guarantee]);
@@ -48,16 +57,19 @@ function rows(queue, scales) {
     ? resources.map((resource) => cells(queue, resource, scales.get(resource) ?? 0))
     : [h("td.quiet", { colspan: COLUMNS.length - 1 }, "It has no guarantee, and uses nothing.")];
   return lines.map((line, at) => h(at === 0 ? "tr.first" : "tr", { "data-key": `${queue.name}/${at}` },
-    at === 0 && h("td.about", { rowspan: lines.length }, about(queue)), line));
+    at === 0 && h("td.about", { rowspan: lines.length, style: `--depth: ${queue.depth}` }, about(queue)), line));
 }
 
 /** @param {QueueItem} queue */
-function about({ name, runningPods, waitingPods, entitledWaitingPods, warnings }) {
+function about({ name, parent, leaf, priority, runningPods, waitingPods, entitledWaitingPods, warnings }) {
   const waiting = `${amount(waitingPods)} waiting${entitledWaitingPods > 0 ? ` (${amount(entitledWaitingPods)} entitled)` : ""}`;
   return [
-    h("a.title", { href: linkTo("workloads", { queue: name, state: "All" }), "data-stop": true }, queueName(name)),
+    leaf
+      ? h("a.title", { href: linkTo("workloads", { queue: name, state: "All" }), "data-stop": true }, queueName(name))
+      : h("span.title", {}, queueName(name)),
     h("small", {}, `${counted(runningPods, "pod")} running, `,
-      waitingPods > 0 ? h("a", { href: linkTo("workloads", { queue: name }) }, waiting) : waiting),
+      leaf && waitingPods > 0 ? h("a", { href: linkTo("workloads", { queue: name }) }, waiting) : waiting,
+      parent ? `, under ${parent}` : "", priority === 0 ? "" : `, priority ${priority}`),
     warnings.map((warning) => h("p.wait", {}, `Warning: ${warning}`)),
   ];
 }

@@ -9,7 +9,8 @@
  *   allocatable: Quantities, used: Quantities, held: Quantities,
  *   queues: Record<string, Quantities>, levels?: Record<string, string>, flakyUntil?: string}} NodeItem
  *
- * @typedef {{name: string, guarantee: Quantities, maximum: Quantities, usage: Quantities,
+ * @typedef {{name: string, parent?: string, leaf: boolean, priority: number,
+ *   guarantee: Quantities, maximum: Quantities, usage: Quantities,
  *   borrowing: Quantities, waiting: Quantities, runningPods: number, waitingPods: number,
  *   entitledWaitingPods: number, warnings: string[]}} QueueItem
  *

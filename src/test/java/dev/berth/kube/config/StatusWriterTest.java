@@ -76,7 +76,8 @@ class StatusWriterTest {
             0,
             Map.of(),
             List.of(),
-            false);
+            false,
+            QueueReport.Place.LEAF_UNDER_ROOT);
     return new Configuration.View(
         List.of(Configuration.readQueue(queue)), List.of(), List.of(report));
   }
