@@ -40,6 +40,16 @@ spec:
           spec:
             description: "Whose pods come here, and what they may use."
             properties:
+              defaultPriority:
+                description: "The priority inside the queue of pods whose own is zero.\
+                  \ Default: the parent's."
+                maximum: 2.147483647E9
+                minimum: -2.147483648E9
+                type: "integer"
+              evictable:
+                description: "If false, its pods start only within the guarantee and\
+                  \ keep their place in it. Default: the parent's, else true."
+                type: "boolean"
               eviction:
                 description: "The times that shield this queue's pods, where they\
                   \ differ from the policy's."
@@ -71,6 +81,38 @@ spec:
                   \ such as 16, 500m or 4Gi, a share of the parent's guarantee such\
                   \ as 25%, or a weight such as 2w. Weights split what the siblings'\
                   \ quantities and shares leave. The root's guarantee is the cluster."
+                type: "object"
+              limits:
+                description: "Limits on its workloads, drivers and pods. Each defaults\
+                  \ to the parent's."
+                properties:
+                  driversShare:
+                    description: "How much of a leaf's maximum drivers may take, such\
+                      \ as 10%. Default: the policy's drivers.maxShare."
+                    pattern: "^(100|[0-9]{1,2}) ?%$"
+                    type: "string"
+                  largestPod:
+                    additionalProperties:
+                      maxLength: 64
+                      minimum: 0.0
+                      pattern: "^[+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2}|\
+                        \ ?%|w)?$"
+                      x-kubernetes-preserve-unknown-fields: true
+                    description: "The most that one pod may request, by resource,\
+                      \ as quantities."
+                    type: "object"
+                  runningWorkloads:
+                    description: "How many workloads may run at once in this queue\
+                      \ and all under it."
+                    maximum: 2.147483647E9
+                    minimum: 0.0
+                    type: "integer"
+                  workloads:
+                    description: "How many workloads a leaf takes in, running or waiting.\
+                      \ Newer ones wait for older ones to end."
+                    maximum: 2.147483647E9
+                    minimum: 0.0
+                    type: "integer"
                 type: "object"
               max:
                 additionalProperties:
@@ -169,11 +211,44 @@ spec:
                   pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
                   type: "string"
                 type: "array"
+              order:
+                description: "The order of workloads of one priority: Fifo, the oldest\
+                  \ first, or Fair, equal parts. Default: the parent's, else Fifo."
+                pattern: "^(Fifo|Fair)$"
+                type: "string"
               parent:
                 description: "The Queue that this one is under. If left out, it is\
                   \ under the root. Only a leaf holds pods."
                 pattern: "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
                 type: "string"
+              placement:
+                description: "How nodes are chosen for its pods. Default: the parent's,\
+                  \ else the policy's."
+                properties:
+                  allowed:
+                    description: "Those that the annotation may name. Default: all."
+                    items:
+                      enum:
+                      - "Auto"
+                      - "Proximity"
+                      - "ProximityAverage"
+                      - "ProximityMinimum"
+                      - "Pack"
+                      - "Spread"
+                      type: "string"
+                    type: "array"
+                  default:
+                    description: "For pods without the annotation berth.dev/placement.\
+                      \ Default: the first allowed one."
+                    enum:
+                    - "Auto"
+                    - "Proximity"
+                    - "ProximityAverage"
+                    - "ProximityMinimum"
+                    - "Pack"
+                    - "Spread"
+                    type: "string"
+                type: "object"
               priority:
                 description: "Among siblings on the same side of their guarantees,\
                   \ the higher is served first. If left out, 0."
@@ -234,6 +309,43 @@ spec:
                       type: "string"
                     type: "array"
                 type: "object"
+              users:
+                description: "How the users of a leaf share it. Default: the parent's."
+                properties:
+                  by:
+                    description: "What a user is: Namespace, the default, or ServiceAccount."
+                    enum:
+                    - "Namespace"
+                    - "ServiceAccount"
+                    type: "string"
+                  limitFactor:
+                    description: "How many times the queue's guarantee one user may\
+                      \ use, such as 0.5 or 2. Default: no limit."
+                    type: "number"
+                  minimumShare:
+                    description: "Users who compete get equal parts of the queue,\
+                      \ but no less than this, such as 25%. Default: 100%, which is\
+                      \ first come, first served."
+                    pattern: "^(100|[0-9]{1,2}) ?%$"
+                    type: "string"
+                  runningWorkloads:
+                    description: "How many workloads of one user may run at once."
+                    maximum: 2.147483647E9
+                    minimum: 0.0
+                    type: "integer"
+                  weights:
+                    additionalProperties:
+                      type: "number"
+                    description: "Multiplies the part and the limit of a user, named\
+                      \ as a namespace or as namespace/name. Default: 1."
+                    type: "object"
+                  workloads:
+                    description: "How many workloads of one user are taken in, running\
+                      \ or waiting."
+                    maximum: 2.147483647E9
+                    minimum: 0.0
+                    type: "integer"
+                type: "object"
             type: "object"
           status:
             description: "What is in force, and what the queue's pods use."
@@ -241,6 +353,16 @@ spec:
               appliedSpec:
                 description: "The last valid spec, which is the one in force."
                 properties:
+                  defaultPriority:
+                    description: "The priority inside the queue of pods whose own\
+                      \ is zero. Default: the parent's."
+                    maximum: 2.147483647E9
+                    minimum: -2.147483648E9
+                    type: "integer"
+                  evictable:
+                    description: "If false, its pods start only within the guarantee\
+                      \ and keep their place in it. Default: the parent's, else true."
+                    type: "boolean"
                   eviction:
                     description: "The times that shield this queue's pods, where they\
                       \ differ from the policy's."
@@ -273,6 +395,38 @@ spec:
                       \ such as 25%, or a weight such as 2w. Weights split what the\
                       \ siblings' quantities and shares leave. The root's guarantee\
                       \ is the cluster."
+                    type: "object"
+                  limits:
+                    description: "Limits on its workloads, drivers and pods. Each\
+                      \ defaults to the parent's."
+                    properties:
+                      driversShare:
+                        description: "How much of a leaf's maximum drivers may take,\
+                          \ such as 10%. Default: the policy's drivers.maxShare."
+                        pattern: "^(100|[0-9]{1,2}) ?%$"
+                        type: "string"
+                      largestPod:
+                        additionalProperties:
+                          maxLength: 64
+                          minimum: 0.0
+                          pattern: "^[+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2}|\
+                            \ ?%|w)?$"
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: "The most that one pod may request, by resource,\
+                          \ as quantities."
+                        type: "object"
+                      runningWorkloads:
+                        description: "How many workloads may run at once in this queue\
+                          \ and all under it."
+                        maximum: 2.147483647E9
+                        minimum: 0.0
+                        type: "integer"
+                      workloads:
+                        description: "How many workloads a leaf takes in, running\
+                          \ or waiting. Newer ones wait for older ones to end."
+                        maximum: 2.147483647E9
+                        minimum: 0.0
+                        type: "integer"
                     type: "object"
                   max:
                     additionalProperties:
@@ -372,11 +526,46 @@ spec:
                       pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
                       type: "string"
                     type: "array"
+                  order:
+                    description: "The order of workloads of one priority: Fifo, the\
+                      \ oldest first, or Fair, equal parts. Default: the parent's,\
+                      \ else Fifo."
+                    pattern: "^(Fifo|Fair)$"
+                    type: "string"
                   parent:
                     description: "The Queue that this one is under. If left out, it\
                       \ is under the root. Only a leaf holds pods."
                     pattern: "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
                     type: "string"
+                  placement:
+                    description: "How nodes are chosen for its pods. Default: the\
+                      \ parent's, else the policy's."
+                    properties:
+                      allowed:
+                        description: "Those that the annotation may name. Default:\
+                          \ all."
+                        items:
+                          enum:
+                          - "Auto"
+                          - "Proximity"
+                          - "ProximityAverage"
+                          - "ProximityMinimum"
+                          - "Pack"
+                          - "Spread"
+                          type: "string"
+                        type: "array"
+                      default:
+                        description: "For pods without the annotation berth.dev/placement.\
+                          \ Default: the first allowed one."
+                        enum:
+                        - "Auto"
+                        - "Proximity"
+                        - "ProximityAverage"
+                        - "ProximityMinimum"
+                        - "Pack"
+                        - "Spread"
+                        type: "string"
+                    type: "object"
                   priority:
                     description: "Among siblings on the same side of their guarantees,\
                       \ the higher is served first. If left out, 0."
@@ -437,6 +626,43 @@ spec:
                           pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?/[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
                           type: "string"
                         type: "array"
+                    type: "object"
+                  users:
+                    description: "How the users of a leaf share it. Default: the parent's."
+                    properties:
+                      by:
+                        description: "What a user is: Namespace, the default, or ServiceAccount."
+                        enum:
+                        - "Namespace"
+                        - "ServiceAccount"
+                        type: "string"
+                      limitFactor:
+                        description: "How many times the queue's guarantee one user\
+                          \ may use, such as 0.5 or 2. Default: no limit."
+                        type: "number"
+                      minimumShare:
+                        description: "Users who compete get equal parts of the queue,\
+                          \ but no less than this, such as 25%. Default: 100%, which\
+                          \ is first come, first served."
+                        pattern: "^(100|[0-9]{1,2}) ?%$"
+                        type: "string"
+                      runningWorkloads:
+                        description: "How many workloads of one user may run at once."
+                        maximum: 2.147483647E9
+                        minimum: 0.0
+                        type: "integer"
+                      weights:
+                        additionalProperties:
+                          type: "number"
+                        description: "Multiplies the part and the limit of a user,\
+                          \ named as a namespace or as namespace/name. Default: 1."
+                        type: "object"
+                      workloads:
+                        description: "How many workloads of one user are taken in,\
+                          \ running or waiting."
+                        maximum: 2.147483647E9
+                        minimum: 0.0
+                        type: "integer"
                     type: "object"
                 type: "object"
               boundPods:

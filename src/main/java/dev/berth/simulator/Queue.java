@@ -3,6 +3,7 @@ package dev.berth.simulator;
 import dev.berth.core.model.EvictionTimes;
 import dev.berth.core.queue.Amount;
 import dev.berth.core.queue.Position;
+import dev.berth.core.queue.QueueOptions;
 import dev.berth.core.queue.QueueSpec;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -20,6 +21,8 @@ public final class Queue {
   private EvictionTimes.Overrides times = EvictionTimes.Overrides.NONE;
 
   private Position position = Position.UNDER_ROOT;
+
+  private QueueOptions options = QueueOptions.NONE;
 
   private Queue(String name) {
     this.name = name;
@@ -74,6 +77,11 @@ public final class Queue {
     return this;
   }
 
+  public Queue options(QueueOptions own) {
+    options = own;
+    return this;
+  }
+
   String name() {
     return name;
   }
@@ -81,7 +89,8 @@ public final class Queue {
   QueueSpec build(Instant createdAt) {
     return new QueueSpec(
             name, createdAt, List.of(name), List.of(), guarantee, max, maxPriority, times)
-        .with(position);
+        .with(position)
+        .with(options);
   }
 
   @Override
@@ -90,6 +99,7 @@ public final class Queue {
         + guarantee
         + ", max "
         + max
-        + (position.equals(Position.UNDER_ROOT) ? "" : ", " + position);
+        + (position.equals(Position.UNDER_ROOT) ? "" : ", " + position)
+        + (options.equals(QueueOptions.NONE) ? "" : ", " + options);
   }
 }

@@ -45,6 +45,7 @@ final class RandomCluster {
 
   /** Off unless asked for. Each draws from its own dice, so the other stories stay as they are. */
   enum Extra {
+    OPTIONS,
     TREE
   }
 
@@ -56,6 +57,7 @@ final class RandomCluster {
   private final RandomTopology topology;
   private final RandomConstraints constraints;
   private final RandomStarvation starvation;
+  private final RandomOptions options;
   private final Set<Feature> features = EnumSet.noneOf(Feature.class);
   private final Simulation simulation;
   private final NodeTroubles troubles;
@@ -74,6 +76,7 @@ final class RandomCluster {
     dice = new Dice(~seed);
     topology = new RandomTopology(seed);
     constraints = new RandomConstraints(seed);
+    options = new RandomOptions(seed);
     starvation = new RandomStarvation(seed);
     this.simulation = simulation;
     scaleUps = new RandomScaleUps(seed, simulation);
@@ -98,6 +101,9 @@ final class RandomCluster {
 
   static View play(long seed, Set<Extra> extras, Feature... required) {
     RandomCluster cluster = new RandomCluster(seed, Simulation.checked(seed), List.of(required));
+    if (extras.contains(Extra.OPTIONS)) {
+      cluster.options.enable();
+    }
     if (extras.contains(Extra.TREE)) {
       cluster.tree.enable();
     }
@@ -221,6 +227,7 @@ final class RandomCluster {
 
   private Queue newQueue(String name) {
     Queue queue = Queue.named(name);
+    options.vary(queue);
     String resource = hasGpus && dice.chance(0.7) ? GPU : CPU;
     int total = resource.equals(GPU) ? gpus : cores;
     long unit = resource.equals(GPU) ? 1 : 1_000;
@@ -314,6 +321,7 @@ final class RandomCluster {
     constrain(workload, kind);
     topology.constrain(workload);
     starvation.declareRuntime(workload);
+    options.vary(workload);
     troubles.constrain(workload);
     constraints.constrain(workload);
     spoil(workload, pods);

@@ -18,12 +18,17 @@ public enum Reason {
   GANG_INCOMPLETE("GangIncomplete", "not all pods of its gang exist yet"),
   NO_MATCHING_NODE("NoMatchingNode", "no schedulable node matches its constraints"),
   TOO_BIG("TooBig", "it would not fit even on an empty cluster"),
+  POD_TOO_LARGE("PodTooLarge", "it asks for more than its queue allows one pod"),
   ABOVE_MAXIMUM("AboveMaximum", "it asks for more than its queue's maximum"),
 
   // Ranked, and without a hold.
   GANG_FIRST("GangFirst", "its workload's gang must start first"),
   GANG_LEAVING("GangLeaving", "its gang is being evicted"),
   DRIVER_LEAVING("DriverLeaving", "its driver is being evicted or deleted"),
+  TOO_MANY_WORKLOADS("TooManyWorkloads", "its queue or its user has all the workloads it may have"),
+  RUNNING_LIMIT("RunningLimit", "its queue or its user runs all the workloads it may run"),
+  USER_LIMIT("UserLimit", "its user is at its limit in the queue"),
+  NOT_ENTITLED("NotEntitled", "it is not evictable, and so starts only within the guarantee"),
   DRIVER_SHARE("DriverShare", "drivers have their share, and the rest is kept for workers"),
   WORKERS_DO_NOT_FIT("WorkersDoNotFit", "there is room for this driver, but not for its workers"),
   ROOM_FOR_WORKERS(
@@ -93,6 +98,11 @@ public enum Reason {
         || this == QUEUE_STOPPED
         || this == ABOVE_MAXIMUM
         || this == AT_MAXIMUM
+        || this == POD_TOO_LARGE
+        || this == TOO_MANY_WORKLOADS
+        || this == RUNNING_LIMIT
+        || this == USER_LIMIT
+        || this == NOT_ENTITLED
         || this == DRIVER_SHARE
         || this == BORROWING_BLOCKED;
   }

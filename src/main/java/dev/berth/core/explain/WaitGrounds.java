@@ -121,10 +121,23 @@ public final class WaitGrounds {
       case DRIVER_LEAVING ->
           problem("Wait: it goes with its driver, or starts under the next one.");
       case DRIVER_SHARE ->
-          new Finding(
-              refusal.detail(),
-              "Wait for another driver to end, or raise drivers.maxShare in the policy.",
-              refusal.steps());
+          limit(
+              "Wait for another driver to end, or raise drivers.maxShare in the policy or the Queue's limits.driversShare.");
+      case POD_TOO_LARGE -> limit("Request less, or raise the Queue's limits.largestPod.");
+      case TOO_MANY_WORKLOADS ->
+          limit(
+              "Wait for an older workload to end, or raise workloads in the Queue's limits or users.");
+      case RUNNING_LIMIT ->
+          limit(
+              "Wait for a workload to end, or raise runningWorkloads in the Queue's limits or users.");
+      case USER_LIMIT ->
+          limit(
+              "Wait for the user's pods to end, or raise the Queue's users.limitFactor or its weight.");
+      case NOT_ENTITLED ->
+          problem(
+              "Wait for room in the guarantee, or set "
+                  + Keys.EVICTABLE
+                  + " to true to let it borrow.");
       case AT_MAXIMUM -> atMaximum();
       case NO_ROOM, POD_CONSTRAINTS -> withoutRoom("", true);
       case NODES_HELD -> HeldNodes.against(ask, refusal);
@@ -157,6 +170,10 @@ public final class WaitGrounds {
           UNKNOWN_ANNOTATION ->
           throw new IllegalArgumentException(refusal.reason() + " is no reason to wait");
     };
+  }
+
+  private Finding limit(String remedy) {
+    return new Finding(refusal.detail(), remedy, refusal.steps());
   }
 
   private Finding problem(String remedy) {

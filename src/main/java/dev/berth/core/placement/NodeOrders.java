@@ -19,7 +19,7 @@ public final class NodeOrders {
 
   /** The pod's placement, with {@code Auto} resolved. */
   public static Placement placementOf(Pod pod, Policy policy) {
-    Placement placement = Objects.requireNonNullElse(pod.options().placement(), policy.placement());
+    Placement placement = Objects.requireNonNullElse(pod.placement(), policy.placement());
     if (placement != Placement.AUTO) {
       return placement;
     }

@@ -78,7 +78,12 @@ final class Admission {
     if (stopped != null) {
       return stopped;
     }
+    QueueGates gates = new QueueGates(world, unit);
     for (Pod pod : unit.waitingPods()) {
+      Refusal objection = gates.objectionTo(pod);
+      if (objection != null) {
+        return objection;
+      }
       Refusal unseen = unseenGroupOf(pod);
       if (unseen != null) {
         return unseen;

@@ -89,8 +89,8 @@ final class Allocator {
   private boolean placeInFreeRoom(Unit unit, Set<Unit> placed) {
     List<Pod> pods = unit.unplacedPods();
     Verdict.Refused barred = planner.barred(unit, pods);
-    if (barred != null && barred.refusal().reason() == Reason.DRIVER_SHARE) {
-      // The rank says which drivers get the share.
+    if (new QueueGates(world, unit).needsRank()
+        || (barred != null && QueueGates.isSharedByRank(barred.refusal().reason()))) {
       return false;
     }
     if (barred != null) {

@@ -27,18 +27,21 @@ final class DriverShare {
 
   /** Null if the unit, which has no hold, is no driver or is within the share. */
   static @Nullable Refusal refusalOf(Unit unit, World world) {
-    DriverRule rule = world.state().policy().drivers();
-    if (!unit.isDriver() || !rule.isLimited()) {
+    if (!unit.isDriver()) {
       return null;
     }
-    DriverShare share = new DriverShare(rule, Unit.requestsOf(unit.pods()));
     Queue queue = world.queues().of(unit.account());
+    DriverRule rule = world.state().policy().drivers();
+    Integer own = queue.options().limits().driversPercent();
+    Resources request = Unit.requestsOf(unit.pods());
+    DriverShare share = new DriverShare(own == null ? rule : new DriverRule(own), request);
     Resources capacity = world.state().topology().capacity();
-    ToLongFunction<String> reach = name -> Math.min(capacity.get(name), queue.ceilingOf(name));
-    Refusal inQueue = share.above("queue " + queue.name(), unit.account().drivers(), reach);
+    Refusal inQueue =
+        share.above("queue " + queue.name(), unit.account().drivers(), queue.reach()::get);
     return inQueue != null || share.isGuaranteedIn(queue)
         ? inQueue
-        : share.above("the cluster", world.ledger().drivers(), capacity::get);
+        : new DriverShare(rule, request)
+            .above("the cluster", world.ledger().drivers(), capacity::get);
   }
 
   /** Other queues' drivers must not keep a queue from using its guarantee. */
@@ -57,7 +60,7 @@ final class DriverShare {
   private @Nullable Refusal above(String where, Resources used, ToLongFunction<String> whole) {
     for (String name : request.names()) {
       long limit = rule.shareOf(whole.applyAsLong(name));
-      if (used.get(name) > 0 && request.get(name) > limit - used.get(name)) {
+      if (rule.isLimited() && used.get(name) > 0 && request.get(name) > limit - used.get(name)) {
         return refusal(where, name, limit, used.get(name));
       }
     }

@@ -3,6 +3,7 @@ package dev.berth.core.plan;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.summingInt;
 
+import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.state.Account;
 import dev.berth.core.state.Hold;
@@ -67,8 +68,14 @@ record Parts(
   Map<Account, Integer> entitledWaitingPods() {
     return Stream.concat(waitlist.refusedUnits().stream(), holds.uncleared().stream())
         .filter(Unit::isEntitled)
+        .filter(unit -> !isAtItsOwnLimit(unit))
         .distinct()
         .collect(groupingBy(Unit::account, summingInt(unit -> unit.waitingPods().size())));
+  }
+
+  private boolean isAtItsOwnLimit(Unit unit) {
+    Reason reason = waitlist.refusalOf(unit).reason();
+    return reason == Reason.RUNNING_LIMIT || reason == Reason.USER_LIMIT;
   }
 
   /** Why a waiting pod may not start, or null if it may. */

@@ -54,9 +54,10 @@ final class UnitPlanner {
     if (!unit.isDriver() && unit.workload().isLosingItsDrivers()) {
       return Verdict.Refused.because(Reason.DRIVER_LEAVING, "");
     }
-    Refusal share = DriverShare.refusalOf(unit, world);
-    if (share != null) {
-      return new Verdict.Refused(share, Set.of(), Unit.UNRANKED);
+    Refusal limit = new QueueGates(world, unit).refusal();
+    limit = limit != null ? limit : DriverShare.refusalOf(unit, world);
+    if (limit != null) {
+      return new Verdict.Refused(limit, Set.of(), Unit.UNRANKED);
     }
     if (gang != null && !unit.isGang() && !gang.hasStarted()) {
       return Verdict.Refused.because(Reason.GANG_FIRST, "");

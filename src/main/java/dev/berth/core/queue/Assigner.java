@@ -42,12 +42,13 @@ public final class Assigner implements Assignment.Rule {
       problem = problem == null ? queue.refusalAsParent() : problem;
       queue = access.defaultQueue();
     }
-    int own = pod.spec().priority();
+    QueueOptions options = queue.options();
+    int own = options.priorityFor(pod.spec().priority());
     int priority =
         askedPriority == null
             ? own
             : Math.min(askedPriority, Objects.requireNonNullElse(queue.spec.maxPriority(), own));
-    return new Assignment(queue.account(), priority, problem);
+    return new Assignment(queue.account(), priority, options.usualPlacement(), problem);
   }
 
   /** A name that was meant for another scheduler is no mistake if it is of no use here. */

@@ -32,6 +32,9 @@ public final class Queue {
   SortedMap<String, Long> max = new TreeMap<>();
   Resources capacity = Resources.NONE;
 
+  private @Nullable Backlog backlog;
+  private long backlogVersion;
+
   Queue(QueueSpec spec) {
     this.spec = spec;
     account = new Account(spec.name(), null);
@@ -93,6 +96,34 @@ public final class Queue {
 
   public Resources guarantee() {
     return guarantee;
+  }
+
+  /** Its own, completed by its ancestors'. */
+  public QueueOptions options() {
+    return parent == null ? spec.options() : spec.options().under(parent.options());
+  }
+
+  public Backlog backlog() {
+    QueueOptions options = options();
+    if (backlog == null || backlogVersion != account.demandVersion() || !backlog.isFor(options)) {
+      backlog = Backlog.of(options, account.units());
+      backlogVersion = account.demandVersion();
+    }
+    return backlog;
+  }
+
+  /** The most that it could use: the capacity, cut to its own and its ancestors' maximums. */
+  public Resources reach() {
+    Resources reach = parent == null ? capacity : parent.reach();
+    for (Map.Entry<String, Long> limit : max.entrySet()) {
+      long above = reach.get(limit.getKey()) - limit.getValue();
+      reach = reach.minus(Resources.of(limit.getKey(), Math.max(0, above)));
+    }
+    return reach;
+  }
+
+  public Resources capacity() {
+    return capacity;
   }
 
   /** Null if the resource is not limited. */

@@ -28,7 +28,8 @@ public record QueueSpec(
     EvictionTimes.Overrides times,
     Position position,
     QueueState state,
-    @Nullable NamespaceQueues namespaceQueues) {
+    @Nullable NamespaceQueues namespaceQueues,
+    QueueOptions options) {
   /** The queue of every namespace that no Queue claims. */
   public static final String DEFAULT = "default";
 
@@ -67,7 +68,8 @@ public record QueueSpec(
         times,
         Position.UNDER_ROOT,
         QueueState.RUNNING,
-        null);
+        null,
+        QueueOptions.NONE);
   }
 
   public QueueSpec withCreatedAt(Instant time) {
@@ -82,7 +84,8 @@ public record QueueSpec(
         times,
         position,
         state,
-        namespaceQueues);
+        namespaceQueues,
+        options);
   }
 
   public QueueSpec with(Position place) {
@@ -97,7 +100,8 @@ public record QueueSpec(
         times,
         place,
         state,
-        namespaceQueues);
+        namespaceQueues,
+        options);
   }
 
   public QueueSpec with(QueueState newState) {
@@ -112,7 +116,8 @@ public record QueueSpec(
         times,
         position,
         newState,
-        namespaceQueues);
+        namespaceQueues,
+        options);
   }
 
   public QueueSpec with(Submitters who, @Nullable NamespaceQueues template) {
@@ -127,7 +132,24 @@ public record QueueSpec(
         times,
         position,
         state,
-        template);
+        template,
+        options);
+  }
+
+  public QueueSpec with(QueueOptions own) {
+    return new QueueSpec(
+        name,
+        createdAt,
+        namespaces,
+        submitters,
+        guarantee,
+        max,
+        maxPriority,
+        times,
+        position,
+        state,
+        namespaceQueues,
+        own);
   }
 
   /** Null for the root. */

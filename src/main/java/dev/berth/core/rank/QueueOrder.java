@@ -2,6 +2,7 @@ package dev.berth.core.rank;
 
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.Queue;
+import dev.berth.core.queue.QueueOptions;
 import dev.berth.core.state.Rankable;
 import dev.berth.core.state.Unit;
 import dev.berth.core.state.WorkloadKey;
@@ -11,13 +12,23 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One queue's units in its own order, split by entitlement.
  *
  * @param demandVersion the account's version that this was made from
+ * @param capacity the cluster's, if the queue's options make the order depend on it
+ * @param unstarted the units that go first once they run, since they are not evictable
  */
-record QueueOrder<T extends Rankable>(List<T> entitled, List<T> rest, long demandVersion) {
+record QueueOrder<T extends Rankable>(
+    List<T> entitled,
+    List<T> rest,
+    long demandVersion,
+    int lowestPriority,
+    boolean byPriority,
+    @Nullable Resources capacity,
+    List<T> unstarted) {
   private static final Comparator<Rankable> ORDER =
       Comparator.comparingInt(Rankable::priority)
           .reversed()
@@ -39,6 +50,9 @@ record QueueOrder<T extends Rankable>(List<T> entitled, List<T> rest, long deman
       }
     }
     units.sort(ORDER);
+    int lowest = units.isEmpty() ? Integer.MAX_VALUE : units.get(units.size() - 1).priority();
+    Lineup<T> lineup = new Lineup<>(queue);
+    lineup.arrange(units);
     List<T> entitled = new ArrayList<>();
     List<T> rest = new ArrayList<>();
     Resources left = queue.guarantee();
@@ -48,6 +62,7 @@ record QueueOrder<T extends Rankable>(List<T> entitled, List<T> rest, long deman
       Rankable gang = unit.gangAbove();
       Resources request = unit.request();
       if ((gang == null || gang.isEntitled())
+          && lineup.mayBeEntitled(unit)
           && queue.entitles(request, left)
           && (ledByBorrowers.isEmpty() || !ledByBorrowers.contains(unit.workloadKey()))) {
         unit.setEntitled(true);
@@ -57,14 +72,39 @@ record QueueOrder<T extends Rankable>(List<T> entitled, List<T> rest, long deman
       }
       (unit.isEntitled() ? entitled : rest).add(unit);
     }
-    return new QueueOrder<>(entitled, rest, queue.account().demandVersion());
+    QueueOptions options = queue.options();
+    return new QueueOrder<>(
+        entitled,
+        rest,
+        queue.account().demandVersion(),
+        lowest,
+        lineup.keepsPriorities(),
+        options.equals(QueueOptions.NONE) ? null : queue.capacity(),
+        units.stream()
+            .filter(unit -> options.pins(unit.evictable()) && !unit.isRunning())
+            .toList());
   }
 
-  int lowestPriority() {
-    return Math.min(lastPriority(entitled), lastPriority(rest));
+  boolean isCurrentFor(Queue queue) {
+    return demandVersion == queue.account().demandVersion()
+        && (capacity == null || capacity.equals(queue.capacity()))
+        && unstarted.stream().noneMatch(Rankable::isRunning);
   }
 
-  private int lastPriority(List<T> units) {
-    return units.isEmpty() ? Integer.MAX_VALUE : units.get(units.size() - 1).priority();
+  int lowestRunningPriority() {
+    return Math.min(lowestRunningIn(entitled), lowestRunningIn(rest));
+  }
+
+  private int lowestRunningIn(List<T> units) {
+    int lowest = Integer.MAX_VALUE;
+    for (int i = units.size() - 1; i >= 0; i--) {
+      if (units.get(i).isRunning()) {
+        lowest = Math.min(lowest, units.get(i).priority());
+        if (byPriority) {
+          break;
+        }
+      }
+    }
+    return lowest;
   }
 }

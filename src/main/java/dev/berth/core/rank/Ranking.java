@@ -6,7 +6,6 @@ import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.Account;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -55,7 +54,7 @@ public final class Ranking {
     boolean changed = !current.equals(basis);
     for (Queue queue : queues.queues()) {
       QueueOrder<Unit> order = orders.get(queue.account());
-      if (order == null || order.demandVersion() != queue.account().demandVersion()) {
+      if (order == null || !order.isCurrentFor(queue)) {
         basis = null;
         orders.put(queue.account(), QueueOrder.of(queue, queue.account().units()));
         changed = true;
@@ -95,21 +94,7 @@ public final class Ranking {
   public boolean outranksRunningPeers(Unit unit) {
     return unit.priority()
         > lowestRunning.computeIfAbsent(
-            unit.account(),
-            account -> {
-              QueueOrder<Unit> order = orderOf(account);
-              return Math.min(
-                  lowestRunningPriority(order.entitled()), lowestRunningPriority(order.rest()));
-            });
-  }
-
-  private static int lowestRunningPriority(List<Unit> units) {
-    for (int i = units.size() - 1; i >= 0; i--) {
-      if (units.get(i).anyPod(Pod::isBound)) {
-        return units.get(i).priority();
-      }
-    }
-    return Integer.MAX_VALUE;
+            unit.account(), account -> orderOf(account).lowestRunningPriority());
   }
 
   private QueueOrder<Unit> orderOf(Account account) {

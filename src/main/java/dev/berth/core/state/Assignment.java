@@ -1,6 +1,7 @@
 package dev.berth.core.state;
 
 import dev.berth.core.decision.Refusal;
+import dev.berth.core.model.Placement;
 import dev.berth.core.model.PodInfo;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -8,9 +9,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * The queue that a pod is charged to, and its priority there.
  *
+ * @param placement the queue's, for a pod that names none
  * @param problem why the pod did not get the queue that it asked for
  */
-public record Assignment(Account account, int priority, @Nullable Refusal problem) {
+public record Assignment(
+    Account account, int priority, @Nullable Placement placement, @Nullable Refusal problem) {
   /** Decides assignments. */
   public interface Rule {
     /** {@code foreignQueues} are those that the pod names for other schedulers. */

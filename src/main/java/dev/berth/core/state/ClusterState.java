@@ -83,6 +83,10 @@ public final class ClusterState {
     return pods.get(uid);
   }
 
+  public Occupancy occupancy() {
+    return ledger.occupancy(pods());
+  }
+
   public Collection<Pod> pods() {
     return pods.values();
   }

@@ -3,6 +3,7 @@ package dev.berth.core.state;
 import dev.berth.core.model.Cardinality;
 import dev.berth.core.model.ExpectedPods;
 import dev.berth.core.model.Resources;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -21,6 +22,8 @@ public final class Ledger {
   private int leavingPods;
   private final Set<Pod> declaringDrivers = new LinkedHashSet<>();
   private Resources drivers = Resources.NONE;
+
+  private @Nullable Occupancy occupancy;
 
   Ledger(Topology topology, Budgets budgets) {
     this.topology = topology;
@@ -76,6 +79,17 @@ public final class Ledger {
     }
   }
 
+  /** Kept only from the first time that a limit asks for it. */
+  Occupancy occupancy(Collection<Pod> all) {
+    if (occupancy == null) {
+      occupancy = new Occupancy();
+      for (Pod pod : all) {
+        occupancy.book(pod, 1);
+      }
+    }
+    return occupancy;
+  }
+
   public Trial trial() {
     return new Trial(this);
   }
@@ -118,6 +132,9 @@ public final class Ledger {
       bookOnNode(pod, node, sign);
       countInWorkload(pod, node, sign);
       bookDriver(pod, sign);
+      if (occupancy != null) {
+        occupancy.book(pod, sign);
+      }
     }
     if (pod.workload != null && !pod.isBound() && pod.isLive()) {
       pod.workload.waitingPods += sign;

@@ -6,6 +6,7 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Constraints;
 import dev.berth.core.model.Keys;
+import dev.berth.core.model.Placement;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus;
@@ -164,6 +165,13 @@ public final class Pod {
 
   Assignment assignment() {
     return requireNonNull(assignment, "the pod is in no queue");
+  }
+
+  /** The placement that it names, else its queue's. */
+  public @Nullable Placement placement() {
+    return options.placement() != null || assignment == null
+        ? options.placement()
+        : assignment.placement();
   }
 
   public boolean isBound() {

@@ -31,6 +31,7 @@ public record PodOptions(
     @Nullable Integer maxPerNode,
     @Nullable Cardinality cardinality,
     boolean isolated,
+    @Nullable Boolean evictable,
     @Nullable Duration expectedRuntime,
     @Nullable ExpectedPods workers,
     List<String> excluded,
@@ -64,7 +65,8 @@ public record PodOptions(
           number(Keys.PRIORITY, Integer.MIN_VALUE, Integer.MAX_VALUE),
           number(Keys.MAX_PER_NODE, 1, MOST_PODS),
           cardinality(),
-          isolated(),
+          Boolean.TRUE.equals(flag(Keys.ISOLATED)),
+          flag(Keys.EVICTABLE),
           duration(Keys.EXPECTED_RUNTIME),
           workers(),
           names(Keys.EXCLUDED),
@@ -131,12 +133,13 @@ public record PodOptions(
       return count == null || requests == null ? null : new ExpectedPods(count, requests);
     }
 
-    private boolean isolated() {
-      String text = text(Keys.ISOLATED);
+    private @Nullable Boolean flag(String key) {
+      String text = text(key);
       if (text != null && !text.matches("(?i)true|false")) {
-        reject(Keys.ISOLATED, text, "true or false");
+        reject(key, text, "true or false");
+        return null;
       }
-      return Boolean.parseBoolean(text);
+      return text == null ? null : Boolean.valueOf(text);
     }
 
     private @Nullable Placement placement() {

@@ -25,6 +25,12 @@ public interface Rankable {
 
   Resources request();
 
+  /** What its pods say of {@code berth.dev/evictable}, where one "false" counts for all. */
+  @Nullable Boolean evictable();
+
+  /** Whether any pod is bound. The rank may ask this only of a unit that is not evictable. */
+  boolean isRunning();
+
   boolean belongsInRank();
 
   boolean isEntitled();

@@ -172,6 +172,22 @@ public final class Unit implements Rankable {
     return requestsOf(leftOut == null ? pods : podsWhere(Pod::isBound));
   }
 
+  @Override
+  public @Nullable Boolean evictable() {
+    Boolean said = null;
+    for (Pod pod : pods) {
+      if (pod.options.evictable() != null && !Boolean.FALSE.equals(said)) {
+        said = pod.options.evictable();
+      }
+    }
+    return said;
+  }
+
+  @Override
+  public boolean isRunning() {
+    return anyPod(Pod::isBound);
+  }
+
   /** What is wrong with the unit itself. */
   public @Nullable Refusal problem() {
     return problem;

@@ -22,6 +22,7 @@ public final class UnitCopy implements Rankable {
   private final boolean driver;
   private final Resources request;
   private final boolean inRank;
+  private final @Nullable Boolean evictable;
   final String queue;
   final boolean extra;
   final int pods;
@@ -45,6 +46,7 @@ public final class UnitCopy implements Rankable {
     gang = unit.isGang();
     driver = unit.isDriver();
     request = unit.request();
+    evictable = unit.evictable();
     inRank = unit.belongsInRank();
     queue = unit.account().name();
     extra = unit.gangAbove() != null;
@@ -96,6 +98,16 @@ public final class UnitCopy implements Rankable {
   @Override
   public Resources request() {
     return request;
+  }
+
+  @Override
+  public @Nullable Boolean evictable() {
+    return evictable;
+  }
+
+  @Override
+  public boolean isRunning() {
+    return waitingPods < pods;
   }
 
   @Override

@@ -16,19 +16,18 @@ final class DriverRules {
       return DriverRule.DEFAULT;
     }
     return new DriverRule(
-        percentOf(spec.maxShare()),
+        spec.maxShare() == null
+            ? DriverRule.DEFAULT.maxPercent()
+            : percentOf("drivers.maxShare", spec.maxShare()),
         requireNonNullElse(
             Durations.parse("drivers.workersTimeout", spec.workersTimeout()),
             DriverRule.DEFAULT.workersTimeout()));
   }
 
-  private static int percentOf(@Nullable String share) {
-    if (share == null) {
-      return DriverRule.DEFAULT.maxPercent();
-    }
+  static int percentOf(String field, String share) {
     if (!share.matches(DriverSettings.SHARE)) {
       throw new IllegalArgumentException(
-          "drivers.maxShare is \"" + share + "\", and must be a whole percentage from 0% to 100%");
+          field + " is \"" + share + "\", and must be a whole percentage from 0% to 100%");
     }
     return Integer.parseInt(share.replace("%", "").strip());
   }

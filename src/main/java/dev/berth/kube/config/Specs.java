@@ -46,7 +46,7 @@ public final class Specs {
           Policy.Mode.OBSERVE,
           "Disabled",
           Policy.Mode.DISABLED);
-  private static final Map<String, Placement> PLACEMENTS =
+  static final Map<String, Placement> PLACEMENTS =
       Stream.of(Placement.values())
           .collect(Collectors.toMap(Placement::publicName, placement -> placement));
 
@@ -67,6 +67,7 @@ public final class Specs {
         .with(
             AccessSpecs.submitters(spec.submitters()),
             AccessSpecs.namespaceQueues(spec.namespaceQueues()))
+        .with(QueueOptionSpecs.read(spec))
         .with(new Position(spec.parent(), requireNonNullElse(spec.priority(), 0)));
   }
 
@@ -172,8 +173,7 @@ public final class Specs {
     return names == null ? leftOut : names.stream().filter(Objects::nonNull).distinct().toList();
   }
 
-  private static <E> E choice(
-      String field, @Nullable String name, Map<String, E> choices, E leftOut) {
+  static <E> E choice(String field, @Nullable String name, Map<String, E> choices, E leftOut) {
     E chosen = name == null ? leftOut : choices.get(name);
     if (chosen == null) {
       throw new IllegalArgumentException(

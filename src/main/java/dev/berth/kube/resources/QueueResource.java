@@ -90,6 +90,26 @@ public final class QueueResource extends CustomResource<QueueResource.Spec, Queu
           @Max(Integer.MAX_VALUE)
           @Nullable Integer maxPriority,
       @JsonPropertyDescription(
+              "The order of workloads of one priority: Fifo, the oldest first, or Fair, equal parts. Default: the parent's, else Fifo.")
+          @Pattern("^(Fifo|Fair)$")
+          @Nullable String order,
+      @JsonPropertyDescription(
+              "The priority inside the queue of pods whose own is zero. Default: the parent's.")
+          @Min(Integer.MIN_VALUE)
+          @Max(Integer.MAX_VALUE)
+          @Nullable Integer defaultPriority,
+      @JsonPropertyDescription(
+              "How nodes are chosen for its pods. Default: the parent's, else the policy's.")
+          QueueSettings.@Nullable Placements placement,
+      @JsonPropertyDescription(
+              "If false, its pods start only within the guarantee and keep their place in it. Default: the parent's, else true.")
+          @Nullable Boolean evictable,
+      @JsonPropertyDescription(
+              "Limits on its workloads, drivers and pods. Each defaults to the parent's.")
+          QueueSettings.@Nullable Limits limits,
+      @JsonPropertyDescription("How the users of a leaf share it. Default: the parent's.")
+          QueueSettings.@Nullable Users users,
+      @JsonPropertyDescription(
               "The times that shield this queue's pods, where they differ from the policy's.")
           @Nullable Eviction eviction) {}
 

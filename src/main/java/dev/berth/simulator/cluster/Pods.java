@@ -72,7 +72,8 @@ public final class Pods {
             old.gracePeriod(),
             old.gates(),
             old.constraints(),
-            old.activeDeadline()),
+            old.activeDeadline(),
+            old.serviceAccount()),
         pod.status());
   }
 

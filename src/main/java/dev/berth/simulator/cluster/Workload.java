@@ -82,6 +82,7 @@ public final class Workload {
   private Resources requests = Resources.NONE;
   private @Nullable Resources leaderRequests;
   private int priority;
+  private String serviceAccount = "default";
   private boolean managed = true;
   private boolean mayEvict = true;
   private boolean gated;
@@ -184,6 +185,11 @@ public final class Workload {
 
   public Workload priority(int value) {
     priority = value;
+    return this;
+  }
+
+  public Workload serviceAccount(String account) {
+    serviceAccount = account;
     return this;
   }
 
@@ -293,12 +299,13 @@ public final class Workload {
         new TreeMap<>(annotations),
         owner(),
         new PodSpec(
-            own,
-            priority,
-            mayEvict,
-            gracePeriod,
-            gated ? List.of("example.com/gate") : List.of(),
-            constraints),
+                own,
+                priority,
+                mayEvict,
+                gracePeriod,
+                gated ? List.of("example.com/gate") : List.of(),
+                constraints)
+            .withServiceAccount(serviceAccount),
         PodStatus.NEW);
   }
 

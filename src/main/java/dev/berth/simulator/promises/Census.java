@@ -132,12 +132,17 @@ final class Census {
 
   private int priorityOf(PodInfo pod) {
     String asked = pod.annotations().get(Keys.PRIORITY);
+    int own = new Options(facts, shares.queueOf(pod)).priorityOf(pod);
     if (asked == null) {
-      return pod.spec().priority();
+      return own;
     }
     QueueSpec queue = facts.queue(shares.queueOf(pod));
     Integer most = queue == null ? null : queue.maxPriority();
-    return Math.min(Integer.parseInt(asked), most == null ? pod.spec().priority() : most);
+    return Math.min(Integer.parseInt(asked), most == null ? own : most);
+  }
+
+  Options optionsOf(String queue) {
+    return new Options(facts, queue);
   }
 
   List<Unit> units() {
@@ -167,7 +172,10 @@ final class Census {
       return found;
     }
     Room empty = new Room(facts, List.of());
+    Options options = new Options(facts, unit.queue);
     for (PodInfo pod : unit.waiting()) {
+      addIf(found, Reason.POD_TOO_LARGE, options.isTooLarge(pod));
+      addIf(found, Reason.INVALID_ANNOTATION, options.forbidsPlacementOf(pod));
       addIf(found, Reason.INVALID_ANNOTATION, minPods(pod) < 0);
       addIf(found, Reason.GATED, pod.spec().gated());
       addIf(

@@ -53,7 +53,11 @@ final class Drivers {
 
   private static boolean isAboveShare(Knowledge known, PodInfo pod, List<Seat> holds) {
     long percent = known.facts.policy().drivers().maxPercent();
-    if (percent == 100) {
+    long ownPercent =
+        new Options(known.facts, known.shares().queueOf(pod))
+            .get(options -> options.limits().driversPercent())
+            .orElse((int) percent);
+    if (percent == 100 && ownPercent == 100) {
       return false;
     }
     List<Seat> others = new ArrayList<>(known.bound(Pods::isLive));
@@ -66,14 +70,17 @@ final class Drivers {
     Resources all = Unit.requestsOf(others.stream().map(Seat::pod).toList());
     boolean guaranteed = !shares.coveredIn(asked).isEmpty();
     for (String name : shares.coveredIn(asked)) {
-      long part = own.get(name) == 0 ? 100 : percent;
+      long part = own.get(name) == 0 ? 100 : ownPercent;
       guaranteed &= 100 * own.plus(asked).get(name) <= part * shares.guarantee(queue).get(name);
     }
     for (String name : asked.names()) {
-      long inQueue = percent * shares.reach(queue, name);
+      long inQueue = ownPercent * shares.reach(queue, name);
       long inCluster = percent * shares.capacity().get(name);
-      if ((own.get(name) > 0 && 100 * own.plus(asked).get(name) > inQueue)
-          || (!guaranteed && all.get(name) > 0 && 100 * all.plus(asked).get(name) > inCluster)) {
+      if ((ownPercent < 100 && own.get(name) > 0 && 100 * own.plus(asked).get(name) > inQueue)
+          || (percent < 100
+              && !guaranteed
+              && all.get(name) > 0
+              && 100 * all.plus(asked).get(name) > inCluster)) {
         return true;
       }
     }

@@ -282,6 +282,7 @@ final class Knowledge implements Watcher {
                         || isLeaving(pod)
                         || plan.victims().contains(pod.ref().uid()))
         && !Drivers.isAboveShare(this, unit.pods.get(0))
+        && new LimitCheck(this).barsTo(unit).isEmpty()
         && !Drivers.losesItsDriver(this, unit)
         && !Drivers.waitsForWorkers(this, unit)
         && !(isBarredFromBorrowing(unit.queue) && wouldBorrow(unit));

@@ -128,6 +128,7 @@ public final class PromiseChecker implements Referee {
     term().known().planIs(term().planner().snapshot());
     term().harm().check(actions);
     Drivers.checkNewHolds(term().known());
+    new LimitCheck(term().known()).checkNewHolds();
   }
 
   @Override

@@ -31,7 +31,7 @@ final class Ranking {
 
   private static final String ROOT = "";
   private static final Instant END_OF_TIME = Instant.parse("9999-01-01T00:00:00Z");
-  private static final Comparator<Unit> BY_NAME =
+  static final Comparator<Unit> BY_NAME =
       Comparator.comparing(unit -> unit.workload.substring(unit.workload.indexOf('/')));
   private static final Comparator<Unit> WITHIN_WORKLOAD =
       BY_NAME
@@ -53,6 +53,7 @@ final class Ranking {
   private final Set<Unit> entitled = new HashSet<>();
   private final Map<Unit, Integer> places = new HashMap<>();
   private final Map<String, Resources> taken = new HashMap<>();
+  private final Map<String, Turns> turns = new HashMap<>();
   private Resources available;
 
   /** Pods that only filter has shown may not exist, so those UIDs take no place. */
@@ -65,13 +66,11 @@ final class Ranking {
     Map<String, List<Unit>> rest = new TreeMap<>();
     Map<String, Resources> spent = new HashMap<>();
     Set<String> withBorrowingDriver = new HashSet<>();
-    for (Unit unit : census.units().stream().sorted(WITHIN_QUEUE).toList()) {
-      if (rankedPods(unit).stream().allMatch(pod -> unconfirmed.contains(pod.ref().uid()))) {
-        continue;
-      }
+    for (Unit unit : inQueueOrder(unconfirmed)) {
       Resources before = spent.getOrDefault(unit.queue, Resources.NONE);
       if ((unit.gang == null || entitled.contains(unit.gang))
           && !withBorrowingDriver.contains(unit.workload)
+          && turnsOf(unit.queue).mayBeEntitled(unit)
           && shares.covers(unit.queue, before, requestsOf(unit))) {
         entitled.add(unit);
         spent.put(unit.queue, before.plus(requestsOf(unit)));
@@ -85,6 +84,23 @@ final class Ranking {
     }
     interleave(first);
     interleave(rest);
+  }
+
+  private List<Unit> inQueueOrder(Set<String> unconfirmed) {
+    Map<String, List<Unit>> byQueue = new TreeMap<>();
+    for (Unit unit : census.units().stream().sorted(WITHIN_QUEUE).toList()) {
+      if (!rankedPods(unit).stream().allMatch(pod -> unconfirmed.contains(pod.ref().uid()))) {
+        byQueue.computeIfAbsent(unit.queue, unused -> new ArrayList<>()).add(unit);
+      }
+    }
+    List<Unit> all = new ArrayList<>();
+    byQueue.forEach((queue, units) -> all.addAll(turnsOf(queue).arrange(units)));
+    return all;
+  }
+
+  Turns turnsOf(String queue) {
+    return turns.computeIfAbsent(
+        queue, name -> new Turns(census.optionsOf(name), shares, name, this::requestsOf));
   }
 
   boolean isEntitled(Unit unit) {

@@ -208,6 +208,8 @@ final class RestCheck {
       case GANG_LEAVING ->
           known.facts.pods().stream()
               .anyMatch(pod -> Census.workloadOf(pod).equals(unit.workload) && isGoing(pod));
+      case TOO_MANY_WORKLOADS, RUNNING_LIMIT, USER_LIMIT, NOT_ENTITLED ->
+          new LimitCheck(known).barsTo(unit).contains(reason);
       case DRIVER_SHARE -> Drivers.isAboveShare(known, unit.pods.get(0));
       case WORKERS_DO_NOT_FIT, ROOM_FOR_WORKERS -> Drivers.waitsForWorkers(known, unit);
       case DRIVER_LEAVING -> Drivers.losesItsDriver(known, unit);
