@@ -255,6 +255,13 @@ spec:
                 maximum: 2.147483647E9
                 minimum: -2.147483648E9
                 type: "integer"
+              state:
+                description: "Stopped: this queue and those under it start no new\
+                  \ workload, and let the others finish. If left out, Running."
+                enum:
+                - "Running"
+                - "Stopped"
+                type: "string"
               submitters:
                 description: "Who else may ask for this queue, or one under it, with\
                   \ the label berth.dev/queue."
@@ -572,6 +579,13 @@ spec:
                     maximum: 2.147483647E9
                     minimum: -2.147483648E9
                     type: "integer"
+                  state:
+                    description: "Stopped: this queue and those under it start no\
+                      \ new workload, and let the others finish. If left out, Running."
+                    enum:
+                    - "Running"
+                    - "Stopped"
+                    type: "string"
                   submitters:
                     description: "Who else may ask for this queue, or one under it,\
                       \ with the label berth.dev/queue."
@@ -669,7 +683,8 @@ spec:
                 description: "How many of its pods are bound to a node."
                 type: "integer"
               conditions:
-                description: "Ready, NamespaceConflict, Oversubscribed and BorrowingBlocked."
+                description: "Ready, NamespaceConflict, Oversubscribed, BorrowingBlocked\
+                  \ and Drained."
                 items:
                   properties:
                     lastTransitionTime:

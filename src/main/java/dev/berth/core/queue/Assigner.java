@@ -29,6 +29,8 @@ public final class Assigner implements Assignment.Rule {
     } else if (!pass.forced()) {
       Queue named = access.queue(asked);
       if (named == null) {
+        // A running pod whose queue is gone must not use up the guarantee of its namespace's.
+        queue = pod.status().node() == null ? queue : access.defaultQueue();
         problem =
             new Refusal(
                 Reason.UNKNOWN_QUEUE, "the label %s names \"%s\"".formatted(Keys.QUEUE, asked));

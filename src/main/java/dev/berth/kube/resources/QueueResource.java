@@ -53,7 +53,7 @@ public final class QueueResource extends CustomResource<QueueResource.Spec, Queu
   @SchemaCustomizer(
       value = SchemaOverlay.class,
       input =
-          "{\"properties\": {\"namespaces\": "
+          "{\"properties\": {\"state\": {\"enum\": [\"Running\", \"Stopped\"]}, \"namespaces\": "
               + Schemas.NAMESPACES
               + ", \"guarantee\": "
               + Schemas.AMOUNTS
@@ -65,6 +65,9 @@ public final class QueueResource extends CustomResource<QueueResource.Spec, Queu
               "The Queue that this one is under. If left out, it is under the root. Only a leaf holds pods.")
           @Pattern(Schemas.QUEUE_NAME)
           @Nullable String parent,
+      @JsonPropertyDescription(
+              "Stopped: this queue and those under it start no new workload, and let the others finish. If left out, Running.")
+          @Nullable String state,
       @JsonPropertyDescription(
               "Among siblings on the same side of their guarantees, the higher is served first. If left out, 0.")
           @Min(Integer.MIN_VALUE)
@@ -130,7 +133,8 @@ public final class QueueResource extends CustomResource<QueueResource.Spec, Queu
   public record Status(
       @JsonPropertyDescription("The generation of the spec that Berth last read.")
           long observedGeneration,
-      @JsonPropertyDescription("Ready, NamespaceConflict, Oversubscribed and BorrowingBlocked.")
+      @JsonPropertyDescription(
+              "Ready, NamespaceConflict, Oversubscribed, BorrowingBlocked and Drained.")
           @Nullable List<Condition> conditions,
       @JsonPropertyDescription("The last valid spec, which is the one in force.")
           @Nullable Spec appliedSpec,

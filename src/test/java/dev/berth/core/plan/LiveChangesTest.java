@@ -112,6 +112,15 @@ class LiveChangesTest {
   }
 
   @Test
+  void aRunningPodWhoseLabelNamesADeletedQueueIsChargedToDefault() {
+    rig.add(moved("j1", "b"));
+
+    rig.planner.removeQueue("b");
+
+    assertThat(boundPods(rig.plan())).isEqualTo(Map.of("default", 1));
+  }
+
+  @Test
   void aRunningPodThatLowersItsPriorityBecomesAVictim() {
     rig.add(pod("old", cpus(8)).on("n"), pod("new", cpus(8)).aged(-1));
     assertThat(rig.victims()).isEmpty();
