@@ -12,23 +12,38 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "queues", description = "List the queues: guarantee, maximum, usage and borrowing.")
 public final class QueuesCommand extends QueryCommand {
   @Mixin ClusterScoped scope;
 
+  @Option(
+      names = {"-n", "--namespace"},
+      paramLabel = "NAME",
+      description = "Show where this namespace may submit, and the headroom there.")
+  @Nullable String namespace;
+
   @Parameters(arity = "0..1", paramLabel = "QUEUE", description = "Only this one.")
   @Nullable String name;
 
   @Override
   JsonNode fetch() {
+    if (namespace != null && !scope.allNamespaces) {
+      require(!namespace.isBlank(), "--namespace needs a name");
+      return new NamespaceAccess(namespace, name).fetch(service);
+    }
     Route queues = name == null ? Route.to("queues") : Route.to("queues", name);
     return service.ask(berth -> name == null ? berth.list(queues) : berth.get(queues));
   }
 
   @Override
   void print(JsonNode answer, PrintWriter out) {
+    if (namespace != null && !scope.allNamespaces) {
+      new NamespaceAccess(namespace, name).print(answer, out, this::note);
+      return;
+    }
     List<QueueItem> queues =
         name == null
             ? Json.items(answer, QueueItem.class)

@@ -37,13 +37,19 @@ public final class AccessSurvey {
                     accounts(passes, pass -> pass.home().equals(queue)),
                     accounts(passes, pass -> access.opens(pass, queue)),
                     guaranteeLeft(queue),
-                    maximumLeft(queue)))
+                    maximumLeft(queue),
+                    isStopped(queue)))
         .toList();
   }
 
   private static List<String> accounts(List<Access.Pass> passes, Predicate<Access.Pass> test) {
     List<String> names = passes.stream().filter(test).map(Access.Pass::serviceAccount).toList();
     return names.contains(QueueAccess.ANY) ? List.of(QueueAccess.ANY) : names;
+  }
+
+  private static boolean isStopped(Queue queue) {
+    return queue.spec.state() == QueueState.STOPPED
+        || (queue.parent != null && isStopped(queue.parent));
   }
 
   private static Map<String, Long> guaranteeLeft(Queue queue) {

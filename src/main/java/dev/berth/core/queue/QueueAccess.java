@@ -16,7 +16,8 @@ public record QueueAccess(
     List<String> withoutLabel,
     List<String> withLabel,
     Map<String, Long> guaranteeLeft,
-    Map<String, Long> maximumLeft) {
+    Map<String, Long> maximumLeft,
+    boolean stopped) {
   /** Stands for every service account that no mapping rule sends elsewhere. */
   public static final String ANY = "*";
 }

@@ -52,7 +52,7 @@ public final class Api implements AutoCloseable {
     String version = version();
     endpoints.add(new StatusRoute(version, source).endpoint());
     endpoints.addAll(new QueueRoutes(clock, reader).endpoints());
-    endpoints.add(new AccessRoute(reader).endpoint());
+    endpoints.addAll(new AccessRoutes(reader).endpoints());
     endpoints.add(new WorkloadRoutes(clock, reader).endpoint());
     endpoints.add(new NodeRoutes(clock, reader).endpoint());
     endpoints.addAll(new DecisionRoutes(reader).endpoints());

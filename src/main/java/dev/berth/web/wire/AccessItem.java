@@ -15,4 +15,6 @@ public record AccessItem(
         Map<String, String> guaranteeLeft,
     @Meaning(
             "What is left under the tightest maximum, its own or an ancestor's; a resource that is absent has no limit")
-        Map<String, String> maximumLeft) {}
+        Map<String, String> maximumLeft,
+    @Meaning("Whether it or an ancestor is stopped, so that it takes no new workload")
+        boolean stopped) {}

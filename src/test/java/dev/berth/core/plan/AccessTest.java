@@ -15,6 +15,7 @@ import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.queue.QueueAccess;
 import dev.berth.core.queue.QueueReport;
+import dev.berth.core.queue.QueueState;
 import dev.berth.kube.config.Specs;
 import dev.berth.kube.resources.PolicyResource;
 import dev.berth.kube.resources.QueueResource;
@@ -190,9 +191,31 @@ class AccessTest {
     assertThat(planner.accessOf("a"))
         .containsExactly(
             new QueueAccess(
-                "busy", List.of(), List.of("runner"), Map.of("cpu", 0L), Map.of("cpu", 2000L)),
+                "busy",
+                List.of(),
+                List.of("runner"),
+                Map.of("cpu", 0L),
+                Map.of("cpu", 2000L),
+                false),
             new QueueAccess(
-                "home", List.of("*"), List.of("*"), Map.of("cpu", 2000L), Map.of("cpu", 2000L)));
+                "home",
+                List.of("*"),
+                List.of("*"),
+                Map.of("cpu", 2000L),
+                Map.of("cpu", 2000L),
+                false));
+  }
+
+  @Test
+  void aNamespacesLeafStopsWithItsParent() {
+    namespace("a", "team", "lab");
+    planner.putQueue(
+        Specs.queue("labs", Facts.START, read(LABS, QueueResource.Spec.class))
+            .with(QueueState.STOPPED));
+    rig.add(pod("p", cpus(1)).in("a"));
+
+    assertThat(rig.refusalOf("p").reason()).isEqualTo(Reason.QUEUE_STOPPED);
+    assertThat(planner.accessOf("a")).map(QueueAccess::stopped).containsExactly(true);
   }
 
   @ParameterizedTest

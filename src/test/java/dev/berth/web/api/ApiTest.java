@@ -126,6 +126,14 @@ class ApiTest {
   }
 
   @Test
+  void aTenantSeesWhereItsOwnNamespaceAloneMaySubmit() {
+    assertThat(ApiRig.column(api.get("/namespaces/guest/queues", TENANT, "guest"), "name"))
+        .containsExactly("guest");
+    assertRefused(api.call("/namespaces/guest/queues", TENANT, "owner"), 403, "namespace guest");
+    assertRefused(api.call("/namespaces/guest/queues/owner"), 404, "may not use");
+  }
+
+  @Test
   void aTenantLearnsNoNameFromAnotherNamespace() {
     assertThat(allThatIsShownTo("owner", "train", "huge"))
         .contains("train")

@@ -1,0 +1,50 @@
+package dev.berth.cli.query;
+
+import static dev.berth.cli.text.Text.amounts;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.berth.cli.client.Json;
+import dev.berth.cli.client.Route;
+import dev.berth.cli.client.ServiceOptions;
+import dev.berth.cli.text.Table;
+import dev.berth.web.wire.AccessItem;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code queues -n} shows: all the queues that a namespace may use, or one. */
+record NamespaceAccess(String namespace, @Nullable String queue) {
+  JsonNode fetch(ServiceOptions service) {
+    Route route =
+        queue == null
+            ? Route.to("namespaces", namespace, "queues")
+            : Route.to("namespaces", namespace, "queues", queue);
+    return service.ask(berth -> queue == null ? berth.list(route) : berth.get(route));
+  }
+
+  void print(JsonNode answer, PrintWriter out, Consumer<String> note) {
+    List<AccessItem> queues =
+        queue == null
+            ? Json.items(answer, AccessItem.class)
+            : List.of(Json.read(answer, AccessItem.class));
+    if (queues.isEmpty()) {
+      note.accept(
+          "Namespace " + namespace + " may use no queue: the Queue that lists it is a parent.");
+      return;
+    }
+    new Table<AccessItem>()
+        .column("NAME", AccessItem::name)
+        .column("WITHOUT-LABEL", item -> String.join(",", item.withoutLabel()))
+        .column("WITH-LABEL", item -> String.join(",", item.withLabel()))
+        .column("GUARANTEE-LEFT", item -> amounts(item.guaranteeLeft()))
+        .column("MAXIMUM-LEFT", item -> amounts(item.maximumLeft()))
+        .print(queues, out);
+    queues.stream()
+        .filter(AccessItem::stopped)
+        .forEach(
+            item ->
+                note.accept(
+                    "Warning: queue " + item.name() + " is stopped, and takes no new workload"));
+  }
+}
