@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.cli.client.Preloading;
+import dev.berth.cli.importing.ImportCommand;
 import dev.berth.cli.query.DecisionsCommand;
 import dev.berth.cli.query.NodesCommand;
 import dev.berth.cli.query.QueuesCommand;
@@ -61,6 +62,7 @@ public final class Berth {
           ServeCommand.class,
           DemoCommand.class,
           ValidateCommand.class,
+          ImportCommand.class,
           CompletionCommand.class,
           KubectlCompleteCommand.class);
 

@@ -1,6 +1,7 @@
 package dev.berth.kube.manifest;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
@@ -49,13 +51,48 @@ public final class ManifestReader {
             .flatMap(file -> read(file).stream())
             .toList();
       }
-    } catch (NoSuchFileException missing) {
-      throw new InvalidManifest(path.toString(), "there is no such file");
-    } catch (AccessDeniedException denied) {
-      throw new InvalidManifest(path.toString(), "you may not read it");
     } catch (IOException failure) {
-      throw new InvalidManifest(path.toString(), "cannot be read: " + failure.getMessage());
+      throw unreadable(path, failure);
     }
+  }
+
+  /** A file of keys and values that is no Kubernetes object. An empty one has no keys. */
+  public static Manifest readSettings(Path path) {
+    String file = path.toString();
+    List<Manifest> documents = new ArrayList<>();
+    forEachDocument(
+        file,
+        readText(path),
+        (tree, lines) -> {
+          if (!(tree instanceof ObjectNode object) || !documents.isEmpty()) {
+            throw new InvalidManifest(
+                file, lines.getOrDefault("", 1), "expected one document of keys with their values");
+          }
+          documents.add(new Manifest(file, lines, object));
+        });
+    return documents.isEmpty()
+        ? new Manifest(file, Map.of(), JsonNodeFactory.instance.objectNode())
+        : documents.get(0);
+  }
+
+  /** Any text file, within the size limit: UTF-8, or what its byte order mark says. */
+  public static String readText(Path path) {
+    try (InputStream text = Files.newInputStream(path)) {
+      return decode(path.toString(), text.readNBytes(LARGEST_BYTES + 1));
+    } catch (IOException failure) {
+      throw unreadable(path, failure);
+    }
+  }
+
+  private static InvalidManifest unreadable(Path path, IOException failure) {
+    if (failure instanceof NoSuchFileException) {
+      return new InvalidManifest(path.toString(), "there is no such file");
+    }
+    return new InvalidManifest(
+        path.toString(),
+        failure instanceof AccessDeniedException
+            ? "you may not read it"
+            : "cannot be read: " + failure.getMessage());
   }
 
   /** {@code file} is what errors call the text. */
@@ -64,25 +101,28 @@ public final class ManifestReader {
   }
 
   public static List<Manifest> read(String file, byte[] text) {
-    if (text.length > LARGEST_BYTES) {
-      throw new InvalidManifest(file, "is over " + (LARGEST_BYTES >> 20) + " MiB");
-    }
-    String characters = decode(file, text);
+    List<Manifest> manifests = new ArrayList<>();
+    forEachDocument(
+        file, decode(file, text), (tree, lines) -> collect(file, tree, "", lines, manifests));
+    return manifests;
+  }
+
+  private static void forEachDocument(
+      String file, String characters, BiConsumer<JsonNode, NavigableMap<String, Integer>> action) {
     LoadSettings settings =
         LoadSettings.builder()
             .setSchema(new CoreSchema())
             .setCodePointLimit(LARGEST_BYTES)
-            .setBufferSize(text.length + 2)
+            .setBufferSize(characters.length() + 2)
             .setMaxAliasesForCollections(1_000)
             .build();
-    List<Manifest> manifests = new ArrayList<>();
     YamlTrees trees = new YamlTrees(file);
     try {
       for (Node document : new Compose(settings).composeAllFromString(characters)) {
         NavigableMap<String, Integer> lines = new TreeMap<>();
         JsonNode tree = trees.convert(document, lines);
         if (!tree.isNull()) {
-          collect(file, tree, "", lines, manifests);
+          action.accept(tree, lines);
         }
       }
     } catch (YamlEngineException malformed) {
@@ -90,10 +130,12 @@ public final class ManifestReader {
     } catch (StackOverflowError tooDeep) {
       throw new InvalidManifest(file, "is nested too deeply");
     }
-    return manifests;
   }
 
   private static String decode(String file, byte[] bytes) {
+    if (bytes.length > LARGEST_BYTES) {
+      throw new InvalidManifest(file, "is over " + (LARGEST_BYTES >> 20) + " MiB");
+    }
     StringWriter text = new StringWriter(bytes.length);
     try (Reader reader = new YamlUnicodeReader(new ByteArrayInputStream(bytes))) {
       reader.transferTo(text);

@@ -1,0 +1,5 @@
+users:
+  airflow: pipelines
+  alerts: [alerts, alerts-staging]
+groups:
+  scientists: [lab-a, lab-b]

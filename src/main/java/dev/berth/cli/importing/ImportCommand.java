@@ -1,0 +1,9 @@
+package dev.berth.cli.importing;
+
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "import",
+    description = "Turn another scheduler's configuration into manifests. Nothing is applied.",
+    subcommands = {YarnCommand.class, StormCommand.class})
+public final class ImportCommand {}
