@@ -6,6 +6,7 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.QueueState;
 import dev.berth.simulator.cluster.ApiServer;
 import dev.berth.simulator.cluster.Change;
 import dev.berth.simulator.cluster.Controllers;
@@ -150,6 +151,17 @@ public final class Simulation {
     QueueSpec spec = queue.build(old == null ? world.timestamp() : old.createdAt());
     api.write(Change.Kind.QUEUE, to -> to.putQueue(spec));
     return changed("queue " + queue.name(), queue.toString());
+  }
+
+  /** Does nothing to a queue that is not declared. */
+  public Simulation setStopped(String name, boolean stopped) {
+    QueueSpec old = api.facts().queue(name);
+    if (old == null) {
+      return this;
+    }
+    QueueSpec spec = old.with(stopped ? QueueState.STOPPED : QueueState.RUNNING);
+    api.write(Change.Kind.QUEUE, to -> to.putQueue(spec));
+    return changed("queue " + name, stopped ? "is stopped" : "runs");
   }
 
   public Simulation removeQueue(String name) {

@@ -45,6 +45,7 @@ final class RandomCluster {
 
   /** Off unless asked for. Each draws from its own dice, so the other stories stay as they are. */
   enum Extra {
+    STOPS,
     OPTIONS,
     TREE
   }
@@ -64,6 +65,7 @@ final class RandomCluster {
   private final RandomScaleUps scaleUps;
   private final RandomFrameworks frameworks;
   private final RandomTree tree;
+  private final RandomStops stops;
   private final List<Workload> workloads = new ArrayList<>();
   private final List<String> queues;
   private final boolean hasGpus;
@@ -83,6 +85,7 @@ final class RandomCluster {
     troubles = new NodeTroubles(seed, simulation);
     frameworks = new RandomFrameworks(seed, simulation);
     tree = new RandomTree(seed, simulation);
+    stops = new RandomStops(seed, simulation);
     double share = dice.oneOf(List.of(0.3, 0.5, 0.8));
     for (Feature feature : Feature.values()) {
       if (dice.chance(feature == Feature.GUARANTEES ? 0.85 : share) || required.contains(feature)) {
@@ -103,6 +106,9 @@ final class RandomCluster {
     RandomCluster cluster = new RandomCluster(seed, Simulation.checked(seed), List.of(required));
     if (extras.contains(Extra.OPTIONS)) {
       cluster.options.enable();
+    }
+    if (extras.contains(Extra.STOPS)) {
+      cluster.stops.enable();
     }
     if (extras.contains(Extra.TREE)) {
       cluster.tree.enable();
@@ -153,6 +159,7 @@ final class RandomCluster {
       }
       for (int scene = dice.between(8, 18); scene > 0; scene--) {
         tree.reshape(hasGpus);
+        stops.play(queues);
         changeSomething();
         troubles.strike(workloads);
         scaleUps.play(queues, workloads);

@@ -7,6 +7,7 @@ import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.PodOptions;
 import dev.berth.core.state.Unit;
+import dev.berth.core.state.Workload;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.Objects;
@@ -37,13 +38,15 @@ final class Intake {
   void put(PodInfo seen) {
     Pod known = world.state().pod(seen.ref().uid());
     PodInfo info = moves.checked(seen, known);
-    if (known != null && (!known.isBound() || !info.status().isLive())) {
-      noteStartOrEnd(known, info);
-    }
+    Workload draining =
+        known != null && (!known.isBound() || !info.status().isLive())
+            ? drainingOf(known, info)
+            : null;
     PodStatus before = known == null ? PodStatus.NEW : known.status();
     PodOptions optionsBefore = known == null || !known.isConfirmed() ? null : known.options();
     Unit waitedIn = known != null && known.isWaiting() ? known.unit() : null;
     Pod pod = world.state().putPod(info, true);
+    judgeAgain(draining);
     unconfirmed.remove(pod);
     parts.marks().seen(pod);
     if (before.node() == null && pod.isBound()) {
@@ -102,21 +105,30 @@ final class Intake {
     }
   }
 
+  /** The pod's workload, if the pod has or had a node and its queue is stopped. */
+  private @Nullable Workload drainingOf(Pod pod, PodInfo info) {
+    return info.managed()
+            && info.status().node() != null
+            && (pod.hasUnit() || pod.isBound())
+            && Stops.stoppedAt(pod.account(), world.queues()) != null
+        ? pod.workload()
+        : null;
+  }
+
   /** In a stopped queue, whether a pod may start depends on the rest of its workload. */
-  private void noteStartOrEnd(Pod pod, PodInfo info) {
-    if (info.managed()
-        && info.status().node() != null
-        && (pod.hasUnit() || pod.isBound())
-        && Stops.stoppedAt(pod.account(), world.queues()) != null) {
+  private void judgeAgain(@Nullable Workload draining) {
+    if (draining != null) {
+      new Stops(world.queues()).recall(draining, world.changes());
       world.changes().changeSupply();
     }
   }
 
   private void drop(Pod pod) {
-    noteStartOrEnd(pod, pod.info());
+    Workload draining = drainingOf(pod, pod.info());
     forget(pod);
     unconfirmed.remove(pod);
     world.state().removePod(pod);
+    judgeAgain(draining);
   }
 
   private void forget(Pod pod) {

@@ -105,6 +105,7 @@ final class Pass {
     world.state().regroup();
     boolean nodesChanged = changes.takeNodesChanged();
     if (world.queues().resolve(world.state().topology(), nodesChanged)) {
+      new Stops(world.queues()).recallAll(changes);
       changes.changeSupply();
       changes.freeRoom();
     }

@@ -2,9 +2,13 @@ package dev.berth.core.plan;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
+import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueState;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.Account;
+import dev.berth.core.state.Changes;
+import dev.berth.core.state.Hold;
+import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
 import dev.berth.core.state.Workload;
 import java.util.HashMap;
@@ -28,6 +32,30 @@ final class Stops {
       level = level.parent();
     }
     return level;
+  }
+
+  /** Has the new workloads of stopped queues judged again, even those that were given room. */
+  void recallAll(Changes changes) {
+    for (Queue queue : queues.queues()) {
+      if (!queue.account().units().isEmpty() && stoppedAt(queue.account(), queues) != null) {
+        queue.account().units().forEach(unit -> recall(unit, changes));
+      }
+    }
+  }
+
+  /** Call it once a pod of the workload has left its node. */
+  void recall(Workload workload, Changes changes) {
+    if (!hasStarted(workload)) {
+      workload.pods().stream().filter(Pod::hasUnit).forEach(pod -> recall(pod.unit(), changes));
+    }
+  }
+
+  private void recall(Unit unit, Changes changes) {
+    if (unit.anyPod(pod -> pod.hold() != null)
+        && !unit.anyPod(pod -> pod.hasReached(Hold.Stage.PASSED))
+        && refusalOf(unit) != null) {
+      changes.touch(unit);
+    }
   }
 
   @Nullable Refusal refusalOf(Unit unit) {

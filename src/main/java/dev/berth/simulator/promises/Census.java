@@ -9,6 +9,7 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodStatus.Phase;
 import dev.berth.core.plan.PlanSnapshot;
 import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.QueueState;
 import dev.berth.simulator.cluster.Facts;
 import dev.berth.simulator.cluster.Pods;
 import dev.berth.simulator.cluster.Workload;
@@ -186,6 +187,7 @@ final class Census {
       String asked = pod.labels().getOrDefault(Keys.QUEUE, unit.queue);
       addIf(found, Reason.UNKNOWN_QUEUE, !asked.equals(unit.queue));
     }
+    addIf(found, Reason.QUEUE_STOPPED, isNewInAStoppedQueue(unit));
     addIf(found, Reason.GANG_INCOMPLETE, unit.isIncomplete());
     addIf(
         found,
@@ -199,6 +201,19 @@ final class Census {
     addIf(found, Reason.TOO_BIG, !new Room(facts, unmanaged).fitsWithHelp(unit));
     addIf(found, Reason.GANG_FIRST, unit.gang != null && !findObstacles(unit.gang).isEmpty());
     return found;
+  }
+
+  private boolean isNewInAStoppedQueue(Unit unit) {
+    return shares.lineage().of(unit.queue).stream()
+            .map(facts::queue)
+            .anyMatch(spec -> spec != null && spec.state() == QueueState.STOPPED)
+        && facts.pods().stream()
+            .filter(pod -> pod.managed() && workloadOf(pod).equals(unit.workload))
+            .noneMatch(
+                pod ->
+                    Pods.isOnNode(pod)
+                        || (pod.status().phase() == Phase.SUCCEEDED
+                            && pod.status().deletionDeadline() == null));
   }
 
   private static void addIf(Set<Reason> reasons, Reason reason, boolean applies) {

@@ -44,6 +44,17 @@ class LiveChangesTest {
   }
 
   @Test
+  void stoppingTakesBackTheRoomHeldForAWorkloadThatHasNotStarted() {
+    rig.add(pod("borrower", cpus(8)).on("n"), job("j1")).after(REVIEW);
+    assertThat(rig.nodesOf("j1")).containsExactly("n");
+
+    rig.planner.putQueue(queue("top", null, 100).with(QueueState.STOPPED));
+
+    assertThat(rig.after(REVIEW).nodesOf("j1")).isEmpty();
+    assertThat(rig.refusalOf("j1").reason()).isEqualTo(Reason.QUEUE_STOPPED);
+  }
+
+  @Test
   void aWorkloadWhoseLastRunningPodIsGoneCountsAsNew() {
     rig.planner.putQueue(queue("top", null, 100).with(QueueState.STOPPED));
     rig.add(job("j1").on("n"), pod("other", cpus(6)).in("a").on("n"), job("j2"));
