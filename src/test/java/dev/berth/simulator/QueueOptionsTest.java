@@ -151,6 +151,33 @@ class QueueOptionsTest {
   }
 
   @Test
+  void aParentCountsTheWorkloadsOfAllItsChildren() {
+    Simulation simulation =
+        cluster(
+            Nodes.named("n", 1).cpu(8),
+            Queue.named("org").options(options("limits: {runningWorkloads: 1}")),
+            Queue.named("lab").under("org"),
+            Queue.named("shop").under("org"));
+    inTurn(simulation, job("first", 1), Workload.job("shop", "second", 1).cpu(1));
+
+    assertThat(waits(simulation))
+        .containsExactly("queue org may run 1 workload at once, and runs 1");
+  }
+
+  @Test
+  void aChangeOfAParentsOptionsReachesPodsThatExist() {
+    Simulation simulation =
+        cluster(Nodes.named("n", 1).cpu(2), Queue.named("org"), Queue.named("lab").under("org"));
+    Workload low = job("low", 2).priority(5);
+    Workload plain = job("plain", 2);
+    inTurn(simulation, low, plain);
+    simulation.apply(Queue.named("org").options(options("defaultPriority: 10")));
+    simulation.runFor(Duration.ofMinutes(10)).runUntilQuiet();
+
+    assertThat(running(simulation, List.of(low, plain))).containsExactly(0, 2);
+  }
+
+  @Test
   void loweringALimitEvictsNothing() {
     List<Workload> all = List.of(job("ann", 2), job("bob", 2));
     Simulation simulation = compete(4, lab(4, "{}"), all);

@@ -1,6 +1,7 @@
 package dev.berth.core.plan;
 
 import dev.berth.core.decision.Reason;
+import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
@@ -96,7 +97,11 @@ final class Moves {
         return queue.describeMaximum(used, moving);
       }
     }
-    return null;
+    Refusal limit =
+        pod.hasUnit()
+            ? new QueueGates(world, pod.unit(), target.account()).refusalOfMove(moving)
+            : null;
+    return limit == null ? null : limit.detail();
   }
 
   /** Makes a change after which a queue may hold no pods, and tells those that ran in it. */

@@ -11,6 +11,7 @@ import dev.berth.core.queue.Backlog;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueOptions;
 import dev.berth.core.queue.UserLimits;
+import dev.berth.core.state.Account;
 import dev.berth.core.state.Occupancy;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
@@ -27,9 +28,14 @@ final class QueueGates {
   private final QueueOptions options;
 
   QueueGates(World world, Unit unit) {
+    this(world, unit, unit.account());
+  }
+
+  /** For a unit that is not in the queue yet. */
+  QueueGates(World world, Unit unit, Account account) {
     this.world = world;
     this.unit = unit;
-    queue = world.queues().of(unit.account());
+    queue = world.queues().of(account);
     options = queue.options();
   }
 
@@ -45,7 +51,7 @@ final class QueueGates {
         || reason == Reason.USER_LIMIT;
   }
 
-  /** Why the queue would never start the pod. */
+  /** Why the queue would never take the pod. */
   @Nullable Refusal objectionTo(Pod pod) {
     Placement asked = pod.options().placement();
     QueueOptions.Placements placements = options.placements();
@@ -84,7 +90,7 @@ final class QueueGates {
     if ((!limited && !needsRank()) || unit.anyPod(pod -> pod.node() != null)) {
       return null;
     }
-    Refusal refusal = limited ? ofLimits(world.state().occupancy()) : null;
+    Refusal refusal = limited ? ofLimits(Unit.requestsOf(unit.pods())) : null;
     if (refusal != null || !needsRank() || (unit.isEntitled() && fitsBesideItsLike())) {
       return refusal;
     }
@@ -94,14 +100,26 @@ final class QueueGates {
             .formatted(unit.request(), queue.name()));
   }
 
+  /** Why the running unit may not come here with the rest of its workload, which takes so much. */
+  @Nullable Refusal refusalOfMove(Resources moving) {
+    for (Pod pod : unit.workload().pods()) {
+      Refusal objection = pod.isStaying() ? objectionTo(pod) : null;
+      if (objection != null) {
+        return objection;
+      }
+    }
+    return options.limitsWorkloadsOrUsers() ? ofLimits(moving) : null;
+  }
+
   /** A lower unit that was entitled when it got its hold will go first as soon as it is bound. */
   private boolean fitsBesideItsLike() {
     Resources taken = world.state().occupancy().notEvictableIn(unit.account(), options.pins(null));
     return queue.entitles(unit.request(), queue.guarantee().minus(taken));
   }
 
-  private @Nullable Refusal ofLimits(Occupancy occupancy) {
-    if (!occupancy.runs(unit.account(), unit.workload())) {
+  private @Nullable Refusal ofLimits(Resources request) {
+    Occupancy occupancy = world.state().occupancy();
+    if (!occupancy.runs(queue.account(), unit.workload())) {
       Backlog.Full full = queue.backlog().keepsOut(unit);
       if (full != null) {
         return refusal(
@@ -117,14 +135,16 @@ final class QueueGates {
       }
     }
     UserLimits users = options.users();
-    return users == null ? null : ofUser(users, occupancy);
+    return users == null ? null : ofUser(users, occupancy, request);
   }
 
   private @Nullable Refusal ofRunningWorkloads(Occupancy occupancy) {
     for (Queue level = queue; level != null; level = level.parent()) {
       Integer most = level.spec().options().limits().runningWorkloads();
       int running = most == null ? 0 : occupancy.workloadsUnder(level.account());
-      if (most != null && running >= most) {
+      if (most != null
+          && running >= most
+          && !(unit.isRunning() && level.account().contains(unit.account()))) {
         return noSlot(level, null, most, running);
       }
     }
@@ -134,7 +154,7 @@ final class QueueGates {
     }
     String user = users.userOf(unit.oldestPod());
     Integer most = users.runningWorkloads();
-    int running = occupancy.workloadsOf(unit.account(), user);
+    int running = occupancy.workloadsOf(queue.account(), user);
     return most != null && running >= most ? noSlot(queue, user, most, running) : null;
   }
 
@@ -147,10 +167,9 @@ final class QueueGates {
         List.of(Figure.count("maximum", most), Figure.count("usage", running)));
   }
 
-  private @Nullable Refusal ofUser(UserLimits users, Occupancy occupancy) {
+  private @Nullable Refusal ofUser(UserLimits users, Occupancy occupancy, Resources request) {
     String user = users.userOf(unit.oldestPod());
-    Resources used = occupancy.usageOf(unit.account(), user);
-    Resources request = Unit.requestsOf(unit.pods());
+    Resources used = occupancy.usageOf(queue.account(), user);
     String resource = users.exceeded(user, used, request, queue.guarantee());
     if (resource == null) {
       return null;

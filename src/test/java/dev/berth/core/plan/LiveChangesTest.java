@@ -13,6 +13,8 @@ import dev.berth.core.model.EvictionTimes;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.Position;
+import dev.berth.core.queue.QueueLimits;
+import dev.berth.core.queue.QueueOptions;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.core.queue.QueueSpec;
 import dev.berth.core.queue.QueueState;
@@ -20,6 +22,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -98,6 +101,28 @@ class LiveChangesTest {
     assertThat(rig.actions).contains(new Action.NoteRefusedMove(job("j1").info().ref(), "b>" + to));
     PlannerRig restarted = cluster().add(moved("j1", to).annotation(Keys.REFUSED_MOVE, "b>" + to));
     assertThat(boundPods(restarted)).isEqualTo(Map.of("top", 1, "b", 1));
+  }
+
+  private void limit(String name, @Nullable String parent, int runningWorkloads) {
+    QueueLimits limits = new QueueLimits(null, runningWorkloads, null, Map.of());
+    rig.planner.putQueue(
+        queue(name, parent, 100).with(new QueueOptions(null, null, null, null, limits, null)));
+  }
+
+  @Test
+  void aMoveKeepsToTheLimitsOfTheQueuesThatItEnters() {
+    rig.add(job("j1").on("n"), job("j2").on("n"));
+    limit("top", null, 1);
+    limit("b", "top", 0);
+    rig.add(moved("j1", "b"));
+    assertThat(warnings(Reason.MOVE_REFUSED))
+        .singleElement()
+        .asString()
+        .contains("queue b may run 0 workloads");
+
+    limit("b", "top", 1);
+    rig.add(moved("j1", "b"), moved("j2", "b"));
+    assertThat(boundPods(rig)).isEqualTo(Map.of("top", 2, "b", 2));
   }
 
   @Test
