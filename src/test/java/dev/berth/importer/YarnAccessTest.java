@@ -24,6 +24,12 @@ class YarnAccessTest extends YarnFiles {
   }
 
   @Test
+  void aSpaceThatOnlyLooksPlainIsRefused() {
+    assertThat(refusal(scheduler(CLOSED + "root.a.acl_submit_applications=u1\u00a0staff")))
+        .contains("root.a.acl_submit_applications", "no-break");
+  }
+
+  @Test
   void aNameIsNeverTakenForANamespace() {
     Imported result = imported(CLOSED + "root.a.acl_submit_applications=etl staff");
 

@@ -34,7 +34,7 @@ final class YarnQueue {
     this.ownAcl =
         settings
             .useEvenIfBlank(key(SUBMIT))
-            .map(setting -> parseAcl(setting.raw()))
+            .map(YarnQueue::parseAcl)
             .orElse(parent == null ? Acl.EVERYONE : Acl.NOBODY);
     this.acl = parent == null ? ownAcl : parent.acl.or(ownAcl);
   }
@@ -68,7 +68,12 @@ final class YarnQueue {
   }
 
   /** Users come before the first space, and groups after it. */
-  private static Acl parseAcl(String text) {
+  private static Acl parseAcl(Setting setting) {
+    String text = setting.raw();
+    if (text.chars().anyMatch(c -> c != ' ' && Character.isSpaceChar(c))) {
+      throw setting.invalid(
+          "it has a no-break or wide space. Only a plain one parts users from groups");
+    }
     int space = text.indexOf(' ');
     String users = space < 0 ? text : text.substring(0, space);
     String groups = space < 0 ? "" : text.substring(space + 1);
