@@ -234,7 +234,9 @@ class QueueTreeTest {
   @Test
   void everyPromiseHoldsInRandomTrees() {
     List<View> runs =
-        LongStream.range(0, 20)
+        // In 78 a backfilling unit starves beside a higher one; in 93 an asker meets a starting
+        // gang.
+        LongStream.concat(LongStream.range(0, 18), LongStream.of(78, 93))
             .mapToObj(
                 seed ->
                     RandomCluster.play(

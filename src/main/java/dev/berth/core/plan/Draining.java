@@ -56,7 +56,7 @@ final class Draining {
   @Nullable Map<Pod, Node> soonest(List<Fit> fits, Set<Node> except) {
     List<Node> order =
         world.state().topology().nodes().stream()
-            .filter(node -> !except.contains(node) && !hasArrivedForAnother(node))
+            .filter(node -> !except.contains(node) && !isKeptForAnother(node))
             .filter(node -> fits.stream().anyMatch(fit -> fit.couldBeClearedOn(node)))
             .map(this::prospectOf)
             .sorted(Prospect.BEST_FIRST)
@@ -119,11 +119,12 @@ final class Draining {
         .filter(pod -> !pod.unit().equals(unit) && !pod.unit().equals(gang));
   }
 
-  private boolean hasArrivedForAnother(Node node) {
+  /** A unit may backfill a node that drains for a higher one, but not take over its hold. */
+  private boolean isKeptForAnother(Node node) {
     NodeHold hold = node.nodeHold();
     return hold != null
         && !hold.holder().equals(unit)
-        && hold.causeOf(node) == NodeHold.Cause.ARRIVAL;
+        && (hold.causeOf(node) == NodeHold.Cause.ARRIVAL || !hold.yieldsTo(unit));
   }
 
   private Prospect prospectOf(Node node) {

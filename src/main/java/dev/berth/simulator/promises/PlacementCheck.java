@@ -122,7 +122,14 @@ final class PlacementCheck {
       return;
     }
     for (Unit asker : known.census().units()) {
+      // A gang that has begun to start keeps the room that it held, or it could not be whole.
+      boolean tooLate =
+          unit.isGang()
+              && isUnderWay(unit, seat)
+              && asker.waiting().stream()
+                  .noneMatch(pod -> known.plan.holds().containsKey(pod.ref().uid()));
       if (!asker.equals(unit)
+          && !tooLate
           && !asker.waiting().isEmpty()
           && asker.waiting().stream().allMatch(pod -> owed.contains(pod.ref().uid()))
           && known.ranking().placeOf(asker) < known.ranking().placeOf(unit)) {
