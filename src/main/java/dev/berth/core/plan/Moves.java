@@ -44,6 +44,9 @@ final class Moves {
           : info;
     }
     String current = labelOf(known.info());
+    if (known.isBound() && asked.isEmpty() && current.isEmpty() && leadsElsewhere(info, known)) {
+      current = known.account().name();
+    }
     if (!known.isBound() || asked.equals(current)) {
       clear(known, note);
       return info;
@@ -64,6 +67,19 @@ final class Moves {
         "It stays in queue %s: %s".formatted(known.account().name(), obstacle));
     world.outbox().act(new Action.NoteRefusedMove(info.ref(), move));
     return labelled(info, current);
+  }
+
+  /** Another scheduler's queue name moves a pod too, and only our label can hold it back. */
+  private boolean leadsElsewhere(PodInfo info, Pod known) {
+    PodInfo before = known.info();
+    return before.managed()
+        && !(info.labels().equals(before.labels())
+            && info.annotations().equals(before.annotations()))
+        && !world
+            .state()
+            .assignmentOf(info)
+            .account()
+            .equals(world.state().assignmentOf(before).account());
   }
 
   private void clear(Pod pod, @Nullable String note) {

@@ -22,11 +22,13 @@ import dev.berth.core.queue.QueueSpec;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.Pod;
+import dev.berth.core.state.Unit;
 import dev.berth.core.view.PlacementFigures;
 import dev.berth.core.view.PlanView;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +47,7 @@ import org.jspecify.annotations.Nullable;
  * its actions and decisions to the outbox. One thread owns a planner.
  */
 public final class Planner {
-  /** Time enough to apply a deleted Queue again before its pods are evicted as borrowers. */
+  /** Time enough to undo what took a queue away, before its pods are evicted as borrowers. */
   private static final Duration NOTICE_WITHOUT_QUEUE = Duration.ofSeconds(30);
 
   private record Labels(Map<String, String> labels) {}
@@ -74,7 +76,9 @@ public final class Planner {
     preemption = new Preemption(world, parts, pass);
     notices = new WaitNotices(world, parts);
     strikes = new Strikes(world, facts);
-    leaves = new NamespaceLeaves(world.queues(), queue -> reprieve(world, queue));
+    leaves =
+        new NamespaceLeaves(
+            world.queues(), queue -> reprieve(world, world.queues().unitsUnder(queue)));
   }
 
   KeptFacts facts() {
@@ -194,6 +198,11 @@ public final class Planner {
   public void putQueue(QueueSpec queue) {
     facts.keep(queue, Planner::putQueue, queue.name());
     String templated = queue.namespaceQueues() == null ? null : queue.name();
+    for (String parent : new String[] {queue.parent(), templated}) {
+      if (parent != null) {
+        reprieve(world, world.queues().unitsOf(parent));
+      }
+    }
     String fate = "has become a parent";
     Runnable put = () -> leaves.put(queue).ifPresent(this::reassign);
     moves.displacing(queue.parent(), fate, () -> moves.displacing(templated, fate, put));
@@ -204,12 +213,9 @@ public final class Planner {
     moves.displacing(name, "is gone", () -> leaves.remove(name).ifPresent(this::reassign));
   }
 
-  private static void reprieve(World world, String queue) {
+  private static void reprieve(World world, Collection<Unit> units) {
     Instant reprieve = world.now().plus(NOTICE_WITHOUT_QUEUE);
-    world
-        .queues()
-        .unitsOf(queue)
-        .forEach(unit -> unit.pods().forEach(pod -> pod.extendNoticeTo(reprieve)));
+    units.forEach(unit -> unit.pods().forEach(pod -> pod.extendNoticeTo(reprieve)));
   }
 
   private void reassign(Predicate<String> concerned) {

@@ -2,6 +2,7 @@ package dev.berth.core.plan;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
+import dev.berth.core.queue.Assigner;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueState;
 import dev.berth.core.queue.QueueTree;
@@ -17,8 +18,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A stopped queue lets the workloads that have started finish, and starts no other. */
 final class Stops {
+  /** A workload's pods in one queue. Those in another must not open a stopped queue to it. */
+  private record Part(Workload workload, Account queue) {}
+
   private final QueueTree queues;
-  private final Map<Workload, Boolean> started = new HashMap<>();
+  private final Map<Part, Boolean> started = new HashMap<>();
 
   /** For one batch of units, during which no pod is bound or removed. */
   Stops(QueueTree queues) {
@@ -45,9 +49,9 @@ final class Stops {
 
   /** Call it once a pod of the workload has left its node. */
   void recall(Workload workload, Changes changes) {
-    if (!hasStarted(workload)) {
-      workload.pods().stream().filter(Pod::hasUnit).forEach(pod -> recall(pod.unit(), changes));
-    }
+    workload.pods().stream()
+        .filter(pod -> pod.hold() != null && pod.hasUnit())
+        .forEach(pod -> recall(pod.unit(), changes));
   }
 
   private void recall(Unit unit, Changes changes) {
@@ -60,13 +64,22 @@ final class Stops {
 
   @Nullable Refusal refusalOf(Unit unit) {
     Account stopped = stoppedAt(unit.account(), queues);
-    return stopped == null || started.computeIfAbsent(unit.workload(), Stops::hasStarted)
+    return stopped == null
+            || started.computeIfAbsent(new Part(unit.workload(), unit.account()), this::hasStarted)
         ? null
         : new Refusal(Reason.QUEUE_STOPPED, "queue %s is stopped".formatted(stopped.name()));
   }
 
   /** A pod that has succeeded counts, so a Job that runs one pod at a time gets to its end. */
-  private static boolean hasStarted(Workload workload) {
-    return workload.pods().stream().anyMatch(pod -> pod.status().node() != null);
+  private boolean hasStarted(Part part) {
+    return part.workload().pods().stream()
+        .anyMatch(pod -> pod.status().node() != null && queueOf(pod).equals(part.queue()));
+  }
+
+  /** A pod that has succeeded is charged to no queue any more. */
+  private Account queueOf(Pod pod) {
+    return !pod.isBound()
+        ? new Assigner(queues).assign(pod.info(), pod.membership().queues(), null).account()
+        : pod.account();
   }
 }

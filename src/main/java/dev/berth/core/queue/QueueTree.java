@@ -74,6 +74,17 @@ public final class QueueTree {
     return queue == null ? Set.of() : queue.account().units();
   }
 
+  /** Those of the queue and of all under it. */
+  public List<Unit> unitsUnder(String name) {
+    Queue top = byName.get(name);
+    return top == null
+        ? List.of()
+        : queues().stream()
+            .filter(queue -> top.account().contains(queue.account()))
+            .flatMap(queue -> queue.account().units().stream())
+            .toList();
+  }
+
   /** The resources that any guarantee names. No other is limited by one. */
   public SortedSet<String> covered() {
     return covered;

@@ -12,12 +12,14 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.model.EvictionTimes;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Resources;
+import dev.berth.core.queue.Amount;
 import dev.berth.core.queue.Position;
 import dev.berth.core.queue.QueueLimits;
 import dev.berth.core.queue.QueueOptions;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.core.queue.QueueSpec;
 import dev.berth.core.queue.QueueState;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LiveChangesTest {
   private static final Duration REVIEW = Duration.ofSeconds(2);
@@ -101,6 +104,65 @@ class LiveChangesTest {
     assertThat(rig.actions).contains(new Action.NoteRefusedMove(job("j1").info().ref(), "b>" + to));
     PlannerRig restarted = cluster().add(moved("j1", to).annotation(Keys.REFUSED_MOVE, "b>" + to));
     assertThat(boundPods(restarted)).isEqualTo(Map.of("top", 1, "b", 1));
+  }
+
+  @Test
+  void anotherSchedulersQueueNameIsCheckedLikeAnyMove() {
+    String kueue = "kueue.x-k8s.io/queue-name";
+    rig.add(job("j1").on("n"), job("j2").on("n"), pod("p", cpus(1)).in("a").on("n"));
+
+    rig.add(job("j1").on("n").label(kueue, "small"), job("j2").on("n").label(kueue, "small"));
+    rig.add(pod("p", cpus(1)).in("a").on("n").label(kueue, "b"));
+
+    assertThat(boundPods(rig)).isEqualTo(Map.of("top", 3, "a", 2, "b", 1));
+    assertThat(rig.actions).contains(new Action.NoteRefusedMove(job("j1").info().ref(), "a>"));
+    var noted = job("j1").on("n").label(kueue, "small").annotation(Keys.REFUSED_MOVE, "a>");
+    assertThat(boundPods(rig.add(noted))).doesNotContainKey("small");
+    assertThat(boundPods(cluster().add(noted))).isEqualTo(Map.of("top", 1, "a", 1));
+  }
+
+  @Test
+  void aPodThatRunsInAnotherQueueDoesNotOpenAStoppedOne() {
+    rig.add(job("j1").on("n"), job("j2").label(Keys.QUEUE, "stopped")).after(REVIEW);
+
+    assertThat(rig.nodesOf("j2")).isEmpty();
+    assertThat(rig.refusalOf("j2").reason()).isEqualTo(Reason.QUEUE_STOPPED);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void thereIsTimeToUndoDeletingAParentOrMakingOne(boolean deleted) {
+    PlannerRig full = new PlannerRig().nodes(node("n", "r", cpus(8)));
+    QueueSpec parent = Facts.queue("parent", cpus(8), Resources.NONE);
+    full.planner.putQueue(parent);
+    full.planner.putQueue(
+        new QueueSpec(
+                "team",
+                Facts.START,
+                List.of("team"),
+                List.of(),
+                Map.of(Resources.CPU, new Amount.Weight(BigDecimal.ONE)),
+                Map.of(),
+                null,
+                EvictionTimes.Overrides.NONE)
+            .with(new Position("parent", 0)));
+    full.planner.putQueue(Facts.queue("other", cpus(8), Resources.NONE));
+    full.add(pod("owned", cpus(8)).in("team").on("n"), pod("asker", cpus(8)).in("other"));
+
+    if (deleted) {
+      full.planner.removeQueue("parent");
+    } else {
+      full.planner.putQueue(queue("child", "team", 1));
+    }
+
+    assertThat(full.plan().actions)
+        .singleElement()
+        .isInstanceOfSatisfying(
+            Action.Mark.class,
+            it -> assertThat(it.mark().deadline()).isEqualTo(Facts.START.plusSeconds(30)));
+    full.planner.putQueue(parent);
+    full.planner.removeQueue("child");
+    assertThat(full.after(Duration.ofMinutes(1)).victims()).isEmpty();
   }
 
   private void limit(String name, @Nullable String parent, int runningWorkloads) {
