@@ -1,7 +1,9 @@
 package dev.berth.simulator;
 
 import dev.berth.core.model.EvictionTimes;
+import dev.berth.core.model.Submitters;
 import dev.berth.core.queue.Amount;
+import dev.berth.core.queue.NamespaceQueues;
 import dev.berth.core.queue.Position;
 import dev.berth.core.queue.QueueOptions;
 import dev.berth.core.queue.QueueSpec;
@@ -23,6 +25,8 @@ public final class Queue {
   private Position position = Position.UNDER_ROOT;
 
   private QueueOptions options = QueueOptions.NONE;
+  private Submitters submitters = Submitters.NOBODY;
+  private @Nullable NamespaceQueues template;
 
   private Queue(String name) {
     this.name = name;
@@ -82,6 +86,16 @@ public final class Queue {
     return this;
   }
 
+  public Queue submitters(Submitters who) {
+    submitters = who;
+    return this;
+  }
+
+  public Queue namespaceQueues(NamespaceQueues leaves) {
+    template = leaves;
+    return this;
+  }
+
   String name() {
     return name;
   }
@@ -90,6 +104,7 @@ public final class Queue {
     return new QueueSpec(
             name, createdAt, List.of(name), List.of(), guarantee, max, maxPriority, times)
         .with(position)
+        .with(submitters, template)
         .with(options);
   }
 
@@ -99,6 +114,8 @@ public final class Queue {
         + guarantee
         + ", max "
         + max
+        + (submitters.equals(Submitters.NOBODY) ? "" : ", " + submitters)
+        + (template == null ? "" : ", " + template)
         + (position.equals(Position.UNDER_ROOT) ? "" : ", " + position)
         + (options.equals(QueueOptions.NONE) ? "" : ", " + options);
   }

@@ -164,6 +164,11 @@ public final class Simulation {
     return changed("queue " + name, stopped ? "is stopped" : "runs");
   }
 
+  public Simulation labelNamespace(String name, Map<String, String> labels) {
+    api.write(Change.Kind.NAMESPACE, to -> to.putNamespace(name, labels));
+    return changed("namespace " + name, "is labelled " + labels);
+  }
+
   public Simulation removeQueue(String name) {
     api.write(Change.Kind.QUEUE, to -> to.removeQueue(name));
     return changed("queue " + name, "is removed");

@@ -2,8 +2,13 @@ package dev.berth.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.berth.simulator.RandomCluster.Extra;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
@@ -19,7 +24,7 @@ class ManySeedsTest {
 
     for (long seed = first; seed < first + Long.getLong(SEEDS); seed++) {
       try {
-        RandomCluster.play(seed);
+        RandomCluster.play(seed, extras());
       } catch (AssertionError failure) {
         failures.add(failure);
       }
@@ -28,5 +33,15 @@ class ManySeedsTest {
     assertThat(failures.stream().map(failure -> failure.getMessage().lines().findFirst().get()))
         .as(() -> "the first failure:\n" + failures.get(0).getMessage())
         .isEmpty();
+  }
+
+  private static Set<Extra> extras() {
+    String names = System.getProperty("berth.simulator.extras");
+    if (names == null) {
+      return Set.of();
+    }
+    return names.equals("all")
+        ? EnumSet.allOf(Extra.class)
+        : Stream.of(names.split(",")).map(Extra::valueOf).collect(Collectors.toSet());
   }
 }

@@ -45,6 +45,7 @@ final class RandomCluster {
 
   /** Off unless asked for. Each draws from its own dice, so the other stories stay as they are. */
   enum Extra {
+    ACCESS,
     STOPS,
     OPTIONS,
     TREE
@@ -65,6 +66,7 @@ final class RandomCluster {
   private final RandomScaleUps scaleUps;
   private final RandomFrameworks frameworks;
   private final RandomTree tree;
+  private final RandomAccess access;
   private final RandomStops stops;
   private final List<Workload> workloads = new ArrayList<>();
   private final List<String> queues;
@@ -85,6 +87,7 @@ final class RandomCluster {
     troubles = new NodeTroubles(seed, simulation);
     frameworks = new RandomFrameworks(seed, simulation);
     tree = new RandomTree(seed, simulation);
+    access = new RandomAccess(seed, simulation);
     stops = new RandomStops(seed, simulation);
     double share = dice.oneOf(List.of(0.3, 0.5, 0.8));
     for (Feature feature : Feature.values()) {
@@ -109,6 +112,9 @@ final class RandomCluster {
     }
     if (extras.contains(Extra.STOPS)) {
       cluster.stops.enable();
+    }
+    if (extras.contains(Extra.ACCESS)) {
+      cluster.access.enable(cluster.queues);
     }
     if (extras.contains(Extra.TREE)) {
       cluster.tree.enable();
@@ -160,6 +166,7 @@ final class RandomCluster {
       for (int scene = dice.between(8, 18); scene > 0; scene--) {
         tree.reshape(hasGpus);
         stops.play(queues);
+        access.change();
         changeSomething();
         troubles.strike(workloads);
         scaleUps.play(queues, workloads);
@@ -235,6 +242,7 @@ final class RandomCluster {
   private Queue newQueue(String name) {
     Queue queue = Queue.named(name);
     options.vary(queue);
+    access.open(queue);
     String resource = hasGpus && dice.chance(0.7) ? GPU : CPU;
     int total = resource.equals(GPU) ? gpus : cores;
     long unit = resource.equals(GPU) ? 1 : 1_000;
@@ -281,9 +289,10 @@ final class RandomCluster {
             new EvictionTimes(seconds(0, 60, 300), notice, seconds(20, 600)),
             topology.keys())
         .with(troubles.newRule())
-        .with(RandomConstraints.allowing(QUEUES))
+        .with(RandomConstraints.allowing(access.withLeaves(QUEUES)))
         .with(scaleUps.newRule())
         .with(starvation.newRule())
+        .with(access.newMappings())
         .with(frameworks.newRule());
   }
 
@@ -301,7 +310,7 @@ final class RandomCluster {
   Workload newWorkload() {
     Workload.Kind kind =
         dice.chance(0.3) ? Workload.Kind.DEPLOYMENT : dice.oneOf(List.of(Workload.Kind.values()));
-    String namespace = dice.chance(0.1) ? "other" : dice.oneOf(queues);
+    String namespace = access.namespaceOr(dice.chance(0.1) ? "other" : dice.oneOf(queues));
     int pods = dice.between(1, dice.oneOf(List.of(2, 4, 8)));
     Workload workload = new Workload(kind, namespace, "w" + ++names, pods).requests(requests());
     if (sometimes(Feature.PRIORITIES, 0.6)) {
@@ -331,6 +340,7 @@ final class RandomCluster {
     options.vary(workload);
     troubles.constrain(workload);
     constraints.constrain(workload);
+    access.vary(workload);
     spoil(workload, pods);
     frameworks.translate(workload);
     return workload;

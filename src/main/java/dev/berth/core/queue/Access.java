@@ -42,6 +42,7 @@ public final class Access {
   private final Map<String, Map<String, String>> labels = new TreeMap<>();
   private final Map<String, String> leafByNamespace = new HashMap<>();
   private final Map<String, String> namespaceByLeaf = new HashMap<>();
+  private final Set<String> refused = new HashSet<>();
   private Mappings mappings = Mappings.NONE;
 
   Access(Map<String, Queue> byName) {
@@ -57,8 +58,16 @@ public final class Access {
 
   /** Takes null for a namespace that is gone. Returns whether anything changed. */
   public boolean label(String namespace, @Nullable Map<String, String> newLabels) {
+    if (newLabels == null) {
+      refused.remove(namespace);
+    }
     return !Objects.equals(
         newLabels, newLabels == null ? labels.remove(namespace) : labels.put(namespace, newLabels));
+  }
+
+  /** A pod there was refused a queue, and any change to the queues may change the reason. */
+  void noteRefusalIn(String namespace) {
+    refused.add(namespace);
   }
 
   Mappings mappings() {
@@ -182,7 +191,9 @@ public final class Access {
     return all;
   }
 
-  /** A test for the namespaces whose pods can reach the queue, or one under it, as it is now. */
+  /**
+   * A test for the namespaces whose pods can reach the queue or one under it, or may have tried.
+   */
   Predicate<String> reaching(Queue top) {
     Set<String> names = new HashSet<>();
     Set<String> namespaces = new HashSet<>();
@@ -202,6 +213,7 @@ public final class Access {
     return namespace ->
         names.contains(QueueSpec.DEFAULT)
             || namespaces.contains(namespace)
+            || refused.contains(namespace)
             || submitters.stream()
                 .anyMatch(who -> who.includeSomeOf(namespace, labels.get(namespace)))
             || mappings.maySend(namespace, labels.get(namespace), names);

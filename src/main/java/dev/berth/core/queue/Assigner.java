@@ -40,6 +40,9 @@ public final class Assigner implements Assignment.Rule {
         problem = new Refusal(Reason.QUEUE_FORBIDDEN, access.whyClosed(pass, named));
       }
     }
+    if (problem != null) {
+      access.noteRefusalIn(pass.namespace());
+    }
     if (!queue.takesPods()) {
       problem = problem == null ? queue.refusalAsParent() : problem;
       queue = access.defaultQueue();

@@ -9,6 +9,7 @@ public record Change(Kind kind, Consumer<Watcher> content) {
     POD,
     CONTROLLER,
     BUDGET,
+    NAMESPACE,
     QUEUE,
     POLICY
   }

@@ -21,7 +21,9 @@ public final class Facts implements Watcher {
   private final Map<String, PodInfo> pods = new LinkedHashMap<>();
   private final Map<String, ControllerInfo> controllers = new LinkedHashMap<>();
   private final Map<String, BudgetInfo> budgets = new LinkedHashMap<>();
-  private final Map<String, QueueSpec> queues = new LinkedHashMap<>();
+  private final Map<String, Map<String, String>> namespaces = new LinkedHashMap<>();
+  private final Map<String, QueueSpec> declared = new LinkedHashMap<>();
+  private Map<String, QueueSpec> queues = Map.of();
   private Policy policy = Policy.DEFAULT;
 
   @Override
@@ -65,13 +67,21 @@ public final class Facts implements Watcher {
   }
 
   @Override
+  public void putNamespace(String name, Map<String, String> labels) {
+    namespaces.put(name, labels);
+    queues = TemplateLeaves.addedTo(declared, namespaces);
+  }
+
+  @Override
   public void putQueue(QueueSpec queue) {
-    queues.put(queue.name(), queue);
+    declared.put(queue.name(), queue);
+    queues = TemplateLeaves.addedTo(declared, namespaces);
   }
 
   @Override
   public void removeQueue(String name) {
-    queues.remove(name);
+    declared.remove(name);
+    queues = TemplateLeaves.addedTo(declared, namespaces);
   }
 
   @Override
@@ -120,6 +130,15 @@ public final class Facts implements Watcher {
     return queues.get(name);
   }
 
+  public boolean isFromTemplate(String queue) {
+    return queues.containsKey(queue) && !declared.containsKey(queue);
+  }
+
+  /** Its labels. */
+  public @Nullable Map<String, String> namespace(String name) {
+    return namespaces.get(name);
+  }
+
   public Policy policy() {
     return policy;
   }
@@ -131,7 +150,12 @@ public final class Facts implements Watcher {
     all.add(new Change(Change.Kind.POLICY, to -> to.setPolicy(listed)));
     nodes().forEach(node -> all.add(new Change(Change.Kind.NODE, to -> to.putNode(node))));
     pods().forEach(pod -> all.add(new Change(Change.Kind.POD, to -> to.putPod(pod))));
-    queues().forEach(queue -> all.add(new Change(Change.Kind.QUEUE, to -> to.putQueue(queue))));
+    namespaces.forEach(
+        (name, labels) ->
+            all.add(new Change(Change.Kind.NAMESPACE, to -> to.putNamespace(name, labels))));
+    declared
+        .values()
+        .forEach(queue -> all.add(new Change(Change.Kind.QUEUE, to -> to.putQueue(queue))));
     budgets().forEach(each -> all.add(new Change(Change.Kind.BUDGET, to -> to.putBudget(each))));
     for (ControllerInfo controller : controllers.values()) {
       all.add(new Change(Change.Kind.CONTROLLER, to -> to.putController(controller)));

@@ -8,6 +8,7 @@ import dev.berth.core.model.PodRef;
 import dev.berth.core.model.Policy;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.QueueSpec;
+import java.util.Map;
 
 /** Hands watch events to a planner. */
 public record PlannerFeed(Planner planner) implements Watcher {
@@ -49,6 +50,11 @@ public record PlannerFeed(Planner planner) implements Watcher {
   @Override
   public void removeBudget(BudgetInfo budget) {
     planner.removeBudget(budget.namespace(), budget.name());
+  }
+
+  @Override
+  public void putNamespace(String name, Map<String, String> labels) {
+    planner.putNamespace(name, labels);
   }
 
   @Override

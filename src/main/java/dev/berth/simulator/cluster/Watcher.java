@@ -7,6 +7,7 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.Policy;
 import dev.berth.core.queue.QueueSpec;
+import java.util.Map;
 
 /** Takes watch events, and ignores the kinds that it has no use for. */
 public interface Watcher {
@@ -28,6 +29,8 @@ public interface Watcher {
   default void putBudget(BudgetInfo budget) {}
 
   default void removeBudget(BudgetInfo budget) {}
+
+  default void putNamespace(String name, Map<String, String> labels) {}
 
   default void putQueue(QueueSpec queue) {}
 

@@ -184,8 +184,9 @@ final class Census {
           Reason.NO_MATCHING_NODE,
           facts.nodes().stream()
               .noneMatch(node -> Pods.mayUse(pod, node) && empty.keepsAnnotations(pod, node)));
-      String asked = pod.labels().getOrDefault(Keys.QUEUE, unit.queue);
-      addIf(found, Reason.UNKNOWN_QUEUE, !asked.equals(unit.queue));
+      Doors doors = new Doors(facts);
+      addIf(found, Reason.UNKNOWN_QUEUE, doors.asksForUnknown(pod));
+      addIf(found, Reason.QUEUE_FORBIDDEN, doors.asksForForbidden(pod));
     }
     addIf(found, Reason.QUEUE_STOPPED, isNewInAStoppedQueue(unit));
     addIf(found, Reason.GANG_INCOMPLETE, unit.isIncomplete());
@@ -209,6 +210,7 @@ final class Census {
             .anyMatch(spec -> spec != null && spec.state() == QueueState.STOPPED)
         && facts.pods().stream()
             .filter(pod -> pod.managed() && workloadOf(pod).equals(unit.workload))
+            .filter(pod -> shares.queueOf(pod).equals(unit.queue))
             .noneMatch(
                 pod ->
                     Pods.isOnNode(pod)

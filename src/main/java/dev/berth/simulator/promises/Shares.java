@@ -1,6 +1,5 @@
 package dev.berth.simulator.promises;
 
-import dev.berth.core.model.Keys;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
@@ -63,13 +62,7 @@ final class Shares {
   }
 
   String queueOf(PodInfo pod) {
-    String namespace = pod.ref().namespace();
-    String home = QueueSpec.DEFAULT;
-    for (QueueSpec queue : facts.queues()) {
-      home = queue.namespaces().contains(namespace) ? queue.name() : home;
-    }
-    String asked = pod.labels().getOrDefault(Keys.QUEUE, home);
-    return facts.queue(asked) == null ? home : asked;
+    return new Doors(facts).queueOf(pod);
   }
 
   boolean coversNothing() {

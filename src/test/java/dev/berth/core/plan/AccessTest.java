@@ -74,6 +74,14 @@ class AccessTest {
   }
 
   @Test
+  void aPodThatIsListedBeforeAClosedQueueIsNotToldThatItIsMissing() {
+    planner.putPod(asking("early", "a", "gold").info());
+    queue("gold", "");
+
+    assertThat(rig.refusalOf("early").reason()).isEqualTo(Reason.QUEUE_FORBIDDEN);
+  }
+
+  @Test
   void aServiceAccountCountsOnlyInItsOwnNamespace() {
     queue("gold", "submitters: {serviceAccounts: [ci/runner]}");
     addAs("runner", asking("own", "ci", "gold"));
