@@ -1,14 +1,11 @@
 package dev.berth.kube.config;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
-import dev.berth.core.model.Policy;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.core.queue.QueueSpec;
 import dev.berth.kube.loop.PlannerLoop;
-import dev.berth.kube.resources.PolicyResource;
 import dev.berth.kube.resources.QueueResource;
 import dev.berth.kube.watch.Mirror;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
@@ -17,6 +14,7 @@ import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -25,20 +23,20 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the planner's queues and policy in step with the custom resources. */
+/** Keeps the planner in step with the custom resources. */
 public final class Configuration {
   /** The resources and the figures of one moment, from which the statuses are written. */
   public static final class View {
     final List<Declared<QueueResource.Spec, QueueSpec>> queues;
-    final List<Declared<PolicyResource.Spec, Policy>> policies;
+    final List<WantedStatus> others;
     final List<QueueReport> reports;
 
     View(
         Collection<Declared<QueueResource.Spec, QueueSpec>> queues,
-        Collection<Declared<PolicyResource.Spec, Policy>> policies,
+        List<WantedStatus> others,
         List<QueueReport> reports) {
       this.queues = List.copyOf(queues);
-      this.policies = List.copyOf(policies);
+      this.others = others;
       this.reports = reports;
     }
   }
@@ -48,20 +46,22 @@ public final class Configuration {
           .formatted(QueueLimit.MOST);
 
   private final PlannerLoop loop;
+  private final List<DeclaredObjects<?, ?>> others = new ArrayList<>();
 
   // Confined to the planner's thread, so that a status never speaks of a spec not yet planned with.
   private final Map<String, Declared<QueueResource.Spec, QueueSpec>> queues = new TreeMap<>();
-  private final Map<String, Declared<PolicyResource.Spec, Policy>> policies = new TreeMap<>();
   private final QueueLimit limit = new QueueLimit(QueueLimit.MOST);
 
   public Configuration(PlannerLoop loop) {
     this.loop = loop;
+    others.add(new DeclaredObjects<>(new PolicyKind(), loop));
   }
 
   public List<Mirror<?, ?>> mirrors(KubernetesClient client) {
-    return List.of(
-        mirror(client, QueueResource.class, Configuration::readQueue, new QueueListener()),
-        mirror(client, PolicyResource.class, Configuration::readPolicy, this::policyChanged));
+    List<Mirror<?, ?>> mirrors = new ArrayList<>();
+    mirrors.add(mirror(client, QueueResource.class, Configuration::readQueue, new QueueListener()));
+    others.forEach(objects -> mirrors.add(mirror(client, objects)));
+    return mirrors;
   }
 
   /** To be called on the planner's thread. */
@@ -70,7 +70,10 @@ public final class Configuration {
         queues.values().stream()
             .map(queue -> limit.excludes(queue.name()) ? queue.refused(TOO_MANY) : queue)
             .toList();
-    return new View(judged, policies.values(), planner.queueReports());
+    return new View(
+        judged,
+        others.stream().flatMap(kind -> kind.statuses(planner).stream()).toList(),
+        planner.queueReports());
   }
 
   static Declared<QueueResource.Spec, QueueSpec> readQueue(GenericKubernetesResource queue) {
@@ -78,10 +81,6 @@ public final class Configuration {
     Instant createdAt = Instant.parse(metadata.getCreationTimestamp());
     return Declared.read(
         queue, QueueResource.Spec.class, spec -> Specs.queue(metadata.getName(), createdAt, spec));
-  }
-
-  static Declared<PolicyResource.Spec, Policy> readPolicy(GenericKubernetesResource policy) {
-    return Declared.read(policy, PolicyResource.Spec.class, Specs::policy);
   }
 
   private static void applyQueue(Planner planner, String name, @Nullable QueueSpec queue) {
@@ -92,25 +91,12 @@ public final class Configuration {
     }
   }
 
-  private void policyChanged(
-      @Nullable Declared<PolicyResource.Spec, Policy> before,
-      @Nullable Declared<PolicyResource.Spec, Policy> after) {
-    String name = requireNonNull(after == null ? before : after).name();
-    loop.submit(
-        planner -> {
-          Policy earlier = valueOf(policies.get(name));
-          Policy policy =
-              valueOf(
-                  policies.compute(
-                      name, (unused, old) -> after == null ? null : after.following(old)));
-          if (name.equals(PolicyResource.NAME) && !Objects.equals(policy, earlier)) {
-            planner.setPolicy(requireNonNullElse(policy, Policy.DEFAULT));
-          }
-        });
-  }
-
   private static <V> @Nullable V valueOf(@Nullable Declared<?, V> declared) {
     return declared == null ? null : declared.value();
+  }
+
+  private <S, V> Mirror<?, ?> mirror(KubernetesClient client, DeclaredObjects<S, V> objects) {
+    return mirror(client, objects.kind().type(), objects.kind()::read, objects);
   }
 
   private <F> Mirror<?, ?> mirror(

@@ -1,13 +1,11 @@
 package dev.berth.kube.config;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.berth.core.model.Policy;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.core.queue.QueueSpec;
 import dev.berth.kube.actuator.ApiServer;
 import dev.berth.kube.actuator.ApiServer.Answer;
 import dev.berth.kube.actuator.ApiServer.Request;
-import dev.berth.kube.resources.PolicyResource;
 import dev.berth.kube.resources.QueueResource;
 import dev.berth.metrics.Metrics.Write;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -52,9 +50,9 @@ public final class StatusWriter {
     Set<String> uids = new HashSet<>();
     Map<String, QueueReport> reports =
         view.reports.stream().collect(Collectors.toMap(QueueReport::name, report -> report));
-    for (Declared<PolicyResource.Spec, Policy> policy : view.policies) {
-      uids.add(policy.uid());
-      write(PolicyResource.class, policy, statuses -> statuses.policy(policy.value()));
+    for (WantedStatus other : view.others) {
+      uids.add(other.declared().uid());
+      write(other.type(), other.declared(), other.wording());
     }
     Map<String, QueueSpec> inForce = new HashMap<>();
     view.queues.forEach(queue -> inForce.compute(queue.name(), (name, none) -> queue.value()));

@@ -18,7 +18,7 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Words the status of one Queue or policy. */
+/** Words the status of a Queue or policy, and the conditions of any object. */
 final class Statuses {
   private static final String NONE = "-";
 
@@ -114,7 +114,7 @@ final class Statuses {
         line(named.isEmpty() ? quantities(report.usage()) : usage));
   }
 
-  private Condition ready(String withNothingInForce) {
+  Condition ready(String withNothingInForce) {
     if (declared.problem() == null) {
       return condition("Ready", true, "Applied", "the spec is in force");
     }
@@ -135,11 +135,11 @@ final class Statuses {
   }
 
   /** True if there is a message. */
-  private Condition warning(String type, String reason, String message) {
+  Condition warning(String type, String reason, String message) {
     return condition(type, !message.isEmpty(), message.isEmpty() ? "AsExpected" : reason, message);
   }
 
-  private Condition condition(String type, boolean holds, String reason, String message) {
+  Condition condition(String type, boolean holds, String reason, String message) {
     String status = holds ? "True" : "False";
     String since = now.truncatedTo(ChronoUnit.SECONDS).toString();
     for (JsonNode earlier : previous.path("conditions")) {
@@ -151,21 +151,21 @@ final class Statuses {
     return new Condition(type, status, reason, message, declared.generation(), since);
   }
 
-  private static Map<String, String> quantities(Resources resources) {
+  static Map<String, String> quantities(Resources resources) {
     return quantities(
         resources.names().stream()
             .filter(name -> !name.equals(Resources.PODS))
             .collect(Collectors.toMap(name -> name, resources::get)));
   }
 
-  private static Map<String, String> quantities(Map<String, Long> amounts) {
+  static Map<String, String> quantities(Map<String, Long> amounts) {
     Map<String, String> quantities = new TreeMap<>();
     amounts.forEach(
         (resource, amount) -> quantities.put(resource, Resources.format(resource, amount)));
     return quantities;
   }
 
-  private static String line(Map<String, String> quantities) {
+  static String line(Map<String, String> quantities) {
     return quantities.isEmpty()
         ? NONE
         : quantities.entrySet().stream()

@@ -187,7 +187,7 @@ class DeclaredTest {
   }
 
   private static Declared<PolicyResource.Spec, Policy> policy(String fields) {
-    return Configuration.readPolicy(object(fields));
+    return new PolicyKind().read(object(fields));
   }
 
   private static GenericKubernetesResource object(String fields) {

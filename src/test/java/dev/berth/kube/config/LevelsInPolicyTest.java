@@ -67,7 +67,7 @@ class LevelsInPolicyTest {
         spec: {topology: {levels: %s}}
         """
             .formatted(levels);
-    return Configuration.readPolicy(
-        new KubernetesSerialization().unmarshal(yaml, GenericKubernetesResource.class));
+    return new PolicyKind()
+        .read(new KubernetesSerialization().unmarshal(yaml, GenericKubernetesResource.class));
   }
 }
