@@ -2,6 +2,7 @@ package dev.berth.core.model;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** The cluster-wide settings. */
 public record Policy(
@@ -52,91 +53,32 @@ public record Policy(
   }
 
   public Policy with(FlakyRule rule) {
-    return new Policy(
-        order,
-        placement,
-        gangTimeout,
-        mode,
-        times,
-        topology,
-        rule,
-        frameworks,
-        drivers,
-        autoscaling,
-        isolation,
-        starvation,
-        mappings);
+    return copy(draft -> draft.flakyNodes = rule);
   }
 
   public Policy with(DriverRule rule) {
-    return new Policy(
-        order,
-        placement,
-        gangTimeout,
-        mode,
-        times,
-        topology,
-        flakyNodes,
-        frameworks,
-        rule,
-        autoscaling,
-        isolation,
-        starvation,
-        mappings);
+    return copy(draft -> draft.drivers = rule);
   }
 
   public Policy with(AutoscalingRule rule) {
-    return new Policy(
-        order,
-        placement,
-        gangTimeout,
-        mode,
-        times,
-        topology,
-        flakyNodes,
-        frameworks,
-        drivers,
-        rule,
-        isolation,
-        starvation,
-        mappings);
+    return copy(draft -> draft.autoscaling = rule);
   }
 
   public Policy with(IsolationRule rule) {
-    return new Policy(
-        order,
-        placement,
-        gangTimeout,
-        mode,
-        times,
-        topology,
-        flakyNodes,
-        frameworks,
-        drivers,
-        autoscaling,
-        rule,
-        starvation,
-        mappings);
+    return copy(draft -> draft.isolation = rule);
   }
 
   public Policy with(StarvationRule rule) {
-    return new Policy(
-        order,
-        placement,
-        gangTimeout,
-        mode,
-        times,
-        topology,
-        flakyNodes,
-        frameworks,
-        drivers,
-        autoscaling,
-        isolation,
-        rule,
-        mappings);
+    return copy(draft -> draft.starvation = rule);
   }
 
   public Policy with(Mappings rules) {
+    return copy(draft -> draft.mappings = rules);
+  }
+
+  private Policy copy(Consumer<Draft> change) {
+    Draft draft = new Draft();
+    change.accept(draft);
     return new Policy(
         order,
         placement,
@@ -144,13 +86,23 @@ public record Policy(
         mode,
         times,
         topology,
-        flakyNodes,
+        draft.flakyNodes,
         frameworks,
-        drivers,
-        autoscaling,
-        isolation,
-        starvation,
-        rules);
+        draft.drivers,
+        draft.autoscaling,
+        draft.isolation,
+        draft.starvation,
+        draft.mappings);
+  }
+
+  /** The fields that a copy may change. */
+  private final class Draft {
+    FlakyRule flakyNodes = Policy.this.flakyNodes;
+    DriverRule drivers = Policy.this.drivers;
+    AutoscalingRule autoscaling = Policy.this.autoscaling;
+    IsolationRule isolation = Policy.this.isolation;
+    StarvationRule starvation = Policy.this.starvation;
+    Mappings mappings = Policy.this.mappings;
   }
 
   /** How the queues' units are interleaved. */

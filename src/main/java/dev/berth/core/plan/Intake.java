@@ -28,8 +28,8 @@ final class Intake {
   // kube-scheduler's cache can be behind ours, and a late verb must not bring a pod back.
   private final Set<String> removed = new LinkedHashSet<>();
 
-  Intake(World world, Parts parts, Moves moves) {
-    this.moves = moves;
+  Intake(World world, Parts parts) {
+    moves = new Moves(world, parts.reporter());
     this.world = world;
     this.parts = parts;
     unconfirmed = parts.unconfirmed();

@@ -10,7 +10,6 @@ import dev.berth.core.state.Account;
 import dev.berth.core.state.Assignment;
 import dev.berth.core.state.Pod;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -118,27 +117,6 @@ final class Moves {
             ? new QueueGates(world, pod.unit(), target.account()).refusalOfMove(moving)
             : null;
     return limit == null ? null : limit.detail();
-  }
-
-  /** Makes a change after which a queue may hold no pods, and tells those that ran in it. */
-  void displacing(@Nullable String queue, String fate, Runnable change) {
-    List<Pod> running =
-        queue == null
-            ? List.of()
-            : world.queues().unitsOf(queue).stream()
-                .flatMap(unit -> unit.pods().stream())
-                .filter(Pod::isStaying)
-                .toList();
-    change.run();
-    for (Pod pod : running) {
-      if (!pod.account().name().equals(queue)) {
-        reporter.warn(
-            pod,
-            Reason.QUEUE_LOST,
-            "Queue %s %s. The pod keeps running, and is charged to queue %s"
-                .formatted(queue, fate, pod.account().name()));
-      }
-    }
   }
 
   private static String labelOf(PodInfo pod) {

@@ -15,29 +15,22 @@ import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.ScaleDownMarks;
 import dev.berth.core.queue.AccessSurvey;
-import dev.berth.core.queue.NamespaceLeaves;
 import dev.berth.core.queue.QueueAccess;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.core.queue.QueueSpec;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.Pod;
-import dev.berth.core.state.Unit;
 import dev.berth.core.view.PlacementFigures;
 import dev.berth.core.view.PlanView;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.Collection;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -47,9 +40,6 @@ import org.jspecify.annotations.Nullable;
  * its actions and decisions to the outbox. One thread owns a planner.
  */
 public final class Planner {
-  /** Time enough to undo what took a queue away, before its pods are evicted as borrowers. */
-  private static final Duration NOTICE_WITHOUT_QUEUE = Duration.ofSeconds(30);
-
   private record Labels(Map<String, String> labels) {}
 
   private final KeptFacts facts = new KeptFacts();
@@ -57,28 +47,24 @@ public final class Planner {
   private final ClusterState state;
   private final Parts parts;
   private final Intake intake;
-  private final Moves moves;
   private final Pass pass;
   private final Filter filter;
   private final Preemption preemption;
   private final WaitNotices notices;
   private final Strikes strikes;
-  private final NamespaceLeaves leaves;
+  private final QueueChanges queues;
 
   public Planner(InstantSource clock, Outbox outbox) {
     world = World.create(clock, outbox);
     state = world.state();
     parts = Parts.create(world);
-    moves = new Moves(world, parts.reporter());
-    intake = new Intake(world, parts, moves);
+    intake = new Intake(world, parts);
     pass = new Pass(world, parts);
     filter = new Filter(world, parts, pass);
     preemption = new Preemption(world, parts, pass);
     notices = new WaitNotices(world, parts);
     strikes = new Strikes(world, facts);
-    leaves =
-        new NamespaceLeaves(
-            world.queues(), queue -> reprieve(world, world.queues().unitsUnder(queue)));
+    queues = new QueueChanges(world, parts);
   }
 
   KeptFacts facts() {
@@ -179,67 +165,30 @@ public final class Planner {
   public void putNamespace(String name, Map<String, String> labels) {
     facts.keep(new Labels(labels), (to, its) -> to.putNamespace(name, its.labels()), name);
     state.labelNamespace(name, labels);
-    followNamespace(name, labels);
+    queues.label(name, labels);
   }
 
   public void removeNamespace(String name) {
     facts.drop(Labels.class, name);
     state.labelNamespace(name, Map.of());
-    followNamespace(name, null);
-  }
-
-  private void followNamespace(String name, @Nullable Map<String, String> labels) {
-    if (world.queues().access().label(name, labels)) {
-      leaves.follow(name).ifPresent(this::reassign);
-      state.reassign(name);
-    }
+    queues.label(name, null);
   }
 
   public void putQueue(QueueSpec queue) {
     facts.keep(queue, Planner::putQueue, queue.name());
-    String templated = queue.namespaceQueues() == null ? null : queue.name();
-    for (String parent : new String[] {queue.parent(), templated}) {
-      if (parent != null) {
-        reprieve(world, world.queues().unitsOf(parent));
-      }
-    }
-    String fate = "has become a parent";
-    Runnable put = () -> leaves.put(queue).ifPresent(this::reassign);
-    moves.displacing(queue.parent(), fate, () -> moves.displacing(templated, fate, put));
+    queues.put(queue);
   }
 
   public void removeQueue(String name) {
     facts.drop(QueueSpec.class, name);
-    moves.displacing(name, "is gone", () -> leaves.remove(name).ifPresent(this::reassign));
-  }
-
-  private static void reprieve(World world, Collection<Unit> units) {
-    Instant reprieve = world.now().plus(NOTICE_WITHOUT_QUEUE);
-    units.forEach(unit -> unit.pods().forEach(pod -> pod.extendNoticeTo(reprieve)));
-  }
-
-  private void reassign(Predicate<String> concerned) {
-    Set<String> namespaces =
-        state.index().namespaces().stream()
-            .filter(concerned)
-            .collect(Collectors.toCollection(LinkedHashSet::new));
-    // A pod elsewhere may be waiting because it names this queue.
-    parts
-        .waitlist()
-        .leftOutUnits()
-        .forEach(unit -> namespaces.add(unit.workload().key().namespace()));
-    namespaces.forEach(state::reassign);
-    state.regroup();
-    world.changes().freeRoom();
+    queues.remove(name);
   }
 
   public void setPolicy(Policy policy) {
     facts.keep(policy, Planner::setPolicy);
     boolean sameRule = policy.flakyNodes().equals(state.policy().flakyNodes());
     state.setPolicy(policy);
-    if (world.queues().access().setMappings(policy.mappings())) {
-      reassign(namespace -> true);
-    }
+    queues.setMappings(policy.mappings());
     if (!sameRule) {
       strikes.ruleChanged();
     }

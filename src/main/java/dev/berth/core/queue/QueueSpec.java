@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,83 +74,55 @@ public record QueueSpec(
   }
 
   public QueueSpec withCreatedAt(Instant time) {
-    return new QueueSpec(
-        name,
-        time,
-        namespaces,
-        submitters,
-        guarantee,
-        max,
-        maxPriority,
-        times,
-        position,
-        state,
-        namespaceQueues,
-        options);
+    return copy(draft -> draft.createdAt = time);
   }
 
   public QueueSpec with(Position place) {
-    return new QueueSpec(
-        name,
-        createdAt,
-        namespaces,
-        submitters,
-        guarantee,
-        max,
-        maxPriority,
-        times,
-        place,
-        state,
-        namespaceQueues,
-        options);
+    return copy(draft -> draft.position = place);
   }
 
   public QueueSpec with(QueueState newState) {
-    return new QueueSpec(
-        name,
-        createdAt,
-        namespaces,
-        submitters,
-        guarantee,
-        max,
-        maxPriority,
-        times,
-        position,
-        newState,
-        namespaceQueues,
-        options);
+    return copy(draft -> draft.state = newState);
   }
 
   public QueueSpec with(Submitters who, @Nullable NamespaceQueues template) {
-    return new QueueSpec(
-        name,
-        createdAt,
-        namespaces,
-        who,
-        guarantee,
-        max,
-        maxPriority,
-        times,
-        position,
-        state,
-        template,
-        options);
+    return copy(
+        draft -> {
+          draft.submitters = who;
+          draft.namespaceQueues = template;
+        });
   }
 
   public QueueSpec with(QueueOptions own) {
+    return copy(draft -> draft.options = own);
+  }
+
+  private QueueSpec copy(Consumer<Draft> change) {
+    Draft draft = new Draft();
+    change.accept(draft);
     return new QueueSpec(
         name,
-        createdAt,
+        draft.createdAt,
         namespaces,
-        submitters,
+        draft.submitters,
         guarantee,
         max,
         maxPriority,
         times,
-        position,
-        state,
-        namespaceQueues,
-        own);
+        draft.position,
+        draft.state,
+        draft.namespaceQueues,
+        draft.options);
+  }
+
+  /** The fields that a copy may change. */
+  private final class Draft {
+    Instant createdAt = QueueSpec.this.createdAt;
+    Submitters submitters = QueueSpec.this.submitters;
+    Position position = QueueSpec.this.position;
+    QueueState state = QueueSpec.this.state;
+    @Nullable NamespaceQueues namespaceQueues = QueueSpec.this.namespaceQueues;
+    QueueOptions options = QueueSpec.this.options;
   }
 
   /** Null for the root. */

@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
@@ -69,12 +68,11 @@ public final class QueueTree {
     return requireNonNull(byAccount.get(account), "the queue is gone");
   }
 
-  public Set<Unit> unitsOf(String name) {
-    Queue queue = byName.get(name);
-    return queue == null ? Set.of() : queue.account().units();
+  public @Nullable Queue named(String name) {
+    return byName.get(name);
   }
 
-  /** Those of the queue and of all under it. */
+  /** The units of the queue and of all under it. */
   public List<Unit> unitsUnder(String name) {
     Queue top = byName.get(name);
     return top == null

@@ -1,0 +1,119 @@
+package dev.berth.core.plan;
+
+import dev.berth.core.decision.Reason;
+import dev.berth.core.model.Mappings;
+import dev.berth.core.queue.NamespaceLeaves;
+import dev.berth.core.queue.Queue;
+import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.state.Account;
+import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Pod;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Follows changes to queues, mappings and namespaces through to the pods that they concern. */
+final class QueueChanges {
+  /** Time enough to undo what took a queue away, before its pods are evicted as borrowers. */
+  private static final Duration NOTICE_WITHOUT_QUEUE = Duration.ofSeconds(30);
+
+  private final World world;
+  private final ClusterState state;
+  private final Parts parts;
+  private final NamespaceLeaves leaves;
+
+  QueueChanges(World world, Parts parts) {
+    this.world = world;
+    this.parts = parts;
+    state = world.state();
+    leaves = new NamespaceLeaves(world.queues(), this::reprieveUnder);
+  }
+
+  void put(QueueSpec queue) {
+    leaves.put(queue).ifPresent(this::reassignWhere);
+  }
+
+  void remove(String queue) {
+    leaves.remove(queue).ifPresent(this::reassignWhere);
+  }
+
+  void setMappings(Mappings mappings) {
+    if (world.queues().access().setMappings(mappings)) {
+      reassignWhere(namespace -> true);
+    }
+  }
+
+  /** Takes null for a namespace that is gone. */
+  void label(String namespace, @Nullable Map<String, String> labels) {
+    if (world.queues().access().label(namespace, labels)) {
+      leaves.follow(namespace).ifPresent(this::reassignWhere);
+      reassign(List.of(namespace));
+    }
+  }
+
+  private void reassignWhere(Predicate<String> concerned) {
+    Set<String> namespaces =
+        state.index().namespaces().stream()
+            .filter(concerned)
+            .collect(Collectors.toCollection(LinkedHashSet::new));
+    // A pod elsewhere may be waiting because it names this queue.
+    parts
+        .waitlist()
+        .leftOutUnits()
+        .forEach(unit -> namespaces.add(unit.workload().key().namespace()));
+    reassign(namespaces);
+    world.changes().freeRoom();
+  }
+
+  private void reassign(Collection<String> namespaces) {
+    Map<Pod, Account> before = new LinkedHashMap<>();
+    for (String namespace : namespaces) {
+      for (Pod pod : state.index().inNamespace(namespace)) {
+        if (pod.info().managed() && pod.isStaying()) {
+          before.put(pod, pod.account());
+        }
+      }
+      state.reassign(namespace);
+    }
+    state.regroup();
+    before.forEach(
+        (pod, account) -> {
+          if (!pod.account().equals(account)) {
+            loseQueue(pod, account);
+          }
+        });
+  }
+
+  private void loseQueue(Pod pod, Account lost) {
+    Queue queue = world.queues().named(lost.name());
+    if (queue != null && queue.takesPods()) {
+      return;
+    }
+    reprieve(pod);
+    parts
+        .reporter()
+        .warn(
+            pod,
+            Reason.QUEUE_LOST,
+            "Queue %s %s. The pod keeps running, and is charged to queue %s"
+                .formatted(
+                    lost.name(),
+                    queue == null ? "is gone" : "has become a parent",
+                    pod.account().name()));
+  }
+
+  private void reprieveUnder(String queue) {
+    world.queues().unitsUnder(queue).forEach(unit -> unit.pods().forEach(this::reprieve));
+  }
+
+  private void reprieve(Pod pod) {
+    pod.extendNoticeTo(world.now().plus(NOTICE_WITHOUT_QUEUE));
+  }
+}
