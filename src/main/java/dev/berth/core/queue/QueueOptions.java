@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * it.
  *
  * @param defaultPriority for pods whose own priority is zero
+ * @param reservations null if the queue takes no booking; never inherited
  */
 public record QueueOptions(
     @Nullable Order order,
@@ -16,7 +17,8 @@ public record QueueOptions(
     @Nullable Placements placements,
     @Nullable Boolean evictable,
     QueueLimits limits,
-    @Nullable UserLimits users) {
+    @Nullable UserLimits users,
+    @Nullable ReservationLimits reservations) {
   public static final QueueOptions NONE =
       new QueueOptions(null, null, null, null, QueueLimits.NONE, null);
 
@@ -47,6 +49,21 @@ public record QueueOptions(
     }
   }
 
+  /** For a queue that takes no booking. */
+  public QueueOptions(
+      @Nullable Order order,
+      @Nullable Integer defaultPriority,
+      @Nullable Placements placements,
+      @Nullable Boolean evictable,
+      QueueLimits limits,
+      @Nullable UserLimits users) {
+    this(order, defaultPriority, placements, evictable, limits, users, null);
+  }
+
+  public QueueOptions with(@Nullable ReservationLimits bookable) {
+    return new QueueOptions(order, defaultPriority, placements, evictable, limits, users, bookable);
+  }
+
   QueueOptions under(QueueOptions parent) {
     if (parent.equals(NONE)) {
       return this;
@@ -57,7 +74,8 @@ public record QueueOptions(
         placements != null ? placements : parent.placements,
         evictable != null ? evictable : parent.evictable,
         limits.under(parent.limits),
-        users != null ? users : parent.users);
+        users != null ? users : parent.users,
+        reservations);
   }
 
   /** The priority here of a pod with that {@code spec.priority} and no annotation. */
