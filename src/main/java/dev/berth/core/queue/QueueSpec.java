@@ -30,21 +30,17 @@ public record QueueSpec(
     Position position,
     QueueState state,
     @Nullable NamespaceQueues namespaceQueues,
-    QueueOptions options) {
+    QueueOptions options,
+    QueuePartitions partitions) {
   /** The queue of every namespace that no Queue claims. */
   public static final String DEFAULT = "default";
 
   public QueueSpec {
     guarantee = Collections.unmodifiableSortedMap(new TreeMap<>(guarantee));
     max = Collections.unmodifiableSortedMap(new TreeMap<>(max));
-    guarantee.keySet().forEach(resource -> checkName("guarantee", resource));
-    max.keySet().forEach(resource -> checkName("max", resource));
-    max.forEach(QueueSpec::checkMaximum);
+    checkAmounts(guarantee, max);
     if (namespaceQueues != null) {
       namespaceQueues.checkUnder(name, guarantee.keySet());
-    }
-    for (Map.Entry<String, Amount> entry : guarantee.entrySet()) {
-      checkOrder(entry.getKey(), entry.getValue(), max.get(entry.getKey()));
     }
   }
 
@@ -70,7 +66,8 @@ public record QueueSpec(
         Position.UNDER_ROOT,
         QueueState.RUNNING,
         null,
-        QueueOptions.NONE);
+        QueueOptions.NONE,
+        QueuePartitions.NONE);
   }
 
   public QueueSpec withCreatedAt(Instant time) {
@@ -97,6 +94,29 @@ public record QueueSpec(
     return copy(draft -> draft.options = own);
   }
 
+  public QueueSpec with(QueuePartitions own) {
+    return copy(draft -> draft.partitions = own);
+  }
+
+  /** The queue as it stands in a declared partition: with its guarantee and maximum there. */
+  public QueueSpec in(String partition) {
+    QueuePartitions.Share share = partitions.shareOf(partition);
+    return new QueueSpec(
+        name,
+        createdAt,
+        namespaces,
+        submitters,
+        share == null ? Map.of() : share.guarantee(),
+        share == null ? Map.of() : share.max(),
+        maxPriority,
+        times,
+        position,
+        state,
+        null,
+        options,
+        partitions);
+  }
+
   private QueueSpec copy(Consumer<Draft> change) {
     Draft draft = new Draft();
     change.accept(draft);
@@ -112,11 +132,13 @@ public record QueueSpec(
         draft.position,
         draft.state,
         draft.namespaceQueues,
-        draft.options);
+        draft.options,
+        draft.partitions);
   }
 
   /** The fields that a copy may change. */
   private final class Draft {
+    QueuePartitions partitions = QueueSpec.this.partitions;
     Instant createdAt = QueueSpec.this.createdAt;
     Submitters submitters = QueueSpec.this.submitters;
     Position position = QueueSpec.this.position;
@@ -128,6 +150,13 @@ public record QueueSpec(
   /** Null for the root. */
   public @Nullable String parent() {
     return position.parent();
+  }
+
+  static void checkAmounts(Map<String, Amount> guarantee, Map<String, Amount> max) {
+    guarantee.keySet().forEach(resource -> checkName("guarantee", resource));
+    max.keySet().forEach(resource -> checkName("max", resource));
+    max.forEach(QueueSpec::checkMaximum);
+    guarantee.forEach((resource, amount) -> checkOrder(resource, amount, max.get(resource)));
   }
 
   static void checkMaximum(String resource, Amount most) {

@@ -1,0 +1,23 @@
+package dev.berth.core.queue;
+
+import dev.berth.core.model.PartitionSpec;
+import dev.berth.core.model.Resources;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One partition's figures, for its status and its metrics.
+ *
+ * @param mode null for the default partition
+ * @param usage what the managed pods and holds on its nodes take up, those of guests too
+ * @param lent what its guests take up: pods that run here and ask for another partition
+ * @param lostNodes for each older Partition, how many nodes it keeps that this one selects too
+ */
+public record PartitionReport(
+    String name,
+    PartitionSpec.@Nullable Mode mode,
+    int nodes,
+    Resources capacity,
+    Resources usage,
+    Resources lent,
+    Map<String, Integer> lostNodes) {}
