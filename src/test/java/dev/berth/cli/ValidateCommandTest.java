@@ -59,6 +59,9 @@ class ValidateCommandTest {
         "p max: {cpu: 4}; a parent: p, guarantee: {cpu: 6} | of the queues under queue p (6) is above its maximum (4)",
         "p guarantee: {cpu: 10}; a parent: p, guarantee: {cpu: 50%}, max: {cpu: 4} | of queue a (5) is above its maximum (4)",
         "p maxPriority: 1; a parent: p, guarantee: {cpu: 60%}; b guarantee: {cpu: 60%} | under the root add up to 120%",
+        "a namespaces: [Lab_A] | Queue a: spec.namespaces[0] is \"Lab_A\", which the API server refuses",
+        "a parent: ML | spec.parent is \"ML\", which the API server refuses",
+        "a..b maxPriority: 1 | a name has up to 253",
         "a max: {cpu: 1}; a max: {cpu: 2} | it is given twice"
       })
   void anInvalidTreeNamesTheQueueAndTheFigures(String queues, String problem) throws IOException {

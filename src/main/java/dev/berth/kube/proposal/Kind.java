@@ -1,6 +1,8 @@
 package dev.berth.kube.proposal;
 
 import dev.berth.kube.manifest.Manifest;
+import dev.berth.kube.resources.Schemas;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -34,6 +36,15 @@ enum Kind {
 
   String apiVersion() {
     return apiVersion;
+  }
+
+  boolean isBerths() {
+    return apiVersion.startsWith(Schemas.GROUP + "/");
+  }
+
+  /** Of one of Berth's own kinds. */
+  String plural() {
+    return publicName.toLowerCase(Locale.ROOT).replaceFirst("y$", "ie") + "s";
   }
 
   boolean isWorkload() {

@@ -26,7 +26,8 @@ import java.util.regex.Pattern;
 /** Reads the manifests of one question. Any that is wrong gives an {@link InvalidManifest}. */
 public final class ProposalReader {
   private static final int MOST_OBJECTS = 1_000;
-  private static final Pattern NAME = Pattern.compile("[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?");
+  private static final Pattern NAME =
+      Pattern.compile("(?!.*(\\.[-.]|-\\.))[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?");
   private static final Pattern NAMESPACE = Pattern.compile("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?");
 
   /** A proposal, with remarks on what it leaves out, each led by a file and a line. */
@@ -132,6 +133,9 @@ public final class ProposalReader {
           case QUEUE -> queues.add(queue(entry));
           case POLICY -> policy(entry).ifPresent(policies::add);
           case PRIORITY_CLASS -> {}
+        }
+        if (entry.kind().isBerths()) {
+          CrdSchema.check(entry.kind().plural(), manifest);
         }
       } catch (InvalidManifest invalid) {
         throw invalid;

@@ -33,7 +33,7 @@ public record TreeCheck(Collection<QueueSpec> inForce, List<String> problems, Li
       Manifest first =
           seen.putIfAbsent(
               List.of(manifest.apiVersion(), manifest.kind(), manifest.name()), manifest);
-      if (kind != Kind.QUEUE && kind != Kind.POLICY) {
+      if (kind == null || !kind.isBerths()) {
         boolean ours = manifest.apiVersion().startsWith(Schemas.GROUP);
         (ours ? problems : notes)
             .add(
