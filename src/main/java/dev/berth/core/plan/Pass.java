@@ -129,6 +129,7 @@ final class Pass {
     world.state().nodeHolds().dropEnded();
     if (nodesChanged) {
       newNodes.update();
+      admission.judgeThoseThatLackedNodes();
     }
   }
 

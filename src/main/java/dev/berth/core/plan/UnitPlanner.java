@@ -54,6 +54,10 @@ final class UnitPlanner {
     if (!unit.isDriver() && unit.workload().isLosingItsDrivers()) {
       return Verdict.Refused.because(Reason.DRIVER_LEAVING, "");
     }
+    // A pod whose gang is left out has no place in the rank, so no limit is its true reason.
+    if (gang != null && !unit.isGang() && gang.leftOut() != null) {
+      return Verdict.Refused.because(Reason.GANG_FIRST, "");
+    }
     Refusal limit = new QueueGates(world, unit).refusal();
     limit = limit != null ? limit : DriverShare.refusalOf(unit, world);
     if (limit != null) {
