@@ -45,13 +45,12 @@ final class Admission {
   }
 
   /** Until they are back in the rank, a newer unit would be entitled in their place. */
-  void judgeThoseThatLackedNodes() {
-    judge(waitlist.leftOutUnits().stream().filter(this::lackedNodes).toList());
-  }
-
-  private boolean lackedNodes(Unit unit) {
-    Reason reason = waitlist.refusalOf(unit).reason();
-    return reason == Reason.TOO_BIG || reason == Reason.NO_MATCHING_NODE;
+  void judgeThoseLeftOutFor(Reason... reasons) {
+    List<Reason> lifted = List.of(reasons);
+    judge(
+        waitlist.leftOutUnits().stream()
+            .filter(unit -> lifted.contains(waitlist.refusalOf(unit).reason()))
+            .toList());
   }
 
   private void apply(Unit unit, @Nullable Refusal refusal) {

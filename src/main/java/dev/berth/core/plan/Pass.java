@@ -1,5 +1,6 @@
 package dev.berth.core.plan;
 
+import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Policy;
 import dev.berth.core.state.Changes;
 import dev.berth.core.state.Unit;
@@ -104,7 +105,8 @@ final class Pass {
     world.state().nodeHolds().startPass(world.now());
     world.state().regroup();
     boolean nodesChanged = changes.takeNodesChanged();
-    if (world.queues().resolve(world.state().topology(), nodesChanged)) {
+    boolean queuesChanged = world.queues().resolve(world.state().topology(), nodesChanged);
+    if (queuesChanged) {
       new Stops(world.queues()).recallAll(changes);
       changes.changeSupply();
       changes.freeRoom();
@@ -129,7 +131,10 @@ final class Pass {
     world.state().nodeHolds().dropEnded();
     if (nodesChanged) {
       newNodes.update();
-      admission.judgeThoseThatLackedNodes();
+      admission.judgeThoseLeftOutFor(Reason.TOO_BIG, Reason.NO_MATCHING_NODE);
+    }
+    if (queuesChanged) {
+      admission.judgeThoseLeftOutFor(Reason.QUEUE_STOPPED, Reason.ABOVE_MAXIMUM);
     }
   }
 

@@ -55,7 +55,8 @@ final class Stops {
   }
 
   private void recall(Unit unit, Changes changes) {
-    if (unit.anyPod(pod -> pod.hold() != null)
+    if (unit.leftOut() == null
+        && unit.anyPod(Pod::isWaiting)
         && !unit.anyPod(pod -> pod.hasReached(Hold.Stage.PASSED))
         && refusalOf(unit) != null) {
       changes.touch(unit);

@@ -1,0 +1,42 @@
+package dev.berth.simulator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.berth.simulator.RandomCluster.Extra;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+/** The promises hold where the features meet. A play fails at the first that is broken. */
+class EverythingTogetherTest {
+  private static final Set<Extra> QUEUE_RULES =
+      Set.of(Extra.ACCESS, Extra.STOPS, Extra.OPTIONS, Extra.TREE);
+
+  @Test
+  void everyPromiseHoldsWithEveryExtra() {
+    List<View> runs =
+        LongStream.range(0, 40)
+            .mapToObj(seed -> RandomCluster.play(seed, EnumSet.allOf(Extra.class)))
+            .toList();
+
+    assertThat(runs).filteredOn(run -> !run.evictions().isEmpty()).hasSizeGreaterThan(5);
+  }
+
+  @Test
+  void aPodWhoseGangIsLeftOutIsNotToldOfALimit() {
+    assertThat(RandomCluster.play(88, QUEUE_RULES).pods()).isNotEmpty();
+    assertThat(RandomCluster.play(98, QUEUE_RULES).pods()).isNotEmpty();
+  }
+
+  @Test
+  void aRefusedUnitLeavesTheRankAsSoonAsItsQueueStops() {
+    assertThat(RandomCluster.play(367, QUEUE_RULES).pods()).isNotEmpty();
+  }
+
+  @Test
+  void aUnitIsRankedAsSoonAsANodeArrivesThatItFits() {
+    assertThat(RandomCluster.play(41, EnumSet.of(Extra.STOPS)).pods()).isNotEmpty();
+  }
+}
