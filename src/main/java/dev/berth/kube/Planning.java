@@ -5,6 +5,7 @@ import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.core.state.NodeHold;
 import dev.berth.core.view.PlacementFigures;
+import dev.berth.core.view.QueueControls;
 import dev.berth.kube.actuator.Actuator;
 import dev.berth.kube.actuator.ApiServer;
 import dev.berth.kube.actuator.EventLane;
@@ -166,6 +167,7 @@ final class Planning implements AutoCloseable {
   private record Figures(
       PlacementFigures placement,
       List<QueueReport> queues,
+      List<QueueControls> controls,
       Resources capacity,
       int flakyNodes,
       int isolatedNodes,
@@ -174,6 +176,7 @@ final class Planning implements AutoCloseable {
       return new Figures(
           planner.placementFigures(),
           planner.queueReports(),
+          planner.view().controls(),
           planner.capacity(),
           planner.view().flakyNodes(),
           planner.view().isolatedNodes(),
@@ -184,6 +187,7 @@ final class Planning implements AutoCloseable {
       // The last report of one term can meet the first of the next.
       synchronized (metrics) {
         metrics.report(queues, capacity);
+        metrics.controls(controls);
         metrics.placement(placement);
         metrics.flakyNodes(flakyNodes);
         metrics.isolatedNodes(isolatedNodes);

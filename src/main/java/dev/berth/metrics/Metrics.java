@@ -11,6 +11,7 @@ import dev.berth.core.queue.QueueReport;
 import dev.berth.core.queue.QueueSpec;
 import dev.berth.core.state.NodeHold;
 import dev.berth.core.view.PlacementFigures;
+import dev.berth.core.view.QueueControls;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -86,6 +87,7 @@ public final class Metrics {
   private final Map<String, QueueMeters> queues = new ConcurrentHashMap<>();
   private final ResourceGauges capacity;
   private final ParentMeters parents;
+  private final ControlMeters controls;
   private final PlacementMeters placement;
   private final Timer passes;
   private final Counter faults;
@@ -139,6 +141,7 @@ public final class Metrics {
     registerVerbs();
     registerWrites();
     parents = new ParentMeters(registry);
+    controls = new ControlMeters(registry);
     capacity.set(ResourceGauges.amounts(Resources.NONE, ResourceGauges.ALWAYS_SHOWN));
     queues.put(QueueSpec.DEFAULT, new QueueMeters(registry, QueueSpec.DEFAULT));
   }
@@ -254,6 +257,11 @@ public final class Metrics {
             return null;
           });
     }
+  }
+
+  /** One caller only. */
+  public void controls(List<QueueControls> all) {
+    controls.report(all);
   }
 
   public void answered(Verb verb, long nanos) {

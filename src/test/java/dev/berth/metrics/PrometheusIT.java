@@ -50,7 +50,10 @@ class PrometheusIT {
                 MonitoringFiles.RULES, cluster.berthLaunch().managementUrl().getAuthority()));
     cluster.createAll(FakeNode.racks(1, 2, node -> node.gpus(4)));
     cluster.declare(
-        queue("lab").max(GPU, 6),
+        queue("lab")
+            .max(GPU, 6)
+            .with("limits", "runningWorkloads", 5)
+            .with("users", "limitFactor", 2),
         queue("owner").with("parent", "lab").guarantee(GPU, 4).max(GPU, 6),
         queue("guest"));
     cluster.deploy(borrower, 8);

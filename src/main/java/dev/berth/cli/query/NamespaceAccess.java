@@ -8,8 +8,10 @@ import dev.berth.cli.client.Route;
 import dev.berth.cli.client.ServiceOptions;
 import dev.berth.cli.text.Table;
 import dev.berth.web.wire.AccessItem;
+import dev.berth.web.wire.UserItem;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +42,17 @@ record NamespaceAccess(String namespace, @Nullable String queue) {
         .column("GUARANTEE-LEFT", item -> amounts(item.guaranteeLeft()))
         .column("MAXIMUM-LEFT", item -> amounts(item.maximumLeft()))
         .print(queues, out);
+    List<Map.Entry<String, UserItem>> users =
+        queues.stream()
+            .flatMap(item -> item.users().stream().map(user -> Map.entry(item.name(), user)))
+            .toList();
+    if (!users.isEmpty()) {
+      out.println();
+      QueueDetail.withUserColumns(
+              new Table<Map.Entry<String, UserItem>>().column("QUEUE", Map.Entry::getKey),
+              Map.Entry::getValue)
+          .print(users, out);
+    }
     queues.stream()
         .filter(AccessItem::stopped)
         .forEach(

@@ -25,7 +25,10 @@ public final class QueuesCommand extends QueryCommand {
       description = "Show where this namespace may submit, and the headroom there.")
   @Nullable String namespace;
 
-  @Parameters(arity = "0..1", paramLabel = "QUEUE", description = "Only this one.")
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "QUEUE",
+      description = "Only this one, with its options, limits and users.")
   @Nullable String name;
 
   @Override
@@ -59,6 +62,10 @@ public final class QueuesCommand extends QueryCommand {
             queues.stream().anyMatch(queue -> queue.priority() != 0),
             "PRIORITY",
             QueueItem::priority)
+        .columnIf(
+            output.isWide() || queues.stream().anyMatch(queue -> queue.stoppedBy() != null),
+            "STATE",
+            QueueItem::state)
         .column("RUNNING", QueueItem::runningPods)
         .column("WAITING", QueueItem::waitingPods)
         .columnIf(output.isWide(), "ENTITLED-WAITING", QueueItem::entitledWaitingPods)
@@ -68,6 +75,13 @@ public final class QueuesCommand extends QueryCommand {
         .column("BORROWING", queue -> amounts(queue.borrowing()))
         .columnIf(output.isWide(), "WAITING-FOR", queue -> amounts(queue.waiting()))
         .print(outline.rows(), out);
+    if (name != null) {
+      QueueDetail.print(queues.get(0), out);
+      Integer hidden = queues.get(0).hiddenUsers();
+      if (hidden != null && hidden > 0) {
+        note("Users in namespaces that you may not see: " + hidden);
+      }
+    }
     for (QueueItem queue : queues) {
       queue.warnings().forEach(warning -> note("Warning: queue " + queue.name() + ": " + warning));
     }

@@ -6,6 +6,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,19 @@ public final class Backlog {
       units.stream().filter(Rankable::belongsInRank).sorted(OLDEST_FIRST).forEach(backlog::offer);
     }
     return backlog;
+  }
+
+  /** Counted only where the queue or its users have a limit on workloads. */
+  public int size() {
+    return takenIn.size();
+  }
+
+  public int sizeOf(String user) {
+    return byUser.getOrDefault(user, 0);
+  }
+
+  public List<String> users() {
+    return List.copyOf(byUser.keySet());
   }
 
   boolean isFor(QueueOptions current) {

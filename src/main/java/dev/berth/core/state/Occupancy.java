@@ -4,6 +4,7 @@ import dev.berth.core.model.Resources;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Which workloads run in each leaf, and what each user has there. Held pods count, and so do
@@ -62,6 +63,12 @@ public final class Occupancy {
         .filter(queue::contains)
         .mapToInt(leaf -> workloadsOf(leaf, EVERYONE))
         .sum();
+  }
+
+  /** The namespaces, and the service accounts, that have a pod there. */
+  public List<String> usersOf(Account leaf) {
+    Set<String> users = byLeaf.getOrDefault(leaf, Map.of()).keySet();
+    return users.stream().filter(user -> !user.equals(EVERYONE)).toList();
   }
 
   public int workloadsOf(Account leaf, String user) {

@@ -13,6 +13,7 @@ import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -53,6 +54,23 @@ public final class PlanView {
         top.stream().mapToInt(queue -> queue.account().waitingPods()).sum(),
         state.topology().nodes().stream().mapToInt(node -> node.heldPods().size()).sum(),
         holds.get());
+  }
+
+  /** In name order. */
+  public List<QueueControls> controls() {
+    return queues.queues().stream()
+        .map(queue -> new ControlsSurvey(state, queue).controls())
+        .toList();
+  }
+
+  /** By queue, the users that are the namespace or its service accounts. */
+  public Map<String, List<QueueControls.User>> usersIn(String namespace) {
+    Map<String, List<QueueControls.User>> users = new HashMap<>();
+    queues
+        .queues()
+        .forEach(
+            queue -> users.put(queue.name(), new ControlsSurvey(state, queue).users(namespace)));
+    return users;
   }
 
   public int flakyNodes() {

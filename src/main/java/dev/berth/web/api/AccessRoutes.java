@@ -1,11 +1,13 @@
 package dev.berth.web.api;
 
 import dev.berth.core.queue.QueueAccess;
+import dev.berth.core.view.QueueControls;
 import dev.berth.web.api.Endpoint.Kind;
 import dev.berth.web.wire.AccessItem;
 import dev.berth.web.wire.Page;
 import dev.berth.web.wire.WireAmounts;
 import java.util.List;
+import java.util.Map;
 
 /** Where a namespace may submit. */
 final class AccessRoutes {
@@ -36,15 +38,14 @@ final class AccessRoutes {
   }
 
   private Page<AccessItem> list(Request request) {
-    return Paging.byName(request, read(request), QueueAccess::queue, AccessRoutes::toWire);
+    return Paging.byName(request, read(request), AccessItem::name, item -> item);
   }
 
   private AccessItem one(Request request) {
     String name = request.path("name");
     return read(request).stream()
-        .filter(access -> access.queue().equals(name))
+        .filter(access -> access.name().equals(name))
         .findFirst()
-        .map(AccessRoutes::toWire)
         .orElseThrow(
             () ->
                 new ApiError(
@@ -53,19 +54,26 @@ final class AccessRoutes {
                         .formatted(request.path("namespace"), name)));
   }
 
-  private List<QueueAccess> read(Request request) {
+  private List<AccessItem> read(Request request) {
     String namespace = request.path("namespace");
     request.viewer().require(namespace);
-    return reader.read(planner -> planner.accessOf(namespace));
+    return reader.read(
+        planner -> {
+          Map<String, List<QueueControls.User>> users = planner.view().usersIn(namespace);
+          return planner.accessOf(namespace).stream()
+              .map(access -> toWire(access, users.getOrDefault(access.queue(), List.of())))
+              .toList();
+        });
   }
 
-  private static AccessItem toWire(QueueAccess access) {
+  private static AccessItem toWire(QueueAccess access, List<QueueControls.User> users) {
     return new AccessItem(
         access.queue(),
         access.withoutLabel(),
         access.withLabel(),
         WireAmounts.of(access.guaranteeLeft()),
         WireAmounts.of(access.maximumLeft()),
-        access.stopped());
+        access.stopped(),
+        users.stream().map(WireControls::user).toList());
   }
 }

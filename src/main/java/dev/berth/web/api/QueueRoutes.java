@@ -1,22 +1,43 @@
 package dev.berth.web.api;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.core.model.Resources;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.QueueReport;
+import dev.berth.core.view.QueueControls;
 import dev.berth.web.api.Endpoint.Kind;
 import dev.berth.web.wire.Page;
 import dev.berth.web.wire.QueueItem;
+import dev.berth.web.wire.UserItem;
 import dev.berth.web.wire.WireAmounts;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** The queues' figures. */
 final class QueueRoutes {
-  private final Snapshots<QueueReport> snapshots;
+  private record Seen(QueueReport report, QueueControls controls) {
+    String name() {
+      return report.name();
+    }
+  }
+
+  private final Snapshots<Seen> snapshots;
 
   QueueRoutes(InstantSource clock, Reader reader) {
-    snapshots = new Snapshots<>(clock, reader, () -> reader.read(Planner::queueReports));
+    snapshots = new Snapshots<>(clock, reader, () -> reader.read(QueueRoutes::read));
+  }
+
+  private static List<Seen> read(Planner planner) {
+    Map<String, QueueControls> controls =
+        planner.view().controls().stream()
+            .collect(Collectors.toMap(QueueControls::name, queue -> queue));
+    return planner.queueReports().stream()
+        .map(report -> new Seen(report, requireNonNull(controls.get(report.name()))))
+        .toList();
   }
 
   List<Endpoint> endpoints() {
@@ -33,7 +54,7 @@ final class QueueRoutes {
             "getQueue",
             Kind.ONE,
             "/queues/{name}",
-            "One queue",
+            "One queue, with its users",
             List.of(),
             QueueItem.class,
             this::one));
@@ -42,7 +63,7 @@ final class QueueRoutes {
   private Page<QueueItem> list(Request request) {
     Redaction redaction = new Redaction(request.viewer());
     return Paging.byName(
-        request, snapshots.get(), QueueReport::name, queue -> toWire(queue, redaction));
+        request, snapshots.get(), Seen::name, queue -> toWire(queue, redaction, false));
   }
 
   private QueueItem one(Request request) {
@@ -50,11 +71,20 @@ final class QueueRoutes {
     return snapshots.get().stream()
         .filter(queue -> queue.name().equals(name))
         .findFirst()
-        .map(queue -> toWire(queue, new Redaction(request.viewer())))
+        .map(queue -> toWire(queue, new Redaction(request.viewer()), true))
         .orElseThrow(() -> new ApiError(404, "There is no queue \"" + name + "\""));
   }
 
-  private static QueueItem toWire(QueueReport queue, Redaction redaction) {
+  private static QueueItem toWire(Seen seen, Redaction redaction, boolean withUsers) {
+    QueueReport queue = seen.report();
+    QueueControls controls = seen.controls();
+    List<UserItem> users =
+        withUsers
+            ? controls.users().stream()
+                .filter(user -> redaction.maySee(user.namespace()))
+                .map(WireControls::user)
+                .toList()
+            : null;
     return new QueueItem(
         queue.name(),
         queue.place().parent(),
@@ -68,7 +98,14 @@ final class QueueRoutes {
         queue.boundPods(),
         queue.waitingPods(),
         queue.entitledWaitingPods(),
-        warnings(queue, redaction));
+        warnings(queue, redaction),
+        controls.state().publicName(),
+        controls.stoppedBy(),
+        WireControls.options(controls.options()),
+        WireControls.limits(controls),
+        WireControls.rules(controls.options().users()),
+        users,
+        users == null ? null : controls.users().size() - users.size());
   }
 
   /** A resource that no guarantee covers is not borrowed from anyone. */

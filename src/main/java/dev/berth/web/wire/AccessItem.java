@@ -17,4 +17,7 @@ public record AccessItem(
             "What is left under the tightest maximum, its own or an ancestor's; a resource that is absent has no limit")
         Map<String, String> maximumLeft,
     @Meaning("Whether it or an ancestor is stopped, so that it takes no new workload")
-        boolean stopped) {}
+        boolean stopped,
+    @Meaning(
+            "The namespace's users there, if the queue has rules for users; NAMESPACE/* is any other service account")
+        List<UserItem> users) {}

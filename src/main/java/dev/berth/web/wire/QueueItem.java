@@ -20,4 +20,42 @@ public record QueueItem(
     int runningPods,
     int waitingPods,
     @Meaning("Waiting pods that the guarantee covers") int entitledWaitingPods,
-    List<String> warnings) {}
+    List<String> warnings,
+    @Meaning("Running, Draining or Stopped") String state,
+    @Meaning("The queue whose stop holds here: itself or an ancestor") @Nullable String stoppedBy,
+    @Meaning("With what it inherits") Options options,
+    @Meaning("With what it inherits") Limits limits,
+    @Meaning("Absent unless it or an ancestor sets users") @Nullable UserRules userRules,
+    @Meaning("Only when one queue is asked for: its users that the caller may see")
+        @Nullable List<UserItem> users,
+    @Meaning("How many users are left out of that list") @Nullable Integer hiddenUsers) {
+
+  /** How a queue treats its workloads. */
+  public record Options(
+      @Meaning("Fifo or Fair") String order,
+      int defaultPriority,
+      boolean evictable,
+      @Meaning("Absent if the policy's holds") @Nullable String placement,
+      @Meaning("Empty if all are") List<String> allowedPlacements) {}
+
+  /** A limit that is not set is absent. */
+  public record Limits(
+      @Meaning("Of a leaf: those that run or wait their turn") @Nullable Count workloads,
+      @Meaning("In it and all the queues under it") @Nullable Count runningWorkloads,
+      @Meaning("Of a leaf; absent if the policy's share holds") @Nullable Drivers drivers,
+      Map<String, String> largestPod) {}
+
+  /** A number of workloads against its limit. */
+  public record Count(int usage, int maximum) {}
+
+  /** The drivers' share. */
+  public record Drivers(int percent, Map<String, String> usage, Map<String, String> maximum) {}
+
+  /** How the users share a queue. */
+  public record UserRules(
+      @Meaning("Namespace or ServiceAccount") String by,
+      int minimumSharePercent,
+      @Nullable Double limitFactor,
+      @Meaning("The limit for each user") @Nullable Integer workloads,
+      @Meaning("The limit for each user") @Nullable Integer runningWorkloads) {}
+}

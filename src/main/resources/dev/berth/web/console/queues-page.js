@@ -3,9 +3,10 @@
 import { h } from "./dom.js";
 import { getQueueTree } from "./lists.js";
 import { colourOf } from "./palette.js";
-import { empty, heading, queueName, table, textFilter } from "./parts.js";
+import { badge, empty, heading, queueName, table, textFilter } from "./parts.js";
 import { amount, amountOf, counted, percent, resourcesIn } from "./quantities.js";
-import { linkTo } from "./route.js";
+import { queueDetail } from "./queue-detail.js";
+import { linkTo, linkWith } from "./route.js";
 
 /** @typedef {import("./wire.js").QueueItem & {depth: number}} QueueItem */
 
@@ -15,7 +16,8 @@ const HEADROOM = 1.25;
 
 /** @param {import("./route.js").Route} route */
 export async function queuesPage(route) {
-  const all = outline(await getQueueTree());
+  const [tree, side] = await Promise.all([getQueueTree(), route.query.queue && queueDetail(route, route.query.queue)]);
+  const all = outline(tree);
   const queues = all.filter(({ name }) => name.includes(route.query.find ?? ""));
   const borrowers = queues.filter(({ borrowing }) => Object.keys(borrowing).some((name) => amountOf(borrowing, name) > 0));
   const scales = scalesOf(queues);
@@ -27,9 +29,11 @@ export async function queuesPage(route) {
       h("span", {}, h("span.swatch.borrowed"), "Borrowed"),
       h("span", {}, h("span.mark"), "Guarantee"),
       h("span", {}, h("span.mark.maximum"), "Maximum")),
-    queues.length === 0
-      ? empty("No queues match")
-      : h("div.queues", {}, table(COLUMNS, queues.slice(0, MOST_SHOWN).map((queue) => rows(queue, scales)))),
+    h("div.split", {},
+      queues.length === 0
+        ? empty("No queues match")
+        : h("div.queues", {}, table(COLUMNS, queues.slice(0, MOST_SHOWN).map((queue) => rows(route, queue, scales)))),
+      side),
     queues.length > MOST_SHOWN && h("p.pager.quiet", {}, `These are the first ${MOST_SHOWN}. Find the others by name.`),
   ];
 }
@@ -50,23 +54,24 @@ function scalesOf(queues) {
     [resource, HEADROOM * Math.max(...amounts.map((each) => amountOf(each, resource)))]));
 }
 
-/** @param {QueueItem} queue @param {Map<string, number>} scales */
-function rows(queue, scales) {
+/** @param {import("./route.js").Route} route @param {QueueItem} queue @param {Map<string, number>} scales */
+function rows(route, queue, scales) {
   const resources = resourcesIn([queue.guarantee, queue.maximum, queue.usage, queue.waiting]);
   const lines = resources.length > 0
     ? resources.map((resource) => cells(queue, resource, scales.get(resource) ?? 0))
     : [h("td.quiet", { colspan: COLUMNS.length - 1 }, "It has no guarantee, and uses nothing.")];
   return lines.map((line, at) => h(at === 0 ? "tr.first" : "tr", { "data-key": `${queue.name}/${at}` },
-    at === 0 && h("td.about", { rowspan: lines.length, style: `--depth: ${queue.depth}` }, about(queue)), line));
+    at === 0 && h("td.about", { rowspan: lines.length, style: `--depth: ${queue.depth}` }, about(route, queue)), line));
 }
 
-/** @param {QueueItem} queue */
-function about({ name, parent, leaf, priority, runningPods, waitingPods, entitledWaitingPods, warnings }) {
+/** @param {import("./route.js").Route} route @param {QueueItem} queue */
+function about(route, { name, parent, leaf, priority, state, stoppedBy, runningPods, waitingPods, entitledWaitingPods, warnings }) {
   const waiting = `${amount(waitingPods)} waiting${entitledWaitingPods > 0 ? ` (${amount(entitledWaitingPods)} entitled)` : ""}`;
   return [
-    leaf
-      ? h("a.title", { href: linkTo("workloads", { queue: name, state: "All" }), "data-stop": true }, queueName(name))
-      : h("span.title", {}, queueName(name)),
+    h("div.badges", {},
+      h("a.title", { href: linkWith(route, { queue: name }), "data-stop": true, "aria-current": name === route.query.queue && "true" },
+        queueName(name)),
+      stoppedBy && badge(state, "wait")),
     h("small", {}, `${counted(runningPods, "pod")} running, `,
       leaf && waitingPods > 0 ? h("a", { href: linkTo("workloads", { queue: name }) }, waiting) : waiting,
       parent ? `, under ${parent}` : "", priority === 0 ? "" : `, priority ${priority}`),

@@ -12,7 +12,17 @@
  * @typedef {{name: string, parent?: string, leaf: boolean, priority: number,
  *   guarantee: Quantities, maximum: Quantities, usage: Quantities,
  *   borrowing: Quantities, waiting: Quantities, runningPods: number, waitingPods: number,
- *   entitledWaitingPods: number, warnings: string[]}} QueueItem
+ *   entitledWaitingPods: number, warnings: string[], state: string, stoppedBy?: string,
+ *   options: {order: string, defaultPriority: number, evictable: boolean, placement?: string, allowedPlacements: string[]},
+ *   limits: {workloads?: Count, runningWorkloads?: Count, largestPod: Quantities,
+ *     drivers?: {percent: number, usage: Quantities, maximum: Quantities}},
+ *   userRules?: {by: string, minimumSharePercent: number, limitFactor?: number, workloads?: number, runningWorkloads?: number},
+ *   users?: UserItem[], hiddenUsers?: number}} QueueItem
+ *
+ * @typedef {{usage: number, maximum: number}} Count
+ *
+ * @typedef {{name: string, weight: number, usage: Quantities, maximum: Quantities,
+ *   runningWorkloads: number, atLimit: boolean}} UserItem
  *
  * @typedef {{rank?: number, lastRank?: number, namespace: string, name: string, kind?: string,
  *   queue: string, state: string, runningPods: number, waitingPods: number, minPods?: number,

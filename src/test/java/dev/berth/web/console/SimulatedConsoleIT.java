@@ -12,6 +12,7 @@ import dev.berth.simulator.cluster.Workload;
 import dev.berth.web.api.Api;
 import dev.berth.web.api.ApiError;
 import dev.berth.web.api.PlannerSource;
+import dev.berth.web.api.ThreeLevels;
 import dev.berth.web.wire.Status;
 import io.vertx.ext.web.RoutingContext;
 import java.io.IOException;
@@ -72,6 +73,18 @@ class SimulatedConsoleIT {
       tab.press("4").has(100, "a.row").photograph("large-decisions");
       tab.press("5").shows("main", "5,000").photograph("large-status");
 
+      assertThat(tab.problems()).isEmpty();
+    }
+  }
+
+  @Test
+  void showsATreeAndOneQueuesLimitsAndUsers() throws Exception {
+    try (LocalConsole console = new LocalConsole(LocalConsole.sourceOf(ThreeLevels.start()));
+        Tab tab = chromium.open(console.url())) {
+      tab.visit("#/queues").shows("tr[data-key='old/0']", "Draining").photograph("tree");
+      tab.press("j", "j", "j", "Enter").shows("aside", "lab", "Fair", "2 of 5", "secret/bot");
+      tab.shows("aside tr[data-key='lab/runner']", "At its limit").photograph("tree-queue");
+      tab.press("Escape").has(0, "aside");
       assertThat(tab.problems()).isEmpty();
     }
   }

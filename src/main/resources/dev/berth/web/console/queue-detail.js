@@ -1,0 +1,63 @@
+// One queue's state, options, limits and users, beside the tree.
+
+import { get } from "./api.js";
+import { h } from "./dom.js";
+import { badge, detail, facts, queueName, table } from "./parts.js";
+import { amount, counted, listed } from "./quantities.js";
+import { linkTo, linkWith } from "./route.js";
+
+/** @typedef {import("./wire.js").QueueItem} QueueItem */
+
+const MOST_USERS = 200;
+
+/** @param {import("./route.js").Route} route @param {string} name */
+export function queueDetail(route, name) {
+  const close = linkWith(route, { queue: "" });
+  return get(`queues/${encodeURIComponent(name)}`).then(
+    (queue) => detail(close, queueName(name), settings(queue), users(queue)),
+    (failure) => detail(close, name, h("p.bad", {}, failure.message)));
+}
+
+/** @param {QueueItem} queue */
+function settings({ name, parent, leaf, priority, state, stoppedBy, options, limits, userRules }) {
+  /** @param {import("./wire.js").Count} [count] */
+  const against = (count) => count && `${amount(count.usage)} of ${amount(count.maximum)}`;
+  return [
+    facts({
+      State: [badge(state, stoppedBy ? "wait" : "good"), stoppedBy && stoppedBy !== name && ` as ${stoppedBy} is stopped`],
+      Parent: parent,
+      Priority: String(priority),
+      Order: options.order,
+      "Default priority": String(options.defaultPriority),
+      Evictable: options.evictable ? "Yes" : "No",
+      Placement: options.placement,
+      "Allowed placements": options.allowedPlacements.join(", "),
+      Workloads: against(limits.workloads),
+      "Running workloads": against(limits.runningWorkloads),
+      "Drivers' share": limits.drivers && `${limits.drivers.percent}%`,
+      "Drivers may use": listed(limits.drivers?.maximum),
+      "Drivers use": listed(limits.drivers?.usage),
+      "Largest pod": listed(limits.largestPod),
+      "Users by": userRules?.by,
+      "Minimum share": userRules && `${userRules.minimumSharePercent}%`,
+      "Limit factor": userRules?.limitFactor?.toString(),
+      "Workloads per user": userRules?.workloads?.toString(),
+      "Running per user": userRules?.runningWorkloads?.toString(),
+    }),
+    leaf && h("a", { href: linkTo("workloads", { queue: name, state: "All" }) }, "Show its workloads"),
+  ];
+}
+
+/** @param {QueueItem} queue */
+function users({ users = [], hiddenUsers = 0 }) {
+  const unlisted = hiddenUsers + Math.max(0, users.length - MOST_USERS);
+  return [
+    users.length > 0 && table(["User", "Usage", "Limit"], users.slice(0, MOST_USERS).map((user) =>
+      h("tr", { "data-key": user.name },
+        h("td", {}, user.name, " ", user.atLimit && badge("At its limit", "wait"),
+          h("small", {}, `${counted(user.runningWorkloads, "workload")} running, weight ${user.weight}`)),
+        h("td", {}, listed(user.usage) || "–"),
+        h("td", {}, listed(user.maximum) || "–")))),
+    unlisted > 0 && h("p.quiet", {}, `${counted(unlisted, "user")} not shown`),
+  ];
+}
