@@ -255,6 +255,21 @@ spec:
                 maximum: 2.147483647E9
                 minimum: -2.147483648E9
                 type: "integer"
+              reservations:
+                description: "Lets Reservations book this leaf's guarantee, up to\
+                  \ these caps; {} sets none. If left out, it takes no booking."
+                properties:
+                  maxDailyAverage:
+                    description: "How much of the guarantee may be booked on average\
+                      \ over any 24 hours, such as 25%. Default: 100%."
+                    pattern: "^(100|[0-9]{1,2}) ?%$"
+                    type: "string"
+                  maxShare:
+                    description: "How much of the guarantee may be booked at any instant,\
+                      \ such as 50%. Default: 100%."
+                    pattern: "^(100|[0-9]{1,2}) ?%$"
+                    type: "string"
+                type: "object"
               state:
                 description: "Stopped: this queue and those under it start no new\
                   \ workload, and let the others finish. If left out, Running."
@@ -579,6 +594,21 @@ spec:
                     maximum: 2.147483647E9
                     minimum: -2.147483648E9
                     type: "integer"
+                  reservations:
+                    description: "Lets Reservations book this leaf's guarantee, up\
+                      \ to these caps; {} sets none. If left out, it takes no booking."
+                    properties:
+                      maxDailyAverage:
+                        description: "How much of the guarantee may be booked on average\
+                          \ over any 24 hours, such as 25%. Default: 100%."
+                        pattern: "^(100|[0-9]{1,2}) ?%$"
+                        type: "string"
+                      maxShare:
+                        description: "How much of the guarantee may be booked at any\
+                          \ instant, such as 50%. Default: 100%."
+                        pattern: "^(100|[0-9]{1,2}) ?%$"
+                        type: "string"
+                    type: "object"
                   state:
                     description: "Stopped: this queue and those under it start no\
                       \ new workload, and let the others finish. If left out, Running."

@@ -91,12 +91,26 @@ class YarnSettingsTest extends YarnFiles {
   }
 
   @Test
+  void aReservableLeafKeepsItsCapsRoundedDown() {
+    Imported result =
+        imported(
+            TREE
+                + "root.p.a.reservable=true; root.p.a.instantaneous-max-capacity=50.9;"
+                + "root.p.a.average-capacity=20; root.p.a.reservation-move-on-expiry=false");
+
+    assertThat(result.queue("a", "/reservations"))
+        .isEqualTo("{'maxShare':'50%','maxDailyAverage':'20%'}");
+    assertThat(result.queue("default", "/reservations")).isEmpty();
+    assertThat(result.report()).contains("from 50.9% to 50%", "reservation-move-on-expiry");
+  }
+
+  @Test
   void eachSettingThatIsLeftOutStandsUnderItsReason() {
     String report =
         imported(
                 TREE
                     + "root.gone.capacity=5; p.capacity=5; root.p.user-limit-factor=2;"
-                    + "root.p.a.reservable=true; root.p.accessible-node-labels=ssd; novelty=1",
+                    + "root.p.reservable=true; root.p.accessible-node-labels=ssd; novelty=1",
                 site("keystore.password=hunter2"))
             .report()
             .replace("\n  yarn.scheduler.capacity.", " ");
@@ -106,7 +120,7 @@ class YarnSettingsTest extends YarnFiles {
             "no parent lists this queue. root.gone.capacity",
             "does not begin with root. p.capacity",
             "on a parent queue in YARN. root.p.user-limit-factor",
-            "reservations. root.p.a.reservable",
+            "a leaf that is reservable. root.p.reservable",
             "keep them apart. root.p.accessible-node-labels",
             "no such setting. novelty",
             "yarn.keystore.password")

@@ -88,6 +88,7 @@ public final class YarnImporter {
     }
     writeOrder(spec, queue);
     new YarnLimits(settings, identities, hasSite, result).writeTo(spec, queue, amounts);
+    new YarnReservations(result).writeTo(spec, queue);
   }
 
   private static void writeAmounts(ObjectNode spec, String field, Map<String, String> amounts) {

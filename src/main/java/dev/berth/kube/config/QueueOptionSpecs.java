@@ -32,7 +32,8 @@ final class QueueOptionSpecs {
         spec.placement() == null ? null : placements(spec.placement()),
         spec.evictable(),
         spec.limits() == null ? QueueLimits.NONE : limits(spec.limits()),
-        spec.users() == null ? null : users(spec.users()));
+        spec.users() == null ? null : users(spec.users()),
+ ReservationSpecs.limits(spec.reservations()));
   }
 
   private static QueueOptions.@Nullable Placements placements(QueueSettings.Placements spec) {

@@ -113,6 +113,9 @@ public final class QueueResource extends CustomResource<QueueResource.Spec, Queu
       @JsonPropertyDescription("How the users of a leaf share it. Default: the parent's.")
           QueueSettings.@Nullable Users users,
       @JsonPropertyDescription(
+              "Lets Reservations book this leaf's guarantee, up to these caps; {} sets none. If left out, it takes no booking.")
+          @Nullable BookingSettings reservations,
+      @JsonPropertyDescription(
               "The times that shield this queue's pods, where they differ from the policy's.")
           @Nullable Eviction eviction) {}
 
