@@ -25,8 +25,12 @@ final class Leftovers {
               "node-label",
               "Berth has no quotas for each node label, and lets any queue use any node. Taint the"
                   + " labelled nodes to keep them apart"),
-          new Cause("^acl_\\w+_reservations$", "Kubernetes RBAC decides who may create and see Reservations"),
-          new Cause("^reservation-(agent|policy|planner|enforcement-window)$|reservation-system", "Berth books the very window that is asked for, by one rule"),
+          new Cause(
+              "^acl_\\w+_reservations$",
+              "Kubernetes RBAC decides who may create and see Reservations"),
+          new Cause(
+              "^reservation-(agent|policy|planner|enforcement-window)$|reservation-system",
+              "Berth books the very window that is asked for, by one rule"),
           new Cause(
               "^reserv(able|ation-(window|move-on-expiry))$|^(instantaneous-max|average)-capacity$",
               "It has an effect only on a leaf that is reservable"),

@@ -72,7 +72,7 @@ public final class ReservationSpecs {
 
   private static Duration duration(String field, @Nullable String text) {
     Duration duration = requireNonNull(Durations.parse(field, given(field, text)));
-    if (duration.getNano() != 0) {
+    if (duration.toNanosPart() != 0) {
       throw new IllegalArgumentException(
           "%s is %s, and must be a whole number of seconds".formatted(field, text));
     }

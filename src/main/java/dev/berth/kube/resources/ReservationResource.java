@@ -64,8 +64,7 @@ public final class ReservationResource
           @Required
           @Pattern(Schemas.QUEUE_NAME)
           @Nullable String queue,
-      @JsonPropertyDescription("What is booked in all, by resource, as quantities.")
-          @Required
+      @JsonPropertyDescription("What is booked in all, by resource, as quantities.") @Required
           @Nullable Map<String, JsonNode> resources,
       @JsonPropertyDescription(
               "For how many equal pods the room is cleared. If left out, it is cleared in as few parts as the nodes allow.")
