@@ -11,6 +11,12 @@ public enum Reason {
   QUEUE_FORBIDDEN("QueueForbidden", "its namespace may not submit to the queue it names"),
   QUEUE_IS_PARENT("QueueIsParent", "its queue has queues under it, and only a leaf holds pods"),
   QUEUE_STOPPED("QueueStopped", "its queue is stopped, and starts no new workload"),
+  UNKNOWN_RESERVATION("UnknownReservation", "its reservation does not exist"),
+  RESERVATION_REFUSED("ReservationRefused", "its reservation was refused or cancelled"),
+  RESERVATION_FORBIDDEN(
+      "ReservationForbidden", "it may not use the queue of its reservation, or asks for another"),
+  RESERVATION_ENDED("ReservationEnded", "its reservation has ended"),
+  RESERVATION_NOT_OPEN("ReservationNotOpen", "the window of its reservation is not open yet"),
   GATED("Gated", "it has a scheduling gate"),
   VOLUME_CLAIM("VolumeClaim", "a volume claim is missing or cannot be used"),
   MEMBERS_DISAGREE("MembersDisagree", "the pods of its gang disagree"),
@@ -33,6 +39,7 @@ public enum Reason {
   WORKERS_DO_NOT_FIT("WorkersDoNotFit", "there is room for this driver, but not for its workers"),
   ROOM_FOR_WORKERS(
       "RoomForWorkers", "the room is kept for workers that a driver is about to create"),
+  ROOM_BOOKED("RoomBooked", "the free room is kept for a reservation"),
   AT_MAXIMUM("AtMaximum", "its queue is at its maximum"),
   NO_ROOM("NoRoom", "there is no room, and evicting what it may evict would not make any"),
   NODES_HELD("NodesHeld", "the nodes that it could use are held for a unit that waits ahead of it"),
@@ -60,6 +67,7 @@ public enum Reason {
 
   // Of an eviction.
   RECLAIM("Reclaim", "a queue takes back its guarantee"),
+  BOOKED("Booked", "a reservation takes the room that it booked"),
   FAIR_SHARE("FairShare", "a queue that borrows less gets its share of the idle room"),
   PRIORITY("Priority", "a pod of the same queue has a higher priority"),
   OVERRUN("Overrun", "backfill has outlived its expected runtime, and its room is needed"),

@@ -7,6 +7,7 @@ import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
@@ -36,8 +37,16 @@ public record Clearance(
     if (!victim.isEntitled() && victim.anyPod(pod -> overruns(pod, asker))) {
       return Reason.OVERRUN;
     }
+    boolean apart =
+        asker.isEntitled() && !Objects.equals(asker.reservation(), victim.reservation());
     if (victim.account().equals(asker.account())) {
-      return Reason.PRIORITY;
+      if (!apart) {
+        return Reason.PRIORITY;
+      }
+      return asker.isBooked() ? Reason.BOOKED : Reason.RECLAIM;
+    }
+    if (asker.isBooked()) {
+      return Reason.BOOKED;
     }
     return borrows ? Reason.FAIR_SHARE : Reason.RECLAIM;
   }

@@ -13,6 +13,7 @@ import dev.berth.core.state.Unit;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -59,12 +60,15 @@ final class VictimRules {
   }
 
   boolean askerBorrows() {
-    return excessOfAsker(asker.account()) > 0;
+    return !asker.isBooked() && excessOfAsker(asker.account()) > 0;
   }
 
   /** Whether the asker may take over the unit's holds. */
   boolean mayOvertake(Unit unit) {
     if (!ranksBelow(unit) || unit.anyPod(pod -> pod.hasReached(Hold.Stage.PASSED))) {
+      return false;
+    }
+    if (unit.isBooked() && !(asker.isBooked() && isOfOneLeafWith(unit))) {
       return false;
     }
     rememberUsage(unit);
@@ -103,18 +107,33 @@ final class VictimRules {
     return overruns.contains(unit) && !unit.isEntitled() && ranksBelow(unit);
   }
 
+  /** Each booking is a leaf of its own inside its queue. */
+  private boolean isOfOneLeafWith(Unit unit) {
+    return unit.account().equals(asker.account())
+        && Objects.equals(unit.reservation(), asker.reservation());
+  }
+
   private boolean ranksBelow(Unit unit) {
     return unit.rank() > asker.rank() && unit.rank() != Unit.UNRANKED;
   }
 
   private @Nullable Protection coverOf(Unit unit) {
     if (unit.account().equals(asker.account())) {
+      if (!isOfOneLeafWith(unit) && (unit.isEntitled() || asker.isEntitled())) {
+        return unit.isEntitled() ? Protection.ENTITLED : null;
+      }
+      if (unit.isStandIn()) {
+        return asker.isEntitled() ? null : Protection.ENTITLED;
+      }
       return unit.priority() < asker.priority() ? null : Protection.PRIORITY;
     }
     if (unit.isEntitled()) {
       return Protection.ENTITLED;
     }
     rememberUsage(unit);
+    if (queues.bookings().hasLapsed(unit)) {
+      return null;
+    }
     for (Account account = unit.account();
         account != null && !account.contains(asker.account());
         account = account.parent()) {

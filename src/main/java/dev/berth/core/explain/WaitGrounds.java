@@ -100,6 +100,21 @@ public final class WaitGrounds {
               "Add the namespace to that Queue's submitters, or remove the label "
                   + Keys.QUEUE
                   + ".");
+      case UNKNOWN_RESERVATION ->
+          problem("Create that Reservation, or correct or remove the label.");
+      case RESERVATION_REFUSED ->
+          problem("Book less or at another time, or remove the label " + Keys.RESERVATION + ".");
+      case RESERVATION_FORBIDDEN ->
+          problem(
+              "Add the namespace to that Queue's submitters, and ask for no other queue or partition.");
+      case RESERVATION_ENDED ->
+          problem("Book again, or remove the label " + Keys.RESERVATION + ".");
+      case RESERVATION_NOT_OPEN ->
+          problem(
+              "Wait for the window, or remove the label " + Keys.RESERVATION + " to compete now.");
+      case ROOM_BOOKED ->
+          problem(
+              "Wait: booked room that no pod asks for is lent again five minutes after the window opens.");
       case GATED ->
           problem(
               "Wait for the controller that owns the gate to remove it from spec.schedulingGates.");
@@ -158,6 +173,7 @@ public final class WaitGrounds {
       case FREE_ROOM,
           ROOM_MADE,
           RECLAIM,
+          BOOKED,
           FAIR_SHARE,
           PRIORITY,
           OVERRUN,

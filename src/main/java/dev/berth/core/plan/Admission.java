@@ -83,13 +83,17 @@ final class Admission {
     if (gang != null && gang.problem() != null) {
       return gang.problem();
     }
+    Refusal unbooked = world.queues().bookings().refusalOf(unit);
+    if (unbooked != null) {
+      return unbooked;
+    }
     Refusal stopped = stops.refusalOf(unit);
     if (stopped != null) {
       return stopped;
     }
     QueueGates gates = new QueueGates(world, unit);
     for (Pod pod : unit.waitingPods()) {
-      Refusal objection = gates.objectionTo(pod);
+      Refusal objection = unit.isStandIn() ? null : gates.objectionTo(pod);
       if (objection != null) {
         return objection;
       }

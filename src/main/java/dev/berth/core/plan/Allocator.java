@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Plans the units on the waitlist: in any order while all of them fit, and otherwise by rank. */
 final class Allocator {
@@ -36,7 +37,8 @@ final class Allocator {
       boolean mayEvict,
       boolean backingOff,
       Set<Unit> overruns,
-      List<NodeHold> keptOffBy) {}
+      List<NodeHold> keptOffBy,
+      @Nullable String reservation) {}
 
   /** Each round can choose or spare victims, which changes what the units before them can do. */
   private static final int MOST_ROUNDS = 6;
@@ -220,7 +222,8 @@ final class Allocator {
         planner.mayEvict(unit),
         unit.workload().isBackingOff(world.now()),
         world.state().nodeHolds().overrunsAgainst(unit),
-        world.state().nodeHolds().against(unit));
+        world.state().nodeHolds().against(unit),
+        unit.reservation());
   }
 
   private void moveToFreeRoom(Unit unit) {

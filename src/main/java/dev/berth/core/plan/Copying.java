@@ -84,7 +84,7 @@ public final class Copying {
   }
 
   private void add(Pod pod, List<PodCopy> to) {
-    if (pod.isConfirmed()) {
+    if (pod.isConfirmed() && !pod.ref().isStandIn()) {
       to.add(PodCopy.of(pod));
       if (pod.hasUnit()) {
         workloads.computeIfAbsent(pod.workload(), Workload::memory);

@@ -169,6 +169,8 @@ final class HoldKeeper {
   private boolean isClear(Unit unit) {
     List<Pod> pods = unit.podsWhere(pod -> pod.isWaiting() && !pod.hasReached(Hold.Stage.CLEARED));
     return unit.eviction() != Unit.Eviction.ANNOUNCED
+        && !unit.isStandIn()
+        && world.queues().bookings().notOpenTo(unit) == null
         && pods.stream()
             .allMatch(pod -> pod.hasReached(Hold.Stage.ROOM_FREE) && !isRepelled(pod, Horizon.NOW))
         && world.queues().blocking(unit.account(), Account::presentOrCleared, Unit.requestsOf(pods))
@@ -178,6 +180,10 @@ final class HoldKeeper {
 
   /** Why a unit that has its holds cannot start yet. */
   Refusal refusalOf(Unit unit) {
+    Refusal early = world.queues().bookings().notOpenTo(unit);
+    if (early != null) {
+      return early;
+    }
     List<Node> nodes =
         unit.waitingPods().stream().map(Pod::node).filter(Objects::nonNull).distinct().toList();
     return new Refusal(Reason.ROOM_ON_ITS_WAY, "on " + Reporter.listed(nodes));

@@ -151,7 +151,10 @@ final class Nominations {
     toSync.addAll(holds.takeChanged());
     for (Pod pod : List.copyOf(toSync)) {
       toSync.remove(pod);
-      if (pod.isWaiting() && pod.isConfirmed() && !pod.hasReached(Hold.Stage.PASSED)) {
+      if (pod.isWaiting()
+          && pod.isConfirmed()
+          && !pod.ref().isStandIn()
+          && !pod.hasReached(Hold.Stage.PASSED)) {
         sync(pod);
         if (pod.hold() == null && asleep.correct(pod, refusalOf.apply(pod.unit()).reason())) {
           world.outbox().act(new Action.Nominate(pod.ref(), null, true));

@@ -27,7 +27,8 @@ record Parts(
     Evictions evictions,
     HoldKeeper keeper,
     GangKeeper gangs,
-    Nominations nominations) {
+    Nominations nominations,
+    Reservations reservations) {
   static Parts create(World world) {
     Reporter reporter = new Reporter(world);
     Waitlist waitlist = new Waitlist(world, reporter);
@@ -50,7 +51,8 @@ record Parts(
         evictions,
         keeper,
         new GangKeeper(world, evictions, evictor, marks),
-        new Nominations(world, holds, keeper, evictions));
+        new Nominations(world, holds, keeper, evictions),
+        new Reservations(world));
   }
 
   /** The unit needs nothing more from the planner. */
@@ -68,6 +70,7 @@ record Parts(
   Map<Account, Integer> entitledWaitingPods() {
     return Stream.concat(waitlist.refusedUnits().stream(), holds.uncleared().stream())
         .filter(Unit::isEntitled)
+        .filter(unit -> !unit.isStandIn() && !reservations.isEarly(unit))
         .filter(unit -> !isAtItsOwnLimit(unit))
         .distinct()
         .collect(groupingBy(Unit::account, summingInt(unit -> unit.waitingPods().size())));

@@ -63,7 +63,7 @@ final class Pass {
       world.state().regroup();
       parts.evictor().readAnswers();
       world.timers().runDue(world.now());
-      absorbChanges();
+      absorbChanges(isReviewDue());
       boolean review = isReviewDue() || isEvictionDue();
       if (review) {
         startReview();
@@ -85,7 +85,7 @@ final class Pass {
   void runQuickly() {
     running = true;
     try {
-      absorbChanges();
+      absorbChanges(false);
       Waitlist waitlist = parts.waitlist();
       boolean othersFirst =
           (world.changes().isRoomFreed() || parts.holds().anyReleased()) && waitlist.hasRefused();
@@ -100,12 +100,13 @@ final class Pass {
     }
   }
 
-  private void absorbChanges() {
+  private void absorbChanges(boolean review) {
     Changes changes = world.changes();
     world.state().nodeHolds().startPass(world.now());
     world.state().regroup();
     boolean nodesChanged = changes.takeNodesChanged();
     boolean queuesChanged = world.queues().resolve(world.state().topology(), nodesChanged);
+    parts.reservations().update(queuesChanged, review);
     if (queuesChanged) {
       new Stops(world.queues()).recallAll(changes);
       changes.changeSupply();
@@ -116,8 +117,23 @@ final class Pass {
     if (lastReview == null) {
       parts.gangs().recover(gangs);
     }
+    admitChangedUnits();
+    if (parts.reservations().standInForMissingPods()) {
+      admitChangedUnits();
+    }
+    world.state().nodeHolds().dropEnded();
+    if (nodesChanged) {
+      newNodes.update();
+      admission.judgeThoseLeftOutFor(Reason.TOO_BIG, Reason.NO_MATCHING_NODE);
+    }
+    if (queuesChanged) {
+      admission.judgeThoseLeftOutFor(Reason.QUEUE_STOPPED, Reason.ABOVE_MAXIMUM);
+    }
+  }
+
+  private void admitChangedUnits() {
     List<Unit> waiting = new ArrayList<>();
-    for (Unit unit : changes.takeUnits()) {
+    for (Unit unit : world.changes().takeUnits()) {
       parts.keeper().withdraw(unit);
       if (unit.anyPod(pod -> pod.node() == null)) {
         parts.waitlist().add(unit);
@@ -128,14 +144,6 @@ final class Pass {
     }
     parts.keeper().repair();
     admission.judge(waiting);
-    world.state().nodeHolds().dropEnded();
-    if (nodesChanged) {
-      newNodes.update();
-      admission.judgeThoseLeftOutFor(Reason.TOO_BIG, Reason.NO_MATCHING_NODE);
-    }
-    if (queuesChanged) {
-      admission.judgeThoseLeftOutFor(Reason.QUEUE_STOPPED, Reason.ABOVE_MAXIMUM);
-    }
   }
 
   void skipPauseBetweenReviews() {
@@ -171,6 +179,9 @@ final class Pass {
       admission.judge(
           Stream.concat(waitlist.leftOutUnits().stream(), waitlist.unplannedUnits().stream())
               .toList());
+    }
+    if (parts.reservations().standInForMissingPods()) {
+      admitChangedUnits();
     }
     world.state().nodeHolds().dropEnded();
     starvation.findOverruns();

@@ -18,6 +18,8 @@ import dev.berth.core.queue.AccessSurvey;
 import dev.berth.core.queue.QueueAccess;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.ReservationReport;
+import dev.berth.core.queue.ReservationSpec;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.Pod;
@@ -184,6 +186,21 @@ public final class Planner {
     queues.remove(name);
   }
 
+  public void putReservation(ReservationSpec reservation) {
+    facts.keep(reservation, Planner::putReservation, reservation.name());
+    parts.reservations().put(reservation);
+  }
+
+  public void removeReservation(String name) {
+    facts.drop(ReservationSpec.class, name);
+    parts.reservations().remove(name);
+  }
+
+  /** In name order, as of the last pass. */
+  public List<ReservationReport> reservationReports() {
+    return parts.reservations().reports();
+  }
+
   public void setPolicy(Policy policy) {
     facts.keep(policy, Planner::setPolicy);
     boolean sameRule = policy.flakyNodes().equals(state.policy().flakyNodes());
@@ -324,7 +341,9 @@ public final class Planner {
   public PlacementFigures placementFigures() {
     Waitlist waitlist = parts.waitlist();
     return PlacementFigures.of(
-        state, Stream.concat(waitlist.refusedUnits().stream(), waitlist.leftOutUnits().stream()));
+        state,
+        Stream.concat(waitlist.refusedUnits().stream(), waitlist.leftOutUnits().stream())
+            .filter(unit -> !unit.isStandIn()));
   }
 
   public PlanView view() {
@@ -341,6 +360,9 @@ public final class Planner {
     Map<String, Refusal> waits = new TreeMap<>();
     Set<String> victims = new TreeSet<>();
     for (Pod pod : state.pods()) {
+      if (pod.ref().isStandIn()) {
+        continue;
+      }
       String uid = pod.ref().uid();
       Hold hold = pod.hold();
       if (hold != null) {

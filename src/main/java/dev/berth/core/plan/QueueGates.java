@@ -41,7 +41,9 @@ final class QueueGates {
 
   /** Whether the unit may start only if it is entitled, which takes a fresh rank to tell. */
   boolean needsRank() {
-    return options.pins(unit.evictable());
+    return options.pins(unit.evictable())
+        || unit.isStandIn()
+        || world.queues().bookings().notOpenTo(unit) != null;
   }
 
   /** Whether the rank decides which units get what the reason limits. */
@@ -86,6 +88,13 @@ final class QueueGates {
 
   /** Why the unit may not start now. A unit that is partly placed may always be completed. */
   @Nullable Refusal refusal() {
+    Refusal early = world.queues().bookings().notOpenTo(unit);
+    if (unit.isStandIn()) {
+      return unit.isEntitled() ? null : Refusal.of(Reason.NOT_ENTITLED);
+    }
+    if (early != null && !unit.isEntitled()) {
+      return early;
+    }
     boolean limited = options.limitsWorkloadsOrUsers();
     if ((!limited && !needsRank()) || unit.anyPod(pod -> pod.node() != null)) {
       return null;

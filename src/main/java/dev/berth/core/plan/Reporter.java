@@ -44,6 +44,8 @@ final class Reporter {
           Reason.UNKNOWN_QUEUE,
           Reason.QUEUE_FORBIDDEN,
           Reason.QUEUE_IS_PARENT,
+          Reason.UNKNOWN_RESERVATION,
+          Reason.RESERVATION_NOT_OPEN,
           Reason.VOLUME_CLAIM);
 
   private final World world;
@@ -63,7 +65,7 @@ final class Reporter {
 
   /** {@code refusals} tells why another unit waits. */
   void waiting(Unit unit, Refusal refusal, Function<Unit, Refusal> refusals) {
-    if (refusal.reason() == Reason.PLANNING) {
+    if (refusal.reason() == Reason.PLANNING || unit.isStandIn()) {
       return;
     }
     for (Pod pod : unit.pods()) {

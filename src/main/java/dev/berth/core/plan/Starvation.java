@@ -138,6 +138,7 @@ final class Starvation {
     Instant next = Instant.MAX;
     for (Unit unit : parts.waitlist().refusedUnits()) {
       if (unit.rank() != Unit.UNRANKED
+          && !unit.isStandIn()
           && FOR_ROOM_ALONE.contains(parts.waitlist().refusalOf(unit).reason())) {
         Instant at = starvesAt(unit, policy);
         if (!at.isAfter(now) || !heldNodesOf(unit).isEmpty()) {

@@ -13,6 +13,7 @@ import dev.berth.core.placement.Census;
 import dev.berth.core.placement.Horizon;
 import dev.berth.core.placement.Scope;
 import dev.berth.core.placement.WorkloadLimits;
+import dev.berth.core.queue.Bookings;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.state.Account;
 import dev.berth.core.state.BackOff;
@@ -22,6 +23,7 @@ import dev.berth.core.state.NodeHold;
 import dev.berth.core.state.NodeHolds;
 import dev.berth.core.state.NodeHolds.Regard;
 import dev.berth.core.state.Pod;
+import dev.berth.core.state.Trial;
 import dev.berth.core.state.Unit;
 import java.time.Instant;
 import java.util.LinkedHashSet;
@@ -176,7 +178,9 @@ final class UnitPlanner {
   boolean mayEvict(Unit unit) {
     Resources request = Unit.requestsOf(unit.unplacedPods());
     // A queue that is already above a lowered maximum sheds nothing for a later pod.
+    // Once a window is open, the pods that come evict for themselves.
     return !neverEvicts(unit)
+        && !(unit.isStandIn() && world.queues().bookings().notOpenTo(unit) == null)
         && !unit.workload().isBackingOff(world.now())
         && world
                 .queues()
@@ -192,6 +196,10 @@ final class UnitPlanner {
     Verdict.Refused obstacle = obstacleOf(ask);
     if (obstacle != null) {
       return obstacle;
+    }
+    Refusal booked = refusalByBookings(ask);
+    if (booked != null) {
+      return new Verdict.Refused(booked, Set.of(), ask.unit().rank());
     }
     Unit unit = ask.unit();
     Resources request = Unit.requestsOf(ask.pods());
@@ -224,6 +232,31 @@ final class UnitPlanner {
         reason,
         "%s, which is %s the guarantee of queue %s"
             .formatted(asks, unit.isEntitled() ? "within" : "beyond", unit.account().name()));
+  }
+
+  /** Its own window is not open, or it lacks only room that is held for another's. */
+  private @Nullable Refusal refusalByBookings(Ask ask) {
+    Bookings bookings = world.queues().bookings();
+    Refusal early = bookings.notOpenTo(ask.unit());
+    if (early != null || bookings.isEmpty()) {
+      return early;
+    }
+    List<Unit> keepers =
+        holds.uncleared().stream()
+            .filter(unit -> unit.isStandIn() || bookings.notOpenTo(unit) != null)
+            .toList();
+    if (keepers.isEmpty()) {
+      return null;
+    }
+    try (Trial trial = world.ledger().trial()) {
+      keepers.forEach(unit -> unit.waitingPods().forEach(pod -> trial.setHold(pod, null)));
+      return inRoom(ask.unit(), ask.pods()) == null
+          ? null
+          : new Refusal(
+              Reason.ROOM_BOOKED,
+              Reporter.listed(
+                  keepers.stream().map(Unit::reservation).distinct().sorted().toList()));
+    }
   }
 
   private boolean isKeptOffByPeers(List<Pod> pods) {

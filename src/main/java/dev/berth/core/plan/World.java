@@ -48,7 +48,9 @@ record World(
   }
 
   void record(Decision decision) {
-    outbox.record(decisions.add(decision));
+    if (!decision.pod().isStandIn()) {
+      outbox.record(decisions.add(decision));
+    }
   }
 
   Instant now() {

@@ -12,9 +12,11 @@ import org.jspecify.annotations.Nullable;
 /** Says which queue a pod belongs to, and its priority there. */
 public final class Assigner implements Assignment.Rule {
   private final Access access;
+  private final Bookings bookings;
 
   public Assigner(QueueTree queues) {
     access = queues.access();
+    bookings = queues.bookings();
   }
 
   @Override
@@ -25,7 +27,11 @@ public final class Assigner implements Assignment.Rule {
     Refusal problem = null;
     String asked = pod.labels().getOrDefault(Keys.QUEUE, "");
     if (asked.isEmpty()) {
-      queue = firstOpen(foreignQueues, pass);
+      Queue booked = bookings.queueOf(pod.labels().get(Keys.RESERVATION));
+      queue =
+          booked != null && (pod.ref().isStandIn() || access.opens(pass, booked))
+              ? booked
+              : firstOpen(foreignQueues, pass);
     } else if (!pass.forced()) {
       Queue named = access.queue(asked);
       if (named == null) {

@@ -30,7 +30,10 @@ public final class Backlog {
     Backlog backlog = new Backlog(options);
     UserLimits users = options.users();
     if (options.limits().workloads() != null || (users != null && users.workloads() != null)) {
-      units.stream().filter(Rankable::belongsInRank).sorted(OLDEST_FIRST).forEach(backlog::offer);
+      units.stream()
+          .filter(unit -> unit.belongsInRank() && !unit.isStandIn())
+          .sorted(OLDEST_FIRST)
+          .forEach(backlog::offer);
     }
     return backlog;
   }

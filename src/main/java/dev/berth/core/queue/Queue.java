@@ -31,6 +31,7 @@ public final class Queue {
   SortedSet<String> covered = new TreeSet<>();
   SortedMap<String, Long> max = new TreeMap<>();
   Resources capacity = Resources.NONE;
+  Map<String, Resources> booked = Map.of();
 
   private @Nullable Backlog backlog;
   private long backlogVersion;
@@ -46,6 +47,7 @@ public final class Queue {
   public Queue sharesAlone() {
     Queue copy = new Queue(spec);
     copy.guarantee = guarantee;
+    copy.booked = booked;
     copy.covered = new TreeSet<>(covered);
     copy.max = new TreeMap<>(max);
     copy.capacity = capacity;
@@ -96,6 +98,11 @@ public final class Queue {
 
   public Resources guarantee() {
     return guarantee;
+  }
+
+  /** The parts of the guarantee that reservations have now, by their name. */
+  public Map<String, Resources> booked() {
+    return booked;
   }
 
   /** Its own, completed by its ancestors'. */

@@ -46,6 +46,7 @@ public final class QueueTree {
       new HashMap<>(Map.of(defaultQueue.account(), defaultQueue));
   private final Access access = new Access(byName);
   private SortedSet<String> covered = new TreeSet<>();
+  private final Bookings bookings = new Bookings(this);
   private boolean specsChanged;
   private Resources resolvedFor = Resources.NONE;
   private long sharesVersion;
@@ -58,6 +59,14 @@ public final class QueueTree {
   /** Those directly under the root, in name order. */
   public List<Queue> top() {
     return queues().stream().filter(queue -> queue.parent == null).toList();
+  }
+
+  public Bookings bookings() {
+    return bookings;
+  }
+
+  void sharesChanged() {
+    sharesVersion++;
   }
 
   public Access access() {

@@ -52,6 +52,11 @@ public record ReservationSpec(
     }
   }
 
+  public ReservationSpec judged(boolean fits) {
+    return new ReservationSpec(
+        name, createdAt, queue, resources, pods, start, duration, repeat, fits);
+  }
+
   private static void check(boolean holds, String otherwise) {
     if (!holds) {
       throw new IllegalArgumentException(otherwise);

@@ -142,6 +142,18 @@ final class Shares {
     return guarantee;
   }
 
+  /** A booking covers what a guarantee that names the same resources would. */
+  static Resources withCompanions(Resources named, SortedSet<String> covered, Topology topology) {
+    Shares shares = new Shares(covered, topology);
+    Resources all = named;
+    for (String companion : COMPANIONS) {
+      if (covered.contains(companion) && named.get(companion) == 0) {
+        all = all.plus(Resources.of(companion, shares.comingWith(named, companion)));
+      }
+    }
+    return all;
+  }
+
   private Resources withCompanions(Queue queue, Resources named) {
     Resources guarantee = named;
     for (String companion : COMPANIONS) {

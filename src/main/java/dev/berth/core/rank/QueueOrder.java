@@ -28,7 +28,8 @@ record QueueOrder<T extends Rankable>(
     int lowestPriority,
     boolean byPriority,
     @Nullable Resources capacity,
-    List<T> unstarted) {
+    List<T> unstarted,
+    boolean namesReservations) {
   private static final Comparator<Rankable> ORDER =
       Comparator.comparingInt(Rankable::priority)
           .reversed()
@@ -51,11 +52,15 @@ record QueueOrder<T extends Rankable>(
     }
     units.sort(ORDER);
     int lowest = units.isEmpty() ? Integer.MAX_VALUE : units.get(units.size() - 1).priority();
+    // No limit of the queue is about stand-ins, and they take only what real pods leave.
+    List<T> standIns = units.stream().filter(Rankable::isStandIn).toList();
+    units.removeIf(Rankable::isStandIn);
     Lineup<T> lineup = new Lineup<>(queue);
     lineup.arrange(units);
+    units.addAll(standIns);
     List<T> entitled = new ArrayList<>();
     List<T> rest = new ArrayList<>();
-    Resources left = queue.guarantee();
+    Allowances allowances = new Allowances(queue);
     // Entitled workers would shield a driver that borrows, since it cannot go without them.
     Set<WorkloadKey> ledByBorrowers = new HashSet<>();
     for (T unit : units) {
@@ -63,10 +68,10 @@ record QueueOrder<T extends Rankable>(
       Resources request = unit.request();
       if ((gang == null || gang.isEntitled())
           && lineup.mayBeEntitled(unit)
-          && queue.entitles(request, left)
+          && allowances.cover(unit, request)
           && (ledByBorrowers.isEmpty() || !ledByBorrowers.contains(unit.workloadKey()))) {
         unit.setEntitled(true);
-        left = left.minus(request);
+        allowances.spend(unit, request);
       } else if (unit.isDriver() && queue.entitles(request, request)) {
         ledByBorrowers.add(unit.workloadKey());
       }
@@ -80,9 +85,8 @@ record QueueOrder<T extends Rankable>(
         lowest,
         lineup.keepsPriorities(),
         options.equals(QueueOptions.NONE) ? null : queue.capacity(),
-        units.stream()
-            .filter(unit -> options.pins(unit.evictable()) && !unit.isRunning())
-            .toList());
+        units.stream().filter(unit -> options.pins(unit.evictable()) && !unit.isRunning()).toList(),
+        units.stream().anyMatch(unit -> unit.reservation() != null));
   }
 
   boolean isCurrentFor(Queue queue) {

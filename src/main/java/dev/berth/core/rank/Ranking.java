@@ -86,7 +86,8 @@ public final class Ranking {
   /** A quick test that is true when the asker can have no victim at all. */
   public boolean rulesOutVictimsFor(Unit asker) {
     QueueOrder<Unit> own = orderOf(asker.account());
-    return own.lowestPriority() >= asker.priority()
+    return !own.namesReservations()
+        && own.lowestPriority() >= asker.priority()
         && queuesWithBorrowers == (own.rest().isEmpty() ? 0 : 1);
   }
 

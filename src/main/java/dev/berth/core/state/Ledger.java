@@ -207,8 +207,10 @@ public final class Ledger {
   }
 
   private static void bookWaiting(Pod pod, Account account, int sign) {
-    account.waitingPods += sign;
-    account.waiting = add(account.waiting, pod.requests(), sign);
+    if (!pod.ref().isStandIn()) {
+      account.waitingPods += sign;
+      account.waiting = add(account.waiting, pod.requests(), sign);
+    }
     if (pod.hold == null) {
       return;
     }

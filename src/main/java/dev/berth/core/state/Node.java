@@ -131,4 +131,9 @@ public final class Node extends Domain {
     }
     return sum;
   }
+
+  /** What the pods of other schedulers take. */
+  public Resources unmanaged() {
+    return unmanaged;
+  }
 }

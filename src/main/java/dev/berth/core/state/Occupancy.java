@@ -30,7 +30,11 @@ public final class Occupancy {
   Occupancy() {}
 
   void book(Pod pod, int sign) {
-    if (pod.node() == null || !pod.isLive() || pod.chargedTo == null || pod.workload == null) {
+    if (pod.node() == null
+        || !pod.isLive()
+        || pod.chargedTo == null
+        || pod.workload == null
+        || pod.ref().isStandIn()) {
       return;
     }
     Map<String, Tally> users = byLeaf.computeIfAbsent(pod.chargedTo, unused -> new HashMap<>());

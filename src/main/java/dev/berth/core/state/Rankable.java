@@ -1,5 +1,6 @@
 package dev.berth.core.state;
 
+import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
 import java.time.Instant;
@@ -14,6 +15,17 @@ public interface Rankable {
   PodInfo oldestPod();
 
   int priority();
+
+  /** The reservation that its label names. */
+  default @Nullable String reservation() {
+    String name = oldestPod().labels().get(Keys.RESERVATION);
+    return name == null || name.isEmpty() ? null : name;
+  }
+
+  /** Whether it only keeps room for a reservation. */
+  default boolean isStandIn() {
+    return oldestPod().ref().isStandIn();
+  }
 
   boolean isGang();
 

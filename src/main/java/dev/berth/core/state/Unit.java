@@ -98,6 +98,21 @@ public final class Unit implements Rankable {
     return pods.get(0).info;
   }
 
+  @Override
+  public @Nullable String reservation() {
+    return isGone() ? null : Rankable.super.reservation();
+  }
+
+  @Override
+  public boolean isStandIn() {
+    return !isGone() && Rankable.super.isStandIn();
+  }
+
+  /** Whether its reservation covers it, by the latest rank. */
+  public boolean isBooked() {
+    return entitled && reservation() != null;
+  }
+
   public Account account() {
     return account;
   }
@@ -242,6 +257,9 @@ public final class Unit implements Rankable {
 
   @Override
   public String toString() {
+    if (isStandIn()) {
+      return "reservation " + pods.get(0).ref().name();
+    }
     return gang || isGone() ? "gang " + workload : "pod " + pods.get(0);
   }
 }

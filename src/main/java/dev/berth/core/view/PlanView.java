@@ -113,6 +113,7 @@ public final class PlanView {
   public List<Unit> listUnits() {
     List<Unit> units = new ArrayList<>(state.pods().size());
     queues.queues().forEach(queue -> units.addAll(queue.account().units()));
+    units.removeIf(Unit::isStandIn);
     return units;
   }
 

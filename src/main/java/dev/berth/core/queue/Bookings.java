@@ -1,0 +1,212 @@
+package dev.berth.core.queue;
+
+import dev.berth.core.decision.Reason;
+import dev.berth.core.decision.Refusal;
+import dev.berth.core.model.Resources;
+import dev.berth.core.queue.ReservationReport.Phase;
+import dev.berth.core.queue.ReservationSpec.Window;
+import dev.berth.core.state.Account;
+import dev.berth.core.state.Topology;
+import dev.berth.core.state.Unit;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The reservations, and what each takes out of its queue's guarantee at this moment. */
+public final class Bookings {
+  /**
+   * How one stands.
+   *
+   * @param account its queue's, unless that takes no pods
+   * @param share what it has of the guarantee; nothing unless it is clearing or open
+   */
+  public record Booking(
+      ReservationSpec spec,
+      Phase phase,
+      @Nullable String refusal,
+      @Nullable Window window,
+      @Nullable Account account,
+      Resources share) {}
+
+  private final QueueTree tree;
+  private final SortedMap<String, ReservationSpec> specs = new TreeMap<>();
+  private Map<String, String> refusals = Map.of();
+  private SortedMap<String, Booking> standing = new TreeMap<>();
+
+  Bookings(QueueTree tree) {
+    this.tree = tree;
+  }
+
+  /** A status lags behind the verdict, so it counts only when the booking is first seen. */
+  public void put(ReservationSpec spec) {
+    ReservationSpec known = specs.get(spec.name());
+    if (known == null) {
+      specs.put(spec.name(), spec);
+    } else if (!known.judged(false).equals(spec.judged(false))) {
+      specs.put(spec.name(), spec.judged(false));
+    }
+  }
+
+  public void remove(String name) {
+    specs.remove(name);
+  }
+
+  public boolean isEmpty() {
+    return specs.isEmpty() && standing.isEmpty();
+  }
+
+  /** In name order, as of the last update. */
+  public Collection<Booking> all() {
+    return standing.values();
+  }
+
+  /** The queue that the label leads to. */
+  @Nullable Queue queueOf(@Nullable String name) {
+    ReservationSpec spec = name == null ? null : specs.get(name);
+    Queue queue = spec == null ? null : tree.access().queue(spec.queue());
+    return queue != null && queue.takesPods() ? queue : null;
+  }
+
+  /** Decides which bookings fit in their queue's guarantee, as far as the cluster backs it. */
+  public void judge(Instant now) {
+    Map<String, List<ReservationSpec>> byQueue = new TreeMap<>();
+    specs.values().forEach(s -> byQueue.computeIfAbsent(s.queue(), q -> new ArrayList<>()).add(s));
+    Map<String, String> found = new HashMap<>();
+    byQueue.forEach(
+        (name, its) -> {
+          Queue queue = tree.access().queue(name);
+          ReservationLimits limits = queue == null ? null : queue.spec.options().reservations();
+          if (queue != null && queue.takesPods() && limits != null) {
+            found.putAll(
+                BookingCalendar.refusals(its, queue.guarantee.min(queue.reach()), limits, now));
+          } else {
+            its.forEach(spec -> found.put(spec.name(), "queue " + name + whyNotBookable(queue)));
+          }
+        });
+    refusals = found;
+    specs.replaceAll((name, spec) -> spec.judged(!found.containsKey(name)));
+  }
+
+  private static String whyNotBookable(@Nullable Queue queue) {
+    if (queue == null) {
+      return " does not exist";
+    }
+    return queue.takesPods()
+        ? " takes no bookings, since it has no spec.reservations"
+        : " is a parent, and only a leaf takes bookings";
+  }
+
+  /** Carves the shares out, for open windows first. Returns whether anything changed. */
+  public boolean update(Instant now, Predicate<Window> isNear, Topology topology) {
+    SortedMap<String, Booking> fresh = new TreeMap<>();
+    Map<Queue, Map<String, Resources>> shares = new HashMap<>();
+    Map<Queue, Resources> left = new HashMap<>();
+    for (ReservationSpec spec : inOrderOfOpening(now)) {
+      Window window = spec.windowAt(now);
+      Phase phase = phaseOf(spec, window, now, isNear);
+      Queue queue = queueOf(spec.name());
+      Resources share = Resources.NONE;
+      if (queue != null && (phase == Phase.OPEN || phase == Phase.CLEARING)) {
+        Resources rest = left.getOrDefault(queue, queue.guarantee);
+        share = Shares.withCompanions(spec.resources(), queue.covered, topology).min(rest);
+        left.put(queue, rest.minus(share));
+        shares.computeIfAbsent(queue, unused -> new TreeMap<>()).put(spec.name(), share);
+      }
+      String refusal = phase == Phase.REFUSED ? refusals.get(spec.name()) : null;
+      Account account = queue == null ? null : queue.account();
+      fresh.put(spec.name(), new Booking(spec, phase, refusal, window, account, share));
+    }
+    if (fresh.equals(standing)) {
+      return false;
+    }
+    standing = fresh;
+    tree.queues().forEach(queue -> queue.booked = shares.getOrDefault(queue, Map.of()));
+    tree.sharesChanged();
+    return true;
+  }
+
+  private List<ReservationSpec> inOrderOfOpening(Instant now) {
+    return specs.values().stream()
+        .sorted(
+            Comparator.comparing(
+                (ReservationSpec spec) -> spec.windowAt(now),
+                Comparator.nullsLast(Comparator.comparing(Window::start))))
+        .toList();
+  }
+
+  private static Phase phaseOf(
+      ReservationSpec spec, @Nullable Window window, Instant now, Predicate<Window> isNear) {
+    if (window == null) {
+      return Phase.ENDED;
+    }
+    if (!spec.accepted()) {
+      return Phase.REFUSED;
+    }
+    if (!now.isBefore(window.start())) {
+      return Phase.OPEN;
+    }
+    return isNear.test(window) ? Phase.CLEARING : Phase.ACCEPTED;
+  }
+
+  /** Whether the unit names a booking that gives it nothing now. It then counts as borrowing. */
+  public boolean hasLapsed(Unit unit) {
+    String name = unit.reservation();
+    return name != null && !tree.of(unit.account()).booked.containsKey(name);
+  }
+
+  /** Why a waiting unit that may be ranked must not start yet. */
+  public @Nullable Refusal notOpenTo(Unit unit) {
+    String name = unit.reservation();
+    Booking booking = name == null ? null : standing.get(name);
+    return booking != null && booking.phase() == Phase.CLEARING && !isUnderWay(unit)
+        ? notOpen(booking)
+        : null;
+  }
+
+  /** Why a waiting unit is left out of the rank. */
+  public @Nullable Refusal refusalOf(Unit unit) {
+    String name = unit.reservation();
+    if (name == null || isUnderWay(unit)) {
+      return null;
+    }
+    Booking booking = standing.get(name);
+    if (booking == null) {
+      return new Refusal(Reason.UNKNOWN_RESERVATION, "its label names \"%s\"".formatted(name));
+    }
+    if (booking.phase() == Phase.ENDED) {
+      return new Refusal(Reason.RESERVATION_ENDED, "reservation " + name + " has no window left");
+    }
+    if (booking.phase() == Phase.REFUSED) {
+      return new Refusal(
+          Reason.RESERVATION_REFUSED, "reservation " + name + ": " + booking.refusal());
+    }
+    if (!unit.account().equals(booking.account())) {
+      return new Refusal(
+          Reason.RESERVATION_FORBIDDEN,
+          "reservation %s is in the default partition of queue %s, and the pod is in queue %s"
+              .formatted(name, booking.spec().queue(), unit.account().name()));
+    }
+    return booking.phase() == Phase.ACCEPTED ? notOpen(booking) : null;
+  }
+
+  /** A gang that has begun to start is completed, or it would be left in part. */
+  private static boolean isUnderWay(Unit unit) {
+    return unit.isGang() && unit.isRunning();
+  }
+
+  private static Refusal notOpen(Booking booking) {
+    Window window = Objects.requireNonNull(booking.window());
+    return new Refusal(
+        Reason.RESERVATION_NOT_OPEN,
+        "reservation %s opens at %s".formatted(booking.spec().name(), window.start()));
+  }
+}
