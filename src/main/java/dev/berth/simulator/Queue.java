@@ -6,6 +6,7 @@ import dev.berth.core.queue.Amount;
 import dev.berth.core.queue.NamespaceQueues;
 import dev.berth.core.queue.Position;
 import dev.berth.core.queue.QueueOptions;
+import dev.berth.core.queue.QueuePartitions;
 import dev.berth.core.queue.QueueSpec;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -25,6 +26,7 @@ public final class Queue {
   private Position position = Position.UNDER_ROOT;
 
   private QueueOptions options = QueueOptions.NONE;
+  private QueuePartitions partitions = QueuePartitions.NONE;
   private Submitters submitters = Submitters.NOBODY;
   private @Nullable NamespaceQueues template;
 
@@ -86,6 +88,11 @@ public final class Queue {
     return this;
   }
 
+  public Queue partitions(QueuePartitions own) {
+    partitions = own;
+    return this;
+  }
+
   public Queue submitters(Submitters who) {
     submitters = who;
     return this;
@@ -104,6 +111,7 @@ public final class Queue {
     return new QueueSpec(
             name, createdAt, List.of(name), List.of(), guarantee, max, maxPriority, times)
         .with(position)
+        .with(partitions)
         .with(submitters, template)
         .with(options);
   }
@@ -115,6 +123,7 @@ public final class Queue {
         + ", max "
         + max
         + (submitters.equals(Submitters.NOBODY) ? "" : ", " + submitters)
+        + (partitions.equals(QueuePartitions.NONE) ? "" : ", " + partitions)
         + (template == null ? "" : ", " + template)
         + (position.equals(Position.UNDER_ROOT) ? "" : ", " + position)
         + (options.equals(QueueOptions.NONE) ? "" : ", " + options);

@@ -2,6 +2,7 @@ package dev.berth.simulator;
 
 import dev.berth.core.model.LabelSelector;
 import dev.berth.core.model.NodeInfo;
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
@@ -25,6 +26,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 
 /**
  * A simulated cluster with Berth in it. The same seed and the same calls give the same run. Changes
@@ -172,6 +174,40 @@ public final class Simulation {
   public Simulation removeQueue(String name) {
     api.write(Change.Kind.QUEUE, to -> to.removeQueue(name));
     return changed("queue " + name, "is removed");
+  }
+
+  /** Its nodes are those that have the label with its name as the value. */
+  public Simulation applyPartition(String name, String nodeLabel, PartitionSpec.Mode mode) {
+    PartitionSpec old = api.facts().partitions().get(name);
+    PartitionSpec spec =
+        new PartitionSpec(
+            name,
+            old == null ? world.timestamp() : old.createdAt(),
+            LabelSelector.of(nodeLabel, name),
+            mode);
+    api.write(Change.Kind.PARTITION, to -> to.putPartition(spec));
+    return changed("partition " + name, "by " + nodeLabel + " is " + mode);
+  }
+
+  public Simulation removePartition(String name) {
+    api.write(Change.Kind.PARTITION, to -> to.removePartition(name));
+    return changed("partition " + name, "is removed");
+  }
+
+  public Simulation labelNode(String name, String key, String value) {
+    NodeInfo node = view().node(name);
+    Map<String, String> labels = new TreeMap<>(node.labels());
+    labels.put(key, value);
+    return put(
+        new NodeInfo(
+            name,
+            labels,
+            node.taints(),
+            node.allocatable(),
+            node.schedulable(),
+            node.ready(),
+            node.createdAt(),
+            node.marks()));
   }
 
   public Simulation apply(Policy policy) {

@@ -46,6 +46,7 @@ final class RandomCluster {
   /** Off unless asked for. Each draws from its own dice, so the other stories stay as they are. */
   enum Extra {
     ACCESS,
+    PARTITIONS,
     STOPS,
     OPTIONS,
     TREE
@@ -68,6 +69,7 @@ final class RandomCluster {
   private final RandomTree tree;
   private final RandomAccess access;
   private final RandomStops stops;
+  private final RandomPartitions partitions;
   private final List<Workload> workloads = new ArrayList<>();
   private final List<String> queues;
   private final boolean hasGpus;
@@ -89,6 +91,7 @@ final class RandomCluster {
     tree = new RandomTree(seed, simulation);
     access = new RandomAccess(seed, simulation);
     stops = new RandomStops(seed, simulation);
+    partitions = new RandomPartitions(seed, simulation);
     double share = dice.oneOf(List.of(0.3, 0.5, 0.8));
     for (Feature feature : Feature.values()) {
       if (dice.chance(feature == Feature.GUARANTEES ? 0.85 : share) || required.contains(feature)) {
@@ -116,10 +119,15 @@ final class RandomCluster {
     if (extras.contains(Extra.ACCESS)) {
       cluster.access.enable(cluster.queues);
     }
+    if (extras.contains(Extra.PARTITIONS)) {
+      cluster.partitions.enable(cluster.features.contains(Feature.GANGS));
+    }
     if (extras.contains(Extra.TREE)) {
       cluster.tree.enable();
     }
-    cluster.scaleUps.enable();
+    if (!cluster.partitions.shifts()) {
+      cluster.scaleUps.enable();
+    }
     return cluster.play();
   }
 
@@ -149,6 +157,7 @@ final class RandomCluster {
     for (int groups = dice.between(1, 3); groups > 0; groups--) {
       addNodes();
     }
+    partitions.declare();
     queues.forEach(this::applyQueue);
     applyPolicy();
     if (dice.chance(0.3)) {
@@ -166,6 +175,7 @@ final class RandomCluster {
       for (int scene = dice.between(8, 18); scene > 0; scene--) {
         tree.reshape(hasGpus);
         stops.play(queues);
+        partitions.shift();
         access.change();
         changeSomething();
         troubles.strike(workloads);
@@ -264,6 +274,7 @@ final class RandomCluster {
     if (sometimes(Feature.NOTICE, 0.3)) {
       queue.times(new EvictionTimes.Overrides(seconds(0, 120), seconds(0, 45), seconds(5, 600)));
     }
+    partitions.open(queue, resource);
     return tree.hang(queue, resource);
   }
 
@@ -341,6 +352,7 @@ final class RandomCluster {
     troubles.constrain(workload);
     constraints.constrain(workload);
     access.vary(workload);
+    partitions.vary(workload);
     spoil(workload, pods);
     frameworks.translate(workload);
     return workload;

@@ -17,6 +17,8 @@ public enum Reason {
       "ReservationForbidden", "it may not use the queue of its reservation, or asks for another"),
   RESERVATION_ENDED("ReservationEnded", "its reservation has ended"),
   RESERVATION_NOT_OPEN("ReservationNotOpen", "the window of its reservation is not open yet"),
+  UNKNOWN_PARTITION("UnknownPartition", "its partition does not exist"),
+  PARTITION_FORBIDDEN("PartitionForbidden", "its queue may not use the partition that it asks for"),
   GATED("Gated", "it has a scheduling gate"),
   VOLUME_CLAIM("VolumeClaim", "a volume claim is missing or cannot be used"),
   MEMBERS_DISAGREE("MembersDisagree", "the pods of its gang disagree"),
@@ -71,6 +73,7 @@ public enum Reason {
   FAIR_SHARE("FairShare", "a queue that borrows less gets its share of the idle room"),
   PRIORITY("Priority", "a pod of the same queue has a higher priority"),
   OVERRUN("Overrun", "backfill has outlived its expected runtime, and its room is needed"),
+  GUEST("Guest", "a partition takes back the room that it lent"),
   GANG_TIMEOUT("GangTimeout", "its gang stayed partly started for gangTimeout"),
   GANG_BROKEN("GangBroken", "the rest of its gang has been evicted"),
 

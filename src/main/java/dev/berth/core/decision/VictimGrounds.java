@@ -23,6 +23,9 @@ public record VictimGrounds(String verb, Reason rule, Step.State state, Side ask
 
   @Override
   public String remedy() {
+    if (rule == Reason.GUEST) {
+      return "It borrowed a node of another partition. To keep it off those, set berth.dev/evictable to false, or give it a node selector.";
+    }
     if (rule == Reason.OVERRUN) {
       return "Give it a berth.dev/expected-runtime that it keeps to, or none.";
     }

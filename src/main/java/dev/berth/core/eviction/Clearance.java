@@ -37,6 +37,9 @@ public record Clearance(
     if (!victim.isEntitled() && victim.anyPod(pod -> overruns(pod, asker))) {
       return Reason.OVERRUN;
     }
+    if (!victim.account().partition().equals(asker.account().partition())) {
+      return Reason.GUEST;
+    }
     boolean apart =
         asker.isEntitled() && !Objects.equals(asker.reservation(), victim.reservation());
     if (victim.account().equals(asker.account())) {

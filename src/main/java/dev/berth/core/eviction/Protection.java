@@ -9,6 +9,7 @@ public enum Protection {
   PRIORITY("Priority", "they are of its own queue, and their priority is not lower"),
   ENTITLED("Entitled", "their queue's guarantee covers them"),
   NOT_BORROWING("NotBorrowing", "their queue, or one above it, is not borrowing"),
+  OTHER_PARTITION("OtherPartition", "they run in another partition"),
   TOO_YOUNG("MinRuntime", "they have not run for minRuntime, and it would be borrowing"),
   FAIR_SHARE("FairShare", "taking them would not make the borrowing of the two queues fairer"),
   BUDGET("Budget", "a PodDisruptionBudget allows no disruption");

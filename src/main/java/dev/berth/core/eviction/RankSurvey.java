@@ -74,7 +74,9 @@ public final class RankSurvey {
     for (Pod pod : unit.pods()) {
       running += pod.isStaying() && !pod.isVictim() ? 1 : 0;
     }
-    if (running > 0 && !unit.equals(asker)) {
+    if (running > 0
+        && !unit.equals(asker)
+        && (rules.isOfOnePartitionWith(unit) || unit.isGuestOf(asker))) {
       Protection protection = protectionOf(unit, own);
       groupOf(protection).add(unit.account(), running);
       othersBorrow = othersBorrow || (!own && !unit.isEntitled() && takesWhatItAsksFor(unit));

@@ -200,7 +200,7 @@ final class RoomMaker {
               || footprintOn(node, unit).overlaps(pod.footprint().shortfallIn(node.roomSoon()));
       if (helps && victims.take(unit) && fits.getAsBoolean()) {
         victims.trim(victims.since(mark), fits, changed -> {});
-        option = new Option(node, victims.since(mark), Cost.of(victims.since(mark), ask.ranking()));
+        option = new Option(node, victims.since(mark), Cost.of(victims.since(mark), ask));
         break;
       }
     }

@@ -113,11 +113,18 @@ final class VictimRules {
         && Objects.equals(unit.reservation(), asker.reservation());
   }
 
+  boolean isOfOnePartitionWith(Unit unit) {
+    return unit.account().partition().equals(asker.account().partition());
+  }
+
   private boolean ranksBelow(Unit unit) {
     return unit.rank() > asker.rank() && unit.rank() != Unit.UNRANKED;
   }
 
   private @Nullable Protection coverOf(Unit unit) {
+    if (!isOfOnePartitionWith(unit)) {
+      return unit.isGuestOf(asker) ? null : Protection.OTHER_PARTITION;
+    }
     if (unit.account().equals(asker.account())) {
       if (!isOfOneLeafWith(unit) && (unit.isEntitled() || asker.isEntitled())) {
         return unit.isEntitled() ? Protection.ENTITLED : null;
@@ -168,6 +175,7 @@ final class VictimRules {
   /** Whether a borrower may take {@code freed} from the unit's queue, as its usage stands now. */
   boolean isFair(Unit unit, Resources freed) {
     if (!askerBorrows()
+        || !isOfOnePartitionWith(unit)
         || overruns(unit)
         || unit.account().equals(asker.account())
         || policy.order() == Policy.Order.NEWEST_FIRST) {

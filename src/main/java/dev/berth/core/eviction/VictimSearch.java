@@ -228,6 +228,6 @@ public final class VictimSearch {
                 nodes.values().stream().map(Node::rack), ask.unit().workload().racks().stream())
             .distinct()
             .count();
-    return new Found(clearance, ask.pods().size() == 1 ? 0 : racks, Cost.of(units, ask.ranking()));
+    return new Found(clearance, ask.pods().size() == 1 ? 0 : racks, Cost.of(units, ask));
   }
 }

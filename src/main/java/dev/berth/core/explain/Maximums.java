@@ -60,7 +60,13 @@ final class Maximums {
             : "wait until its pods give back " + over;
     return new Finding(
         queue.describeMaximum(used, request),
-        "Raise the max of queue " + queue.name() + " to " + enough + ", or " + otherwise + ".",
+        "Raise the max of queue "
+            + queue.account().title()
+            + " to "
+            + enough
+            + ", or "
+            + otherwise
+            + ".",
         List.of(
             Step.of(Step.Kind.LIMIT, queue.name(), Step.State.REJECTED, "the queue's maximum")
                 .withFigures(figures)));

@@ -29,7 +29,10 @@ final class Rivals {
     List<Step> first = new ArrayList<>();
     int waiting = 0;
     for (Unit unit : ask.ranking().units()) {
-      if (unit.rank() < ask.unit().rank() && onlyWaits(unit) && waiting++ < Step.SAMPLE) {
+      if (unit.rank() < ask.unit().rank()
+          && unit.account().partition().equals(ask.unit().account().partition())
+          && onlyWaits(unit)
+          && waiting++ < Step.SAMPLE) {
         first.add(stepOf(unit));
       }
     }
@@ -121,7 +124,7 @@ final class Rivals {
           " A guarantee of "
               + survey.ownDemand()
               + " for queue "
-              + unit.account().name()
+              + unit.account().title()
               + " would entitle it to room that other queues borrow.";
     }
     if (survey.protectedBy().containsKey(Protection.OWN_ENTITLED)) {

@@ -115,6 +115,13 @@ public final class WaitGrounds {
       case ROOM_BOOKED ->
           problem(
               "Wait: booked room that no pod asks for is lent again five minutes after the window opens.");
+      case UNKNOWN_PARTITION ->
+          problem("Create that Partition, or ask for another in the label " + Keys.PARTITION + ".");
+      case PARTITION_FORBIDDEN ->
+          problem(
+              "Add it to that Queue's partitions, or correct or remove the label "
+                  + Keys.PARTITION
+                  + ".");
       case GATED ->
           problem(
               "Wait for the controller that owns the gate to remove it from spec.schedulingGates.");
@@ -177,6 +184,7 @@ public final class WaitGrounds {
           FAIR_SHARE,
           PRIORITY,
           OVERRUN,
+          GUEST,
           GANG_TIMEOUT,
           GANG_BROKEN,
           BACKOFF_LIMIT,

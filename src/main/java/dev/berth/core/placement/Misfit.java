@@ -2,6 +2,7 @@ package dev.berth.core.placement;
 
 /** Why a pod cannot use a node, in the order in which that is tested. */
 enum Misfit {
+  PARTITION("Partition"),
   SELECTOR("Selector"),
   UNSCHEDULABLE("Unschedulable"),
   TAINT("Taint"),

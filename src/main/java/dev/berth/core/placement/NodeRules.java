@@ -9,6 +9,7 @@ import dev.berth.core.model.NodeSelector;
 import dev.berth.core.model.Taint;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Node;
+import dev.berth.core.state.Partitions;
 import dev.berth.core.state.Pod;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,10 +18,12 @@ import org.jspecify.annotations.Nullable;
 /** The tests of a node that do not depend on what else runs on it. */
 public final class NodeRules {
   private final Pod pod;
+  private final Partitions partitions;
   private final List<ClaimInfo> pinnedClaims = new ArrayList<>(0);
 
   public NodeRules(Pod pod, ClusterState state) {
     this.pod = pod;
+    partitions = state.topology().partitions();
     for (String name : pod.constraints().claims()) {
       ClaimInfo claim = state.claim(pod.ref().namespace(), name);
       if (claim != null && claim.nodes() != null) {
@@ -34,6 +37,9 @@ public final class NodeRules {
   }
 
   @Nullable Objection objectionTo(Node node) {
+    if (!partitions.admit(pod, node)) {
+      return new Objection(Misfit.PARTITION, node.partition().name());
+    }
     NodeInfo info = node.info();
     // The selector goes first, so that a cordon is blamed only on a node that the pod wants.
     NodeSelector unmet = pod.constraints().unmetSelector(info);

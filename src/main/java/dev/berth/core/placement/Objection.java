@@ -29,6 +29,7 @@ record Objection(Misfit misfit, Object subject) {
 
   String describe() {
     return switch (misfit) {
+      case PARTITION -> "in partition " + subject + ", which it does not ask for";
       case UNSCHEDULABLE -> "cordoned or not ready";
       case SELECTOR -> "no match for the node selector or affinity " + subject;
       case TAINT -> "untolerated taint " + subject;

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** All that decides which nodes have room for a pod. Pods of one shape are interchangeable. */
 public record Shape(
     Resources footprint,
+    String partition,
     Constraints constraints,
     List<String> excluded,
     @Nullable Set<String> onlyNodes,
@@ -39,7 +40,13 @@ public record Shape(
             : null;
     String namespace = pod.constraints().claims().isEmpty() ? "" : pod.ref().namespace();
     return new Shape(
-        pod.footprint(), pod.constraints(), options.excluded(), pod.onlyNodes(), namespace, peers);
+        pod.footprint(),
+        pod.account().partition(),
+        pod.constraints(),
+        options.excluded(),
+        pod.onlyNodes(),
+        namespace,
+        peers);
   }
 
   /** A label that no rule reads, such as a Job's index, must not tell like pods apart. */

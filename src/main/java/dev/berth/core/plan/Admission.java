@@ -23,6 +23,8 @@ final class Admission {
   /** Time for a PodGroup that is applied after its pods, and for Berth to find a new CRD. */
   private static final Duration WAIT_FOR_GROUP = Duration.ofSeconds(10);
 
+  private record Likeness(Map<Shape, Integer> shapes, boolean mayBeGuest) {}
+
   private final World world;
   private final Waitlist waitlist;
   private Stops stops;
@@ -35,7 +37,7 @@ final class Admission {
 
   /** Moves each unit to where it now belongs: among those left out, or those to be planned. */
   void judge(List<Unit> units) {
-    Map<Map<Shape, Integer>, Optional<Refusal>> verdicts = new HashMap<>();
+    Map<Likeness, Optional<Refusal>> verdicts = new HashMap<>();
     stops = new Stops(world.queues());
     for (Unit unit : units) {
       if (!world.guarded(unit.workload(), () -> apply(unit, refusalOf(unit, verdicts)))) {
@@ -74,8 +76,7 @@ final class Admission {
     return new Refusal(Reason.GROUP_UNSEEN, group.kind() + " " + group.name());
   }
 
-  private @Nullable Refusal refusalOf(
-      Unit unit, Map<Map<Shape, Integer>, Optional<Refusal>> verdicts) {
+  private @Nullable Refusal refusalOf(Unit unit, Map<Likeness, Optional<Refusal>> verdicts) {
     if (unit.problem() != null) {
       return unit.problem();
     }
@@ -119,8 +120,13 @@ final class Admission {
     List<Pod> pods = unit.waitingPods();
     return verdicts
         .computeIfAbsent(
-            Shape.count(pods, world.state().index()),
-            shapes -> Optional.ofNullable(new EmptyCluster(world.state()).refusalOf(pods)))
+            new Likeness(Shape.count(pods, world.state().index()), Guests.mayInclude(unit, world)),
+            like -> Optional.ofNullable(onEmptyCluster(pods, like.mayBeGuest())))
         .orElse(null);
+  }
+
+  private @Nullable Refusal onEmptyCluster(List<Pod> pods, boolean mayBeGuest) {
+    EmptyCluster empty = new EmptyCluster(world.state());
+    return mayBeGuest ? Guests.search(world, () -> empty.refusalOf(pods)) : empty.refusalOf(pods);
   }
 }

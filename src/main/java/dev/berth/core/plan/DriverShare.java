@@ -35,13 +35,16 @@ final class DriverShare {
     Integer own = queue.options().limits().driversPercent();
     Resources request = Unit.requestsOf(unit.pods());
     DriverShare share = new DriverShare(own == null ? rule : new DriverRule(own), request);
-    Resources capacity = world.state().topology().capacity();
+    String whole =
+        unit.account().isInDefaultPartition()
+            ? "the cluster"
+            : "partition " + unit.account().partition();
     Refusal inQueue =
         share.above("queue " + queue.name(), unit.account().drivers(), queue.reach()::get);
     return inQueue != null || share.isGuaranteedIn(queue)
         ? inQueue
         : new DriverShare(rule, request)
-            .above("the cluster", world.ledger().drivers(), capacity::get);
+            .above(whole, world.ledger().driversBeside(unit.account()), queue.capacity()::get);
   }
 
   /** Other queues' drivers must not keep a queue from using its guarantee. */

@@ -34,7 +34,9 @@ final class ExpectedRoom {
         if (left == 0) {
           return wanted;
         }
-        int copies = node.info().schedulable() ? footprint.copiesIn(node.roomSoon(), left) : 0;
+        boolean usable =
+            node.info().schedulable() && node.partition().name().equals(account.partition());
+        int copies = usable ? footprint.copiesIn(node.roomSoon(), left) : 0;
         if (copies > 0 && open.test(node) && (anywhere || likely.test(node))) {
           trial.setAside(new ExpectedPods(copies, pods.requests()), node, account);
           left -= copies;

@@ -124,7 +124,7 @@ final class Inquiry {
         "It runs on node "
             + pod.status().node()
             + ", in queue "
-            + queue.name()
+            + queue.account().title()
             + standing(pod, queue);
     Decision placed = latest(pod.ref(), Outcome.PLACED);
     return new Why(
@@ -141,6 +141,9 @@ final class Inquiry {
   }
 
   private static String standing(Pod pod, Queue queue) {
+    if (pod.isGuest()) {
+      return ", as a guest of partition " + requireNonNull(pod.node()).partition().name() + ".";
+    }
     Resources request = pod.requests();
     boolean anyCovered = queue.entitles(request, request);
     if (!anyCovered) {

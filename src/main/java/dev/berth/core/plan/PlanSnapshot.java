@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param victims the UIDs of the pods chosen for eviction that are not terminating yet
  * @param nodeUsage what the bound pods request, by node
  * @param heldNodes by name
+ * @param partitions the queues in each declared partition
  */
 public record PlanSnapshot(
     Map<String, HoldView> holds,
@@ -30,7 +31,8 @@ public record PlanSnapshot(
     Set<String> victims,
     Map<String, Resources> nodeUsage,
     List<QueueReport> queues,
-    Map<String, HeldNode> heldNodes) {
+    Map<String, HeldNode> heldNodes,
+    Map<String, List<QueueReport>> partitions) {
   /** A node in a node hold. {@code holder} is the UID of one of the holder's pods. */
   public record HeldNode(
       String holder,

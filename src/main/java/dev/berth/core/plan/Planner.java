@@ -9,20 +9,25 @@ import dev.berth.core.model.BudgetInfo;
 import dev.berth.core.model.ClaimInfo;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.NodeInfo;
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.ScaleDownMarks;
 import dev.berth.core.queue.AccessSurvey;
+import dev.berth.core.queue.PartitionReport;
+import dev.berth.core.queue.PartitionTree;
 import dev.berth.core.queue.QueueAccess;
 import dev.berth.core.queue.QueueReport;
+import dev.berth.core.queue.QueueReports;
 import dev.berth.core.queue.QueueSpec;
 import dev.berth.core.queue.ReservationReport;
 import dev.berth.core.queue.ReservationSpec;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.Pod;
+import dev.berth.core.view.PartitionSurvey;
 import dev.berth.core.view.PlacementFigures;
 import dev.berth.core.view.PlanView;
 import java.time.Instant;
@@ -33,6 +38,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -186,6 +192,21 @@ public final class Planner {
     queues.remove(name);
   }
 
+  public void putPartition(PartitionSpec partition) {
+    facts.keep(partition, Planner::putPartition, partition.name());
+    queues.put(partition);
+  }
+
+  public void removePartition(String name) {
+    facts.drop(PartitionSpec.class, name);
+    queues.removePartition(name);
+  }
+
+  /** The default partition, then the others by name. */
+  public List<PartitionReport> partitionReports() {
+    return PartitionSurvey.of(state.topology());
+  }
+
   public void putReservation(ReservationSpec reservation) {
     facts.keep(reservation, Planner::putReservation, reservation.name());
     parts.reservations().put(reservation);
@@ -311,9 +332,14 @@ public final class Planner {
 
   /** Each queue's figures, {@code default} too, in name order. */
   public List<QueueReport> queueReports() {
-    return world
-        .queues()
-        .reports(parts.waitlist()::isBorrowingBlocked, parts.entitledWaitingPods());
+    return queueReports(PartitionSpec.DEFAULT);
+  }
+
+  /** The same for the queues that may use a partition, or have pods in it. */
+  public List<QueueReport> queueReports(String partition) {
+    return new QueueReports(
+            world.queues(), parts.waitlist()::isBorrowingBlocked, parts.entitledWaitingPods())
+        .in(partition);
   }
 
   /** The queues that a namespace's pods may use, in name order. */
@@ -387,6 +413,10 @@ public final class Planner {
         victims,
         state.nodeUsage(),
         queueReports(),
-        PlanSnapshot.HeldNode.byName(state.nodeHolds()));
+        PlanSnapshot.HeldNode.byName(state.nodeHolds()),
+        world.queues().partitions().stream()
+            .map(PartitionTree::partition)
+            .filter(name -> !name.equals(PartitionSpec.DEFAULT))
+            .collect(Collectors.toMap(name -> name, this::queueReports)));
   }
 }

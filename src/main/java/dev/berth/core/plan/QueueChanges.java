@@ -2,6 +2,7 @@ package dev.berth.core.plan;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Mappings;
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.queue.NamespaceLeaves;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueSpec;
@@ -10,11 +11,13 @@ import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Pod;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +45,29 @@ final class QueueChanges {
 
   void remove(String queue) {
     leaves.remove(queue).ifPresent(this::reassignWhere);
+  }
+
+  void put(PartitionSpec partition) {
+    world.queues().addPartition(partition.name());
+    changePartitions(() -> state.putPartition(partition));
+  }
+
+  void removePartition(String name) {
+    world.queues().removePartition(name);
+    changePartitions(() -> state.removePartition(name));
+  }
+
+  /** A pod that is charged to another partition from now on may have lost its guarantee. */
+  private void changePartitions(BooleanSupplier change) {
+    Map<Pod, Account> before = new HashMap<>();
+    state.pods().stream().filter(Pod::hasUnit).forEach(pod -> before.put(pod, pod.account()));
+    if (change.getAsBoolean()) {
+      reassignWhere(namespace -> true);
+      before.keySet().stream()
+          .filter(pod -> pod.isBound() && (pod.isGuest() || !pod.account().equals(before.get(pod))))
+          .forEach(this::reprieve);
+      world.changes().changeSupply();
+    }
   }
 
   void setMappings(Mappings mappings) {

@@ -44,6 +44,8 @@ final class Reporter {
           Reason.UNKNOWN_QUEUE,
           Reason.QUEUE_FORBIDDEN,
           Reason.QUEUE_IS_PARENT,
+          Reason.UNKNOWN_PARTITION,
+          Reason.PARTITION_FORBIDDEN,
           Reason.UNKNOWN_RESERVATION,
           Reason.RESERVATION_NOT_OPEN,
           Reason.VOLUME_CLAIM);

@@ -173,7 +173,7 @@ final class Reservations {
   }
 
   private List<Unit> labelled() {
-    return world.queues().queues().stream()
+    return world.queues().everywhere().stream()
         .flatMap(queue -> queue.account().units().stream())
         .filter(unit -> unit.reservation() != null)
         .toList();

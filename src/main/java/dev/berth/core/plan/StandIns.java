@@ -134,7 +134,7 @@ final class StandIns {
     Constraints constraints = constraintsOf(booking);
     List<Resources> rooms =
         world.state().topology().nodes().stream()
-            .filter(node -> node.info().schedulable())
+            .filter(node -> node.info().schedulable() && node.partition().spec() == null)
             .filter(node -> constraints.toleratesHardTaints(node.info()))
             .map(node -> node.info().allocatable().minus(node.unmanaged()))
             .toList();

@@ -40,7 +40,7 @@ final class Stops {
 
   /** Has the new workloads of stopped queues judged again, even those that were given room. */
   void recallAll(Changes changes) {
-    for (Queue queue : queues.queues()) {
+    for (Queue queue : queues.everywhere()) {
       if (!queue.account().units().isEmpty() && stoppedAt(queue.account(), queues) != null) {
         queue.account().units().forEach(unit -> recall(unit, changes));
       }
@@ -74,7 +74,8 @@ final class Stops {
   /** A pod that has succeeded counts, so a Job that runs one pod at a time gets to its end. */
   private boolean hasStarted(Part part) {
     return part.workload().pods().stream()
-        .anyMatch(pod -> pod.status().node() != null && queueOf(pod).equals(part.queue()));
+        .anyMatch(
+            pod -> pod.status().node() != null && queueOf(pod).name().equals(part.queue().name()));
   }
 
   /** A pod that has succeeded is charged to no queue any more. */

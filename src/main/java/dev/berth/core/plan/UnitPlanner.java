@@ -111,6 +111,15 @@ final class UnitPlanner {
 
   /** Needs the rank. {@code marked} are the pods that have had notice for this unit. */
   Verdict plan(Unit unit, List<Pod> pods, Set<Pod> marked) {
+    Verdict atHome = planAtHome(unit, pods, marked);
+    Map<Pod, Node> lent =
+        atHome instanceof Verdict.Refused && Guests.mayInclude(unit, world)
+            ? Guests.search(world, () -> inFreeRoom(unit, pods))
+            : null;
+    return lent == null ? atHome : Verdict.Placed.inFreeRoom(lent);
+  }
+
+  private Verdict planAtHome(Unit unit, List<Pod> pods, Set<Pod> marked) {
     Ask ask = ask(unit, pods);
     Clearance clearance = clear(ask, marked);
     if (clearance != null) {
@@ -231,7 +240,7 @@ final class UnitPlanner {
     return Verdict.Refused.because(
         reason,
         "%s, which is %s the guarantee of queue %s"
-            .formatted(asks, unit.isEntitled() ? "within" : "beyond", unit.account().name()));
+            .formatted(asks, unit.isEntitled() ? "within" : "beyond", unit.account().title()));
   }
 
   /** Its own window is not open, or it lacks only room that is held for another's. */

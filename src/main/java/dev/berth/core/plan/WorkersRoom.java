@@ -55,7 +55,7 @@ final class WorkersRoom {
     // With no other driver about it cannot be in a deadlock, and its workers may bring new nodes.
     Pod pod = unit.pods().get(0);
     own =
-        unit.isDriver() && !world.ledger().drivers().isEmpty()
+        unit.isDriver() && !world.ledger().driversBeside(unit.account()).isEmpty()
             ? claimOf(pod, pod.info().createdAt())
             : null;
   }

@@ -1,20 +1,26 @@
 package dev.berth.core.queue;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Keys;
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.state.Assignment;
+import dev.berth.core.state.Partition;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Says which queue a pod belongs to, and its priority there. */
 public final class Assigner implements Assignment.Rule {
+  private final QueueTree queues;
   private final Access access;
   private final Bookings bookings;
 
   public Assigner(QueueTree queues) {
+    this.queues = queues;
     access = queues.access();
     bookings = queues.bookings();
   }
@@ -60,6 +66,49 @@ public final class Assigner implements Assignment.Rule {
             ? own
             : Math.min(askedPriority, Objects.requireNonNullElse(queue.spec.maxPriority(), own));
     return new Assignment(queue.account(), priority, options.usualPlacement(), problem);
+  }
+
+  /** A bound pod is charged where its node is, unless it is a guest there. */
+  @Override
+  public Assignment inPartition(Assignment assignment, PodInfo pod, @Nullable Partition ofNode) {
+    Queue queue = queues.of(assignment.account());
+    String asked = partitionAskedBy(pod, queue);
+    boolean guest = ofNode != null && ofNode.isLendable() && asked.equals(PartitionSpec.DEFAULT);
+    String partition = ofNode == null || guest ? asked : ofNode.name();
+    if (partition.equals(PartitionSpec.DEFAULT)) {
+      return assignment;
+    }
+    PartitionTree tree = queues.in(partition);
+    Refusal problem = null;
+    if (!queue.mayUse(partition)) {
+      problem =
+          new Refusal(
+              Reason.PARTITION_FORBIDDEN,
+              "the partitions of queue %s do not include \"%s\""
+                  .formatted(queue.name(), partition));
+    } else if (tree == null) {
+      problem = new Refusal(Reason.UNKNOWN_PARTITION, "no Partition is named " + partition);
+    }
+    Queue there =
+        tree == null || (problem != null && ofNode == null)
+            ? queue
+            : requireNonNull(tree.byName.get(queue.name()));
+    return new Assignment(
+        there.account(),
+        assignment.priority(),
+        assignment.placement(),
+        assignment.problem() != null ? assignment.problem() : problem);
+  }
+
+  /** Bookings are all in the default partition. */
+  private static String partitionAskedBy(PodInfo pod, Queue queue) {
+    String named = pod.labels().getOrDefault(Keys.PARTITION, "");
+    if (!named.isEmpty()) {
+      return named;
+    }
+    return pod.labels().getOrDefault(Keys.RESERVATION, "").isEmpty()
+        ? queue.defaultPartition()
+        : PartitionSpec.DEFAULT;
   }
 
   /** A name that was meant for another scheduler is no mistake if it is of no use here. */

@@ -117,7 +117,9 @@ public final class Bookings {
       Resources share = Resources.NONE;
       if (queue != null && (phase == Phase.OPEN || phase == Phase.CLEARING)) {
         Resources rest = left.getOrDefault(queue, queue.guarantee);
-        share = Shares.withCompanions(spec.resources(), queue.covered, topology).min(rest);
+        share =
+            Shares.withCompanions(spec.resources(), queue.covered, topology.partitions().rest())
+                .min(rest);
         left.put(queue, rest.minus(share));
         shares.computeIfAbsent(queue, unused -> new TreeMap<>()).put(spec.name(), share);
       }

@@ -2,6 +2,7 @@ package dev.berth.core.queue;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Resources;
 import dev.berth.core.state.Account;
 import java.util.ArrayList;
@@ -36,16 +37,16 @@ public final class Queue {
   private @Nullable Backlog backlog;
   private long backlogVersion;
 
-  Queue(QueueSpec spec) {
+  Queue(QueueSpec spec, String partition) {
     this.spec = spec;
-    account = new Account(spec.name(), null);
+    account = new Account(spec.name(), partition);
   }
 
   /**
    * A copy of it and the queues under it, with empty accounts, which later changes do not reach.
    */
   public Queue sharesAlone() {
-    Queue copy = new Queue(spec);
+    Queue copy = new Queue(spec, account.partition());
     copy.guarantee = guarantee;
     copy.booked = booked;
     copy.covered = new TreeSet<>(covered);
@@ -108,6 +109,25 @@ public final class Queue {
   /** Its own, completed by its ancestors'. */
   public QueueOptions options() {
     return parent == null ? spec.options() : spec.options().under(parent.options());
+  }
+
+  /** By the nearest list of partitions, from its own upwards. */
+  boolean mayUse(String partition) {
+    QueuePartitions own = spec.partitions();
+    return partition.equals(PartitionSpec.DEFAULT)
+        || (own.listed() != null
+            ? own.shareOf(partition) != null
+            : parent != null && parent.mayUse(partition));
+  }
+
+  /** For pods that name none. One that its own list leaves out is not inherited. */
+  String defaultPartition() {
+    String own = spec.partitions().defaultPartition();
+    if (own != null) {
+      return own;
+    }
+    String inherited = parent == null ? PartitionSpec.DEFAULT : parent.defaultPartition();
+    return mayUse(inherited) ? inherited : PartitionSpec.DEFAULT;
   }
 
   public Backlog backlog() {
@@ -223,7 +243,7 @@ public final class Queue {
       text.add(
           "queue %s may use %s %s,%s and this asks for %s"
               .formatted(
-                  name(),
+                  account.title(),
                   Resources.format(resource, max.getOrDefault(resource, 0L)),
                   resource,
                   uses,

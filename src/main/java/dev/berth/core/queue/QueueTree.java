@@ -3,6 +3,7 @@ package dev.berth.core.queue;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.model.EvictionTimes;
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
 import dev.berth.core.state.Account;
@@ -11,22 +12,19 @@ import dev.berth.core.state.Topology;
 import dev.berth.core.state.Unit;
 import java.time.Instant;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
-import java.util.SortedSet;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The tree of queues. */
+/** The tree of queues. It stands once in each partition, and access goes by the default one. */
 public final class QueueTree {
   private static final QueueSpec UNDECLARED_DEFAULT =
       new QueueSpec(
@@ -39,26 +37,70 @@ public final class QueueTree {
           null,
           EvictionTimes.Overrides.NONE);
 
-  private final Queue defaultQueue = new Queue(UNDECLARED_DEFAULT);
-  private final SortedMap<String, Queue> byName =
-      new TreeMap<>(Map.of(QueueSpec.DEFAULT, defaultQueue));
-  private final Map<Account, Queue> byAccount =
-      new HashMap<>(Map.of(defaultQueue.account(), defaultQueue));
+  private final PartitionTree home = new PartitionTree(PartitionSpec.DEFAULT);
+  private final SortedMap<String, PartitionTree> declared = new TreeMap<>();
+  private final SortedMap<String, Queue> byName = home.byName;
+  private final Map<Account, Queue> byAccount = new HashMap<>();
   private final Access access = new Access(byName);
-  private SortedSet<String> covered = new TreeSet<>();
+
   private final Bookings bookings = new Bookings(this);
-  private boolean specsChanged;
-  private Resources resolvedFor = Resources.NONE;
   private long sharesVersion;
 
-  /** In name order. */
-  public Collection<Queue> queues() {
-    return byName.values();
+  public QueueTree() {
+    putIn(home, UNDECLARED_DEFAULT);
   }
 
-  /** Those directly under the root, in name order. */
-  public List<Queue> top() {
-    return queues().stream().filter(queue -> queue.parent == null).toList();
+  /**
+   * In the order of the rank: the default partition comes last, so that its pods rank below those
+   * whose nodes they borrow.
+   */
+  public List<PartitionTree> partitions() {
+    return declared.isEmpty()
+        ? List.of(home)
+        : Stream.concat(declared.values().stream(), Stream.of(home)).toList();
+  }
+
+  public @Nullable PartitionTree in(String partition) {
+    return partition.equals(PartitionSpec.DEFAULT) ? home : declared.get(partition);
+  }
+
+  /** Every queue, once for each partition. */
+  public List<Queue> everywhere() {
+    return partitions().stream().flatMap(tree -> tree.queues().stream()).toList();
+  }
+
+  /** The queue of that name, once for each partition. */
+  public List<Queue> everywhere(String name) {
+    return partitions().stream().flatMap(tree -> Stream.ofNullable(tree.byName.get(name))).toList();
+  }
+
+  public void addPartition(String name) {
+    if (!declared.containsKey(name)) {
+      PartitionTree tree = new PartitionTree(name);
+      declared.put(name, tree);
+      queues().forEach(queue -> putIn(tree, queue.spec));
+      Links.relink(tree.byName);
+    }
+  }
+
+  /** Its pods must be reassigned afterwards. */
+  public void removePartition(String name) {
+    PartitionTree tree = declared.remove(name);
+    if (tree != null) {
+      tree.queues().forEach(queue -> byAccount.remove(queue.account()));
+      sharesVersion++;
+    }
+  }
+
+  private Queue putIn(PartitionTree tree, QueueSpec spec) {
+    Queue queue = tree.put(spec);
+    byAccount.put(queue.account(), queue);
+    return queue;
+  }
+
+  /** Those of the default partition, in name order. */
+  public Collection<Queue> queues() {
+    return byName.values();
   }
 
   public Bookings bookings() {
@@ -83,18 +125,11 @@ public final class QueueTree {
 
   /** The units of the queue and of all under it. */
   public List<Unit> unitsUnder(String name) {
-    Queue top = byName.get(name);
-    return top == null
-        ? List.of()
-        : queues().stream()
-            .filter(queue -> top.account().contains(queue.account()))
-            .flatMap(queue -> queue.account().units().stream())
-            .toList();
-  }
-
-  /** The resources that any guarantee names. No other is limited by one. */
-  public SortedSet<String> covered() {
-    return covered;
+    List<Queue> tops = everywhere(name);
+    return everywhere().stream()
+        .filter(queue -> tops.stream().anyMatch(top -> top.account().contains(queue.account())))
+        .flatMap(queue -> queue.account().units().stream())
+        .toList();
   }
 
   /** Changes whenever a guarantee or a maximum does. */
@@ -111,15 +146,12 @@ public final class QueueTree {
     QueueSpec before = queue == null ? spec : queue.spec;
     boolean moves = queue == null || !Objects.equals(before.parent(), spec.parent());
     if (queue == null) {
-      queue = new Queue(spec);
-      byName.put(spec.name(), queue);
-      byAccount.put(queue.account(), queue);
+      queue = putIn(home, spec);
     }
     Predicate<String> concerned = access.reaching(queue);
     access.unclaim(queue);
-    queue.spec = spec;
+    partitions().forEach(tree -> putIn(tree, spec));
     access.claim(queue);
-    specsChanged = true;
     if (moves) {
       concerned = concerned.or(relink());
     }
@@ -131,38 +163,30 @@ public final class QueueTree {
     if (name.equals(QueueSpec.DEFAULT)) {
       return put(UNDECLARED_DEFAULT);
     }
-    Queue queue = byName.remove(name);
+    Queue queue = byName.get(name);
     if (queue == null) {
       return Optional.empty();
     }
-    byAccount.remove(queue.account());
     Predicate<String> concerned = access.reaching(queue);
     access.unclaim(queue);
-    specsChanged = true;
-    queue.account().moveUnder(null);
+    partitions().forEach(tree -> byAccount.remove(tree.remove(name).account()));
     return Optional.of(concerned.or(relink()));
   }
 
   /** Returns a test for the namespaces of the queues that have become parents, or leaves. */
   private Predicate<String> relink() {
+    declared.values().forEach(tree -> Links.relink(tree.byName));
     List<Predicate<String>> tests = Links.relink(byName).stream().map(access::reaching).toList();
     return namespace -> tests.stream().anyMatch(test -> test.test(namespace));
   }
 
   /** Brings the shares up to date with the queues and the nodes. Returns whether any changed. */
   public boolean resolve(Topology topology, boolean nodesChanged) {
-    if (!specsChanged && !nodesChanged && resolvedFor.equals(topology.capacity())) {
-      return false;
+    boolean changed = false;
+    for (PartitionTree tree : partitions()) {
+      changed |=
+          tree.resolve(requireNonNull(topology.partitions().named(tree.partition())), nodesChanged);
     }
-    if (specsChanged) {
-      covered =
-          queues().stream()
-              .flatMap(queue -> queue.spec.guarantee().keySet().stream())
-              .collect(Collectors.toCollection(TreeSet::new));
-    }
-    boolean changed = Shares.resolve(top(), covered, topology) || specsChanged;
-    specsChanged = false;
-    resolvedFor = topology.capacity();
     sharesVersion += changed ? 1 : 0;
     return changed;
   }
@@ -184,51 +208,5 @@ public final class QueueTree {
       }
     }
     return null;
-  }
-
-  public List<QueueReport> reports(
-      Predicate<Account> borrowingBlocked, Map<Account, Integer> entitledWaitingPods) {
-    Oversubscription oversubscription = new Oversubscription(queues(), resolvedFor);
-    return queues().stream()
-        .map(
-            queue ->
-                report(
-                    queue,
-                    oversubscription.of(queue),
-                    borrowingBlocked.test(queue.account()),
-                    sumUnder(queue, entitledWaitingPods)))
-        .toList();
-  }
-
-  private static int sumUnder(Queue queue, Map<Account, Integer> byLeaf) {
-    return byLeaf.getOrDefault(queue.account(), 0)
-        + queue.children.stream().mapToInt(child -> sumUnder(child, byLeaf)).sum();
-  }
-
-  private QueueReport report(
-      Queue queue, List<String> oversubscribed, boolean borrowingBlocked, int entitledWaitingPods) {
-    Map<String, Long> guarantee = new TreeMap<>();
-    covered.forEach(resource -> guarantee.put(resource, queue.guarantee.get(resource)));
-    Map<String, String> lost = new TreeMap<>();
-    for (String namespace : queue.spec.namespaces()) {
-      Queue keeper = requireNonNull(access.keeperOf(namespace));
-      if (!keeper.equals(queue)) {
-        lost.put(namespace, keeper.name());
-      }
-    }
-    Account account = queue.account();
-    return new QueueReport(
-        queue.name(),
-        guarantee,
-        Collections.unmodifiableMap(queue.max),
-        account.presentOrCleared(),
-        account.waiting(),
-        account.boundPods(),
-        account.waitingPods(),
-        entitledWaitingPods,
-        lost,
-        oversubscribed,
-        borrowingBlocked,
-        QueueReport.Place.of(queue));
   }
 }

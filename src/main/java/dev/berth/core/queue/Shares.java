@@ -1,7 +1,7 @@
 package dev.berth.core.queue;
 
 import dev.berth.core.model.Resources;
-import dev.berth.core.state.Topology;
+import dev.berth.core.state.Partition;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
@@ -19,22 +19,22 @@ final class Shares {
   private static final List<String> COMPANIONS = List.of(Resources.CPU, Resources.MEMORY);
 
   private final SortedSet<String> covered;
-  private final Topology topology;
+  private final Partition nodes;
   // The lowest maximum of each queue and its ancestors.
   private final Map<Queue, Map<String, Long>> ceilings = new HashMap<>();
   private final Map<Queue, Resources> guarantees = new HashMap<>();
   private boolean changed;
 
-  private Shares(SortedSet<String> covered, Topology topology) {
+  private Shares(SortedSet<String> covered, Partition nodes) {
     this.covered = covered;
-    this.topology = topology;
+    this.nodes = nodes;
   }
 
   /** Returns whether any queue's guarantee or maximum changed. */
-  static boolean resolve(Collection<Queue> top, SortedSet<String> covered, Topology topology) {
-    Shares shares = new Shares(covered, topology);
+  static boolean resolve(Collection<Queue> top, SortedSet<String> covered, Partition nodes) {
+    Shares shares = new Shares(covered, nodes);
     top.forEach(queue -> shares.limit(queue, Map.of()));
-    shares.divide(topology.capacity(), top.stream().filter(queue -> !queue.isAdrift()).toList());
+    shares.divide(nodes.capacity(), top.stream().filter(queue -> !queue.isAdrift()).toList());
     // A share of a parent that is not there must not turn into a share of the cluster.
     shares.divide(Resources.NONE, top.stream().filter(Queue::isAdrift).toList());
     top.forEach(shares::settle);
@@ -46,7 +46,7 @@ final class Shares {
     Map<String, Long> ceiling = new HashMap<>(above);
     for (Map.Entry<String, Amount> declared : queue.spec.max().entrySet()) {
       String resource = declared.getKey();
-      long whole = above.getOrDefault(resource, topology.capacity().get(resource));
+      long whole = above.getOrDefault(resource, nodes.capacity().get(resource));
       long most = declared.getValue().resolve(whole);
       max.put(resource, most);
       ceiling.merge(resource, most, Math::min);
@@ -138,13 +138,13 @@ final class Shares {
     changed |= !guarantee.equals(queue.guarantee) || !covered.equals(queue.covered);
     queue.guarantee = guarantee;
     queue.covered = covered;
-    queue.capacity = topology.capacity();
+    queue.capacity = nodes.capacity();
     return guarantee;
   }
 
   /** A booking covers what a guarantee that names the same resources would. */
-  static Resources withCompanions(Resources named, SortedSet<String> covered, Topology topology) {
-    Shares shares = new Shares(covered, topology);
+  static Resources withCompanions(Resources named, SortedSet<String> covered, Partition nodes) {
+    Shares shares = new Shares(covered, nodes);
     Resources all = named;
     for (String companion : COMPANIONS) {
       if (covered.contains(companion) && named.get(companion) == 0) {
@@ -168,7 +168,7 @@ final class Shares {
   private long comingWith(Resources named, String companion) {
     long most = 0;
     for (String resource : named.names()) {
-      Resources offered = topology.offeredBeside(resource);
+      Resources offered = nodes.offeredBeside(resource);
       if (offered.get(resource) > 0) {
         BigDecimal amount =
             BigDecimal.valueOf(named.get(resource))

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -75,11 +76,30 @@ final class TreeRules {
   static Set<TreeFault> faultsOf(SortedMap<String, QueueSpec> specs, Set<String> declared) {
     TreeRules rules = new TreeRules(specs, declared);
     rules.checkParents();
-    List<Branch> topDown = rules.topDown();
+    rules.checkShares();
+    specs.values().stream()
+        .flatMap(spec -> Stream.ofNullable(spec.partitions().listed()).flatMap(List::stream))
+        .map(QueuePartitions.Share::name)
+        .distinct()
+        .sorted()
+        .forEach(rules::checkSharesIn);
+    return rules.faults;
+  }
+
+  private void checkSharesIn(String partition) {
+    SortedMap<String, QueueSpec> there = new TreeMap<>(specs);
+    there.replaceAll((name, spec) -> spec.in(partition));
+    TreeRules rules = new TreeRules(there, declared);
+    rules.checkShares();
+    rules.faults.forEach(
+        fault -> add(fault.kind(), QueuePartitions.in(partition, fault.message()), fault.queues()));
+  }
+
+  private void checkShares() {
+    List<Branch> topDown = topDown();
     Set<String> resources = new TreeSet<>();
     specs.values().forEach(spec -> resources.addAll(spec.guarantee().keySet()));
-    resources.forEach(resource -> rules.checkShares(topDown, resource));
-    return rules.faults;
+    resources.forEach(resource -> checkShares(topDown, resource));
   }
 
   private void checkParents() {

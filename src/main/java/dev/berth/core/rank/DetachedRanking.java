@@ -15,12 +15,14 @@ import java.util.function.ObjDoubleConsumer;
  * and bringing it up to date for a reader would change the plan.
  */
 public final class DetachedRanking {
-  private final RankBasis basis;
+  private final List<RankBasis> bases;
   private final List<Queue> queues = new ArrayList<>();
 
   public DetachedRanking(ClusterState state, QueueTree tree) {
-    basis = RankBasis.of(state, tree);
-    tree.top().forEach(queue -> addWithChildren(queue.sharesAlone()));
+    bases = RankBasis.of(state, tree);
+    tree.partitions().stream()
+        .flatMap(partition -> partition.top().stream())
+        .forEach(queue -> addWithChildren(queue.sharesAlone()));
   }
 
   private void addWithChildren(Queue queue) {
@@ -28,12 +30,16 @@ public final class DetachedRanking {
     queue.children().forEach(this::addWithChildren);
   }
 
-  /** Sets each unit's entitlement, and gives out those in the rank with their scores, in order. */
+  /**
+   * Sets each unit's entitlement, and gives out those in the rank with their scores, in order. They
+   * are listed by the titles of their accounts.
+   */
   public <T extends Rankable> void rank(Map<String, List<T>> byQueue, ObjDoubleConsumer<T> out) {
     Map<Queue, QueueOrder<T>> orders = new LinkedHashMap<>();
     for (Queue queue : queues) {
-      orders.put(queue, QueueOrder.of(queue, byQueue.getOrDefault(queue.name(), List.of())));
+      orders.put(
+          queue, QueueOrder.of(queue, byQueue.getOrDefault(queue.account().title(), List.of())));
     }
-    basis.interleave(orders, () -> {}, out);
+    bases.forEach(basis -> basis.interleave(orders, () -> {}, out));
   }
 }

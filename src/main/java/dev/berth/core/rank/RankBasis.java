@@ -2,6 +2,7 @@ package dev.berth.core.rank;
 
 import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
+import dev.berth.core.queue.PartitionTree;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.ClusterState;
@@ -13,13 +14,26 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.ObjDoubleConsumer;
 
-/** Everything outside the units that the rank depends on. */
-record RankBasis(long sharesVersion, Resources capacity, Policy.Order order, List<String> scored) {
-  static RankBasis of(ClusterState state, QueueTree queues) {
+/** Everything outside the units that the rank of one partition depends on. */
+record RankBasis(
+    String partition,
+    long sharesVersion,
+    Resources capacity,
+    Policy.Order order,
+    List<String> scored) {
+  /** In the order in which the partitions follow one another in the rank. */
+  static List<RankBasis> of(ClusterState state, QueueTree queues) {
+    return queues.partitions().stream()
+        .map(tree -> of(state, queues.sharesVersion(), tree))
+        .toList();
+  }
+
+  private static RankBasis of(ClusterState state, long sharesVersion, PartitionTree queues) {
     Policy.Order order = state.policy().order();
     return new RankBasis(
-        queues.sharesVersion(),
-        state.topology().capacity(),
+        queues.partition(),
+        sharesVersion,
+        Objects.requireNonNull(state.topology().partitions().named(queues.partition())).capacity(),
         order,
         (order == Policy.Order.GUARANTEE || order == Policy.Order.UTILIZATION)
                 && !queues.covered().isEmpty()
@@ -34,7 +48,7 @@ record RankBasis(long sharesVersion, Resources capacity, Policy.Order order, Lis
         new Interleaver<>(new UnitTraits<T>(), scored, capacity, order, pause);
     Map<Interleaver<T>.Lane, QueueOrder<T>> lanes = new LinkedHashMap<>();
     orders.keySet().stream()
-        .filter(queue -> queue.parent() == null)
+        .filter(queue -> queue.parent() == null && queue.account().partition().equals(partition))
         .forEach(queue -> addLanes(interleaver.root(), queue, orders, lanes));
     lanes.forEach((lane, units) -> lane.load(units.entitled()));
     interleaver.mergeScored(out);

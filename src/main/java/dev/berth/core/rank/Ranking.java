@@ -12,7 +12,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Ranks all units. The rank never depends on which of them are running, and a unit evicts only
@@ -27,7 +26,7 @@ public final class Ranking {
   private final Map<Account, Integer> lowestRunning = new HashMap<>();
   private List<Unit> ranked = List.of();
   private int queuesWithBorrowers;
-  private @Nullable RankBasis basis;
+  private List<RankBasis> bases = List.of();
 
   public Ranking(ClusterState state, QueueTree queues) {
     this.state = state;
@@ -46,16 +45,16 @@ public final class Ranking {
 
   /** Brings the rank up to date, at no cost if it is. {@code pause} may change holds alone. */
   public void refresh(Runnable pause) {
-    RankBasis current = RankBasis.of(state, queues);
-    if (basis == null || basis.sharesVersion() != current.sharesVersion()) {
+    List<RankBasis> current = RankBasis.of(state, queues);
+    if (bases.isEmpty() || bases.get(0).sharesVersion() != queues.sharesVersion()) {
       orders.clear();
     }
     lowestRunning.clear();
-    boolean changed = !current.equals(basis);
-    for (Queue queue : queues.queues()) {
+    boolean changed = !current.equals(bases);
+    for (Queue queue : queues.everywhere()) {
       QueueOrder<Unit> order = orders.get(queue.account());
       if (order == null || !order.isCurrentFor(queue)) {
-        basis = null;
+        bases = List.of();
         orders.put(queue.account(), QueueOrder.of(queue, queue.account().units()));
         changed = true;
         pause.run();
@@ -64,20 +63,22 @@ public final class Ranking {
     if (changed) {
       interleave(current, pause);
     }
-    basis = current;
+    bases = current;
   }
 
-  private void interleave(RankBasis current, Runnable pause) {
+  private void interleave(List<RankBasis> current, Runnable pause) {
     Map<Queue, QueueOrder<Unit>> lanes = new LinkedHashMap<>();
-    queues.queues().forEach(queue -> lanes.put(queue, orderOf(queue.account())));
+    queues.everywhere().forEach(queue -> lanes.put(queue, orderOf(queue.account())));
     List<Unit> all = new ArrayList<>(ranked.size());
-    current.interleave(
-        lanes,
-        pause,
-        (unit, score) -> {
-          unit.setRank(all.size());
-          all.add(unit);
-        });
+    for (RankBasis basis : current) {
+      basis.interleave(
+          lanes,
+          pause,
+          (unit, score) -> {
+            unit.setRank(all.size());
+            all.add(unit);
+          });
+    }
     ranked = all;
     queuesWithBorrowers =
         (int) lanes.values().stream().filter(order -> !order.rest().isEmpty()).count();
@@ -86,7 +87,8 @@ public final class Ranking {
   /** A quick test that is true when the asker can have no victim at all. */
   public boolean rulesOutVictimsFor(Unit asker) {
     QueueOrder<Unit> own = orderOf(asker.account());
-    return !own.namesReservations()
+    return asker.account().isInDefaultPartition()
+        && !own.namesReservations()
         && own.lowestPriority() >= asker.priority()
         && queuesWithBorrowers == (own.rest().isEmpty() ? 0 : 1);
   }

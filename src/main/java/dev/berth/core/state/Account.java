@@ -1,13 +1,15 @@
 package dev.berth.core.state;
 
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Resources;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One queue's units and running sums. Each sum includes the queues under it. */
+/** One queue's units and running sums in one partition. Each sum includes the queues under it. */
 public final class Account {
   private final String name;
+  private final String partition;
   private @Nullable Account parent;
   final Set<Unit> units = new LinkedHashSet<>();
   Resources present = Resources.NONE;
@@ -22,10 +24,23 @@ public final class Account {
   int waitingPods;
   long demandVersion;
 
-  /** A null parent stands for the root. */
-  public Account(String name, @Nullable Account parent) {
+  /** It starts under the root. */
+  public Account(String name, String partition) {
     this.name = name;
-    this.parent = parent;
+    this.partition = partition;
+  }
+
+  public String partition() {
+    return partition;
+  }
+
+  public boolean isInDefaultPartition() {
+    return partition.equals(PartitionSpec.DEFAULT);
+  }
+
+  /** For a message: its name, with its partition unless that is the default one. */
+  public String title() {
+    return isInDefaultPartition() ? name : name + " in partition " + partition;
   }
 
   public String name() {

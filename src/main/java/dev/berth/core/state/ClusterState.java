@@ -4,6 +4,7 @@ import dev.berth.core.model.ClaimInfo;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.Frameworks;
 import dev.berth.core.model.NodeInfo;
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Policy;
@@ -133,13 +134,33 @@ public final class ClusterState {
     }
   }
 
+  /** The queues must have their accounts in it, and every pod be reassigned afterwards. */
+  public boolean putPartition(PartitionSpec spec) {
+    return sortNodesAgainIf(topology.partitions().put(spec));
+  }
+
+  public boolean removePartition(String name) {
+    return sortNodesAgainIf(topology.partitions().remove(name));
+  }
+
+  private boolean sortNodesAgainIf(boolean changed) {
+    for (Node node : changed ? List.copyOf(topology.nodes()) : List.<Node>of()) {
+      attach(node, node.info);
+    }
+    return changed;
+  }
+
   private void attach(Node node, NodeInfo info) {
+    Partition before = node.isKnown() ? node.partition : null;
     ledger.regroup(
         node,
         () -> {
           topology.detach(node);
           topology.attach(node, info);
         });
+    if (!node.partition.equals(before)) {
+      reassign(node.bound);
+    }
     // New labels may put the node in another domain than the rest of a workload.
     node.held.stream()
         .filter(
@@ -155,6 +176,7 @@ public final class ClusterState {
     Node node = topology.node(name);
     if (node != null) {
       ledger.regroup(node, () -> topology.detach(node));
+      reassign(node.bound);
       topology.forgetIfUnused(node);
       changes.touch(node);
       changes.changeNodes();
@@ -199,11 +221,13 @@ public final class ClusterState {
 
   /** Asks again which queue each pod of the namespace belongs to. */
   public void reassign(String namespace) {
-    for (Pod pod : List.copyOf(index.inNamespace(namespace))) {
+    reassign(index.inNamespace(namespace));
+  }
+
+  private void reassign(Collection<Pod> some) {
+    for (Pod pod : List.copyOf(some)) {
       if (pod.info.managed()
-          && !queues
-              .assign(pod.info, pod.membership().queues(), pod.options.priority())
-              .equals(pod.assignment)) {
+          && !assign(pod.info, pod.membership(), pod.options.priority()).equals(pod.assignment)) {
         replace(pod, pod.info, pod.confirmed);
       }
     }
@@ -211,7 +235,16 @@ public final class ClusterState {
 
   /** The queue that a managed pod asks for, whatever its gang is charged to. */
   public Assignment assignmentOf(PodInfo info) {
-    return queues.assign(info, membershipOf(info).queues(), null);
+    return assign(info, membershipOf(info), null);
+  }
+
+  private Assignment assign(PodInfo info, Membership membership, @Nullable Integer priority) {
+    String name = info.status().node();
+    Node node = name == null ? null : topology.node(name);
+    return queues.inPartition(
+        queues.assign(info, membership.queues(), priority),
+        info,
+        node != null && node.isKnown() ? node.partition : null);
   }
 
   /** Where a managed pod belongs, by what is known now. */
@@ -256,6 +289,10 @@ public final class ClusterState {
           bind(pod);
         });
     units.podBound(pod);
+    if (pod.isGuest()) {
+      // Its node may have been relabelled while it was being bound.
+      reassign(List.of(pod));
+    }
   }
 
   private void replace(Pod pod, PodInfo info, boolean confirmed) {
@@ -300,7 +337,7 @@ public final class ClusterState {
       workloads.join(pod);
     }
     if (info.managed() && !pod.isFinished()) {
-      pod.assignment = queues.assign(info, pod.membership().queues(), pod.options.priority());
+      pod.assignment = assign(info, pod.membership(), pod.options.priority());
       pod.chargedTo = pod.assignment.account();
     }
     pod.isolated = mayBeIsolated(pod);

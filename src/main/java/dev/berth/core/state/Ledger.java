@@ -4,8 +4,10 @@ import dev.berth.core.model.Cardinality;
 import dev.berth.core.model.ExpectedPods;
 import dev.berth.core.model.Resources;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -21,7 +23,7 @@ public final class Ledger {
   private long holdsGiven;
   private int leavingPods;
   private final Set<Pod> declaringDrivers = new LinkedHashSet<>();
-  private Resources drivers = Resources.NONE;
+  private final Map<String, Resources> drivers = new HashMap<>();
 
   private @Nullable Occupancy occupancy;
 
@@ -61,9 +63,9 @@ public final class Ledger {
     return leavingPods > 0;
   }
 
-  /** What the drivers of all queues hold or use. */
-  public Resources drivers() {
-    return drivers;
+  /** What the drivers of all queues hold or use in the account's partition. */
+  public Resources driversBeside(Account account) {
+    return drivers.getOrDefault(account.partition(), Resources.NONE);
   }
 
   /** The drivers, held or bound, that say which workers they will create. */
@@ -160,7 +162,8 @@ public final class Ledger {
   /** A victim still counts, since it may be spared after another driver has taken its share. */
   private void bookDriver(Pod pod, int sign) {
     if (pod.isDriver() && pod.isLive() && pod.chargedTo != null) {
-      drivers = add(drivers, pod.requests(), sign);
+      drivers.put(
+          pod.chargedTo.partition(), add(driversBeside(pod.chargedTo), pod.requests(), sign));
       if (sign < 0) {
         declaringDrivers.remove(pod);
       } else if (pod.options.workers() != null) {

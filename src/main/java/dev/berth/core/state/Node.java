@@ -26,9 +26,11 @@ public final class Node extends Domain {
   int leavingPods;
   int isolatedPods;
   @Nullable NodeHold nodeHold;
+  Partition partition;
 
-  Node(String name) {
+  Node(String name, Partition partition) {
     super(name, true);
+    this.partition = partition;
     info = unknown(name);
   }
 
@@ -43,6 +45,10 @@ public final class Node extends Domain {
   /** Whether the node exists, and so has a host, a rack and a zone. */
   public boolean isKnown() {
     return parent != null;
+  }
+
+  public Partition partition() {
+    return partition;
   }
 
   public Domain host() {

@@ -187,6 +187,18 @@ public final class Pod {
     return boundTo != null ? boundTo : hold == null ? null : hold.node();
   }
 
+  /** Whether it is bound or held on a node of that partition. */
+  public boolean isIn(String partition) {
+    Node node = node();
+    return node != null && node.isKnown() && node.partition.name().equals(partition);
+  }
+
+  /** Whether it has room outside the partition that it is charged to. */
+  public boolean isGuest() {
+    Node node = node();
+    return node != null && node.isKnown() && chargedTo != null && !isIn(chargedTo.partition());
+  }
+
   public @Nullable Hold hold() {
     return hold;
   }

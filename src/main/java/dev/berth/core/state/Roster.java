@@ -141,6 +141,7 @@ record Roster(
     terms.put(pod.membership().sizeSource(), each -> String.valueOf(each.options.minPods()));
     terms.put("the queue", each -> each.assignment().account().name());
     terms.put(Keys.RESERVATION, each -> each.info.labels().getOrDefault(Keys.RESERVATION, "unset"));
+    terms.put("the partition", each -> each.assignment().account().partition());
     terms.put(Keys.WITHIN, each -> Objects.toString(each.options.within(), "unset"));
     return terms.entrySet().stream()
         .filter(term -> !term.getValue().apply(pod).equals(term.getValue().apply(leader)))

@@ -23,7 +23,7 @@ public final class Topology {
   private final Map<Place, Domain> domains = new HashMap<>();
   private final List<Domain> racks = new ArrayList<>();
   private final Map<String, List<Domain>> hostsByName = new HashMap<>();
-  private final Map<String, Resources> offeredBeside = new HashMap<>();
+  private final Partitions partitions = new Partitions();
   private TopologyKeys keys = TopologyKeys.DEFAULT;
   private List<Level> levels = levelsOf(keys);
   private Resources capacity = Resources.NONE;
@@ -71,9 +71,8 @@ public final class Topology {
     return capacity;
   }
 
-  /** Everything allocatable on the nodes that offer this resource. */
-  public Resources offeredBeside(String resource) {
-    return offeredBeside.getOrDefault(resource, Resources.NONE);
+  public Partitions partitions() {
+    return partitions;
   }
 
   Collection<Node> allNodes() {
@@ -81,7 +80,7 @@ public final class Topology {
   }
 
   Node nodeOrPlaceholder(String name) {
-    return byName.computeIfAbsent(name, Node::new);
+    return byName.computeIfAbsent(name, unused -> new Node(name, partitions.rest()));
   }
 
   boolean setKeys(TopologyKeys newKeys) {
@@ -125,9 +124,8 @@ public final class Topology {
       domain.nodes.add(node);
     }
     addToLevels(node);
-    for (String resource : info.allocatable().names()) {
-      offeredBeside.merge(resource, info.allocatable(), Resources::plus);
-    }
+    moveTo(partitions.selecting(info), node);
+    node.partition.count(info, Resources::plus);
     refresh(node);
   }
 
@@ -135,9 +133,8 @@ public final class Topology {
     if (!node.isKnown()) {
       return;
     }
-    for (String resource : node.info.allocatable().names()) {
-      offeredBeside.merge(resource, node.info.allocatable(), Resources::minus);
-    }
+    node.partition.count(node.info, Resources::minus);
+    moveTo(partitions.rest(), node);
     node.info = Node.unknown(node.name());
     refresh(node);
     levels.forEach(level -> level.remove(node));
@@ -160,6 +157,12 @@ public final class Topology {
     node.parent = null;
   }
 
+  private static void moveTo(Partition partition, Node node) {
+    node.partition.capacity = node.partition.capacity.minus(node.capacity);
+    node.partition = partition;
+    partition.capacity = partition.capacity.plus(node.capacity);
+  }
+
   /** Drops a node that no longer exists, once nothing refers to it. */
   public void forgetIfUnused(Node node) {
     if (!node.isKnown() && node.bound.isEmpty() && node.held.isEmpty()) {
@@ -179,6 +182,7 @@ public final class Topology {
         schedulable ? node.roomWhenEmpty().atLeastZero() : node.present.minus(node.unmanaged);
     if (!share.equals(node.capacity)) {
       capacity = capacity.minus(node.capacity).plus(share);
+      node.partition.capacity = node.partition.capacity.minus(node.capacity).plus(share);
       node.capacity = share;
     }
   }

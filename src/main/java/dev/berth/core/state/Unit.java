@@ -113,6 +113,12 @@ public final class Unit implements Rankable {
     return entitled && reservation() != null;
   }
 
+  /** Whether it has room in the asker's partition, and is charged to another. */
+  public boolean isGuestOf(Unit asker) {
+    String host = asker.account.partition();
+    return !host.equals(account.partition()) && anyPod(pod -> pod.isIn(host));
+  }
+
   public Account account() {
     return account;
   }

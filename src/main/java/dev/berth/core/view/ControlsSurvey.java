@@ -21,15 +21,13 @@ record ControlsSurvey(ClusterState state, Queue queue, QueueOptions options) {
     this(state, queue, queue.options());
   }
 
-  QueueControls controls() {
+  QueueControls controls(boolean hasBoundPods) {
     Queue stopped = queue;
     while (stopped != null && stopped.spec().state() != QueueState.STOPPED) {
       stopped = stopped.parent();
     }
     QueueControls.State ifStopped =
-        queue.account().boundPods() > 0
-            ? QueueControls.State.DRAINING
-            : QueueControls.State.STOPPED;
+        hasBoundPods ? QueueControls.State.DRAINING : QueueControls.State.STOPPED;
     Integer workloads = options.limits().workloads();
     Integer running = options.limits().runningWorkloads();
     return new QueueControls(

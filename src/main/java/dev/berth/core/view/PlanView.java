@@ -44,7 +44,7 @@ public final class PlanView {
 
   public Totals totals() {
     List<Queue> top =
-        queues.queues().stream().filter(queue -> queue.account().parent() == null).toList();
+        queues.everywhere().stream().filter(queue -> queue.account().parent() == null).toList();
     return new Totals(
         state.policy().mode(),
         state.topology().capacity(),
@@ -59,8 +59,12 @@ public final class PlanView {
   /** In name order. */
   public List<QueueControls> controls() {
     return queues.queues().stream()
-        .map(queue -> new ControlsSurvey(state, queue).controls())
+        .map(queue -> new ControlsSurvey(state, queue).controls(hasBoundPods(queue)))
         .toList();
+  }
+
+  private boolean hasBoundPods(Queue queue) {
+    return queues.everywhere(queue.name()).stream().anyMatch(it -> it.account().boundPods() > 0);
   }
 
   /** By queue, the users that are the namespace or its service accounts. */
@@ -112,7 +116,7 @@ public final class PlanView {
 
   public List<Unit> listUnits() {
     List<Unit> units = new ArrayList<>(state.pods().size());
-    queues.queues().forEach(queue -> units.addAll(queue.account().units()));
+    queues.everywhere().forEach(queue -> units.addAll(queue.account().units()));
     units.removeIf(Unit::isStandIn);
     return units;
   }

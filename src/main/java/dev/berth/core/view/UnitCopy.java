@@ -24,6 +24,7 @@ public final class UnitCopy implements Rankable {
   private final boolean inRank;
   private final @Nullable Boolean evictable;
   final String queue;
+  final String account;
   final boolean extra;
   final int pods;
   final int waitingPods;
@@ -49,6 +50,7 @@ public final class UnitCopy implements Rankable {
     evictable = unit.evictable();
     inRank = unit.belongsInRank();
     queue = unit.account().name();
+    account = unit.account().title();
     extra = unit.gangAbove() != null;
     pods = unit.pods().size();
     victim = unit.anyPod(Pod::isVictim);

@@ -75,7 +75,7 @@ public record WorkloadView(
     linkExtras(units);
     List<UnitCopy> ordered = new ArrayList<>(units.size());
     ranking.rank(
-        units.stream().collect(groupingBy(unit -> unit.queue)),
+        units.stream().collect(groupingBy(unit -> unit.account)),
         (unit, score) -> {
           unit.rank = ordered.size();
           unit.score = score;

@@ -11,6 +11,7 @@ public record Change(Kind kind, Consumer<Watcher> content) {
     BUDGET,
     NAMESPACE,
     QUEUE,
+    PARTITION,
     POLICY
   }
 

@@ -3,6 +3,7 @@ package dev.berth.simulator.cluster;
 import dev.berth.core.model.BudgetInfo;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.NodeInfo;
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.Policy;
@@ -24,6 +25,7 @@ public final class Facts implements Watcher {
   private final Map<String, Map<String, String>> namespaces = new LinkedHashMap<>();
   private final Map<String, QueueSpec> declared = new LinkedHashMap<>();
   private Map<String, QueueSpec> queues = Map.of();
+  private final Map<String, PartitionSpec> partitions = new LinkedHashMap<>();
   private Policy policy = Policy.DEFAULT;
 
   @Override
@@ -87,6 +89,21 @@ public final class Facts implements Watcher {
   @Override
   public void setPolicy(Policy newPolicy) {
     policy = newPolicy;
+  }
+
+  @Override
+  public void putPartition(PartitionSpec partition) {
+    partitions.put(partition.name(), partition);
+  }
+
+  @Override
+  public void removePartition(String name) {
+    partitions.remove(name);
+  }
+
+  /** By name. */
+  public Map<String, PartitionSpec> partitions() {
+    return Collections.unmodifiableMap(partitions);
   }
 
   public Collection<NodeInfo> nodes() {
@@ -157,6 +174,9 @@ public final class Facts implements Watcher {
         .values()
         .forEach(queue -> all.add(new Change(Change.Kind.QUEUE, to -> to.putQueue(queue))));
     budgets().forEach(each -> all.add(new Change(Change.Kind.BUDGET, to -> to.putBudget(each))));
+    partitions
+        .values()
+        .forEach(each -> all.add(new Change(Change.Kind.PARTITION, to -> to.putPartition(each))));
     for (ControllerInfo controller : controllers.values()) {
       all.add(new Change(Change.Kind.CONTROLLER, to -> to.putController(controller)));
     }

@@ -3,6 +3,7 @@ package dev.berth.simulator.cluster;
 import dev.berth.core.model.BudgetInfo;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.NodeInfo;
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.Policy;
@@ -70,5 +71,15 @@ public record PlannerFeed(Planner planner) implements Watcher {
   @Override
   public void setPolicy(Policy policy) {
     planner.setPolicy(policy);
+  }
+
+  @Override
+  public void putPartition(PartitionSpec partition) {
+    planner.putPartition(partition);
+  }
+
+  @Override
+  public void removePartition(String name) {
+    planner.removePartition(name);
   }
 }

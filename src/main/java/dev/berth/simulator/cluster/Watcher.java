@@ -3,6 +3,7 @@ package dev.berth.simulator.cluster;
 import dev.berth.core.model.BudgetInfo;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.NodeInfo;
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.Policy;
@@ -35,6 +36,10 @@ public interface Watcher {
   default void putQueue(QueueSpec queue) {}
 
   default void removeQueue(String name) {}
+
+  default void putPartition(PartitionSpec partition) {}
+
+  default void removePartition(String name) {}
 
   default void setPolicy(Policy policy) {}
 }

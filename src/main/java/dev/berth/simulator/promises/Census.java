@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -137,7 +138,7 @@ final class Census {
     if (asked == null) {
       return own;
     }
-    QueueSpec queue = facts.queue(shares.queueOf(pod));
+    QueueSpec queue = Pools.specOf(facts, shares.queueOf(pod));
     Integer most = queue == null ? null : queue.maxPriority();
     return Math.min(Integer.parseInt(asked), most == null ? own : most);
   }
@@ -172,7 +173,7 @@ final class Census {
     if (unit.waiting().isEmpty()) {
       return found;
     }
-    Room empty = new Room(facts, List.of());
+    Room empty = new Room(facts, List.of()).forGuests();
     Options options = new Options(facts, unit.queue);
     for (PodInfo pod : unit.waiting()) {
       addIf(found, Reason.POD_TOO_LARGE, options.isTooLarge(pod));
@@ -183,7 +184,12 @@ final class Census {
           found,
           Reason.NO_MATCHING_NODE,
           facts.nodes().stream()
-              .noneMatch(node -> Pods.mayUse(pod, node) && empty.keepsAnnotations(pod, node)));
+              .noneMatch(
+                  node ->
+                      Pods.mayUse(pod, node)
+                          && empty.isInItsPartition(pod, node)
+                          && empty.keepsAnnotations(pod, node)));
+      Optional.ofNullable(shares.pools().obstacleTo(pod)).ifPresent(found::add);
       Doors doors = new Doors(facts);
       addIf(found, Reason.UNKNOWN_QUEUE, doors.asksForUnknown(pod));
       addIf(found, Reason.QUEUE_FORBIDDEN, doors.asksForForbidden(pod));
@@ -199,14 +205,14 @@ final class Census {
             .filter(pod -> !pod.managed() && Pods.isOnNode(pod))
             .map(Seat::of)
             .toList();
-    addIf(found, Reason.TOO_BIG, !new Room(facts, unmanaged).fitsWithHelp(unit));
+    addIf(found, Reason.TOO_BIG, !new Room(facts, unmanaged).forGuests().fitsWithHelp(unit));
     addIf(found, Reason.GANG_FIRST, unit.gang != null && !findObstacles(unit.gang).isEmpty());
     return found;
   }
 
   private boolean isNewInAStoppedQueue(Unit unit) {
     return shares.lineage().of(unit.queue).stream()
-            .map(facts::queue)
+            .map(level -> Pools.specOf(facts, level))
             .anyMatch(spec -> spec != null && spec.state() == QueueState.STOPPED)
         && facts.pods().stream()
             .filter(pod -> pod.managed() && workloadOf(pod).equals(unit.workload))

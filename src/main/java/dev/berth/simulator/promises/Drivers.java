@@ -63,8 +63,9 @@ final class Drivers {
     List<Seat> others = new ArrayList<>(known.bound(Pods::isLive));
     others.addAll(holds);
     others.removeIf(seat -> !isDriver(seat.pod()) || seat.uid().equals(pod.ref().uid()));
-    Shares shares = known.shares();
+    Shares shares = known.shares().of(known.shares().queueOf(pod));
     String queue = shares.queueOf(pod);
+    others.removeIf(seat -> Pools.areApart(queue, shares.queueOf(seat.pod())));
     Resources asked = pod.spec().requests();
     Resources own = shares.usage(queue, others);
     Resources all = Unit.requestsOf(others.stream().map(Seat::pod).toList());

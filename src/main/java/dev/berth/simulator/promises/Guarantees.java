@@ -22,11 +22,14 @@ final class Guarantees {
 
   private final Facts facts;
   private final Lineage lineage;
+  private final String partition;
   private final Resources capacity;
   private final Set<String> covered;
   private final Map<String, Resources> known = new HashMap<>();
 
-  Guarantees(Facts facts, Lineage lineage, Resources capacity, Set<String> covered) {
+  Guarantees(
+      Facts facts, Lineage lineage, String partition, Resources capacity, Set<String> covered) {
+    this.partition = partition;
     this.facts = facts;
     this.lineage = lineage;
     this.capacity = capacity;
@@ -51,7 +54,7 @@ final class Guarantees {
 
   /** Its own maximum, whatever its ancestors allow. */
   long maximum(String queue, String name) {
-    QueueSpec spec = facts.queue(queue);
+    QueueSpec spec = Pools.specOf(facts, queue);
     Amount amount = spec == null ? null : spec.max().get(name);
     if (amount == null) {
       return Long.MAX_VALUE;
@@ -66,14 +69,14 @@ final class Guarantees {
   }
 
   private Map<String, Amount> declared(String queue) {
-    QueueSpec spec = facts.queue(queue);
+    QueueSpec spec = Pools.specOf(facts, queue);
     return spec == null ? Map.of() : spec.guarantee();
   }
 
   /** Whose guarantee its shares and weights are taken from. */
   private String sourceOf(String queue) {
     List<String> line = lineage.of(queue);
-    QueueSpec top = facts.queue(line.get(line.size() - 1));
+    QueueSpec top = Pools.specOf(facts, line.get(line.size() - 1));
     return line.stream()
         .skip(1)
         .filter(level -> !declared(level).isEmpty())
@@ -111,7 +114,7 @@ final class Guarantees {
   private long byWeight(String queue, String name, BigDecimal weight) {
     long left = wholeFor(queue, name);
     BigDecimal total = BigDecimal.ZERO;
-    for (QueueSpec rival : facts.queues()) {
+    for (QueueSpec rival : Pools.specsIn(facts, partition)) {
       if (sourceOf(rival.name()).equals(sourceOf(queue))) {
         Predicate<String> earlier =
             other -> COMPANIONS.contains(name) && !COMPANIONS.contains(other);
@@ -128,7 +131,7 @@ final class Guarantees {
   private long inProportion(String companion, String named, long amount) {
     Resources offering = Resources.NONE;
     for (NodeInfo node : facts.nodes()) {
-      if (node.allocatable().get(named) > 0) {
+      if (node.allocatable().get(named) > 0 && new Pools(facts).ofNode(node).equals(partition)) {
         offering = offering.plus(node.allocatable());
       }
     }

@@ -8,6 +8,7 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus.Phase;
 import dev.berth.core.plan.PlanSnapshot;
+import dev.berth.core.queue.QueueReport;
 import dev.berth.core.queue.QueueSpec;
 import dev.berth.simulator.cluster.Change;
 import dev.berth.simulator.cluster.Facts;
@@ -24,6 +25,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +35,7 @@ final class Knowledge implements Watcher {
   private static final Duration BACK_OFF = Duration.ofMinutes(10);
   private static final Duration AGE_KEPT = Duration.ofHours(1);
   private static final PlanSnapshot NO_PLAN =
-      new PlanSnapshot(Map.of(), Map.of(), Set.of(), Map.of(), List.of(), Map.of());
+      new PlanSnapshot(Map.of(), Map.of(), Set.of(), Map.of(), List.of(), Map.of(), Map.of());
 
   final Facts facts = new Facts();
 
@@ -163,7 +165,7 @@ final class Knowledge implements Watcher {
   }
 
   EvictionTimes timesOf(String queue) {
-    QueueSpec spec = facts.queue(queue);
+    QueueSpec spec = Pools.specOf(facts, queue);
     EvictionTimes times = facts.policy().times();
     return spec == null ? times : times.overriddenBy(spec.times());
   }
@@ -289,8 +291,19 @@ final class Knowledge implements Watcher {
   }
 
   boolean isBarredFromBorrowing(String queue) {
-    return plan.queues().stream()
-        .anyMatch(report -> report.name().equals(queue) && report.borrowingBlocked());
+    QueueReport report = reports().get(queue);
+    return report != null && report.borrowingBlocked();
+  }
+
+  /** Of every partition, by qualified name. */
+  Map<String, QueueReport> reports() {
+    Map<String, QueueReport> all = new TreeMap<>();
+    plan.queues().forEach(report -> all.put(report.name(), report));
+    plan.partitions()
+        .forEach(
+            (partition, its) ->
+                its.forEach(report -> all.put(Pools.qualified(report.name(), partition), report)));
+    return all;
   }
 
   boolean wouldBorrow(Unit unit) {

@@ -24,22 +24,24 @@ final class Lineage {
   /** A ring is cut at each of its queues, so a line ends at the first that it meets. */
   private List<String> climb(String queue) {
     List<String> line = new ArrayList<>(List.of(queue));
-    for (QueueSpec spec = facts.queue(queue); spec != null; ) {
+    for (QueueSpec spec = Pools.specOf(facts, queue); spec != null; ) {
       String parent = spec.parent();
-      if (parent == null || parent.equals(QueueSpec.DEFAULT) || facts.queue(parent) == null) {
+      if (parent == null
+          || parent.equals(QueueSpec.DEFAULT)
+          || Pools.specOf(facts, parent) == null) {
         break;
       }
       if (line.contains(parent)) {
         return line.subList(0, line.indexOf(parent) + 1);
       }
       line.add(parent);
-      spec = facts.queue(parent);
+      spec = Pools.specOf(facts, parent);
     }
     return line;
   }
 
   List<String> childrenOf(String queue) {
-    return facts.queues().stream()
+    return Pools.specsIn(facts, Pools.partitionOf(queue)).stream()
         .map(QueueSpec::name)
         .filter(other -> of(other).indexOf(queue) == 1)
         .toList();

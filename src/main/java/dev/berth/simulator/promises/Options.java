@@ -20,10 +20,10 @@ final class Options {
   final List<QueueSpec> path = new ArrayList<>();
 
   Options(Facts facts, String queue) {
-    QueueSpec spec = facts.queue(queue);
+    QueueSpec spec = Pools.specOf(facts, queue);
     while (spec != null && !path.contains(spec)) {
       path.add(spec);
-      spec = spec.parent() == null ? null : facts.queue(spec.parent());
+      spec = spec.parent() == null ? null : Pools.specOf(facts, spec.parent());
     }
   }
 

@@ -94,6 +94,9 @@ final class PlacementCheck {
     Promise.WHERE_TO_PLACE.require(
         node == null || new Room(known.facts, others).keepsAnnotations(told, node),
         () -> seat + " breaks " + told.annotations());
+    Promise.WHERE_TO_PLACE.require(
+        node == null || new Room(known.facts, others).forGuests().isInItsPartition(told, node),
+        () -> seat + " is in the wrong partition");
   }
 
   private void checkGang(Unit unit, Seat seat) {
@@ -109,7 +112,7 @@ final class PlacementCheck {
       holds.removeIf(hold -> !unit.pods.contains(hold.pod()));
       Promise.GANGS_WHOLE.require(
           holds.size() == unit.needed
-              && new Room(known.facts, known.bound(pod -> true)).takes(holds),
+              && new Room(known.facts, known.bound(pod -> true)).forGuests().takes(holds),
           () -> "%s starts, but %s has free room only as %s".formatted(seat, unit, holds));
     }
   }

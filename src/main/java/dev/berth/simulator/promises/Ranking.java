@@ -75,15 +75,24 @@ final class Ranking {
         entitled.add(unit);
         spent.put(unit.queue, before.plus(requestsOf(unit)));
       } else if (Drivers.isDriver(unit.pods.get(0))
-          && !shares.coveredIn(requestsOf(unit)).isEmpty()) {
+          && !shares.of(unit.queue).coveredIn(requestsOf(unit)).isEmpty()) {
         withBorrowingDriver.add(unit.workload);
       }
       (isEntitled(unit) ? first : rest)
           .computeIfAbsent(unit.queue, unused -> new ArrayList<>())
           .add(unit);
     }
-    interleave(first);
-    interleave(rest);
+    for (String partition : shares.pools().all()) {
+      available = shares.in(partition).capacity();
+      interleave(within(partition, first));
+      interleave(within(partition, rest));
+    }
+  }
+
+  private static Map<String, List<Unit>> within(String partition, Map<String, List<Unit>> byQueue) {
+    Map<String, List<Unit>> there = new TreeMap<>(byQueue);
+    there.keySet().removeIf(queue -> !Pools.partitionOf(queue).equals(partition));
+    return there;
   }
 
   private List<Unit> inQueueOrder(Set<String> unconfirmed) {
@@ -191,8 +200,8 @@ final class Ranking {
   private Bid bidOf(String queue, Unit head) {
     int priority = shares.priorityOf(queue);
     if (order == Policy.Order.UTILIZATION) {
-      double used = dominantShare(taken.getOrDefault(queue, Resources.NONE));
-      double owed = dominantShare(shares.guarantee(queue));
+      double used = dominantShare(shares.of(queue), taken.getOrDefault(queue, Resources.NONE));
+      double owed = dominantShare(shares.of(queue), shares.guarantee(queue));
       return new Bid(head, used >= owed, priority, owed == 0, owed == 0 ? used : used / owed, owed);
     }
     double share = share(queue, head);
@@ -203,7 +212,7 @@ final class Ranking {
     return new Bid(head, share > 0, priority, false, share, 0);
   }
 
-  private double dominantShare(Resources amounts) {
+  private static double dominantShare(Shares shares, Resources amounts) {
     Resources capacity = shares.capacity();
     return (shares.coversNothing()
             ? List.of(Resources.CPU, Resources.MEMORY)
@@ -221,13 +230,13 @@ final class Ranking {
     List<String> scored = List.of();
     if (order == Policy.Order.GUARANTEE) {
       scored =
-          shares.coveredIn(shares.capacity()).stream()
+          shares.of(queue).coveredIn(shares.of(queue).capacity()).stream()
               .filter(name -> !Resources.isExtended(name) || wanted.max(guarantee).get(name) > 0)
               .toList();
     }
     double share = Double.NEGATIVE_INFINITY;
     for (String name : scored.isEmpty() ? List.of(Resources.CPU, Resources.MEMORY) : scored) {
-      long capacity = shares.capacity().get(name);
+      long capacity = shares.of(queue).capacity().get(name);
       if (capacity > 0) {
         double left = available.get(name) > 0 ? available.get(name) : capacity / 1000.0;
         share = Math.max(share, (wanted.get(name) - guarantee.get(name)) * (1 / left));

@@ -57,6 +57,12 @@ final class RestCheck {
     boolean owed = known.ranking().isEntitled(unit) && !known.wouldBorrow(unit);
     Promise promise = owed ? Promise.GUARANTEE_DELIVERED : Promise.TRUE_REASONS;
     promise.require(!startsWithout(unit, List.of()), () -> unit + " waits beside free room");
+    Promise.TRUE_REASONS.require(
+        !known.isFreeToStart(unit, seats)
+            || !new Room(known.facts, seats)
+                .forGuests()
+                .fits(unit.waiting(), node -> nodeHolds.wasOpenThroughout(unit, node)),
+        () -> unit + " waits beside room that it could borrow");
     if (mayEvict(unit)
         && !isAboveMaximum(unit)
         && known.facts.policy().mode() == Policy.Mode.ENFORCE) {
@@ -93,7 +99,8 @@ final class RestCheck {
                 unit ->
                     !borrows
                         || nodeHolds.overruns(unit, asker)
-                        || (unit.queue.equals(asker.queue)
+                        || ((unit.queue.equals(asker.queue)
+                                || Pools.areApart(unit.queue, asker.queue))
                             && Victims.hasRunLongEnough(known, unit)))
             .toList();
     return units.stream()

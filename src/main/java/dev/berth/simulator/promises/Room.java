@@ -27,10 +27,23 @@ final class Room {
   private final Company company = new Company(this::domainAt);
   private boolean limitsPerNode = true;
   private boolean expectsOthers;
+  private boolean forGuests;
 
   Room(Facts facts, Collection<Seat> seats) {
     this.facts = facts;
     seats.forEach(this::take);
+  }
+
+  /** Opens lendable nodes to the pods that may borrow them. */
+  Room forGuests() {
+    forGuests = true;
+    return this;
+  }
+
+  boolean isInItsPartition(PodInfo pod, NodeInfo node) {
+    Pools pools = new Pools(facts);
+    return pools.ofNode(node).equals(pools.ofPod(pod))
+        || (forGuests && pools.isLent(node) && pools.mayBeGuest(pod));
   }
 
   /** Whether the pods, all of one workload, fit somewhere on the open nodes. */
@@ -154,6 +167,7 @@ final class Room {
     NodeInfo node = facts.node(seat.node());
     return node != null
         && Pods.mayUse(seat.pod(), node)
+        && isInItsPartition(seat.pod(), node)
         && hasRoomFor(seat)
         && keepsAnnotations(seat.pod(), node);
   }

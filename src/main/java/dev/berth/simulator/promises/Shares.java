@@ -1,34 +1,67 @@
 package dev.berth.simulator.promises;
 
 import dev.berth.core.model.NodeInfo;
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.QueueSpec;
 import dev.berth.simulator.cluster.Facts;
 import dev.berth.simulator.cluster.Pods;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** The capacity, and what each queue is guaranteed and allowed of it. */
+/**
+ * A partition's capacity, and what each queue is guaranteed and allowed of it. A question about a
+ * queue of another partition is passed on.
+ */
 final class Shares {
   private final Facts facts;
+  private final Pools pools;
+  private final Map<String, Shares> byPartition;
   private final Resources capacity;
   private final Set<String> covered = new TreeSet<>();
   private final Lineage lineage;
   private final Guarantees guarantees;
 
   Shares(Facts facts) {
+    this(facts, PartitionSpec.DEFAULT, new HashMap<>());
+  }
+
+  private Shares(Facts facts, String partition, Map<String, Shares> byPartition) {
     this.facts = facts;
+    this.byPartition = byPartition;
+    byPartition.put(partition, this);
+    pools = new Pools(facts);
     Resources sum = Resources.NONE;
     for (NodeInfo node : facts.nodes()) {
-      sum = node.schedulable() ? sum.plus(node.allocatable()) : sum;
+      sum =
+          node.schedulable() && pools.ofNode(node).equals(partition)
+              ? sum.plus(node.allocatable())
+              : sum;
     }
-    capacity = sum.plus(correction(facts)).atLeastZero();
-    facts.queues().forEach(queue -> covered.addAll(queue.guarantee().keySet()));
+    capacity = sum.plus(correction(facts, partition)).atLeastZero();
+    Pools.specsIn(facts, partition).forEach(queue -> covered.addAll(queue.guarantee().keySet()));
     lineage = new Lineage(facts);
-    guarantees = new Guarantees(facts, lineage, capacity, covered);
+    guarantees = new Guarantees(facts, lineage, partition, capacity, covered);
+  }
+
+  Shares in(String partition) {
+    return Objects.requireNonNullElseGet(
+        byPartition.get(partition), () -> new Shares(facts, partition, byPartition));
+  }
+
+  /** Those of the queue's partition. */
+  Shares of(String queue) {
+    return in(Pools.partitionOf(queue));
+  }
+
+  Pools pools() {
+    return pools;
   }
 
   Lineage lineage() {
@@ -36,15 +69,16 @@ final class Shares {
   }
 
   int priorityOf(String queue) {
-    QueueSpec spec = facts.queue(queue);
+    QueueSpec spec = Pools.specOf(facts, queue);
     return spec == null ? 0 : spec.position().priority();
   }
 
   /** Unmanaged pods on schedulable nodes take capacity; managed pods on other nodes add it. */
-  private static Resources correction(Facts facts) {
+  private static Resources correction(Facts facts, String partition) {
     Resources sum = Resources.NONE;
     for (PodInfo pod : facts.pods()) {
-      if (Pods.isOnNode(pod)) {
+      if (Pods.isOnNode(pod)
+          && new Pools(facts).ofNode(facts.node(Pods.nodeOf(pod))).equals(partition)) {
         NodeInfo node = facts.node(Pods.nodeOf(pod));
         boolean offered = node != null && node.schedulable();
         if (offered && !pod.managed()) {
@@ -62,7 +96,7 @@ final class Shares {
   }
 
   String queueOf(PodInfo pod) {
-    return new Doors(facts).queueOf(pod);
+    return Pools.qualified(new Doors(facts).queueOf(pod), pools.ofPod(pod));
   }
 
   boolean coversNothing() {
@@ -74,12 +108,12 @@ final class Shares {
   }
 
   Resources guarantee(String queue) {
-    return guarantees.of(queue);
+    return of(queue).guarantees.of(queue);
   }
 
   /** Whether the guarantee covers something that is requested, and has room for all of that. */
   boolean covers(String queue, Resources used, Resources requests) {
-    List<String> names = coveredIn(requests);
+    List<String> names = of(queue).coveredIn(requests);
     return !names.isEmpty()
         && names.stream()
             .allMatch(name -> used.get(name) + requests.get(name) <= guarantee(queue).get(name));
@@ -99,7 +133,8 @@ final class Shares {
       String queue, Collection<Seat> seats, Resources added, List<String> names) {
     for (String level : lineage.of(queue)) {
       Resources total = usage(level, seats).plus(added);
-      if (names.stream().anyMatch(name -> total.get(name) > guarantees.maximum(level, name))) {
+      if (names.stream()
+          .anyMatch(name -> total.get(name) > of(queue).guarantees.maximum(level, name))) {
         return false;
       }
     }
@@ -108,7 +143,7 @@ final class Shares {
 
   /** The most that the queue could ever use. */
   long reach(String queue, String name) {
-    return Math.min(capacity.get(name), guarantees.ceiling(queue, name));
+    return Math.min(of(queue).capacity.get(name), of(queue).guarantees.ceiling(queue, name));
   }
 
   Resources usage(String queue, Collection<Seat> seats) {
@@ -123,12 +158,13 @@ final class Shares {
 
   /** The excess of a queue that uses {@code used}, for a unit that asks for {@code requests}. */
   double excess(String queue, Resources used, Resources requests) {
-    List<String> names = coveredIn(requests).isEmpty() ? requests.names() : coveredIn(requests);
+    List<String> names =
+        of(queue).coveredIn(requests).isEmpty() ? requests.names() : of(queue).coveredIn(requests);
     return names.stream()
         .mapToDouble(
             name ->
                 (used.get(name) - guarantee(queue).get(name))
-                    / (double) Math.max(1, capacity.get(name)))
+                    / (double) Math.max(1, of(queue).capacity.get(name)))
         .max()
         .orElse(Double.MIN_VALUE);
   }

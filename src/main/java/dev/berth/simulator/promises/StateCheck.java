@@ -60,7 +60,12 @@ final class StateCheck {
   /** Its running sums equal a fresh count. */
   static void checkSums(Knowledge known, Planner planner) {
     requireSame(
-        "the capacity", withoutSlots(planner.capacity()), withoutSlots(known.shares().capacity()));
+        "the capacity",
+        withoutSlots(planner.capacity()),
+        withoutSlots(
+            known.shares().pools().all().stream()
+                .map(name -> known.shares().in(name).capacity())
+                .reduce(Resources.NONE, Resources::plus)));
     List<Seat> seats = known.bound(pod -> true);
     Map<String, Resources> byNode = new HashMap<>();
     seats.forEach(seat -> byNode.merge(seat.node(), seat.pod().spec().requests(), Resources::plus));
@@ -71,15 +76,16 @@ final class StateCheck {
           byNode.getOrDefault(node.name(), Resources.NONE));
     }
     known.holds(known.plan).stream().filter(hold -> known.isReady(hold.uid())).forEach(seats::add);
-    for (QueueReport queue : known.plan.queues()) {
+    for (Map.Entry<String, QueueReport> entry : known.reports().entrySet()) {
+      QueueReport queue = entry.getValue();
       requireSame(
-          "the usage of queue " + queue.name(),
+          "the usage of queue " + entry.getKey(),
           withoutSlots(queue.usage()),
-          known.shares().usage(queue.name(), seats));
+          known.shares().usage(entry.getKey(), seats));
       requireSame(
-          "the guarantee of queue " + queue.name(),
+          "the guarantee of queue " + entry.getKey(),
           Resources.of(queue.guarantee()),
-          known.shares().guarantee(queue.name()));
+          known.shares().guarantee(entry.getKey()));
     }
   }
 
@@ -104,6 +110,7 @@ final class StateCheck {
     requireSame("the victims", warm.victims(), cold.victims());
     requireSame("the waiting pods", warm.waits().keySet(), cold.waits().keySet());
     requireSame("the queues", warm.queues(), cold.queues());
+    requireSame("the partitions", warm.partitions(), cold.partitions());
   }
 
   private static List<String> termsOfNodeHolds(PlanSnapshot plan) {

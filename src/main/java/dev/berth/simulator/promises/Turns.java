@@ -28,7 +28,7 @@ final class Turns {
 
   Turns(Options options, Shares shares, String queue, Function<Unit, Resources> requests) {
     this.options = options;
-    this.shares = shares;
+    this.shares = shares.of(queue);
     this.queue = queue;
     this.requests = requests;
   }

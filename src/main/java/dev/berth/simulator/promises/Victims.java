@@ -67,6 +67,12 @@ final class Victims {
       return Optional.empty();
     }
     Ranking ranking = known.ranking();
+    if (Pools.areApart(victim.queue, asker.queue)) {
+      return known.shares().pools().isGuest(victim, asker)
+              && ranking.placeOf(victim) > ranking.placeOf(asker)
+          ? Optional.empty()
+          : breach(Promise.GUARANTEE_SAFE, victim, "is in another partition");
+    }
     boolean sameQueue = victim.queue.equals(asker.queue);
     if (!sameQueue && ranking.isEntitled(victim)) {
       return breach(Promise.GUARANTEE_SAFE, victim, "is entitled");
@@ -94,6 +100,7 @@ final class Victims {
       return breach(Promise.WHO_MAY_BE_EVICTED, victim, "has not run for minRuntime");
     }
     if (victim.queue.equals(asker.queue)
+        || Pools.areApart(victim.queue, asker.queue)
         || known.facts.policy().order() == Policy.Order.NEWEST_FIRST) {
       return Optional.empty();
     }
