@@ -8,6 +8,7 @@ import dev.berth.core.queue.Position;
 import dev.berth.core.queue.QueueOptions;
 import dev.berth.core.queue.QueuePartitions;
 import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.ReservationLimits;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;
@@ -27,6 +28,7 @@ public final class Queue {
 
   private QueueOptions options = QueueOptions.NONE;
   private QueuePartitions partitions = QueuePartitions.NONE;
+  private @Nullable ReservationLimits bookable;
   private Submitters submitters = Submitters.NOBODY;
   private @Nullable NamespaceQueues template;
 
@@ -89,7 +91,11 @@ public final class Queue {
   }
 
   public Queue partitions(QueuePartitions own) {
-    partitions = own;
+    partitions = own; return this; }
+
+  /** Lets Reservations book its whole guarantee. */
+  public Queue bookable() {
+    bookable = ReservationLimits.WHOLE_GUARANTEE;
     return this;
   }
 
@@ -113,7 +119,7 @@ public final class Queue {
         .with(position)
         .with(partitions)
         .with(submitters, template)
-        .with(options);
+        .with(bookable == null ? options : options.with(bookable));
   }
 
   @Override
@@ -124,6 +130,7 @@ public final class Queue {
         + max
         + (submitters.equals(Submitters.NOBODY) ? "" : ", " + submitters)
         + (partitions.equals(QueuePartitions.NONE) ? "" : ", " + partitions)
+        + (bookable == null ? "" : ", bookable")
         + (template == null ? "" : ", " + template)
         + (position.equals(Position.UNDER_ROOT) ? "" : ", " + position)
         + (options.equals(QueueOptions.NONE) ? "" : ", " + options);

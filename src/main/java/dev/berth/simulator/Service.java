@@ -10,7 +10,10 @@ import dev.berth.core.plan.NodeMarking;
 import dev.berth.core.plan.NodeVictims;
 import dev.berth.core.plan.Outbox;
 import dev.berth.core.plan.Planner;
+import dev.berth.core.queue.ReservationReport;
+import dev.berth.core.queue.ReservationSpec;
 import dev.berth.simulator.cluster.ApiServer;
+import dev.berth.simulator.cluster.Change;
 import dev.berth.simulator.cluster.Extender;
 import dev.berth.simulator.cluster.History;
 import dev.berth.simulator.cluster.PlannerFeed;
@@ -128,7 +131,18 @@ final class Service implements Extender, Outbox {
     nextPlan = null;
     planner().plan(duringPass);
     referee.planned(send());
+    writeVerdicts();
     planner().nextPlanAt().ifPresent(this::planBy);
+  }
+
+  /** A Reservation's status tells the next planner which were accepted. */
+  private void writeVerdicts() {
+    for (ReservationReport report : planner().reservationReports()) {
+      ReservationSpec judged = report.spec();
+      if (judged.judged(!judged.accepted()).equals(api.facts().reservation(judged.name()))) {
+        api.write(Change.Kind.RESERVATION, to -> to.putReservation(judged));
+      }
+    }
   }
 
   private List<Action> send() {

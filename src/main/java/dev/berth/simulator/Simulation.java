@@ -8,6 +8,7 @@ import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.QueueSpec;
 import dev.berth.core.queue.QueueState;
+import dev.berth.core.queue.ReservationSpec;
 import dev.berth.simulator.cluster.ApiServer;
 import dev.berth.simulator.cluster.Change;
 import dev.berth.simulator.cluster.Controllers;
@@ -207,7 +208,31 @@ public final class Simulation {
             node.schedulable(),
             node.ready(),
             node.createdAt(),
-            node.marks()));
+            node.marks())); }
+ /** The cluster is not quiet before each window that opens or closes within a day has done so. */
+  public Simulation apply(Reservation reservation) {
+    ReservationSpec spec = reservation.build(world.timestamp());
+    api.write(Change.Kind.RESERVATION, to -> to.putReservation(spec));
+    for (ReservationSpec.Window window = spec.windowAt(world.now());
+        window != null;
+        window = spec.windowAt(window.end())) {
+      referee.expectsOpening(spec.name(), window.start());
+      expectChange(window.start(), spec.name(), "is due to open");
+      expectChange(window.end(), spec.name(), "is due to close");
+    }
+    return changed("reservation " + spec.name(), spec.toString());
+  }
+
+  private void expectChange(Instant time, String reservation, String detail) {
+    Duration delay = Duration.between(world.now(), time);
+    if (!delay.isNegative() && delay.toDays() == 0) {
+      world.agenda().expect(delay, () -> changed("reservation " + reservation, detail));
+    }
+  }
+
+  public Simulation removeReservation(String name) {
+    api.write(Change.Kind.RESERVATION, to -> to.removeReservation(name));
+    return changed("reservation " + name, "is removed");
   }
 
   public Simulation apply(Policy policy) {

@@ -9,6 +9,7 @@ import dev.berth.core.model.PodStatus.Phase;
 import dev.berth.core.plan.PlanSnapshot;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.QueueReport;
+import dev.berth.core.queue.ReservationReport;
 import dev.berth.simulator.cluster.Facts;
 import dev.berth.simulator.cluster.Fault;
 import dev.berth.simulator.cluster.History;
@@ -129,6 +130,13 @@ public final class View {
 
   public PlanSnapshot plan() {
     return service.planner().snapshot();
+  }
+
+  public ReservationReport reservation(String name) {
+    return service.planner().reservationReports().stream()
+        .filter(report -> report.spec().name().equals(name))
+        .findFirst()
+        .orElseThrow(() -> new IllegalArgumentException("there is no reservation " + name));
   }
 
   public QueueReport queue(String name) {

@@ -49,6 +49,7 @@ final class RandomCluster {
     PARTITIONS,
     STOPS,
     OPTIONS,
+    RESERVATIONS,
     TREE
   }
 
@@ -70,6 +71,7 @@ final class RandomCluster {
   private final RandomAccess access;
   private final RandomStops stops;
   private final RandomPartitions partitions;
+  private final RandomReservations reservations;
   private final List<Workload> workloads = new ArrayList<>();
   private final List<String> queues;
   private final boolean hasGpus;
@@ -92,6 +94,7 @@ final class RandomCluster {
     access = new RandomAccess(seed, simulation);
     stops = new RandomStops(seed, simulation);
     partitions = new RandomPartitions(seed, simulation);
+    reservations = new RandomReservations(seed, simulation);
     double share = dice.oneOf(List.of(0.3, 0.5, 0.8));
     for (Feature feature : Feature.values()) {
       if (dice.chance(feature == Feature.GUARANTEES ? 0.85 : share) || required.contains(feature)) {
@@ -112,6 +115,9 @@ final class RandomCluster {
     RandomCluster cluster = new RandomCluster(seed, Simulation.checked(seed), List.of(required));
     if (extras.contains(Extra.OPTIONS)) {
       cluster.options.enable();
+    }
+    if (extras.contains(Extra.RESERVATIONS)) {
+      cluster.reservations.enable();
     }
     if (extras.contains(Extra.STOPS)) {
       cluster.stops.enable();
@@ -176,6 +182,7 @@ final class RandomCluster {
         tree.reshape(hasGpus);
         stops.play(queues);
         partitions.shift();
+        reservations.play();
         access.change();
         changeSomething();
         troubles.strike(workloads);
@@ -275,6 +282,7 @@ final class RandomCluster {
       queue.times(new EvictionTimes.Overrides(seconds(0, 120), seconds(0, 45), seconds(5, 600)));
     }
     partitions.open(queue, resource);
+    reservations.open(queue, Resources.of(resource, guaranteed * unit));
     return tree.hang(queue, resource);
   }
 
@@ -353,6 +361,7 @@ final class RandomCluster {
     constraints.constrain(workload);
     access.vary(workload);
     partitions.vary(workload);
+    reservations.vary(workload);
     spoil(workload, pods);
     frameworks.translate(workload);
     return workload;

@@ -45,7 +45,8 @@ public enum Outcome {
       case PLACED -> List.of(Reason.FREE_ROOM, Reason.ROOM_MADE);
       case WAITING -> List.copyOf(EnumSet.range(Reason.INVALID_ANNOTATION, Reason.ROOM_ON_ITS_WAY));
       case EVICTING, WOULD_EVICT, WOULD_BE_EVICTED ->
-          List.of(Reason.RECLAIM, Reason.FAIR_SHARE, Reason.PRIORITY, Reason.OVERRUN);
+          List.of(
+              Reason.RECLAIM, Reason.BOOKED, Reason.FAIR_SHARE, Reason.PRIORITY, Reason.OVERRUN);
       case EVICTED -> List.copyOf(EnumSet.range(Reason.RECLAIM, Reason.GANG_BROKEN));
       case WARNED ->
           List.of(

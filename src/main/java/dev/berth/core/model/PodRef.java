@@ -3,7 +3,7 @@ package dev.berth.core.model;
 /** Names one pod. The UID tells it from a later pod of the same name. */
 public record PodRef(String namespace, String name, String uid) {
   /** No namespace can have this name. */
-  private static final String STAND_INS = "(reservation)";
+  public static final String STAND_INS = "(reservation)";
 
   /** For a pod that only the planner has, which keeps room for a reservation. */
   public static PodRef standIn(String name) {

@@ -1,6 +1,7 @@
 package dev.berth.core.plan;
 
 import dev.berth.core.decision.Refusal;
+import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.core.state.Node;
@@ -33,6 +34,17 @@ public record PlanSnapshot(
     List<QueueReport> queues,
     Map<String, HeldNode> heldNodes,
     Map<String, List<QueueReport>> partitions) {
+  public PlanSnapshot withHoldsOf(List<StandIn> standIns) {
+    Map<String, HoldView> all = new TreeMap<>(holds);
+    for (StandIn standIn : standIns) {
+      String node = standIn.node();
+      if (node != null) {
+        all.put(standIn.pod().ref().uid(), new HoldView(node, false, false));
+      }
+    }
+    return new PlanSnapshot(all, waits, victims, nodeUsage, queues, heldNodes, partitions);
+  }
+
   /** A node in a node hold. {@code holder} is the UID of one of the holder's pods. */
   public record HeldNode(
       String holder,
@@ -58,6 +70,9 @@ public record PlanSnapshot(
       return nodes;
     }
   }
+
+  /** A pod that only the planner has, and the node on which it keeps room for a reservation. */
+  public record StandIn(PodInfo pod, @Nullable String node) {}
 
   /** Room set aside: {@code ready} once it is free, {@code passed} once filter let the pod by. */
   public record HoldView(String node, boolean ready, boolean passed) {}

@@ -222,6 +222,11 @@ public final class Planner {
     return parts.reservations().reports();
   }
 
+  /** What {@link #snapshot()} leaves out. */
+  public List<PlanSnapshot.StandIn> standIns() {
+    return parts.reservations().standIns();
+  }
+
   public void setPolicy(Policy policy) {
     facts.keep(policy, Planner::setPolicy);
     boolean sameRule = policy.flakyNodes().equals(state.policy().flakyNodes());

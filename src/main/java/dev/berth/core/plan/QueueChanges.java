@@ -3,6 +3,7 @@ package dev.berth.core.plan;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Mappings;
 import dev.berth.core.model.PartitionSpec;
+import dev.berth.core.model.PodRef;
 import dev.berth.core.queue.NamespaceLeaves;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueSpec;
@@ -94,6 +95,7 @@ final class QueueChanges {
         .waitlist()
         .leftOutUnits()
         .forEach(unit -> namespaces.add(unit.workload().key().namespace()));
+    namespaces.add(PodRef.STAND_INS);
     reassign(namespaces);
     world.changes().freeRoom();
   }

@@ -1,6 +1,7 @@
 package dev.berth.core.plan;
 
 import dev.berth.core.model.EvictionTimes;
+import dev.berth.core.model.Keys;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.Bookings;
 import dev.berth.core.queue.Bookings.Booking;
@@ -26,7 +27,6 @@ final class Reservations {
   private final Bookings bookings;
   private final StandIns standIns;
   private final TreeSet<Instant> timers = new TreeSet<>();
-  private boolean toJudge;
   private boolean toReassign;
   // It never moves back, so that a victim's going does not call the clearing off.
   private Instant clearsUpTo = Instant.MIN;
@@ -38,8 +38,9 @@ final class Reservations {
   }
 
   void put(ReservationSpec spec) {
-    bookings.put(spec);
-    noteChange();
+    if (bookings.put(spec)) {
+      noteChange();
+    }
   }
 
   void remove(String name) {
@@ -48,34 +49,29 @@ final class Reservations {
   }
 
   private void noteChange() {
-    toJudge = true;
     toReassign = true;
     world.changes().freeRoom();
   }
 
   /** Call it once the shares are resolved, and before new units are admitted. */
   void update(boolean sharesChanged, boolean review) {
-    if (bookings.isEmpty()) {
+    if (bookings.isEmpty() && !toReassign) {
       return;
     }
     Instant now = world.now();
+    Resources capacity = world.state().topology().capacity();
     boolean due = !timers.isEmpty() && !timers.first().isAfter(now);
-    if (!(toJudge || sharesChanged || due || review)) {
+    boolean toJudge = toReassign || sharesChanged || due || !bookings.isJudgedFor(capacity);
+    if (!toJudge && !review) {
       return;
     }
-    if (toReassign || sharesChanged) {
-      labelled().stream()
-          .map(unit -> unit.workload().key().namespace())
-          .distinct()
-          .forEach(world.state()::reassign);
-      world.state().regroup();
+    if (toReassign) {
+      reassignLabelledPods();
     }
-    if (toJudge || sharesChanged || due) {
+    if (toJudge) {
       timers.headSet(now, true).clear();
-      bookings.judge(now);
+      bookings.judge(now, capacity);
     }
-    toJudge = false;
-    toReassign = false;
     boolean changed = carve(now);
     if (setTimers(now)) {
       changed |= carve(now);
@@ -87,6 +83,17 @@ final class Reservations {
       world.changes().changeSupply();
       world.changes().freeRoom();
     }
+  }
+
+  private void reassignLabelledPods() {
+    toReassign = false;
+    world.state().pods().stream()
+        .filter(pod -> pod.info().labels().containsKey(Keys.RESERVATION))
+        .map(pod -> pod.ref().namespace())
+        .distinct()
+        .toList()
+        .forEach(world.state()::reassign);
+    world.state().regroup();
   }
 
   private boolean carve(Instant now) {
@@ -166,6 +173,10 @@ final class Reservations {
   /** Call it once new units are admitted. Returns whether that made or removed any unit. */
   boolean standInForMissingPods() {
     return standIns.update(bookings.all());
+  }
+
+  List<PlanSnapshot.StandIn> standIns() {
+    return standIns.list();
   }
 
   boolean isEarly(Unit unit) {

@@ -89,6 +89,16 @@ final class StandIns {
     return true;
   }
 
+  List<PlanSnapshot.StandIn> list() {
+    List<PlanSnapshot.StandIn> all = new ArrayList<>();
+    present.forEach(
+        (uid, info) -> {
+          Node node = Objects.requireNonNull(world.state().pod(uid)).node();
+          all.add(new PlanSnapshot.StandIn(info, node == null ? null : node.name()));
+        });
+    return all;
+  }
+
   private boolean keepsRoom(Booking booking) {
     ReservationSpec.Window window = booking.window();
     return window != null

@@ -9,16 +9,22 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Accepts the bookings of one leaf that fit at every instant from now on. Those accepted before
- * come first, so only a guarantee or a cap that shrinks costs one its place, the newest first.
+ * Accepts the bookings that fit in their leaf and in the cluster at every instant from now on.
+ * Those accepted before come first, so only a guarantee or a cap that shrinks costs one its place,
+ * the newest first.
  */
 public final class BookingCalendar {
+  /** What one leaf offers. Its guarantee is cut to what the cluster has. */
+  public record Terms(Resources guarantee, ReservationLimits limits) {}
+
   /** Of one queue, and not ended. */
   public static final int MOST_BOOKINGS = 100;
 
@@ -35,65 +41,110 @@ public final class BookingCalendar {
   private final Instant now;
   private final List<Booking> accepted = new ArrayList<>();
   private Resources sumOfAccepted = Resources.NONE;
+  private int offered;
 
-  private BookingCalendar(Resources guarantee, ReservationLimits limits, Instant now) {
-    this.guarantee = guarantee;
-    this.limits = limits;
+  private BookingCalendar(Terms terms, Instant now) {
+    guarantee = terms.guarantee();
+    limits = terms.limits();
     this.now = now;
   }
 
   /**
    * Why each booking is refused, by name. Those left out are accepted, or have ended.
    *
-   * @param guarantee the leaf's, cut to what the cluster has
+   * @param leaves by name, for the queue of each booking
    */
   public static Map<String, String> refusals(
-      List<ReservationSpec> ofOneLeaf, Resources guarantee, ReservationLimits limits, Instant now) {
-    BookingCalendar calendar = new BookingCalendar(guarantee, limits, now);
+      List<ReservationSpec> specs, Map<String, Terms> leaves, Resources capacity, Instant now) {
+    Map<String, BookingCalendar> calendars = new HashMap<>();
+    leaves.forEach((name, terms) -> calendars.put(name, new BookingCalendar(terms, now)));
+    Resources guaranteed =
+        leaves.values().stream().map(Terms::guarantee).reduce(Resources.NONE, Resources::plus);
+    BookingCalendar cluster =
+        new BookingCalendar(new Terms(capacity, ReservationLimits.WHOLE_GUARANTEE), now);
     List<ReservationSpec> live =
-        ofOneLeaf.stream().filter(spec -> spec.windowAt(now) != null).sorted(PRECEDENCE).toList();
+        specs.stream().filter(spec -> spec.windowAt(now) != null).sorted(PRECEDENCE).toList();
     Map<String, String> refusals = new TreeMap<>();
-    for (int i = 0; i < live.size(); i++) {
-      ReservationSpec spec = live.get(i);
-      String refusal =
-          i < MOST_BOOKINGS
-              ? calendar.book(spec)
-              : "queue %s has %d other Reservations that have not ended, which is the most that Berth takes"
-                  .formatted(spec.queue(), MOST_BOOKINGS);
-      if (refusal != null) {
+    for (ReservationSpec spec : live) {
+      BookingCalendar leaf = Objects.requireNonNull(calendars.get(spec.queue()));
+      Booking booking = bookingOf(spec);
+      String refusal = leaf.offer(spec, booking);
+      if (refusal == null && !guaranteed.fitsIn(capacity)) {
+        refusal = cluster.aboveCapacity(spec, booking, guaranteed);
+      }
+      if (refusal == null) {
+        leaf.accept(spec, booking);
+        cluster.accept(spec, booking);
+      } else {
         refusals.put(spec.name(), refusal);
       }
     }
     return refusals;
   }
 
-  private @Nullable String book(ReservationSpec spec) {
+  private static Booking bookingOf(ReservationSpec spec) {
     ReservationSpec.Repeat repeat = spec.repeat();
-    Booking booking =
-        new Booking(
-            spec.resources(),
-            new Schedule(
-                spec.start(),
-                spec.duration(),
-                repeat == null ? null : repeat.every(),
-                repeat == null ? null : repeat.until()));
+    return new Booking(
+        spec.resources(),
+        new Schedule(
+            spec.start(),
+            spec.duration(),
+            repeat == null ? null : repeat.every(),
+            repeat == null ? null : repeat.until()));
+  }
+
+  private @Nullable String offer(ReservationSpec spec, Booking booking) {
+    if (++offered > MOST_BOOKINGS) {
+      return "queue %s has %d other Reservations that have not ended, which is the most that Berth takes"
+          .formatted(spec.queue(), MOST_BOOKINGS);
+    }
+    return fitsWhenever(spec) ? null : refusal(spec, booking);
+  }
+
+  private boolean fitsWhenever(ReservationSpec spec) {
     Resources sum = sumOfAccepted.plus(spec.resources());
     BigDecimal lowerCap = limits.maxPercent().min(limits.averagePercent());
-    boolean fitsWhenever =
-        spec.resources().names().stream().allMatch(name -> sum.get(name) <= part(lowerCap, name));
-    String refusal = fitsWhenever ? null : refusal(spec, booking);
-    if (refusal == null) {
-      accepted.add(booking);
-      sumOfAccepted = sum;
+    return spec.resources().names().stream()
+        .allMatch(name -> sum.get(name) <= part(lowerCap, name));
+  }
+
+  private void accept(ReservationSpec spec, Booking booking) {
+    accepted.add(booking);
+    sumOfAccepted = sumOfAccepted.plus(spec.resources());
+  }
+
+  /** Where the guarantees add up to more than the cluster has, their bookings must not. */
+  private @Nullable String aboveCapacity(
+      ReservationSpec spec, Booking booking, Resources guaranteed) {
+    if (fitsWhenever(spec)) {
+      return null;
     }
-    return refusal;
+    Peaks peaks = peaksWith(spec, booking, false);
+    for (Map.Entry<String, Peaks.Peak> peak : peaks.atOnce().entrySet()) {
+      String resource = peak.getKey();
+      if (Math.min(peak.getValue().amount(), guaranteed.get(resource)) > guarantee.get(resource)) {
+        return "%s all queues together would have %s %s booked, and the cluster has %s"
+            .formatted(
+                peaks.exact()
+                    ? "at " + Instant.ofEpochMilli(peak.getValue().at())
+                    : "the windows are too many to check, and if they met",
+                Resources.format(resource, peak.getValue().amount()),
+                resource,
+                Resources.format(resource, guarantee.get(resource)));
+      }
+    }
+    return null;
+  }
+
+  private Peaks peaksWith(ReservationSpec spec, Booking booking, boolean averaged) {
+    // The count of windows varies a little as time passes, which must not cancel anything.
+    int mostWindows = spec.accepted() ? 2 * MOST_WINDOWS : MOST_WINDOWS;
+    return Load.of(booking, accepted, averaged, now.toEpochMilli(), mostWindows);
   }
 
   private @Nullable String refusal(ReservationSpec spec, Booking booking) {
     boolean averaged = limits.averagePercent().compareTo(limits.maxPercent()) < 0;
-    // The count of windows varies a little as time passes, which must not cancel anything.
-    int mostWindows = spec.accepted() ? 2 * MOST_WINDOWS : MOST_WINDOWS;
-    Peaks peaks = Load.of(booking, accepted, averaged, now.toEpochMilli(), mostWindows);
+    Peaks peaks = peaksWith(spec, booking, averaged);
     String refusal = aboveMaximum(spec.queue(), peaks);
     if (refusal == null) {
       refusal = aboveAverage(spec.queue(), peaks);

@@ -40,20 +40,26 @@ public final class Bookings {
   private final QueueTree tree;
   private final SortedMap<String, ReservationSpec> specs = new TreeMap<>();
   private Map<String, String> refusals = Map.of();
+  // The sum of the booked queues' guarantees, and how much of it the cluster had when last judged.
+  private Resources guaranteed = Resources.NONE;
+  private Resources backed = Resources.NONE;
   private SortedMap<String, Booking> standing = new TreeMap<>();
 
   Bookings(QueueTree tree) {
     this.tree = tree;
   }
 
-  /** A status lags behind the verdict, so it counts only when the booking is first seen. */
-  public void put(ReservationSpec spec) {
+  /**
+   * Returns whether that changes anything. A status lags behind the verdict, so it counts only when
+   * the booking is first seen.
+   */
+  public boolean put(ReservationSpec spec) {
     ReservationSpec known = specs.get(spec.name());
-    if (known == null) {
-      specs.put(spec.name(), spec);
-    } else if (!known.judged(false).equals(spec.judged(false))) {
-      specs.put(spec.name(), spec.judged(false));
+    if (known != null && known.judged(false).equals(spec.judged(false))) {
+      return false;
     }
+    specs.put(spec.name(), known == null ? spec : spec.judged(false));
+    return true;
   }
 
   public void remove(String name) {
@@ -77,23 +83,34 @@ public final class Bookings {
   }
 
   /** Decides which bookings fit in their queue's guarantee, as far as the cluster backs it. */
-  public void judge(Instant now) {
-    Map<String, List<ReservationSpec>> byQueue = new TreeMap<>();
-    specs.values().forEach(s -> byQueue.computeIfAbsent(s.queue(), q -> new ArrayList<>()).add(s));
+  public void judge(Instant now, Resources capacity) {
+    Map<String, BookingCalendar.Terms> terms = new HashMap<>();
     Map<String, String> found = new HashMap<>();
-    byQueue.forEach(
-        (name, its) -> {
-          Queue queue = tree.access().queue(name);
-          ReservationLimits limits = queue == null ? null : queue.spec.options().reservations();
-          if (queue != null && queue.takesPods() && limits != null) {
-            found.putAll(
-                BookingCalendar.refusals(its, queue.guarantee.min(queue.reach()), limits, now));
-          } else {
-            its.forEach(spec -> found.put(spec.name(), "queue " + name + whyNotBookable(queue)));
-          }
-        });
+    List<ReservationSpec> bookable = new ArrayList<>();
+    guaranteed = Resources.NONE;
+    for (ReservationSpec spec : specs.values()) {
+      Queue queue = tree.access().queue(spec.queue());
+      ReservationLimits limits = queue == null ? null : queue.spec.options().reservations();
+      if (queue == null || !queue.takesPods() || limits == null) {
+        found.put(spec.name(), "queue " + spec.queue() + whyNotBookable(queue));
+        continue;
+      }
+      bookable.add(spec);
+      if (!terms.containsKey(spec.queue())) {
+        terms.put(
+            spec.queue(), new BookingCalendar.Terms(queue.guarantee.min(queue.reach()), limits));
+        guaranteed = guaranteed.plus(queue.guarantee);
+      }
+    }
+    found.putAll(BookingCalendar.refusals(bookable, terms, capacity, now));
+    backed = guaranteed.min(capacity);
     refusals = found;
     specs.replaceAll((name, spec) -> spec.judged(!found.containsKey(name)));
+  }
+
+  /** The capacity moves with each unmanaged pod, and matters only below the guarantees. */
+  public boolean isJudgedFor(Resources capacity) {
+    return backed.equals(guaranteed.min(capacity));
   }
 
   private static String whyNotBookable(@Nullable Queue queue) {

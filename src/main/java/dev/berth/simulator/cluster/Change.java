@@ -12,6 +12,7 @@ public record Change(Kind kind, Consumer<Watcher> content) {
     NAMESPACE,
     QUEUE,
     PARTITION,
+    RESERVATION,
     POLICY
   }
 

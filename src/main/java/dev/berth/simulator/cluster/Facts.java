@@ -8,6 +8,7 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.Policy;
 import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.ReservationSpec;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -26,6 +27,7 @@ public final class Facts implements Watcher {
   private final Map<String, QueueSpec> declared = new LinkedHashMap<>();
   private Map<String, QueueSpec> queues = Map.of();
   private final Map<String, PartitionSpec> partitions = new LinkedHashMap<>();
+  private final Map<String, ReservationSpec> reservations = new LinkedHashMap<>();
   private Policy policy = Policy.DEFAULT;
 
   @Override
@@ -84,6 +86,16 @@ public final class Facts implements Watcher {
   public void removeQueue(String name) {
     declared.remove(name);
     queues = TemplateLeaves.addedTo(declared, namespaces);
+  }
+
+  @Override
+  public void putReservation(ReservationSpec reservation) {
+    reservations.put(reservation.name(), reservation);
+  }
+
+  @Override
+  public void removeReservation(String name) {
+    reservations.remove(name);
   }
 
   @Override
@@ -156,6 +168,10 @@ public final class Facts implements Watcher {
     return namespaces.get(name);
   }
 
+  public @Nullable ReservationSpec reservation(@Nullable String name) {
+    return reservations.get(name);
+  }
+
   public Policy policy() {
     return policy;
   }
@@ -166,7 +182,9 @@ public final class Facts implements Watcher {
     Policy listed = policy;
     all.add(new Change(Change.Kind.POLICY, to -> to.setPolicy(listed)));
     nodes().forEach(node -> all.add(new Change(Change.Kind.NODE, to -> to.putNode(node))));
-    pods().forEach(pod -> all.add(new Change(Change.Kind.POD, to -> to.putPod(pod))));
+    pods().stream()
+        .filter(pod -> !pod.ref().isStandIn())
+        .forEach(pod -> all.add(new Change(Change.Kind.POD, to -> to.putPod(pod))));
     namespaces.forEach(
         (name, labels) ->
             all.add(new Change(Change.Kind.NAMESPACE, to -> to.putNamespace(name, labels))));
@@ -177,6 +195,9 @@ public final class Facts implements Watcher {
     partitions
         .values()
         .forEach(each -> all.add(new Change(Change.Kind.PARTITION, to -> to.putPartition(each))));
+    for (ReservationSpec reservation : reservations.values()) {
+      all.add(new Change(Change.Kind.RESERVATION, to -> to.putReservation(reservation)));
+    }
     for (ControllerInfo controller : controllers.values()) {
       all.add(new Change(Change.Kind.CONTROLLER, to -> to.putController(controller)));
     }

@@ -9,6 +9,7 @@ import dev.berth.core.model.PodRef;
 import dev.berth.core.model.Policy;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.ReservationSpec;
 import java.util.Map;
 
 /** Hands watch events to a planner. */
@@ -66,6 +67,16 @@ public record PlannerFeed(Planner planner) implements Watcher {
   @Override
   public void removeQueue(String name) {
     planner.removeQueue(name);
+  }
+
+  @Override
+  public void putReservation(ReservationSpec reservation) {
+    planner.putReservation(reservation);
+  }
+
+  @Override
+  public void removeReservation(String name) {
+    planner.removeReservation(name);
   }
 
   @Override

@@ -8,6 +8,7 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.Policy;
 import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.ReservationSpec;
 import java.util.Map;
 
 /** Takes watch events, and ignores the kinds that it has no use for. */
@@ -40,6 +41,9 @@ public interface Watcher {
   default void putPartition(PartitionSpec partition) {}
 
   default void removePartition(String name) {}
+  default void putReservation(ReservationSpec reservation) {}
+
+  default void removeReservation(String name) {}
 
   default void setPolicy(Policy policy) {}
 }

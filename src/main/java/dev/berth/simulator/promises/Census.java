@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The managed pods as units, and which of those could not start on an empty cluster. */
 final class Census {
+  final Bookings bookings;
   private final Facts facts;
   private final Shares shares;
   private final PlanSnapshot plan;
@@ -35,7 +36,13 @@ final class Census {
   private final Map<Unit, Set<Reason>> obstacles = new HashMap<>();
 
   /** {@code firstSeen} has, for each workload, when its oldest pod ever seen was created. */
-  Census(Facts facts, Shares shares, Map<String, Instant> firstSeen, PlanSnapshot plan) {
+  Census(
+      Facts facts,
+      Shares shares,
+      Map<String, Instant> firstSeen,
+      PlanSnapshot plan,
+      Bookings bookings) {
+    this.bookings = bookings;
     this.facts = facts;
     this.plan = plan;
     this.shares = shares;
@@ -175,9 +182,10 @@ final class Census {
     }
     Room empty = new Room(facts, List.of()).forGuests();
     Options options = new Options(facts, unit.queue);
+    found.addAll(bookings.obstaclesOf(unit));
     for (PodInfo pod : unit.waiting()) {
-      addIf(found, Reason.POD_TOO_LARGE, options.isTooLarge(pod));
-      addIf(found, Reason.INVALID_ANNOTATION, options.forbidsPlacementOf(pod));
+      addIf(found, Reason.POD_TOO_LARGE, !unit.isStandIn() && options.isTooLarge(pod));
+      addIf(found, Reason.INVALID_ANNOTATION, !unit.isStandIn() && options.forbidsPlacementOf(pod));
       addIf(found, Reason.INVALID_ANNOTATION, minPods(pod) < 0);
       addIf(found, Reason.GATED, pod.spec().gated());
       addIf(

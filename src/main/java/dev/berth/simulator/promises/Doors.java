@@ -6,6 +6,7 @@ import dev.berth.core.model.Mappings;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Submitters;
 import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.ReservationSpec;
 import dev.berth.simulator.cluster.Facts;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,13 @@ final class Doors {
       return QueueSpec.DEFAULT;
     }
     String asked = askedBy(pod);
+    ReservationSpec booking = facts.reservation(pod.labels().get(Keys.RESERVATION));
+    if (booking != null && !pod.labels().containsKey(Keys.QUEUE) && isLeaf(booking.queue())) {
+      boolean overridden = facts.policy().mappings().override() && mapped(pod) != null;
+      if (pod.ref().isStandIn() || (!overridden && isOpen(booking.queue(), pod))) {
+        return booking.queue();
+      }
+    }
     return asked != null && isOpen(asked, pod) ? asked : homeOf(pod);
   }
 
@@ -85,7 +93,7 @@ final class Doors {
     return lister;
   }
 
-  private boolean isLeaf(String queue) {
+  boolean isLeaf(String queue) {
     QueueSpec spec = facts.queue(queue);
     return queue.equals(QueueSpec.DEFAULT)
         || (spec != null

@@ -7,6 +7,7 @@ import dev.berth.core.queue.QueueSpec;
 import dev.berth.simulator.cluster.Facts;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -100,9 +101,13 @@ final class Guarantees {
         named = named.plus(Resources.of(name, byWeight(queue, name, weight.value())));
       }
     }
+    return withCompanions(named, declared(queue).keySet());
+  }
+
+  Resources withCompanions(Resources named, Collection<String> declared) {
     Resources all = named;
     for (String companion : COMPANIONS) {
-      if (covered.contains(companion) && !declared(queue).containsKey(companion)) {
+      if (covered.contains(companion) && !declared.contains(companion)) {
         for (String name : named.names()) {
           all = all.max(Resources.of(companion, inProportion(companion, name, named.get(name))));
         }

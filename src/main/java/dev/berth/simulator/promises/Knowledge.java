@@ -9,7 +9,9 @@ import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus.Phase;
 import dev.berth.core.plan.PlanSnapshot;
 import dev.berth.core.queue.QueueReport;
+import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.ReservationReport;
 import dev.berth.simulator.cluster.Change;
 import dev.berth.simulator.cluster.Facts;
 import dev.berth.simulator.cluster.Pods;
@@ -52,6 +54,8 @@ final class Knowledge implements Watcher {
   PlanSnapshot before = NO_PLAN;
 
   PlanSnapshot plan = NO_PLAN;
+
+  List<ReservationReport> reservations = List.of();
 
   private final InstantSource clock;
   private final Collection<Workload> turnedDown;
@@ -119,9 +123,11 @@ final class Knowledge implements Watcher {
     }
   }
 
-  void planIs(PlanSnapshot snapshot) {
+  void planIs(Planner planner) {
     before = plan;
-    plan = snapshot;
+    plan = planner.snapshot();
+    reservations = planner.reservationReports();
+    adopt(planner.standIns());
     census = null;
     ranking = null;
     for (PodRef pod : List.copyOf(knownFromFilter.values())) {
@@ -131,6 +137,19 @@ final class Knowledge implements Watcher {
         forgetConclusions();
       }
     }
+  }
+
+  /** How booked room is cut into stand-ins is the planner's choice. They are judged as pods. */
+  private void adopt(List<PlanSnapshot.StandIn> standIns) {
+    facts.pods().stream()
+        .map(PodInfo::ref)
+        .filter(PodRef::isStandIn)
+        .toList()
+        .forEach(facts::removePod);
+    for (PlanSnapshot.StandIn standIn : standIns) {
+      facts.putPod(standIn.pod());
+    }
+    plan = plan.withHoldsOf(standIns);
   }
 
   private void forgetConclusions() {
@@ -152,9 +171,18 @@ final class Knowledge implements Watcher {
 
   Census census() {
     if (census == null) {
-      census = new Census(facts, shares(), firstSeen, plan);
+      census = new Census(facts, shares(), firstSeen, plan, new Bookings(shares(), reservations));
     }
     return census;
+  }
+
+  Bookings bookings() {
+    return census().bookings;
+  }
+
+  /** Whether its reservation covers it. */
+  boolean isBooked(Unit unit) {
+    return unit.reservation() != null && ranking().isEntitled(unit);
   }
 
   Ranking ranking() {
@@ -229,7 +257,7 @@ final class Knowledge implements Watcher {
         .pods()
         .forEach(pod -> oldest.merge(Census.workloadOf(pod), pod.createdAt(), Knowledge::earlier));
     return census().units().stream().anyMatch(this::isTurnedDown)
-        || !new Census(facts, shares(), oldest, plan).ages().equals(census().ages());
+        || !new Census(facts, shares(), oldest, plan, bookings()).ages().equals(census().ages());
   }
 
   private static Instant earlier(Instant one, Instant other) {
@@ -283,6 +311,7 @@ final class Knowledge implements Watcher {
                     Pods.isWaiting(pod)
                         || isLeaving(pod)
                         || plan.victims().contains(pod.ref().uid()))
+        && (!(unit.isStandIn() || bookings().isEarly(unit)) || isBooked(unit))
         && !Drivers.isAboveShare(this, unit.pods.get(0))
         && new LimitCheck(this).barsTo(unit).isEmpty()
         && !Drivers.losesItsDriver(this, unit)

@@ -24,7 +24,7 @@ final class LimitCheck {
   Set<Reason> barsTo(Unit unit) {
     Options options = new Options(known.facts, unit.queue);
     Set<Reason> bars = EnumSet.noneOf(Reason.class);
-    if (!unit.bound().isEmpty()) {
+    if (!unit.bound().isEmpty() || unit.isStandIn()) {
       return bars;
     }
     if (options.isPinned(unit)
@@ -60,6 +60,7 @@ final class LimitCheck {
   private boolean mayBeLast(Seat hold, List<Seat> holds) {
     Unit unit = known.census().unitOf(hold.uid());
     return unit == null
+        || unit.isStandIn()
         || !unit.bound().isEmpty()
         || (unit.isGang() && known.passes.containsKey(hold.uid()))
         || barsBeside(unit, placedBeside(unit, holds)).isEmpty();
@@ -84,7 +85,7 @@ final class LimitCheck {
     seats.addAll(holds);
     return seats.stream()
         .map(Seat::pod)
-        .filter(pod -> pod.managed() && !unit.pods.contains(pod))
+        .filter(pod -> pod.managed() && !pod.ref().isStandIn() && !unit.pods.contains(pod))
         .toList();
   }
 

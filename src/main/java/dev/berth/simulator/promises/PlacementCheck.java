@@ -45,6 +45,10 @@ final class PlacementCheck {
       Seat seat = new Seat(pod, node);
       List<Seat> others = reallySeated();
       others.removeIf(other -> other.uid().equals(seat.uid()));
+      Promise.OPENS_ON_TIME.require(
+          isUnderWay(unit, seat)
+              || (known.bookings().obstaclesOf(unit).isEmpty() && !known.bookings().isEarly(unit)),
+          () -> seat + " starts outside the window of its reservation");
       checkMaximum(unit, seat, others);
       checkAnnotations(seat, others);
       checkGang(unit, seat);

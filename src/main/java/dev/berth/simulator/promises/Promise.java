@@ -14,6 +14,8 @@ enum Promise {
   LIMITS_ON_HARM("promise 8, limits on harm"),
   RESTARTS_LOSE_NOTHING("promise 9, restarts lose nothing"),
   TRUE_REASONS("promise 10, every wait has a true reason"),
+  BOOKINGS_FIT("the rule of which reservations are accepted"),
+  OPENS_ON_TIME("the rule that a reservation opens on time"),
   WHO_MAY_BE_EVICTED("the rule of who may be evicted"),
   HOW_TO_EVICT("the rule of how to evict"),
   WHERE_TO_PLACE("the rule of where a pod may go");

@@ -99,6 +99,7 @@ public final class PromiseChecker implements Referee {
   public void planned(List<Action> actions) {
     acted(actions);
     new NodeHoldCheck(term().known()).checkNewHolds();
+    new BookingCheck(term().known()).checkPhases();
     StateCheck.checkSums(term().known(), term().planner());
   }
 
@@ -125,7 +126,7 @@ public final class PromiseChecker implements Referee {
   }
 
   private void acted(List<Action> actions) {
-    term().known().planIs(term().planner().snapshot());
+    term().known().planIs(term().planner());
     term().harm().check(actions);
     Drivers.checkNewHolds(term().known());
     new LimitCheck(term().known()).checkNewHolds();
@@ -141,6 +142,11 @@ public final class PromiseChecker implements Referee {
   @Override
   public void turnsDown(Workload workload, String node) {
     turnedDown.add(workload);
+  }
+
+  @Override
+  public void expectsOpening(String reservation, Instant time) {
+    new Openings(world, () -> term == null ? null : term.known()).expect(reservation, time);
   }
 
   @Override

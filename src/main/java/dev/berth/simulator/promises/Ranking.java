@@ -67,13 +67,13 @@ final class Ranking {
     Map<String, Resources> spent = new HashMap<>();
     Set<String> withBorrowingDriver = new HashSet<>();
     for (Unit unit : inQueueOrder(unconfirmed)) {
-      Resources before = spent.getOrDefault(unit.queue, Resources.NONE);
+      Resources before = spent.getOrDefault(unit.leaf(), census.bookings.closedTo(unit));
       if ((unit.gang == null || entitled.contains(unit.gang))
           && !withBorrowingDriver.contains(unit.workload)
           && turnsOf(unit.queue).mayBeEntitled(unit)
           && shares.covers(unit.queue, before, requestsOf(unit))) {
         entitled.add(unit);
-        spent.put(unit.queue, before.plus(requestsOf(unit)));
+        spent.put(unit.leaf(), before.plus(requestsOf(unit)));
       } else if (Drivers.isDriver(unit.pods.get(0))
           && !shares.of(unit.queue).coveredIn(requestsOf(unit)).isEmpty()) {
         withBorrowingDriver.add(unit.workload);
@@ -98,12 +98,17 @@ final class Ranking {
   private List<Unit> inQueueOrder(Set<String> unconfirmed) {
     Map<String, List<Unit>> byQueue = new TreeMap<>();
     for (Unit unit : census.units().stream().sorted(WITHIN_QUEUE).toList()) {
-      if (!rankedPods(unit).stream().allMatch(pod -> unconfirmed.contains(pod.ref().uid()))) {
+      if (!unit.isStandIn()
+          && !rankedPods(unit).stream().allMatch(pod -> unconfirmed.contains(pod.ref().uid()))) {
         byQueue.computeIfAbsent(unit.queue, unused -> new ArrayList<>()).add(unit);
       }
     }
     List<Unit> all = new ArrayList<>();
     byQueue.forEach((queue, units) -> all.addAll(turnsOf(queue).arrange(units)));
+    census.units().stream()
+        .filter(unit -> unit.isStandIn() && !rankedPods(unit).isEmpty())
+        .sorted(WITHIN_QUEUE)
+        .forEachOrdered(all::add);
     return all;
   }
 

@@ -9,6 +9,7 @@ import dev.berth.core.plan.NodeVictims;
 import dev.berth.core.plan.Planner;
 import dev.berth.simulator.cluster.Change;
 import dev.berth.simulator.cluster.Workload;
+import java.time.Instant;
 import java.util.List;
 
 /** Sees all that goes into the planner and all that comes out. */
@@ -37,6 +38,9 @@ public interface Referee {
 
   /** kube-scheduler keeps the workload off the node, and the planner cannot see why. */
   default void turnsDown(Workload workload, String node) {}
+
+  /** A window of the reservation opens at that time, unless it is refused, changed or removed. */
+  default void expectsOpening(String reservation, Instant time) {}
 
   default void stepped() {}
 

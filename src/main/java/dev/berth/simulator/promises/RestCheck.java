@@ -36,12 +36,15 @@ final class RestCheck {
   void check() {
     nodeHolds.checkAtRest();
     new ArrivalCheck(known).check();
+    new BookingCheck(known).checkAtRest();
     for (Unit unit : known.census().units()) {
       if (!unit.waiting().isEmpty()) {
         if (!hasHolds(unit) && !known.isTurnedDown(unit)) {
           checkNotAsleep(unit);
         }
-        unit.waiting().forEach(pod -> checkReason(unit, pod));
+        if (!unit.isStandIn()) {
+          unit.waiting().forEach(pod -> checkReason(unit, pod));
+        }
       }
     }
   }
@@ -50,7 +53,7 @@ final class RestCheck {
     return unit.waiting().stream().allMatch(pod -> known.plan.holds().containsKey(pod.ref().uid()));
   }
 
-  private void checkNotAsleep(Unit unit) {
+  void checkNotAsleep(Unit unit) {
     if (!known.isEligible(unit)) {
       return;
     }
@@ -77,8 +80,10 @@ final class RestCheck {
     return known.shares().isAboveMaximum(unit.queue, seats, Unit.requestsOf(unit.waiting()));
   }
 
-  private static boolean mayEvict(Unit unit) {
-    return unit.waiting().stream().allMatch(pod -> pod.spec().mayEvict());
+  /** Once a window is open, the pods that come evict for themselves. */
+  private boolean mayEvict(Unit unit) {
+    return (!unit.isStandIn() || known.bookings().isEarly(unit))
+        && unit.waiting().stream().allMatch(pod -> pod.spec().mayEvict());
   }
 
   /**
@@ -89,7 +94,7 @@ final class RestCheck {
     List<Seat> counted = new ArrayList<>(seats);
     counted.removeIf(seat -> isGoing(seat.pod()));
     Victims rules = new Victims(known, asker, counted, known.bound(pod -> !isGoing(pod)));
-    boolean borrows = known.wouldBorrow(asker);
+    boolean borrows = known.wouldBorrow(asker) && !known.isBooked(asker);
     List<Unit> units =
         known.census().units().stream()
             .filter(unit -> !unit.bound().isEmpty() && !unit.workload.equals(asker.workload))
@@ -233,6 +238,8 @@ final class RestCheck {
       case NODES_HELD ->
           known.plan.heldNodes().keySet().stream().anyMatch(node -> !nodeHolds.isOpenTo(unit, node))
               && startsWithoutAnyBelow(unit);
+      case RESERVATION_NOT_OPEN -> known.bookings().isEarly(unit);
+      case ROOM_BOOKED -> lacksOnlyBookedRoom(unit);
       case NEVER_EVICTS -> !mayEvict(unit);
       case EVICTION_OFF -> known.facts.policy().mode() != Policy.Mode.ENFORCE;
       case MIN_RUNTIME -> anyBelow(unit, other -> !Victims.hasRunLongEnough(known, other));
@@ -243,6 +250,18 @@ final class RestCheck {
               && seats.stream().anyMatch(seat -> isGoing(seat.pod()) && !known.isStuck(seat.pod()));
       default -> false;
     };
+  }
+
+  private boolean lacksOnlyBookedRoom(Unit unit) {
+    List<Seat> staying = new ArrayList<>(seats);
+    staying.removeIf(seat -> isGoing(seat.pod()) && !known.isStuck(seat.pod()));
+    return staying.removeIf(this::isKeptForABooking)
+        && new Room(known.facts, staying).fits(unit.waiting(), node -> true);
+  }
+
+  private boolean isKeptForABooking(Seat seat) {
+    Unit unit = known.census().unitOf(seat.uid());
+    return unit != null && (unit.isStandIn() || known.bookings().isEarly(unit));
   }
 
   private boolean startsWithoutAnyBelow(Unit unit) {

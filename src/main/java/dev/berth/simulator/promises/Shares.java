@@ -107,6 +107,10 @@ final class Shares {
     return requests.names().stream().filter(covered::contains).toList();
   }
 
+  Resources withCompanions(Resources booked) {
+    return guarantees.withCompanions(booked, booked.names());
+  }
+
   Resources guarantee(String queue) {
     return of(queue).guarantees.of(queue);
   }

@@ -35,7 +35,7 @@ final class StateCheck {
       }
       planner.recallNodeHolds(heldNodes);
       planner.plan(() -> {});
-      known.planIs(planner.snapshot());
+      known.planIs(planner);
     }
 
     @Override

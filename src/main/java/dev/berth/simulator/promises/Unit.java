@@ -1,5 +1,6 @@
 package dev.berth.simulator.promises;
 
+import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.simulator.cluster.Pods;
@@ -42,6 +43,19 @@ final class Unit {
     return needed > 0;
   }
 
+  boolean isStandIn() {
+    return pods.get(0).ref().isStandIn();
+  }
+
+  @Nullable String reservation() {
+    return pods.get(0).labels().get(Keys.RESERVATION);
+  }
+
+  /** Each reservation is a leaf of its own inside its queue. */
+  String leaf() {
+    return reservation() == null ? queue : queue + "/" + reservation();
+  }
+
   boolean isIncomplete() {
     return pods.size() < needed;
   }
@@ -60,6 +74,9 @@ final class Unit {
 
   @Override
   public String toString() {
+    if (isStandIn()) {
+      return "reservation " + pods.get(0).ref().name();
+    }
     return isGang() ? "gang " + workload : "pod " + pods.get(0).ref();
   }
 }

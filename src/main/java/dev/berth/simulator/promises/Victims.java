@@ -74,25 +74,30 @@ final class Victims {
           : breach(Promise.GUARANTEE_SAFE, victim, "is in another partition");
     }
     boolean sameQueue = victim.queue.equals(asker.queue);
-    if (!sameQueue && ranking.isEntitled(victim)) {
+    boolean sameLeaf = victim.leaf().equals(asker.leaf());
+    if (!sameLeaf && ranking.isEntitled(victim)) {
       return breach(Promise.GUARANTEE_SAFE, victim, "is entitled");
     }
     for (String level : known.shares().lineage().apartFrom(victim.queue, asker.queue)) {
-      if (excessOf(level, victim, known.shares().usage(level, otherSeats)) <= 0) {
+      if (!known.bookings().hasLapsed(victim)
+          && excessOf(level, victim, known.shares().usage(level, otherSeats)) <= 0) {
         return breach(Promise.GUARANTEE_SAFE, victim, "queue " + level + " is not borrowing");
       }
     }
     if (ranking.placeOf(victim) <= ranking.placeOf(asker)) {
       return breach(Promise.WHO_MAY_BE_EVICTED, victim, "ranks above it in " + ranking);
     }
-    return sameQueue && victim.priority >= asker.priority
+    return sameQueue
+            && (sameLeaf || !ranking.isEntitled(asker))
+            && victim.priority >= asker.priority
         ? breach(Promise.WHO_MAY_BE_EVICTED, victim, "has no lower priority")
         : Optional.empty();
   }
 
   private Optional<Breach> breachOfFairness(
       Unit victim, Collection<Unit> victims, Map<String, Resources> gone, Resources freed) {
-    if (excessOfAsker(asker.queue, victims) <= 0
+    if (known.isBooked(asker)
+        || excessOfAsker(asker.queue, victims) <= 0
         || new NodeHoldCheck(known).overruns(victim, asker)) {
       return Optional.empty();
     }

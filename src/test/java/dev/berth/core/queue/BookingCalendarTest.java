@@ -108,7 +108,7 @@ class BookingCalendarTest {
 
       Set<String> expected = refusedByEveryHour(specs, guarantee, limits, now);
 
-      assertThat(BookingCalendar.refusals(specs, guarantee, limits, hour(now)).keySet())
+      assertThat(inOneLeaf(specs, guarantee, limits, hour(now)).keySet())
           .as("seed %d", seed)
           .isEqualTo(expected);
       refused += expected.size();
@@ -181,7 +181,13 @@ class BookingCalendarTest {
 
   private static Map<String, String> refusals(
       int gpus, ReservationLimits limits, ReservationSpec... specs) {
-    return BookingCalendar.refusals(List.of(specs), Resources.of(GPU, gpus), limits, ZERO);
+    return inOneLeaf(List.of(specs), Resources.of(GPU, gpus), limits, ZERO);
+  }
+
+  private static Map<String, String> inOneLeaf(
+      List<ReservationSpec> specs, Resources guarantee, ReservationLimits limits, Instant now) {
+    BookingCalendar.Terms terms = new BookingCalendar.Terms(guarantee, limits);
+    return BookingCalendar.refusals(specs, Map.of(specs.get(0).queue(), terms), guarantee, now);
   }
 
   /** Its age follows its name. */
