@@ -77,7 +77,7 @@ final class Actuator {
     if (action instanceof Action.Mark mark) {
       return mark.mark() == null ? "unmark" : "mark for " + mark.mark().asker();
     }
-    return "evict";
+    return action instanceof Action.Note note ? note.key() + "=" + note.note() : "evict";
   }
 
   private void write(Action action) {
@@ -87,6 +87,8 @@ final class Actuator {
       world.log(History.Kind.FAULT, action.pod(), "lost: " + describe(action));
     } else if (action instanceof Action.Mark mark) {
       api.mark(mark.pod(), mark.mark());
+    } else if (action instanceof Action.Note note) {
+      api.edit(note.pod(), pod -> pod.withAnnotation(note.key(), note.note()));
     } else if (action instanceof Action.Nominate nominate) {
       api.nominate(nominate.pod(), nominate.node());
       if (nominate.wake()) {

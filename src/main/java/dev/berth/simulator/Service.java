@@ -97,7 +97,9 @@ final class Service implements Extender, Outbox {
             Stage.FACTS,
             change -> {
               referee.told(change);
+              int earlier = unsent.size();
               change.tell(feed);
+              referee.took(unsent.subList(earlier, unsent.size()));
               planSoon();
             });
     life = new Life(planner, watch, new Actuator(world, api, this));

@@ -28,6 +28,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A simulated cluster with Berth in it. The same seed and the same calls give the same run. Changes
@@ -272,6 +273,12 @@ public final class Simulation {
   public Simulation annotate(Workload workload, String key, String value) {
     view().pods(workload).forEach(pod -> api.annotate(pod, key, value));
     return changed(workload.name(), key + "=" + value);
+  }
+
+  /** Labels the pods that the workload has now. Null removes the label. */
+  public Simulation label(Workload workload, String key, @Nullable String value) {
+    view().pods(workload).forEach(pod -> api.edit(pod.ref(), it -> it.withLabel(key, value)));
+    return changed(workload.name(), "is labelled " + key + "=" + value);
   }
 
   /** Puts the workload's pods under a PodDisruptionBudget. */

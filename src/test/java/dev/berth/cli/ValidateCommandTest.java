@@ -71,6 +71,21 @@ class ValidateCommandTest {
     assertThat(result.exitCode()).isEqualTo(1);
   }
 
+  @Test
+  void aMappingToAMissingQueueIsNoted() throws IOException {
+    Path file = Path.of(file(TREE));
+    Files.writeString(
+        file,
+        Files.readString(file)
+            + "apiVersion: berth.dev/v1alpha1\nkind: SchedulingPolicy\nmetadata: {name: default}\n"
+            + "spec: {mappings: {defaultQueue: c}}\n");
+
+    Cli result = Cli.run("validate", "-f", file.toString());
+
+    assertThat(result.err()).contains("defaultQueue is passed over, since queue c does not exist");
+    assertThat(result.exitCode()).isZero();
+  }
+
   /** Each of the {@code queues} is a name and a spec. */
   private String file(String queues) throws IOException {
     StringBuilder text = new StringBuilder();

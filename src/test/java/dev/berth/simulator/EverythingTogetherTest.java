@@ -2,6 +2,10 @@ package dev.berth.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.berth.core.decision.Decision;
+import dev.berth.core.decision.Reason;
+import dev.berth.core.model.Keys;
+import dev.berth.core.model.PodInfo;
 import dev.berth.simulator.RandomCluster.Extra;
 import java.util.EnumSet;
 import java.util.List;
@@ -22,6 +26,26 @@ class EverythingTogetherTest {
             .toList();
 
     assertThat(runs).filteredOn(run -> !run.evictions().isEmpty()).hasSizeGreaterThan(5);
+  }
+
+  @Test
+  void everyPromiseHoldsWhileRunningWorkloadsMoveAndChange() {
+    List<View> runs =
+        LongStream.range(0, 20)
+            .mapToObj(seed -> RandomCluster.play(seed, Set.of(Extra.MOVES)))
+            .toList();
+
+    assertThat(runs.stream().flatMap(run -> run.decisions().stream()).map(Decision::reason))
+        .contains(Reason.MOVE_REFUSED, Reason.STAYS_EVICTABLE);
+    assertThat(runs.stream().flatMap(run -> run.pods().stream()))
+        .anyMatch(EverythingTogetherTest::hasMoved);
+  }
+
+  private static boolean hasMoved(PodInfo pod) {
+    String home = pod.ref().namespace();
+    return pod.status().node() != null
+        && !pod.labels().getOrDefault(Keys.QUEUE, home).equals(home)
+        && !pod.annotations().containsKey(Keys.REFUSED_MOVE);
   }
 
   @Test

@@ -48,6 +48,7 @@ final class RandomCluster {
     ACCESS,
     PARTITIONS,
     STOPS,
+    MOVES,
     OPTIONS,
     RESERVATIONS,
     TREE
@@ -72,6 +73,7 @@ final class RandomCluster {
   private final RandomStops stops;
   private final RandomPartitions partitions;
   private final RandomReservations reservations;
+  private final RandomMoves moves;
   private final List<Workload> workloads = new ArrayList<>();
   private final List<String> queues;
   private final boolean hasGpus;
@@ -95,6 +97,7 @@ final class RandomCluster {
     stops = new RandomStops(seed, simulation);
     partitions = new RandomPartitions(seed, simulation);
     reservations = new RandomReservations(seed, simulation);
+    moves = new RandomMoves(seed, simulation);
     double share = dice.oneOf(List.of(0.3, 0.5, 0.8));
     for (Feature feature : Feature.values()) {
       if (dice.chance(feature == Feature.GUARANTEES ? 0.85 : share) || required.contains(feature)) {
@@ -117,7 +120,9 @@ final class RandomCluster {
       cluster.options.enable();
     }
     if (extras.contains(Extra.RESERVATIONS)) {
-      cluster.reservations.enable();
+      cluster.reservations.enable(); }
+    if (extras.contains(Extra.MOVES)) {
+      cluster.moves.enable();
     }
     if (extras.contains(Extra.STOPS)) {
       cluster.stops.enable();
@@ -183,6 +188,7 @@ final class RandomCluster {
         stops.play(queues);
         partitions.shift();
         reservations.play();
+        moves.play(queues, workloads);
         access.change();
         changeSomething();
         troubles.strike(workloads);
@@ -259,6 +265,7 @@ final class RandomCluster {
   private Queue newQueue(String name) {
     Queue queue = Queue.named(name);
     options.vary(queue);
+    moves.open(queue);
     access.open(queue);
     String resource = hasGpus && dice.chance(0.7) ? GPU : CPU;
     int total = resource.equals(GPU) ? gpus : cores;

@@ -55,6 +55,7 @@ public enum Outcome {
               Reason.INVALID_ANNOTATION,
               Reason.MOVE_REFUSED,
               Reason.QUEUE_LOST,
+              Reason.STAYS_EVICTABLE,
               Reason.UNKNOWN_ANNOTATION);
     };
   }

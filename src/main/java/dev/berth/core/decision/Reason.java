@@ -80,7 +80,8 @@ public enum Reason {
   // Of a warning.
   BACKOFF_LIMIT("BackoffLimit", "an eviction could use up the backoffLimit of its Job"),
   MOVE_REFUSED("MoveRefused", "it cannot move to the queue that its label names"),
-  QUEUE_LOST("QueueLost", "the queue that it ran in is gone or has become a parent"),
+  QUEUE_LOST("QueueLost", "the queue that it ran in no longer takes it"),
+  STAYS_EVICTABLE("StaysEvictable", "it is borrowing, and so cannot become not evictable"),
   GRACE_CAPPED("GraceCapped", "its grace period is longer than an eviction will give it"),
   UNKNOWN_ANNOTATION("UnknownAnnotation", "it has a berth.dev annotation that Berth does not know");
 

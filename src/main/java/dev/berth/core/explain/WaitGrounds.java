@@ -93,7 +93,9 @@ public final class WaitGrounds {
     return switch (refusal.reason()) {
       case INVALID_ANNOTATION -> problem("Correct or remove the annotation.");
       case UNKNOWN_QUEUE -> problem("Create that Queue, or correct or remove the label.");
-      case QUEUE_STOPPED -> problem("Set that Queue's state to Running, or use another queue.");
+      case QUEUE_STOPPED ->
+          problem(
+              "Set that Queue's state to Running, restore its parent if that is gone, or use another queue.");
       case QUEUE_IS_PARENT -> problem("Name a leaf in the label, or list the namespace in a leaf.");
       case QUEUE_FORBIDDEN ->
           problem(
@@ -190,6 +192,7 @@ public final class WaitGrounds {
           BACKOFF_LIMIT,
           MOVE_REFUSED,
           QUEUE_LOST,
+          STAYS_EVICTABLE,
           GRACE_CAPPED,
           UNKNOWN_ANNOTATION ->
           throw new IllegalArgumentException(refusal.reason() + " is no reason to wait");

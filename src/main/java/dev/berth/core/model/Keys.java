@@ -30,5 +30,8 @@ public final class Keys {
   /** Berth notes here the queue label that stays in force, and the refused one: {@code old>new}. */
   public static final String REFUSED_MOVE = PREFIX + "refused-move";
 
+  /** Berth notes here that it refused to make a running borrower not evictable. */
+  public static final String STAYS_EVICTABLE = PREFIX + "stays-evictable";
+
   private Keys() {}
 }

@@ -1,6 +1,7 @@
 package dev.berth.core.model;
 
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -47,5 +48,24 @@ public record PodInfo(
             spec.activeDeadline(),
             spec.serviceAccount());
     return new PodInfo(ref, managed, createdAt, labels, other.annotations, owner, resized, status);
+  }
+
+  /** Null removes it. */
+  public PodInfo withLabel(String key, @Nullable String value) {
+    return new PodInfo(
+        ref, managed, createdAt, edited(labels, key, value), annotations, owner, spec, status);
+  }
+
+  /** Null removes it. */
+  public PodInfo withAnnotation(String key, @Nullable String value) {
+    return new PodInfo(
+        ref, managed, createdAt, labels, edited(annotations, key, value), owner, spec, status);
+  }
+
+  private static Map<String, String> edited(
+      Map<String, String> map, String key, @Nullable String value) {
+    Map<String, String> copy = new HashMap<>(map);
+    copy.compute(key, (unused, old) -> value);
+    return copy;
   }
 }

@@ -23,8 +23,8 @@ public sealed interface Action {
   /** Writes the notice of eviction, or removes it if {@code mark} is null. */
   record Mark(PodRef pod, @Nullable EvictionMark mark) implements Action {}
 
-  /** Sets {@link Keys#REFUSED_MOVE}, or removes it if {@code note} is null. */
-  record NoteRefusedMove(PodRef pod, @Nullable String note) implements Action {}
+  /** Sets an annotation such as {@link Keys#REFUSED_MOVE}, or removes it if the note is null. */
+  record Note(PodRef pod, String key, @Nullable String note) implements Action {}
 
   /** Calls the Eviction API. The answer goes to {@link Planner#evictionAnswered}. */
   record Evict(PodRef pod, Duration gracePeriod) implements Action {}

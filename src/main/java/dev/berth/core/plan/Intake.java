@@ -1,15 +1,19 @@
 package dev.berth.core.plan;
 
+import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus;
+import dev.berth.core.model.Terms;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.PodOptions;
 import dev.berth.core.state.Unit;
 import dev.berth.core.state.Workload;
+import dev.berth.core.state.WorkloadKey;
 import java.time.Duration;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -25,11 +29,13 @@ final class Intake {
   private final Parts parts;
   private final Unconfirmed unconfirmed;
   private final Moves moves;
+  private final LatePins pins;
   // kube-scheduler's cache can be behind ours, and a late verb must not bring a pod back.
   private final Set<String> removed = new LinkedHashSet<>();
 
   Intake(World world, Parts parts) {
     moves = new Moves(world, parts.reporter());
+    pins = new LatePins(world, parts.reporter());
     this.world = world;
     this.parts = parts;
     unconfirmed = parts.unconfirmed();
@@ -37,7 +43,40 @@ final class Intake {
 
   void put(PodInfo seen) {
     Pod known = world.state().pod(seen.ref().uid());
-    PodInfo info = moves.checked(seen, known);
+    PodInfo pinned = pins.checked(seen, known);
+    PodInfo landed = moves.asLanded(pinned, known);
+    if (landed != null) {
+      take(landed, known);
+    }
+    take(moves.checked(pinned, known), known);
+  }
+
+  /** A new queue name on an owner or a PodGroup is a move for the pods that run. */
+  void put(ControllerInfo controller) {
+    WorkloadKey key =
+        new WorkloadKey(controller.namespace(), controller.kind(), controller.name(), "");
+    Terms before = world.state().workloads().termsOf(key);
+    List<Pod> moving =
+        before == null || Objects.equals(before.queue(), controller.terms().queue())
+            ? List.of()
+            : world.state().index().inNamespace(key.namespace()).stream()
+                .filter(
+                    pod ->
+                        pod.hasUnit() && pod.isBound() && pod.membership().sources().contains(key))
+                .filter(moves::followsOwner)
+                .toList();
+    moving.forEach(pod -> world.state().putPod(moves.anchored(pod.info()), true));
+    world.state().putController(controller);
+    moving.forEach(pod -> take(moves.checkedAfterOwner(pod), pod));
+  }
+
+  /** kube-scheduler is trying the pod again, so its last bind has failed. */
+  void retried(Pod pod) {
+    moves.forget(pod);
+    parts.holds().unpass(pod);
+  }
+
+  private void take(PodInfo info, @Nullable Pod known) {
     Workload draining =
         known != null && (!known.isBound() || !info.status().isLive())
             ? drainingOf(known, info)
@@ -126,12 +165,14 @@ final class Intake {
   private void drop(Pod pod) {
     Workload draining = drainingOf(pod, pod.info());
     forget(pod);
+    moves.forgetGone(pod);
     unconfirmed.remove(pod);
     world.state().removePod(pod);
     judgeAgain(draining);
   }
 
   private void forget(Pod pod) {
+    moves.forget(pod);
     parts.holds().land(pod);
     parts.returns().forget(pod);
     parts.nominations().forget(pod);

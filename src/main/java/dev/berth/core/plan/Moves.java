@@ -8,9 +8,12 @@ import dev.berth.core.model.Resources;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.state.Account;
 import dev.berth.core.state.Assignment;
+import dev.berth.core.state.Hold;
 import dev.berth.core.state.Pod;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,15 +27,82 @@ final class Moves {
   private final World world;
   private final Reporter reporter;
 
+  /** The label with which filter passed each pod that has been relabelled since, by UID. */
+  private final Map<String, String> passedWith = new HashMap<>();
+
+  /** The pods that have no label, and are planned with one that holds them back, by UID. */
+  private final Set<String> heldBack = new HashSet<>();
+
   Moves(World world, Reporter reporter) {
     this.world = world;
     this.reporter = reporter;
   }
 
+  /**
+   * If the pod was relabelled while it was being bound, the pod as it landed. Planned with that
+   * first, its new label is a move like any other.
+   */
+  @Nullable PodInfo asLanded(PodInfo seen, @Nullable Pod known) {
+    if (known == null || !known.isWaiting() || !seen.managed()) {
+      return null;
+    }
+    String uid = seen.ref().uid();
+    String before = passedWith.getOrDefault(uid, labelOf(known.info()));
+    if (before.equals(labelOf(seen))) {
+      return null;
+    }
+    if (seen.status().node() != null) {
+      return labelled(seen, before);
+    }
+    if (known.hasReached(Hold.Stage.PASSED)) {
+      passedWith.put(uid, before);
+    }
+    return null;
+  }
+
+  /** For a pod whose binding has ended, either way. */
+  void forget(Pod pod) {
+    passedWith.remove(pod.ref().uid());
+  }
+
+  void forgetGone(Pod pod) {
+    heldBack.remove(pod.ref().uid());
+  }
+
+  /** Whether the pod has no label of its own, so that its owner's queue name counts. */
+  boolean followsOwner(Pod pod) {
+    return labelOf(pod.info()).isEmpty() || heldBack.contains(pod.ref().uid());
+  }
+
+  /** The pod with a label that keeps it in its queue, whatever its owner says. */
+  PodInfo anchored(PodInfo pod) {
+    return labelled(pod, world.state().assignmentOf(pod).account().name());
+  }
+
+  /** For a pod that was anchored while its owner's queue name changed. */
+  PodInfo checkedAfterOwner(Pod anchored) {
+    boolean noted = heldBack.contains(anchored.ref().uid());
+    PodInfo planned = checked(labelled(anchored.info(), ""), anchored);
+    if (noted && labelOf(planned).isEmpty()) {
+      world.outbox().act(new Action.Note(anchored.ref(), Keys.REFUSED_MOVE, null));
+    }
+    return planned;
+  }
+
   /** The pod as it is to be planned. */
   PodInfo checked(PodInfo seen, @Nullable Pod known) {
+    PodInfo planned = judged(seen, known);
+    if (labelOf(seen).isEmpty() && !labelOf(planned).isEmpty()) {
+      heldBack.add(seen.ref().uid());
+    } else {
+      heldBack.remove(seen.ref().uid());
+    }
+    return planned;
+  }
+
+  private PodInfo judged(PodInfo seen, @Nullable Pod known) {
     String note = seen.annotations().get(Keys.REFUSED_MOVE);
-    PodInfo info = note == null ? seen : withoutNote(seen);
+    PodInfo info = note == null ? seen : seen.withAnnotation(Keys.REFUSED_MOVE, null);
     if (!info.managed() || info.status().node() == null) {
       return info;
     }
@@ -51,7 +121,9 @@ final class Moves {
       return info;
     }
     String move = current + TO + asked;
-    if (move.equals(note) || !info.status().isLive()) {
+    // The note does not hold another scheduler's queue name, so any edit may be a new attempt.
+    boolean retried = asked.isEmpty() && isEdited(labelled(info, current), known.info());
+    if ((move.equals(note) && !retried) || !info.status().isLive()) {
       return labelled(info, current);
     }
     world.state().regroup();
@@ -64,7 +136,7 @@ final class Moves {
         known,
         Reason.MOVE_REFUSED,
         "It stays in queue %s: %s".formatted(known.account().name(), obstacle));
-    world.outbox().act(new Action.NoteRefusedMove(info.ref(), move));
+    world.outbox().act(new Action.Note(info.ref(), Keys.REFUSED_MOVE, move));
     return labelled(info, current);
   }
 
@@ -72,8 +144,7 @@ final class Moves {
   private boolean leadsElsewhere(PodInfo info, Pod known) {
     PodInfo before = known.info();
     return before.managed()
-        && !(info.labels().equals(before.labels())
-            && info.annotations().equals(before.annotations()))
+        && isEdited(info, before)
         && !world
             .state()
             .assignmentOf(info)
@@ -81,9 +152,14 @@ final class Moves {
             .equals(world.state().assignmentOf(before).account());
   }
 
+  private static boolean isEdited(PodInfo info, PodInfo before) {
+    return !info.labels().equals(before.labels())
+        || !info.annotations().equals(before.annotations());
+  }
+
   private void clear(Pod pod, @Nullable String note) {
     if (note != null) {
-      world.outbox().act(new Action.NoteRefusedMove(pod.ref(), null));
+      world.outbox().act(new Action.Note(pod.ref(), Keys.REFUSED_MOVE, null));
     }
   }
 
@@ -98,7 +174,7 @@ final class Moves {
     }
     Account stopped = Stops.stoppedAt(target.account(), world.queues());
     if (stopped != null) {
-      return "queue %s is stopped".formatted(stopped.name());
+      return Stops.describe(world.queues().of(stopped));
     }
     Resources moving =
         pod.workload().pods().stream()
@@ -112,6 +188,12 @@ final class Moves {
         return queue.describeMaximum(used, moving);
       }
     }
+    Queue entered = world.queues().of(target.account());
+    if (entered.options().pins(pod.options().evictable())
+        && !entered.entitles(moving, entered.guarantee().minus(target.account().planned()))) {
+      return "it would not be evictable in queue %s, whose guarantee has less than %s left"
+          .formatted(entered.name(), moving);
+    }
     Refusal limit =
         pod.hasUnit()
             ? new QueueGates(world, pod.unit(), target.account()).refusalOfMove(moving)
@@ -124,27 +206,6 @@ final class Moves {
   }
 
   private static PodInfo labelled(PodInfo pod, String queue) {
-    Map<String, String> labels = new HashMap<>(pod.labels());
-    labels.compute(Keys.QUEUE, (key, asked) -> queue.isEmpty() ? null : queue);
-    return with(pod, labels, pod.annotations());
-  }
-
-  private static PodInfo withoutNote(PodInfo pod) {
-    Map<String, String> annotations = new HashMap<>(pod.annotations());
-    annotations.remove(Keys.REFUSED_MOVE);
-    return with(pod, pod.labels(), annotations);
-  }
-
-  private static PodInfo with(
-      PodInfo pod, Map<String, String> labels, Map<String, String> annotations) {
-    return new PodInfo(
-        pod.ref(),
-        pod.managed(),
-        pod.createdAt(),
-        labels,
-        annotations,
-        pod.owner(),
-        pod.spec(),
-        pod.status());
+    return pod.withLabel(Keys.QUEUE, queue.isEmpty() ? null : queue);
   }
 }

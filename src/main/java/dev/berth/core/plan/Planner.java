@@ -18,6 +18,8 @@ import dev.berth.core.model.ScaleDownMarks;
 import dev.berth.core.queue.AccessSurvey;
 import dev.berth.core.queue.PartitionReport;
 import dev.berth.core.queue.PartitionTree;
+import dev.berth.core.queue.DeadMappings;
+import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueAccess;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.core.queue.QueueReports;
@@ -83,6 +85,10 @@ public final class Planner {
     return world;
   }
 
+  void factsLoaded() {
+    queues.factsLoaded();
+  }
+
   void recall(Strikes.Tally tally) {
     strikes.recall(tally);
   }
@@ -140,7 +146,7 @@ public final class Planner {
         controller.namespace(),
         controller.kind(),
         controller.name());
-    state.putController(controller);
+    intake.put(controller);
   }
 
   public void removeController(String namespace, String kind, String name) {
@@ -257,6 +263,7 @@ public final class Planner {
    * @param serveVerbs called at safe points of a long pass; it may call the three verbs alone
    */
   public void plan(Runnable serveVerbs) {
+    queues.beforePass();
     pass.run(serveVerbs);
   }
 
@@ -315,7 +322,7 @@ public final class Planner {
     Pod known = state.pod(info.ref().uid());
     if (known != null && !pass.isRunning()) {
       state.regroup();
-      parts.holds().unpass(known);
+      intake.retried(known);
     }
     return waiting(info);
   }
@@ -350,6 +357,12 @@ public final class Planner {
   /** The queues that a namespace's pods may use, in name order. */
   public List<QueueAccess> accessOf(String namespace) {
     return AccessSurvey.of(world.queues(), namespace);
+  }
+
+  /** A sentence for each of the policy's mappings that is passed over. */
+  public List<String> deadMappings() {
+    return DeadMappings.among(
+        state.policy().mappings(), world.queues().queues().stream().map(Queue::spec).toList());
   }
 
   public DecisionLog decisions() {

@@ -98,6 +98,7 @@ public final class PlannerCopy {
       memory.endsOfBackOffs().forEach(end -> reviewIfAhead(world, end));
     }
     heldNodes.forEach((name, held) -> holdAgain(world.state(), name, held));
+    planner.factsLoaded();
     return planner;
   }
 

@@ -1,6 +1,7 @@
 package dev.berth.core.plan;
 
 import dev.berth.core.decision.Reason;
+import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Mappings;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodRef;
@@ -32,12 +33,33 @@ final class QueueChanges {
   private final ClusterState state;
   private final Parts parts;
   private final NamespaceLeaves leaves;
+  private boolean loaded;
 
   QueueChanges(World world, Parts parts) {
     this.world = world;
     this.parts = parts;
     state = world.state();
     leaves = new NamespaceLeaves(world.queues(), this::reprieveUnder);
+  }
+
+  /** Until now facts came in any order, so a pod that changed queues lost nothing. */
+  void factsLoaded() {
+    loaded = true;
+  }
+
+  /** The first time, tells the running pods that lost their queue while no Berth ran. */
+  void beforePass() {
+    if (loaded) {
+      return;
+    }
+    factsLoaded();
+    state.regroup();
+    for (Pod pod : state.pods()) {
+      Refusal problem = pod.hasUnit() && pod.isBound() ? pod.queueProblem() : null;
+      if (problem != null) {
+        reportLoss(pod, "It cannot be in the queue that it asks for: " + problem.detail());
+      }
+    }
   }
 
   void put(QueueSpec queue) {
@@ -104,7 +126,7 @@ final class QueueChanges {
     Map<Pod, Account> before = new LinkedHashMap<>();
     for (String namespace : namespaces) {
       for (Pod pod : state.index().inNamespace(namespace)) {
-        if (pod.info().managed() && pod.isStaying()) {
+        if (loaded && pod.info().managed() && pod.isStaying()) {
           before.put(pod, pod.account());
         }
       }
@@ -121,20 +143,31 @@ final class QueueChanges {
 
   private void loseQueue(Pod pod, Account lost) {
     Queue queue = world.queues().named(lost.name());
-    if (queue != null && queue.takesPods()) {
+    if (queue != null && lost.name().equals(QueueSpec.DEFAULT) && queue.guarantee().isEmpty()) {
+      // It was a borrower already.
       return;
     }
     reprieve(pod);
+    reportLoss(pod, "Queue %s %s".formatted(lost.name(), fateOf(queue)));
+  }
+
+  private void reportLoss(Pod pod, String cause) {
     parts
         .reporter()
         .warn(
             pod,
             Reason.QUEUE_LOST,
-            "Queue %s %s. The pod keeps running, and is charged to queue %s"
-                .formatted(
-                    lost.name(),
-                    queue == null ? "is gone" : "has become a parent",
-                    pod.account().name()));
+            "%s. The pod keeps running, and is charged to queue %s"
+                .formatted(cause, pod.account().name()));
+  }
+
+  private static String fateOf(@Nullable Queue lost) {
+    if (lost == null) {
+      return "is gone";
+    }
+    return lost.takesPods()
+        ? "no longer takes it, after a change of access or mappings"
+        : "has become a parent";
   }
 
   private void reprieveUnder(String queue) {

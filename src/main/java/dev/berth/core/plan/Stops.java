@@ -4,7 +4,6 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.queue.Assigner;
 import dev.berth.core.queue.Queue;
-import dev.berth.core.queue.QueueState;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.Account;
 import dev.berth.core.state.Changes;
@@ -32,7 +31,7 @@ final class Stops {
   /** The nearest stopped queue from this one upwards. */
   static @Nullable Account stoppedAt(Account account, QueueTree queues) {
     Account level = account;
-    while (level != null && queues.of(level).spec().state() != QueueState.STOPPED) {
+    while (level != null && !queues.of(level).isStopped()) {
       level = level.parent();
     }
     return level;
@@ -68,7 +67,16 @@ final class Stops {
     return stopped == null
             || started.computeIfAbsent(new Part(unit.workload(), unit.account()), this::hasStarted)
         ? null
-        : new Refusal(Reason.QUEUE_STOPPED, "queue %s is stopped".formatted(stopped.name()));
+        : new Refusal(Reason.QUEUE_STOPPED, describe(queues.of(stopped)));
+  }
+
+  static String describe(Queue stopped) {
+    return "queue %s is stopped%s"
+        .formatted(
+            stopped.name(),
+            stopped.isAdrift()
+                ? ", since its parent %s is missing".formatted(stopped.spec().parent())
+                : "");
   }
 
   /** A pod that has succeeded counts, so a Job that runs one pod at a time gets to its end. */

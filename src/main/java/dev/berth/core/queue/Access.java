@@ -6,7 +6,6 @@ import dev.berth.core.model.Mappings;
 import dev.berth.core.model.Submitters;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
@@ -74,8 +73,15 @@ public final class Access {
     return mappings;
   }
 
-  Set<String> namespaces() {
-    return Collections.unmodifiableSet(labels.keySet());
+  /** In name order. */
+  Set<String> namespacesKnownOrWithLeaf() {
+    Set<String> all = new TreeSet<>(labels.keySet());
+    all.addAll(leafByNamespace.keySet());
+    return all;
+  }
+
+  int leafCount() {
+    return leafByNamespace.size();
   }
 
   @Nullable Map<String, String> labelsOf(String namespace) {

@@ -48,8 +48,7 @@ public final class AccessSurvey {
   }
 
   private static boolean isStopped(Queue queue) {
-    return queue.spec.state() == QueueState.STOPPED
-        || (queue.parent != null && isStopped(queue.parent));
+    return queue.isStopped() || (queue.parent != null && isStopped(queue.parent));
   }
 
   private static Map<String, Long> guaranteeLeft(Queue queue) {

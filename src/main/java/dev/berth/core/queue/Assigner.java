@@ -64,7 +64,7 @@ public final class Assigner implements Assignment.Rule {
     int priority =
         askedPriority == null
             ? own
-            : Math.min(askedPriority, Objects.requireNonNullElse(queue.spec.maxPriority(), own));
+            : Math.min(askedPriority, Objects.requireNonNullElse(queue.maxPriority(), own));
     return new Assignment(queue.account(), priority, options.usualPlacement(), problem);
   }
 

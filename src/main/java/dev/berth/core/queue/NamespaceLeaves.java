@@ -19,14 +19,25 @@ import org.jspecify.annotations.Nullable;
  * Each method returns a test for the namespaces whose pods its change may concern.
  */
 public final class NamespaceLeaves {
+  /** The most queues in force. Declared ones come first, then leaves by their namespace's name. */
+  public static final int MOST_QUEUES = 5_000;
+
+  private final int most;
   private final QueueTree tree;
   private final Access access;
   private final Consumer<String> beforeRemoval;
   private final SortedSet<QueueSpec> templates =
       new TreeSet<>(Comparator.comparing(QueueSpec::createdAt).thenComparing(QueueSpec::name));
 
+  private boolean anyLeftOut;
+
   /** {@code beforeRemoval} is given the name of each queue that is about to go. */
   public NamespaceLeaves(QueueTree tree, Consumer<String> beforeRemoval) {
+    this(tree, beforeRemoval, MOST_QUEUES);
+  }
+
+  NamespaceLeaves(QueueTree tree, Consumer<String> beforeRemoval, int most) {
+    this.most = most;
     this.tree = tree;
     this.beforeRemoval = beforeRemoval;
     access = tree.access();
@@ -61,18 +72,36 @@ public final class NamespaceLeaves {
 
   /** To be called when the namespace has come, gone or been relabelled. */
   public Optional<Predicate<String>> follow(String namespace) {
-    return follow(List.of(namespace), new ArrayList<>());
+    boolean wantsLeaf = wantedFor(namespace) != null;
+    boolean hasLeaf = access.leafOf(namespace) != null;
+    // At the limit, one leaf more or less decides about another namespace's.
+    return wantsLeaf != hasLeaf && (anyLeftOut || access.leafCount() >= room())
+        ? followAll(true, new ArrayList<>())
+        : follow(List.of(namespace), new ArrayList<>());
+  }
+
+  /** How many leaves there may be beside the declared Queues and {@code default}. */
+  private int room() {
+    return most - (tree.queues().size() - 1 - access.leafCount());
   }
 
   private Optional<Predicate<String>> followAll(
       boolean hadTemplate, List<Predicate<String>> concerned) {
-    return follow(hadTemplate || !templates.isEmpty() ? access.namespaces() : List.of(), concerned);
+    anyLeftOut = false;
+    return follow(
+        hadTemplate || !templates.isEmpty() ? access.namespacesKnownOrWithLeaf() : List.of(),
+        concerned);
   }
 
   private Optional<Predicate<String>> follow(
       Collection<String> namespaces, List<Predicate<String>> concerned) {
+    int room = room();
     for (String namespace : namespaces) {
       QueueSpec wanted = wantedFor(namespace);
+      if (wanted != null && room-- <= 0) {
+        anyLeftOut = true;
+        wanted = null;
+      }
       String present = access.leafOf(namespace);
       if (present != null && (wanted == null || !wanted.name().equals(present))) {
         beforeRemoval.accept(present);

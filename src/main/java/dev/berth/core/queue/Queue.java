@@ -3,6 +3,7 @@ package dev.berth.core.queue;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.PartitionSpec;
+import dev.berth.core.model.EvictionTimes;
 import dev.berth.core.model.Resources;
 import dev.berth.core.state.Account;
 import java.util.ArrayList;
@@ -127,7 +128,21 @@ public final class Queue {
       return own;
     }
     String inherited = parent == null ? PartitionSpec.DEFAULT : parent.defaultPartition();
-    return mayUse(inherited) ? inherited : PartitionSpec.DEFAULT;
+    return mayUse(inherited) ? inherited : PartitionSpec.DEFAULT; }
+
+  /** Its own, else its nearest ancestor's. */
+  @Nullable Integer maxPriority() {
+    return spec.maxPriority() != null || parent == null ? spec.maxPriority() : parent.maxPriority();
+  }
+
+  /** Each time is its own, else its nearest ancestor's, else the policy's. */
+  EvictionTimes times(EvictionTimes ofPolicy) {
+    return (parent == null ? ofPolicy : parent.times(ofPolicy)).overriddenBy(spec.times());
+  }
+
+  /** One that is adrift is stopped too, or losing its parent would lift that parent's limits. */
+  public boolean isStopped() {
+    return spec.state() == QueueState.STOPPED || isAdrift();
   }
 
   public Backlog backlog() {

@@ -194,7 +194,7 @@ public final class QueueTree {
   /** The times that shield the pod. A pod outside every queue has the policy's. */
   public EvictionTimes timesFor(Pod pod, Policy policy) {
     Queue queue = pod.info().managed() ? byAccount.get(pod.account()) : null;
-    return queue == null ? policy.times() : policy.times().overriddenBy(queue.spec.times());
+    return queue == null ? policy.times() : queue.times(policy.times());
   }
 
   /** The queue, from this account upwards, whose maximum the request would pass. */

@@ -167,6 +167,11 @@ public final class Pod {
     return requireNonNull(assignment, "the pod is in no queue");
   }
 
+  /** For a managed pod: why it did not get the queue that it asked for. */
+  public @Nullable Refusal queueProblem() {
+    return assignment().problem();
+  }
+
   /** The placement that it names, else its queue's. */
   public @Nullable Placement placement() {
     return options.placement() != null || assignment == null

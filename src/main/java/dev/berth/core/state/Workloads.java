@@ -124,7 +124,7 @@ public final class Workloads {
     return controllers.get(key.withoutUid());
   }
 
-  @Nullable Terms termsOf(WorkloadKey key) {
+  public @Nullable Terms termsOf(WorkloadKey key) {
     ControllerInfo controller = controllers.get(key);
     return controller == null ? null : controller.terms();
   }

@@ -90,7 +90,7 @@ public final class Actuator {
         patch(pod, PodWrites.mark(mark, clock.instant()));
       } else if (action instanceof Action.Nominate nomination) {
         patch(pod, PodWrites.nominate(nomination, clock.instant()));
-      } else if (action instanceof Action.NoteRefusedMove note) {
+      } else if (action instanceof Action.Note note) {
         patch(pod, PodWrites.note(note));
       }
     }

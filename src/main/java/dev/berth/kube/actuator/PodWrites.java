@@ -41,12 +41,9 @@ final class PodWrites {
     return new Request(Write.MARK, path(action.pod(), "status"), Request.STRATEGIC_PATCH, patch);
   }
 
-  static Request note(Action.NoteRefusedMove action) {
+  static Request note(Action.Note action) {
     ObjectNode patch = patchOf(action.pod());
-    patch
-        .withObjectProperty("metadata")
-        .putObject("annotations")
-        .put(Keys.REFUSED_MOVE, action.note());
+    patch.withObjectProperty("metadata").putObject("annotations").put(action.key(), action.note());
     return new Request(Write.MARK, path(action.pod(), "status"), Request.STRATEGIC_PATCH, patch);
   }
 

@@ -6,6 +6,7 @@ import dev.berth.core.model.Policy;
 import dev.berth.core.plan.Planner;
 import dev.berth.kube.resources.PolicyResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import java.util.List;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,7 @@ final class PolicyKind implements ResourceKind<PolicyResource.Spec, Policy> {
   @Override
   public BiFunction<Declared<PolicyResource.Spec, Policy>, Statuses, Object> wording(
       Planner planner) {
-    return (policy, statuses) -> statuses.policy(policy.value());
+    List<String> deadMappings = planner.deadMappings();
+    return (policy, statuses) -> statuses.policy(policy.value(), deadMappings);
   }
 }

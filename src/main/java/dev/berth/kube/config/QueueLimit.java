@@ -1,5 +1,6 @@
 package dev.berth.kube.config;
 
+import dev.berth.core.queue.NamespaceLeaves;
 import dev.berth.core.queue.QueueSpec;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * which they were seen, so every replica agrees, and no flood of new ones displaces an old one.
  */
 final class QueueLimit {
-  static final int MOST = 5_000;
+  static final int MOST = NamespaceLeaves.MOST_QUEUES;
 
   private static final Comparator<QueueSpec> OLDEST_FIRST =
       Comparator.comparing(QueueSpec::createdAt).thenComparing(QueueSpec::name);

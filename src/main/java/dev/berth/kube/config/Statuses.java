@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Words the status of a Queue or policy, and the conditions of any object. */
 final class Statuses {
   private static final String NONE = "-";
+  private static final int FAULTS_LISTED = 5;
 
   private final Declared<?, ?> declared;
   private final JsonNode previous;
@@ -87,7 +88,7 @@ final class Statuses {
         summary(applied, report));
   }
 
-  PolicyResource.Status policy(@Nullable Policy applied) {
+  PolicyResource.Status policy(@Nullable Policy applied, List<String> deadMappings) {
     if (!declared.name().equals(PolicyResource.NAME)) {
       Condition ignored =
           condition("Ready", false, "Ignored", "only the SchedulingPolicy named default is read");
@@ -95,8 +96,17 @@ final class Statuses {
     }
     return new PolicyResource.Status(
         declared.generation(),
-        List.of(ready("The defaults are in force")),
+        List.of(
+            ready("The defaults are in force"),
+            warning("MappingsIgnored", "UnusableQueue", firstOf(deadMappings))),
         Specs.spelledOut(applied == null ? Policy.DEFAULT : applied));
+  }
+
+  private static String firstOf(List<String> faults) {
+    int more = faults.size() - FAULTS_LISTED;
+    return more <= 0
+        ? String.join("; ", faults)
+        : String.join("; ", faults.subList(0, FAULTS_LISTED)) + "; and %d more".formatted(more);
   }
 
   /** To fit a terminal, it keeps to the resources that the Queue names, if it names any. */

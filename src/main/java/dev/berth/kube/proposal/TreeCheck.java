@@ -1,5 +1,8 @@
 package dev.berth.kube.proposal;
 
+import dev.berth.core.model.Mappings;
+import dev.berth.core.model.Policy;
+import dev.berth.core.queue.DeadMappings;
 import dev.berth.core.queue.QueueSpec;
 import dev.berth.core.queue.TreeVerdict;
 import dev.berth.kube.manifest.InvalidManifest;
@@ -27,6 +30,7 @@ public record TreeCheck(Collection<QueueSpec> inForce, List<String> problems, Li
     List<String> notes = new ArrayList<>();
     List<QueueSpec> queues = new ArrayList<>();
     Map<List<String>, Manifest> seen = new HashMap<>();
+    Map<Manifest, Mappings> mappings = new LinkedHashMap<>();
     Admission admission = Admission.withoutCluster();
     for (Manifest manifest : manifests) {
       Kind kind = Kind.of(manifest).orElse(null);
@@ -51,6 +55,10 @@ public record TreeCheck(Collection<QueueSpec> inForce, List<String> problems, Li
           var reading = ProposalReader.read(List.of(manifest), "default", admission, any -> {});
           queues.addAll(reading.proposal().queues());
           notes.addAll(reading.notes());
+          Policy policy = reading.proposal().policy();
+          if (policy != null) {
+            mappings.put(manifest, policy.mappings());
+          }
         } catch (InvalidManifest invalid) {
           problems.add(String.valueOf(invalid.getMessage()));
         }
@@ -58,6 +66,10 @@ public record TreeCheck(Collection<QueueSpec> inForce, List<String> problems, Li
     }
     TreeCheck tree = onTopOf(List.of(), queues, manifests);
     problems.addAll(tree.problems());
+    mappings.forEach(
+        (manifest, declared) ->
+            DeadMappings.among(declared, tree.inForce())
+                .forEach(fault -> notes.add(manifest.remark("/spec/mappings", fault))));
     return new TreeCheck(tree.inForce(), problems, notes);
   }
 

@@ -11,12 +11,11 @@ import dev.berth.core.plan.EvictionAnswer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the truth, takes writes, and tells its watchers. */
@@ -107,19 +106,16 @@ public final class ApiServer {
     }
   }
 
+  /** Does nothing to a pod that is gone, or that the edit leaves as it is. */
+  public void edit(PodRef ref, UnaryOperator<PodInfo> edit) {
+    PodInfo pod = facts.pod(ref.uid());
+    if (pod != null && !edit.apply(pod).equals(pod)) {
+      putPod(edit.apply(pod));
+    }
+  }
+
   public void annotate(PodInfo pod, String key, String value) {
-    Map<String, String> annotations = new HashMap<>(pod.annotations());
-    annotations.put(key, value);
-    putPod(
-        new PodInfo(
-            pod.ref(),
-            pod.managed(),
-            pod.createdAt(),
-            pod.labels(),
-            annotations,
-            pod.owner(),
-            pod.spec(),
-            pod.status()));
+    putPod(pod.withAnnotation(key, value));
   }
 
   public void resize(PodInfo pod, Resources requests) {

@@ -15,13 +15,16 @@ import dev.berth.simulator.cluster.Pods;
 import dev.berth.simulator.cluster.Workload;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +35,7 @@ final class Census {
   private final Shares shares;
   private final PlanSnapshot plan;
   private final List<Unit> units = new ArrayList<>();
+  private final Set<PodInfo> disagreeing = new HashSet<>();
   private final Map<String, Unit> byUid = new HashMap<>();
   private final Map<Unit, Set<Reason>> obstacles = new HashMap<>();
 
@@ -65,6 +69,16 @@ final class Census {
     return pod.ref().namespace() + "/" + (name != null ? name : pod.ref().name());
   }
 
+  /** The oldest running member of each gang that is not done, by workload. */
+  static Map<String, PodInfo> leadersAmong(Collection<PodInfo> pods) {
+    Map<String, PodInfo> leaders = new HashMap<>();
+    pods.stream()
+        .filter(pod -> pod.managed() && Pods.isOnNode(pod) && Pods.isLive(pod) && minPods(pod) > 0)
+        .sorted(Comparator.comparing(PodInfo::createdAt).thenComparing(pod -> pod.ref().name()))
+        .forEach(pod -> leaders.putIfAbsent(workloadOf(pod), pod));
+    return leaders;
+  }
+
   private static @Nullable String controllerOf(PodInfo pod) {
     Owner owner = pod.owner();
     if (owner == null) {
@@ -93,24 +107,48 @@ final class Census {
             .thenComparing(pod -> pod.ref().name()));
     long succeeded = all.stream().filter(pod -> hasSucceededBeside(pod, live)).count();
     int needed = (int) Math.max(0, minPods(all.get(0)) - succeeded);
-    String queue = shares.queueOf(all.get(0));
-    List<PodInfo> members = live.subList(0, Math.min(needed, live.size()));
+    List<PodInfo> members =
+        needed == 0 ? List.of() : agreeing(live).stream().limit(needed).toList();
     Unit gang = null;
     if (!members.isEmpty()) {
       int priority = members.stream().mapToInt(this::priorityOf).max().orElseThrow();
-      gang = new Unit(queue, workload, age, priority, members, needed, null);
+      gang =
+          new Unit(shares.queueOf(members.get(0)), workload, age, priority, members, needed, null);
       units.add(gang);
     }
-    int ceiling =
-        live.stream()
-            .filter(Drivers::isDriver)
-            .mapToInt(this::priorityOf)
-            .max()
-            .orElse(Integer.MAX_VALUE);
-    for (PodInfo pod : live.subList(members.size(), live.size())) {
+    for (PodInfo pod : live.stream().filter(it -> !members.contains(it)).toList()) {
+      String queue = shares.queueOf(pod);
+      int ceiling =
+          live.stream()
+              .filter(it -> Drivers.isDriver(it) && shares.queueOf(it).equals(queue))
+              .mapToInt(this::priorityOf)
+              .max()
+              .orElse(Integer.MAX_VALUE);
       int priority = Math.min(priorityOf(pod), gang == null ? ceiling : gang.priority);
       units.add(new Unit(queue, workload, age, priority, List.of(pod), 0, gang));
     }
+  }
+
+  /** After a move, a new pod has its template's label, and may ask for another queue. */
+  private List<PodInfo> agreeing(List<PodInfo> live) {
+    Doors doors = new Doors(facts);
+    List<PodInfo> able =
+        live.stream()
+            .filter(
+                pod ->
+                    Pods.isOnNode(pod)
+                        || !(doors.asksForUnknown(pod) || doors.asksForForbidden(pod)))
+            .toList();
+    if (able.isEmpty()) {
+      return live;
+    }
+    PodInfo leader = able.get(0);
+    List<PodInfo> others =
+        able.stream()
+            .filter(pod -> Pods.isWaiting(pod) && !doors.queueOf(pod).equals(doors.queueOf(leader)))
+            .toList();
+    disagreeing.addAll(others.isEmpty() || Pods.isOnNode(leader) ? others : able);
+    return able.stream().filter(pod -> !others.contains(pod)).toList();
   }
 
   /** Which of its waiting pods make up a gang is the planner's choice. */
@@ -129,7 +167,7 @@ final class Census {
   }
 
   /** Zero where there is no gang, and negative where the annotation is invalid. */
-  private static int minPods(PodInfo pod) {
+  static int minPods(PodInfo pod) {
     String text = pod.annotations().getOrDefault(Keys.MIN_PODS, "0");
     for (Workload.Scheduler other : Workload.Scheduler.values()) {
       text =
@@ -141,13 +179,18 @@ final class Census {
 
   private int priorityOf(PodInfo pod) {
     String asked = pod.annotations().get(Keys.PRIORITY);
-    int own = new Options(facts, shares.queueOf(pod)).priorityOf(pod);
+    Options options = optionsOf(new Doors(facts).queueOf(pod));
+    int own = options.priorityOf(pod);
     if (asked == null) {
       return own;
     }
-    QueueSpec queue = Pools.specOf(facts, shares.queueOf(pod));
-    Integer most = queue == null ? null : queue.maxPriority();
-    return Math.min(Integer.parseInt(asked), most == null ? own : most);
+    int most =
+        options.path.stream()
+            .map(QueueSpec::maxPriority)
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(own);
+    return Math.min(Integer.parseInt(asked), most);
   }
 
   Options optionsOf(String queue) {
@@ -187,6 +230,7 @@ final class Census {
       addIf(found, Reason.POD_TOO_LARGE, !unit.isStandIn() && options.isTooLarge(pod));
       addIf(found, Reason.INVALID_ANNOTATION, !unit.isStandIn() && options.forbidsPlacementOf(pod));
       addIf(found, Reason.INVALID_ANNOTATION, minPods(pod) < 0);
+      addIf(found, Reason.MEMBERS_DISAGREE, disagreeing.contains(pod));
       addIf(found, Reason.GATED, pod.spec().gated());
       addIf(
           found,
@@ -221,7 +265,13 @@ final class Census {
   private boolean isNewInAStoppedQueue(Unit unit) {
     return shares.lineage().of(unit.queue).stream()
             .map(level -> Pools.specOf(facts, level))
-            .anyMatch(spec -> spec != null && spec.state() == QueueState.STOPPED)
+            
+            .anyMatch(
+                spec ->
+                    spec != null
+                        && (spec.state() == QueueState.STOPPED
+                            || (spec.parent() != null
+                                && shares.lineage().of(spec.name()).size() == 1)))
         && facts.pods().stream()
             .filter(pod -> pod.managed() && workloadOf(pod).equals(unit.workload))
             .filter(pod -> shares.queueOf(pod).equals(unit.queue))

@@ -7,6 +7,7 @@ import dev.berth.core.model.EvictionTimes;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus.Phase;
+import dev.berth.core.plan.Action;
 import dev.berth.core.plan.PlanSnapshot;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.core.plan.Planner;
@@ -57,6 +58,7 @@ final class Knowledge implements Watcher {
 
   List<ReservationReport> reservations = List.of();
 
+  private final Edits edits = new Edits(facts);
   private final InstantSource clock;
   private final Collection<Workload> turnedDown;
   private final Map<String, Instant> firstSeen = new HashMap<>();
@@ -73,8 +75,14 @@ final class Knowledge implements Watcher {
   }
 
   void learn(Change change) {
+    change.tell(edits);
     change.tell(facts);
     change.tell(this);
+    forgetConclusions();
+  }
+
+  void learnVerdicts(List<Action> actions) {
+    edits.settle(actions);
     forgetConclusions();
   }
 
@@ -119,6 +127,7 @@ final class Knowledge implements Watcher {
   void sawInFilter(PodInfo pod) {
     if (facts.pod(pod.ref().uid()) == null) {
       learn(new Change(Change.Kind.POD, to -> to.putPod(pod)));
+      learnVerdicts(List.of());
       knownFromFilter.put(pod.ref().uid(), pod.ref());
     }
   }
@@ -193,9 +202,12 @@ final class Knowledge implements Watcher {
   }
 
   EvictionTimes timesOf(String queue) {
-    QueueSpec spec = Pools.specOf(facts, queue);
+    List<QueueSpec> path = new Options(facts, queue).path;
     EvictionTimes times = facts.policy().times();
-    return spec == null ? times : times.overriddenBy(spec.times());
+    for (int i = path.size() - 1; i >= 0; i--) {
+      times = times.overriddenBy(path.get(i).times());
+    }
+    return times;
   }
 
   /** Who the pod is marked for, or is about to be; empty if nobody. */

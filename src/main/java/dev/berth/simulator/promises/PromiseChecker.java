@@ -82,6 +82,11 @@ public final class PromiseChecker implements Referee {
   }
 
   @Override
+  public void took(List<Action> actions) {
+    term().known().learnVerdicts(actions);
+  }
+
+  @Override
   public void answered(PodRef pod, EvictionAnswer answer) {
     if (answer == EvictionAnswer.REFUSED || answer == EvictionAnswer.UNKNOWN) {
       term().known().evicting.remove(pod.uid());

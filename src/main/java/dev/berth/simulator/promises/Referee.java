@@ -23,6 +23,9 @@ public interface Referee {
 
   default void told(Change change) {}
 
+  /** The planner has taken in the change that it was last told, and answered with these. */
+  default void took(List<Action> actions) {}
+
   default void answered(PodRef pod, EvictionAnswer answer) {}
 
   default void decided(Decision decision) {}

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A partition's capacity, and what each queue is guaranteed and allowed of it. A question about a
@@ -27,6 +28,7 @@ final class Shares {
   private final Set<String> covered = new TreeSet<>();
   private final Lineage lineage;
   private final Guarantees guarantees;
+  private @Nullable Map<String, PodInfo> leaders;
 
   Shares(Facts facts) {
     this(facts, PartitionSpec.DEFAULT, new HashMap<>());
@@ -95,8 +97,19 @@ final class Shares {
     return capacity;
   }
 
+  /** The pods of a gang that runs are charged with its oldest running member. */
   String queueOf(PodInfo pod) {
-    return Pools.qualified(new Doors(facts).queueOf(pod), pools.ofPod(pod));
+    
+    PodInfo leader =
+        Census.minPods(pod) > 0 && Pods.isLive(pod) ? leaders().get(Census.workloadOf(pod)) : null;
+    PodInfo charged = leader == null ? pod : leader; return Pools.qualified(new Doors(facts).queueOf(charged), pools.ofPod(charged));
+  }
+
+  private Map<String, PodInfo> leaders() {
+    if (leaders == null) {
+      leaders = Census.leadersAmong(facts.pods());
+    }
+    return leaders;
   }
 
   boolean coversNothing() {
@@ -131,6 +144,13 @@ final class Shares {
   /** Whether the seats alone pass a maximum, in a resource that is requested. */
   boolean isAboveMaximum(String queue, Collection<Seat> seats, Resources requests) {
     return !staysWithinMaximums(queue, seats, Resources.NONE, requests.names());
+  }
+
+  /** The same, leaving the queue's ancestors out. */
+  boolean isAboveOwnMaximum(String queue, Collection<Seat> seats, Resources requests) {
+    Resources used = usage(queue, seats);
+    return requests.names().stream()
+        .anyMatch(name -> used.get(name) > guarantees.maximum(queue, name));
   }
 
   private boolean staysWithinMaximums(

@@ -101,7 +101,8 @@ class LiveChangesTest {
     assertThat(warnings(Reason.MOVE_REFUSED))
         .hasSize(2)
         .allSatisfy(it -> assertThat(it).startsWith("It stays in queue b: ").contains(cause));
-    assertThat(rig.actions).contains(new Action.NoteRefusedMove(job("j1").info().ref(), "b>" + to));
+    assertThat(rig.actions)
+        .contains(new Action.Note(job("j1").info().ref(), Keys.REFUSED_MOVE, "b>" + to));
     PlannerRig restarted = cluster().add(moved("j1", to).annotation(Keys.REFUSED_MOVE, "b>" + to));
     assertThat(boundPods(restarted)).isEqualTo(Map.of("top", 1, "b", 1));
   }
@@ -115,10 +116,13 @@ class LiveChangesTest {
     rig.add(pod("p", cpus(1)).in("a").on("n").label(kueue, "b"));
 
     assertThat(boundPods(rig)).isEqualTo(Map.of("top", 3, "a", 2, "b", 1));
-    assertThat(rig.actions).contains(new Action.NoteRefusedMove(job("j1").info().ref(), "a>"));
+    assertThat(rig.actions)
+        .contains(new Action.Note(job("j1").info().ref(), Keys.REFUSED_MOVE, "a>"));
     var noted = job("j1").on("n").label(kueue, "small").annotation(Keys.REFUSED_MOVE, "a>");
     assertThat(boundPods(rig.add(noted))).doesNotContainKey("small");
     assertThat(boundPods(cluster().add(noted))).isEqualTo(Map.of("top", 1, "a", 1));
+    assertThat(boundPods(cluster().add(noted).add(noted.label(kueue, "b"))))
+        .isEqualTo(Map.of("top", 1, "b", 1));
   }
 
   @Test

@@ -1,0 +1,60 @@
+package dev.berth.core.plan;
+
+import dev.berth.core.decision.Reason;
+import dev.berth.core.model.Keys;
+import dev.berth.core.model.PodInfo;
+import dev.berth.core.queue.QueueOptions;
+import dev.berth.core.state.Hold;
+import dev.berth.core.state.Pod;
+import dev.berth.core.state.PodOptions;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a running borrower evictable. A unit that is not goes to the front of its queue, so one
+ * that became so after starting would push others out of the guarantee.
+ */
+final class LatePins {
+  private final World world;
+  private final Reporter reporter;
+
+  LatePins(World world, Reporter reporter) {
+    this.world = world;
+    this.reporter = reporter;
+  }
+
+  /** The pod as it is to be planned. */
+  PodInfo checked(PodInfo seen, @Nullable Pod known) {
+    if (seen.annotations().containsKey(Keys.STAYS_EVICTABLE)) {
+      return seen.withAnnotation(Keys.EVICTABLE, "true");
+    }
+    if (known == null || !gainsPin(seen, known) || isEntitled(known)) {
+      return seen;
+    }
+    reporter.warn(
+        known,
+        Reason.STAYS_EVICTABLE,
+        "It stays evictable, since the guarantee of queue %s does not cover it"
+            .formatted(known.account().name()));
+    world.outbox().act(new Action.Note(seen.ref(), Keys.STAYS_EVICTABLE, "true"));
+    return seen.withAnnotation(Keys.EVICTABLE, "true");
+  }
+
+  private boolean gainsPin(PodInfo seen, Pod known) {
+    if (!seen.managed()
+        || !seen.status().isLive()
+        || !known.hasUnit()
+        || seen.annotations().equals(known.info().annotations())
+        || (seen.status().node() == null && !known.hasReached(Hold.Stage.PASSED))) {
+      return false;
+    }
+    QueueOptions options = world.queues().of(known.account()).options();
+    return options.pins(PodOptions.parse(seen.annotations()).evictable())
+        && !options.pins(known.options().evictable());
+  }
+
+  private boolean isEntitled(Pod pod) {
+    world.state().regroup();
+    world.ranking().refresh(() -> {});
+    return pod.unit().isEntitled();
+  }
+}
