@@ -1,4 +1,5 @@
 package dev.berth.cli;
+import dev.berth.cli.query.ReservationsCommand;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -54,7 +55,8 @@ public final class Berth {
           WorkloadsCommand.class,
           NodesCommand.class,
           DecisionsCommand.class,
-          StatusCommand.class,
+          ReservationsCommand.class,
+StatusCommand.class,
           WhatIfCommand.class);
 
   private static final List<Class<?>> OTHERS =

@@ -1,4 +1,5 @@
 package dev.berth.kube;
+import dev.berth.core.queue.ReservationReport;
 
 import dev.berth.core.model.Resources;
 import dev.berth.core.plan.Planner;
@@ -165,7 +166,8 @@ final class Planning implements AutoCloseable {
   }
 
   private record Figures(
-      PlacementFigures placement,
+      List<ReservationReport> reservations,
+PlacementFigures placement,
       List<QueueReport> queues,
       List<QueueControls> controls,
       Resources capacity,
@@ -174,7 +176,8 @@ final class Planning implements AutoCloseable {
       Map<NodeHold.Cause, Integer> heldNodes) {
     static Figures of(Planner planner) {
       return new Figures(
-          planner.placementFigures(),
+          planner.reservationReports(),
+planner.placementFigures(),
           planner.queueReports(),
           planner.view().controls(),
           planner.capacity(),
@@ -192,6 +195,7 @@ final class Planning implements AutoCloseable {
         metrics.flakyNodes(flakyNodes);
         metrics.isolatedNodes(isolatedNodes);
         metrics.heldNodes(heldNodes);
+metrics.reservations(reservations);
       }
     }
   }

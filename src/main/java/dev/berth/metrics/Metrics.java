@@ -1,4 +1,5 @@
 package dev.berth.metrics;
+import dev.berth.core.queue.ReservationReport;
 
 import static java.util.Objects.requireNonNull;
 
@@ -89,7 +90,8 @@ public final class Metrics {
   private final ParentMeters parents;
   private final ControlMeters controls;
   private final PlacementMeters placement;
-  private final Timer passes;
+  private final ReservationMeters reservations;
+private final Timer passes;
   private final Counter faults;
   private final Counter droppedEvents;
   private final Counter dropouts;
@@ -103,6 +105,7 @@ public final class Metrics {
     capacity =
         new ResourceGauges(registry, "berth.capacity", "What the queues share", Tags.empty());
     placement = new PlacementMeters(registry);
+reservations = new ReservationMeters(registry);
     passes = quickTimer("berth.plan.duration", "Time of one pass of the planner", Tags.empty());
     faults = counter("berth.planner.faults", "Defects that the planner survived");
     droppedEvents =
@@ -221,7 +224,12 @@ public final class Metrics {
     placement.report(figures);
   }
 
-  public void decided(Decision decision) {
+  /** One caller only. */
+public void reservations(List<ReservationReport> reports) {
+reservations.report(reports);
+}
+
+public void decided(Decision decision) {
     decisions(decision.outcome(), decision.reason()).increment();
     if (decision.outcome() == Outcome.PLACED) {
       queue(decision.queue()).waited(decision.age());

@@ -26,7 +26,11 @@ public final class BerthResource {
     return new BerthResource("SchedulingPolicy", "default");
   }
 
-  public BerthResource namespaces(String... namespaces) {
+  public static BerthResource reservation(String name) {
+return new BerthResource("Reservation", name);
+}
+
+public BerthResource namespaces(String... namespaces) {
     return with("namespaces", List.of(namespaces));
   }
 

@@ -1,4 +1,7 @@
 package dev.berth.metrics;
+import dev.berth.cluster.BerthResource;
+import java.time.Duration;
+import java.time.Instant;
 
 import static dev.berth.cluster.BerthResource.queue;
 import static dev.berth.sandbox.FakeNode.GPU;
@@ -54,8 +57,10 @@ class PrometheusIT {
             .max(GPU, 6)
             .with("limits", "runningWorkloads", 5)
             .with("users", "limitFactor", 2),
-        queue("owner").with("parent", "lab").guarantee(GPU, 4).max(GPU, 6),
-        queue("guest"));
+        queue("owner").with("parent", "lab").guarantee(GPU, 4).max(GPU, 6).with("reservations", "maxShare", "50%"),
+        queue("guest"),
+        BerthResource.reservation("tomorrow").with("queue", "owner").with("resources", GPU, 2)
+          .with("start", Instant.now().plus(Duration.ofDays(1)).toString()).with("duration", "1h"));
     cluster.deploy(borrower, 8);
     cluster.create(borrower.budget(8));
     // A rate shows only what happens after the first scrape.

@@ -59,6 +59,10 @@ final class QueueDetail {
     add("Evictable", options.evictable() ? "yes" : "no");
     add("Placement", options.placement());
     add("Allowed placements", String.join(", ", options.allowedPlacements()));
+QueueItem.Bookable bookable = options.bookable();
+if (bookable != null) {
+add("Bookable", "%d%% at once, %d%% over a day".formatted(bookable.maxPercent(), bookable.maxDailyAveragePercent()));
+}
   }
 
   private void addLimits(QueueItem.Limits limits) {

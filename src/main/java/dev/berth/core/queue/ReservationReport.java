@@ -1,4 +1,5 @@
 package dev.berth.core.queue;
+import java.util.Locale;
 
 import dev.berth.core.model.Resources;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,10 @@ public record ReservationReport(
     OPEN,
     ENDED,
     /** It does not fit, or no longer does. It is judged again whenever that may have changed. */
-    REFUSED
+    REFUSED;
+
+    public String publicName() {
+      return name().charAt(0) + name().substring(1).toLowerCase(Locale.ROOT);
+    }
   }
 }

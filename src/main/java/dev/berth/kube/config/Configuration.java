@@ -54,7 +54,8 @@ public final class Configuration {
 
   public Configuration(PlannerLoop loop) {
     this.loop = loop;
-    others.add(new DeclaredObjects<>(new PolicyKind(), loop));
+    others.add(new DeclaredObjects<>(new ReservationKind(), loop));
+others.add(new DeclaredObjects<>(new PolicyKind(), loop));
   }
 
   public List<Mirror<?, ?>> mirrors(KubernetesClient client) {

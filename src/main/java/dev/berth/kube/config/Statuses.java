@@ -144,7 +144,11 @@ final class Statuses {
         "queue %s is stopped".formatted(stoppedAt));
   }
 
-  /** True if there is a message. */
+  JsonNode previous() {
+ return previous;
+ }
+
+/** True if there is a message. */
   Condition warning(String type, String reason, String message) {
     return condition(type, !message.isEmpty(), message.isEmpty() ? "AsExpected" : reason, message);
   }

@@ -96,7 +96,7 @@ public final class ReservationResource
   public record Status(
       @JsonPropertyDescription("The generation of the spec that Berth last read.")
           long observedGeneration,
-      @JsonPropertyDescription("Accepted, Clearing, Open, Ended, Refused, Cancelled or Invalid.")
+      @JsonPropertyDescription("Pending, Accepted, Clearing, Open, Ended, Refused or Invalid.")
           String phase,
       @JsonPropertyDescription("Accepted, whose message says why not.")
           @Nullable List<Condition> conditions,

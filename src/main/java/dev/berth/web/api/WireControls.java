@@ -1,4 +1,5 @@
 package dev.berth.web.api;
+import dev.berth.core.queue.ReservationLimits;
 
 import dev.berth.core.model.Placement;
 import dev.berth.core.queue.QueueOptions;
@@ -16,14 +17,16 @@ final class WireControls {
 
   static QueueItem.Options options(QueueOptions options) {
     QueueOptions.Placements placements = options.placements();
-    return new QueueItem.Options(
+    ReservationLimits caps = options.reservations();
+return new QueueItem.Options(
         options.order() == QueueOptions.Order.FAIR ? "Fair" : "Fifo",
         options.priorityFor(0),
         !options.pins(null),
         placements == null ? null : placements.usual().publicName(),
         placements == null
             ? List.of()
-            : placements.allowed().stream().map(Placement::publicName).toList());
+            : placements.allowed().stream().map(Placement::publicName).toList(),
+caps == null ? null : new QueueItem.Bookable(caps.maxPercent().intValue(), caps.averagePercent().intValue()));
   }
 
   static QueueItem.Limits limits(QueueControls queue) {

@@ -36,7 +36,11 @@ public record QueueItem(
       int defaultPriority,
       boolean evictable,
       @Meaning("Absent if the policy's holds") @Nullable String placement,
-      @Meaning("Empty if all are") List<String> allowedPlacements) {}
+      @Meaning("Empty if all are") List<String> allowedPlacements,
+ @Meaning("Absent if it takes no Reservations") @Nullable Bookable bookable) {}
+
+/** How much of the guarantee Reservations may book: at any instant, and on average over a day. */
+public record Bookable(int maxPercent, int maxDailyAveragePercent) {}
 
   /** A limit that is not set is absent. */
   public record Limits(

@@ -32,6 +32,7 @@ function settings({ name, parent, leaf, priority, state, stoppedBy, options, lim
       Evictable: options.evictable ? "Yes" : "No",
       Placement: options.placement,
       "Allowed placements": options.allowedPlacements.join(", "),
+      Bookable: options.bookable && `${options.bookable.maxPercent}% at once, ${options.bookable.maxDailyAveragePercent}% over a day`,
       Workloads: against(limits.workloads),
       "Running workloads": against(limits.runningWorkloads),
       "Drivers' share": limits.drivers && `${limits.drivers.percent}%`,

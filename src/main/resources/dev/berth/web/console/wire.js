@@ -13,7 +13,8 @@
  *   guarantee: Quantities, maximum: Quantities, usage: Quantities,
  *   borrowing: Quantities, waiting: Quantities, runningPods: number, waitingPods: number,
  *   entitledWaitingPods: number, warnings: string[], state: string, stoppedBy?: string,
- *   options: {order: string, defaultPriority: number, evictable: boolean, placement?: string, allowedPlacements: string[]},
+ *   options: {order: string, defaultPriority: number, evictable: boolean, placement?: string, allowedPlacements: string[],
+ *     bookable?: {maxPercent: number, maxDailyAveragePercent: number}},
  *   limits: {workloads?: Count, runningWorkloads?: Count, largestPod: Quantities,
  *     drivers?: {percent: number, usage: Quantities, maximum: Quantities}},
  *   userRules?: {by: string, minimumSharePercent: number, limitFactor?: number, workloads?: number, runningWorkloads?: number},
@@ -28,6 +29,10 @@
  *   queue: string, state: string, runningPods: number, waitingPods: number, minPods?: number,
  *   requests: Quantities, score?: number, entitled: boolean, entitledPods: number, pod: string,
  *   reason?: string, message?: string}} WorkloadItem
+ *
+ * @typedef {{name: string, queue: string, phase: string, refusal?: string, booked: Quantities,
+ *   opens?: string, closes?: string, every?: string, usage: Quantities, held: Quantities,
+ *   runningPods: number, waitingPods: number}} ReservationItem
  *
  * @typedef {{name: string, resource?: string, value: string}} Figure
  *

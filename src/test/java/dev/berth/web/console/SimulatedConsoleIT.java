@@ -1,4 +1,5 @@
 package dev.berth.web.console;
+import dev.berth.web.api.Booked;
 
 import static dev.berth.simulator.cluster.Workload.GPU;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -85,6 +86,17 @@ class SimulatedConsoleIT {
       tab.press("j", "j", "j", "Enter").shows("aside", "lab", "Fair", "2 of 5", "secret/bot");
       tab.shows("aside tr[data-key='lab/runner']", "At its limit").photograph("tree-queue");
       tab.press("Escape").has(0, "aside");
+      assertThat(tab.problems()).isEmpty();
+    }
+  }
+
+  @Test
+  void listsReservationsBelowTheQueues() throws Exception {
+    try (LocalConsole console = new LocalConsole(LocalConsole.sourceOf(Booked.start()));
+        Tab tab = chromium.open(console.url())) {
+      tab.visit("#/queues?queue=batch").has(3, ".reservations tbody tr").shows("aside", "75% at once");
+      tab.shows(".reservations", "Open", "every 24h", "maxShare allows 6").photograph("reservations");
+      tab.visit("#/queues?find=default").has(0, ".reservations");
       assertThat(tab.problems()).isEmpty();
     }
   }

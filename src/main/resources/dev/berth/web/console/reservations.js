@@ -1,0 +1,33 @@
+// The bookings of the queues that are shown, the soonest first.
+
+import { h } from "./dom.js";
+import { badge, queueName, table, time } from "./parts.js";
+import { amount, listed } from "./quantities.js";
+
+/** @typedef {import("./wire.js").ReservationItem} ReservationItem */
+
+const COLUMNS = ["Reservation", "Queue", "Window", "Booked", "Usage", "Held", "#Waiting"];
+const MOST_SHOWN = 100;
+/** @type {Record<string, string>} */
+const TONES = { Open: "good", Clearing: "wait", Refused: "bad" };
+
+/** @param {ReservationItem[]} all @param {string} find part of a queue's name */
+export function reservationList(all, find) {
+  const live = all
+    .filter(({ queue, opens }) => opens && queue.includes(find))
+    .sort((a, b) => Date.parse(a.opens ?? "") - Date.parse(b.opens ?? ""));
+  return live.length > 0 && h("section.reservations.stack", {},
+    h("h2", {}, "Reservations"),
+    table(COLUMNS, live.slice(0, MOST_SHOWN).map(row)),
+    live.length > MOST_SHOWN && h("p.quiet", {}, `These are the next ${MOST_SHOWN} of ${amount(live.length)}.`));
+}
+
+/** @param {ReservationItem} reservation */
+function row({ name, queue, phase, refusal, booked, opens = "", closes = "", every, usage, held, waitingPods }) {
+  return h("tr", { "data-key": name },
+    h("td", {}, name, " ", badge(phase, TONES[phase] ?? "quiet"), refusal && h("small", {}, refusal)),
+    h("td", {}, queueName(queue)),
+    h("td", {}, time(opens), " to ", time(closes), every && h("small", {}, `every ${every}`)),
+    [booked, usage, held].map((amounts) => h("td", {}, listed(amounts) || "–")),
+    h("td.number", {}, amount(waitingPods)));
+}
