@@ -22,6 +22,8 @@ policy: {}
 # The spec of each Queue by name (docs/queues.md). Like the policy, a Queue stays in the cluster
 # when it is taken out of these values, or the release is uninstalled.
 queues: {}
+# The spec of each Partition by name (docs/partitions.md). These stay in the cluster too.
+partitions: {}
 
 rbac:
   # Lets Berth patch nodes, for the policy's autoscaling.preventScaleDown (docs/autoscalers.md).

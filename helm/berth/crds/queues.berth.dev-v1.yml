@@ -40,6 +40,11 @@ spec:
           spec:
             description: "Whose pods come here, and what they may use."
             properties:
+              defaultPartition:
+                description: "The partition of pods without the label berth.dev/partition.\
+                  \ Default: the parent's, else default."
+                pattern: "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
+                type: "string"
               defaultPriority:
                 description: "The priority inside the queue of pods whose own is zero.\
                   \ Default: the parent's."
@@ -221,6 +226,41 @@ spec:
                   \ under the root. Only a leaf holds pods."
                 pattern: "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
                 type: "string"
+              partitions:
+                description: "The Partitions that it may use beside the default one,\
+                  \ with its guarantee and maximum in each. If left out, it may use\
+                  \ those of its parent."
+                items:
+                  properties:
+                    guarantee:
+                      additionalProperties:
+                        maxLength: 64
+                        minimum: 0.0
+                        pattern: "^[+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2}|\
+                          \ ?%|w)?$"
+                        x-kubernetes-preserve-unknown-fields: true
+                      description: "What the queue can always get there: quantities,\
+                        \ shares or weights, as in its own guarantee. The root's guarantee\
+                        \ is the partition."
+                      type: "object"
+                    max:
+                      additionalProperties:
+                        maxLength: 64
+                        minimum: 0.0
+                        pattern: "^[+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2}|\
+                          \ ?%|w)?$"
+                        x-kubernetes-preserve-unknown-fields: true
+                      description: "The most that it may use there. If left out, no\
+                        \ limit."
+                      type: "object"
+                    name:
+                      description: "The Partition."
+                      pattern: "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
+                      type: "string"
+                  required:
+                  - "name"
+                  type: "object"
+                type: "array"
               placement:
                 description: "How nodes are chosen for its pods. Default: the parent's,\
                   \ else the policy's."
@@ -375,6 +415,11 @@ spec:
               appliedSpec:
                 description: "The last valid spec, which is the one in force."
                 properties:
+                  defaultPartition:
+                    description: "The partition of pods without the label berth.dev/partition.\
+                      \ Default: the parent's, else default."
+                    pattern: "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
+                    type: "string"
                   defaultPriority:
                     description: "The priority inside the queue of pods whose own\
                       \ is zero. Default: the parent's."
@@ -559,6 +604,41 @@ spec:
                       \ is under the root. Only a leaf holds pods."
                     pattern: "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
                     type: "string"
+                  partitions:
+                    description: "The Partitions that it may use beside the default\
+                      \ one, with its guarantee and maximum in each. If left out,\
+                      \ it may use those of its parent."
+                    items:
+                      properties:
+                        guarantee:
+                          additionalProperties:
+                            maxLength: 64
+                            minimum: 0.0
+                            pattern: "^[+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2}|\
+                              \ ?%|w)?$"
+                            x-kubernetes-preserve-unknown-fields: true
+                          description: "What the queue can always get there: quantities,\
+                            \ shares or weights, as in its own guarantee. The root's\
+                            \ guarantee is the partition."
+                          type: "object"
+                        max:
+                          additionalProperties:
+                            maxLength: 64
+                            minimum: 0.0
+                            pattern: "^[+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2}|\
+                              \ ?%|w)?$"
+                            x-kubernetes-preserve-unknown-fields: true
+                          description: "The most that it may use there. If left out,\
+                            \ no limit."
+                          type: "object"
+                        name:
+                          description: "The Partition."
+                          pattern: "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
+                          type: "string"
+                      required:
+                      - "name"
+                      type: "object"
+                    type: "array"
                   placement:
                     description: "How nodes are chosen for its pods. Default: the\
                       \ parent's, else the policy's."
@@ -756,6 +836,37 @@ spec:
               observedGeneration:
                 description: "The generation of the spec that Berth last read."
                 type: "integer"
+              partitions:
+                description: "Its figures in each Partition that it may use. Those\
+                  \ above are of the default partition."
+                items:
+                  properties:
+                    demand:
+                      additionalProperties:
+                        type: "string"
+                      description: "What its pods that wait for this partition request."
+                      type: "object"
+                    guarantee:
+                      additionalProperties:
+                        type: "string"
+                      description: "The guarantee there, as quantities."
+                      type: "object"
+                    max:
+                      additionalProperties:
+                        type: "string"
+                      description: "The maximum there, as quantities."
+                      type: "object"
+                    name:
+                      description: "The Partition."
+                      type: "string"
+                    usage:
+                      additionalProperties:
+                        type: "string"
+                      description: "What the queue's pods and the room held for them\
+                        \ take up there."
+                      type: "object"
+                  type: "object"
+                type: "array"
               summary:
                 description: "The figures as text, for kubectl get."
                 properties:

@@ -131,8 +131,8 @@ spec:
                 description: "The generation of the spec that Berth last read."
                 type: "integer"
               phase:
-                description: "Accepted, Clearing, Open, Ended, Refused, Cancelled\
-                  \ or Invalid."
+                description: "Pending, Accepted, Clearing, Open, Ended, Refused or\
+                  \ Invalid."
                 type: "string"
               summary:
                 description: "The figures as text, for kubectl get."

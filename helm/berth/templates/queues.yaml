@@ -21,3 +21,14 @@ metadata:
     helm.sh/resource-policy: keep
 spec: {{- toYaml $spec | nindent 2 }}
 {{- end }}
+{{- range $name, $spec := .Values.partitions }}
+---
+apiVersion: berth.dev/v1alpha1
+kind: Partition
+metadata:
+  name: {{ quote $name }}
+  labels: {{- include "berth.labels" $ | nindent 4 }}
+  annotations:
+    helm.sh/resource-policy: keep
+spec: {{- toYaml $spec | nindent 2 }}
+{{- end }}

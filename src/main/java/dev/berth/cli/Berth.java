@@ -1,5 +1,4 @@
 package dev.berth.cli;
-import dev.berth.cli.query.ReservationsCommand;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -8,7 +7,9 @@ import dev.berth.cli.client.Preloading;
 import dev.berth.cli.importing.ImportCommand;
 import dev.berth.cli.query.DecisionsCommand;
 import dev.berth.cli.query.NodesCommand;
+import dev.berth.cli.query.PartitionsCommand;
 import dev.berth.cli.query.QueuesCommand;
+import dev.berth.cli.query.ReservationsCommand;
 import dev.berth.cli.query.StatusCommand;
 import dev.berth.cli.query.WhatIfCommand;
 import dev.berth.cli.query.WhyCommand;
@@ -55,8 +56,9 @@ public final class Berth {
           WorkloadsCommand.class,
           NodesCommand.class,
           DecisionsCommand.class,
+          PartitionsCommand.class,
           ReservationsCommand.class,
-StatusCommand.class,
+          StatusCommand.class,
           WhatIfCommand.class);
 
   private static final List<Class<?>> OTHERS =

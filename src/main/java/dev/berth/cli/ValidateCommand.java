@@ -9,6 +9,7 @@ import dev.berth.core.queue.Outline;
 import dev.berth.kube.config.Capacities;
 import dev.berth.kube.proposal.TreeCheck;
 import java.io.PrintWriter;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +25,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "validate",
-    description = "Judge Queues and the policy as the service would, and print the tree. Offline.")
+    description = "Judge Berth's resources as the service would, and print the tree. Offline.")
 final class ValidateCommand implements Callable<Integer> {
   @Spec CommandSpec command;
   @Mixin ManifestOptions files = new ManifestOptions();
@@ -40,8 +41,9 @@ final class ValidateCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     Map<String, Long> units = capacityInUnits();
-    TreeCheck check = TreeCheck.ofWholeTree(files.read());
+    TreeCheck check = TreeCheck.ofWholeTree(files.read()).withBookings(units, Instant.now());
     List<Outline.Row> rows = Outline.of(check.inForce(), units);
+    Map<String, List<Outline.Row>> partitions = Outline.ofPartitions(check.inForce());
     PrintWriter out = command.commandLine().getOut();
     if (output.isJson()) {
       ObjectMapper json = new ObjectMapper();
@@ -50,14 +52,16 @@ final class ValidateCommand implements Callable<Integer> {
               .put("valid", check.problems().isEmpty())
               .putPOJO("problems", check.problems())
               .putPOJO("notes", check.notes())
-              .putPOJO("queues", rows),
+              .putPOJO("queues", rows)
+              .putPOJO("partitions", partitions),
           out);
     } else if (!rows.isEmpty()) {
-      new Table<Outline.Row>()
-          .column("QUEUE", row -> "  ".repeat(row.depth()) + row.name())
-          .column("GUARANTEE", row -> line(row.guarantee()))
-          .column("MAX", row -> line(row.max()))
-          .print(rows, out);
+      print(rows, out);
+      partitions.forEach(
+          (name, shares) -> {
+            out.printf("%nIn partition %s:%n", name);
+            print(shares, out);
+          });
     }
     out.flush();
     PrintWriter err = command.commandLine().getErr();
@@ -65,6 +69,14 @@ final class ValidateCommand implements Callable<Integer> {
     check.problems().forEach(problem -> err.println(Text.printable(problem)));
     err.flush();
     return check.problems().isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
+  }
+
+  private static void print(List<Outline.Row> rows, PrintWriter out) {
+    new Table<Outline.Row>()
+        .column("QUEUE", row -> "  ".repeat(row.depth()) + row.name())
+        .column("GUARANTEE", row -> line(row.guarantee()))
+        .column("MAX", row -> line(row.max()))
+        .print(rows, out);
   }
 
   private Map<String, Long> capacityInUnits() {

@@ -14,7 +14,7 @@ import java.util.TreeSet;
 
 /** The result of an import: manifests, parents first, and what the user must be told. */
 public final class Import {
-  /** The annotation with a Queue's path in YARN, or its user in Storm. */
+  /** The annotation with a Queue's path or a Partition's label in YARN, or a user in Storm. */
   public static final String ORIGIN = "berth.dev/imported-from";
 
   private final List<ObjectNode> manifests = new ArrayList<>();
@@ -23,9 +23,17 @@ public final class Import {
 
   /** Adds a Queue, and returns its spec to be filled in. */
   public ObjectNode addQueue(String name, String origin) {
-    ObjectNode queue = add("Queue", name);
-    queue.withObjectProperty("metadata").putObject("annotations").put(ORIGIN, origin);
-    return queue.putObject("spec");
+    return specOf(add("Queue", name), origin);
+  }
+
+  /** Adds a Partition, and returns its spec to be filled in. */
+  public ObjectNode addPartition(String name, String origin) {
+    return specOf(add("Partition", name), origin);
+  }
+
+  private static ObjectNode specOf(ObjectNode manifest, String origin) {
+    manifest.withObjectProperty("metadata").putObject("annotations").put(ORIGIN, origin);
+    return manifest.putObject("spec");
   }
 
   /** Adds a Queue that the original did not have, and in which nothing starts. */

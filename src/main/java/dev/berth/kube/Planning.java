@@ -1,9 +1,10 @@
 package dev.berth.kube;
-import dev.berth.core.queue.ReservationReport;
 
 import dev.berth.core.model.Resources;
 import dev.berth.core.plan.Planner;
+import dev.berth.core.queue.PartitionReport;
 import dev.berth.core.queue.QueueReport;
+import dev.berth.core.queue.ReservationReport;
 import dev.berth.core.state.NodeHold;
 import dev.berth.core.view.PlacementFigures;
 import dev.berth.core.view.QueueControls;
@@ -166,8 +167,10 @@ final class Planning implements AutoCloseable {
   }
 
   private record Figures(
+      List<PartitionReport> partitions,
+      Map<String, List<QueueReport>> queuesByPartition,
       List<ReservationReport> reservations,
-PlacementFigures placement,
+      PlacementFigures placement,
       List<QueueReport> queues,
       List<QueueControls> controls,
       Resources capacity,
@@ -176,8 +179,10 @@ PlacementFigures placement,
       Map<NodeHold.Cause, Integer> heldNodes) {
     static Figures of(Planner planner) {
       return new Figures(
+          planner.partitionReports(),
+          planner.queueReportsByPartition(),
           planner.reservationReports(),
-planner.placementFigures(),
+          planner.placementFigures(),
           planner.queueReports(),
           planner.view().controls(),
           planner.capacity(),
@@ -195,7 +200,8 @@ planner.placementFigures(),
         metrics.flakyNodes(flakyNodes);
         metrics.isolatedNodes(isolatedNodes);
         metrics.heldNodes(heldNodes);
-metrics.reservations(reservations);
+        metrics.partitions(partitions, queuesByPartition);
+        metrics.reservations(reservations);
       }
     }
   }

@@ -1,5 +1,4 @@
 package dev.berth.metrics;
-import dev.berth.core.queue.ReservationReport;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,8 +7,10 @@ import dev.berth.core.decision.HoldLoss;
 import dev.berth.core.decision.Outcome;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Resources;
+import dev.berth.core.queue.PartitionReport;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.ReservationReport;
 import dev.berth.core.state.NodeHold;
 import dev.berth.core.view.PlacementFigures;
 import dev.berth.core.view.QueueControls;
@@ -90,8 +91,9 @@ public final class Metrics {
   private final ParentMeters parents;
   private final ControlMeters controls;
   private final PlacementMeters placement;
+  private final PartitionMeters partitions;
   private final ReservationMeters reservations;
-private final Timer passes;
+  private final Timer passes;
   private final Counter faults;
   private final Counter droppedEvents;
   private final Counter dropouts;
@@ -105,7 +107,8 @@ private final Timer passes;
     capacity =
         new ResourceGauges(registry, "berth.capacity", "What the queues share", Tags.empty());
     placement = new PlacementMeters(registry);
-reservations = new ReservationMeters(registry);
+    partitions = new PartitionMeters(registry);
+    reservations = new ReservationMeters(registry);
     passes = quickTimer("berth.plan.duration", "Time of one pass of the planner", Tags.empty());
     faults = counter("berth.planner.faults", "Defects that the planner survived");
     droppedEvents =
@@ -225,11 +228,16 @@ reservations = new ReservationMeters(registry);
   }
 
   /** One caller only. */
-public void reservations(List<ReservationReport> reports) {
-reservations.report(reports);
-}
+  public void reservations(List<ReservationReport> reports) {
+    reservations.report(reports);
+  }
 
-public void decided(Decision decision) {
+  /** One caller only. */
+  public void partitions(List<PartitionReport> reports, Map<String, List<QueueReport>> queues) {
+    partitions.report(reports, queues);
+  }
+
+  public void decided(Decision decision) {
     decisions(decision.outcome(), decision.reason()).increment();
     if (decision.outcome() == Outcome.PLACED) {
       queue(decision.queue()).waited(decision.age());

@@ -1,15 +1,16 @@
 package dev.berth.metrics;
-import java.util.stream.Collectors;
-import java.util.function.Function;
+
+import dev.berth.core.model.Resources;
+import dev.berth.core.queue.ReservationReport;
+import dev.berth.core.queue.ReservationReport.Phase;
 import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.micrometer.core.instrument.MeterRegistry;
-import dev.berth.core.queue.ReservationReport;
-import dev.berth.core.model.Resources;
-import io.micrometer.core.instrument.Tags;
-import dev.berth.core.queue.ReservationReport.Phase;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** The bookings, summed by queue, since their names come and go. */
 final class ReservationMeters {
@@ -23,32 +24,43 @@ final class ReservationMeters {
     this.registry = registry;
     for (Phase phase : Phase.values()) {
       Gauge.builder("berth.reservations", () -> counts.getOrDefault(phase, 0L))
-          .description("Reservations in each phase").tag("phase", phase.publicName()).register(registry);
+          .description("Reservations in each phase")
+          .tag("phase", phase.publicName())
+          .register(registry);
     }
   }
 
   /** Afterwards there are sums for exactly the queues and resources of accepted bookings. */
   void report(List<ReservationReport> reports) {
-    counts = reports.stream().collect(Collectors.groupingBy(ReservationReport::phase, Collectors.counting()));
-    Map<String, List<ReservationReport>> accepted = reports.stream()
-        .filter(it -> it.phase() != Phase.REFUSED && it.phase() != Phase.ENDED)
-        .collect(Collectors.groupingBy(it -> it.spec().queue()));
+    counts =
+        reports.stream()
+            .collect(Collectors.groupingBy(ReservationReport::phase, Collectors.counting()));
+    Map<String, List<ReservationReport>> accepted =
+        reports.stream()
+            .filter(it -> it.phase() != Phase.REFUSED && it.phase() != Phase.ENDED)
+            .collect(Collectors.groupingBy(it -> it.spec().queue()));
     accepted.keySet().forEach(queue -> queues.computeIfAbsent(queue, this::sumsOf));
-    queues.forEach((queue, sums) -> {
-      List<ReservationReport> its = accepted.getOrDefault(queue, List.of());
-      sums.booked().set(sum(its, it -> it.spec().resources()));
-      sums.usage().set(sum(its, ReservationReport::usage));
-      sums.held().set(sum(its, ReservationReport::held));
-    });
+    queues.forEach(
+        (queue, sums) -> {
+          List<ReservationReport> its = accepted.getOrDefault(queue, List.of());
+          sums.booked().set(sum(its, it -> it.spec().resources()));
+          sums.usage().set(sum(its, ReservationReport::usage));
+          sums.held().set(sum(its, ReservationReport::held));
+        });
     queues.keySet().retainAll(accepted.keySet());
   }
 
   /** A booking whose window is still far off counts as zero. */
-  private static Map<String, Long> sum(List<ReservationReport> reports, Function<ReservationReport, Resources> figure) {
+  private static Map<String, Long> sum(
+      List<ReservationReport> reports, Function<ReservationReport, Resources> figure) {
     Map<String, Long> sums = new HashMap<>();
     for (ReservationReport report : reports) {
       Resources amounts = report.phase() == Phase.ACCEPTED ? Resources.NONE : figure.apply(report);
-      report.spec().resources().names().forEach(name -> sums.merge(name, amounts.get(name), Long::sum));
+      report
+          .spec()
+          .resources()
+          .names()
+          .forEach(name -> sums.merge(name, amounts.get(name), Long::sum));
     }
     return sums;
   }
@@ -56,8 +68,11 @@ final class ReservationMeters {
   private Sums sumsOf(String queue) {
     Tags tags = Tags.of("queue", queue);
     return new Sums(
-        new ResourceGauges(registry, "berth.reservation.booked", "What clearing and open reservations book", tags),
-        new ResourceGauges(registry, "berth.reservation.usage", "What their bound pods request", tags),
-        new ResourceGauges(registry, "berth.reservation.held", "The room that is set aside for them", tags));
+        new ResourceGauges(
+            registry, "berth.reservation.booked", "What clearing and open reservations book", tags),
+        new ResourceGauges(
+            registry, "berth.reservation.usage", "What their bound pods request", tags),
+        new ResourceGauges(
+            registry, "berth.reservation.held", "The room that is set aside for them", tags));
   }
 }

@@ -91,7 +91,9 @@ public final class Queue {
   }
 
   public Queue partitions(QueuePartitions own) {
-    partitions = own; return this; }
+    partitions = own;
+    return this;
+  }
 
   /** Lets Reservations book its whole guarantee. */
   public Queue bookable() {

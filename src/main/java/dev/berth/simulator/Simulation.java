@@ -209,8 +209,10 @@ public final class Simulation {
             node.schedulable(),
             node.ready(),
             node.createdAt(),
-            node.marks())); }
- /** The cluster is not quiet before each window that opens or closes within a day has done so. */
+            node.marks()));
+  }
+
+  /** The cluster is not quiet before each window that opens or closes within a day has done so. */
   public Simulation apply(Reservation reservation) {
     ReservationSpec spec = reservation.build(world.timestamp());
     api.write(Change.Kind.RESERVATION, to -> to.putReservation(spec));

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** A Queue or policy as a user writes it, with none of the service's own classes. */
+/** One of Berth's resources as a user writes it, with none of the service's own classes. */
 public final class BerthResource {
   private final String kind;
   private final String name;
@@ -26,11 +26,18 @@ public final class BerthResource {
     return new BerthResource("SchedulingPolicy", "default");
   }
 
-  public static BerthResource reservation(String name) {
-return new BerthResource("Reservation", name);
-}
+  /** Takes the nodes that have its name in the label {@code pool}. */
+  public static BerthResource partition(String name, String mode) {
+    return new BerthResource("Partition", name)
+        .with("nodeSelector", "matchLabels", Map.of("pool", name))
+        .with("mode", mode);
+  }
 
-public BerthResource namespaces(String... namespaces) {
+  public static BerthResource reservation(String name) {
+    return new BerthResource("Reservation", name);
+  }
+
+  public BerthResource namespaces(String... namespaces) {
     return with("namespaces", List.of(namespaces));
   }
 

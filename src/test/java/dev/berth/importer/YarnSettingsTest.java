@@ -110,7 +110,7 @@ class YarnSettingsTest extends YarnFiles {
         imported(
                 TREE
                     + "root.gone.capacity=5; p.capacity=5; root.p.user-limit-factor=2;"
-                    + "root.p.reservable=true; root.p.accessible-node-labels=ssd; novelty=1",
+                    + "root.p.reservable=true; root.accessible-node-labels.ssd.maximum-capacity=50; novelty=1",
                 site("keystore.password=hunter2"))
             .report()
             .replace("\n  yarn.scheduler.capacity.", " ");
@@ -121,7 +121,7 @@ class YarnSettingsTest extends YarnFiles {
             "does not begin with root. p.capacity",
             "on a parent queue in YARN. root.p.user-limit-factor",
             "a leaf that is reservable. root.p.reservable",
-            "keep them apart. root.p.accessible-node-labels",
+            "has access to it. root.accessible-node-labels.ssd.maximum-capacity",
             "no such setting. novelty",
             "yarn.keystore.password")
         .doesNotContain("hunter2", "root.p.a.capacity");

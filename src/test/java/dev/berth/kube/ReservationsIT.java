@@ -1,28 +1,32 @@
 package dev.berth.kube;
-import dev.berth.cluster.BerthResource;
-import java.time.temporal.ChronoUnit;
+
+import static dev.berth.sandbox.FakeNode.GPU;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
 import dev.berth.cli.Cli;
-import java.time.Duration;
-import dev.berth.sandbox.FakeNode;
-import java.time.Instant;
-import dev.berth.core.model.Keys;
+import dev.berth.cluster.BerthResource;
+import dev.berth.cluster.Cluster;
 import dev.berth.cluster.PodHistory;
 import dev.berth.cluster.RealCluster;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-import static dev.berth.sandbox.FakeNode.GPU;
-import dev.berth.cluster.Cluster;
 import dev.berth.cluster.Workload;
+import dev.berth.core.model.Keys;
+import dev.berth.sandbox.FakeNode;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import org.junit.jupiter.api.Test;
 
 /** Bookings, from kubectl to running pods. */
 @RealCluster
 class ReservationsIT {
   private static final Duration PATIENCE = Duration.ofSeconds(60);
 
-  private final Workload borrower = Workload.named("guest", "sweep").gpus(1).graceSeconds(3).stopAfter("1h");
-  private final Workload batch = Workload.named("batch", "report").gpus(2).gang(2).label(Keys.RESERVATION, "nightly");
+  private final Workload borrower =
+      Workload.named("guest", "sweep").gpus(1).graceSeconds(3).stopAfter("1h");
+  private final Workload batch =
+      Workload.named("batch", "report").gpus(2).gang(2).label(Keys.RESERVATION, "nightly");
 
   /** Each victim takes its whole notice and grace period. The gang comes only at the opening. */
   @Test
@@ -36,19 +40,29 @@ class ReservationsIT {
 
     await().atMost(PATIENCE).until(() -> !Instant.now().isBefore(opens));
     PodHistory history = cluster.history();
-    assertThat(history.of(borrower, PodHistory.Change.MARKED)).hasSize(4).allSatisfy(mark -> {
-      assertThat(mark.at()).as("lent until shortly before").isAfter(opens.minusSeconds(21));
-      assertThat(mark.detail()).contains("nightly");
-    });
-    assertThat(history.of(borrower, PodHistory.Change.GONE)).hasSize(4).allMatch(gone -> gone.at().isBefore(opens));
+    assertThat(history.of(borrower, PodHistory.Change.MARKED))
+        .hasSize(4)
+        .allSatisfy(
+            mark -> {
+              assertThat(mark.at()).as("lent until shortly before").isAfter(opens.minusSeconds(21));
+              assertThat(mark.detail()).contains("nightly");
+            });
+    assertThat(history.of(borrower, PodHistory.Change.GONE))
+        .hasSize(4)
+        .allMatch(gone -> gone.at().isBefore(opens));
     assertThat(cluster.running(borrower)).hasSize(4);
 
     cluster.create(batch.job(2));
     cluster.awaitRunning(batch, 2);
     assertThat(history.of(borrower, PodHistory.Change.TERMINATING)).hasSize(4);
-    await().untilAsserted(() -> assertThat(new Kubectl(cluster).run("get", "bres"))
-        .containsPattern("nightly +batch +Open +\\S*gpu=4 +\\S*gpu=4 +" + opens + " for 15s"));
-    assertThat(Cli.run(cluster, "reservations").output()).containsPattern("nightly +batch +Open .* 2 +0");
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(new Kubectl(cluster).run("get", "bres"))
+                    .containsPattern(
+                        "nightly +batch +Open +\\S*gpu=4 +\\S*gpu=4 +" + opens + " for 15s"));
+    assertThat(Cli.run(cluster, "reservations").output())
+        .containsPattern("nightly +batch +Open .* 2 +0");
 
     await().atMost(PATIENCE).until(() -> status(cluster, "nightly", "phase").equals("Ended"));
     assertThat(history.harmTo(batch)).isEmpty();
@@ -63,9 +77,15 @@ class ReservationsIT {
     cluster.createAll(batch.pods(2));
     String pod = cluster.pods(batch).get(0).getMetadata().getName();
 
-    await().untilAsserted(() -> assertThat(Cli.run(cluster, "why", pod, "-nbatch").out()).contains("nightly opens at " + opens));
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(Cli.run(cluster, "why", pod, "-nbatch").out())
+                    .contains("nightly opens at " + opens));
     cluster.awaitRunning(batch, 2);
-    assertThat(cluster.history().of(batch, PodHistory.Change.BOUND)).hasSize(2).noneMatch(bound -> bound.at().isBefore(opens));
+    assertThat(cluster.history().of(batch, PodHistory.Change.BOUND))
+        .hasSize(2)
+        .noneMatch(bound -> bound.at().isBefore(opens));
   }
 
   @Test
@@ -73,14 +93,17 @@ class ReservationsIT {
     var nodes = FakeNode.racks(1, 2, node -> node.gpus(4));
     cluster.createAll(nodes);
     cluster.declare(bookable(8));
-    await().until(() -> Cli.run(cluster, "status", "-ojson").json().at("/counts/nodes").asInt() == 2);
+    await()
+        .until(() -> Cli.run(cluster, "status", "-ojson").json().at("/counts/nodes").asInt() == 2);
     Instant opens = Instant.now().plus(Duration.ofDays(1)).truncatedTo(ChronoUnit.SECONDS);
     cluster.declare(booking("a", 4, opens, "2h"));
     cluster.declare(booking("b", 4, opens, "2h"));
     cluster.declare(booking("c", 1, opens.plusSeconds(3600), "2h"));
     assertThat(status(cluster, "c", "conditions[0].reason")).isEqualTo("Refused");
-    assertThat(status(cluster, "c", "conditions[0].message")).contains("would have 9 nvidia.com/gpu booked");
-    assertThatThrownBy(() -> cluster.declare(booking("a", 2, opens, "2h"))).hasMessageContaining("cannot be changed");
+    assertThat(status(cluster, "c", "conditions[0].message"))
+        .contains("would have 9 nvidia.com/gpu booked");
+    assertThatThrownBy(() -> cluster.declare(booking("a", 2, opens, "2h")))
+        .hasMessageContaining("cannot be changed");
 
     cluster.client().resource(nodes.get(1)).delete();
 
@@ -99,15 +122,22 @@ class ReservationsIT {
   }
 
   private static BerthResource bookable(int gpus) {
-    return BerthResource.queue("batch").guarantee(GPU, gpus).with("reservations", "maxShare", "100%");
+    return BerthResource.queue("batch")
+        .guarantee(GPU, gpus)
+        .with("reservations", "maxShare", "100%");
   }
 
   private static BerthResource booking(String name, int gpus, Instant start, String duration) {
-    return BerthResource.reservation(name).with("queue", "batch").with("resources", GPU, gpus)
-        .with("start", start.toString()).with("duration", duration);
+    return BerthResource.reservation(name)
+        .with("queue", "batch")
+        .with("resources", GPU, gpus)
+        .with("start", start.toString())
+        .with("duration", duration);
   }
 
   private static String status(Cluster cluster, String name, String field) {
-    return new Kubectl(cluster).run("get", "bres", name, "-o", "jsonpath={.status." + field + "}").strip();
+    return new Kubectl(cluster)
+        .run("get", "bres", name, "-o", "jsonpath={.status." + field + "}")
+        .strip();
   }
 }

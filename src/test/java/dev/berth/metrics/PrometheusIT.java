@@ -1,7 +1,4 @@
 package dev.berth.metrics;
-import dev.berth.cluster.BerthResource;
-import java.time.Duration;
-import java.time.Instant;
 
 import static dev.berth.cluster.BerthResource.queue;
 import static dev.berth.sandbox.FakeNode.GPU;
@@ -9,11 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.berth.cluster.BerthResource;
 import dev.berth.cluster.Cluster;
 import dev.berth.cluster.RealCluster;
 import dev.berth.cluster.Workload;
 import dev.berth.sandbox.FakeNode;
 import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.MatchResult;
@@ -57,10 +57,22 @@ class PrometheusIT {
             .max(GPU, 6)
             .with("limits", "runningWorkloads", 5)
             .with("users", "limitFactor", 2),
-        queue("owner").with("parent", "lab").guarantee(GPU, 4).max(GPU, 6).with("reservations", "maxShare", "50%"),
-        queue("guest"),
-        BerthResource.reservation("tomorrow").with("queue", "owner").with("resources", GPU, 2)
-          .with("start", Instant.now().plus(Duration.ofDays(1)).toString()).with("duration", "1h"));
+        queue("owner")
+            .with("parent", "lab")
+            .guarantee(GPU, 4)
+            .max(GPU, 6)
+            .with("reservations", "maxShare", "50%"),
+        queue("guest")
+            .with(
+                "partitions",
+                List.of(
+                    Map.of("name", "fast", "guarantee", Map.of(GPU, 0), "max", Map.of(GPU, 1)))),
+        BerthResource.partition("fast", "Lendable"),
+        BerthResource.reservation("tomorrow")
+            .with("queue", "owner")
+            .with("resources", GPU, 2)
+            .with("start", Instant.now().plus(Duration.ofDays(1)).toString())
+            .with("duration", "1h"));
     cluster.deploy(borrower, 8);
     cluster.create(borrower.budget(8));
     // A rate shows only what happens after the first scrape.

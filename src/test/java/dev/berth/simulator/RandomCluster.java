@@ -120,7 +120,8 @@ final class RandomCluster {
       cluster.options.enable();
     }
     if (extras.contains(Extra.RESERVATIONS)) {
-      cluster.reservations.enable(); }
+      cluster.reservations.enable();
+    }
     if (extras.contains(Extra.MOVES)) {
       cluster.moves.enable();
     }

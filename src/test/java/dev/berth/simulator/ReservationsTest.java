@@ -26,7 +26,7 @@ class ReservationsTest {
   private static final Duration OPENS = Duration.ofMinutes(20);
   private static final Duration LASTS = Duration.ofMinutes(30);
   private static final Duration NOTICE = Duration.ofSeconds(60);
-  private static final Duration GRACE = Duration.ofSeconds(120);
+  private static final Duration GRACE = Duration.ofMinutes(2);
   private static final Duration SECOND = Duration.ofSeconds(1);
 
   private final Simulation simulation =

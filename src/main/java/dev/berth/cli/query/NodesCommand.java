@@ -27,12 +27,20 @@ public final class NodesCommand extends QueryCommand {
   @Option(names = "--rack", paramLabel = "NAME", description = "Only those in this rack.")
   @Nullable String rack;
 
+  @Option(names = "--partition", paramLabel = "NAME", description = "Only those in this partition.")
+  @Nullable String partition;
+
   @Option(names = "--queue", paramLabel = "NAME", description = "Only those that this queue uses.")
   @Nullable String queue;
 
   @Override
   JsonNode fetch() {
-    Route route = Route.to("nodes").with("zone", zone).with("rack", rack).with("queue", queue);
+    Route route =
+        Route.to("nodes")
+            .with("zone", zone)
+            .with("rack", rack)
+            .with("partition", partition)
+            .with("queue", queue);
     return service.ask(berth -> berth.list(route));
   }
 
@@ -42,6 +50,8 @@ public final class NodesCommand extends QueryCommand {
         Json.items(answer, NodeItem.class).stream().anyMatch(node -> node.flakyUntil() != null);
     boolean anyLevels =
         Json.items(answer, NodeItem.class).stream().anyMatch(node -> node.levels() != null);
+    boolean anyPool =
+        Json.items(answer, NodeItem.class).stream().anyMatch(node -> node.partition() != null);
     Table<NodeItem> table =
         new Table<NodeItem>()
             .column("NAME", NodeItem::name)
@@ -49,6 +59,7 @@ public final class NodesCommand extends QueryCommand {
             .column("RACK", NodeItem::rack)
             .columnIf(output.isWide(), "HOST", NodeItem::host)
             .columnIf(output.isWide() && anyLevels, "LEVELS", NodesCommand::levels)
+            .columnIf(anyPool, "PARTITION", NodeItem::partition)
             .column("SCHEDULABLE", NodeItem::schedulable)
             .columnIf(anyFlaky, "FLAKY-UNTIL", NodeItem::flakyUntil);
     for (String resource : resources(answer)) {

@@ -34,6 +34,16 @@ final class QueueDetail {
     }
     out.println();
     Table.align(detail.facts, out);
+    if (!queue.partitions().isEmpty()) {
+      out.println();
+      new Table<QueueItem.Share>()
+          .column("PARTITION", QueueItem.Share::partition)
+          .column("GUARANTEE", it -> Text.amounts(it.guarantee()))
+          .column("MAXIMUM", it -> Text.amounts(it.maximum()))
+          .column("USAGE", it -> Text.amounts(it.usage()))
+          .column("WAITING", it -> Text.amounts(it.waiting()))
+          .print(queue.partitions(), out);
+    }
     List<UserItem> users = queue.users();
     if (users != null && !users.isEmpty()) {
       out.println();
@@ -59,10 +69,13 @@ final class QueueDetail {
     add("Evictable", options.evictable() ? "yes" : "no");
     add("Placement", options.placement());
     add("Allowed placements", String.join(", ", options.allowedPlacements()));
-QueueItem.Bookable bookable = options.bookable();
-if (bookable != null) {
-add("Bookable", "%d%% at once, %d%% over a day".formatted(bookable.maxPercent(), bookable.maxDailyAveragePercent()));
-}
+    QueueItem.Bookable bookable = options.bookable();
+    if (bookable != null) {
+      add(
+          "Bookable",
+          "%d%% at once, %d%% over a day"
+              .formatted(bookable.maxPercent(), bookable.maxDailyAveragePercent()));
+    }
   }
 
   private void addLimits(QueueItem.Limits limits) {

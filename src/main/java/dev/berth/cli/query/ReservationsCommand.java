@@ -1,31 +1,43 @@
 package dev.berth.cli.query;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import org.jspecify.annotations.Nullable;
-import java.io.PrintWriter;
-import dev.berth.web.wire.ReservationItem;
-import dev.berth.cli.text.Table;
-import dev.berth.cli.text.Text;
 import dev.berth.cli.client.Json;
 import dev.berth.cli.client.Route;
+import dev.berth.cli.text.Table;
+import dev.berth.cli.text.Text;
+import dev.berth.web.wire.ReservationItem;
+import java.io.PrintWriter;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
-@Command(name = "reservations", description = "List the reservations: what is booked, when, and what is used.")
+@Command(
+    name = "reservations",
+    description = "List the reservations: what is booked, when, and what is used.")
 public final class ReservationsCommand extends QueryCommand {
   @Mixin ClusterScoped scope;
 
   @Option(names = "--queue", paramLabel = "NAME", description = "Only those that book this queue.")
   @Nullable String queue;
 
-  @Option(names = "--phase", paramLabel = "PHASE", description = "Only those that are Accepted, Clearing, Open, Ended or Refused.")
+  @Option(
+      names = "--phase",
+      paramLabel = "PHASE",
+      description = "Only those that are Accepted, Clearing, Open, Ended or Refused.")
   @Nullable String phase;
 
   @Override
   JsonNode fetch() {
-    return service.ask(berth -> berth.list(Route.to("reservations").with("queue", queue).with("phase", phase)));
+    return service.ask(
+        berth -> berth.list(Route.to("reservations").with("queue", queue).with("phase", phase)));
   }
 
   @Override
   void print(JsonNode answer, PrintWriter out) {
-    printList(answer, ReservationItem.class,
+    printList(
+        answer,
+        ReservationItem.class,
         new Table<ReservationItem>()
             .column("NAME", ReservationItem::name)
             .column("QUEUE", ReservationItem::queue)

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.berth.cli.text.Table;
 import dev.berth.cli.text.Text;
+import dev.berth.web.wire.ReservationItem;
 import dev.berth.web.wire.WhatIfAnswer;
 import dev.berth.web.wire.WhatIfAnswer.Affected;
 import dev.berth.web.wire.WhatIfAnswer.Eviction;
@@ -34,6 +35,15 @@ final class WhatIfReport {
 
   void print() {
     answer.workloads().forEach(this::print);
+    for (ReservationItem it : answer.reservations()) {
+      say(
+          "Reservation %s would be %s."
+              .formatted(
+                  it.name(),
+                  it.refusal() != null
+                      ? "refused: " + it.refusal()
+                      : it.opens() == null ? "over" : "accepted"));
+    }
     int victims = answer.evictions().size();
     say(
         victims == 0
@@ -65,6 +75,10 @@ final class WhatIfReport {
         answer.queues(),
         new Table<QueueChange>()
             .column("QUEUE", it -> it.name() + (it.without() == null ? " (new)" : ""))
+            .columnIf(
+                answer.queues().stream().anyMatch(it -> it.partition() != null),
+                "PARTITION",
+                QueueChange::partition)
             .column("RUNNING", it -> change(it, figures -> "" + figures.runningPods()))
             .column("WAITING", it -> change(it, figures -> "" + figures.waitingPods()))
             .column("GUARANTEE", it -> change(it, figures -> Text.amounts(figures.guarantee())))

@@ -16,9 +16,9 @@ import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.ScaleDownMarks;
 import dev.berth.core.queue.AccessSurvey;
+import dev.berth.core.queue.DeadMappings;
 import dev.berth.core.queue.PartitionReport;
 import dev.berth.core.queue.PartitionTree;
-import dev.berth.core.queue.DeadMappings;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueAccess;
 import dev.berth.core.queue.QueueReport;
@@ -38,9 +38,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -354,6 +354,16 @@ public final class Planner {
         .in(partition);
   }
 
+  /** Those of each declared partition, in name order. */
+  public SortedMap<String, List<QueueReport>> queueReportsByPartition() {
+    SortedMap<String, List<QueueReport>> reports = new TreeMap<>();
+    world.queues().partitions().stream()
+        .map(PartitionTree::partition)
+        .filter(name -> !name.equals(PartitionSpec.DEFAULT))
+        .forEach(name -> reports.put(name, queueReports(name)));
+    return reports;
+  }
+
   /** The queues that a namespace's pods may use, in name order. */
   public List<QueueAccess> accessOf(String namespace) {
     return AccessSurvey.of(world.queues(), namespace);
@@ -432,9 +442,6 @@ public final class Planner {
         state.nodeUsage(),
         queueReports(),
         PlanSnapshot.HeldNode.byName(state.nodeHolds()),
-        world.queues().partitions().stream()
-            .map(PartitionTree::partition)
-            .filter(name -> !name.equals(PartitionSpec.DEFAULT))
-            .collect(Collectors.toMap(name -> name, this::queueReports)));
+        queueReportsByPartition());
   }
 }

@@ -59,7 +59,7 @@ final class Reservations {
       return;
     }
     Instant now = world.now();
-    Resources capacity = world.state().topology().capacity();
+    Resources capacity = world.state().topology().partitions().rest().capacity();
     boolean due = !timers.isEmpty() && !timers.first().isAfter(now);
     boolean toJudge = toReassign || sharesChanged || due || !bookings.isJudgedFor(capacity);
     if (!toJudge && !review) {

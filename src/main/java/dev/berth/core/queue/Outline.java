@@ -6,8 +6,10 @@ import static java.util.Objects.requireNonNullElse;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Topology;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -17,9 +19,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,6 +83,35 @@ public final class Outline {
     return rows;
   }
 
+  /** For each partition that a queue lists, those that may use it, with their shares of it. */
+  public static SortedMap<String, List<Row>> ofPartitions(Collection<QueueSpec> specs) {
+    Map<String, QueueSpec> byName = new HashMap<>();
+    specs.forEach(spec -> byName.put(spec.name(), spec));
+    SortedMap<String, List<Row>> outlines = new TreeMap<>();
+    for (String partition : specs.stream().flatMap(Outline::listedBy).distinct().toList()) {
+      outlines.put(
+          partition,
+          of(specs.stream().map(spec -> spec.in(partition)).toList(), Map.of()).stream()
+              .filter(row -> mayUse(byName, row.name(), partition))
+              .toList());
+    }
+    return outlines;
+  }
+
+  /** The partitions that the queue lists itself. */
+  public static Stream<String> listedBy(QueueSpec spec) {
+    return requireNonNullElse(spec.partitions().listed(), List.<QueuePartitions.Share>of()).stream()
+        .map(QueuePartitions.Share::name);
+  }
+
+  private static boolean mayUse(Map<String, QueueSpec> byName, String queue, String partition) {
+    QueueSpec at = byName.get(queue);
+    while (at != null && at.partitions().listed() == null) {
+      at = byName.get(at.parent());
+    }
+    return at != null && at.partitions().shareOf(partition) != null;
+  }
+
   /** The cpu or memory that comes with another resource depends on the nodes, and is left out. */
   private static Map<String, Set<String>> namedAtOrUnder(Collection<QueueSpec> specs) {
     Map<String, QueueSpec> byName = new HashMap<>();
@@ -92,9 +125,33 @@ public final class Outline {
     return named;
   }
 
+  /** Why each booking is refused, by name. A resource whose capacity is not given is plentiful. */
+  public static Map<String, String> refusals(
+      Collection<QueueSpec> specs,
+      List<ReservationSpec> reservations,
+      Map<String, Long> capacity,
+      Instant now) {
+    QueueTree tree = new QueueTree();
+    Topology topology = resolve(tree, specs, capacity, LARGE);
+    reservations.forEach(tree.bookings()::put);
+    tree.bookings().judge(now, topology.capacity());
+    tree.bookings().update(now, window -> false, topology);
+    Map<String, String> refusals = new TreeMap<>();
+    tree.bookings()
+        .all()
+        .forEach(it -> refusals.compute(it.spec().name(), (name, none) -> it.refusal()));
+    return refusals;
+  }
+
   private static Map<String, Queue> resolved(
       Collection<QueueSpec> specs, Map<String, Long> capacity, long otherwise) {
     QueueTree tree = new QueueTree();
+    resolve(tree, specs, capacity, otherwise);
+    return tree.queues().stream().collect(Collectors.toMap(Queue::name, queue -> queue));
+  }
+
+  private static Topology resolve(
+      QueueTree tree, Collection<QueueSpec> specs, Map<String, Long> capacity, long otherwise) {
     ClusterState state = new ClusterState(new Assigner(tree));
     Map<String, Long> offered = new TreeMap<>(capacity);
     for (QueueSpec spec : specs) {
@@ -108,7 +165,7 @@ public final class Outline {
             state.putNode(
                 new NodeInfo(resource, Map.of(), List.of(), Resources.of(resource, amount), true)));
     tree.resolve(state.topology(), true);
-    return tree.queues().stream().collect(Collectors.toMap(Queue::name, queue -> queue));
+    return state.topology();
   }
 
   private static String format(String resource, long onSmall, long onLarge, boolean anyFixed) {

@@ -2,6 +2,7 @@ package dev.berth.core.queue;
 
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Resources;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -20,4 +21,14 @@ public record PartitionReport(
     Resources capacity,
     Resources usage,
     Resources lent,
-    Map<String, Integer> lostNodes) {}
+    Map<String, Integer> lostNodes) {
+  /** A sentence for each older Partition. */
+  public List<String> overlaps() {
+    return lostNodes.entrySet().stream()
+        .map(
+            lost ->
+                "the older Partition %s keeps %d of the nodes that it selects"
+                    .formatted(lost.getKey(), lost.getValue()))
+        .toList();
+  }
+}

@@ -2,8 +2,8 @@ package dev.berth.core.queue;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
-import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.EvictionTimes;
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Resources;
 import dev.berth.core.state.Account;
 import java.util.ArrayList;
@@ -128,7 +128,8 @@ public final class Queue {
       return own;
     }
     String inherited = parent == null ? PartitionSpec.DEFAULT : parent.defaultPartition();
-    return mayUse(inherited) ? inherited : PartitionSpec.DEFAULT; }
+    return mayUse(inherited) ? inherited : PartitionSpec.DEFAULT;
+  }
 
   /** Its own, else its nearest ancestor's. */
   @Nullable Integer maxPriority() {

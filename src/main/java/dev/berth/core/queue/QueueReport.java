@@ -1,8 +1,11 @@
 package dev.berth.core.queue;
 
 import dev.berth.core.model.Resources;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +33,20 @@ public record QueueReport(
     List<String> oversubscribed,
     boolean borrowingBlocked,
     Place place) {
+  /** Turns reports by partition into each queue's reports, by partition in name order. */
+  public static Map<String, SortedMap<String, QueueReport>> byQueue(
+      Map<String, List<QueueReport>> byPartition) {
+    Map<String, SortedMap<String, QueueReport>> queues = new HashMap<>();
+    byPartition.forEach(
+        (partition, reports) ->
+            reports.forEach(
+                report ->
+                    queues
+                        .computeIfAbsent(report.name(), name -> new TreeMap<>())
+                        .put(partition, report)));
+    return queues;
+  }
+
   /**
    * Where it stands in the tree. A parent's figures are those of all the queues under it.
    *

@@ -1,7 +1,7 @@
 package dev.berth.core.queue;
-import java.util.Locale;
 
 import dev.berth.core.model.Resources;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -78,4 +78,10 @@ public record ReservationSpec(
     }
     return new Window(opens, opens.plus(duration));
   }
+
+  /** The same booking, made at that time and not judged yet. */
+  public ReservationSpec asNew(Instant madeAt) {
+    return new ReservationSpec(
+        name, madeAt, queue, resources, pods, start, duration, repeat, false);
+  }
 }

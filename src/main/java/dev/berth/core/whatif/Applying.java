@@ -9,11 +9,13 @@ import dev.berth.core.model.Constraints;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Owner;
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodSpec;
 import dev.berth.core.plan.PlannerCopy;
 import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.ReservationSpec;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -50,6 +52,8 @@ final class Applying {
       Instant createdAt = ages.getOrDefault(queue.name(), rehearsal.timestamp());
       rehearsal.planner().putQueue(queue.withCreatedAt(createdAt));
     }
+    applyPartitions(proposal.partitions());
+    applyReservations(proposal.reservations());
     if (proposal.policy() != null) {
       rehearsal.planner().setPolicy(proposal.policy());
     }
@@ -74,6 +78,26 @@ final class Applying {
               : new Change(submission.pods().size(), 0, 0));
     }
     return changes;
+  }
+
+  private void applyPartitions(List<PartitionSpec> partitions) {
+    Map<String, Instant> ages =
+        copy.all(PartitionSpec.class).collect(toMap(PartitionSpec::name, PartitionSpec::createdAt));
+    for (PartitionSpec it : partitions) {
+      Instant createdAt = ages.getOrDefault(it.name(), rehearsal.timestamp());
+      rehearsal
+          .planner()
+          .putPartition(new PartitionSpec(it.name(), createdAt, it.selector(), it.mode()));
+    }
+  }
+
+  /** A Reservation cannot be edited, so one that differs from its namesake is a new one. */
+  private void applyReservations(List<ReservationSpec> reservations) {
+    Set<ReservationSpec> present =
+        copy.all(ReservationSpec.class).map(it -> it.asNew(Instant.EPOCH)).collect(toSet());
+    reservations.stream()
+        .filter(it -> !present.contains(it.asNew(Instant.EPOCH)))
+        .forEach(it -> rehearsal.planner().putReservation(it.asNew(rehearsal.timestamp())));
   }
 
   private static List<String> key(ClaimInfo claim) {

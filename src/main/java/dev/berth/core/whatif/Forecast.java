@@ -4,6 +4,7 @@ import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Why;
 import dev.berth.core.model.Policy;
 import dev.berth.core.queue.QueueReport;
+import dev.berth.core.queue.ReservationReport;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param victims the evictions that would not happen without it, earliest first
  * @param shifts what it means for workloads that it does not name, greatest loss first
  * @param queues those whose figures it changes
+ * @param reservations those that it names, and those whose verdict it changes
  */
 public record Forecast(
     Duration horizon,
@@ -23,7 +25,8 @@ public record Forecast(
     List<Fate> fates,
     List<Victim> victims,
     List<Shift> shifts,
-    List<QueueShift> queues) {
+    List<QueueShift> queues,
+    List<ReservationReport> reservations) {
 
   /**
    * How a submission ends up.
@@ -60,5 +63,5 @@ public record Forecast(
   public record Shift(String namespace, String name, String queue, int running, int evictions) {}
 
   /** A queue as it ends up without the proposal, if it exists, and with it. */
-  public record QueueShift(@Nullable QueueReport without, QueueReport with) {}
+  public record QueueShift(String partition, @Nullable QueueReport without, QueueReport with) {}
 }

@@ -1,8 +1,10 @@
 package dev.berth.core.whatif;
 
 import dev.berth.core.model.ClaimInfo;
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Policy;
 import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.ReservationSpec;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,5 +17,25 @@ import org.jspecify.annotations.Nullable;
 public record Proposal(
     List<Submission> submissions,
     List<QueueSpec> queues,
+    List<PartitionSpec> partitions,
+    List<ReservationSpec> reservations,
     @Nullable Policy policy,
-    List<ClaimInfo> claims) {}
+    List<ClaimInfo> claims) {
+  /** One that leaves the partitions and reservations as they are. */
+  public Proposal(
+      List<Submission> submissions,
+      List<QueueSpec> queues,
+      @Nullable Policy policy,
+      List<ClaimInfo> claims) {
+    this(submissions, queues, List.of(), List.of(), policy, claims);
+  }
+
+  /** Whether it has nothing that could change a plan. */
+  public boolean isEmpty() {
+    return submissions.isEmpty()
+        && queues.isEmpty()
+        && partitions.isEmpty()
+        && reservations.isEmpty()
+        && policy == null;
+  }
+}

@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Outcome;
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.Policy;
@@ -15,6 +16,8 @@ import dev.berth.core.plan.Lookup;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.plan.PlannerCopy;
 import dev.berth.core.queue.QueueReport;
+import dev.berth.core.queue.ReservationReport;
+import dev.berth.core.queue.ReservationSpec;
 import dev.berth.core.whatif.Forecast.Fate;
 import dev.berth.core.whatif.Forecast.QueueShift;
 import dev.berth.core.whatif.Forecast.Seat;
@@ -24,6 +27,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -31,6 +35,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.DoubleSupplier;
+import java.util.stream.Stream;
 
 /** Rehearses the future twice, with a proposal and without, and puts the difference down to it. */
 public final class WhatIf {
@@ -52,7 +57,8 @@ public final class WhatIf {
       List<Fate> fates,
       List<Victim> victims,
       Map<String, Shift> tallies,
-      List<QueueReport> queues) {}
+      Map<String, List<QueueReport>> queues,
+      List<ReservationReport> reservations) {}
 
   private final PlannerCopy copy;
   private final Proposal proposal;
@@ -86,12 +92,16 @@ public final class WhatIf {
         with.fates(),
         with.victims().stream().filter(it -> !evictedAnyway.contains(it.decision().pod())).toList(),
         shifts(without.tallies(), with.tallies()),
-        queueShifts(without.queues(), with.queues()));
+        with.queues().keySet().stream()
+            .flatMap(partition -> queueShifts(partition, without, with))
+            .toList(),
+        whatIf.verdicts(without, with));
   }
 
   private Run withProposal() {
     Rehearsal rehearsal = new Rehearsal(copy, this::checkTime);
     Map<Submission.Id, Applying.Change> changes = new Applying(copy, rehearsal).apply(proposal);
+    List<ReservationReport> bookings = firstVerdicts(rehearsal);
     Duration horizon = rehearsal.play(HORIZON, () -> timeUsed.getAsDouble() >= FIRST_SHARE);
     Map<Submission.Id, List<PodInfo>> own =
         Submission.podsOf(proposal.submissions(), rehearsal.pods());
@@ -104,12 +114,19 @@ public final class WhatIf {
       List<PodInfo> pods = submission.isManaged() ? own.get(submission.id()) : List.of();
       fates.add(fate(submission, change, requireNonNull(pods), starts, rehearsal.planner()));
     }
-    return summary(rehearsal, horizon, fates);
+    return summary(rehearsal, horizon, fates, bookings);
   }
 
   private Run withoutProposal(Duration horizon) {
     Rehearsal rehearsal = new Rehearsal(copy, this::checkTime);
-    return summary(rehearsal, rehearsal.play(horizon, () -> false), List.of());
+    List<ReservationReport> bookings = firstVerdicts(rehearsal);
+    return summary(rehearsal, rehearsal.play(horizon, () -> false), List.of(), bookings);
+  }
+
+  /** By the end a window may be over, and its verdict with it. */
+  private static List<ReservationReport> firstVerdicts(Rehearsal rehearsal) {
+    rehearsal.play(Duration.ZERO, () -> false);
+    return rehearsal.planner().reservationReports();
   }
 
   private void checkTime() {
@@ -151,7 +168,8 @@ public final class WhatIf {
         waiting.map(pod -> planner.why(pod.namespace(), pod.name())).orElse(null));
   }
 
-  private Run summary(Rehearsal rehearsal, Duration horizon, List<Fate> fates) {
+  private Run summary(
+      Rehearsal rehearsal, Duration horizon, List<Fate> fates, List<ReservationReport> bookings) {
     Set<PodRef> submitted =
         Submission.podsOf(proposal.submissions(), rehearsal.podsEverSeen()).values().stream()
             .flatMap(List::stream)
@@ -181,7 +199,27 @@ public final class WhatIf {
         tallies.merge(event.workload(), shift, (sum, more) -> add(sum, more, 1));
       }
     }
-    return new Run(horizon, fates, victims, tallies, rehearsal.planner().queueReports());
+    Planner planner = rehearsal.planner();
+    Map<String, List<QueueReport>> queues = new LinkedHashMap<>();
+    queues.put(PartitionSpec.DEFAULT, planner.queueReports());
+    queues.putAll(planner.queueReportsByPartition());
+    return new Run(horizon, fates, victims, tallies, queues, bookings);
+  }
+
+  private List<ReservationReport> verdicts(Run without, Run with) {
+    Set<String> named =
+        proposal.reservations().stream().map(ReservationSpec::name).collect(toSet());
+    Set<String> refusedAnyway =
+        without.reservations().stream()
+            .filter(it -> it.refusal() != null)
+            .map(it -> it.spec().name())
+            .collect(toSet());
+    return with.reservations().stream()
+        .filter(
+            it ->
+                named.contains(it.spec().name())
+                    || refusedAnyway.contains(it.spec().name()) == (it.refusal() == null))
+        .toList();
   }
 
   private static List<Shift> shifts(Map<String, Shift> without, Map<String, Shift> with) {
@@ -206,11 +244,12 @@ public final class WhatIf {
         sum.evictions() + sign * more.evictions());
   }
 
-  private static List<QueueShift> queueShifts(List<QueueReport> without, List<QueueReport> with) {
-    Map<String, QueueReport> before = without.stream().collect(toMap(QueueReport::name, it -> it));
-    return with.stream()
+  private static Stream<QueueShift> queueShifts(String partition, Run without, Run with) {
+    Map<String, QueueReport> before =
+        without.queues().getOrDefault(partition, List.of()).stream()
+            .collect(toMap(QueueReport::name, it -> it));
+    return with.queues().getOrDefault(partition, List.of()).stream()
         .filter(queue -> !queue.equals(before.get(queue.name())))
-        .map(queue -> new QueueShift(before.get(queue.name()), queue))
-        .toList();
+        .map(queue -> new QueueShift(partition, before.get(queue.name()), queue));
   }
 }

@@ -22,9 +22,11 @@ final class Leftovers {
               "^(auto-create-child-queue|auto-queue-creation-v2|leaf-queue-template)\\.",
               "Automatic queues are not imported. Declare them, or see namespaceQueues"),
           new Cause(
-              "node-label",
-              "Berth has no quotas for each node label, and lets any queue use any node. Taint the"
-                  + " labelled nodes to keep them apart"),
+              "^accessible-node-labels\\..+\\.(maximum-)?capacity$",
+              "The root has all of a label, and another queue has a share only if it has access to it"),
+          new Cause(
+              "^accessible-node-labels\\.", "A queue's limits are the same in every partition"),
+          new Cause("node-label", "A node is in a Partition by its Kubernetes labels"),
           new Cause(
               "^acl_\\w+_reservations$",
               "Kubernetes RBAC decides who may create and see Reservations"),

@@ -28,6 +28,7 @@ public final class YarnImporter {
   private final YarnQueue root;
   private final QueueNames names;
   private final YarnShares shares;
+  private final YarnLabels labels;
 
   private YarnImporter(
       Path file, @Nullable Path site, Identities identities, Collection<String> resources) {
@@ -38,7 +39,14 @@ public final class YarnImporter {
     this.settings = new Settings(all, result);
     this.root = YarnQueue.readTree(file.toString(), settings);
     this.names = new QueueNames(root);
-    this.shares = new YarnShares(file.toString(), root, settings, resources, result);
+    this.shares = YarnShares.ofDefaultPartition(file.toString(), root, settings, resources, result);
+    this.labels =
+        new YarnLabels(
+            root,
+            settings,
+            result,
+            (label, access) ->
+                YarnShares.ofLabel(file.toString(), root, label, access, resources, result));
   }
 
   /** {@code resources} are those that percentages and weights cover, beside cpu and memory. */
@@ -48,6 +56,7 @@ public final class YarnImporter {
   }
 
   private Import convert() {
+    labels.writePartitions();
     for (YarnQueue queue : root.subtree()) {
       if (!queue.isRoot()) {
         writeQueue(queue);
@@ -74,8 +83,9 @@ public final class YarnImporter {
     ObjectNode spec = result.addQueue(name, queue.path);
     queue.importedParent().ifPresent(parent -> spec.put("parent", names.of(parent)));
     YarnShares.Amounts amounts = shares.of(queue);
-    writeAmounts(spec, "guarantee", amounts.guarantee);
-    writeAmounts(spec, "max", amounts.max);
+    YarnShares.write(spec, "guarantee", amounts.guarantee);
+    YarnShares.write(spec, "max", amounts.max);
+    labels.writeTo(spec, queue);
     writeSubmitters(spec, queue);
     if (isStopped(queue) && queue.importedParent().filter(YarnImporter::isStopped).isEmpty()) {
       spec.put("state", "Stopped");
@@ -91,14 +101,10 @@ public final class YarnImporter {
     new YarnReservations(result).writeTo(spec, queue);
   }
 
-  private static void writeAmounts(ObjectNode spec, String field, Map<String, String> amounts) {
-    amounts.forEach((resource, amount) -> spec.withObjectProperty(field).put(resource, amount));
-  }
-
   /** Without it, the siblings' weights would take up what YARN guaranteed to nobody. */
   private void writeUnassigned(YarnQueue parent) {
     Map<String, String> weights = shares.of(parent).unassigned;
-    if (weights.isEmpty()) {
+    if (weights.isEmpty() && !labels.leavesUnassigned(parent)) {
       return;
     }
     String name = names.claim((parent.isRoot() ? "" : names.of(parent)) + "-unassigned");
@@ -106,7 +112,8 @@ public final class YarnImporter {
     if (!parent.isRoot()) {
       spec.put("parent", names.of(parent));
     }
-    writeAmounts(spec, "guarantee", weights);
+    YarnShares.write(spec, "guarantee", weights);
+    labels.writeUnassigned(spec, parent);
     result.note(
         "The stopped queue %s stands for what the children of %s leave over. Others may borrow it"
             .formatted(name, parent.path));

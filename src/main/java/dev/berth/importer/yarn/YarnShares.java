@@ -6,6 +6,7 @@ import static java.math.BigDecimal.ZERO;
 import static java.math.MathContext.DECIMAL64;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.berth.core.model.Resources;
 import dev.berth.importer.Figures;
 import dev.berth.importer.Import;
@@ -23,6 +24,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 
 /** Checks the capacities as YARN would, and restates them as guarantees and maximums. */
 final class YarnShares {
@@ -40,6 +42,11 @@ final class YarnShares {
     private Capacity capacity = Capacity.UNSET;
     private Capacity maximum = Capacity.UNSET;
     private Optional<BigDecimal> fraction = Optional.empty();
+    private boolean guaranteesAny;
+
+    boolean guaranteesAny() {
+      return guaranteesAny;
+    }
 
     /** Its part of the cluster's memory, if that does not depend on the cluster's size. */
     Optional<BigDecimal> fraction() {
@@ -77,46 +84,79 @@ final class YarnShares {
   private final Map<YarnQueue, Amounts> amounts = new HashMap<>();
   private final List<String> problems = new ArrayList<>();
 
+  private YarnShares() {}
+
   /** {@code extraResources} are shared by percentages and weights, as cpu and memory are. */
-  YarnShares(
+  static YarnShares ofDefaultPartition(
       String file,
       YarnQueue root,
       Settings settings,
       Collection<String> extraResources,
       Import result) {
-    Set<String> resources = new TreeSet<>(List.of(Resources.CPU, Resources.MEMORY));
-    resources.addAll(extraResources);
     boolean legacy =
         settings
             .use(Settings.PREFIX + "legacy-queue-mode.enabled")
             .map(Setting::isTrue)
             .orElse(true);
+    YarnShares shares = new YarnShares();
     for (YarnQueue queue : root.subtree()) {
-      Amounts own = queue.isRoot() ? new Amounts() : read(queue, result);
-      amounts.put(queue, own);
+      shares.amounts.put(queue, queue.isRoot() ? new Amounts() : read(queue, "", result));
+      if (legacy && !queue.isLeaf()) {
+        shares.problems.addAll(SiblingRules.problems(queue, settings));
+      }
+    }
+    return shares.divided(root, extraResources, file + ": ");
+  }
+
+  /** A queue without access to the label has no share of it, whatever its settings say. */
+  static YarnShares ofLabel(
+      String file,
+      YarnQueue root,
+      String label,
+      Predicate<YarnQueue> hasAccess,
+      Collection<String> extraResources,
+      Import result) {
+    String prefix = YarnLabels.ACCESSIBLE + "." + label + ".";
+    YarnShares shares = new YarnShares();
+    for (YarnQueue queue : root.subtree()) {
+      shares.amounts.put(
+          queue,
+          queue.isRoot() || !hasAccess.test(queue) ? new Amounts() : read(queue, prefix, result));
+    }
+    return shares.divided(root, extraResources, "%s: for label %s, ".formatted(file, label));
+  }
+
+  private YarnShares divided(YarnQueue root, Collection<String> extraResources, String where) {
+    Set<String> resources = new TreeSet<>(List.of(Resources.CPU, Resources.MEMORY));
+    resources.addAll(extraResources);
+    for (Amounts own : amounts.values()) {
       resources.addAll(own.capacity.vector().keySet());
       resources.addAll(own.maximum.vector().keySet());
-      if (legacy && !queue.isLeaf()) {
-        problems.addAll(SiblingRules.problems(queue, settings));
-      }
     }
     for (String resource : resources) {
       if (problems.isEmpty()) {
         divide(root, resource, Size.CLUSTER, Size.CLUSTER);
       }
     }
-    InvalidImport.throwIfAny(problems.stream().map(problem -> file + ": " + problem).toList());
+    InvalidImport.throwIfAny(problems.stream().map(problem -> where + problem).toList());
+    return this;
+  }
+
+  static void write(ObjectNode spec, String field, Map<String, String> amounts) {
+    amounts.forEach((resource, amount) -> spec.withObjectProperty(field).put(resource, amount));
   }
 
   Amounts of(YarnQueue queue) {
     return requireNonNull(amounts.get(queue));
   }
 
-  private static Amounts read(YarnQueue queue, Import result) {
+  private static Amounts read(YarnQueue queue, String prefix, Import result) {
     Amounts own = new Amounts();
-    queue.use("capacity").ifPresent(setting -> own.capacity = Capacity.parse(setting, result));
     queue
-        .use("maximum-capacity")
+        .use(prefix + "capacity")
+        .ifPresent(setting -> own.capacity = Capacity.parse(setting, result));
+    queue
+        .use(prefix + "maximum-capacity")
         .filter(setting -> !setting.text().matches("-1(\\.0*)?"))
         .ifPresent(
             setting -> {
@@ -177,6 +217,7 @@ final class YarnShares {
   private void assign(YarnQueue queue, String resource, Part part, Size size, Size parentMax) {
     Amounts own = of(queue);
     own.guarantee.put(resource, part.text(resource));
+    own.guaranteesAny |= part.value().signum() > 0;
     if (resource.equals(Resources.MEMORY) && size.fixed().signum() == 0) {
       own.fraction = Optional.of(size.fraction());
     }

@@ -30,14 +30,17 @@ public final class Configuration {
     final List<Declared<QueueResource.Spec, QueueSpec>> queues;
     final List<WantedStatus> others;
     final List<QueueReport> reports;
+    final Map<String, List<QueueReport>> partitions;
 
     View(
         Collection<Declared<QueueResource.Spec, QueueSpec>> queues,
         List<WantedStatus> others,
-        List<QueueReport> reports) {
+        List<QueueReport> reports,
+        Map<String, List<QueueReport>> partitions) {
       this.queues = List.copyOf(queues);
       this.others = others;
       this.reports = reports;
+      this.partitions = partitions;
     }
   }
 
@@ -54,8 +57,9 @@ public final class Configuration {
 
   public Configuration(PlannerLoop loop) {
     this.loop = loop;
+    others.add(new DeclaredObjects<>(new PartitionKind(), loop));
     others.add(new DeclaredObjects<>(new ReservationKind(), loop));
-others.add(new DeclaredObjects<>(new PolicyKind(), loop));
+    others.add(new DeclaredObjects<>(new PolicyKind(), loop));
   }
 
   public List<Mirror<?, ?>> mirrors(KubernetesClient client) {
@@ -74,7 +78,8 @@ others.add(new DeclaredObjects<>(new PolicyKind(), loop));
     return new View(
         judged,
         others.stream().flatMap(kind -> kind.statuses(planner).stream()).toList(),
-        planner.queueReports());
+        planner.queueReports(),
+        planner.queueReportsByPartition());
   }
 
   static Declared<QueueResource.Spec, QueueSpec> readQueue(GenericKubernetesResource queue) {

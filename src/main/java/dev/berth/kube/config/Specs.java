@@ -68,6 +68,7 @@ public final class Specs {
             AccessSpecs.submitters(spec.submitters()),
             AccessSpecs.namespaceQueues(spec.namespaceQueues()))
         .with(QueueOptionSpecs.read(spec))
+        .with(PartitionSpecs.ofQueue(spec))
         .with(QueueStates.parse(spec.state()))
         .with(new Position(spec.parent(), requireNonNullElse(spec.priority(), 0)));
   }

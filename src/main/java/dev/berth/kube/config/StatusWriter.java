@@ -10,6 +10,7 @@ import dev.berth.kube.resources.QueueResource;
 import dev.berth.metrics.Metrics.Write;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.time.InstantSource;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -50,6 +51,7 @@ public final class StatusWriter {
     Set<String> uids = new HashSet<>();
     Map<String, QueueReport> reports =
         view.reports.stream().collect(Collectors.toMap(QueueReport::name, report -> report));
+    var partitions = QueueReport.byQueue(view.partitions);
     for (WantedStatus other : view.others) {
       uids.add(other.declared().uid());
       write(other.type(), other.declared(), other.wording());
@@ -66,6 +68,7 @@ public final class StatusWriter {
               statuses.queue(
                   applied,
                   reports.get(queue.name()),
+                  partitions.getOrDefault(queue.name(), Collections.emptySortedMap()),
                   QueueStates.stoppedAt(queue.name(), inForce)));
     }
     writtenByUid.keySet().retainAll(uids);

@@ -6,6 +6,7 @@ import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.kube.resources.Condition;
+import dev.berth.kube.resources.PartitionShare;
 import dev.berth.kube.resources.PolicyResource;
 import dev.berth.kube.resources.QueueResource;
 import java.time.Instant;
@@ -16,6 +17,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Words the status of a Queue or policy, and the conditions of any object. */
@@ -37,12 +39,14 @@ final class Statuses {
   QueueResource.Status queue(
       QueueResource.@Nullable Spec applied,
       @Nullable QueueReport report,
+      Map<String, QueueReport> partitions,
       @Nullable String stoppedAt) {
     if (applied == null || report == null) {
       return new QueueResource.Status(
           declared.generation(),
           List.of(ready("The queue does not exist until that is mended")),
           applied,
+          null,
           null,
           null,
           null,
@@ -69,7 +73,9 @@ final class Statuses {
             warning(
                 "Oversubscribed",
                 "GuaranteesAboveCapacity",
-                String.join("; ", report.oversubscribed())),
+                Stream.concat(Stream.of(report), partitions.values().stream())
+                    .flatMap(it -> it.oversubscribed().stream())
+                    .collect(Collectors.joining("; "))),
             warning(
                 "BorrowingBlocked",
                 "BudgetBlocksReclaim",
@@ -83,9 +89,21 @@ final class Statuses {
         max,
         usage,
         quantities(report.waiting()),
+        partitions.isEmpty()
+            ? null
+            : partitions.entrySet().stream().map(it -> share(it.getKey(), it.getValue())).toList(),
         report.boundPods(),
         report.waitingPods(),
         summary(applied, report));
+  }
+
+  private static PartitionShare.Status share(String partition, QueueReport report) {
+    return new PartitionShare.Status(
+        partition,
+        quantities(report.guarantee()),
+        quantities(report.max()),
+        quantities(report.usage()),
+        quantities(report.waiting()));
   }
 
   PolicyResource.Status policy(@Nullable Policy applied, List<String> deadMappings) {
@@ -145,10 +163,10 @@ final class Statuses {
   }
 
   JsonNode previous() {
- return previous;
- }
+    return previous;
+  }
 
-/** True if there is a message. */
+  /** True if there is a message. */
   Condition warning(String type, String reason, String message) {
     return condition(type, !message.isEmpty(), message.isEmpty() ? "AsExpected" : reason, message);
   }

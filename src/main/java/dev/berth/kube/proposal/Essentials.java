@@ -123,7 +123,7 @@ public final class Essentials {
     return switch (kind) {
       case POD -> object(POD_SPEC);
       case JOB, DEPLOYMENT, STATEFUL_SET -> object(CONTROLLER_SPEC);
-      case QUEUE, POLICY -> object(spec -> spec);
+      case QUEUE, PARTITION, RESERVATION, POLICY -> object(spec -> spec);
       case CLAIM -> object(fields(Map.of()));
       case PRIORITY_CLASS ->
           fields(

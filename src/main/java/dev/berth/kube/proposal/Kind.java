@@ -15,6 +15,8 @@ enum Kind {
   CLAIM("v1", "PersistentVolumeClaim"),
   PRIORITY_CLASS("scheduling.k8s.io/v1", "PriorityClass"),
   QUEUE("berth.dev/v1alpha1", "Queue"),
+  PARTITION("berth.dev/v1alpha1", "Partition"),
+  RESERVATION("berth.dev/v1alpha1", "Reservation"),
   POLICY("berth.dev/v1alpha1", "SchedulingPolicy");
 
   private final String apiVersion;

@@ -2,16 +2,22 @@ package dev.berth.kube.proposal;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.core.model.ClaimInfo;
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Policy;
 import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.ReservationSpec;
 import dev.berth.core.whatif.Proposal;
 import dev.berth.core.whatif.Submission;
+import dev.berth.kube.config.PartitionSpecs;
+import dev.berth.kube.config.ReservationSpecs;
 import dev.berth.kube.config.Specs;
 import dev.berth.kube.manifest.Decoder;
 import dev.berth.kube.manifest.InvalidManifest;
 import dev.berth.kube.manifest.Manifest;
+import dev.berth.kube.resources.PartitionResource;
 import dev.berth.kube.resources.PolicyResource;
 import dev.berth.kube.resources.QueueResource;
+import dev.berth.kube.resources.ReservationResource;
 import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -118,6 +124,8 @@ public final class ProposalReader {
         new Submissions(admission.pods(), new PodDefaults(classes), notes, claims);
     List<Submission> submissions = new ArrayList<>();
     List<QueueSpec> queues = new ArrayList<>();
+    List<PartitionSpec> partitions = new ArrayList<>();
+    List<ReservationSpec> reservations = new ArrayList<>();
     List<Policy> policies = new ArrayList<>();
     for (Entry entry : entries) {
       Manifest manifest = entry.manifest();
@@ -131,6 +139,8 @@ public final class ProposalReader {
           case STATEFUL_SET -> submissions.add(controllers.statefulSet(manifest, id));
           case CLAIM -> claims.add(Submissions.newClaim(id.namespace(), id.name()));
           case QUEUE -> queues.add(queue(entry));
+          case PARTITION -> partitions.add(partition(entry));
+          case RESERVATION -> reservations.add(reservation(entry));
           case POLICY -> policy(entry).ifPresent(policies::add);
           case PRIORITY_CLASS -> {}
         }
@@ -146,7 +156,13 @@ public final class ProposalReader {
             "a required field is missing or invalid, which kubectl apply --dry-run=server will name");
       }
     }
-    return new Proposal(submissions, queues, policies.isEmpty() ? null : policies.get(0), claims);
+    return new Proposal(
+        submissions,
+        queues,
+        partitions,
+        reservations,
+        policies.isEmpty() ? null : policies.get(0),
+        claims);
   }
 
   private static void refuseEmptyItems(Manifest manifest, String pointer, JsonNode node) {
@@ -168,6 +184,22 @@ public final class ProposalReader {
         "/spec",
         QueueResource.Spec.class,
         spec -> Specs.queue(entry.id().name(), Instant.EPOCH, spec));
+  }
+
+  private static PartitionSpec partition(Entry entry) {
+    return strictly(
+        entry,
+        "/spec",
+        PartitionResource.Spec.class,
+        spec -> PartitionSpecs.partition(entry.id().name(), Instant.EPOCH, spec));
+  }
+
+  private static ReservationSpec reservation(Entry entry) {
+    return strictly(
+        entry,
+        "/spec",
+        ReservationResource.Spec.class,
+        spec -> ReservationSpecs.reservation(entry.id().name(), Instant.EPOCH, spec, false));
   }
 
   private Optional<Policy> policy(Entry entry) {

@@ -2,8 +2,11 @@ package dev.berth.kube.proposal;
 
 import dev.berth.core.model.Mappings;
 import dev.berth.core.model.Policy;
+import dev.berth.core.model.Resources;
 import dev.berth.core.queue.DeadMappings;
+import dev.berth.core.queue.Outline;
 import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.ReservationSpec;
 import dev.berth.core.queue.TreeVerdict;
 import dev.berth.kube.manifest.InvalidManifest;
 import dev.berth.kube.manifest.Manifest;
@@ -17,13 +20,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The service's verdict on manifests of Queues and the policy.
+ * The service's verdict on manifests of Berth's own resources.
  *
  * @param problems each led by a file and a line, as are the notes
  */
-public record TreeCheck(Collection<QueueSpec> inForce, List<String> problems, List<String> notes) {
+public record TreeCheck(
+    Collection<QueueSpec> inForce,
+    Map<Manifest, ReservationSpec> reservations,
+    List<String> problems,
+    List<String> notes) {
   /** As if they were applied, in this order, to a cluster that has no Queue. */
   public static TreeCheck ofWholeTree(List<Manifest> manifests) {
     List<String> problems = new ArrayList<>();
@@ -31,6 +41,7 @@ public record TreeCheck(Collection<QueueSpec> inForce, List<String> problems, Li
     List<QueueSpec> queues = new ArrayList<>();
     Map<List<String>, Manifest> seen = new HashMap<>();
     Map<Manifest, Mappings> mappings = new LinkedHashMap<>();
+    Map<Manifest, ReservationSpec> reservations = new LinkedHashMap<>();
     Admission admission = Admission.withoutCluster();
     for (Manifest manifest : manifests) {
       Kind kind = Kind.of(manifest).orElse(null);
@@ -55,6 +66,13 @@ public record TreeCheck(Collection<QueueSpec> inForce, List<String> problems, Li
           var reading = ProposalReader.read(List.of(manifest), "default", admission, any -> {});
           queues.addAll(reading.proposal().queues());
           notes.addAll(reading.notes());
+          reading
+              .proposal()
+              .reservations()
+              .forEach(
+                  it ->
+                      reservations.put(
+                          manifest, it.asNew(Instant.EPOCH.plusSeconds(reservations.size()))));
           Policy policy = reading.proposal().policy();
           if (policy != null) {
             mappings.put(manifest, policy.mappings());
@@ -70,16 +88,51 @@ public record TreeCheck(Collection<QueueSpec> inForce, List<String> problems, Li
         (manifest, declared) ->
             DeadMappings.among(declared, tree.inForce())
                 .forEach(fault -> notes.add(manifest.remark("/spec/mappings", fault))));
-    return new TreeCheck(tree.inForce(), problems, notes);
+    notes.addAll(undeclaredPartitions(queues, manifests));
+    return new TreeCheck(tree.inForce(), reservations, problems, notes);
+  }
+
+  /** With the verdict on each Reservation whose guarantee these manifests settle. */
+  public TreeCheck withBookings(Map<String, Long> capacity, Instant now) {
+    List<String> allProblems = new ArrayList<>(problems);
+    List<String> allNotes = new ArrayList<>(notes);
+    Map<String, String> refusals =
+        Outline.refusals(inForce, List.copyOf(reservations.values()), capacity, now);
+    reservations.forEach(
+        (manifest, booking) -> {
+          String doubt = doubtAbout(booking, capacity);
+          String refusal = refusals.get(booking.name());
+          if (doubt != null) {
+            allNotes.add(manifest.remark("/spec", "not judged, since " + doubt));
+          } else if (refusal != null) {
+            allProblems.add(manifest.remark("/spec", refusal));
+          }
+        });
+    return new TreeCheck(inForce, reservations, allProblems, allNotes);
+  }
+
+  private @Nullable String doubtAbout(ReservationSpec booking, Map<String, Long> capacity) {
+    Outline.Row queue =
+        Outline.of(inForce, capacity).stream()
+            .filter(row -> row.name().equals(booking.queue()))
+            .findFirst()
+            .orElse(null);
+    if (queue == null) {
+      return "these files declare no Queue " + booking.queue();
+    }
+    for (String resource : booking.resources().names()) {
+      String guarantee = queue.guarantee().get(resource);
+      if (guarantee == null ? !Resources.isExtended(resource) : guarantee.contains("%")) {
+        return "its queue's guarantee of %s depends on the cluster".formatted(resource);
+      }
+    }
+    return null;
   }
 
   /** As if {@code queues}, which were read from {@code manifests}, were applied to these. */
   public static TreeCheck onTopOf(
       List<QueueSpec> present, List<QueueSpec> queues, List<Manifest> manifests) {
-    Map<String, Manifest> sources = new LinkedHashMap<>();
-    manifests.stream()
-        .filter(manifest -> Kind.of(manifest).equals(Optional.of(Kind.QUEUE)))
-        .forEach(manifest -> sources.putIfAbsent(manifest.name(), Essentials.received(manifest)));
+    Map<String, Manifest> sources = queuesAmong(manifests);
     Map<String, QueueSpec> applied = new HashMap<>();
     present.forEach(queue -> applied.put(queue.name(), queue));
     Map<String, QueueSpec> wanted = new HashMap<>(applied);
@@ -100,6 +153,38 @@ public record TreeCheck(Collection<QueueSpec> inForce, List<String> problems, Li
                 })
             .filter(Objects::nonNull)
             .toList();
-    return new TreeCheck(verdict.inForce().values(), problems, List.of());
+    return new TreeCheck(verdict.inForce().values(), Map.of(), problems, List.of());
+  }
+
+  /** No fault, since the cluster may have them, but more often a slip of the pen. */
+  private static List<String> undeclaredPartitions(
+      List<QueueSpec> queues, List<Manifest> manifests) {
+    Set<String> declared =
+        manifests.stream()
+            .filter(it -> Kind.of(it).equals(Optional.of(Kind.PARTITION)))
+            .map(Manifest::name)
+            .collect(Collectors.toSet());
+    Map<String, Manifest> sources = queuesAmong(manifests);
+    return queues.stream()
+        .filter(queue -> sources.containsKey(queue.name()))
+        .flatMap(
+            queue ->
+                Outline.listedBy(queue)
+                    .filter(name -> !declared.contains(name))
+                    .map(
+                        name ->
+                            Objects.requireNonNull(sources.get(queue.name()))
+                                .remark(
+                                    "/spec/partitions",
+                                    "these files declare no Partition " + name)))
+        .toList();
+  }
+
+  private static Map<String, Manifest> queuesAmong(List<Manifest> manifests) {
+    Map<String, Manifest> sources = new LinkedHashMap<>();
+    manifests.stream()
+        .filter(manifest -> Kind.of(manifest).equals(Optional.of(Kind.QUEUE)))
+        .forEach(manifest -> sources.putIfAbsent(manifest.name(), Essentials.received(manifest)));
+    return sources;
   }
 }

@@ -116,6 +116,13 @@ public final class QueueResource extends CustomResource<QueueResource.Spec, Queu
               "Lets Reservations book this leaf's guarantee, up to these caps; {} sets none. If left out, it takes no booking.")
           @Nullable BookingSettings reservations,
       @JsonPropertyDescription(
+              "The Partitions that it may use beside the default one, with its guarantee and maximum in each. If left out, it may use those of its parent.")
+          @Nullable List<PartitionShare> partitions,
+      @JsonPropertyDescription(
+              "The partition of pods without the label berth.dev/partition. Default: the parent's, else default.")
+          @Pattern(Schemas.QUEUE_NAME)
+          @Nullable String defaultPartition,
+      @JsonPropertyDescription(
               "The times that shield this queue's pods, where they differ from the policy's.")
           @Nullable Eviction eviction) {}
 
@@ -148,6 +155,9 @@ public final class QueueResource extends CustomResource<QueueResource.Spec, Queu
           @Nullable Map<String, String> usage,
       @JsonPropertyDescription("What the queue's waiting pods request.")
           @Nullable Map<String, String> demand,
+      @JsonPropertyDescription(
+              "Its figures in each Partition that it may use. Those above are of the default partition.")
+          @Nullable List<PartitionShare.Status> partitions,
       @JsonPropertyDescription("How many of its pods are bound to a node.") int boundPods,
       @JsonPropertyDescription("How many of its pods are not bound yet.") int waitingPods,
       @JsonPropertyDescription("The figures as text, for kubectl get.")

@@ -41,6 +41,7 @@ public interface Watcher {
   default void putPartition(PartitionSpec partition) {}
 
   default void removePartition(String name) {}
+
   default void putReservation(ReservationSpec reservation) {}
 
   default void removeReservation(String name) {}

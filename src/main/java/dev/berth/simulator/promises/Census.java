@@ -23,8 +23,8 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -265,7 +265,6 @@ final class Census {
   private boolean isNewInAStoppedQueue(Unit unit) {
     return shares.lineage().of(unit.queue).stream()
             .map(level -> Pools.specOf(facts, level))
-            
             .anyMatch(
                 spec ->
                     spec != null

@@ -99,10 +99,11 @@ final class Shares {
 
   /** The pods of a gang that runs are charged with its oldest running member. */
   String queueOf(PodInfo pod) {
-    
+
     PodInfo leader =
         Census.minPods(pod) > 0 && Pods.isLive(pod) ? leaders().get(Census.workloadOf(pod)) : null;
-    PodInfo charged = leader == null ? pod : leader; return Pools.qualified(new Doors(facts).queueOf(charged), pools.ofPod(charged));
+    PodInfo charged = leader == null ? pod : leader;
+    return Pools.qualified(new Doors(facts).queueOf(charged), pools.ofPod(charged));
   }
 
   private Map<String, PodInfo> leaders() {

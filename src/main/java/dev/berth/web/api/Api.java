@@ -55,8 +55,9 @@ public final class Api implements AutoCloseable {
     endpoints.addAll(new AccessRoutes(reader).endpoints());
     endpoints.add(new WorkloadRoutes(clock, reader).endpoint());
     endpoints.add(new NodeRoutes(clock, reader).endpoint());
+    endpoints.add(new PartitionRoute(clock, reader).endpoint());
     endpoints.add(new ReservationRoute(clock, reader).endpoint());
-endpoints.addAll(new DecisionRoutes(reader).endpoints());
+    endpoints.addAll(new DecisionRoutes(reader).endpoints());
     endpoints.addAll(more);
     endpoints.add(
         new Endpoint(

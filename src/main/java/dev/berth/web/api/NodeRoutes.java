@@ -1,5 +1,6 @@
 package dev.berth.web.api;
 
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.view.NodeView;
 import dev.berth.web.api.Endpoint.Kind;
 import dev.berth.web.api.Endpoint.Parameter;
@@ -21,6 +22,7 @@ final class NodeRoutes {
           new Parameter("name", "Only the node of this name"),
           new Parameter("zone", "Only those in this zone"),
           new Parameter("rack", "Only those in racks of this name"),
+          new Parameter("partition", "Only those in this partition"),
           new Parameter("queue", "Only those where this queue has a pod"));
 
   private final Snapshots<NodeView> snapshots;
@@ -52,6 +54,7 @@ final class NodeRoutes {
             .filter(node -> request.accepts("name", node.name()))
             .filter(node -> request.accepts("zone", node.zone()))
             .filter(node -> request.accepts("rack", node.rack()))
+            .filter(node -> request.accepts("partition", node.partition()))
             .filter(node -> queue == null || node.queues().containsKey(queue))
             .toList();
     return Paging.byName(request, matching, NodeView::name, NodeRoutes::toWire);
@@ -65,6 +68,7 @@ final class NodeRoutes {
         node.zone(),
         node.rack(),
         node.host(),
+        node.partition().equals(PartitionSpec.DEFAULT) ? null : node.partition(),
         node.levels().isEmpty() ? null : node.levels(),
         node.info().schedulable(),
         node.flakyUntil() == null

@@ -13,13 +13,15 @@ import dev.berth.web.wire.UserItem;
 import dev.berth.web.wire.WireAmounts;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
 /** The queues' figures. */
 final class QueueRoutes {
-  private record Seen(QueueReport report, QueueControls controls) {
+  private record Seen(
+      QueueReport report, Map<String, QueueReport> partitions, QueueControls controls) {
     String name() {
       return report.name();
     }
@@ -35,8 +37,14 @@ final class QueueRoutes {
     Map<String, QueueControls> controls =
         planner.view().controls().stream()
             .collect(Collectors.toMap(QueueControls::name, queue -> queue));
+    var partitions = QueueReport.byQueue(planner.queueReportsByPartition());
     return planner.queueReports().stream()
-        .map(report -> new Seen(report, requireNonNull(controls.get(report.name()))))
+        .map(
+            report ->
+                new Seen(
+                    report,
+                    partitions.getOrDefault(report.name(), Collections.emptySortedMap()),
+                    requireNonNull(controls.get(report.name()))))
         .toList();
   }
 
@@ -95,6 +103,7 @@ final class QueueRoutes {
         WireAmounts.of(queue.usage()),
         WireAmounts.of(borrowing(queue)),
         WireAmounts.of(queue.waiting()),
+        seen.partitions().entrySet().stream().map(it -> share(it.getKey(), it.getValue())).toList(),
         queue.boundPods(),
         queue.waitingPods(),
         queue.entitledWaitingPods(),
@@ -106,6 +115,15 @@ final class QueueRoutes {
         WireControls.rules(controls.options().users()),
         users,
         users == null ? null : controls.users().size() - users.size());
+  }
+
+  private static QueueItem.Share share(String partition, QueueReport queue) {
+    return new QueueItem.Share(
+        partition,
+        WireAmounts.of(queue.guarantee()),
+        WireAmounts.of(queue.max()),
+        WireAmounts.of(queue.usage()),
+        WireAmounts.of(queue.waiting()));
   }
 
   /** A resource that no guarantee covers is not borrowed from anyone. */

@@ -1,10 +1,11 @@
 package dev.berth.web.api;
+
+import dev.berth.core.plan.Planner;
+import dev.berth.core.queue.ReservationReport;
+import dev.berth.web.wire.Page;
+import dev.berth.web.wire.ReservationItem;
 import java.time.InstantSource;
 import java.util.List;
-import dev.berth.web.wire.Page;
-import dev.berth.core.plan.Planner;
-import dev.berth.web.wire.ReservationItem;
-import dev.berth.core.queue.ReservationReport;
 import java.util.stream.Stream;
 
 /** The bookings. Like the queues, they are shown to every caller. */
@@ -16,20 +17,31 @@ final class ReservationRoute {
   }
 
   Endpoint endpoint() {
-    return new Endpoint("listReservations", Endpoint.Kind.LIST, "/reservations", "Reservations by name",
-        List.of(new Endpoint.Parameter("queue", "Only those that book this queue"),
-            new Endpoint.Parameter("phase", "Only those in this phase",
-                Stream.of(ReservationReport.Phase.values()).map(ReservationReport.Phase::publicName).toList())),
-        ReservationItem.class, this::list);
+    return new Endpoint(
+        "listReservations",
+        Endpoint.Kind.LIST,
+        "/reservations",
+        "Reservations by name",
+        List.of(
+            new Endpoint.Parameter("queue", "Only those that book this queue"),
+            new Endpoint.Parameter(
+                "phase",
+                "Only those in this phase",
+                Stream.of(ReservationReport.Phase.values())
+                    .map(ReservationReport.Phase::publicName)
+                    .toList())),
+        ReservationItem.class,
+        this::list);
   }
 
   private Page<ReservationItem> list(Request request) {
     String queue = request.get("queue");
     String phase = request.get("phase");
-    List<ReservationReport> matching = snapshots.get().stream()
-        .filter(report -> queue == null || report.spec().queue().equals(queue))
-        .filter(report -> phase == null || report.phase().publicName().equals(phase))
-        .toList();
+    List<ReservationReport> matching =
+        snapshots.get().stream()
+            .filter(report -> queue == null || report.spec().queue().equals(queue))
+            .filter(report -> phase == null || report.phase().publicName().equals(phase))
+            .toList();
     return Paging.byName(request, matching, report -> report.spec().name(), ReservationItem::of);
   }
 }

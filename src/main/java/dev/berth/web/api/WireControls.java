@@ -1,8 +1,8 @@
 package dev.berth.web.api;
-import dev.berth.core.queue.ReservationLimits;
 
 import dev.berth.core.model.Placement;
 import dev.berth.core.queue.QueueOptions;
+import dev.berth.core.queue.ReservationLimits;
 import dev.berth.core.queue.UserLimits;
 import dev.berth.core.view.QueueControls;
 import dev.berth.web.wire.QueueItem;
@@ -18,7 +18,7 @@ final class WireControls {
   static QueueItem.Options options(QueueOptions options) {
     QueueOptions.Placements placements = options.placements();
     ReservationLimits caps = options.reservations();
-return new QueueItem.Options(
+    return new QueueItem.Options(
         options.order() == QueueOptions.Order.FAIR ? "Fair" : "Fifo",
         options.priorityFor(0),
         !options.pins(null),
@@ -26,7 +26,10 @@ return new QueueItem.Options(
         placements == null
             ? List.of()
             : placements.allowed().stream().map(Placement::publicName).toList(),
-caps == null ? null : new QueueItem.Bookable(caps.maxPercent().intValue(), caps.averagePercent().intValue()));
+        caps == null
+            ? null
+            : new QueueItem.Bookable(
+                caps.maxPercent().intValue(), caps.averagePercent().intValue()));
   }
 
   static QueueItem.Limits limits(QueueControls queue) {

@@ -3,11 +3,13 @@ package dev.berth.web.whatif;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Party;
 import dev.berth.core.decision.Why;
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Policy;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.core.whatif.Forecast;
 import dev.berth.core.whatif.WhatIf;
 import dev.berth.web.api.Viewer;
+import dev.berth.web.wire.ReservationItem;
 import dev.berth.web.wire.WhatIfAnswer;
 import dev.berth.web.wire.WireAmounts;
 import java.time.Instant;
@@ -44,6 +46,7 @@ final class Answers {
         forecast.victims().stream().map(this::eviction).toList(),
         forecast.shifts().stream().map(this::affected).toList(),
         forecast.queues().stream().map(this::queue).toList(),
+        forecast.reservations().stream().map(ReservationItem::of).toList(),
         notes);
   }
 
@@ -118,6 +121,7 @@ final class Answers {
                         .formatted(shown(it.getKey(), it.getKey()), it.getValue()));
     return new WhatIfAnswer.QueueChange(
         with.name(),
+        shift.partition().equals(PartitionSpec.DEFAULT) ? null : shift.partition(),
         shift.without() == null ? null : figures(shift.without()),
         figures(with),
         Stream.concat(lost, with.oversubscribed().stream()).toList());

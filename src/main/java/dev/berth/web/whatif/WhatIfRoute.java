@@ -6,7 +6,6 @@ import dev.berth.core.plan.Copying;
 import dev.berth.core.plan.PlannerCopy;
 import dev.berth.core.queue.QueueSpec;
 import dev.berth.core.whatif.Forecast;
-import dev.berth.core.whatif.Proposal;
 import dev.berth.core.whatif.WhatIf;
 import dev.berth.kube.manifest.InvalidManifest;
 import dev.berth.kube.manifest.ManifestReader;
@@ -90,13 +89,10 @@ public final class WhatIfRoute {
               ? "Berth's account may not list priorityclasses, which what-if needs"
               : "The API server did not give Berth its PriorityClasses");
     }
-    Proposal proposal = reading.proposal();
-    if (proposal.submissions().isEmpty()
-        && proposal.queues().isEmpty()
-        && proposal.policy() == null) {
+    if (reading.proposal().isEmpty()) {
       throw new ApiError(
           400,
-          "There is no Pod, Job, Deployment, StatefulSet, Queue or SchedulingPolicy to try"
+          "There is no Pod, Job, Deployment, StatefulSet, Queue, Partition, Reservation or SchedulingPolicy to try"
               + reading.notes().stream().findFirst().map(note -> ". " + note).orElse(""));
     }
     return reading;

@@ -9,6 +9,7 @@ public record NodeItem(
     @Meaning("Absent if the node lacks the label") @Nullable String zone,
     @Meaning("Absent if the node lacks the label") @Nullable String rack,
     String host,
+    @Meaning("Absent in the default partition") @Nullable String partition,
     @Meaning("Its domain at each further level, widest first. Absent if it has no such label")
         @Nullable Map<String, String> levels,
     @Meaning("Ready and not cordoned") boolean schedulable,

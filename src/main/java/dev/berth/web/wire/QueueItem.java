@@ -17,6 +17,9 @@ public record QueueItem(
     @Meaning("What its pods take up, with those that are about to start") Map<String, String> usage,
     @Meaning("The usage above the guarantee") Map<String, String> borrowing,
     @Meaning("What its waiting pods request") Map<String, String> waiting,
+    @Meaning(
+            "Its figures in each Partition that it may use. Those above are of the default partition")
+        List<Share> partitions,
     int runningPods,
     int waitingPods,
     @Meaning("Waiting pods that the guarantee covers") int entitledWaitingPods,
@@ -30,6 +33,14 @@ public record QueueItem(
         @Nullable List<UserItem> users,
     @Meaning("How many users are left out of that list") @Nullable Integer hiddenUsers) {
 
+  /** A queue's figures in one Partition. */
+  public record Share(
+      String partition,
+      Map<String, String> guarantee,
+      Map<String, String> maximum,
+      Map<String, String> usage,
+      Map<String, String> waiting) {}
+
   /** How a queue treats its workloads. */
   public record Options(
       @Meaning("Fifo or Fair") String order,
@@ -37,10 +48,10 @@ public record QueueItem(
       boolean evictable,
       @Meaning("Absent if the policy's holds") @Nullable String placement,
       @Meaning("Empty if all are") List<String> allowedPlacements,
- @Meaning("Absent if it takes no Reservations") @Nullable Bookable bookable) {}
+      @Meaning("Absent if it takes no Reservations") @Nullable Bookable bookable) {}
 
-/** How much of the guarantee Reservations may book: at any instant, and on average over a day. */
-public record Bookable(int maxPercent, int maxDailyAveragePercent) {}
+  /** How much of the guarantee Reservations may book: at any instant, and on average over a day. */
+  public record Bookable(int maxPercent, int maxDailyAveragePercent) {}
 
   /** A limit that is not set is absent. */
   public record Limits(

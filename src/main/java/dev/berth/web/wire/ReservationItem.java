@@ -1,9 +1,10 @@
 package dev.berth.web.wire;
+
 import dev.berth.core.model.Durations;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.berth.core.queue.ReservationReport;
 import dev.berth.core.queue.ReservationSpec;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One booking of a queue's guarantee. */
 public record ReservationItem(
@@ -12,9 +13,11 @@ public record ReservationItem(
     @Meaning("Accepted, Clearing, Open, Ended or Refused") String phase,
     @Meaning("Why it is refused") @Nullable String refusal,
     Map<String, String> booked,
-    @Meaning("Of the window that is open, else the next; absent once it has ended") @Nullable String opens,
+    @Meaning("Of the window that is open, else the next; absent once it has ended")
+        @Nullable String opens,
     @Nullable String closes,
-    @Meaning("From one opening to the next, such as 24h; absent if it does not repeat") @Nullable String every,
+    @Meaning("From one opening to the next, such as 24h; absent if it does not repeat")
+        @Nullable String every,
     @Meaning("What its bound pods request") Map<String, String> usage,
     @Meaning("The room that is set aside for pods that are not bound yet") Map<String, String> held,
     int runningPods,
@@ -24,11 +27,18 @@ public record ReservationItem(
     ReservationSpec spec = report.spec();
     ReservationSpec.Window window = report.window();
     ReservationSpec.Repeat repeat = spec.repeat();
-    return new ReservationItem(spec.name(), spec.queue(), report.phase().publicName(), report.refusal(),
+    return new ReservationItem(
+        spec.name(),
+        spec.queue(),
+        report.phase().publicName(),
+        report.refusal(),
         WireAmounts.of(spec.resources()),
         window == null ? null : window.start().toString(),
         window == null ? null : window.end().toString(),
         repeat == null ? null : Durations.format(repeat.every()),
-        WireAmounts.of(report.usage()), WireAmounts.of(report.held()), report.boundPods(), report.waitingPods());
+        WireAmounts.of(report.usage()),
+        WireAmounts.of(report.held()),
+        report.boundPods(),
+        report.waitingPods());
   }
 }

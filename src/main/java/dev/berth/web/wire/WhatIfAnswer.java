@@ -12,6 +12,8 @@ public record WhatIfAnswer(
     @Meaning("Those that would not happen anyway, earliest first") List<Eviction> evictions,
     @Meaning("Other workloads that gain or lose, greatest loss first") List<Affected> affected,
     @Meaning("The queues whose figures change") List<QueueChange> queues,
+    @Meaning("Those in the manifests, and those whose verdict changes")
+        List<ReservationItem> reservations,
     @Meaning("What was left out or taken for granted") List<String> notes) {
 
   /** How one workload of the manifests would fare. */
@@ -58,6 +60,7 @@ public record WhatIfAnswer(
   /** A queue as it would end up without the manifests, and with them. */
   public record QueueChange(
       String name,
+      @Meaning("Absent for the default partition") @Nullable String partition,
       @Meaning("Absent for a new queue") @Nullable Figures without,
       Figures with,
       List<String> warnings) {}

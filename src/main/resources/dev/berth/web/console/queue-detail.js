@@ -14,7 +14,7 @@ const MOST_USERS = 200;
 export function queueDetail(route, name) {
   const close = linkWith(route, { queue: "" });
   return get(`queues/${encodeURIComponent(name)}`).then(
-    (queue) => detail(close, queueName(name), settings(queue), users(queue)),
+    (queue) => detail(close, queueName(name), settings(queue), shares(queue), users(queue)),
     (failure) => detail(close, name, h("p.bad", {}, failure.message)));
 }
 
@@ -47,6 +47,14 @@ function settings({ name, parent, leaf, priority, state, stoppedBy, options, lim
     }),
     leaf && h("a", { href: linkTo("workloads", { queue: name, state: "All" }) }, "Show its workloads"),
   ];
+}
+
+/** @param {QueueItem} queue */
+function shares({ partitions }) {
+  return partitions.length > 0 && table(["Partition", "Usage", "Guarantee", "Maximum"], partitions.map((share) =>
+    h("tr", { "data-key": share.partition },
+      h("td", {}, share.partition),
+      [share.usage, share.guarantee, share.maximum].map((amounts) => h("td", {}, listed(amounts) || "–")))));
 }
 
 /** @param {QueueItem} queue */

@@ -6,6 +6,7 @@ import { colourOf } from "./palette.js";
 import { badge, empty, heading, queueName, table, textFilter } from "./parts.js";
 import { amount, amountOf, counted, percent, resourcesIn } from "./quantities.js";
 import { queueDetail } from "./queue-detail.js";
+import { partitionList } from "./partitions.js";
 import { reservationList } from "./reservations.js";
 import { linkTo, linkWith } from "./route.js";
 
@@ -22,7 +23,7 @@ export async function queuesPage(route) {
   const queues = all.filter(({ name }) => name.includes(route.query.find ?? ""));
   const borrowers = queues.filter(({ borrowing }) => Object.keys(borrowing).some((name) => amountOf(borrowing, name) > 0));
   const scales = scalesOf(queues);
-  const reservations = await getAll("reservations");
+  const [partitions, reservations] = await Promise.all([getAll("partitions"), getAll("reservations")]);
   return [
     heading("Queues", `${counted(queues.length, "queue")}, ${amount(borrowers.length)} borrowing`,
       textFilter(route, "find", "Find a queue")),
@@ -37,6 +38,7 @@ export async function queuesPage(route) {
         : h("div.queues", {}, table(COLUMNS, queues.slice(0, MOST_SHOWN).map((queue) => rows(route, queue, scales)))),
       side),
     queues.length > MOST_SHOWN && h("p.pager.quiet", {}, `These are the first ${MOST_SHOWN}. Find the others by name.`),
+    partitionList(partitions),
     reservationList(reservations, route.query.find ?? ""),
   ];
 }

@@ -12,6 +12,7 @@
  * @typedef {{name: string, parent?: string, leaf: boolean, priority: number,
  *   guarantee: Quantities, maximum: Quantities, usage: Quantities,
  *   borrowing: Quantities, waiting: Quantities, runningPods: number, waitingPods: number,
+ *   partitions: {partition: string, guarantee: Quantities, maximum: Quantities, usage: Quantities, waiting: Quantities}[],
  *   entitledWaitingPods: number, warnings: string[], state: string, stoppedBy?: string,
  *   options: {order: string, defaultPriority: number, evictable: boolean, placement?: string, allowedPlacements: string[],
  *     bookable?: {maxPercent: number, maxDailyAveragePercent: number}},
@@ -29,6 +30,9 @@
  *   queue: string, state: string, runningPods: number, waitingPods: number, minPods?: number,
  *   requests: Quantities, score?: number, entitled: boolean, entitledPods: number, pod: string,
  *   reason?: string, message?: string}} WorkloadItem
+ *
+ * @typedef {{name: string, mode?: string, nodes: number, capacity: Quantities, usage: Quantities,
+ *   lent: Quantities, warnings: string[]}} PartitionItem
  *
  * @typedef {{name: string, queue: string, phase: string, refusal?: string, booked: Quantities,
  *   opens?: string, closes?: string, every?: string, usage: Quantities, held: Quantities,

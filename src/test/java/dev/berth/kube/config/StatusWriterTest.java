@@ -79,6 +79,6 @@ class StatusWriterTest {
             false,
             QueueReport.Place.LEAF_UNDER_ROOT);
     return new Configuration.View(
-        List.of(Configuration.readQueue(queue)), List.of(), List.of(report));
+        List.of(Configuration.readQueue(queue)), List.of(), List.of(report), Map.of());
   }
 }

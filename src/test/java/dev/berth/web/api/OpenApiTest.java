@@ -19,7 +19,7 @@ class OpenApiTest {
   @Test
   void everyDocumentedRouteAnswersInItsDocumentedShape() {
     String eviction = api.get("/decisions?outcome=Evicted").at("/items/0/id").asText();
-    assertThat(document.get("paths")).hasSize(11);
+    assertThat(document.get("paths")).hasSize(13);
 
     for (Map.Entry<String, JsonNode> route : document.get("paths").properties()) {
       String path =

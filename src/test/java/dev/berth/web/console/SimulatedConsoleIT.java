@@ -1,5 +1,4 @@
 package dev.berth.web.console;
-import dev.berth.web.api.Booked;
 
 import static dev.berth.simulator.cluster.Workload.GPU;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,7 +11,9 @@ import dev.berth.simulator.Simulation;
 import dev.berth.simulator.cluster.Workload;
 import dev.berth.web.api.Api;
 import dev.berth.web.api.ApiError;
+import dev.berth.web.api.Booked;
 import dev.berth.web.api.PlannerSource;
+import dev.berth.web.api.Pooled;
 import dev.berth.web.api.ThreeLevels;
 import dev.berth.web.wire.Status;
 import io.vertx.ext.web.RoutingContext;
@@ -91,11 +92,24 @@ class SimulatedConsoleIT {
   }
 
   @Test
+  void listsPartitionsBelowTheQueues() throws Exception {
+    try (LocalConsole console = new LocalConsole(LocalConsole.sourceOf(Pooled.start()));
+        Tab tab = chromium.open(console.url())) {
+      tab.visit("#/queues?queue=lab").has(2, ".partitions tbody tr").shows("aside", "fast");
+      tab.shows(".partitions", "Lendable").photograph("partitions");
+      assertThat(tab.problems()).isEmpty();
+    }
+  }
+
+  @Test
   void listsReservationsBelowTheQueues() throws Exception {
     try (LocalConsole console = new LocalConsole(LocalConsole.sourceOf(Booked.start()));
         Tab tab = chromium.open(console.url())) {
-      tab.visit("#/queues?queue=batch").has(3, ".reservations tbody tr").shows("aside", "75% at once");
-      tab.shows(".reservations", "Open", "every 24h", "maxShare allows 6").photograph("reservations");
+      tab.visit("#/queues?queue=batch")
+          .has(3, ".reservations tbody tr")
+          .shows("aside", "75% at once");
+      tab.shows(".reservations", "Open", "every 24h", "maxShare allows 6")
+          .photograph("reservations");
       tab.visit("#/queues?find=default").has(0, ".reservations");
       assertThat(tab.problems()).isEmpty();
     }

@@ -1,0 +1,80 @@
+package dev.berth.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ValidatePartitionsTest {
+  private static final Path EXAMPLE = Path.of("deploy/examples/partitions/pools.yaml");
+
+  @TempDir Path folder;
+
+  @Test
+  void eachPartitionHasItsOwnTableOfTheQueuesThatMayUseIt() throws IOException {
+    Cli run =
+        validate(
+            Files.readString(EXAMPLE)
+                + queue("lab", "parent: research")
+                + queue("closed", "parent: research, partitions: [], defaultPartition: default")
+                + queue("other", "maxPriority: 1"));
+
+    assertThat(run.err()).isEmpty();
+    assertThat(run.output().replaceAll(" +", " "))
+        .containsSubsequence(
+            "other",
+            "In partition fast:",
+            "research nvidia.com/gpu=100%",
+            " lab",
+            "In partition secure:",
+            "research",
+            "nvidia.com/gpu=50%",
+            " lab")
+        .containsOnlyOnce("closed")
+        .containsOnlyOnce("other");
+  }
+
+  @Test
+  void aPartitionThatTheFilesLackIsPointedOut() throws IOException {
+    Cli run = validate(queue("lab", "partitions: [{name: fats}]"));
+
+    assertThat(run.exitCode()).isZero();
+    assertThat(run.err()).contains("Queue lab: these files declare no Partition fats");
+  }
+
+  @ParameterizedTest(name = "{2}")
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "mode: Lendable | mode: lendable | must be one of Exclusive, Lendable",
+        "{matchLabels: {pool: fast}} | {} | nodeSelector tests no label",
+        "{pool: fast} | {pool: a b} | a label's value",
+        "{name: secure} | {name: default} | the name default stands for",
+        "{name: secure, max | {name: fast, max | partitions lists fast twice",
+        "{name: secure, max | {max | partitions has an item without a name",
+        "gpu: 50% | gpu: lots | partitions has secure, whose max",
+        "gpu: 50%} | gpu: 50%}, guarantee: {nvidia.com/gpu: 60%} | in partition secure, the guarantee",
+        "defaultPartition: fast | defaultPartition: slow | which partitions does not list"
+      })
+  void aMistakeIsNamed(String right, String wrong, String problem) throws IOException {
+    Cli run = validate(Files.readString(EXAMPLE).replace(right, wrong));
+
+    assertThat(run.exitCode()).isOne();
+    assertThat(run.err()).contains(problem);
+  }
+
+  private static String queue(String name, String spec) {
+    return "--- {apiVersion: berth.dev/v1alpha1, kind: Queue, metadata: {name: %s}, spec: {%s}}%n"
+        .formatted(name, spec);
+  }
+
+  private Cli validate(String yaml) throws IOException {
+    return Cli.run(
+        "validate", "-f", Files.writeString(folder.resolve("pools.yaml"), yaml).toString());
+  }
+}

@@ -1,0 +1,88 @@
+package dev.berth.web.api;
+
+import static dev.berth.simulator.cluster.Workload.GPU;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.berth.cli.Cli;
+import dev.berth.core.plan.Planner;
+import dev.berth.demo.LocalConsole;
+import dev.berth.metrics.Metrics;
+import dev.berth.simulator.Simulation;
+import dev.berth.web.whatif.WhatIfRoute;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Pools of nodes in the API, the commands, the metrics and what-if. */
+class PartitionViewsTest {
+  private final Simulation simulation = Pooled.start();
+  private final PlannerSource source = LocalConsole.sourceOf(simulation);
+  private final ApiRig api = new ApiRig(source, WhatIfRoute.over(source));
+  @TempDir Path folder;
+
+  @AfterEach
+  void close() {
+    api.close();
+  }
+
+  private String run(String command, String... arguments) {
+    return Cli.run(
+            Stream.concat(
+                    Stream.of(command, "--server=http://127.0.0.1:" + api.port),
+                    Stream.of(arguments))
+                .toArray(String[]::new))
+        .output();
+  }
+
+  @Test
+  void theCommandsShowPoolsSharesAndNodes() {
+    assertThat(run("partitions"))
+        .containsPattern("default +- +1 ")
+        .containsPattern("fast +Lendable +1 .*gpu=4\\S* +\\S*gpu=2\\S* +\\S*gpu=2");
+    assertThat(run("queues", "lab")).containsPattern("fast +nvidia.com/gpu=4 ");
+    assertThat(run("nodes", "--partition=fast"))
+        .contains("PARTITION", "fast-1")
+        .doesNotContain("plain-1");
+  }
+
+  @Test
+  void whatIfShowsWhatAChangedPartitionWouldDo() throws IOException {
+    Path file =
+        Files.writeString(
+            folder.resolve("p.yaml"),
+            "{apiVersion: berth.dev/v1alpha1, kind: Partition, metadata: {name: fast}, spec: {nodeSelector: {matchLabels: {pool: none}}}}");
+    assertThat(run("what-if", "-f", file.toString()))
+        .containsPattern("lab +fast +0 +0 +nvidia.com/gpu=4")
+        .contains("Nothing would be evicted", "add up to 4, but the capacity is 0");
+  }
+
+  @Test
+  void metricsGoWithTheirPartition() {
+    MeterRegistry registry = new SimpleMeterRegistry();
+    Metrics metrics = new Metrics(registry);
+    Planner planner = simulation.view().planner();
+    metrics.partitions(planner.partitionReports(), planner.queueReportsByPartition());
+    assertThat(
+            Stream.of("capacity", "usage", "lent", "queue.guarantee")
+                .map(
+                    name ->
+                        registry
+                            .get("berth.partition." + name)
+                            .tags("partition", "fast", "resource", GPU)
+                            .gauge()
+                            .value()))
+        .containsExactly(4.0, 2.0, 2.0, 4.0);
+
+    metrics.partitions(List.of(), Map.of());
+    assertThat(registry.getMeters())
+        .noneMatch(meter -> meter.getId().getName().startsWith("berth.partition"));
+  }
+}
