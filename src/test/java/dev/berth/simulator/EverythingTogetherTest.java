@@ -55,6 +55,11 @@ class EverythingTogetherTest {
   }
 
   @Test
+  void aBookingIsJudgedAgainWhenNodesChangePartitions() {
+    assertThat(RandomCluster.play(39, EnumSet.allOf(Extra.class)).pods()).isNotEmpty();
+  }
+
+  @Test
   void aRefusedUnitLeavesTheRankAsSoonAsItsQueueStops() {
     assertThat(RandomCluster.play(367, QUEUE_RULES).pods()).isNotEmpty();
   }

@@ -273,7 +273,7 @@ final class Census {
                                 && shares.lineage().of(spec.name()).size() == 1)))
         && facts.pods().stream()
             .filter(pod -> pod.managed() && workloadOf(pod).equals(unit.workload))
-            .filter(pod -> shares.queueOf(pod).equals(unit.queue))
+            .filter(pod -> Pools.nameOf(shares.queueOf(pod)).equals(Pools.nameOf(unit.queue)))
             .noneMatch(
                 pod ->
                     Pods.isOnNode(pod)

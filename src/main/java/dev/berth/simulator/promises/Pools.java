@@ -32,6 +32,10 @@ final class Pools {
     return partition.equals(PartitionSpec.DEFAULT) ? queue : queue + AT + partition;
   }
 
+  static String nameOf(String queue) {
+    return queue.contains(AT) ? queue.substring(0, queue.indexOf(AT)) : queue;
+  }
+
   static String partitionOf(String queue) {
     return queue.contains(AT) ? queue.substring(queue.indexOf(AT) + 1) : PartitionSpec.DEFAULT;
   }
@@ -42,8 +46,7 @@ final class Pools {
 
   /** Takes a qualified name, and gives the queue's spec there with qualified names. */
   static @Nullable QueueSpec specOf(Facts facts, String queue) {
-    QueueSpec declared =
-        facts.queue(queue.contains(AT) ? queue.substring(0, queue.indexOf(AT)) : queue);
+    QueueSpec declared = facts.queue(nameOf(queue));
     if (declared == null || !queue.contains(AT)) {
       return declared;
     }
