@@ -68,4 +68,18 @@ class EverythingTogetherTest {
   void aUnitIsRankedAsSoonAsANodeArrivesThatItFits() {
     assertThat(RandomCluster.play(41, EnumSet.of(Extra.STOPS)).pods()).isNotEmpty();
   }
+
+  @Test
+  void aBookingIsNotHeldUpByWorkersThatADriverExpects() {
+    assertThat(RandomCluster.play(223, EnumSet.allOf(Extra.class)).evictions()).isNotEmpty();
+  }
+
+  @Test
+  void aWorkloadInTwoQueuesNeedsAPlaceInEach() {
+    for (long seed : new long[] {329, 379}) {
+      assertThat(RandomCluster.play(seed, EnumSet.allOf(Extra.class)).decisions())
+          .extracting(Decision::reason)
+          .contains(Reason.RUNNING_LIMIT);
+    }
+  }
 }

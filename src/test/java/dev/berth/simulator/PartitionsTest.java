@@ -24,6 +24,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PartitionsTest {
   private static final String POOL = "pool";
@@ -249,5 +251,35 @@ class PartitionsTest {
 
     assertThat(big.nodes()).isEqualTo(1);
     assertThat(big.lostNodes()).containsExactly(entry("fast", 1));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"EXCLUSIVE, 0", "EXCLUSIVE, 1", "LENDABLE, 0", "LENDABLE, 1"})
+  void aSplitGangThatItsGuaranteesCoverIsNobodysGuest(PartitionSpec.Mode mode, int moved) {
+    Workload gang = onFast("web", 8).gang();
+    Simulation simulation =
+        cluster(
+            Simulation.unchecked(1),
+            mode,
+            owedGpus("web", 8).partitions(fast(8, 8)),
+            inFast("lab", 4));
+    View view = settled(simulation, gang);
+
+    settled(simulation.labelNode("fast-" + (moved + 1), POOL, "none"), onFast("lab", 1));
+
+    assertThat(view.evictions()).isEmpty();
+    assertThat(view.running(gang)).hasSize(8);
+  }
+
+  @Test
+  void aGuestShedsNoMaximumByNamingAPartitionThatIsClosedToIt() {
+    Workload guests = plain("web", 8);
+    Simulation simulation = cluster(LENDABLE, Queue.named("web").max(GPU, 6));
+    View view = settled(simulation, guests);
+
+    settled(simulation.label(guests, Keys.PARTITION, "fast"), deployment("web", "more", 4).gpus(1));
+
+    assertThat(usage(view, "web", "default")).isEqualTo(6);
+    assertThat(view.queue("web").boundPods()).isEqualTo(6);
   }
 }

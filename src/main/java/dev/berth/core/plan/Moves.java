@@ -149,7 +149,8 @@ final class Moves {
             .state()
             .assignmentOf(info)
             .account()
-            .equals(world.state().assignmentOf(before).account());
+            .name()
+            .equals(world.state().assignmentOf(before).account().name());
   }
 
   private static boolean isEdited(PodInfo info, PodInfo before) {

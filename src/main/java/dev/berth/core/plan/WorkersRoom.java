@@ -109,7 +109,10 @@ final class WorkersRoom {
       return Verdict.Placed.inFreeRoom(beside);
     }
     boolean isOwn = hurt.equals(own);
-    if (isGuaranteed() || (isOwn && world.ranking().outranksRunningPeers(unit))) {
+    // A booking is carved out of the guarantee, so no workers outside it have a claim on its room.
+    if ((unit.isBooked() && !isOwn)
+        || isGuaranteed()
+        || (isOwn && world.ranking().outranksRunningPeers(unit))) {
       // The decision is recorded with the keys of the latest search.
       Map<Pod, Node> again = inFreeRoom.get();
       return again == null ? placed : Verdict.Placed.inFreeRoom(again);

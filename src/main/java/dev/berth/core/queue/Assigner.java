@@ -73,8 +73,12 @@ public final class Assigner implements Assignment.Rule {
   public Assignment inPartition(Assignment assignment, PodInfo pod, @Nullable Partition ofNode) {
     Queue queue = queues.of(assignment.account());
     String asked = partitionAskedBy(pod, queue);
-    boolean guest = ofNode != null && ofNode.isLendable() && asked.equals(PartitionSpec.DEFAULT);
-    String partition = ofNode == null || guest ? asked : ofNode.name();
+    // Without the test of access, a guest could shed its maximum by labelling itself.
+    boolean guest =
+        ofNode != null
+            && ofNode.isLendable()
+            && (asked.equals(PartitionSpec.DEFAULT) || !queue.mayUse(ofNode.name()));
+    String partition = guest ? PartitionSpec.DEFAULT : ofNode == null ? asked : ofNode.name();
     if (partition.equals(PartitionSpec.DEFAULT)) {
       return assignment;
     }

@@ -113,10 +113,15 @@ public final class Unit implements Rankable {
     return entitled && reservation() != null;
   }
 
-  /** Whether it has room in the asker's partition, and is charged to another. */
+  /**
+   * Whether the asker's partition has lent it room. A gang that relabelling has split has not
+   * borrowed.
+   */
   public boolean isGuestOf(Unit asker) {
     String host = asker.account.partition();
-    return !host.equals(account.partition()) && anyPod(pod -> pod.isIn(host));
+    return account.isInDefaultPartition()
+        && !asker.account.isInDefaultPartition()
+        && anyPod(pod -> pod.isIn(host) && pod.assignment().account().isInDefaultPartition());
   }
 
   public Account account() {

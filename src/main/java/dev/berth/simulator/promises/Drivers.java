@@ -110,7 +110,7 @@ final class Drivers {
       anyExpected |= !lacked.isEmpty();
       used = known.shares().queueOf(seat.pod()).equals(unit.queue) ? used.plus(lacked) : used;
     }
-    return (ofItsOwn ? !own.isEmpty() : anyExpected)
+    return (ofItsOwn ? !own.isEmpty() : anyExpected && !known.isBooked(unit))
         && !known.shares().covers(unit.queue, used, Unit.requestsOf(unit.waiting()).plus(own));
   }
 

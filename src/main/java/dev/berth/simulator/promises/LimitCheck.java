@@ -123,11 +123,18 @@ final class LimitCheck {
     return known.shares().queueOf(pod);
   }
 
-  private static boolean runs(Unit unit, List<PodInfo> placed) {
-    return placed.stream().anyMatch(pod -> Census.workloadOf(pod).equals(unit.workload));
+  /** A workload with pods in several leaves takes a place in each. */
+  private boolean runs(Unit unit, List<PodInfo> placed) {
+    return placed.stream()
+        .anyMatch(
+            pod -> Census.workloadOf(pod).equals(unit.workload) && queueOf(pod).equals(unit.queue));
   }
 
-  private static long workloadsIn(List<PodInfo> pods, Predicate<PodInfo> counted) {
-    return pods.stream().filter(counted).map(Census::workloadOf).distinct().count();
+  private long workloadsIn(List<PodInfo> pods, Predicate<PodInfo> counted) {
+    return pods.stream()
+        .filter(counted)
+        .map(pod -> List.of(queueOf(pod), Census.workloadOf(pod)))
+        .distinct()
+        .count();
   }
 }

@@ -103,7 +103,9 @@ final class Pools {
     if (node == null) {
       return obstacleTo(pod) == null ? askedBy(pod) : PartitionSpec.DEFAULT;
     }
-    return isLent(node) && askedBy(pod).equals(PartitionSpec.DEFAULT)
+    return isLent(node)
+            && (askedBy(pod).equals(PartitionSpec.DEFAULT)
+                || !isOpen(ofNode(node), optionsOf(pod).path))
         ? PartitionSpec.DEFAULT
         : ofNode(node);
   }
