@@ -10,8 +10,10 @@ import dev.berth.core.state.Account;
 import dev.berth.core.state.Assignment;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.Pod;
+import dev.berth.core.state.Unit;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -177,11 +179,11 @@ final class Moves {
     if (stopped != null) {
       return Stops.describe(world.queues().of(stopped));
     }
-    Resources moving =
+    List<Pod> pods =
         pod.workload().pods().stream()
             .filter(other -> other.isStaying() && other.account().equals(from))
-            .map(Pod::requests)
-            .reduce(Resources.NONE, Resources::plus);
+            .toList();
+    Resources moving = Unit.requestsOf(pods);
     for (Account at = target.account(); at != null && !at.contains(from); at = at.parent()) {
       Queue queue = world.queues().of(at);
       Resources used = at.planned().max(at.presentOrCleared());
@@ -197,7 +199,7 @@ final class Moves {
     }
     Refusal limit =
         pod.hasUnit()
-            ? new QueueGates(world, pod.unit(), target.account()).refusalOfMove(moving)
+            ? new QueueGates(world, pod.unit(), target.account()).refusalOfMove(pods)
             : null;
     return limit == null ? null : limit.detail();
   }

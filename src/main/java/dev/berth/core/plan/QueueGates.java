@@ -99,7 +99,7 @@ final class QueueGates {
     if ((!limited && !needsRank()) || unit.anyPod(pod -> pod.node() != null)) {
       return null;
     }
-    Refusal refusal = limited ? ofLimits(Unit.requestsOf(unit.pods())) : null;
+    Refusal refusal = limited ? ofLimits(unit.pods()) : null;
     if (refusal != null || !needsRank() || (unit.isEntitled() && fitsBesideItsLike())) {
       return refusal;
     }
@@ -109,8 +109,8 @@ final class QueueGates {
             .formatted(unit.request(), queue.name()));
   }
 
-  /** Why the running unit may not come here with the rest of its workload, which takes so much. */
-  @Nullable Refusal refusalOfMove(Resources moving) {
+  /** Why the running unit may not come here with these pods of its workload. */
+  @Nullable Refusal refusalOfMove(List<Pod> moving) {
     for (Pod pod : unit.workload().pods()) {
       Refusal objection = pod.isStaying() ? objectionTo(pod) : null;
       if (objection != null) {
@@ -126,7 +126,7 @@ final class QueueGates {
     return queue.entitles(unit.request(), queue.guarantee().minus(taken));
   }
 
-  private @Nullable Refusal ofLimits(Resources request) {
+  private @Nullable Refusal ofLimits(List<Pod> pods) {
     Occupancy occupancy = world.state().occupancy();
     if (!occupancy.runs(queue.account(), unit.workload())) {
       Backlog.Full full = queue.backlog().keepsOut(unit);
@@ -144,7 +144,7 @@ final class QueueGates {
       }
     }
     UserLimits users = options.users();
-    return users == null ? null : ofUser(users, occupancy, request);
+    return users == null ? null : ofUser(users, occupancy, pods);
   }
 
   private @Nullable Refusal ofRunningWorkloads(Occupancy occupancy) {
@@ -176,10 +176,12 @@ final class QueueGates {
         List.of(Figure.count("maximum", most), Figure.count("usage", running)));
   }
 
-  private @Nullable Refusal ofUser(UserLimits users, Occupancy occupancy, Resources request) {
+  private @Nullable Refusal ofUser(UserLimits users, Occupancy occupancy, List<Pod> pods) {
+    Resources request = Unit.requestsOf(pods);
+    boolean oneUnit = pods.stream().allMatch(pod -> pod.hasUnit() && pod.unit().equals(unit));
     String user = users.userOf(unit.oldestPod());
     Resources used = occupancy.usageOf(queue.account(), user);
-    String resource = users.exceeded(user, used, request, queue.guarantee());
+    String resource = users.exceeded(user, used, request, queue.guarantee(), oneUnit);
     if (resource == null) {
       return null;
     }

@@ -83,9 +83,16 @@ public record UserLimits(
    */
   public @Nullable String exceeded(
       String user, Resources used, Resources request, Resources guarantee) {
+    return exceeded(user, used, request, guarantee, true);
+  }
+
+  /** Likewise for a request that may be that of several units, which get no such allowance. */
+  public @Nullable String exceeded(
+      String user, Resources used, Resources request, Resources guarantee, boolean oneUnit) {
     for (String resource : request.names()) {
       long taken = used.get(resource);
-      if (taken > 0 && request.get(resource) > mostFor(user, guarantee.get(resource)) - taken) {
+      if ((taken > 0 || !oneUnit)
+          && request.get(resource) > mostFor(user, guarantee.get(resource)) - taken) {
         return resource;
       }
     }

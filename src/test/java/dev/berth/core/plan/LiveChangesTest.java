@@ -19,11 +19,13 @@ import dev.berth.core.queue.QueueOptions;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.core.queue.QueueSpec;
 import dev.berth.core.queue.QueueState;
+import dev.berth.core.queue.UserLimits;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -189,6 +191,36 @@ class LiveChangesTest {
     limit("b", "top", 1);
     rig.add(moved("j1", "b"), moved("j2", "b"));
     assertThat(boundPods(rig)).isEqualTo(Map.of("top", 2, "b", 2));
+  }
+
+  @ParameterizedTest(name = "{0} pods of 2 cpu, a gang: {1}, a limit of {2} cpu")
+  @CsvSource({"3, false, 3, a", "3, false, 6, b", "1, false, 1, b", "3, true, 3, b"})
+  void onlyAWorkloadOfOneUnitMayMovePastItsUsersLimit(
+      int pods, boolean gang, int mostCpus, String charged) {
+    UserLimits users = new UserLimits(UserLimits.By.NAMESPACE, 100, 1.0, Map.of(), null, null);
+    rig.planner.putQueue(
+        new QueueSpec(
+                "b",
+                Facts.START,
+                List.of(),
+                List.of("a"),
+                Facts.amounts(cpus(mostCpus)),
+                Map.of(),
+                null,
+                EvictionTimes.Overrides.NONE)
+            .with(new Position("top", 0))
+            .with(new QueueOptions(null, null, null, null, QueueLimits.NONE, users)));
+    List<Facts.PodFacts> members =
+        IntStream.range(0, pods)
+            .mapToObj(index -> job("j" + index).on("n"))
+            .map(pod -> gang ? pod.gang("job", pods) : pod)
+            .toList();
+    members.forEach(rig::add);
+
+    members.forEach(pod -> rig.add(pod.label(Keys.QUEUE, "b")));
+
+    assertThat(boundPods(rig)).isEqualTo(Map.of("top", pods, charged, pods));
+    assertThat(warnings(Reason.MOVE_REFUSED)).hasSize(charged.equals("a") ? pods : 0);
   }
 
   @Test
