@@ -14,7 +14,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -74,8 +73,8 @@ final class ValidateCommand implements Callable<Integer> {
   private static void print(List<Outline.Row> rows, PrintWriter out) {
     new Table<Outline.Row>()
         .column("QUEUE", row -> "  ".repeat(row.depth()) + row.name())
-        .column("GUARANTEE", row -> line(row.guarantee()))
-        .column("MAX", row -> line(row.max()))
+        .column("GUARANTEE", row -> Text.amounts(row.guarantee()))
+        .column("MAX", row -> Text.amounts(row.max()))
         .print(rows, out);
   }
 
@@ -85,11 +84,5 @@ final class ValidateCommand implements Callable<Integer> {
     } catch (IllegalArgumentException invalid) {
       throw new ParameterException(command.commandLine(), invalid.getMessage(), invalid);
     }
-  }
-
-  private static String line(Map<String, String> amounts) {
-    return amounts.entrySet().stream()
-        .map(amount -> amount.getKey() + "=" + amount.getValue())
-        .collect(Collectors.joining(","));
   }
 }

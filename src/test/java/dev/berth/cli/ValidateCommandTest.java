@@ -37,6 +37,16 @@ class ValidateCommandTest {
   }
 
   @Test
+  void theTableRoundsAShareOfTheMemoryAndJsonDoesNot() throws IOException {
+    String file = file("a guarantee: {memory: 40%}");
+
+    assertThat(Cli.run("validate", "-f", file, "--capacity=memory=192Gi").output())
+        .contains("memory=76.8Gi");
+    assertThat(Cli.run("validate", "-f", file, "--capacity=memory=192Gi", "-ojson").output())
+        .contains("82463372083");
+  }
+
+  @Test
   void aFileFromWindowsGivesTheSame() throws IOException {
     Path clean = Path.of(file(TREE));
     Path windows = folder.resolve("windows.yaml");

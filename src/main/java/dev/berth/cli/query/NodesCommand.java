@@ -5,6 +5,7 @@ import dev.berth.cli.client.Json;
 import dev.berth.cli.client.Route;
 import dev.berth.cli.text.Table;
 import dev.berth.cli.text.Text;
+import dev.berth.core.model.TableAmounts;
 import dev.berth.web.wire.NodeItem;
 import java.io.PrintWriter;
 import java.util.List;
@@ -93,9 +94,9 @@ public final class NodesCommand extends QueryCommand {
 
   private static @Nullable String usedOfAll(NodeItem node, String resource) {
     return node.allocatable().containsKey(resource) || node.used().containsKey(resource)
-        ? node.used().getOrDefault(resource, "0")
+        ? TableAmounts.rounded(resource, node.used().getOrDefault(resource, "0"))
             + "/"
-            + node.allocatable().getOrDefault(resource, "0")
+            + TableAmounts.rounded(resource, node.allocatable().getOrDefault(resource, "0"))
         : null;
   }
 }

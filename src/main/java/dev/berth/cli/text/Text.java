@@ -2,6 +2,7 @@ package dev.berth.cli.text;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.berth.core.model.TableAmounts;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -30,11 +31,7 @@ public final class Text {
 
   /** Such as {@code cpu=2,memory=4Gi}. */
   public static String amounts(@Nullable Map<String, String> amounts) {
-    return amounts == null
-        ? ""
-        : amounts.entrySet().stream()
-            .map(amount -> amount.getKey() + "=" + amount.getValue())
-            .collect(joining(","));
+    return amounts == null ? "" : TableAmounts.line(amounts);
   }
 
   /** The time since an RFC 3339 time, in the largest unit of which at least two have passed. */

@@ -252,12 +252,16 @@ public final class Resources {
         + Arrays.hashCode(otherAmounts);
   }
 
+  static boolean isInBytes(String name) {
+    return !name.equals(CPU) && !name.equals(PODS) && !isExtended(name);
+  }
+
   /** One amount as a Kubernetes quantity, such as {@code 1500m} or {@code 4Gi}. */
   public static String format(String name, long amount) {
     if (name.equals(CPU)) {
       return amount % 1000 == 0 ? Long.toString(amount / 1000) : amount + "m";
     }
-    if (isExtended(name) || name.equals(PODS) || amount == 0) {
+    if (!isInBytes(name) || amount == 0) {
       return Long.toString(amount);
     }
     int steps = Math.min(4, Long.numberOfTrailingZeros(amount) / 10);

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.TableAmounts;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.kube.resources.Condition;
 import dev.berth.kube.resources.PartitionShare;
@@ -198,10 +199,6 @@ final class Statuses {
   }
 
   static String line(Map<String, String> quantities) {
-    return quantities.isEmpty()
-        ? NONE
-        : quantities.entrySet().stream()
-            .map(entry -> entry.getKey() + "=" + entry.getValue())
-            .collect(Collectors.joining(","));
+    return quantities.isEmpty() ? NONE : TableAmounts.line(quantities);
   }
 }
