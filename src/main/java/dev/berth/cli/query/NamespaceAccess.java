@@ -42,6 +42,7 @@ record NamespaceAccess(String namespace, @Nullable String queue) {
         .column("GUARANTEE-LEFT", item -> amounts(item.guaranteeLeft()))
         .column("MAXIMUM-LEFT", item -> amounts(item.maximumLeft()))
         .print(queues, out);
+    printPartitions(queues, out);
     List<Map.Entry<String, UserItem>> users =
         queues.stream()
             .flatMap(item -> item.users().stream().map(user -> Map.entry(item.name(), user)))
@@ -59,5 +60,23 @@ record NamespaceAccess(String namespace, @Nullable String queue) {
             item ->
                 note.accept(
                     "Warning: queue " + item.name() + " is stopped, and takes no new workload"));
+  }
+
+  private static void printPartitions(List<AccessItem> queues, PrintWriter out) {
+    List<Map.Entry<String, AccessItem.Headroom>> rows =
+        queues.stream()
+            .flatMap(item -> item.partitions().stream().map(it -> Map.entry(item.name(), it)))
+            .toList();
+    if (rows.isEmpty()) {
+      return;
+    }
+    out.println();
+    new Table<Map.Entry<String, AccessItem.Headroom>>()
+        .column("QUEUE", Map.Entry::getKey)
+        .column("PARTITION", row -> row.getValue().partition())
+        .column("WITHOUT-LABEL", row -> row.getValue().withoutLabel())
+        .column("GUARANTEE-LEFT", row -> amounts(row.getValue().guaranteeLeft()))
+        .column("MAXIMUM-LEFT", row -> amounts(row.getValue().maximumLeft()))
+        .print(rows, out);
   }
 }

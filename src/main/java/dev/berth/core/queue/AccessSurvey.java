@@ -38,7 +38,22 @@ public final class AccessSurvey {
                     accounts(passes, pass -> access.opens(pass, queue)),
                     guaranteeLeft(queue),
                     maximumLeft(queue),
-                    isStopped(queue)))
+                    isStopped(queue),
+                    inPartitions(tree, queue)))
+        .toList();
+  }
+
+  private static List<QueueAccess.Headroom> inPartitions(QueueTree tree, Queue queue) {
+    return tree.everywhere(queue.name()).stream()
+        .filter(there -> !there.account().isInDefaultPartition())
+        .filter(there -> queue.mayUse(there.account().partition()))
+        .map(
+            there ->
+                new QueueAccess.Headroom(
+                    there.account().partition(),
+                    there.account().partition().equals(queue.defaultPartition()),
+                    guaranteeLeft(there),
+                    maximumLeft(there)))
         .toList();
   }
 

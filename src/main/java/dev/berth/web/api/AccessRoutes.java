@@ -74,6 +74,15 @@ final class AccessRoutes {
         WireAmounts.of(access.guaranteeLeft()),
         WireAmounts.of(access.maximumLeft()),
         access.stopped(),
-        users.stream().map(WireControls::user).toList());
+        users.stream().map(WireControls::user).toList(),
+        access.partitions().stream().map(AccessRoutes::toWire).toList());
+  }
+
+  private static AccessItem.Headroom toWire(QueueAccess.Headroom headroom) {
+    return new AccessItem.Headroom(
+        headroom.partition(),
+        headroom.usual(),
+        WireAmounts.of(headroom.guaranteeLeft()),
+        WireAmounts.of(headroom.maximumLeft()));
   }
 }

@@ -20,4 +20,15 @@ public record AccessItem(
         boolean stopped,
     @Meaning(
             "The namespace's users there, if the queue has rules for users; NAMESPACE/* is any other service account")
-        List<UserItem> users) {}
+        List<UserItem> users,
+    @Meaning(
+            "Its headroom in each Partition that it may use. That above is of the default partition")
+        List<Headroom> partitions) {
+
+  /** A queue's headroom in one Partition. */
+  public record Headroom(
+      String partition,
+      @Meaning("Whether pods that name no partition come here") boolean withoutLabel,
+      Map<String, String> guaranteeLeft,
+      Map<String, String> maximumLeft) {}
+}

@@ -204,14 +204,16 @@ class AccessTest {
                 List.of("runner"),
                 Map.of("cpu", 0L),
                 Map.of("cpu", 2000L),
-                false),
+                false,
+                List.of()),
             new QueueAccess(
                 "home",
                 List.of("*"),
                 List.of("*"),
                 Map.of("cpu", 2000L),
                 Map.of("cpu", 2000L),
-                false));
+                false,
+                List.of()));
   }
 
   @Test

@@ -5,15 +5,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.cli.Cli;
 import dev.berth.core.plan.Planner;
+import dev.berth.core.queue.Amount;
+import dev.berth.core.queue.QueuePartitions;
 import dev.berth.demo.LocalConsole;
 import dev.berth.metrics.Metrics;
+import dev.berth.simulator.Queue;
 import dev.berth.simulator.Simulation;
+import dev.berth.simulator.cluster.Workload;
 import dev.berth.web.whatif.WhatIfRoute;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -51,6 +56,23 @@ class PartitionViewsTest {
     assertThat(run("nodes", "--partition=fast"))
         .contains("PARTITION", "fast-1")
         .doesNotContain("plain-1");
+  }
+
+  @Test
+  void aNamespacesHeadroomIsShownInEachPartitionThatItsQueueMayUse() {
+    var share =
+        new QueuePartitions.Share(
+            "fast", Map.of(GPU, new Amount.Quantity(3)), Map.of(GPU, new Amount.Quantity(4)));
+    assertThat(run("queues", "-nlab")).containsPattern("lab +fast +no +nvidia.com/gpu=4 +-");
+
+    simulation
+        .apply(Queue.named("lab").partitions(new QueuePartitions(List.of(share), "fast")))
+        .submit(Workload.deployment("lab", "train", 1).gpus(1))
+        .runFor(Duration.ofSeconds(10));
+
+    assertThat(run("queues", "-nlab"))
+        .containsPattern("lab +fast +yes +nvidia.com/gpu=2 +nvidia.com/gpu=3");
+    assertThat(run("queues", "-nweb")).doesNotContain("PARTITION");
   }
 
   @Test
