@@ -75,6 +75,20 @@ class YarnSharesTest extends YarnFiles {
     assertThat(named.report()).contains("root.a.capacity: slots");
   }
 
+  @Test
+  void theSitesResourceTypesAreSharedAndLimited() {
+    String queues =
+        "resource-calculator=org.apache.hadoop.yarn.util.resource.DominantResourceCalculator;"
+            + "root.queues=default,a; root.default.capacity=75;"
+            + "root.a.capacity=25; root.a.maximum-capacity=50";
+
+    Imported told = imported(queues, site("resource-types=yarn.io/gpu, slots"));
+
+    assertThat(told.shares("nvidia.com/gpu", "8")).containsEntry("a", "2 to 4");
+    assertThat(told.report()).contains("yarn.resource-types: slots").doesNotContain("--resource");
+    assertThat(imported(queues).report()).contains("--resource nvidia.com/gpu");
+  }
+
   @ParameterizedTest(name = "{1}")
   @CsvSource(
       delimiter = '|',

@@ -21,7 +21,8 @@ final class YarnCommand extends SourceCommand {
   @Option(
       names = "--site",
       paramLabel = "FILE",
-      description = "yarn-site.xml, for preemption, priorities and the largest container.")
+      description =
+          "yarn-site.xml, for preemption, priorities, resource types and the largest container.")
   @Nullable Path site;
 
   @Option(

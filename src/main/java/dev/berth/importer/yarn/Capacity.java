@@ -91,7 +91,7 @@ record Capacity(@Nullable Part uniform, SortedMap<String, Part> vector) {
         : List.of(uniform.mode());
   }
 
-  private static Optional<String> resourceCalled(String name) {
+  static Optional<String> resourceCalled(String name) {
     return switch (name) {
       case "memory", "memory-mb" -> Optional.of(Resources.MEMORY);
       case "vcores" -> Optional.of(Resources.CPU);

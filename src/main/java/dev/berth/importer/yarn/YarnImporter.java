@@ -13,6 +13,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Imports {@code capacity-scheduler.xml}, and what {@code yarn-site.xml} says of scheduling. */
@@ -31,7 +32,7 @@ public final class YarnImporter {
   private final YarnLabels labels;
 
   private YarnImporter(
-      Path file, @Nullable Path site, Identities identities, Collection<String> resources) {
+      Path file, @Nullable Path site, Identities identities, Collection<String> askedFor) {
     List<Setting> all = new ArrayList<>(site == null ? List.of() : HadoopXml.read(site));
     all.addAll(HadoopXml.read(file));
     this.identities = identities;
@@ -39,6 +40,7 @@ public final class YarnImporter {
     this.settings = new Settings(all, result);
     this.root = YarnQueue.readTree(file.toString(), settings);
     this.names = new QueueNames(root);
+    Set<String> resources = YarnResources.shared(askedFor, settings, result);
     this.shares = YarnShares.ofDefaultPartition(file.toString(), root, settings, resources, result);
     this.labels =
         new YarnLabels(
