@@ -129,7 +129,7 @@ final class Moves {
       return labelled(info, current);
     }
     world.state().regroup();
-    String obstacle = obstacleTo(world.state().assignmentOf(info), known);
+    String obstacle = obstacleToWorkload(info, known);
     if (obstacle == null) {
       clear(known, note);
       return info;
@@ -166,7 +166,36 @@ final class Moves {
     }
   }
 
-  /** Pods are relabelled one by one, so each is judged with the rest of its workload. */
+  /** What the verdict on a move depends on, of all that may differ within a workload. */
+  private record Standing(Account account, String serviceAccount, @Nullable Boolean evictable) {
+    static Standing of(Pod pod) {
+      return new Standing(pod.account(), pod.info().serviceAccount(), pod.options().evictable());
+    }
+  }
+
+  /**
+   * Pods are relabelled one by one, so each moves only if the rest of its workload could follow.
+   */
+  private @Nullable String obstacleToWorkload(PodInfo relabelled, Pod pod) {
+    Assignment target = world.state().assignmentOf(relabelled);
+    String obstacle = obstacleTo(target, pod);
+    String asked = labelOf(relabelled);
+    if (obstacle != null || asked.isEmpty() || target.account().equals(pod.account())) {
+      return obstacle;
+    }
+    Set<Standing> judged = new HashSet<>(Set.of(Standing.of(pod)));
+    for (Pod other : pod.workload().pods()) {
+      if (obstacle == null
+          && other.isStaying()
+          && other.account().name().equals(pod.account().name())
+          && judged.add(Standing.of(other))) {
+        obstacle = obstacleTo(world.state().assignmentOf(labelled(other.info(), asked)), other);
+      }
+    }
+    return obstacle;
+  }
+
+  /** For the pod together with those of its workload that are charged where it is. */
   private @Nullable String obstacleTo(Assignment target, Pod pod) {
     if (target.problem() != null) {
       return target.problem().reason().summary() + " (" + target.problem().detail() + ")";

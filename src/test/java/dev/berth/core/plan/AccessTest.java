@@ -189,6 +189,20 @@ class AccessTest {
     assertThat(guarantees()).doesNotContainKey("labs.a");
   }
 
+  @ParameterizedTest(name = "{0}")
+  @CsvSource({"'ci/driver', default", "'ci/driver, ci/worker', gold"})
+  void aWorkloadMovesOnlyIfEachOfItsServiceAccountsMaySubmit(String submitters, String charged) {
+    queue("gold", "submitters: {serviceAccounts: [" + submitters + "]}");
+    List<String> names = List.of("driver", "worker");
+    names.forEach(name -> addAs(name, pod(name, cpus(1)).in("ci").workload("job").on("n")));
+
+    for (String name : names) {
+      addAs(name, pod(name, cpus(1)).in("ci").workload("job").on("n").label(Keys.QUEUE, "gold"));
+    }
+
+    assertThat(names).map(this::queueOf).containsOnly(charged);
+  }
+
   @Test
   void headroomIsUnderTheTightestMaximum() {
     queue("org", "max: {cpu: 6}");

@@ -171,6 +171,18 @@ class ChangesOfQueueTest {
   }
 
   @Test
+  void onePodThatIsNotEvictableKeepsItsWholeWorkloadBack() {
+    put(guaranteed("team", 8), open("spare", 8));
+    PodFacts plain = pod("plain", cpus(2)).workload("job").on("n");
+    PodFacts pinned = pod("p", cpus(2)).workload("job").on("n").annotation(Keys.EVICTABLE, "false");
+    rig.add(plain, pinned);
+
+    rig.add(plain.label(Keys.QUEUE, "spare")).add(pinned.label(Keys.QUEUE, "spare"));
+
+    assertThat(List.of(queueOf("plain"), queueOf("p"))).containsOnly("team");
+  }
+
+  @Test
   void aQueueWhoseParentIsDeletedStartsNothingUntilItIsBack() {
     QueueSpec parent = Facts.queue("parent", Resources.NONE, cpus(2));
     put(parent, open("team", 8).with(new Position("parent", 0)));
