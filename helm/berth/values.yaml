@@ -115,6 +115,21 @@ networkPolicy:
   # With api.enabled: peers that may reach the API and the console. Empty: any.
   apiFrom: []
 
+# In the chosen namespaces, send new pods to Berth and keep its backlog behind a scheduling gate.
+# It fails open. See docs/gates.md.
+webhook:
+  enabled: false
+  # A namespace is chosen if it is listed, or matches the label selector.
+  namespaces: []
+  namespaceSelector: {}
+  # false: only set schedulerName. A gate takes the right to patch pods.
+  gate: true
+  timeoutSeconds: 3
+  tls:
+    certManager:
+      # Have cert-manager issue the certificate. Otherwise Helm makes one, for ten years.
+      enabled: false
+
 # In the chosen namespaces, refuse pods that name another scheduler or a node.
 admissionPolicy:
   enabled: false

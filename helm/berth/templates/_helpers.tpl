@@ -47,3 +47,27 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- define "berth.apiSecretName" -}}
 {{ .Values.api.tls.secretName | default (printf "%s-api-tls" (include "berth.fullname" .)) }}
 {{- end }}
+
+{{/* Takes the root and a key of the values. Gives, as JSON, a selector for each way to be chosen. */}}
+{{- define "berth.chosenNamespaces" -}}
+{{- $root := first . }}
+{{- $key := last . }}
+{{- $choice := get $root.Values $key }}
+{{- $selectors := dict }}
+{{- with $choice.namespaces }}
+{{- range . }}
+{{- if has . (append $root.Values.excludedNamespaces $root.Release.Namespace) }}
+{{- fail (printf "%s.namespaces lists %s, which is Berth's own namespace or one of excludedNamespaces" $key .) }}
+{{- end }}
+{{- end }}
+{{- $listed := dict "key" "kubernetes.io/metadata.name" "operator" "In" "values" . }}
+{{- $_ := set $selectors "listed" (dict "matchExpressions" (list $listed)) }}
+{{- end }}
+{{- with $choice.namespaceSelector }}
+{{- $_ := set $selectors "selected" . }}
+{{- end }}
+{{- if not $selectors }}
+{{- fail (printf "%s.enabled needs %s.namespaces or %s.namespaceSelector" $key $key $key) }}
+{{- end }}
+{{- toJson $selectors }}
+{{- end }}

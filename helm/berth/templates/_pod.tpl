@@ -66,6 +66,14 @@ env:
   - name: BERTH_API_TLS_DIR
     value: /etc/berth/api-tls
   {{- end }}
+  {{- if .Values.webhook.enabled }}
+  - name: BERTH_WEBHOOK_TLS_HOST
+    value: 0.0.0.0
+  - name: BERTH_WEBHOOK_TLS_DIR
+    value: /etc/berth/webhook-tls
+  - name: BERTH_WEBHOOK_GATE
+    value: {{ quote .Values.webhook.gate }}
+  {{- end }}
   {{- with .Values.extraEnv }}
   {{- toYaml . | nindent 2 }}
   {{- end }}
@@ -76,6 +84,9 @@ ports:
   {{- end }}
   {{- if .Values.api.enabled }}
   - {name: api, containerPort: 8444}
+  {{- end }}
+  {{- if .Values.webhook.enabled }}
+  - {name: webhook, containerPort: 8445}
   {{- end }}
 # Ten minutes to list a large cluster.
 startupProbe:
@@ -104,6 +115,9 @@ volumeMounts:
   {{- if .Values.api.enabled }}
   - {name: api-tls, mountPath: /etc/berth/api-tls, readOnly: true}
   {{- end }}
+  {{- if .Values.webhook.enabled }}
+  - {name: webhook-tls, mountPath: /etc/berth/webhook-tls, readOnly: true}
+  {{- end }}
 {{- end }}
 
 {{- define "berth.volumes" -}}
@@ -113,5 +127,10 @@ volumeMounts:
 - name: api-tls
   secret:
     secretName: {{ include "berth.apiSecretName" . | quote }}
+{{- end }}
+{{- if .Values.webhook.enabled }}
+- name: webhook-tls
+  secret:
+    secretName: {{ include "berth.fullname" . }}-webhook-tls
 {{- end }}
 {{- end }}

@@ -2,22 +2,7 @@
 {{- if $policy.enabled }}
 {{- $name := include "berth.fullname" . }}
 {{- $exempt := append .Values.excludedNamespaces .Release.Namespace | uniq }}
-{{- $selectors := dict }}
-{{- with $policy.namespaces }}
-{{- range . }}
-{{- if has . $exempt }}
-{{- fail (printf "admissionPolicy.namespaces lists %s, which is Berth's own namespace or one of excludedNamespaces" .) }}
-{{- end }}
-{{- end }}
-{{- $listed := dict "key" "kubernetes.io/metadata.name" "operator" "In" "values" . }}
-{{- $_ := set $selectors "listed" (dict "matchExpressions" (list $listed)) }}
-{{- end }}
-{{- with $policy.namespaceSelector }}
-{{- $_ := set $selectors "selected" . }}
-{{- end }}
-{{- if not $selectors }}
-{{- fail "admissionPolicy.enabled needs admissionPolicy.namespaces or admissionPolicy.namespaceSelector" }}
-{{- end }}
+{{- $selectors := include "berth.chosenNamespaces" (list . "admissionPolicy") | fromJson }}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:

@@ -23,6 +23,10 @@ spec:
     {{- if .Values.api.enabled }}
     {{- $_ := set $peers "8444" .Values.networkPolicy.apiFrom }}
     {{- end }}
+    {{- if .Values.webhook.enabled }}
+    {{- /* No peer names the API server on every cluster. */}}
+    {{- $_ := set $peers "8445" list }}
+    {{- end }}
     {{- range $port, $from := $peers }}
     - ports:
         - {protocol: TCP, port: {{ $port }}}

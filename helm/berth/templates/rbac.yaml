@@ -67,6 +67,11 @@ rules:
     resources: [nodes]
     verbs: [patch]
   {{- end }}
+  {{- if and .Values.webhook.enabled .Values.webhook.gate }}
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [patch]
+  {{- end }}
   {{- if .Values.api.enabled }}
   - apiGroups: [authentication.k8s.io]
     resources: [tokenreviews]

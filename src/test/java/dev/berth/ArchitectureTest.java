@@ -22,9 +22,9 @@ class ArchitectureTest {
   private static final List<List<String>> RINGS =
       List.of(
           List.of("core"),
-          List.of("kube", "extender", "metrics", "tls", "web", "importer", "simulator"),
+          List.of("kube", "extender", "metrics", "tls", "web", "webhook", "importer", "simulator"),
           List.of("sandbox"),
-          List.of("demo", "bench"),
+          List.of("demo", "bench", "replay"),
           List.of("cli"));
 
   private static final Pattern THREADS_CLOCKS_AND_DICE =

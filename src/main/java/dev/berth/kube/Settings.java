@@ -31,6 +31,9 @@ public final class Settings {
   /** The listener that serves the API to callers with a token. */
   public record ApiTls(Path directory, String host, int port) {}
 
+  /** The listener of the admission webhook, and whether it adds the gate. */
+  public record Webhook(Path directory, String host, int port, boolean gates) {}
+
   private final Function<String, Optional<String>> properties;
 
   Settings(Function<String, Optional<String>> properties) {
@@ -56,6 +59,25 @@ public final class Settings {
                     Path.of(directory),
                     get("berth.api.tls.host").orElse("127.0.0.1"),
                     port("berth.api.tls.port", "8444")));
+  }
+
+  public Optional<Webhook> webhook() {
+    return get("berth.webhook.tls.dir")
+        .map(
+            directory ->
+                new Webhook(
+                    Path.of(directory),
+                    get("berth.webhook.tls.host").orElse("127.0.0.1"),
+                    port("berth.webhook.tls.port", "8445"),
+                    isOn("berth.webhook.gate")));
+  }
+
+  private boolean isOn(String property) {
+    String text = get(property).orElse("true");
+    if (!text.equalsIgnoreCase("true") && !text.equalsIgnoreCase("false")) {
+      throw invalid(property, "true or false");
+    }
+    return Boolean.parseBoolean(text);
   }
 
   /** The replicas' pods are there too. */

@@ -66,6 +66,7 @@ public final class Metrics {
 
   public enum Write implements Label {
     NOMINATE,
+    LIFT_GATE,
     MARK,
     EVICT,
     EVENT,

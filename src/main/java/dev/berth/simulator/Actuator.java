@@ -77,6 +77,9 @@ final class Actuator {
     if (action instanceof Action.Mark mark) {
       return mark.mark() == null ? "unmark" : "mark for " + mark.mark().asker();
     }
+    if (action instanceof Action.LiftGate) {
+      return "lift the gate";
+    }
     return action instanceof Action.Note note ? note.key() + "=" + note.note() : "evict";
   }
 
@@ -87,6 +90,8 @@ final class Actuator {
       world.log(History.Kind.FAULT, action.pod(), "lost: " + describe(action));
     } else if (action instanceof Action.Mark mark) {
       api.mark(mark.pod(), mark.mark());
+    } else if (action instanceof Action.LiftGate) {
+      api.edit(action.pod(), pod -> pod.withStatus(pod.status().withGate(false)));
     } else if (action instanceof Action.Note note) {
       api.edit(note.pod(), pod -> pod.withAnnotation(note.key(), note.note()));
     } else if (action instanceof Action.Nominate nominate) {

@@ -87,6 +87,7 @@ public final class Facts {
     private final List<Constraints.Preference> preferences = new ArrayList<>();
     private String namespace = "team";
     private boolean managed = true;
+    private boolean mayEvict = true;
     private Instant createdAt = START;
     private int priority;
     private Owner owner;
@@ -104,6 +105,11 @@ public final class Facts {
 
     public PodFacts unmanaged() {
       managed = false;
+      return this;
+    }
+
+    public PodFacts neverEvicts() {
+      mayEvict = false;
       return this;
     }
 
@@ -225,7 +231,7 @@ public final class Facts {
           Map.copyOf(labels),
           Map.copyOf(annotations),
           owner,
-          new PodSpec(requests, priority, true, Duration.ofSeconds(30), List.of(), constraints),
+          new PodSpec(requests, priority, mayEvict, Duration.ofSeconds(30), List.of(), constraints),
           status);
     }
   }

@@ -57,7 +57,16 @@ final class PodProcesses {
     sandbox = tools.sandbox();
     ports =
         Map.of(
-            8080, Loopback.freePort(), 9000, Loopback.freePort(), 8443, verbsPort, 8444, apiPort);
+            8080,
+            Loopback.freePort(),
+            9000,
+            Loopback.freePort(),
+            8443,
+            verbsPort,
+            8444,
+            apiPort,
+            8445,
+            Loopback.freePort());
     root = Files.createTempDirectory(sandbox.directory(), "pod");
     String account = pod.getSpec().getServiceAccountName();
     String token = tools.kubectl("create", "token", account, "-n", Release.NAMESPACE).succeeded();
@@ -88,6 +97,10 @@ final class PodProcesses {
     return address + ":" + ports.get(port);
   }
 
+  int port(int inThePod) {
+    return ports.get(inThePod);
+  }
+
   URI url(Probe probe) {
     int port = probe.getHttpGet().getPort().getIntVal();
     return URI.create("http://" + authority(port) + probe.getHttpGet().getPath());
@@ -105,6 +118,7 @@ final class PodProcesses {
     environment.put("QUARKUS_HTTP_PORT", ports.get(8080).toString());
     environment.put("QUARKUS_MANAGEMENT_PORT", ports.get(9000).toString());
     environment.put("BERTH_EXTENDER_TLS_PORT", ports.get(8443).toString());
+    environment.put("BERTH_WEBHOOK_TLS_PORT", ports.get(8445).toString());
     environment.put("BERTH_API_TLS_PORT", ports.get(8444).toString());
     environment.put(
         "JDK_JAVA_OPTIONS",

@@ -46,6 +46,7 @@ final class RandomCluster {
   /** Off unless asked for. Each draws from its own dice, so the other stories stay as they are. */
   enum Extra {
     ACCESS,
+    GATES,
     PARTITIONS,
     STOPS,
     MOVES,
@@ -81,6 +82,7 @@ final class RandomCluster {
   private int gpus;
   private int names;
   private boolean usesWholeGrace;
+  private boolean gates;
 
   private RandomCluster(long seed, Simulation simulation, List<Feature> required) {
     dice = new Dice(~seed);
@@ -116,6 +118,7 @@ final class RandomCluster {
 
   static View play(long seed, Set<Extra> extras, Feature... required) {
     RandomCluster cluster = new RandomCluster(seed, Simulation.checked(seed), List.of(required));
+    cluster.gates = extras.contains(Extra.GATES);
     if (extras.contains(Extra.OPTIONS)) {
       cluster.options.enable();
     }
@@ -370,6 +373,10 @@ final class RandomCluster {
     access.vary(workload);
     partitions.vary(workload);
     reservations.vary(workload);
+    // The webhook fails open, so some workloads have no gate.
+    if (gates && names % 5 != 0) {
+      workload.behindGate();
+    }
     spoil(workload, pods);
     frameworks.translate(workload);
     return workload;

@@ -33,5 +33,8 @@ public final class Keys {
   /** Berth notes here that it refused to make a running borrower not evictable. */
   public static final String STAYS_EVICTABLE = PREFIX + "stays-evictable";
 
+  /** The scheduling gate that Berth lifts once its queue's limits admit the pod. */
+  public static final String GATE = PREFIX + "queue-limits";
+
   private Keys() {}
 }

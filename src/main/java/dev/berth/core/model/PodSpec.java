@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param requests its effective request, without {@link Resources#PODS}
  * @param mayEvict false for {@code preemptionPolicy: Never}
- * @param gates the names of its scheduling gates
+ * @param gates the names of its scheduling gates, without {@link Keys#GATE}
  * @param activeDeadline how long its kubelet lets it run
  * @param serviceAccount its name, in the pod's namespace
  */

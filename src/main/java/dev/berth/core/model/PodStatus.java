@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param runningSince null until it runs
  * @param deletionDeadline its {@code deletionTimestamp}: when its grace period ends
  * @param mark Berth's notice of eviction
+ * @param behindGate whether it has {@link Keys#GATE}, which is no part of what it asks for
  */
 public record PodStatus(
     Phase phase,
@@ -21,9 +22,32 @@ public record PodStatus(
     boolean ready,
     @Nullable Instant runningSince,
     @Nullable Instant deletionDeadline,
-    @Nullable EvictionMark mark) {
+    @Nullable EvictionMark mark,
+    boolean behindGate) {
   public static final PodStatus NEW =
       new PodStatus(Phase.PENDING, null, null, false, false, null, null, null);
+
+  /** Of a pod that is not behind Berth's gate. */
+  public PodStatus(
+      Phase phase,
+      @Nullable String node,
+      @Nullable String nominatedNode,
+      boolean unschedulable,
+      boolean ready,
+      @Nullable Instant runningSince,
+      @Nullable Instant deletionDeadline,
+      @Nullable EvictionMark mark) {
+    this(
+        phase,
+        node,
+        nominatedNode,
+        unschedulable,
+        ready,
+        runningSince,
+        deletionDeadline,
+        mark,
+        false);
+  }
 
   public enum Phase {
     PENDING,
@@ -48,16 +72,45 @@ public record PodStatus(
 
   public PodStatus nominatedFor(@Nullable String newNode) {
     return new PodStatus(
-        phase, node, newNode, unschedulable, ready, runningSince, deletionDeadline, mark);
+        phase,
+        node,
+        newNode,
+        unschedulable,
+        ready,
+        runningSince,
+        deletionDeadline,
+        mark,
+        behindGate);
   }
 
   public PodStatus marked(@Nullable EvictionMark newMark) {
     return new PodStatus(
-        phase, node, nominatedNode, unschedulable, ready, runningSince, deletionDeadline, newMark);
+        phase,
+        node,
+        nominatedNode,
+        unschedulable,
+        ready,
+        runningSince,
+        deletionDeadline,
+        newMark,
+        behindGate);
   }
 
   public PodStatus deletedBy(Instant deadline) {
     return new PodStatus(
-        phase, node, nominatedNode, unschedulable, ready, runningSince, deadline, mark);
+        phase, node, nominatedNode, unschedulable, ready, runningSince, deadline, mark, behindGate);
+  }
+
+  public PodStatus withGate(boolean present) {
+    return new PodStatus(
+        phase,
+        node,
+        nominatedNode,
+        unschedulable,
+        ready,
+        runningSince,
+        deletionDeadline,
+        mark,
+        present);
   }
 }

@@ -26,6 +26,9 @@ public sealed interface Action {
   /** Sets an annotation such as {@link Keys#REFUSED_MOVE}, or removes it if the note is null. */
   record Note(PodRef pod, String key, @Nullable String note) implements Action {}
 
+  /** Removes {@link Keys#GATE}. */
+  record LiftGate(PodRef pod) implements Action {}
+
   /** Calls the Eviction API. The answer goes to {@link Planner#evictionAnswered}. */
   record Evict(PodRef pod, Duration gracePeriod) implements Action {}
 }

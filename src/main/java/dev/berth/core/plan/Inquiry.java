@@ -8,6 +8,7 @@ import dev.berth.core.decision.Outcome;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.decision.Why;
 import dev.berth.core.model.EvictionMark;
+import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.Queue;
@@ -107,7 +108,11 @@ final class Inquiry {
     return plain(
         Why.State.STARTING,
         "Its room on node " + node + " is free and held, and kube-scheduler has yet to bind it.",
-        "If this lasts, see its FailedScheduling Event, and check that kube-scheduler runs.",
+        pod.status().behindGate()
+            ? "It still has the gate "
+                + Keys.GATE
+                + ". If this lasts, check that Berth may patch pods."
+            : "If this lasts, see its FailedScheduling Event, and check that kube-scheduler runs.",
         node);
   }
 

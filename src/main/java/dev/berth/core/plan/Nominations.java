@@ -68,12 +68,14 @@ final class Nominations {
   private final Holds holds;
   private final HoldKeeper keeper;
   private final Evictions evictions;
+  private final Gates gates;
   private final Detours detours;
   private final Map<Pod, Attempt> attempts = new HashMap<>();
   private final Sleepers asleep = new Sleepers();
   private final Set<Pod> toSync = new LinkedHashSet<>();
 
-  Nominations(World world, Holds holds, HoldKeeper keeper, Evictions evictions) {
+  Nominations(World world, Holds holds, HoldKeeper keeper, Evictions evictions, Gates gates) {
+    this.gates = gates;
     this.world = world;
     this.holds = holds;
     this.keeper = keeper;
@@ -85,6 +87,7 @@ final class Nominations {
   void seen(Pod pod, PodStatus before) {
     PodStatus after = pod.status();
     asleep.seen(pod);
+    gates.seen(pod);
     Attempt attempt = attempts.get(pod);
     if (attempt != null && attempt.node != null) {
       if (attempt.node.equals(before.nominatedNode()) && after.nominatedNode() == null) {
@@ -139,6 +142,7 @@ final class Nominations {
   void forget(Pod pod) {
     attempts.remove(pod);
     detours.forget(pod);
+    gates.forget(pod);
     asleep.remove(pod);
     toSync.remove(pod);
   }
@@ -156,6 +160,7 @@ final class Nominations {
           && !pod.ref().isStandIn()
           && !pod.hasReached(Hold.Stage.PASSED)) {
         sync(pod);
+        gates.liftIfHeld(pod);
         if (pod.hold() == null && asleep.correct(pod, refusalOf.apply(pod.unit()).reason())) {
           world.outbox().act(new Action.Nominate(pod.ref(), null, true));
         }

@@ -28,6 +28,7 @@ record Parts(
     HoldKeeper keeper,
     GangKeeper gangs,
     Nominations nominations,
+    Gates gates,
     Reservations reservations) {
   static Parts create(World world) {
     Reporter reporter = new Reporter(world);
@@ -38,6 +39,7 @@ record Parts(
     Unconfirmed unconfirmed = new Unconfirmed(world);
     Evictions evictions = new Evictions(world, marks, evictor, holds, unconfirmed);
     HoldKeeper keeper = new HoldKeeper(world, holds, evictions, waitlist, reporter);
+    Gates gates = new Gates(world, waitlist);
     return new Parts(
         reporter,
         new ScaleDownGuard(world),
@@ -51,7 +53,8 @@ record Parts(
         evictions,
         keeper,
         new GangKeeper(world, evictions, evictor, marks),
-        new Nominations(world, holds, keeper, evictions),
+        new Nominations(world, holds, keeper, evictions, gates),
+        gates,
         new Reservations(world));
   }
 

@@ -222,6 +222,9 @@ final class Pass {
     parts.keeper().clear();
     parts.waitlist().reportRefusals(parts.nominations()::reasonChanged);
     parts.nominations().sync(parts.waitlist()::refusalOf);
+    if (review) {
+      parts.gates().review();
+    }
     parts.evictions().syncMarks(parts.gangs()::keepsItsMark);
     parts.scaleDown().sync(newNodes.heldNames());
     parts.holds().settleReleases();

@@ -137,6 +137,8 @@ final class Rehearsal implements Outbox {
       }
     } else if (pod != null && action instanceof Action.Mark mark) {
       put(pod.withStatus(pod.status().marked(mark.mark())));
+    } else if (pod != null && action instanceof Action.LiftGate) {
+      put(pod.withStatus(pod.status().withGate(false)));
     } else if (pod != null && action instanceof Action.Nominate nomination) {
       put(pod.withStatus(pod.status().nominatedFor(nomination.node())));
     }

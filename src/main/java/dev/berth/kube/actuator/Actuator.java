@@ -90,6 +90,8 @@ public final class Actuator {
         patch(pod, PodWrites.mark(mark, clock.instant()));
       } else if (action instanceof Action.Nominate nomination) {
         patch(pod, PodWrites.nominate(nomination, clock.instant()));
+      } else if (action instanceof Action.LiftGate lift) {
+        patch(pod, PodWrites.liftGate(lift));
       } else if (action instanceof Action.Note note) {
         patch(pod, PodWrites.note(note));
       }

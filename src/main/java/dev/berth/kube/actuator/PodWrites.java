@@ -47,6 +47,17 @@ final class PodWrites {
     return new Request(Write.MARK, path(action.pod(), "status"), Request.STRATEGIC_PATCH, patch);
   }
 
+  static Request liftGate(Action.LiftGate action) {
+    ObjectNode patch = patchOf(action.pod());
+    patch
+        .putObject("spec")
+        .putArray("schedulingGates")
+        .addObject()
+        .put("name", Keys.GATE)
+        .put("$patch", "delete");
+    return new Request(Write.LIFT_GATE, path(action.pod()), Request.STRATEGIC_PATCH, patch);
+  }
+
   static Request evict(Action.Evict action) {
     PodRef pod = action.pod();
     ObjectNode eviction =
@@ -88,6 +99,10 @@ final class PodWrites {
   }
 
   private static String path(PodRef pod, String subresource) {
-    return "api/v1/namespaces/" + pod.namespace() + "/pods/" + pod.name() + "/" + subresource;
+    return path(pod) + "/" + subresource;
+  }
+
+  private static String path(PodRef pod) {
+    return "api/v1/namespaces/" + pod.namespace() + "/pods/" + pod.name();
   }
 }

@@ -2,6 +2,7 @@ package dev.berth.kube.translate;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.PodStatus.Phase;
 import io.fabric8.kubernetes.api.model.ContainerState;
@@ -32,7 +33,9 @@ final class PodStatuses {
         ready != null && "True".equals(ready.getStatus()),
         phase == Phase.PENDING ? null : runningSince(pod),
         Fields.instantOrNull(pod.getMetadata().getDeletionTimestamp()),
-        notice == null ? null : EvictionNotice.read(notice));
+        notice == null ? null : EvictionNotice.read(notice),
+        Fields.orEmpty(pod.getSpec().getSchedulingGates()).stream()
+            .anyMatch(gate -> Keys.GATE.equals(gate.getName())));
   }
 
   static @Nullable PodCondition condition(Pod pod, String type) {

@@ -28,7 +28,7 @@ public final class PodTranslator {
   // The API takes any int64, which would overflow when added to a time.
   private static final long LONGEST_GRACE_SECONDS = Integer.MAX_VALUE;
 
-  private final Set<String> schedulerNames;
+  private final List<String> schedulerNames;
   private final Set<String> excludedNamespaces;
   private final Interner<Map<String, String>> labels = new Interner<>();
   private final Interner<Map<String, String>> annotations = new Interner<>();
@@ -37,8 +37,16 @@ public final class PodTranslator {
   private final Interner<Constraints> constraints = new Interner<>();
 
   public PodTranslator(Collection<String> schedulerNames, Collection<String> excludedNamespaces) {
-    this.schedulerNames = Set.copyOf(schedulerNames);
+    this.schedulerNames = List.copyOf(schedulerNames);
     this.excludedNamespaces = Set.copyOf(excludedNamespaces);
+  }
+
+  public String firstSchedulerName() {
+    return schedulerNames.get(0);
+  }
+
+  public Set<String> excludedNamespaces() {
+    return excludedNamespaces;
   }
 
   public boolean isManaged(Pod pod) {
@@ -87,6 +95,7 @@ public final class PodTranslator {
     return List.copyOf(
         Fields.orEmpty(pod.getSpec().getSchedulingGates()).stream()
             .map(gate -> requireNonNullElse(gate.getName(), ""))
+            .filter(name -> !name.equals(Keys.GATE))
             .toList());
   }
 

@@ -97,7 +97,9 @@ public final class KubeScheduler implements Watcher {
       if (moved && !cache.isPlaced(uid) && cache.nominate(pod, node)) {
         roomCameFree();
       }
-      if (before == null && !pod.spec().gated()) {
+      if ((before == null || before.status().behindGate())
+          && !pod.spec().gated()
+          && !pod.status().behindGate()) {
         queue.add(pod);
       }
     }

@@ -94,7 +94,10 @@ public final class Pods {
     @Nullable Instant deletionDeadline;
     @Nullable EvictionMark mark;
 
+    private final boolean behindGate;
+
     private Status(PodStatus from) {
+      behindGate = from.behindGate();
       phase = from.phase();
       node = from.node();
       nominatedNode = from.nominatedNode();
@@ -107,7 +110,15 @@ public final class Pods {
 
     private PodStatus toRecord() {
       return new PodStatus(
-          phase, node, nominatedNode, unschedulable, ready, runningSince, deletionDeadline, mark);
+          phase,
+          node,
+          nominatedNode,
+          unschedulable,
+          ready,
+          runningSince,
+          deletionDeadline,
+          mark,
+          behindGate);
     }
   }
 }

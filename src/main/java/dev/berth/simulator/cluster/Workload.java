@@ -86,6 +86,7 @@ public final class Workload {
   private boolean managed = true;
   private boolean mayEvict = true;
   private boolean gated;
+  private boolean behindGate;
   private Duration gracePeriod = Duration.ofSeconds(30);
 
   public Workload(Kind kind, String namespace, String name, int pods) {
@@ -229,6 +230,12 @@ public final class Workload {
     return this;
   }
 
+  /** Its pods are created with Berth's gate. */
+  public Workload behindGate() {
+    behindGate = true;
+    return this;
+  }
+
   /** Each pod succeeds after running this long. Otherwise it runs for ever. */
   public Workload runsFor(Duration time) {
     runtime = time;
@@ -306,7 +313,7 @@ public final class Workload {
                 gated ? List.of("example.com/gate") : List.of(),
                 constraints)
             .withServiceAccount(serviceAccount),
-        PodStatus.NEW);
+        PodStatus.NEW.withGate(behindGate && managed && startNodes.isEmpty()));
   }
 
   private @Nullable Owner owner() {

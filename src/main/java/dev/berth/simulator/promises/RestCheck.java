@@ -44,6 +44,7 @@ final class RestCheck {
         }
         if (!unit.isStandIn()) {
           unit.waiting().forEach(pod -> checkReason(unit, pod));
+          GateCheck.check(known, unit, seats);
         }
       }
     }

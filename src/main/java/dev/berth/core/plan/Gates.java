@@ -1,0 +1,149 @@
+package dev.berth.core.plan;
+
+import dev.berth.core.decision.Reason;
+import dev.berth.core.model.NodeSelector;
+import dev.berth.core.model.Resources;
+import dev.berth.core.state.Account;
+import dev.berth.core.state.Pod;
+import dev.berth.core.state.Unit;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Lifts Berth's scheduling gate from the pods that their queue's limits admit. The planner takes no
+ * other notice of that gate: it only keeps a backlog from kube-scheduler and from autoscalers.
+ */
+final class Gates {
+  private static final Duration REPEAT = Duration.ofSeconds(5);
+
+  /** More nodes would let such a unit start. */
+  private static final Set<Reason> LACKS_ROOM =
+      EnumSet.of(
+          Reason.NO_MATCHING_NODE,
+          Reason.TOO_BIG,
+          Reason.NO_ROOM,
+          Reason.NODES_HELD,
+          Reason.WORKERS_DO_NOT_FIT,
+          Reason.ROOM_FOR_WORKERS,
+          Reason.ROOM_BOOKED,
+          Reason.NEVER_EVICTS,
+          Reason.EVICTION_OFF,
+          Reason.MIN_RUNTIME,
+          Reason.BUDGET);
+
+  /** Such a unit may wait for ever, so it keeps no other behind the gate. */
+  private static final Set<Reason> MAY_NEVER_FIT =
+      EnumSet.of(Reason.POD_CONSTRAINTS, Reason.TURNED_DOWN, Reason.FAULT);
+
+  /** Units that wait for nodes that may never come must not use up the maximum for the others. */
+  private record Line(boolean leftOut, List<NodeSelector> selectors) {
+    static Line of(Unit unit) {
+      return new Line(unit.leftOut() != null, unit.pods().get(0).constraints().nodeSelectors());
+    }
+  }
+
+  private final World world;
+  private final Waitlist waitlist;
+  private final Set<Pod> gated = new LinkedHashSet<>();
+  private final Map<Pod, Instant> liftedAt = new HashMap<>();
+
+  Gates(World world, Waitlist waitlist) {
+    this.world = world;
+    this.waitlist = waitlist;
+  }
+
+  /** The watch has shown a waiting pod. */
+  void seen(Pod pod) {
+    if (pod.status().behindGate()) {
+      gated.add(pod);
+    } else {
+      forget(pod);
+    }
+  }
+
+  void forget(Pod pod) {
+    gated.remove(pod);
+    liftedAt.remove(pod);
+  }
+
+  /** Call it after the pod's nomination is sent, so that kube-scheduler never sees it without. */
+  void liftIfHeld(Pod pod) {
+    if (pod.hold() != null
+        && gated.contains(pod)
+        && world.queues().bookings().notOpenTo(pod.unit()) == null) {
+      lift(pod);
+    }
+  }
+
+  /** Ends a review, in which every waiting unit has been planned. */
+  void review() {
+    if (gated.isEmpty()) {
+      return;
+    }
+    for (Pod pod : gated) {
+      if (liftedAt.containsKey(pod)) {
+        lift(pod);
+      } else {
+        liftIfHeld(pod);
+      }
+    }
+    Map<Line, Map<Account, Resources>> shown = new HashMap<>();
+    // Those that kube-scheduler sees already count first, whatever their rank.
+    Stream.concat(waitlist.refusedUnits().stream(), waitlist.leftOutUnits().stream())
+        .filter(
+            unit ->
+                !unit.isStandIn()
+                    && (lacksRoom(unit)
+                        || MAY_NEVER_FIT.contains(waitlist.refusalOf(unit).reason())))
+        .sorted(Comparator.comparing(this::isWhollyGated).thenComparingInt(Unit::rank))
+        .forEachOrdered(
+            unit -> admit(unit, shown.computeIfAbsent(Line.of(unit), line -> new HashMap<>())));
+  }
+
+  /** {@code shown} is what the waiting pods without a gate ask for, in each queue and under it. */
+  private void admit(Unit unit, Map<Account, Resources> shown) {
+    Resources request = Unit.requestsOf(unit.unplacedPods());
+    if (isWhollyGated(unit)
+        && world
+                .queues()
+                .blocking(
+                    unit.account(),
+                    account -> account.planned().plus(shown.getOrDefault(account, Resources.NONE)),
+                    request)
+            != null) {
+      return;
+    }
+    unit.podsWhere(gated::contains).forEach(this::lift);
+    for (Account account = lacksRoom(unit) ? unit.account() : null;
+        account != null;
+        account = account.parent()) {
+      shown.merge(account, request, Resources::plus);
+    }
+  }
+
+  private boolean lacksRoom(Unit unit) {
+    return LACKS_ROOM.contains(waitlist.refusalOf(unit).reason());
+  }
+
+  private boolean isWhollyGated(Unit unit) {
+    return !unit.anyPod(pod -> !gated.contains(pod) || liftedAt.containsKey(pod));
+  }
+
+  private void lift(Pod pod) {
+    Instant now = world.now();
+    if (!liftedAt.getOrDefault(pod, Instant.MIN).plus(REPEAT).isAfter(now)) {
+      liftedAt.put(pod, now);
+      world.outbox().act(new Action.LiftGate(pod.ref()));
+      world.reviewAt(now.plus(REPEAT).plusSeconds(1).truncatedTo(ChronoUnit.SECONDS));
+    }
+  }
+}

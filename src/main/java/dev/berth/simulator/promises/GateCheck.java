@@ -1,0 +1,53 @@
+package dev.berth.simulator.promises;
+
+import dev.berth.core.decision.Reason;
+import dev.berth.core.decision.Refusal;
+import dev.berth.core.model.PodInfo;
+import dev.berth.simulator.cluster.Pods;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** At rest, a pod is behind Berth's gate only if more nodes alone would not let it start. */
+final class GateCheck {
+  private static final Set<Reason> LACK_OF_ROOM =
+      Set.of(
+          Reason.NO_ROOM,
+          Reason.TOO_BIG,
+          Reason.NO_MATCHING_NODE,
+          Reason.NODES_HELD,
+          Reason.MIN_RUNTIME,
+          Reason.BUDGET,
+          Reason.NEVER_EVICTS,
+          Reason.EVICTION_OFF,
+          Reason.ROOM_ON_ITS_WAY);
+
+  private GateCheck() {}
+
+  /** {@code seats} are those of the bound and the held pods. */
+  static void check(Knowledge known, Unit unit, List<Seat> seats) {
+    for (PodInfo pod : unit.waiting()) {
+      Refusal refusal = known.plan.waits().get(pod.ref().uid());
+      if (pod.status().behindGate()
+          && (refusal == null || LACK_OF_ROOM.contains(refusal.reason()))) {
+        Promise.TRUE_REASONS.require(
+            !known.plan.holds().containsKey(pod.ref().uid()) && isCrowdedOut(known, unit, seats),
+            () -> pod.ref() + " lacks only room, and is left behind the gate");
+      }
+    }
+  }
+
+  /** Whether it would pass a maximum beside the waiting pods that have no gate. */
+  private static boolean isCrowdedOut(Knowledge known, Unit unit, List<Seat> seats) {
+    List<Seat> all = new ArrayList<>(seats);
+    for (PodInfo other : known.facts.pods()) {
+      if (other.managed()
+          && Pods.isWaiting(other)
+          && !other.status().behindGate()
+          && !known.plan.holds().containsKey(other.ref().uid())) {
+        all.add(new Seat(other, ""));
+      }
+    }
+    return !known.shares().allows(unit.queue, all, Unit.requestsOf(unit.waiting()));
+  }
+}

@@ -1,0 +1,85 @@
+package dev.berth.simulator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.berth.core.decision.Reason;
+import dev.berth.simulator.cluster.Workload;
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+class GatesTest {
+  private static final String GPU = Workload.GPU;
+
+  private static Simulation cluster(int nodes, int maximum) {
+    return Simulation.checked(1)
+        .add(Nodes.named("n", nodes).gpus(2))
+        .apply(Queue.named("lab").max(GPU, maximum))
+        .runFor(Duration.ofSeconds(2));
+  }
+
+  private static long gated(View view, Workload workload) {
+    return view.waiting(workload).stream().filter(pod -> pod.status().behindGate()).count();
+  }
+
+  @Test
+  void aBacklogAboveTheMaximumStaysBehindTheGateAndStartsInTurn() {
+    Workload backlog =
+        Workload.job("lab", "backlog", 6).gpus(1).runsFor(Duration.ofMinutes(10)).behindGate();
+    Workload first =
+        Workload.job("lab", "first", 3).gpus(1).runsFor(Duration.ofMinutes(10)).behindGate();
+    Simulation simulation =
+        cluster(4, 3)
+            .submit(first)
+            .runFor(Duration.ofSeconds(5))
+            .submit(backlog)
+            .runFor(Duration.ofMinutes(1));
+    assertThat(simulation.view().running(first)).hasSize(3);
+    assertThat(gated(simulation.view(), backlog)).isEqualTo(6);
+    assertThat(simulation.view().reasons(backlog)).containsExactly(Reason.AT_MAXIMUM);
+    assertThat(simulation.runUntilQuiet().view().waiting(backlog)).isEmpty();
+  }
+
+  @Test
+  void autoscalersSeeJustThePodsThatTheMaximumHasRoomFor() {
+    Workload backlog = Workload.deployment("lab", "backlog", 9).gpus(1).behindGate();
+    View view = cluster(1, 5).submit(backlog).runUntilQuiet().view();
+    assertThat(view.waiting(backlog))
+        .hasSize(7)
+        .filteredOn(pod -> pod.status().unschedulable())
+        .hasSize(3);
+    assertThat(gated(view, backlog)).isEqualTo(4);
+  }
+
+  @Test
+  void aPodThatNoNodeMatchesIsShownAndKeepsNoOtherBehindTheGate() {
+    Workload lost =
+        Workload.deployment("lab", "lost", 2).gpus(1).selects("pool", "none").behindGate();
+    Workload later = Workload.deployment("lab", "later", 4).gpus(1).behindGate();
+    View view = cluster(1, 4).submit(lost).runUntilQuiet().submit(later).runUntilQuiet().view();
+    assertThat(view.waiting(lost)).hasSize(2);
+    assertThat(view.waiting(later)).hasSize(2);
+    assertThat(gated(view, lost) + gated(view, later)).isZero();
+  }
+
+  @Test
+  void aGangIsLiftedWholeOrNotAtAll() {
+    Workload first = Workload.job("lab", "first", 3).gpus(1).gang().behindGate();
+    Workload second = Workload.job("lab", "second", 3).gpus(1).gang().behindGate();
+    View view = cluster(1, 5).submit(first).runUntilQuiet().submit(second).runUntilQuiet().view();
+    assertThat(List.of(gated(view, first), gated(view, second))).containsExactly(0L, 3L);
+  }
+
+  @Test
+  void everyPromiseHoldsBehindGates() {
+    List<View> runs =
+        LongStream.range(0, 30)
+            .mapToObj(seed -> RandomCluster.play(seed, EnumSet.of(RandomCluster.Extra.GATES)))
+            .toList();
+    assertThat(runs)
+        .filteredOn(run -> run.pods().stream().anyMatch(pod -> pod.status().behindGate()))
+        .hasSizeGreaterThan(3);
+  }
+}

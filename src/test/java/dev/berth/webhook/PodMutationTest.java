@@ -1,0 +1,64 @@
+package dev.berth.webhook;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import java.io.IOException;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PodMutationTest {
+  private static final YAMLMapper YAML = new YAMLMapper();
+  private static final String NAME = "{op: add, path: /spec/schedulerName, value: berth}";
+  private static final String GATE =
+      "{op: add, path: /spec/schedulingGates/-, value: {name: berth.dev/queue-limits}}";
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "spec: {schedulerName: default-scheduler} | true | "
+            + NAME
+            + ", {op: add, path: /spec/schedulingGates, value: []}, "
+            + GATE,
+        "spec: {schedulerName: berth, schedulingGates: [{name: other}]} | true | " + GATE,
+        "spec: {} | false | " + NAME
+      })
+  void itAddsWhatIsMissing(String pod, boolean gates, String patch) throws IOException {
+    assertThat(YAML.readTree(response("lab", pod, gates).get("patch").binaryValue()))
+        .isEqualTo(YAML.readTree("[" + patch + "]"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "lab | spec: {schedulerName: berth, schedulingGates: [{name: berth.dev/queue-limits}]}",
+        "lab | spec: {schedulerName: volcano}",
+        "lab | spec: {nodeName: n1}",
+        "lab | spec: {}, metadata: {ownerReferences: [{apiVersion: apps/v1, kind: DaemonSet}]}",
+        "kube-system | spec: {}"
+      })
+  void itLeavesOtherPodsAlone(String namespace, String pod) throws IOException {
+    assertThat(response(namespace, pod, true)).isEqualTo(YAML.readTree("{uid: u, allowed: true}"));
+  }
+
+  @Test
+  void whatIsNoReviewIsRefused() {
+    assertThatThrownBy(() -> new PodMutation("berth", Set.of(), true).answer(YAML.readTree("[]")))
+        .hasMessage("request.uid is missing");
+  }
+
+  private static JsonNode response(String namespace, String pod, boolean gates) throws IOException {
+    String review =
+        "request: {uid: u, operation: CREATE, kind: {kind: Pod}, namespace: %s, object: {%s}}"
+            .formatted(namespace, pod);
+    return new PodMutation("berth", Set.of("kube-system"), gates)
+        .answer(YAML.readTree(review))
+        .get("response");
+  }
+}
