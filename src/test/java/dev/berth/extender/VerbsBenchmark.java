@@ -77,7 +77,7 @@ public class VerbsBenchmark {
   private int rounds;
 
   @Setup
-  public void start() {
+  public void start() throws IOException {
     Planner planner = new Planner(InstantSource.system(), new LargeCluster.Sink());
     LargeCluster.queues(QUEUES, NODES).forEach(planner::putQueue);
     LargeCluster.nodes(NODES).forEach(planner::putNode);
@@ -85,7 +85,9 @@ public class VerbsBenchmark {
     loop.start(planner);
     loop.factsLoaded();
     await().until(loop::isReady);
-    if (ranking) {
+    // Spaced calls would take minutes to get the code compiled.
+for (int round = 0; round < 10; round++) { newPod(); for (int i = 0; i < 600; i++) { answer(); } }
+if (ranking) {
       contend(0);
     }
   }
@@ -115,9 +117,7 @@ public class VerbsBenchmark {
     PodInfo info = pods.translate(pod);
     loop.submit(planner -> planner.putPod(info));
     String held =
-        await()
-            .until(
-                () -> loop.read(planner -> new Lookup(planner).clearedNodeOf(info.ref())).get(),
+        await().atMost(Duration.ofMinutes(1)).until( () -> loop.read(planner -> new Lookup(planner).clearedNodeOf(info.ref())).get(),
                 Objects::nonNull);
     // Every rack has some of them, which is the most work.
     List<String> offered =

@@ -1,5 +1,6 @@
 package dev.berth.core.eviction;
 
+import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.model.Resources;
@@ -43,6 +44,13 @@ final class RoomMaker {
 
   private record Option(Node node, List<Unit> units, Cost cost) {}
 
+/** What has been learnt of the nodes for pods of one shape. */
+private static final class Tried {
+  final Set<Node> hopeless = new HashSet<>();
+  // For nodes that have not changed since.
+  final Map<Node, Option> options = new HashMap<>();
+}
+
   RoomMaker(Ask ask, Candidates candidates, Trial trial, VictimSet victims) {
     this.ask = ask;
     this.candidates = candidates;
@@ -73,27 +81,38 @@ final class RoomMaker {
 
   /** Gives each pod in turn the node that costs least, and holds it there. */
   boolean clearNodeByNode(Scope scope) {
-    Map<Shape, Set<Node>> hopeless = new HashMap<>();
-    for (Pod pod : ask.placer().hardestFirst(ask.pods())) {
-      Node node = NodeOrders.of(pod, ask.state()).first(scope, fitOf(pod));
-      if (node == null) {
-        Option best =
-            cheapestNode(
-                pod,
-                scope,
-                hopeless.computeIfAbsent(
-                    Shape.of(pod, ask.state().index()), shape -> new HashSet<>()));
-        if (best == null || !victims.takeAll(best.units())) {
-          return false;
-        }
-        node = best.node();
-      }
-      trial.hold(pod, node);
-    }
-    return true;
+    Map<Shape, Tried> tried = new HashMap<>();
+for (Pod pod : ask.placer().hardestFirst(ask.pods())) {
+  Node node = NodeOrders.of(pod, ask.state()).first(scope, fitOf(pod));
+  int mark = victims.mark();
+  if (node == null) {
+    node = clearCheapest(pod, scope, tried.computeIfAbsent(Shape.of(pod, ask.state().index()), shape -> new Tried()));
   }
+  if (node == null) {
+    return false;
+  }
+  trial.hold(pod, node);
+  List<Node> changed = new ArrayList<>(List.of(node));
+  victims.since(mark).forEach(unit -> changed.addAll(victims.nodesOf(unit)));
+  tried.values().forEach(ofShape -> changed.forEach(ofShape.options::remove));
+}
+return true;
+}
 
-  /**
+private @Nullable Node clearCheapest(Pod pod, Scope scope, Tried tried) {
+  boolean remembers = !tried.options.isEmpty();
+  Option best = cheapestNode(pod, scope, tried);
+  int start = trial.savepoint();
+  if (best == null || (victims.takeAll(best.units()) && (!remembers || fitOf(pod).test(best.node())))) {
+    return best == null ? null : best.node();
+  }
+  // The victims taken since an option was found may have used up a budget, or an excess.
+  trial.undoTo(start);
+  tried.options.clear();
+  return remembers ? clearCheapest(pod, scope, tried) : null;
+}
+
+/**
    * Takes the lowest candidates wholesale, places the pods and gives back what those nodes do not
    * need. This finds room where the pods get in one another's way, or where a pod on another node
    * is the obstacle.
@@ -129,7 +148,7 @@ final class RoomMaker {
     return fits;
   }
 
-  private @Nullable Option cheapestNode(Pod pod, Scope scope, Set<Node> hopeless) {
+  private @Nullable Option cheapestNode(Pod pod, Scope scope, Tried tried) {
     Fit fit = fitOf(pod);
     int toCompare = Math.max(FEWEST_NODES_COMPARED, NODES_COMPARED / ask.pods().size());
     int trialsLeft = fit.dependsOnNeighbours() ? MOST_FAILED_TRIALS : Integer.MAX_VALUE;
@@ -142,12 +161,12 @@ final class RoomMaker {
         break;
       }
       Node node = site.node();
-      if (!scope.nodes().contains(node) || hopeless.contains(node) || !fit.couldBeClearedOn(node)) {
+      if (tried.hopeless.contains(node) || !scope.nodes().contains(node) || !fit.couldBeClearedOn(node)) {
         continue;
       }
-      Option option = clear(pod, node, fit.dependsOnNeighbours() || fit.isKeptOffByIsolation(node));
+      Option option = fit.dependsOnNeighbours() ? clear(pod, node, true) : tried.options.computeIfAbsent(node, unused -> clear(pod, node, fit.isKeptOffByIsolation(node)));
       if (option == null) {
-        hopeless.add(node);
+        tried.hopeless.add(node);
         trialsLeft--;
       } else {
         toCompare--;

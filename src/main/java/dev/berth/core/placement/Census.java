@@ -40,8 +40,7 @@ public final class Census {
   }
 
   public boolean hasEnoughIn(Scope scope) {
-    if (!total.fitsIn(
-        scope.racks().stream().map(Domain::free).reduce(Resources.NONE, Resources::plus))) {
+    if (!total.fitsIn(scope.freeInRacks())) {
       return false;
     }
     for (int shape = 0; shape < needed.length; shape++) {

@@ -98,7 +98,7 @@ final class GangPlacer {
   private boolean placeInOneDomain(Allowed allowed, List<Level> downTo) {
     Level level = downTo.get(downTo.size() - 1);
     // This spares a gang that is too large for any host a walk over all the nodes.
-    if (level.isHost() && level.domains().stream().noneMatch(host -> total.fitsIn(host.free()))) {
+    if (level.isHost() && !fitsOnAHost()) {
       return false;
     }
     boolean insideRack = !level.isRack() && downTo.stream().anyMatch(Level::isRack);
@@ -120,7 +120,12 @@ final class GangPlacer {
     return placeInBest(allowed.all, partOf, below);
   }
 
-  /** A domain tighter than a rack is not worth a node that the orders would take last. */
+  private boolean fitsOnAHost() {
+  Need need = new Need(total);
+  return state.topology().racks().stream().anyMatch(rack -> total.fitsIn(rack.free()) && need.fitsInAny(rack.roomOfHosts()));
+}
+
+/** A domain tighter than a rack is not worth a node that the orders would take last. */
   private boolean isLastResort(Node node) {
     return node.free().hasExtendedMissingFrom(total)
         || !first.constraints().toleratesSoftTaints(node.info());

@@ -1,5 +1,7 @@
 package dev.berth.core.placement;
 
+import dev.berth.core.state.RoomTable;
+import org.jspecify.annotations.Nullable;
 import dev.berth.core.model.Resources;
 import dev.berth.core.state.Domain;
 import dev.berth.core.state.Node;
@@ -9,15 +11,19 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** The nodes that a search may use, and the racks that they are in. */
-public record Scope(Set<Node> nodes, List<Domain> racks) {
+/**
+ * The nodes that a search may use, and the racks that they are in.
+ *
+ * @param whole the topology, if these are all of its nodes
+ */
+public record Scope(Set<Node> nodes, List<Domain> racks, @Nullable Topology whole) {
   public static Scope cluster(Topology topology) {
-    return new Scope(topology.nodes(), topology.racks());
+    return new Scope(topology.nodes(), topology.racks(), topology);
   }
 
   public static Scope of(Collection<Node> nodes) {
     return new Scope(
-        new LinkedHashSet<>(nodes), nodes.stream().map(Node::rack).distinct().toList());
+        new LinkedHashSet<>(nodes), nodes.stream().map(Node::rack).distinct().toList(), null);
   }
 
   /** What its schedulable nodes would offer were all managed pods gone. */
@@ -28,15 +34,27 @@ public record Scope(Set<Node> nodes, List<Domain> racks) {
         .reduce(Resources.NONE, Resources::plus);
   }
 
-  /** The part of this scope that lies in the domain. */
+  /** For a node that exists. */
+boolean has(Node node) {
+  return whole != null || nodes.contains(node);
+}
+
+/** What its racks have free, on all of their nodes. */
+Resources freeInRacks() {
+  return whole != null ? whole.free() : racks.stream().map(Domain::free).reduce(Resources.NONE, Resources::plus);
+}
+
+RoomTable roomOfRacks() {
+  return whole != null ? whole.roomOfRacks() : RoomTable.of(racks);
+}
+
+/** The part of this scope that lies in the domain. */
   public Scope in(Domain domain) {
     if (nodes.size() <= domain.nodes().size() && domain.nodes().containsAll(nodes)) {
       return this;
     }
     boolean isRack = domain.nodes().iterator().next().rack().equals(domain);
-    if (isRack && nodes.containsAll(domain.nodes())) {
-      return new Scope(domain.nodes(), List.of(domain));
-    }
+    if (isRack && (whole != null || nodes.containsAll(domain.nodes()))) { return new Scope(domain.nodes(), List.of(domain), null); }
     return of(domain.nodes().stream().filter(nodes::contains).toList());
   }
 }

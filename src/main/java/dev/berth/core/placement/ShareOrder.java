@@ -1,5 +1,13 @@
 package dev.berth.core.placement;
 
+import java.util.Set;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.stream.IntStream;
+import dev.berth.core.state.RoomTable;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.HashSet;
 import dev.berth.core.decision.DecidingKey;
 import dev.berth.core.model.Resources;
 import dev.berth.core.state.Domain;
@@ -67,59 +75,90 @@ public final class ShareOrder implements NodeOrder {
 
   @Override
   public @Nullable Node first(Scope scope, Predicate<Node> usable) {
-    return walk(
-        scope.racks(),
-        true,
-        domain -> request.fitsIn(domain.free()),
-        node -> scope.nodes().contains(node) && usable.test(node));
-  }
+    return walk(scope.racks(), () -> withRoom(scope.roomOfRacks(), scope.freeInRacks(), true), node -> scope.has(node) && usable.test(node));
+}
 
-  @Override
-  public List<Node> sort(Scope scope) {
-    List<Node> nodes = new ArrayList<>(scope.nodes().size());
-    walk(
-        scope.racks(),
-        true,
-        domain -> true,
-        node -> {
-          if (scope.nodes().contains(node)) {
-            nodes.add(node);
-          }
-          return false;
-        });
-    return nodes;
+private @Nullable Node walk(List<Domain> siblings, Supplier<List<Sibling>> measured, Predicate<Node> usable) {
+  if (siblings.size() == 1) {
+    Domain only = siblings.get(0);
+    Node found = request.fitsIn(only.free()) ? enter(only, usable) : null;
+    if (found != null) {
+      won(only, null, null, 0);
+    }
+    return found;
   }
-
-  private @Nullable Node walk(
-      List<Domain> siblings, boolean racks, Predicate<Domain> promising, Predicate<Node> stop) {
-    if (siblings.size() == 1) {
-      Domain only = siblings.get(0);
-      Node found = promising.test(only) ? enter(only, promising, stop) : null;
-      if (found != null) {
-        won(only, null, null, 0);
-      }
+  PriorityQueue<Sibling> best = new PriorityQueue<>(measured.get());
+  for (int passedOver = 0; !best.isEmpty(); passedOver++) {
+    Sibling sibling = best.remove();
+    Node found = enter(sibling.domain(), usable);
+    if (found != null) {
+      won(sibling.domain(), sibling, best.peek(), passedOver);
       return found;
     }
-    PriorityQueue<Sibling> best = new PriorityQueue<>(rank(siblings, racks, promising));
-    for (int passedOver = 0; !best.isEmpty(); passedOver++) {
-      Sibling sibling = best.remove();
-      Node found = enter(sibling.domain(), promising, stop);
-      if (found != null) {
-        won(sibling.domain(), sibling, best.peek(), passedOver);
-        return found;
+  }
+  return null;
+}
+
+private @Nullable Node enter(Domain domain, Predicate<Node> usable) {
+  if (domain instanceof Node node) {
+    return usable.test(node) ? node : null;
+  }
+  return walk(domain.children(), () -> withRoom(roomUnder(domain), domain.free(), false), usable);
+}
+
+private static RoomTable roomUnder(Domain domain) {
+  return domain.children().get(0) instanceof Node ? RoomTable.of(domain.children()) : domain.roomOfHosts();
+}
+
+private List<Sibling> withRoom(RoomTable room, Resources total, boolean racks) {
+  List<Sibling> siblings = new ArrayList<>(room.size());
+  if (request.fitsIn(total)) {
+    Shares shares = new Shares(room, total, racks);
+    Need need = new Need(request).in(room);
+    for (int row = 0; row < room.size(); row++) {
+      if (need.fitsIn(row)) {
+        siblings.add(shares.measure(row));
       }
     }
-    return null;
   }
+  return siblings;
+}
 
-  private @Nullable Node enter(Domain domain, Predicate<Domain> promising, Predicate<Node> stop) {
-    if (domain instanceof Node node) {
-      return stop.test(node) ? node : null;
+@Override
+public List<Node> sort(Scope scope) {
+  Map<Domain, Set<Domain>> hostsByRack = new HashMap<>();
+  for (Node node : scope.nodes()) {
+    hostsByRack.computeIfAbsent(node.rack(), rack -> new HashSet<>()).add(node.host());
+  }
+  List<Node> nodes = new ArrayList<>(scope.nodes().size());
+  for (Domain rack : sorted(scope.roomOfRacks(), scope.freeInRacks(), true)) {
+    RoomTable room = rack.roomOfHosts();
+    Shares shares = new Shares(room, rack.free(), false);
+    List<Sibling> hosts = new ArrayList<>();
+    hostsByRack.getOrDefault(rack, Set.of()).forEach(host -> hosts.add(shares.measure(room.rowOf(host))));
+    Collections.sort(hosts);
+    hosts.forEach(host -> addNodesOf(host.domain(), scope, nodes));
+  }
+  return nodes;
+}
+
+private void addNodesOf(Domain host, Scope scope, List<Node> nodes) {
+  if (host.children().size() == 1) {
+    nodes.add((Node) host.children().get(0));
+    return;
+  }
+  for (Domain child : sorted(roomUnder(host), host.free(), false)) {
+    if (child instanceof Node node && scope.has(node)) {
+      nodes.add(node);
     }
-    return walk(domain.children(), false, promising, stop);
   }
+}
 
-  /** A walk that has found its node returns through the node, its host and its rack in turn. */
+private List<Domain> sorted(RoomTable room, Resources total, boolean racks) {
+  return IntStream.range(0, room.size()).mapToObj(new Shares(room, total, racks)::measure).sorted().map(Sibling::domain).toList();
+}
+
+/** A walk that has found its node returns through the node, its host and its rack in turn. */
   private void won(
       Domain chosen, @Nullable Sibling winner, @Nullable Sibling next, int passedOver) {
     lastWon =
@@ -176,44 +215,39 @@ public final class ShareOrder implements NodeOrder {
         value.applyAsDouble(next) / shares);
   }
 
-  private List<Sibling> rank(List<Domain> siblings, boolean racks, Predicate<Domain> promising) {
-    Resources total = Resources.NONE;
-    for (Domain sibling : siblings) {
-      total = total.plus(sibling.free());
-    }
-    List<String> resources = new ArrayList<>(total.names());
-    resources.removeIf(
-        name ->
-            !name.equals(Resources.CPU)
-                && !name.equals(Resources.MEMORY)
-                && !Resources.isExtended(name));
-    double[] divisors = new double[resources.size()];
-    for (int i = 0; i < divisors.length; i++) {
-      String resource = resources.get(i);
-      // A pod should stay away from a rare resource that it has no use for.
+  /** Measures the siblings in one table, which have {@code total} free between them. */
+private final class Shares {
+private final RoomTable room;
+private final boolean rack;
+private final long[][] columns;
+private final double[] divisors;
+
+Shares(RoomTable room, Resources total, boolean rack) {
+this.room = room;
+this.rack = rack;
+List<String> resources = new ArrayList<>(total.names());
+resources.removeIf(name -> !name.equals(Resources.CPU) && !name.equals(Resources.MEMORY) && !Resources.isExtended(name));
+columns = new long[resources.size()][];
+divisors = new double[resources.size()];
+for (int i = 0; i < divisors.length; i++) {
+String resource = resources.get(i);
+columns[i] = room.column(resource);
+// A pod should stay away from a rare resource that it has no use for.
       boolean avoided =
           sort != Sort.OWN_MINIMUM_AVERAGE
               && Resources.isExtended(resource)
               && request.get(resource) == 0;
       divisors[i] = (double) (avoided ? -total.get(resource) : total.get(resource));
     }
-    List<Sibling> ranked = new ArrayList<>();
-    for (Domain sibling : siblings) {
-      if (promising.test(sibling)) {
-        ranked.add(measure(sibling, racks, resources, divisors));
-      }
     }
-    return ranked;
-  }
 
-  private Sibling measure(Domain domain, boolean rack, List<String> resources, double[] divisors) {
-    double sum = 0;
+Sibling measure(int row) { Domain domain = room.domain(row);double sum = 0;
     double minimum = 1;
     for (int i = 0; i < divisors.length; i++) {
       // Adding zero turns -0.0, which would sort apart, into 0.0.
-      double share = (double) domain.free().get(resources.get(i)) / divisors[i] + 0.0;
+      double share = (double) columns[i][row] / divisors[i] + 0.0;
       sum += share;
-      minimum = Math.min(minimum, share);
+      minimum = share < minimum ? share : minimum;
     }
     // Siblings have the same number of shares, so their sums order as their averages do.
     int own = ownPods.applyAsInt(domain);
@@ -231,4 +265,6 @@ public final class ShareOrder implements NodeOrder {
               divisors.length);
     };
   }
+
+}
 }

@@ -56,11 +56,14 @@ final class Admission {
   }
 
   private void apply(Unit unit, @Nullable Refusal refusal) {
-    boolean wasLeftOut = unit.leftOut() != null;
+    Refusal before = unit.leftOut();
     unit.setLeftOut(refusal);
     if (refusal != null) {
       waitlist.leaveOut(unit, refusal);
-    } else if (wasLeftOut) {
+    } else if (before != null && before.reason() == Reason.GANG_INCOMPLETE) {
+// Nearly every gang comes this way, and is as new to the competition as a pod is.
+waitlist.add(unit);
+} else if (before != null) {
       waitlist.addContender(unit);
     }
   }

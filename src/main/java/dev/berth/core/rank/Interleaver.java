@@ -1,5 +1,6 @@
 package dev.berth.core.rank;
 
+import static java.util.Objects.requireNonNull;
 import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
 import java.time.Instant;
@@ -21,7 +22,7 @@ import java.util.stream.Stream;
  */
 public final class Interleaver<T> {
   private static final List<String> CPU_AND_MEMORY = List.of(Resources.CPU, Resources.MEMORY);
-  private static final int SCORES_BETWEEN_PAUSES = 50_000;
+  private static final int SCORES_BETWEEN_PAUSES = 100;
 
   /** Once a resource has run out, scores divide by this share of its capacity instead. */
   private static final double EXHAUSTED_SHARE = 0.001;
@@ -37,26 +38,25 @@ public final class Interleaver<T> {
   }
 
   /** One queue. What it has taken carries over from one merge to the next. */
-  public final class Lane {
+  public final class Lane extends Standing {
     private final double[] guarantee;
     private final double[] taken = new double[resources.size()];
     private final double[] head = new double[resources.size()];
-    // What the queue would have above its guarantee with its head; NaN where that does not count.
-    private final double[] above = new double[resources.size()];
     private List<T> items = List.of();
-    private int next;
-    private boolean newestFirst;
-    private final Standing standing;
-    private final List<Lane> children = new ArrayList<>();
-    // The children that have items left, the winner first.
-    private final List<Lane> open = new ArrayList<>();
+private int next;
+private boolean newestFirst;
+private final List<Lane> children = new ArrayList<>();
+// The children that have items left. A parent's head can change in any round.
+private final Rivals<Lane> openLeaves = new Rivals<>();
+private final List<Lane> openParents = new ArrayList<>();
+private Lane winner = this;
 
-    private Lane(Resources guaranteed, int priority) {
-      guarantee = amounts(guaranteed);
-      standing = new Standing(priority);
-    }
+private Lane(Resources guaranteed, int priority) {
+  super(priority, resources.size());
+  guarantee = amounts(guaranteed);
+}
 
-    /** Lanes start in the order in which they are added, which breaks the first ties. */
+/** Lanes start in the order in which they are added, which breaks the first ties. */
     public Lane addLane(Resources guaranteed, int priority) {
       Lane lane = new Lane(guaranteed, priority);
       children.add(lane);
@@ -64,11 +64,11 @@ public final class Interleaver<T> {
     }
 
     private boolean hasItems() {
-      return next < items.size() || !open.isEmpty();
+      return next < items.size() || !openLeaves.isEmpty() || !openParents.isEmpty();
     }
 
     private T first() {
-      return children.isEmpty() ? items.get(next) : open.get(0).first();
+      return children.isEmpty() ? items.get(next) : winner.first();
     }
 
     /** Gives a leaf its items for the next merge, best first. */
@@ -89,7 +89,7 @@ public final class Interleaver<T> {
   private final double[] available;
   private final double[] weights;
   private final Lane root;
-  private int sincePause;
+  private int sincePause; private long round;
 
   /**
    * Starts from an empty cluster.
@@ -130,70 +130,87 @@ public final class Interleaver<T> {
 
   /** Gives each item with the score that won it its place at the top, or NaN where an age did. */
   void mergeScored(ObjDoubleConsumer<T> out) {
-    openUnder(root);
-    while (root.hasItems()) {
-      for (int i = 0; i < weights.length; i++) {
-        weights[i] = 1 / (available[i] > 0 ? available[i] : capacity[i] * EXHAUSTED_SHARE);
-      }
-      compete(root);
-      Lane winner = root.open.get(0);
-      double score = winner.newestFirst ? Double.NaN : winner.standing.score;
-      for (int i = 0; i < available.length; i++) {
-        available[i] -= winner.head[i];
-      }
-      out.accept(admitUnder(root), score);
-      sincePause += 10;
-      if (sincePause > SCORES_BETWEEN_PAUSES) {
-        sincePause = 0;
-        pause.run();
-      }
+    weighResources();
+openUnder(root);
+while (root.hasItems()) {
+  compete(root);
+  Lane winner = root.winner;
+  double score = winner.newestFirst ? Double.NaN : winner.score;
+  for (int i = 0; i < available.length; i++) {
+    available[i] -= winner.head[i];
+  }
+  weighResources();
+  round++;
+  out.accept(admitUnder(root), score);
+  if (sincePause > SCORES_BETWEEN_PAUSES) {
+    sincePause = 0;
+    pause.run();
+  }
+}
+}
+
+private void weighResources() {
+  for (int i = 0; i < weights.length; i++) {
+    weights[i] = 1 / (available[i] > 0 ? available[i] : capacity[i] * EXHAUSTED_SHARE);
+  }
+}
+
+private void openUnder(Lane parent) {
+  int place = 0;
+  for (Lane lane : parent.children) {
+    lane.wonAt = --place;
+    openUnder(lane);
+    if (lane.next < lane.items.size()) {
+      enter(parent, lane);
+      pause.run();
+    } else if (lane.hasItems()) {
+      parent.openParents.add(lane);
     }
   }
+}
 
-  private void openUnder(Lane parent) {
-    for (Lane lane : parent.children) {
-      openUnder(lane);
-      if (lane.hasItems()) {
-        parent.open.add(lane);
-      }
-      if (lane.next < lane.items.size()) {
-        readHead(lane);
-      }
-    }
+private void enter(Lane parent, Lane leaf) {
+  readHead(leaf);
+  judge(leaf);
+  parent.openLeaves.add(leaf);
+}
+
+private void compete(Lane parent) {
+  Lane best = parent.openLeaves.best(weights);
+  for (Lane lane : parent.openParents) {
+    compete(lane);
+    System.arraycopy(lane.winner.head, 0, lane.head, 0, lane.head.length);
+    weighHead(lane);
+    judge(lane);
+    best = best == null || lane.isAheadOf(best) ? lane : best;
   }
+  parent.winner = requireNonNull(best);
+  sincePause++;
+}
 
-  private void compete(Lane parent) {
-    for (Lane lane : parent.open) {
-      if (!lane.children.isEmpty()) {
-        compete(lane);
-        System.arraycopy(lane.open.get(0).head, 0, lane.head, 0, lane.head.length);
-        weighHead(lane);
-      }
-      if (order == Policy.Order.UTILIZATION) {
-        judgeByUtilization(lane);
-      } else {
-        judge(lane);
-      }
-    }
-    sortStably(parent.open);
-    sincePause += parent.open.size();
+private T admitUnder(Lane parent) {
+  Lane lane = parent.winner;
+  for (int i = 0; i < available.length; i++) {
+    lane.taken[i] += lane.head[i];
   }
-
-  private T admitUnder(Lane parent) {
-    Lane lane = parent.open.get(0);
-    for (int i = 0; i < available.length; i++) {
-      lane.taken[i] += lane.head[i];
-    }
-    T item = lane.children.isEmpty() ? lane.items.get(lane.next++) : admitUnder(lane);
+  if (!lane.children.isEmpty()) {
+    lane.wonAt = round;
+    T item = admitUnder(lane);
     if (!lane.hasItems()) {
-      parent.open.remove(0);
-    } else if (lane.children.isEmpty()) {
-      readHead(lane);
+      parent.openParents.remove(lane);
     }
     return item;
   }
+  parent.openLeaves.remove(lane);
+  lane.wonAt = round;
+  T item = lane.items.get(lane.next++);
+  if (lane.hasItems()) {
+    enter(parent, lane);
+  }
+  return item;
+}
 
-  private void readHead(Lane lane) {
+private void readHead(Lane lane) {
     Resources request = traits.request(lane.first());
     for (int i = 0; i < resources.size(); i++) {
       lane.head[i] = (double) request.get(resources.get(i));
@@ -216,11 +233,14 @@ public final class Interleaver<T> {
   }
 
   private void judge(Lane lane) {
-    double share = largestShare(lane);
-    if (order != Policy.Order.NEWEST_FIRST || share < 0) {
-      lane.standing.overGuarantee = share > 0;
-      lane.standing.score = share;
-      lane.newestFirst &= lane.children.isEmpty();
+if (order == Policy.Order.UTILIZATION) {
+  judgeByUtilization(lane);
+  return;
+}
+lane.scoreByLargestShare(weights);
+if (order != Policy.Order.NEWEST_FIRST || lane.score < 0) {
+  lane.overGuarantee = lane.score > 0;
+lane.newestFirst &= lane.children.isEmpty();
       return;
     }
     if (lane.children.isEmpty() && !lane.newestFirst) {
@@ -229,10 +249,9 @@ public final class Interleaver<T> {
       return;
     }
     lane.newestFirst = true;
-    lane.standing.overGuarantee = true;
+    lane.overGuarantee = true;
     // An age counted back from the end of time orders as a real one does, and never changes.
-    lane.standing.score =
-        (double) (Long.MAX_VALUE >> 12) - (double) traits.createdAt(lane.first()).toEpochMilli();
+    lane.setScore((double) (Long.MAX_VALUE >> 12) - (double) traits.createdAt(lane.first()).toEpochMilli());
   }
 
   private void turnRound(Lane leaf) {
@@ -252,34 +271,10 @@ public final class Interleaver<T> {
       used = Math.max(used, lane.taken[i] / capacity[i]);
       guaranteed = Math.max(guaranteed, lane.guarantee[i] / capacity[i]);
     }
-    lane.standing.overGuarantee = used >= guaranteed;
-    lane.standing.unguaranteed = guaranteed == 0;
-    lane.standing.score = guaranteed == 0 ? used : used / guaranteed;
-    lane.standing.tieBreak = -guaranteed;
-  }
-
-  private double largestShare(Lane lane) {
-    double largest = Double.NEGATIVE_INFINITY;
-    for (int i = 0; i < weights.length; i++) {
-      double share = lane.above[i] * weights[i];
-      if (share > largest) {
-        largest = share;
-      }
-    }
-    return largest;
-  }
-
-  /** An insertion sort, since one round barely disturbs the order of the round before. */
-  private void sortStably(List<Lane> open) {
-    for (int i = 1; i < open.size(); i++) {
-      Lane lane = open.get(i);
-      int place = i;
-      while (place > 0 && open.get(place - 1).standing.isBehind(lane.standing)) {
-        open.set(place, open.get(place - 1));
-        place--;
-      }
-      open.set(place, lane);
-    }
+    lane.overGuarantee = used >= guaranteed;
+    lane.unguaranteed = guaranteed == 0;
+    lane.setScore(guaranteed == 0 ? used : used / guaranteed);
+    lane.tieBreak = -guaranteed;
   }
 
   private double[] amounts(Resources vector) {

@@ -1,28 +1,94 @@
 package dev.berth.core.rank;
 
-/** What decides between siblings in one round of the rank. It changes in place, for speed. */
-final class Standing {
-  private final int priority;
+
+/** What decides between siblings in the rank. It changes in place, for speed. */
+class Standing {
+  /** In place of a resource, where the score does not depend on what the cluster has left. */
+  static final int NO_RESOURCE = -1;
+
+  /** Shares that differ by less are equal but for rounding. */
+  private static final double ROUNDING = 1e-12;
+
+  final int priority;
+  // What the queue would have above its guarantee with its head; NaN where that does not count.
+  final double[] above;
   boolean overGuarantee;
   // Only the order Utilization sets these two.
   boolean unguaranteed;
   double tieBreak;
+  // The score is the amount times the resource's weight.
+  int resource = NO_RESOURCE;
+  double amount;
   double score;
+  // Of siblings that tie, the one that won last goes first, as it does in Storm.
+  long wonAt;
 
-  Standing(int priority) {
+  Standing(int priority, int resources) {
     this.priority = priority;
+    above = new double[resources];
   }
 
-  boolean isBehind(Standing other) {
+  void setScore(double fixed) {
+    resource = NO_RESOURCE;
+    amount = fixed;
+    score = fixed;
+  }
+
+  void scoreByLargestShare(double[] weights) {
+    setScore(Double.NEGATIVE_INFINITY);
+    for (int i = 0; i < weights.length; i++) {
+      double share = above[i] * weights[i];
+      if (share > score) {
+        resource = i;
+        amount = above[i];
+        score = share;
+      }
+    }
+  }
+
+  /** Scores by the same resource as before, which gives at most the true score. */
+  void reweigh(double[] weights) {
+    if (resource != NO_RESOURCE) {
+      score = amount * weights[resource];
+    }
+  }
+
+  /** Whether another resource has become its largest share. */
+  boolean isUnderrated(double[] weights) {
+    double most = score + Math.abs(score) * ROUNDING;
+    for (int i = 0; resource != NO_RESOURCE && i < weights.length; i++) {
+      if (above[i] * weights[i] > most) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  boolean isAheadOf(Standing other) {
+    return compare(other, score, other.score) < 0;
+  }
+
+  /** Among those scored by one resource, this order holds whatever the weights. */
+  int compareAmounts(Standing other) {
+    return compare(other, amount, other.amount);
+  }
+
+  private int compare(Standing other, double own, double others) {
     if (overGuarantee != other.overGuarantee) {
-      return overGuarantee;
+      return overGuarantee ? 1 : -1;
     }
     if (priority != other.priority) {
-      return priority < other.priority;
+      return Integer.compare(other.priority, priority);
     }
     if (unguaranteed != other.unguaranteed) {
-      return unguaranteed;
+      return unguaranteed ? 1 : -1;
     }
-    return score == other.score ? tieBreak > other.tieBreak : score > other.score;
+    if (own != others) {
+      return own < others ? -1 : 1;
+    }
+    if (tieBreak != other.tieBreak) {
+      return tieBreak < other.tieBreak ? -1 : 1;
+    }
+    return Long.compare(other.wonAt, wonAt);
   }
 }

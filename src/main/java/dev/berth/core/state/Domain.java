@@ -17,6 +17,12 @@ public sealed class Domain permits Node {
   final Set<Node> nodes = new LinkedHashSet<>(2);
   @Nullable Domain parent;
   Resources free = Resources.NONE;
+// The table that has a row for it.
+@Nullable RoomTable table;
+int row;
+// Made when first asked for, and dropped when a node comes or goes.
+private @Nullable RoomTable hostsTable;
+private @Nullable RoomTable nodesTable;
 
   Domain(String name, boolean labelled) {
     this.name = name;
@@ -50,7 +56,35 @@ public sealed class Domain permits Node {
     return free;
   }
 
-  @Override
+  /** For a rack. */
+public RoomTable roomOfHosts() {
+  if (hostsTable == null) {
+    hostsTable = RoomTable.following(children);
+  }
+  return hostsTable;
+}
+
+/** For a rack. */
+public RoomTable roomOfNodes() {
+  if (nodesTable == null) {
+    nodesTable = RoomTable.following(nodes);
+  }
+  return nodesTable;
+}
+
+void gain(Resources gained) {
+  free = free.plus(gained);
+  if (table != null) {
+    table.changed(row);
+  }
+}
+
+void dropTables() {
+  hostsTable = null;
+  nodesTable = null;
+}
+
+@Override
   public String toString() {
     return name;
   }

@@ -26,7 +26,7 @@ public final class Topology {
   private final Partitions partitions = new Partitions();
   private TopologyKeys keys = TopologyKeys.DEFAULT;
   private List<Level> levels = levelsOf(keys);
-  private Resources capacity = Resources.NONE;
+  private Resources capacity = Resources.NONE; private @Nullable RoomTable racksTable;
 
   /** Two zones may each have a rack of one name, so a name counts only under its parent. */
   private record Place(Domain parent, String name) {}
@@ -43,7 +43,19 @@ public final class Topology {
     return racks;
   }
 
-  /** All of the policy's, widest first. */
+  public RoomTable roomOfRacks() {
+  if (racksTable == null) {
+    racksTable = RoomTable.following(racks);
+  }
+  return racksTable;
+}
+
+/** The sum of what the racks have free. */
+public Resources free() {
+  return cluster.free;
+}
+
+/** All of the policy's, widest first. */
   public List<Level> levels() {
     return levels;
   }
@@ -113,12 +125,12 @@ public final class Topology {
     Domain rack = childOf(zone, label(info, keys.rack(), UNLABELLED));
     Domain host = childOf(rack, label(info, keys.host(), info.name()));
     if (rack.nodes.isEmpty()) {
-      racks.add(rack);
+      racks.add(rack); racksTable = null;
     }
     if (host.nodes.isEmpty()) {
       hostsByName.computeIfAbsent(host.name(), name -> new ArrayList<>(1)).add(host);
     }
-    node.parent = host;
+    rack.dropTables(); node.parent = host;
     host.children.add(node);
     for (Domain domain = node; domain != null; domain = domain.parent) {
       domain.nodes.add(node);
@@ -152,9 +164,9 @@ public final class Topology {
           host.name(), (name, hosts) -> hosts.remove(host) && hosts.isEmpty() ? null : hosts);
     }
     if (rack.nodes.isEmpty()) {
-      racks.remove(rack);
+      racks.remove(rack); racksTable = null;
     }
-    node.parent = null;
+    rack.dropTables(); node.parent = null;
   }
 
   private static void moveTo(Partition partition, Node node) {
@@ -175,9 +187,7 @@ public final class Topology {
     boolean schedulable = node.info.schedulable();
     node.room = node.info.allocatable().minus(node.planned);
     Resources gained = (schedulable ? node.room.atLeastZero() : Resources.NONE).minus(node.free);
-    for (Domain domain = node; domain != null; domain = domain.parent) {
-      domain.free = domain.free.plus(gained);
-    }
+    for (Domain domain = node; domain != null && !gained.isEmpty(); domain = domain.parent) { domain.gain(gained); }
     Resources share =
         schedulable ? node.roomWhenEmpty().atLeastZero() : node.present.minus(node.unmanaged);
     if (!share.equals(node.capacity)) {

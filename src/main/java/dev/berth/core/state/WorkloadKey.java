@@ -70,7 +70,7 @@ public record WorkloadKey(String namespace, String kind, String name, String uid
 
   @Override
   public int compareTo(WorkloadKey other) {
-    return ORDER.compare(this, other);
+    return equals(other) ? 0 : ORDER.compare(this, other);
   }
 
   @Override

@@ -1,5 +1,9 @@
 package dev.berth.core.model;
 
+import java.util.Map;
+import java.util.List;
+import java.util.Random;
+import java.util.HashMap;
 import static dev.berth.core.Facts.cpus;
 import static dev.berth.core.Facts.gpus;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -45,4 +49,26 @@ class ResourcesTest {
   void printsAmountsAsKubernetesQuantities(String resource, long amount, String text) {
     assertThat(Resources.format(resource, amount)).isEqualTo(text);
   }
+
+
+@Test
+void sumsAreThoseOfEachResourceByItself() {
+  Random random = new Random(1);
+  List<String> names = List.of(Resources.CPU, Resources.PODS, "a.com/x", "b.com/y", "c.com/z");
+  for (int round = 0; round < 2_000; round++) {
+    Map<String, Long> left = new HashMap<>();
+    Map<String, Long> right = new HashMap<>();
+    Map<String, Long> sum = new HashMap<>();
+    for (String name : names) {
+      left.put(name, random.nextLong(-2, 3));
+      right.put(name, random.nextLong(-1, 2));
+      sum.put(name, left.get(name) + right.get(name));
+    }
+    Resources first = Resources.of(left);
+
+    assertThat(first.plus(Resources.of(right))).isEqualTo(Resources.of(sum));
+    assertThat(Resources.of(sum).minus(Resources.of(right))).isEqualTo(first);
+    names.forEach(name -> assertThat(first.get(name)).isEqualTo(left.get(name)));
+  }
+}
 }

@@ -1,0 +1,66 @@
+package dev.berth.core.rank;
+
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import static org.assertj.core.api.Assertions.assertThat;
+
+
+/** The heaps, against the plain rule: score every sibling in every round, and take the best. */
+class RivalsTest {
+  private static final int RESOURCES = 3;
+
+  static IntStream seeds() {
+    return IntStream.range(0, 60);
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void findsTheLeafThatScoringThemAllFinds(int seed) {
+    Random random = new Random(seed);
+    // Whole numbers give exact ties, and no share that differs from another by rounding alone.
+    double[] weights = {1, 2, 3};
+    int spread = random.nextInt(2, 200);
+    Rivals<Standing> rivals = new Rivals<>();
+    List<Standing> all = new ArrayList<>();
+    for (int i = random.nextInt(1, 100); i > 0; i--) {
+      Standing leaf = new Standing(random.nextInt(10) == 0 ? 1 : 0, RESOURCES);
+      leaf.wonAt = -i;
+      all.add(leaf);
+      rivals.add(withNewHead(leaf, random, spread, weights));
+    }
+    for (int round = 0; round < 300; round++) {
+      weights[random.nextInt(RESOURCES)] = random.nextInt(1, 9);
+      Standing plain = Collections.min(all,
+          Comparator.comparing((Standing leaf) -> largestShare(leaf, weights) > 0)
+              .thenComparingInt(leaf -> -leaf.priority)
+              .thenComparingDouble(leaf -> largestShare(leaf, weights))
+              .thenComparingLong(leaf -> -leaf.wonAt));
+
+      Standing best = rivals.best(weights);
+
+      assertThat(best).as("round %d", round).isSameAs(plain);
+      assertThat(best.score).isEqualTo(largestShare(best, weights));
+      rivals.remove(best);
+      best.wonAt = round;
+      rivals.add(withNewHead(best, random, spread, weights));
+    }
+  }
+
+  private static Standing withNewHead(Standing leaf, Random random, int spread, double[] weights) {
+    Arrays.setAll(leaf.above, i -> i > 0 && random.nextInt(5) == 0 ? Double.NaN : random.nextInt(-spread, spread));
+    leaf.scoreByLargestShare(weights);
+    leaf.overGuarantee = leaf.score > 0;
+    return leaf;
+  }
+
+  private static double largestShare(Standing leaf, double[] weights) {
+    return IntStream.range(0, RESOURCES).mapToDouble(i -> leaf.above[i] * weights[i]).filter(share -> !Double.isNaN(share)).max().orElseThrow();
+  }
+}
