@@ -51,7 +51,7 @@ class FastOrdersTest {
 
       assertThat(found).isEqualTo(plain.isEmpty() ? null : plain.get(0));
       if (plain.size() > 1 && ownIn(plain.get(0).rack()) == ownIn(plain.get(1).rack())) {
-        assertThat(order.keysFor(found).get(2).runnerUp()).isEqualTo(plain.get(1).name());
+        assertThat(order.keysFor(found).get(2).next()).isEqualTo(plain.get(1).name());
       }
     });
   }
