@@ -14,7 +14,7 @@ import java.util.concurrent.TimeoutException;
  * Plain requests over a fabric8 client's connections. Its typed calls read an object before they
  * patch it and parse each reply, which costs too much for thousands of pods.
  */
-record Requests(KubernetesClient client) {
+public record Requests(KubernetesClient client) {
   private static final int TIMEOUT_SECONDS = 30;
   private static final String METADATA_ONLY =
       "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
@@ -35,27 +35,38 @@ record Requests(KubernetesClient client) {
     }
   }
 
+  public void create(String path, Object object) throws IOException {
+    HttpResponse<String> response = exchange("POST", path, "application/json", object);
+    if (!response.isSuccessful()) {
+      throw refusal(response);
+    }
+  }
+
   /** Succeeds too when the object is gone, or has been replaced by one with another UID. */
-  void patch(String path, Object patch) throws IOException {
+  public void patch(String path, Object patch) throws IOException {
     write("PATCH", path, "application/strategic-merge-patch+json", patch);
   }
 
   /** Succeeds too when the object is gone, or has been replaced by one with another UID. */
-  void delete(String path, Object options) throws IOException {
+  public void delete(String path, Object options) throws IOException {
     write("DELETE", path, "application/json", options);
   }
 
   private void write(String method, String path, String contentType, Object body)
       throws IOException {
-    HttpResponse<String> response =
-        send(
-            request()
-                .uri(URI.create(client.getMasterUrl().toString()).resolve(path).toString())
-                .header("Accept", METADATA_ONLY)
-                .method(method, contentType, client.getKubernetesSerialization().asJson(body)));
+    HttpResponse<String> response = exchange(method, path, contentType, body);
     if (!response.isSuccessful() && !isGone(response)) {
       throw refusal(response);
     }
+  }
+
+  private HttpResponse<String> exchange(String method, String path, String contentType, Object body)
+      throws IOException {
+    return send(
+        request()
+            .uri(URI.create(client.getMasterUrl().toString()).resolve(path).toString())
+            .header("Accept", METADATA_ONLY)
+            .method(method, contentType, client.getKubernetesSerialization().asJson(body)));
   }
 
   private static boolean isGone(HttpResponse<String> response) {

@@ -38,6 +38,7 @@ import java.util.function.BooleanSupplier;
  * <p>Its processes and files go when it is closed or the JVM ends, however that happens.
  */
 public final class Sandbox implements AutoCloseable {
+  private static final String CONTROLLER_MANAGER = "kube-controller-manager";
   private static final int PARALLEL_CREATES = 8;
   private static final int WATCH_RECONNECT_MILLIS = 100;
   private static final int REQUEST_TIMEOUT_MILLIS = 120_000;
@@ -206,6 +207,12 @@ public final class Sandbox implements AutoCloseable {
     }
   }
 
+  /** From now on a bound pod stays Pending, and no controller makes or removes anything. */
+  public void stopKubeletAndControllers() {
+    kubelet.stop();
+    components.stream().filter(it -> it.name().equals(CONTROLLER_MANAGER)).forEach(Component::kill);
+  }
+
   @Override
   public void close() {
     try (group;
@@ -219,7 +226,7 @@ public final class Sandbox implements AutoCloseable {
     int port = Loopback.freePort();
     Component controllerManager =
         launch(
-            "kube-controller-manager",
+            CONTROLLER_MANAGER,
             commands.controllerManager(port, kubeconfig),
             Map.of(),
             Loopback.https(port).resolve("/healthz"));

@@ -2,16 +2,16 @@ package dev.berth.sandbox;
 
 /** Something in the sandbox failed. The message is fit to show to a user. */
 public final class SandboxException extends RuntimeException {
-  SandboxException(String message) {
+  public SandboxException(String message) {
     super(message);
   }
 
-  SandboxException(String doing, Exception cause) {
+  public SandboxException(String doing, Exception cause) {
     super(doing + ": " + cause, cause);
   }
 
   /** Also restores the thread's interrupt flag. */
-  static SandboxException interrupted(InterruptedException cause) {
+  public static SandboxException interrupted(InterruptedException cause) {
     Thread.currentThread().interrupt();
     return new SandboxException("the sandbox was interrupted", cause);
   }

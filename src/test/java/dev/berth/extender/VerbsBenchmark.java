@@ -86,8 +86,13 @@ public class VerbsBenchmark {
     loop.factsLoaded();
     await().until(loop::isReady);
     // Spaced calls would take minutes to get the code compiled.
-for (int round = 0; round < 10; round++) { newPod(); for (int i = 0; i < 600; i++) { answer(); } }
-if (ranking) {
+    for (int round = 0; round < 10; round++) {
+      newPod();
+      for (int i = 0; i < 600; i++) {
+        answer();
+      }
+    }
+    if (ranking) {
       contend(0);
     }
   }
@@ -117,7 +122,10 @@ if (ranking) {
     PodInfo info = pods.translate(pod);
     loop.submit(planner -> planner.putPod(info));
     String held =
-        await().atMost(Duration.ofMinutes(1)).until( () -> loop.read(planner -> new Lookup(planner).clearedNodeOf(info.ref())).get(),
+        await()
+            .atMost(Duration.ofMinutes(1))
+            .until(
+                () -> loop.read(planner -> new Lookup(planner).clearedNodeOf(info.ref())).get(),
                 Objects::nonNull);
     // Every rack has some of them, which is the most work.
     List<String> offered =

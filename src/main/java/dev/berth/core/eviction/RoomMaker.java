@@ -1,6 +1,5 @@
 package dev.berth.core.eviction;
 
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.model.Resources;
@@ -15,6 +14,7 @@ import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Trial;
 import dev.berth.core.state.Unit;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -44,12 +44,12 @@ final class RoomMaker {
 
   private record Option(Node node, List<Unit> units, Cost cost) {}
 
-/** What has been learnt of the nodes for pods of one shape. */
-private static final class Tried {
-  final Set<Node> hopeless = new HashSet<>();
-  // For nodes that have not changed since.
-  final Map<Node, Option> options = new HashMap<>();
-}
+  /** What has been learnt of the nodes for pods of one shape. */
+  private static final class Tried {
+    final Set<Node> hopeless = new HashSet<>();
+    // For nodes that have not changed since.
+    final Map<Node, Option> options = new HashMap<>();
+  }
 
   RoomMaker(Ask ask, Candidates candidates, Trial trial, VictimSet victims) {
     this.ask = ask;
@@ -82,37 +82,42 @@ private static final class Tried {
   /** Gives each pod in turn the node that costs least, and holds it there. */
   boolean clearNodeByNode(Scope scope) {
     Map<Shape, Tried> tried = new HashMap<>();
-for (Pod pod : ask.placer().hardestFirst(ask.pods())) {
-  Node node = NodeOrders.of(pod, ask.state()).first(scope, fitOf(pod));
-  int mark = victims.mark();
-  if (node == null) {
-    node = clearCheapest(pod, scope, tried.computeIfAbsent(Shape.of(pod, ask.state().index()), shape -> new Tried()));
+    for (Pod pod : ask.placer().hardestFirst(ask.pods())) {
+      Node node = NodeOrders.of(pod, ask.state()).first(scope, fitOf(pod));
+      int mark = victims.mark();
+      if (node == null) {
+        node =
+            clearCheapest(
+                pod,
+                scope,
+                tried.computeIfAbsent(Shape.of(pod, ask.state().index()), shape -> new Tried()));
+      }
+      if (node == null) {
+        return false;
+      }
+      trial.hold(pod, node);
+      List<Node> changed = new ArrayList<>(List.of(node));
+      victims.since(mark).forEach(unit -> changed.addAll(victims.nodesOf(unit)));
+      tried.values().forEach(ofShape -> changed.forEach(ofShape.options::remove));
+    }
+    return true;
   }
-  if (node == null) {
-    return false;
-  }
-  trial.hold(pod, node);
-  List<Node> changed = new ArrayList<>(List.of(node));
-  victims.since(mark).forEach(unit -> changed.addAll(victims.nodesOf(unit)));
-  tried.values().forEach(ofShape -> changed.forEach(ofShape.options::remove));
-}
-return true;
-}
 
-private @Nullable Node clearCheapest(Pod pod, Scope scope, Tried tried) {
-  boolean remembers = !tried.options.isEmpty();
-  Option best = cheapestNode(pod, scope, tried);
-  int start = trial.savepoint();
-  if (best == null || (victims.takeAll(best.units()) && (!remembers || fitOf(pod).test(best.node())))) {
-    return best == null ? null : best.node();
+  private @Nullable Node clearCheapest(Pod pod, Scope scope, Tried tried) {
+    boolean remembers = !tried.options.isEmpty();
+    Option best = cheapestNode(pod, scope, tried);
+    int start = trial.savepoint();
+    if (best == null
+        || (victims.takeAll(best.units()) && (!remembers || fitOf(pod).test(best.node())))) {
+      return best == null ? null : best.node();
+    }
+    // The victims taken since an option was found may have used up a budget, or an excess.
+    trial.undoTo(start);
+    tried.options.clear();
+    return remembers ? clearCheapest(pod, scope, tried) : null;
   }
-  // The victims taken since an option was found may have used up a budget, or an excess.
-  trial.undoTo(start);
-  tried.options.clear();
-  return remembers ? clearCheapest(pod, scope, tried) : null;
-}
 
-/**
+  /**
    * Takes the lowest candidates wholesale, places the pods and gives back what those nodes do not
    * need. This finds room where the pods get in one another's way, or where a pod on another node
    * is the obstacle.
@@ -161,10 +166,16 @@ private @Nullable Node clearCheapest(Pod pod, Scope scope, Tried tried) {
         break;
       }
       Node node = site.node();
-      if (tried.hopeless.contains(node) || !scope.nodes().contains(node) || !fit.couldBeClearedOn(node)) {
+      if (tried.hopeless.contains(node)
+          || !scope.nodes().contains(node)
+          || !fit.couldBeClearedOn(node)) {
         continue;
       }
-      Option option = fit.dependsOnNeighbours() ? clear(pod, node, true) : tried.options.computeIfAbsent(node, unused -> clear(pod, node, fit.isKeptOffByIsolation(node)));
+      Option option =
+          fit.dependsOnNeighbours()
+              ? clear(pod, node, true)
+              : tried.options.computeIfAbsent(
+                  node, unused -> clear(pod, node, fit.isKeptOffByIsolation(node)));
       if (option == null) {
         tried.hopeless.add(node);
         trialsLeft--;

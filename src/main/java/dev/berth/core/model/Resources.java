@@ -74,20 +74,20 @@ public final class Resources {
   }
 
   private long other(String name) {
-  int index = indexOf(name);
-  return index < 0 ? 0 : otherAmounts[index];
-}
-
-private int indexOf(String name) {
-  for (int i = 0; i < otherNames.length; i++) {
-    if (otherNames[i].equals(name)) {
-      return i;
-    }
+    int index = indexOf(name);
+    return index < 0 ? 0 : otherAmounts[index];
   }
-  return -1;
-}
 
-public long cpuMillis() {
+  private int indexOf(String name) {
+    for (int i = 0; i < otherNames.length; i++) {
+      if (otherNames[i].equals(name)) {
+        return i;
+      }
+    }
+    return -1;
+  }
+
+  public long cpuMillis() {
     return cpuMillis;
   }
 
@@ -203,20 +203,25 @@ public long cpuMillis() {
   }
 
   /** Most sums keep this vector's names, and can share its arrays. */
-private Resources add(Resources that, int sign) {
-  long[] amounts = that.otherNames.length == 0 ? otherAmounts : otherAmounts.clone();
-  for (int i = 0; i < that.otherNames.length; i++) {
-    int own = indexOf(that.otherNames[i]);
-    long sum = own < 0 ? 0 : saturatedSum(amounts[own], sign * that.otherAmounts[i]);
-    if (sum == 0) {
-      return combine(that, (left, right) -> saturatedSum(left, sign * right));
+  private Resources add(Resources that, int sign) {
+    long[] amounts = that.otherNames.length == 0 ? otherAmounts : otherAmounts.clone();
+    for (int i = 0; i < that.otherNames.length; i++) {
+      int own = indexOf(that.otherNames[i]);
+      long sum = own < 0 ? 0 : saturatedSum(amounts[own], sign * that.otherAmounts[i]);
+      if (sum == 0) {
+        return combine(that, (left, right) -> saturatedSum(left, sign * right));
+      }
+      amounts[own] = sum;
     }
-    amounts[own] = sum;
+    return new Resources(
+        saturatedSum(cpuMillis, sign * that.cpuMillis),
+        saturatedSum(memoryBytes, sign * that.memoryBytes),
+        saturatedSum(pods, sign * that.pods),
+        otherNames,
+        amounts);
   }
-  return new Resources(saturatedSum(cpuMillis, sign * that.cpuMillis), saturatedSum(memoryBytes, sign * that.memoryBytes), saturatedSum(pods, sign * that.pods), otherNames, amounts);
-}
 
-private Resources combine(Resources that, LongBinaryOperator operator) {
+  private Resources combine(Resources that, LongBinaryOperator operator) {
     int most = otherNames.length + that.otherNames.length;
     String[] names = most == 0 ? NO_NAMES : new String[most];
     long[] amounts = most == 0 ? NO_AMOUNTS : new long[most];

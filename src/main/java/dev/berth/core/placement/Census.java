@@ -2,7 +2,6 @@ package dev.berth.core.placement;
 
 import dev.berth.core.model.Resources;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Domain;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;

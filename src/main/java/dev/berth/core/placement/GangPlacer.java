@@ -121,11 +121,12 @@ final class GangPlacer {
   }
 
   private boolean fitsOnAHost() {
-  Need need = new Need(total);
-  return state.topology().racks().stream().anyMatch(rack -> total.fitsIn(rack.free()) && need.fitsInAny(rack.roomOfHosts()));
-}
+    Need need = new Need(total);
+    return state.topology().racks().stream()
+        .anyMatch(rack -> total.fitsIn(rack.free()) && need.fitsInAny(rack.roomOfHosts()));
+  }
 
-/** A domain tighter than a rack is not worth a node that the orders would take last. */
+  /** A domain tighter than a rack is not worth a node that the orders would take last. */
   private boolean isLastResort(Node node) {
     return node.free().hasExtendedMissingFrom(total)
         || !first.constraints().toleratesSoftTaints(node.info());

@@ -1,9 +1,8 @@
 package dev.berth.core.placement;
 
+import dev.berth.core.model.Resources;
 import dev.berth.core.state.RoomTable;
 import java.util.Arrays;
-import dev.berth.core.model.Resources;
-
 
 /** A request, set beside the columns of a table, to tell quickly which rows have room for it. */
 final class Need {

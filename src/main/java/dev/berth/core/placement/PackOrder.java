@@ -1,11 +1,11 @@
 package dev.berth.core.placement;
 
-import dev.berth.core.state.RoomTable;
 import dev.berth.core.decision.DecidingKey;
 import dev.berth.core.decision.Figure;
 import dev.berth.core.model.Resources;
 import dev.berth.core.state.Domain;
 import dev.berth.core.state.Node;
+import dev.berth.core.state.RoomTable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
@@ -37,9 +37,12 @@ final class PackOrder implements NodeOrder {
       boolean wastesRareResource,
       boolean strandsDevices,
       double extendedLeft,
-      int ownOnHost, double cpuAndMemoryLeft) {
-boolean isFlawless() { return !wastesRareResource && !strandsDevices; }
-}
+      int ownOnHost,
+      double cpuAndMemoryLeft) {
+    boolean isFlawless() {
+      return !wastesRareResource && !strandsDevices;
+    }
+  }
 
   private final Resources request;
   private final String[] extended;
@@ -58,108 +61,115 @@ boolean isFlawless() { return !wastesRareResource && !strandsDevices; }
   @Override
   public @Nullable Node first(Scope scope, Predicate<Node> usable) {
     Search search = new Search(scope, usable);
-for (Domain rack : scope.racks()) {
-  int ownInRack = ownPods.applyAsInt(rack);
-  if (ownInRack > 0 && (search.best == null || ownInRack >= search.best.ownInRack())) {
-    search.look(rack, ownInRack);
+    for (Domain rack : scope.racks()) {
+      int ownInRack = ownPods.applyAsInt(rack);
+      if (ownInRack > 0 && (search.best == null || ownInRack >= search.best.ownInRack())) {
+        search.look(rack, ownInRack);
+      }
+    }
+    if (search.best == null) {
+      for (Domain rack : scope.racks()) {
+        if (ownPods.applyAsInt(rack) == 0) {
+          search.look(rack, 0);
+        }
+      }
+    }
+    if (search.best == null) {
+      return null;
+    }
+    winner = search.best;
+    runnerUp = search.next;
+    return winner.node();
   }
-}
-if (search.best == null) {
-  for (Domain rack : scope.racks()) {
-    if (ownPods.applyAsInt(rack) == 0) {
-      search.look(rack, 0);
+
+  /** Finds the best two nodes. It rules out most of the others by their rack's table alone. */
+  private final class Search {
+    private final Scope scope;
+    private final Predicate<Node> usable;
+    private final Need need = new Need(request);
+    private final long[][] devices = new long[extended.length][];
+    private @Nullable Candidate best;
+    private @Nullable Candidate next;
+    // A node with more than this of the first device loses to the runner-up.
+    private long mostOfLead = Long.MAX_VALUE;
+    private boolean namesLose;
+
+    Search(Scope scope, Predicate<Node> usable) {
+      this.scope = scope;
+      this.usable = usable;
+    }
+
+    void look(Domain rack, int ownInRack) {
+      if (next == null && !request.fitsIn(rack.free())) {
+        return;
+      }
+      RoomTable room = rack.roomOfNodes();
+      need.in(room);
+      long[] cpu = room.column(Resources.CPU);
+      long[] memory = room.column(Resources.MEMORY);
+      for (int i = 0; i < devices.length; i++) {
+        devices[i] = room.column(extended[i]);
+      }
+      namesLose = false;
+      long[] lead = devices.length == 0 ? cpu : devices[0];
+      long least = devices.length == 0 ? request.cpuMillis() : extendedAmounts[0];
+      for (int row = 0; row < lead.length; row++) {
+        // One test, with no branch inside it, rules out most rows.
+        if (((lead[row] - least) | (mostOfLead - lead[row])) >= 0
+            && !losesToRunnerUp(room, row, ownInRack, cpuAndMemoryLeft(cpu[row], memory[row]))
+            && need.fitsIn(row)) {
+          consider((Node) room.domain(row), ownInRack);
+        }
+      }
+    }
+
+    /** False where the table does not tell. */
+    private boolean losesToRunnerUp(RoomTable room, int row, int ownInRack, double rest) {
+      Candidate bar = next;
+      if (bar == null || !bar.isFlawless() || ownInRack != bar.ownInRack()) {
+        return false;
+      }
+      double left = extendedLeftIn(row);
+      if (left != bar.extendedLeft() || ownInRack > 0) {
+        return left > bar.extendedLeft();
+      }
+      if (rest != bar.cpuAndMemoryLeft()) {
+        return rest > bar.cpuAndMemoryLeft();
+      }
+      // The rows are in name order, so once a tie is lost, all later ones are.
+      namesLose = namesLose || room.domain(row).name().compareTo(bar.node().name()) > 0;
+      return namesLose;
+    }
+
+    private double extendedLeftIn(int row) {
+      double left = 0;
+      for (int i = 0; i < devices.length; i++) {
+        left += timesOver(devices[i][row], extendedAmounts[i]);
+      }
+      return left;
+    }
+
+    private void consider(Node node, int ownInRack) {
+      Candidate candidate = measure(node, ownInRack);
+      if ((next != null && compare(candidate, next) > 0)
+          || !scope.has(node)
+          || !usable.test(node)) {
+        return;
+      }
+      boolean leads = best == null || compare(candidate, best) < 0;
+      next = leads ? best : candidate;
+      best = leads ? candidate : best;
+      namesLose = false;
+      if (ownInRack == 0 && devices.length > 0 && next != null && next.isFlawless()) {
+        // A node that fits has each of the other devices at least once over.
+        mostOfLead = Math.round((next.extendedLeft() - (devices.length - 1)) * extendedAmounts[0]);
+      } else {
+        mostOfLead = Long.MAX_VALUE;
+      }
     }
   }
-}
-if (search.best == null) {
-  return null;
-}
-winner = search.best;
-runnerUp = search.next;
-return winner.node();
-}
 
-/** Finds the best two nodes. It rules out most of the others by their rack's table alone. */
-private final class Search {
-  private final Scope scope;
-  private final Predicate<Node> usable;
-  private final Need need = new Need(request);
-  private final long[][] devices = new long[extended.length][];
-  private @Nullable Candidate best;
-  private @Nullable Candidate next;
-// A node with more than this of the first device loses to the runner-up.
-private long mostOfLead = Long.MAX_VALUE;
-private boolean namesLose;
-
-  Search(Scope scope, Predicate<Node> usable) {
-    this.scope = scope;
-    this.usable = usable;
-  }
-
-  void look(Domain rack, int ownInRack) {
-    if (next == null && !request.fitsIn(rack.free())) { return; } RoomTable room = rack.roomOfNodes();
-    need.in(room);
-    long[] cpu = room.column(Resources.CPU);
-    long[] memory = room.column(Resources.MEMORY);
-    for (int i = 0; i < devices.length; i++) {
-      devices[i] = room.column(extended[i]);
-    }
-    namesLose = false;
-long[] lead = devices.length == 0 ? cpu : devices[0];
-long least = devices.length == 0 ? request.cpuMillis() : extendedAmounts[0];
-for (int row = 0; row < lead.length; row++) {
-  // One test, with no branch inside it, rules out most rows.
-  if (((lead[row] - least) | (mostOfLead - lead[row])) >= 0
-      && !losesToRunnerUp(room, row, ownInRack, cpuAndMemoryLeft(cpu[row], memory[row]))
-      && need.fitsIn(row)) {
-    consider((Node) room.domain(row), ownInRack);
-  }
-}
-}
-
-/** False where the table does not tell. */
-private boolean losesToRunnerUp(RoomTable room, int row, int ownInRack, double rest) {
-  Candidate bar = next;
-  if (bar == null || !bar.isFlawless() || ownInRack != bar.ownInRack()) {
-    return false;
-  }
-  double left = extendedLeftIn(row);
-  if (left != bar.extendedLeft() || ownInRack > 0) {
-    return left > bar.extendedLeft();
-  }
-  if (rest != bar.cpuAndMemoryLeft()) {
-    return rest > bar.cpuAndMemoryLeft();
-  }
-  // The rows are in name order, so once a tie is lost, all later ones are.
-  namesLose = namesLose || room.domain(row).name().compareTo(bar.node().name()) > 0;
-  return namesLose;
-}
-
-private double extendedLeftIn(int row) {
-    double left = 0;
-    for (int i = 0; i < devices.length; i++) {
-      left += timesOver(devices[i][row], extendedAmounts[i]);
-    }
-    return left;
-  }
-
-  private void consider(Node node, int ownInRack) {
-    Candidate candidate = measure(node, ownInRack);
-    if ((next != null && compare(candidate, next) > 0) || !scope.has(node) || !usable.test(node)) { return; }
-    boolean leads = best == null || compare(candidate, best) < 0;
-    next = leads ? best : candidate;
-    best = leads ? candidate : best;
-namesLose = false;
-if (ownInRack == 0 && devices.length > 0 && next != null && next.isFlawless()) {
-  // A node that fits has each of the other devices at least once over.
-  mostOfLead = Math.round((next.extendedLeft() - (devices.length - 1)) * extendedAmounts[0]);
-} else {
-  mostOfLead = Long.MAX_VALUE;
-}
-  }
-}
-
-@Override
+  @Override
   public List<DecidingKey> keysFor(Node node) {
     if (winner == null || !winner.node().equals(node)) {
       return List.of();
@@ -240,7 +250,7 @@ if (ownInRack == 0 && devices.length > 0 && next != null && next.isFlawless()) {
           Math.min(
               devicesLeft, timesOver(amount - extendedAmounts[i], allocatable.get(extended[i])));
     }
-    
+
     return new Candidate(
         node,
         ownInRack,
@@ -251,11 +261,14 @@ if (ownInRack == 0 && devices.length > 0 && next != null && next.isFlawless()) {
             free.memoryBytes() - request.memoryBytes(),
             allocatable),
         extendedLeft,
-        ownInRack == 0 ? 0 : ownPods.applyAsInt(node.host()), cpuAndMemoryLeft(free.cpuMillis(), free.memoryBytes())); }
+        ownInRack == 0 ? 0 : ownPods.applyAsInt(node.host()),
+        cpuAndMemoryLeft(free.cpuMillis(), free.memoryBytes()));
+  }
 
-private double cpuAndMemoryLeft(long cpuMillis, long memoryBytes) {
-return timesOver(cpuMillis, request.cpuMillis()) + timesOver(memoryBytes, request.memoryBytes());
-}
+  private double cpuAndMemoryLeft(long cpuMillis, long memoryBytes) {
+    return timesOver(cpuMillis, request.cpuMillis())
+        + timesOver(memoryBytes, request.memoryBytes());
+  }
 
   private static double timesOver(long free, long requested) {
     return requested == 0 ? 0 : (double) free / (double) requested;

@@ -1,15 +1,15 @@
 package dev.berth.core.placement;
 
-import dev.berth.core.state.RoomTable;
-import org.jspecify.annotations.Nullable;
 import dev.berth.core.model.Resources;
 import dev.berth.core.state.Domain;
 import dev.berth.core.state.Node;
+import dev.berth.core.state.RoomTable;
 import dev.berth.core.state.Topology;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The nodes that a search may use, and the racks that they are in.
@@ -35,26 +35,30 @@ public record Scope(Set<Node> nodes, List<Domain> racks, @Nullable Topology whol
   }
 
   /** For a node that exists. */
-boolean has(Node node) {
-  return whole != null || nodes.contains(node);
-}
+  boolean has(Node node) {
+    return whole != null || nodes.contains(node);
+  }
 
-/** What its racks have free, on all of their nodes. */
-Resources freeInRacks() {
-  return whole != null ? whole.free() : racks.stream().map(Domain::free).reduce(Resources.NONE, Resources::plus);
-}
+  /** What its racks have free, on all of their nodes. */
+  Resources freeInRacks() {
+    return whole != null
+        ? whole.free()
+        : racks.stream().map(Domain::free).reduce(Resources.NONE, Resources::plus);
+  }
 
-RoomTable roomOfRacks() {
-  return whole != null ? whole.roomOfRacks() : RoomTable.of(racks);
-}
+  RoomTable roomOfRacks() {
+    return whole != null ? whole.roomOfRacks() : RoomTable.of(racks);
+  }
 
-/** The part of this scope that lies in the domain. */
+  /** The part of this scope that lies in the domain. */
   public Scope in(Domain domain) {
     if (nodes.size() <= domain.nodes().size() && domain.nodes().containsAll(nodes)) {
       return this;
     }
     boolean isRack = domain.nodes().iterator().next().rack().equals(domain);
-    if (isRack && (whole != null || nodes.containsAll(domain.nodes()))) { return new Scope(domain.nodes(), List.of(domain), null); }
+    if (isRack && (whole != null || nodes.containsAll(domain.nodes()))) {
+      return new Scope(domain.nodes(), List.of(domain), null);
+    }
     return of(domain.nodes().stream().filter(nodes::contains).toList());
   }
 }

@@ -1,23 +1,23 @@
 package dev.berth.core.placement;
 
-import java.util.Set;
-import java.util.Collections;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import dev.berth.core.state.RoomTable;
-import java.util.Map;
-import java.util.function.Supplier;
-import java.util.HashSet;
 import dev.berth.core.decision.DecidingKey;
 import dev.berth.core.model.Resources;
 import dev.berth.core.state.Domain;
 import dev.berth.core.state.Node;
+import dev.berth.core.state.RoomTable;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.PriorityQueue;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,90 +75,102 @@ public final class ShareOrder implements NodeOrder {
 
   @Override
   public @Nullable Node first(Scope scope, Predicate<Node> usable) {
-    return walk(scope.racks(), () -> withRoom(scope.roomOfRacks(), scope.freeInRacks(), true), node -> scope.has(node) && usable.test(node));
-}
-
-private @Nullable Node walk(List<Domain> siblings, Supplier<List<Sibling>> measured, Predicate<Node> usable) {
-  if (siblings.size() == 1) {
-    Domain only = siblings.get(0);
-    Node found = request.fitsIn(only.free()) ? enter(only, usable) : null;
-    if (found != null) {
-      won(only, null, null, 0);
-    }
-    return found;
+    return walk(
+        scope.racks(),
+        () -> withRoom(scope.roomOfRacks(), scope.freeInRacks(), true),
+        node -> scope.has(node) && usable.test(node));
   }
-  PriorityQueue<Sibling> best = new PriorityQueue<>(measured.get());
-  for (int passedOver = 0; !best.isEmpty(); passedOver++) {
-    Sibling sibling = best.remove();
-    Node found = enter(sibling.domain(), usable);
-    if (found != null) {
-      won(sibling.domain(), sibling, best.peek(), passedOver);
+
+  private @Nullable Node walk(
+      List<Domain> siblings, Supplier<List<Sibling>> measured, Predicate<Node> usable) {
+    if (siblings.size() == 1) {
+      Domain only = siblings.get(0);
+      Node found = request.fitsIn(only.free()) ? enter(only, usable) : null;
+      if (found != null) {
+        won(only, null, null, 0);
+      }
       return found;
     }
+    PriorityQueue<Sibling> best = new PriorityQueue<>(measured.get());
+    for (int passedOver = 0; !best.isEmpty(); passedOver++) {
+      Sibling sibling = best.remove();
+      Node found = enter(sibling.domain(), usable);
+      if (found != null) {
+        won(sibling.domain(), sibling, best.peek(), passedOver);
+        return found;
+      }
+    }
+    return null;
   }
-  return null;
-}
 
-private @Nullable Node enter(Domain domain, Predicate<Node> usable) {
-  if (domain instanceof Node node) {
-    return usable.test(node) ? node : null;
+  private @Nullable Node enter(Domain domain, Predicate<Node> usable) {
+    if (domain instanceof Node node) {
+      return usable.test(node) ? node : null;
+    }
+    return walk(domain.children(), () -> withRoom(roomUnder(domain), domain.free(), false), usable);
   }
-  return walk(domain.children(), () -> withRoom(roomUnder(domain), domain.free(), false), usable);
-}
 
-private static RoomTable roomUnder(Domain domain) {
-  return domain.children().get(0) instanceof Node ? RoomTable.of(domain.children()) : domain.roomOfHosts();
-}
+  private static RoomTable roomUnder(Domain domain) {
+    return domain.children().get(0) instanceof Node
+        ? RoomTable.of(domain.children())
+        : domain.roomOfHosts();
+  }
 
-private List<Sibling> withRoom(RoomTable room, Resources total, boolean racks) {
-  List<Sibling> siblings = new ArrayList<>(room.size());
-  if (request.fitsIn(total)) {
-    Shares shares = new Shares(room, total, racks);
-    Need need = new Need(request).in(room);
-    for (int row = 0; row < room.size(); row++) {
-      if (need.fitsIn(row)) {
-        siblings.add(shares.measure(row));
+  private List<Sibling> withRoom(RoomTable room, Resources total, boolean racks) {
+    List<Sibling> siblings = new ArrayList<>(room.size());
+    if (request.fitsIn(total)) {
+      Shares shares = new Shares(room, total, racks);
+      Need need = new Need(request).in(room);
+      for (int row = 0; row < room.size(); row++) {
+        if (need.fitsIn(row)) {
+          siblings.add(shares.measure(row));
+        }
+      }
+    }
+    return siblings;
+  }
+
+  @Override
+  public List<Node> sort(Scope scope) {
+    Map<Domain, Set<Domain>> hostsByRack = new HashMap<>();
+    for (Node node : scope.nodes()) {
+      hostsByRack.computeIfAbsent(node.rack(), rack -> new HashSet<>()).add(node.host());
+    }
+    List<Node> nodes = new ArrayList<>(scope.nodes().size());
+    for (Domain rack : sorted(scope.roomOfRacks(), scope.freeInRacks(), true)) {
+      RoomTable room = rack.roomOfHosts();
+      Shares shares = new Shares(room, rack.free(), false);
+      List<Sibling> hosts = new ArrayList<>();
+      hostsByRack
+          .getOrDefault(rack, Set.of())
+          .forEach(host -> hosts.add(shares.measure(room.rowOf(host))));
+      Collections.sort(hosts);
+      hosts.forEach(host -> addNodesOf(host.domain(), scope, nodes));
+    }
+    return nodes;
+  }
+
+  private void addNodesOf(Domain host, Scope scope, List<Node> nodes) {
+    if (host.children().size() == 1) {
+      nodes.add((Node) host.children().get(0));
+      return;
+    }
+    for (Domain child : sorted(roomUnder(host), host.free(), false)) {
+      if (child instanceof Node node && scope.has(node)) {
+        nodes.add(node);
       }
     }
   }
-  return siblings;
-}
 
-@Override
-public List<Node> sort(Scope scope) {
-  Map<Domain, Set<Domain>> hostsByRack = new HashMap<>();
-  for (Node node : scope.nodes()) {
-    hostsByRack.computeIfAbsent(node.rack(), rack -> new HashSet<>()).add(node.host());
+  private List<Domain> sorted(RoomTable room, Resources total, boolean racks) {
+    return IntStream.range(0, room.size())
+        .mapToObj(new Shares(room, total, racks)::measure)
+        .sorted()
+        .map(Sibling::domain)
+        .toList();
   }
-  List<Node> nodes = new ArrayList<>(scope.nodes().size());
-  for (Domain rack : sorted(scope.roomOfRacks(), scope.freeInRacks(), true)) {
-    RoomTable room = rack.roomOfHosts();
-    Shares shares = new Shares(room, rack.free(), false);
-    List<Sibling> hosts = new ArrayList<>();
-    hostsByRack.getOrDefault(rack, Set.of()).forEach(host -> hosts.add(shares.measure(room.rowOf(host))));
-    Collections.sort(hosts);
-    hosts.forEach(host -> addNodesOf(host.domain(), scope, nodes));
-  }
-  return nodes;
-}
 
-private void addNodesOf(Domain host, Scope scope, List<Node> nodes) {
-  if (host.children().size() == 1) {
-    nodes.add((Node) host.children().get(0));
-    return;
-  }
-  for (Domain child : sorted(roomUnder(host), host.free(), false)) {
-    if (child instanceof Node node && scope.has(node)) {
-      nodes.add(node);
-    }
-  }
-}
-
-private List<Domain> sorted(RoomTable room, Resources total, boolean racks) {
-  return IntStream.range(0, room.size()).mapToObj(new Shares(room, total, racks)::measure).sorted().map(Sibling::domain).toList();
-}
-
-/** A walk that has found its node returns through the node, its host and its rack in turn. */
+  /** A walk that has found its node returns through the node, its host and its rack in turn. */
   private void won(
       Domain chosen, @Nullable Sibling winner, @Nullable Sibling next, int passedOver) {
     lastWon =
@@ -216,55 +228,60 @@ private List<Domain> sorted(RoomTable room, Resources total, boolean racks) {
   }
 
   /** Measures the siblings in one table, which have {@code total} free between them. */
-private final class Shares {
-private final RoomTable room;
-private final boolean rack;
-private final long[][] columns;
-private final double[] divisors;
+  private final class Shares {
+    private final RoomTable room;
+    private final boolean rack;
+    private final long[][] columns;
+    private final double[] divisors;
 
-Shares(RoomTable room, Resources total, boolean rack) {
-this.room = room;
-this.rack = rack;
-List<String> resources = new ArrayList<>(total.names());
-resources.removeIf(name -> !name.equals(Resources.CPU) && !name.equals(Resources.MEMORY) && !Resources.isExtended(name));
-columns = new long[resources.size()][];
-divisors = new double[resources.size()];
-for (int i = 0; i < divisors.length; i++) {
-String resource = resources.get(i);
-columns[i] = room.column(resource);
-// A pod should stay away from a rare resource that it has no use for.
-      boolean avoided =
-          sort != Sort.OWN_MINIMUM_AVERAGE
-              && Resources.isExtended(resource)
-              && request.get(resource) == 0;
-      divisors[i] = (double) (avoided ? -total.get(resource) : total.get(resource));
-    }
+    Shares(RoomTable room, Resources total, boolean rack) {
+      this.room = room;
+      this.rack = rack;
+      List<String> resources = new ArrayList<>(total.names());
+      resources.removeIf(
+          name ->
+              !name.equals(Resources.CPU)
+                  && !name.equals(Resources.MEMORY)
+                  && !Resources.isExtended(name));
+      columns = new long[resources.size()][];
+      divisors = new double[resources.size()];
+      for (int i = 0; i < divisors.length; i++) {
+        String resource = resources.get(i);
+        columns[i] = room.column(resource);
+        // A pod should stay away from a rare resource that it has no use for.
+        boolean avoided =
+            sort != Sort.OWN_MINIMUM_AVERAGE
+                && Resources.isExtended(resource)
+                && request.get(resource) == 0;
+        divisors[i] = (double) (avoided ? -total.get(resource) : total.get(resource));
+      }
     }
 
-Sibling measure(int row) { Domain domain = room.domain(row);double sum = 0;
-    double minimum = 1;
-    for (int i = 0; i < divisors.length; i++) {
-      // Adding zero turns -0.0, which would sort apart, into 0.0.
-      double share = (double) columns[i][row] / divisors[i] + 0.0;
-      sum += share;
-      minimum = share < minimum ? share : minimum;
+    Sibling measure(int row) {
+      Domain domain = room.domain(row);
+      double sum = 0;
+      double minimum = 1;
+      for (int i = 0; i < divisors.length; i++) {
+        // Adding zero turns -0.0, which would sort apart, into 0.0.
+        double share = (double) columns[i][row] / divisors[i] + 0.0;
+        sum += share;
+        minimum = share < minimum ? share : minimum;
+      }
+      // Siblings have the same number of shares, so their sums order as their averages do.
+      int own = ownPods.applyAsInt(domain);
+      return switch (sort) {
+        case OWN_AVERAGE_MINIMUM -> new Sibling(domain, 0, own, sum, minimum, divisors.length);
+        case OWN_AVERAGE -> new Sibling(domain, 0, own, sum, 0, divisors.length);
+        case OWN_MINIMUM_AVERAGE -> new Sibling(domain, 0, own, minimum, sum, divisors.length);
+        case SPREAD ->
+            new Sibling(
+                domain,
+                rack ? -ownPods.applyAsInt(domain.parent()) : 0,
+                -own,
+                sum,
+                minimum,
+                divisors.length);
+      };
     }
-    // Siblings have the same number of shares, so their sums order as their averages do.
-    int own = ownPods.applyAsInt(domain);
-    return switch (sort) {
-      case OWN_AVERAGE_MINIMUM -> new Sibling(domain, 0, own, sum, minimum, divisors.length);
-      case OWN_AVERAGE -> new Sibling(domain, 0, own, sum, 0, divisors.length);
-      case OWN_MINIMUM_AVERAGE -> new Sibling(domain, 0, own, minimum, sum, divisors.length);
-      case SPREAD ->
-          new Sibling(
-              domain,
-              rack ? -ownPods.applyAsInt(domain.parent()) : 0,
-              -own,
-              sum,
-              minimum,
-              divisors.length);
-    };
   }
-
-}
 }

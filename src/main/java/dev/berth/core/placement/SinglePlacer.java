@@ -62,15 +62,26 @@ final class SinglePlacer {
       return best;
     }
     Map<Domain, Resources> promised = arrivals.besides(pod.workload());
-    ToIntFunction<Domain> bound = rack -> pod.requests().copiesIn(rack.free().minus(promised.getOrDefault(rack, Resources.NONE)), toCome); Map<Domain, Integer> counts = new HashMap<>();
+    ToIntFunction<Domain> bound =
+        rack ->
+            pod.requests()
+                .copiesIn(rack.free().minus(promised.getOrDefault(rack, Resources.NONE)), toCome);
+    Map<Domain, Integer> counts = new HashMap<>();
     ToIntFunction<Domain> takes =
-        rack -> counts.computeIfAbsent(rack, unused -> Census.copies(fit, scope.in(rack), bound.applyAsInt(rack)));
+        rack ->
+            counts.computeIfAbsent(
+                rack, unused -> Census.copies(fit, scope.in(rack), bound.applyAsInt(rack)));
     if (takes.applyAsInt(best.rack()) == toCome) {
       return best;
     }
     int most = mostIn(scope.racks(), bound, takes);
     Node roomier =
-        order.first(scope, node -> bound.applyAsInt(node.rack()) >= most && takes.applyAsInt(node.rack()) == most && fit.test(node));
+        order.first(
+            scope,
+            node ->
+                bound.applyAsInt(node.rack()) >= most
+                    && takes.applyAsInt(node.rack()) == most
+                    && fit.test(node));
     if (roomier == null) {
       return best;
     }
@@ -79,17 +90,18 @@ final class SinglePlacer {
   }
 
   /** Counting node by node is dear, so it is done only where the rack's sums allow a new best. */
-private static int mostIn(List<Domain> racks, ToIntFunction<Domain> bound, ToIntFunction<Domain> takes) {
-  int most = 0;
-  for (Domain rack : racks) {
-    if (bound.applyAsInt(rack) > most) {
-      most = Math.max(most, takes.applyAsInt(rack));
+  private static int mostIn(
+      List<Domain> racks, ToIntFunction<Domain> bound, ToIntFunction<Domain> takes) {
+    int most = 0;
+    for (Domain rack : racks) {
+      if (bound.applyAsInt(rack) > most) {
+        most = Math.max(most, takes.applyAsInt(rack));
+      }
     }
+    return most;
   }
-  return most;
-}
 
-/** The best node in the tightest domain that has both room and pods of its workload's gang. */
+  /** The best node in the tightest domain that has both room and pods of its workload's gang. */
   private @Nullable Node nearItsGang(Scope scope) {
     if (pod.workload().gang() == null || NodeOrders.hasOwnPreferences(pod)) {
       return null;

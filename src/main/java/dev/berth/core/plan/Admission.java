@@ -61,9 +61,9 @@ final class Admission {
     if (refusal != null) {
       waitlist.leaveOut(unit, refusal);
     } else if (before != null && before.reason() == Reason.GANG_INCOMPLETE) {
-// Nearly every gang comes this way, and is as new to the competition as a pod is.
-waitlist.add(unit);
-} else if (before != null) {
+      // Nearly every gang comes this way, and is as new to the competition as a pod is.
+      waitlist.add(unit);
+    } else if (before != null) {
       waitlist.addContender(unit);
     }
   }

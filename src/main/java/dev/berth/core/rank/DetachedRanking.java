@@ -38,7 +38,8 @@ public final class DetachedRanking {
     Map<Queue, QueueOrder<T>> orders = new LinkedHashMap<>();
     for (Queue queue : queues) {
       orders.put(
-          queue, QueueOrder.of(queue, byQueue.getOrDefault(queue.account().title(), List.of()), () -> {}));
+          queue,
+          QueueOrder.of(queue, byQueue.getOrDefault(queue.account().title(), List.of()), () -> {}));
     }
     bases.forEach(basis -> basis.interleave(orders, () -> {}, out));
   }

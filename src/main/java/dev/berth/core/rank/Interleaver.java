@@ -1,6 +1,7 @@
 package dev.berth.core.rank;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
 import java.time.Instant;
@@ -43,20 +44,20 @@ public final class Interleaver<T> {
     private final double[] taken = new double[resources.size()];
     private final double[] head = new double[resources.size()];
     private List<T> items = List.of();
-private int next;
-private boolean newestFirst;
-private final List<Lane> children = new ArrayList<>();
-// The children that have items left. A parent's head can change in any round.
-private final Rivals<Lane> openLeaves = new Rivals<>();
-private final List<Lane> openParents = new ArrayList<>();
-private Lane winner = this;
+    private int next;
+    private boolean newestFirst;
+    private final List<Lane> children = new ArrayList<>();
+    // The children that have items left. A parent's head can change in any round.
+    private final Rivals<Lane> openLeaves = new Rivals<>();
+    private final List<Lane> openParents = new ArrayList<>();
+    private Lane winner = this;
 
-private Lane(Resources guaranteed, int priority) {
-  super(priority, resources.size());
-  guarantee = amounts(guaranteed);
-}
+    private Lane(Resources guaranteed, int priority) {
+      super(priority, resources.size());
+      guarantee = amounts(guaranteed);
+    }
 
-/** Lanes start in the order in which they are added, which breaks the first ties. */
+    /** Lanes start in the order in which they are added, which breaks the first ties. */
     public Lane addLane(Resources guaranteed, int priority) {
       Lane lane = new Lane(guaranteed, priority);
       children.add(lane);
@@ -89,7 +90,8 @@ private Lane(Resources guaranteed, int priority) {
   private final double[] available;
   private final double[] weights;
   private final Lane root;
-  private int sincePause; private long round;
+  private int sincePause;
+  private long round;
 
   /**
    * Starts from an empty cluster.
@@ -131,86 +133,86 @@ private Lane(Resources guaranteed, int priority) {
   /** Gives each item with the score that won it its place at the top, or NaN where an age did. */
   void mergeScored(ObjDoubleConsumer<T> out) {
     weighResources();
-openUnder(root);
-while (root.hasItems()) {
-  compete(root);
-  Lane winner = root.winner;
-  double score = winner.newestFirst ? Double.NaN : winner.score;
-  for (int i = 0; i < available.length; i++) {
-    available[i] -= winner.head[i];
-  }
-  weighResources();
-  round++;
-  out.accept(admitUnder(root), score);
-  if (sincePause > SCORES_BETWEEN_PAUSES) {
-    sincePause = 0;
-    pause.run();
-  }
-}
-}
-
-private void weighResources() {
-  for (int i = 0; i < weights.length; i++) {
-    weights[i] = 1 / (available[i] > 0 ? available[i] : capacity[i] * EXHAUSTED_SHARE);
-  }
-}
-
-private void openUnder(Lane parent) {
-  int place = 0;
-  for (Lane lane : parent.children) {
-    lane.wonAt = --place;
-    openUnder(lane);
-    if (lane.next < lane.items.size()) {
-      enter(parent, lane);
-      pause.run();
-    } else if (lane.hasItems()) {
-      parent.openParents.add(lane);
+    openUnder(root);
+    while (root.hasItems()) {
+      compete(root);
+      Lane winner = root.winner;
+      double score = winner.newestFirst ? Double.NaN : winner.score;
+      for (int i = 0; i < available.length; i++) {
+        available[i] -= winner.head[i];
+      }
+      weighResources();
+      round++;
+      out.accept(admitUnder(root), score);
+      if (sincePause > SCORES_BETWEEN_PAUSES) {
+        sincePause = 0;
+        pause.run();
+      }
     }
   }
-}
 
-private void enter(Lane parent, Lane leaf) {
-  readHead(leaf);
-  judge(leaf);
-  parent.openLeaves.add(leaf);
-}
-
-private void compete(Lane parent) {
-  Lane best = parent.openLeaves.best(weights);
-  for (Lane lane : parent.openParents) {
-    compete(lane);
-    System.arraycopy(lane.winner.head, 0, lane.head, 0, lane.head.length);
-    weighHead(lane);
-    judge(lane);
-    best = best == null || lane.isAheadOf(best) ? lane : best;
+  private void weighResources() {
+    for (int i = 0; i < weights.length; i++) {
+      weights[i] = 1 / (available[i] > 0 ? available[i] : capacity[i] * EXHAUSTED_SHARE);
+    }
   }
-  parent.winner = requireNonNull(best);
-  sincePause++;
-}
 
-private T admitUnder(Lane parent) {
-  Lane lane = parent.winner;
-  for (int i = 0; i < available.length; i++) {
-    lane.taken[i] += lane.head[i];
+  private void openUnder(Lane parent) {
+    int place = 0;
+    for (Lane lane : parent.children) {
+      lane.wonAt = --place;
+      openUnder(lane);
+      if (lane.next < lane.items.size()) {
+        enter(parent, lane);
+        pause.run();
+      } else if (lane.hasItems()) {
+        parent.openParents.add(lane);
+      }
+    }
   }
-  if (!lane.children.isEmpty()) {
+
+  private void enter(Lane parent, Lane leaf) {
+    readHead(leaf);
+    judge(leaf);
+    parent.openLeaves.add(leaf);
+  }
+
+  private void compete(Lane parent) {
+    Lane best = parent.openLeaves.best(weights);
+    for (Lane lane : parent.openParents) {
+      compete(lane);
+      System.arraycopy(lane.winner.head, 0, lane.head, 0, lane.head.length);
+      weighHead(lane);
+      judge(lane);
+      best = best == null || lane.isAheadOf(best) ? lane : best;
+    }
+    parent.winner = requireNonNull(best);
+    sincePause++;
+  }
+
+  private T admitUnder(Lane parent) {
+    Lane lane = parent.winner;
+    for (int i = 0; i < available.length; i++) {
+      lane.taken[i] += lane.head[i];
+    }
+    if (!lane.children.isEmpty()) {
+      lane.wonAt = round;
+      T item = admitUnder(lane);
+      if (!lane.hasItems()) {
+        parent.openParents.remove(lane);
+      }
+      return item;
+    }
+    parent.openLeaves.remove(lane);
     lane.wonAt = round;
-    T item = admitUnder(lane);
-    if (!lane.hasItems()) {
-      parent.openParents.remove(lane);
+    T item = lane.items.get(lane.next++);
+    if (lane.hasItems()) {
+      enter(parent, lane);
     }
     return item;
   }
-  parent.openLeaves.remove(lane);
-  lane.wonAt = round;
-  T item = lane.items.get(lane.next++);
-  if (lane.hasItems()) {
-    enter(parent, lane);
-  }
-  return item;
-}
 
-private void readHead(Lane lane) {
+  private void readHead(Lane lane) {
     Resources request = traits.request(lane.first());
     for (int i = 0; i < resources.size(); i++) {
       lane.head[i] = (double) request.get(resources.get(i));
@@ -233,14 +235,14 @@ private void readHead(Lane lane) {
   }
 
   private void judge(Lane lane) {
-if (order == Policy.Order.UTILIZATION) {
-  judgeByUtilization(lane);
-  return;
-}
-lane.scoreByLargestShare(weights);
-if (order != Policy.Order.NEWEST_FIRST || lane.score < 0) {
-  lane.overGuarantee = lane.score > 0;
-lane.newestFirst &= lane.children.isEmpty();
+    if (order == Policy.Order.UTILIZATION) {
+      judgeByUtilization(lane);
+      return;
+    }
+    lane.scoreByLargestShare(weights);
+    if (order != Policy.Order.NEWEST_FIRST || lane.score < 0) {
+      lane.overGuarantee = lane.score > 0;
+      lane.newestFirst &= lane.children.isEmpty();
       return;
     }
     if (lane.children.isEmpty() && !lane.newestFirst) {
@@ -251,7 +253,8 @@ lane.newestFirst &= lane.children.isEmpty();
     lane.newestFirst = true;
     lane.overGuarantee = true;
     // An age counted back from the end of time orders as a real one does, and never changes.
-    lane.setScore((double) (Long.MAX_VALUE >> 12) - (double) traits.createdAt(lane.first()).toEpochMilli());
+    lane.setScore(
+        (double) (Long.MAX_VALUE >> 12) - (double) traits.createdAt(lane.first()).toEpochMilli());
   }
 
   private void turnRound(Lane leaf) {

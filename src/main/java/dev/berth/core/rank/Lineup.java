@@ -30,13 +30,15 @@ final class Lineup<T extends Rankable> {
   private static final long BEYOND_LIMIT = Long.MAX_VALUE;
 
   private final Queue queue;
-  private final QueueOptions options; private final Runnable step;
+  private final QueueOptions options;
+  private final Runnable step;
   private final Map<T, Long> turns = new HashMap<>();
   private final Set<WorkloadKey> withSlot = new HashSet<>();
   private final Map<String, Integer> slotsByUser = new HashMap<>();
   private final Map<String, Resources> takenByUser = new HashMap<>();
 
-  Lineup(Queue queue, Runnable step) { this.step = step;
+  Lineup(Queue queue, Runnable step) {
+    this.step = step;
     this.queue = queue;
     options = queue.options();
   }
@@ -63,7 +65,8 @@ final class Lineup<T extends Rankable> {
   private void alternateWorkloads(List<T> units) {
     Map<WorkloadKey, Resources> taken = new HashMap<>();
     Map<T, Double> before = new HashMap<>();
-    for (T unit : units) { step.run();
+    for (T unit : units) {
+      step.run();
       Resources sum = taken.getOrDefault(unit.workloadKey(), Resources.NONE);
       before.put(unit, shareOf(sum, queue.capacity()));
       taken.put(unit.workloadKey(), sum.plus(unit.request()));
@@ -71,13 +74,18 @@ final class Lineup<T extends Rankable> {
     units.sort(
         Comparator.<T>comparingInt(Rankable::priority)
             .reversed()
-            .thenComparingDouble(unit -> { step.run(); return before.getOrDefault(unit, 0.0); }));
+            .thenComparingDouble(
+                unit -> {
+                  step.run();
+                  return before.getOrDefault(unit, 0.0);
+                }));
   }
 
   /** A unit that goes with its gang or its driver is kept only if that is. */
   private void putKeptFirst(List<T> units) {
     Set<WorkloadKey> ledByOthers = new HashSet<>();
-    for (T unit : units) { step.run();
+    for (T unit : units) {
+      step.run();
       if (options.pins(unit.evictable())
           && unit.isRunning()
           && !ledByOthers.contains(unit.workloadKey())) {
@@ -92,7 +100,8 @@ final class Lineup<T extends Rankable> {
   private void takeTurns(List<T> units) {
     Backlog backlog = Backlog.of(options, units);
     List<T> contenders = new ArrayList<>();
-    for (T unit : units) { step.run();
+    for (T unit : units) {
+      step.run();
       boolean takenIn = backlog.keepsOut(unit) == null;
       if ((takenIn && takeSlot(unit)) || turns.containsKey(unit)) {
         contenders.add(unit);
@@ -106,7 +115,8 @@ final class Lineup<T extends Rankable> {
     }
     // No unit overtakes an earlier one of its workload, which may be its gang or its driver.
     Map<WorkloadKey, Long> latest = new HashMap<>();
-    for (T unit : units) { step.run();
+    for (T unit : units) {
+      step.run();
       turns.put(unit, latest.merge(unit.workloadKey(), turns.getOrDefault(unit, 0L), Math::max));
     }
     sortByTurn(units);
@@ -136,7 +146,8 @@ final class Lineup<T extends Rankable> {
     Map<String, Double> demands = new HashMap<>();
     asked.forEach((user, sum) -> demands.put(user, shareOf(sum, whole)));
     double turn = users.turnAmong(demands);
-    for (T unit : units) { step.run();
+    for (T unit : units) {
+      step.run();
       String user = users.userOf(unit.oldestPod());
       Resources taken = takenByUser.getOrDefault(user, Resources.NONE);
       if (!turns.containsKey(unit)
@@ -152,7 +163,12 @@ final class Lineup<T extends Rankable> {
 
   private void sortByTurn(List<T> units) {
     if (!turns.isEmpty()) {
-      units.sort(Comparator.comparingLong(unit -> { step.run(); return turns.getOrDefault(unit, 0L); }));
+      units.sort(
+          Comparator.comparingLong(
+              unit -> {
+                step.run();
+                return turns.getOrDefault(unit, 0L);
+              }));
     }
   }
 

@@ -9,7 +9,6 @@ import dev.berth.core.state.Unit;
 import dev.berth.core.state.WorkloadKey;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -31,52 +30,55 @@ record QueueOrder<T extends Rankable>(
     @Nullable Resources capacity,
     List<T> unstarted,
     boolean namesReservations) {
-  
 
-// Spelled out, and no chain of comparators, as it runs for every unit.
-private static int compare(Rankable one, Rankable other) {
-  if (one.priority() != other.priority()) {
-    return Integer.compare(other.priority(), one.priority());
+  // Spelled out, and no chain of comparators, as it runs for every unit.
+  private static int compare(Rankable one, Rankable other) {
+    if (one.priority() != other.priority()) {
+      return Integer.compare(other.priority(), one.priority());
+    }
+    int order = one.workloadCreatedAt().compareTo(other.workloadCreatedAt());
+    order = order != 0 ? order : one.workloadKey().compareTo(other.workloadKey());
+    order = order != 0 ? order : Boolean.compare(other.isDriver(), one.isDriver());
+    order = order != 0 ? order : Boolean.compare(other.isGang(), one.isGang());
+    if (order != 0) {
+      return order;
+    }
+    PodInfo pod = one.oldestPod();
+    PodInfo otherPod = other.oldestPod();
+    order = pod.createdAt().compareTo(otherPod.createdAt());
+    order = order != 0 ? order : pod.ref().name().compareTo(otherPod.ref().name());
+    return order != 0 ? order : pod.ref().uid().compareTo(otherPod.ref().uid());
   }
-  int order = one.workloadCreatedAt().compareTo(other.workloadCreatedAt());
-  order = order != 0 ? order : one.workloadKey().compareTo(other.workloadKey());
-  order = order != 0 ? order : Boolean.compare(other.isDriver(), one.isDriver());
-  order = order != 0 ? order : Boolean.compare(other.isGang(), one.isGang());
-  if (order != 0) {
-    return order;
-  }
-  PodInfo pod = one.oldestPod();
-  PodInfo otherPod = other.oldestPod();
-  order = pod.createdAt().compareTo(otherPod.createdAt());
-  order = order != 0 ? order : pod.ref().name().compareTo(otherPod.ref().name());
-  return order != 0 ? order : pod.ref().uid().compareTo(otherPod.ref().uid());
-}
 
-/** {@code step} is called for each small piece of the work. */
-static <T extends Rankable> QueueOrder<T> of(Queue queue, Collection<T> all, Runnable step) {
-  QueueOptions options = queue.options();
-  List<T> units = new ArrayList<>(all.size());
-  List<T> standIns = new ArrayList<>();
-  List<T> unstarted = new ArrayList<>();
-  int lowest = Integer.MAX_VALUE;
-  boolean namesReservations = false;
-  for (T unit : all) {
-    step.run();
-    unit.setEntitled(false);
-    unit.setRank(Unit.UNRANKED);
-    if (unit.belongsInRank()) {
-      // No limit of the queue is about stand-ins, and they take only what real pods leave.
-      (unit.isStandIn() ? standIns : units).add(unit);
-      lowest = Math.min(lowest, unit.priority());
-      namesReservations |= unit.reservation() != null;
-      if (options.pins(unit.evictable()) && !unit.isRunning()) {
-        unstarted.add(unit);
+  /** {@code step} is called for each small piece of the work. */
+  static <T extends Rankable> QueueOrder<T> of(Queue queue, Collection<T> all, Runnable step) {
+    QueueOptions options = queue.options();
+    List<T> units = new ArrayList<>(all.size());
+    List<T> standIns = new ArrayList<>();
+    List<T> unstarted = new ArrayList<>();
+    int lowest = Integer.MAX_VALUE;
+    boolean namesReservations = false;
+    for (T unit : all) {
+      step.run();
+      unit.setEntitled(false);
+      unit.setRank(Unit.UNRANKED);
+      if (unit.belongsInRank()) {
+        // No limit of the queue is about stand-ins, and they take only what real pods leave.
+        (unit.isStandIn() ? standIns : units).add(unit);
+        lowest = Math.min(lowest, unit.priority());
+        namesReservations |= unit.reservation() != null;
+        if (options.pins(unit.evictable()) && !unit.isRunning()) {
+          unstarted.add(unit);
+        }
       }
     }
-  }
-  units.sort((one, other) -> { step.run(); return compare(one, other); });
-  standIns.sort(QueueOrder::compare);
-Lineup<T> lineup = new Lineup<>(queue, step);
+    units.sort(
+        (one, other) -> {
+          step.run();
+          return compare(one, other);
+        });
+    standIns.sort(QueueOrder::compare);
+    Lineup<T> lineup = new Lineup<>(queue, step);
     lineup.arrange(units);
     units.addAll(standIns);
     List<T> entitled = new ArrayList<>();
@@ -85,7 +87,8 @@ Lineup<T> lineup = new Lineup<>(queue, step);
     // Entitled workers would shield a driver that borrows, since it cannot go without them.
     Set<WorkloadKey> ledByBorrowers = new HashSet<>();
     for (T unit : units) {
-      step.run(); Rankable gang = unit.gangAbove();
+      step.run();
+      Rankable gang = unit.gangAbove();
       Resources request = unit.request();
       if ((gang == null || gang.isEntitled())
           && lineup.mayBeEntitled(unit)
@@ -98,13 +101,15 @@ Lineup<T> lineup = new Lineup<>(queue, step);
       }
       (unit.isEntitled() ? entitled : rest).add(unit);
     }
-    return new QueueOrder<>(entitled,
+    return new QueueOrder<>(
+        entitled,
         rest,
         queue.account().demandVersion(),
         lowest,
         lineup.keepsPriorities(),
         options.equals(QueueOptions.NONE) ? null : queue.capacity(),
-        unstarted, namesReservations);
+        unstarted,
+        namesReservations);
   }
 
   boolean isCurrentFor(Queue queue) {

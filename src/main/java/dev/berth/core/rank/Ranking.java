@@ -18,14 +18,16 @@ import java.util.Map;
  * units below it: that is why evictions come to an end.
  */
 public final class Ranking {
-  private static final int MOST_PODS_RANKED_AT_ONCE = 5_000; private static final int STEPS_BETWEEN_PAUSES = 128;
+  private static final int MOST_PODS_RANKED_AT_ONCE = 5_000;
+  private static final int STEPS_BETWEEN_PAUSES = 128;
 
   private final ClusterState state;
   private final QueueTree queues;
   private final Map<Account, QueueOrder<Unit>> orders = new HashMap<>();
   private final Map<Account, Integer> lowestRunning = new HashMap<>();
   private List<Unit> ranked = List.of();
-  private int queuesWithBorrowers; private int steps;
+  private int queuesWithBorrowers;
+  private int steps;
   private List<RankBasis> bases = List.of();
 
   public Ranking(ClusterState state, QueueTree queues) {
@@ -50,12 +52,19 @@ public final class Ranking {
       orders.clear();
     }
     lowestRunning.clear();
-    boolean changed = !current.equals(bases); Runnable step = () -> { if (++steps % STEPS_BETWEEN_PAUSES == 0) { pause.run(); } };
+    boolean changed = !current.equals(bases);
+    Runnable step =
+        () -> {
+          if (++steps % STEPS_BETWEEN_PAUSES == 0) {
+            pause.run();
+          }
+        };
     for (Queue queue : queues.everywhere()) {
       QueueOrder<Unit> order = orders.get(queue.account());
       if (order == null || !order.isCurrentFor(queue)) {
         bases = List.of();
-        orders.put(queue.account(), QueueOrder.of(queue, queue.account().units(), step)); changed = true;
+        orders.put(queue.account(), QueueOrder.of(queue, queue.account().units(), step));
+        changed = true;
       }
     }
     if (changed) {

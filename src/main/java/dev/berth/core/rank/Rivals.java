@@ -1,10 +1,9 @@
 package dev.berth.core.rank;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.PriorityQueue;
 import java.util.ArrayList;
-
+import java.util.List;
+import java.util.PriorityQueue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sibling leaves, of which the best is found without scoring them all. A score is the largest of

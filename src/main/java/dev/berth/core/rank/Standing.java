@@ -1,6 +1,5 @@
 package dev.berth.core.rank;
 
-
 /** What decides between siblings in the rank. It changes in place, for speed. */
 class Standing {
   /** In place of a resource, where the score does not depend on what the cluster has left. */

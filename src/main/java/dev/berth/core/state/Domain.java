@@ -17,12 +17,12 @@ public sealed class Domain permits Node {
   final Set<Node> nodes = new LinkedHashSet<>(2);
   @Nullable Domain parent;
   Resources free = Resources.NONE;
-// The table that has a row for it.
-@Nullable RoomTable table;
-int row;
-// Made when first asked for, and dropped when a node comes or goes.
-private @Nullable RoomTable hostsTable;
-private @Nullable RoomTable nodesTable;
+  // The table that has a row for it.
+  @Nullable RoomTable table;
+  int row;
+  // Made when first asked for, and dropped when a node comes or goes.
+  private @Nullable RoomTable hostsTable;
+  private @Nullable RoomTable nodesTable;
 
   Domain(String name, boolean labelled) {
     this.name = name;
@@ -57,34 +57,34 @@ private @Nullable RoomTable nodesTable;
   }
 
   /** For a rack. */
-public RoomTable roomOfHosts() {
-  if (hostsTable == null) {
-    hostsTable = RoomTable.following(children);
+  public RoomTable roomOfHosts() {
+    if (hostsTable == null) {
+      hostsTable = RoomTable.following(children);
+    }
+    return hostsTable;
   }
-  return hostsTable;
-}
 
-/** For a rack. */
-public RoomTable roomOfNodes() {
-  if (nodesTable == null) {
-    nodesTable = RoomTable.following(nodes);
+  /** For a rack. */
+  public RoomTable roomOfNodes() {
+    if (nodesTable == null) {
+      nodesTable = RoomTable.following(nodes);
+    }
+    return nodesTable;
   }
-  return nodesTable;
-}
 
-void gain(Resources gained) {
-  free = free.plus(gained);
-  if (table != null) {
-    table.changed(row);
+  void gain(Resources gained) {
+    free = free.plus(gained);
+    if (table != null) {
+      table.changed(row);
+    }
   }
-}
 
-void dropTables() {
-  hostsTable = null;
-  nodesTable = null;
-}
+  void dropTables() {
+    hostsTable = null;
+    nodesTable = null;
+  }
 
-@Override
+  @Override
   public String toString() {
     return name;
   }

@@ -1,10 +1,9 @@
 package dev.berth.core.state;
 
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.BitSet;
 import java.util.Collection;
-
+import java.util.Comparator;
 
 /**
  * What some domains have free, as an array for each resource. A search that reads these costs a

@@ -26,7 +26,8 @@ public final class Topology {
   private final Partitions partitions = new Partitions();
   private TopologyKeys keys = TopologyKeys.DEFAULT;
   private List<Level> levels = levelsOf(keys);
-  private Resources capacity = Resources.NONE; private @Nullable RoomTable racksTable;
+  private Resources capacity = Resources.NONE;
+  private @Nullable RoomTable racksTable;
 
   /** Two zones may each have a rack of one name, so a name counts only under its parent. */
   private record Place(Domain parent, String name) {}
@@ -44,18 +45,18 @@ public final class Topology {
   }
 
   public RoomTable roomOfRacks() {
-  if (racksTable == null) {
-    racksTable = RoomTable.following(racks);
+    if (racksTable == null) {
+      racksTable = RoomTable.following(racks);
+    }
+    return racksTable;
   }
-  return racksTable;
-}
 
-/** The sum of what the racks have free. */
-public Resources free() {
-  return cluster.free;
-}
+  /** The sum of what the racks have free. */
+  public Resources free() {
+    return cluster.free;
+  }
 
-/** All of the policy's, widest first. */
+  /** All of the policy's, widest first. */
   public List<Level> levels() {
     return levels;
   }
@@ -125,12 +126,14 @@ public Resources free() {
     Domain rack = childOf(zone, label(info, keys.rack(), UNLABELLED));
     Domain host = childOf(rack, label(info, keys.host(), info.name()));
     if (rack.nodes.isEmpty()) {
-      racks.add(rack); racksTable = null;
+      racks.add(rack);
+      racksTable = null;
     }
     if (host.nodes.isEmpty()) {
       hostsByName.computeIfAbsent(host.name(), name -> new ArrayList<>(1)).add(host);
     }
-    rack.dropTables(); node.parent = host;
+    rack.dropTables();
+    node.parent = host;
     host.children.add(node);
     for (Domain domain = node; domain != null; domain = domain.parent) {
       domain.nodes.add(node);
@@ -164,9 +167,11 @@ public Resources free() {
           host.name(), (name, hosts) -> hosts.remove(host) && hosts.isEmpty() ? null : hosts);
     }
     if (rack.nodes.isEmpty()) {
-      racks.remove(rack); racksTable = null;
+      racks.remove(rack);
+      racksTable = null;
     }
-    rack.dropTables(); node.parent = null;
+    rack.dropTables();
+    node.parent = null;
   }
 
   private static void moveTo(Partition partition, Node node) {
@@ -187,7 +192,9 @@ public Resources free() {
     boolean schedulable = node.info.schedulable();
     node.room = node.info.allocatable().minus(node.planned);
     Resources gained = (schedulable ? node.room.atLeastZero() : Resources.NONE).minus(node.free);
-    for (Domain domain = node; domain != null && !gained.isEmpty(); domain = domain.parent) { domain.gain(gained); }
+    for (Domain domain = node; domain != null && !gained.isEmpty(); domain = domain.parent) {
+      domain.gain(gained);
+    }
     Resources share =
         schedulable ? node.roomWhenEmpty().atLeastZero() : node.present.minus(node.unmanaged);
     if (!share.equals(node.capacity)) {

@@ -1,13 +1,13 @@
 package dev.berth.core.model;
 
-import java.util.Map;
-import java.util.List;
-import java.util.Random;
-import java.util.HashMap;
 import static dev.berth.core.Facts.cpus;
 import static dev.berth.core.Facts.gpus;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -50,25 +50,24 @@ class ResourcesTest {
     assertThat(Resources.format(resource, amount)).isEqualTo(text);
   }
 
+  @Test
+  void sumsAreThoseOfEachResourceByItself() {
+    Random random = new Random(1);
+    List<String> names = List.of(Resources.CPU, Resources.PODS, "a.com/x", "b.com/y", "c.com/z");
+    for (int round = 0; round < 2_000; round++) {
+      Map<String, Long> left = new HashMap<>();
+      Map<String, Long> right = new HashMap<>();
+      Map<String, Long> sum = new HashMap<>();
+      for (String name : names) {
+        left.put(name, random.nextLong(-2, 3));
+        right.put(name, random.nextLong(-1, 2));
+        sum.put(name, left.get(name) + right.get(name));
+      }
+      Resources first = Resources.of(left);
 
-@Test
-void sumsAreThoseOfEachResourceByItself() {
-  Random random = new Random(1);
-  List<String> names = List.of(Resources.CPU, Resources.PODS, "a.com/x", "b.com/y", "c.com/z");
-  for (int round = 0; round < 2_000; round++) {
-    Map<String, Long> left = new HashMap<>();
-    Map<String, Long> right = new HashMap<>();
-    Map<String, Long> sum = new HashMap<>();
-    for (String name : names) {
-      left.put(name, random.nextLong(-2, 3));
-      right.put(name, random.nextLong(-1, 2));
-      sum.put(name, left.get(name) + right.get(name));
+      assertThat(first.plus(Resources.of(right))).isEqualTo(Resources.of(sum));
+      assertThat(Resources.of(sum).minus(Resources.of(right))).isEqualTo(first);
+      names.forEach(name -> assertThat(first.get(name)).isEqualTo(left.get(name)));
     }
-    Resources first = Resources.of(left);
-
-    assertThat(first.plus(Resources.of(right))).isEqualTo(Resources.of(sum));
-    assertThat(Resources.of(sum).minus(Resources.of(right))).isEqualTo(first);
-    names.forEach(name -> assertThat(first.get(name)).isEqualTo(left.get(name)));
   }
-}
 }

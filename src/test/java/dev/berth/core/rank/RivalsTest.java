@@ -1,16 +1,16 @@
 package dev.berth.core.rank;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.Arrays;
-import java.util.stream.IntStream;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Random;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** The heaps, against the plain rule: score every sibling in every round, and take the best. */
 class RivalsTest {
@@ -37,11 +37,13 @@ class RivalsTest {
     }
     for (int round = 0; round < 300; round++) {
       weights[random.nextInt(RESOURCES)] = random.nextInt(1, 9);
-      Standing plain = Collections.min(all,
-          Comparator.comparing((Standing leaf) -> largestShare(leaf, weights) > 0)
-              .thenComparingInt(leaf -> -leaf.priority)
-              .thenComparingDouble(leaf -> largestShare(leaf, weights))
-              .thenComparingLong(leaf -> -leaf.wonAt));
+      Standing plain =
+          Collections.min(
+              all,
+              Comparator.comparing((Standing leaf) -> largestShare(leaf, weights) > 0)
+                  .thenComparingInt(leaf -> -leaf.priority)
+                  .thenComparingDouble(leaf -> largestShare(leaf, weights))
+                  .thenComparingLong(leaf -> -leaf.wonAt));
 
       Standing best = rivals.best(weights);
 
@@ -54,13 +56,19 @@ class RivalsTest {
   }
 
   private static Standing withNewHead(Standing leaf, Random random, int spread, double[] weights) {
-    Arrays.setAll(leaf.above, i -> i > 0 && random.nextInt(5) == 0 ? Double.NaN : random.nextInt(-spread, spread));
+    Arrays.setAll(
+        leaf.above,
+        i -> i > 0 && random.nextInt(5) == 0 ? Double.NaN : random.nextInt(-spread, spread));
     leaf.scoreByLargestShare(weights);
     leaf.overGuarantee = leaf.score > 0;
     return leaf;
   }
 
   private static double largestShare(Standing leaf, double[] weights) {
-    return IntStream.range(0, RESOURCES).mapToDouble(i -> leaf.above[i] * weights[i]).filter(share -> !Double.isNaN(share)).max().orElseThrow();
+    return IntStream.range(0, RESOURCES)
+        .mapToDouble(i -> leaf.above[i] * weights[i])
+        .filter(share -> !Double.isNaN(share))
+        .max()
+        .orElseThrow();
   }
 }

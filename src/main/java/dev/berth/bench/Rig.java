@@ -1,0 +1,105 @@
+package dev.berth.bench;
+
+import dev.berth.sandbox.BerthLaunch;
+import dev.berth.sandbox.Component;
+import dev.berth.sandbox.Polling;
+import dev.berth.sandbox.Sandbox;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
+
+/** The control plane, Berth and two schedulers. Whichever is not measured is paused. */
+final class Rig {
+  private static final Duration QUIET_SPELL = Duration.ofMillis(500);
+  private static final double QUIET_CORES = 0.25;
+  private static final Pattern API_WRITES =
+      Pattern.compile(
+          "(?m)^apiserver_request_total\\{.*resource=\"(?:pods|events)\".*verb=\"(?:POST|PUT|PATCH|APPLY|DELETE)\".*} (\\S+)$");
+  private static final Pattern BERTH_WRITES =
+      Pattern.compile("(?m)^berth_api_writes_total\\{.*} (\\S+)$");
+
+  /** Running totals. */
+  record Counters(Map<String, Duration> cpu, double writes, double berthWrites) {}
+
+  private final Sandbox sandbox;
+  private final Component berth;
+  private final Component berthScheduler;
+  private final Component stockScheduler;
+  private boolean usesBerth = true;
+
+  Rig(Sandbox sandbox) {
+    this.sandbox = sandbox;
+    sandbox.stopKubeletAndControllers();
+    // The collector is the image's, and the heap what the chart's limit gives.
+    BerthLaunch launch = BerthLaunch.onFreePorts().withJavaOptions("-XX:+UseG1GC", "-Xmx716m");
+    berth = sandbox.startBerth(launch);
+    berthScheduler = sandbox.startScheduler(launch);
+    stockScheduler = sandbox.startStockScheduler();
+    stockScheduler.pause();
+  }
+
+  void use(Contender contender) {
+    usesBerth = contender.usesBerth();
+    List.of(berth, berthScheduler).forEach(usesBerth ? Component::resume : Component::pause);
+    if (usesBerth) {
+      stockScheduler.pause();
+    } else {
+      stockScheduler.resume();
+    }
+  }
+
+  /** For writes that no scheduler should act on until all are made. */
+  void pauseSchedulers() {
+    List.of(berthScheduler, stockScheduler).forEach(Component::pause);
+  }
+
+  Counters counters() {
+    return new Counters(
+        cpu(), sum(API_WRITES, sandbox.apiServer()), usesBerth ? sum(BERTH_WRITES, berth) : 0);
+  }
+
+  Map<String, Duration> cpu() {
+    Map<String, Duration> cpu = new LinkedHashMap<>();
+    cpu.put("kube-scheduler", (usesBerth ? berthScheduler : stockScheduler).cpuTime());
+    cpu.put("berth", berth.cpuTime());
+    cpu.put("kube-apiserver", sandbox.apiServer().cpuTime());
+    cpu.put("etcd", sandbox.components().get(0).cpuTime());
+    return cpu;
+  }
+
+  /** Waits until the processes have done what is left of earlier work, if they ever have. */
+  void settle() {
+    Polling.until(
+        new BooleanSupplier() {
+          private long sinceNanos = System.nanoTime();
+          private long usedNanos = totalCpuNanos();
+
+          @Override
+          public boolean getAsBoolean() {
+            long spell = System.nanoTime() - sinceNanos;
+            if (spell < QUIET_SPELL.toNanos()) {
+              return false;
+            }
+            long used = totalCpuNanos() - usedNanos;
+            sinceNanos += spell;
+            usedNanos += used;
+            return used < QUIET_CORES * (double) spell;
+          }
+        });
+  }
+
+  private long totalCpuNanos() {
+    return cpu().values().stream().mapToLong(Duration::toNanos).sum();
+  }
+
+  private double sum(Pattern series, Component component) {
+    return series
+        .matcher(sandbox.get(component.url("/metrics")))
+        .results()
+        .mapToDouble(found -> Double.parseDouble(found.group(1)))
+        .sum();
+  }
+}

@@ -1,0 +1,5 @@
+/** Berth beside the stock scheduler, measured on the sandbox. */
+@NullMarked
+package dev.berth.bench;
+
+import org.jspecify.annotations.NullMarked;

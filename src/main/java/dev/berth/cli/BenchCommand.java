@@ -1,0 +1,153 @@
+package dev.berth.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.berth.bench.Bench;
+import dev.berth.bench.Result;
+import dev.berth.bench.Scenario;
+import dev.berth.bench.Settings;
+import dev.berth.bench.Spread;
+import dev.berth.cli.text.OutputOptions;
+import dev.berth.cli.text.Table;
+import dev.berth.sandbox.Programs;
+import java.io.PrintWriter;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "bench",
+    description = "Compare Berth with the stock scheduler, on a control plane on this machine.")
+final class BenchCommand implements Callable<Integer> {
+  @Spec CommandSpec command;
+  @Mixin OutputOptions output = new OutputOptions();
+
+  @Option(
+      names = "--nodes",
+      paramLabel = "N",
+      description = "Fake nodes, in racks of 40 (default: 5000).")
+  int nodes = 5_000;
+
+  @Option(
+      names = "--jobs",
+      paramLabel = "N",
+      description = "Jobs of 16 pods in each burst (default: one for 50 nodes).")
+  @Nullable Integer jobs;
+
+  @Option(
+      names = "--repeats",
+      paramLabel = "N",
+      description = "Bursts for each contender, after a warm-up (default: 3).")
+  int repeats = 3;
+
+  @Option(
+      names = "--backlog",
+      paramLabel = "N",
+      description = "Waiting pods in the scenario backlog (default: 10000).")
+  int backlog = 10_000;
+
+  @Option(
+      names = "--scenarios",
+      split = ",",
+      paramLabel = "NAME",
+      description = "Any of empty, interleaved, fragmented and backlog (default: empty).")
+  Set<Scenario> scenarios = EnumSet.of(Scenario.EMPTY);
+
+  @Override
+  public Integer call() throws Programs.UnavailableException {
+    Settings settings = settings();
+    PrintWriter out = command.commandLine().getOut();
+    PrintWriter err = command.commandLine().getErr();
+    List<Result> all = new ArrayList<>();
+    Bench.run(
+        Programs.find(err::println),
+        settings,
+        err::println,
+        results -> {
+          all.addAll(results);
+          if (!output.isJson()) {
+            print(results, out);
+          }
+        });
+    if (output.isJson()) {
+      OutputOptions.printJson(
+          new ObjectMapper()
+              .createObjectNode()
+              .put("nodes", settings.nodes())
+              .put("cores", Runtime.getRuntime().availableProcessors())
+              .putPOJO("results", all),
+          out);
+    }
+    return ExitCode.OK;
+  }
+
+  private Settings settings() {
+    try {
+      return new Settings(
+          nodes, jobs != null ? jobs : Math.max(1, nodes / 50), repeats, backlog, scenarios);
+    } catch (IllegalArgumentException invalid) {
+      throw new ParameterException(command.commandLine(), invalid.getMessage(), invalid);
+    }
+  }
+
+  private static void print(List<Result> results, PrintWriter out) {
+    Result first = results.get(0);
+    out.printf(
+        "%n%s. Medians of %s of %d pods.%n%n",
+        Scenario.valueOf(first.scenario().toUpperCase(Locale.ROOT)).title(),
+        first.repeats() == 1 ? "1 burst" : first.repeats() + " bursts",
+        first.podsOffered());
+    new Table<Result>()
+        .column("SET-UP", Result::contender)
+        .column("PODS/S", it -> figure(it.podsPerSecond(), 0))
+        .column(
+            "SPREAD",
+            it ->
+                number(it.podsPerSecond().least(), 0) + "-" + number(it.podsPerSecond().most(), 0))
+        .column(
+            "RATIO", it -> number(it.podsPerSecond().median() / first.podsPerSecond().median(), 2))
+        .column("ALONE", it -> figure(it.aloneLatencyMillis(), 0) + "ms")
+        .column("P50", it -> figure(it.medianLatencyMillis(), 0) + "ms")
+        .column("P99", it -> figure(it.p99LatencyMillis(), 0) + "ms")
+        .column("RACKS/JOB", it -> figure(it.racksPerJob(), 2))
+        .column("FEWEST", it -> number(it.fewestRacksPerJob(), 2))
+        .print(results, out);
+    out.println();
+    Table<Result> costs = new Table<Result>().column("FOR A POD", Result::contender);
+    first
+        .cpuMillisPerPod()
+        .keySet()
+        .forEach(
+            process ->
+                costs.column(
+                    process.toUpperCase(Locale.ROOT),
+                    it -> figure(requireNonNull(it.cpuMillisPerPod().get(process)), 1) + "ms"));
+    costs
+        .column("WRITES", it -> figure(it.writesPerPod(), 2))
+        .column("BY-BERTH", it -> figure(it.berthWritesPerPod(), 2))
+        .print(results, out);
+    out.println();
+  }
+
+  private static String figure(Spread spread, int decimals) {
+    return number(spread.median(), decimals);
+  }
+
+  private static String number(double value, int decimals) {
+    return BigDecimal.valueOf(value).setScale(decimals, RoundingMode.HALF_UP).toPlainString();
+  }
+}
