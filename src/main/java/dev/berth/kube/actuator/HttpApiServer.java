@@ -1,5 +1,6 @@
 package dev.berth.kube.actuator;
 
+import dev.berth.web.api.Request;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -25,7 +26,9 @@ public final class HttpApiServer implements ApiServer {
   /** Above the ten seconds for which the API server may retry an eviction. */
   private static final long TIMEOUT_SECONDS = 15;
 
-  private final KubernetesClient client;
+  private static final String METADATA_ONLY = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
+
+private final KubernetesClient client;
   private final Authority authority;
   private final Metrics metrics;
 
@@ -51,7 +54,7 @@ public final class HttpApiServer implements ApiServer {
     HttpRequest call =
         http.newHttpRequestBuilder()
             .uri(URLUtils.join(client.getMasterUrl().toString(), request.path()))
-            .method(
+            .header("Accept", request.kind() == Write.NOMINATE ? METADATA_ONLY : "application/json") .method(
                 request.contentType().equals(Request.CREATE) ? "POST" : "PATCH",
                 request.contentType(),
                 client.getKubernetesSerialization().asJson(request.body()))
