@@ -27,9 +27,18 @@ public final class Bench {
   private static final Duration BEHIND_UNGATED = Duration.ofSeconds(30);
 
   /** Java takes some thousands of pods to compile Berth's code. */
-private static final List<Contender> WARM_UP = List.of(Contender.STOCK, Contender.AFFINITY, Contender.BERTH, Contender.GANGS, Contender.GATED, Contender.BERTH, Contender.BERTH, Contender.BERTH);
+  private static final List<Contender> WARM_UP =
+      List.of(
+          Contender.STOCK,
+          Contender.AFFINITY,
+          Contender.BERTH,
+          Contender.GANGS,
+          Contender.GATED,
+          Contender.BERTH,
+          Contender.BERTH,
+          Contender.BERTH);
 
-private final Settings settings;
+  private final Settings settings;
   private final Rig rig;
   private final Writer writer;
   private final Rounds rounds;
@@ -75,7 +84,13 @@ private final Settings settings;
     Set<Scenario> scenarios = settings.scenarios();
     boolean interleavedFirst = scenarios.contains(Scenario.INTERLEAVED);
     createNodes(interleavedFirst);
-    for (Contender contender : WARM_UP) { play("Warm-up", contender, contender.usesBerth() ? settings.jobs() : 1 + settings.jobs() / 5, Churn::none); }
+    for (Contender contender : WARM_UP) {
+      play(
+          "Warm-up",
+          contender,
+          contender.usesBerth() ? settings.jobs() : 1 + settings.jobs() / 5,
+          Churn::none);
+    }
     if (interleavedFirst) {
       compare(
           Scenario.INTERLEAVED,

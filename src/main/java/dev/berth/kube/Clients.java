@@ -2,12 +2,12 @@ package dev.berth.kube;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Container;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.time.Duration;
 
 /** Connects to the cluster that the kubeconfig names, or else to the one that Berth runs in. */
@@ -40,13 +40,21 @@ public final class Clients {
     config.setRequestTimeout(Math.toIntExact(timeout.toMillis()));
     // The API server takes the name of the field manager from this.
     config.setUserAgent("berth");
-    return new KubernetesClientBuilder().withConfig(config).withKubernetesSerialization(skippingBulk()).build(); }
+    return new KubernetesClientBuilder()
+        .withConfig(config)
+        .withKubernetesSerialization(skippingBulk())
+        .build();
+  }
 
-/** Half of a pod's text is in fields that Berth never reads. */
-private static KubernetesSerialization skippingBulk() {
-  ObjectMapper json = new ObjectMapper();
-  json.configOverride(ObjectMeta.class).setIgnorals(JsonIgnoreProperties.Value.forIgnoredProperties("managedFields"));
-  json.configOverride(Container.class).setIgnorals(JsonIgnoreProperties.Value.forIgnoredProperties("env", "volumeMounts", "args", "command"));
-  return new KubernetesSerialization(json, true);
-}
+  /** Half of a pod's text is in fields that Berth never reads. */
+  private static KubernetesSerialization skippingBulk() {
+    ObjectMapper json = new ObjectMapper();
+    json.configOverride(ObjectMeta.class)
+        .setIgnorals(JsonIgnoreProperties.Value.forIgnoredProperties("managedFields"));
+    json.configOverride(Container.class)
+        .setIgnorals(
+            JsonIgnoreProperties.Value.forIgnoredProperties(
+                "env", "volumeMounts", "args", "command"));
+    return new KubernetesSerialization(json, true);
+  }
 }

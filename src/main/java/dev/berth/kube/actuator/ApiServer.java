@@ -11,7 +11,8 @@ public interface ApiServer {
   record Request(Write kind, String path, String contentType, Object body) {
     public static final String CREATE = "application/json";
     public static final String STRATEGIC_PATCH = "application/strategic-merge-patch+json";
-    public static final String MERGE_PATCH = "application/merge-patch+json"; public static final String JSON_PATCH = "application/json-patch+json";
+    public static final String MERGE_PATCH = "application/merge-patch+json";
+    public static final String JSON_PATCH = "application/json-patch+json";
     public static final String APPLY = "application/apply-patch+yaml";
   }
 

@@ -1,6 +1,5 @@
 package dev.berth.kube.actuator;
 
-import dev.berth.web.api.Request;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -8,6 +7,7 @@ import dev.berth.kube.loop.Authority;
 import dev.berth.metrics.Metrics;
 import dev.berth.metrics.Metrics.Write;
 import dev.berth.metrics.Metrics.WriteResult;
+import dev.berth.web.api.Request;
 import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.http.HttpClient;
@@ -26,9 +26,10 @@ public final class HttpApiServer implements ApiServer {
   /** Above the ten seconds for which the API server may retry an eviction. */
   private static final long TIMEOUT_SECONDS = 15;
 
-  private static final String METADATA_ONLY = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
+  private static final String METADATA_ONLY =
+      "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
 
-private final KubernetesClient client;
+  private final KubernetesClient client;
   private final Authority authority;
   private final Metrics metrics;
 
@@ -54,7 +55,8 @@ private final KubernetesClient client;
     HttpRequest call =
         http.newHttpRequestBuilder()
             .uri(URLUtils.join(client.getMasterUrl().toString(), request.path()))
-            .header("Accept", request.kind() == Write.NOMINATE ? METADATA_ONLY : "application/json") .method(
+            .header("Accept", request.kind() == Write.NOMINATE ? METADATA_ONLY : "application/json")
+            .method(
                 request.contentType().equals(Request.CREATE) ? "POST" : "PATCH",
                 request.contentType(),
                 client.getKubernetesSerialization().asJson(request.body()))

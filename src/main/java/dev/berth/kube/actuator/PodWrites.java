@@ -18,15 +18,17 @@ import java.time.Instant;
 final class PodWrites {
   private PodWrites() {}
 
-  /** The status subresource takes annotations too, so one write both nominates and wakes. It is made for every pod, and a plain merge costs the API server least. */
+  /**
+   * The status subresource takes annotations too, so one write both nominates and wakes. It is made
+   * for every pod, and a plain merge costs the API server least.
+   */
   static Request nominate(Action.Nominate action, Instant now) {
     ObjectNode patch = patchOf(action.pod());
     patch.putObject("status").put("nominatedNodeName", action.node());
     if (action.wake()) {
       patch.withObjectProperty("metadata").putObject("annotations").put(Keys.WAKE, now.toString());
     }
-    return new Request(
-        Write.NOMINATE, path(action.pod(), "status"), Request.MERGE_PATCH, patch);
+    return new Request(Write.NOMINATE, path(action.pod(), "status"), Request.MERGE_PATCH, patch);
   }
 
   static Request mark(Action.Mark action, Instant now) {

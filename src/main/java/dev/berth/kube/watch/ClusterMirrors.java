@@ -55,6 +55,7 @@ public final class ClusterMirrors {
                 new Mirror<>(
                     "pods",
                     client.pods().inAnyNamespace(),
+                    Pages.ofPods(client),
                     false,
                     pods::translate,
                     feedingPods(loop)),

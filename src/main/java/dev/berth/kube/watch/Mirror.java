@@ -3,6 +3,7 @@ package dev.berth.kube.watch;
 import dev.berth.kube.loop.PlannerLoop;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.KubernetesResourceList;
+import io.fabric8.kubernetes.api.model.ListMeta;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -39,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Mirror<T extends HasMetadata, F> implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(Mirror.class);
-  private static final long PAGE = 500;
+
   private static final Duration FIRST_RETRY = Duration.ofMillis(250);
   private static final Duration LAST_RETRY = Duration.ofSeconds(4);
   private static final Duration SHORT_LIVED = Duration.ofSeconds(1);
@@ -58,6 +59,7 @@ public final class Mirror<T extends HasMetadata, F> implements AutoCloseable {
 
   private final String kind;
   private final FilterWatchListDeletable<T, ? extends KubernetesResourceList<T>, ?> source;
+  private final Pages<T> pages;
   private final boolean custom;
   private final Function<T, F> translation;
   private final Listener<F> listener;
@@ -83,6 +85,17 @@ public final class Mirror<T extends HasMetadata, F> implements AutoCloseable {
       boolean custom,
       Function<T, F> translation,
       Listener<F> listener) {
+    this(kind, source, Pages.of(source), custom, translation, listener);
+  }
+
+  Mirror(
+      String kind,
+      FilterWatchListDeletable<T, ? extends KubernetesResourceList<T>, ?> source,
+      Pages<T> pages,
+      boolean custom,
+      Function<T, F> translation,
+      Listener<F> listener) {
+    this.pages = pages;
     this.kind = kind;
     this.source = source;
     this.custom = custom;
@@ -171,19 +184,30 @@ public final class Mirror<T extends HasMetadata, F> implements AutoCloseable {
 
   private void list() {
     Set<String> seen = new HashSet<>();
-    KubernetesResourceList<T> page;
+    ListMeta metadata;
     String next = null;
-    do {
-      page = source.list(new ListOptionsBuilder().withLimit(PAGE).withContinue(next).build());
-      for (T object : page.getItems()) {
-        String key = key(object);
-        seen.add(key);
-        put(key, object);
-      }
-      next = page.getMetadata().getContinue();
-    } while (next != null && !next.isEmpty());
+    CompletableFuture<Void> earlier = CompletableFuture.completedFuture(null);
+    try {
+      do {
+        Pages.Page<T> page = pages.at(next);
+        earlier.join();
+        earlier =
+            CompletableFuture.runAsync(
+                () -> {
+                  for (T object : page.items().get()) {
+                    String key = key(object);
+                    seen.add(key);
+                    put(key, object);
+                  }
+                });
+        metadata = page.metadata();
+        next = metadata.getContinue();
+      } while (next != null && !next.isEmpty());
+    } finally {
+      earlier.join();
+    }
     retainOnly(seen);
-    version = page.getMetadata().getResourceVersion();
+    version = metadata.getResourceVersion();
     noteListed();
   }
 

@@ -63,7 +63,8 @@ class FastOrdersTest {
   @ParameterizedTest
   @MethodSource("seeds")
   void sharesOrderAsASortOfEveryLevelDoes(int seed) {
-    ShareOrder.Sort sort = List.of(ShareOrder.Sort.values()).get(seed % ShareOrder.Sort.values().length);
+    ShareOrder.Sort sort =
+        List.of(ShareOrder.Sort.values()).get(seed % ShareOrder.Sort.values().length);
     whileTheClusterChanges(
         seed,
         (request, scope, usable) -> {

@@ -1,24 +1,25 @@
 package dev.berth.core.speed;
 
-import dev.berth.kube.translate.PodTranslator;
-import dev.berth.core.queue.QueueReport;
-import java.util.Deque;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.List;
-import dev.berth.core.plan.Lookup;
-import dev.berth.core.model.PodRef;
-import dev.berth.core.model.PodInfo;
+
 import dev.berth.core.Facts;
 import dev.berth.core.model.ControllerInfo;
-import java.util.stream.IntStream;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import dev.berth.core.plan.Planner;
+import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus;
-import java.time.Instant;
+import dev.berth.core.plan.Lookup;
+import dev.berth.core.plan.Planner;
+import dev.berth.core.queue.QueueReport;
+import dev.berth.kube.translate.PodTranslator;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryMXBean;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 /** Whether the heap grows while a large cluster replaces all of its pods, on a simulated clock. */
 class ChurnMeasurement {
@@ -57,28 +58,38 @@ class ChurnMeasurement {
     System.out.println("MiB live, every ten minutes: " + heaps);
 
     // The first ten minutes fill the bounded records.
-    assertThat(heaps.get(heaps.size() - 1)).isLessThanOrEqualTo(heaps.get(0) * 102 / 100).isLessThan(512);
-    assertThat(planner.queueReports().stream().mapToInt(QueueReport::boundPods).sum()).isEqualTo(150_000);
+    assertThat(heaps.get(heaps.size() - 1))
+        .isLessThanOrEqualTo(heaps.get(0) * 102 / 100)
+        .isLessThan(512);
+    assertThat(planner.queueReports().stream().mapToInt(QueueReport::boundPods).sum())
+        .isEqualTo(150_000);
   }
 
   private void replaceTheOldestJob() {
     List<PodRef> oldest = running.remove();
     oldest.forEach(planner::removePod);
     String name = oldest.get(0).name();
-    planner.removeController(oldest.get(0).namespace(), "Job", name.substring(0, name.lastIndexOf('-')));
+    planner.removeController(
+        oldest.get(0).namespace(), "Job", name.substring(0, name.lastIndexOf('-')));
     List<PodInfo> job = newJob().stream().map(pod -> pod.withStatus(PodStatus.NEW)).toList();
     job.forEach(planner::putPod);
     planner.plan(() -> {});
     for (PodInfo pod : job) {
       String held = new Lookup(planner).clearedNodeOf(pod.ref());
-      planner.putPod(pod.withStatus(PodStatus.running(planner.filter(pod, List.of(held)).passed().get(0), now)));
+      planner.putPod(
+          pod.withStatus(
+              PodStatus.running(planner.filter(pod, List.of(held)).passed().get(0), now)));
     }
     running.add(job.stream().map(PodInfo::ref).toList());
   }
 
   /** This has the whole cluster ranked. */
   private void haveAPodRefused(int second) {
-    PodInfo whole = Facts.pod("whole-" + second, LargeCluster.request(64_000, 512, 8)).in("team-0").neverEvicts().info();
+    PodInfo whole =
+        Facts.pod("whole-" + second, LargeCluster.request(64_000, 512, 8))
+            .in("team-0")
+            .neverEvicts()
+            .info();
     planner.putPod(whole);
     planner.skipPauseBetweenReviews();
     planner.plan(() -> {});
@@ -88,10 +99,19 @@ class ChurnMeasurement {
   private List<PodInfo> newJob() {
     int job = jobs++;
     String namespace = "team-" + job % QUEUES;
-    planner.putController(new ControllerInfo(namespace, "Job", "train-" + job, now, LargeCluster.JOB_SIZE));
+    planner.putController(
+        new ControllerInfo(namespace, "Job", "train-" + job, now, LargeCluster.JOB_SIZE));
     return IntStream.range(0, LargeCluster.JOB_SIZE)
-        .mapToObj(i -> RealisticPods.running(namespace, "train-" + job, i, LargeCluster.nodeName((job * LargeCluster.JOB_SIZE + i) % NODES), now))
-        .map(translator::translate).toList();
+        .mapToObj(
+            i ->
+                RealisticPods.running(
+                    namespace,
+                    "train-" + job,
+                    i,
+                    LargeCluster.nodeName((job * LargeCluster.JOB_SIZE + i) % NODES),
+                    now))
+        .map(translator::translate)
+        .toList();
   }
 
   private static long liveMebibytes() {
