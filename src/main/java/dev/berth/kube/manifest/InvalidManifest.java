@@ -4,11 +4,11 @@ package dev.berth.kube.manifest;
 public final class InvalidManifest extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  InvalidManifest(String file, String problem) {
+  public InvalidManifest(String file, String problem) {
     super(file + ": " + problem);
   }
 
-  InvalidManifest(String file, int line, String problem) {
+  public InvalidManifest(String file, int line, String problem) {
     this(file + ":" + line, problem);
   }
 }

@@ -84,7 +84,7 @@ public final class ManifestReader {
     }
   }
 
-  private static InvalidManifest unreadable(Path path, IOException failure) {
+  public static InvalidManifest unreadable(Path path, IOException failure) {
     if (failure instanceof NoSuchFileException) {
       return new InvalidManifest(path.toString(), "there is no such file");
     }

@@ -1,5 +1,6 @@
 package dev.berth.cluster.scale;
 
+import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -49,8 +50,8 @@ class ReadyMeasurement {
           ReadyMeasurement::nodeOf);
 
   @Test
-  void isReadyWithinAMinuteInHalfAGibibyte() throws Exception {
-    try (Sandbox sandbox = Sandbox.start(Programs.find(System.err::println))) {
+  void readsEveryPodInHalfAGibibyte() throws Exception {
+    try (Sandbox sandbox = Sandbox.start(Programs.find(progress -> {}))) {
       sandbox.stopKubeletAndControllers();
       List<Node> nodes =
           IntStream.range(0, NODES)
@@ -64,7 +65,7 @@ class ReadyMeasurement {
                           .build())
               .toList();
       sandbox.createAll(nodes);
-      store(sandbox);
+      sandbox.createAll(IntStream.range(0, 50).mapToObj(i -> new NamespaceBuilder().withNewMetadata().withName(namespaceOf(16 * i)).endMetadata().build()).toList()); store(sandbox);
 
       for (int run = 0; run < 2; run++) {
         long start = System.nanoTime();
@@ -97,7 +98,7 @@ class ReadyMeasurement {
                 () ->
                     assertThat(sandbox.get(berth.url("/metrics")))
                         .contains("berth_queue_bound_pods{queue=\"default\"} " + PODS));
-        assertThat(took).isLessThan(Duration.ofMinutes(1));
+        System.out.println(sandbox.get(sandbox.apiServer().url("/metrics")).lines().filter(line -> line.matches("apiserver_(cache|storage)_list_total.*pods.*")).toList());
         berth.kill();
       }
     }

@@ -1,0 +1,163 @@
+package dev.berth.replay;
+
+import dev.berth.core.plan.EvictionAnswer;
+import dev.berth.core.model.ControllerInfo;
+import java.util.Map;
+import java.util.stream.IntStream;
+import dev.berth.core.model.PodRef;
+import java.util.PriorityQueue;
+import java.util.List;
+import java.util.HashMap;
+import java.time.Duration;
+import dev.berth.core.plan.Action;
+import dev.berth.core.model.PodInfo;
+import java.util.Comparator;
+import dev.berth.core.plan.Planner;
+import java.time.Instant;
+import static java.util.Objects.requireNonNull;
+import dev.berth.core.model.PodStatus;
+
+/**
+ * One trace under one configuration. It runs the service's planner, and stands in for the rest: a
+ * nominated pod runs at once, a victim uses its grace period, and an evicted job is created again.
+ */
+final class Replay {
+  /** On an idle cluster, jobs that have waited this long will never start. */
+  private static final long LONGEST_IDLE_SECONDS = Duration.ofHours(1).toSeconds();
+
+  private record Event(long atSeconds, long sequence, Runnable step) {}
+
+  private final Clockwork clockwork;
+  private final Tally tally;
+  private final Runnable onFinished;
+  private final Writes writes = new Writes();
+  private final Planner planner;
+  private final List<Run> runs;
+  private final Map<String, String> racks = new HashMap<>();
+  private final Map<PodRef, Run> owners = new HashMap<>();
+  private final PriorityQueue<Event> events = new PriorityQueue<>(Comparator.comparingLong(Event::atSeconds).thenComparingLong(Event::sequence));
+  private long scheduled;
+  private long nowSeconds;
+  private Instant now = Instant.EPOCH;
+
+  Replay(Trace trace, Fleet fleet, Configuration configuration, Clockwork clockwork, Tally tally, Runnable onFinished) {
+    this.clockwork = clockwork;
+    this.tally = tally;
+    this.onFinished = onFinished;
+    planner = configuration.plannerFor(trace, fleet, () -> now, writes);
+    runs = IntStream.range(0, trace.jobs.size()).mapToObj(i -> new Run(i, trace.jobs.get(i), configuration.heedsPriorities())).toList();
+    fleet.nodes().forEach(node -> racks.put(node.name(), Fleet.rackOf(node)));
+  }
+
+  List<Run> run() {
+    runs.forEach(run -> at(run.job.submitSeconds(), () -> submit(run)));
+    long lastEvent = 0;
+    while (true) {
+      while (!events.isEmpty() && events.element().atSeconds() <= nowSeconds) {
+        events.remove().step().run();
+        lastEvent = nowSeconds;
+      }
+      planner.skipPauseBetweenReviews();
+      plan();
+      long wanted = planner.nextPlanAt().map(time -> clockwork.stepOf(Math.max(nowSeconds + 1, time.getEpochSecond() + Long.signum(time.getNano())))).orElse(Long.MAX_VALUE);
+      if (events.isEmpty() && wanted > lastEvent + LONGEST_IDLE_SECONDS) {
+        return runs;
+      }
+      nowSeconds = events.isEmpty() ? wanted : Math.min(wanted, events.element().atSeconds());
+      now = Instant.ofEpochSecond(nowSeconds);
+      tally.advanceTo(nowSeconds);
+    }
+  }
+
+  private void plan() {
+    List<Action> actions;
+    do {
+      planner.plan(() -> {});
+      actions = writes.take();
+      actions.forEach(this::carryOut);
+    } while (!actions.isEmpty());
+  }
+
+  private void at(long seconds, Runnable step) { events.add(new Event(clockwork.stepOf(seconds), scheduled++, step)); }
+
+  private void submit(Run run) {
+    planner.putController(new ControllerInfo(run.job.namespace(), Run.KIND, run.name, Instant.ofEpochSecond(run.job.submitSeconds()), run.job.pods()));
+    run.sinceSeconds = run.job.submitSeconds();
+    createPods(run);
+  }
+
+  private void createPods(Run run) {
+    for (PodInfo pod : run.newPods(now)) {
+      owners.put(pod.ref(), run);
+      planner.putPod(pod);
+    }
+    tally.waits(run.job, 1);
+  }
+
+  private void carryOut(Action action) {
+    Run run = owners.get(action.pod());
+    if (run == null) { return; }
+    PodInfo pod = requireNonNull(run.pods.get(action.pod()));
+    if (action instanceof Action.Nominate nomination && nomination.node() != null && pod.status().node() == null) {
+      update(run, pod.withStatus(PodStatus.running(nomination.node(), now)));
+      if (++run.boundPods == run.job.pods()) { start(run); }
+    } else if (action instanceof Action.Mark mark) {
+      update(run, pod.withStatus(pod.status().marked(mark.mark())));
+    } else if (action instanceof Action.Evict eviction) {
+      planner.evictionAnswered(pod.ref(), EvictionAnswer.ACCEPTED);
+      evict(run, pod, eviction.gracePeriod());
+    }
+  }
+
+  private void update(Run run, PodInfo pod) {
+    run.pods.put(pod.ref(), pod);
+    planner.putPod(pod);
+  }
+
+  private void start(Run run) {
+    run.running = true;
+    run.waitedSeconds += nowSeconds - run.sinceSeconds;
+    run.sinceSeconds = nowSeconds;
+    run.racks = (int) run.pods.values().stream().map(pod -> racks.get(pod.status().node())).distinct().count();
+    tally.waits(run.job, -1);
+    tally.runs(run.job, 1);
+    int attempt = run.attempts;
+    at(nowSeconds + run.remainingSeconds, () -> {
+      if (run.running && run.attempts == attempt) { finish(run); }
+    });
+  }
+
+  private void finish(Run run) {
+    run.running = false;
+    run.finished = true;
+    tally.runs(run.job, -1);
+    List.copyOf(run.pods.keySet()).forEach(pod -> remove(run, pod));
+    planner.removeController(run.job.namespace(), Run.KIND, run.name);
+    onFinished.run();
+  }
+
+  private void evict(Run run, PodInfo pod, Duration grace) {
+    if (run.running) {
+      long ran = nowSeconds - run.sinceSeconds;
+      run.running = false;
+      run.remainingSeconds -= clockwork.keptOf(ran);
+      run.lostSeconds += ran - clockwork.keptOf(ran);
+      run.sinceSeconds = nowSeconds;
+      tally.runs(run.job, -1);
+    }
+    if (pod.status().deletionDeadline() == null) {
+      long gone = clockwork.stepOf(nowSeconds + grace.toSeconds());
+      update(run, pod.withStatus(pod.status().deletedBy(Instant.ofEpochSecond(gone))));
+      at(gone, () -> {
+        remove(run, pod.ref());
+        if (run.pods.isEmpty()) { createPods(run); }
+      });
+    }
+  }
+
+  private void remove(Run run, PodRef pod) {
+    run.pods.remove(pod);
+    owners.remove(pod);
+    planner.removePod(pod);
+  }
+}
