@@ -1,5 +1,6 @@
 package dev.berth.core.eviction;
 
+import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.model.Policy;
@@ -28,7 +29,7 @@ final class VictimRules {
   private final Instant now;
   private final Limits limits;
   private final Obstacles obstacles;
-  private final Set<Unit> overruns;
+  private final Set<Unit> overruns; private final boolean askerBorrows;
   private final Map<Account, Resources> usageAtStart = new HashMap<>();
   // A hold may yet be lost, so no running pod is evicted for what its queue only holds.
   private final Map<Account, Resources> runningAtStart = new HashMap<>();
@@ -55,12 +56,10 @@ final class VictimRules {
           account,
           queues
               .of(account)
-              .excess(account.usage().plus(request).minus(relief.apply(account)), request));
-    }
-  }
+              .excess(account.usage().plus(request).minus(relief.apply(account)), request)); } askerBorrows = !asker.isBooked() && excessOfAsker(asker.account()) > 0; }
 
   boolean askerBorrows() {
-    return !asker.isBooked() && excessOfAsker(asker.account()) > 0;
+    return askerBorrows;
   }
 
   /** Whether the asker may take over the unit's holds. */
@@ -86,8 +85,12 @@ final class VictimRules {
 
   /** Whether the running unit could be the first victim. */
   boolean isCandidate(Unit unit) {
-    return limits.allow(asker, unit) && protectionOf(unit) == null;
-  }
+    if (!limits.allow(asker, unit)) { return false; }
+if (overruns(unit)) { return protectionOf(unit) == null; }
+// Usage only falls as victims are taken, so what is unfair at first stays so.
+return ranksBelow(unit) && coverOf(unit) == null && (!askerBorrows() || (isFair(unit, () -> Unit.requestsOf(unit.podsWhere(Pod::isBound)), this::runningAtStart) && isMature(unit))); }
+
+private Resources runningAtStart(Account account) { return requireNonNull(runningAtStart.get(account)); }
 
   /** What keeps the running unit from being the first victim. */
   @Nullable Protection protectionOf(Unit unit) {
@@ -174,6 +177,10 @@ final class VictimRules {
 
   /** Whether a borrower may take {@code freed} from the unit's queue, as its usage stands now. */
   boolean isFair(Unit unit, Resources freed) {
+return isFair(unit, () -> freed, unit.anyPod(Pod::isBound) ? Account::running : Account::usage);
+}
+
+private boolean isFair(Unit unit, Supplier<Resources> freed, Function<Account, Resources> usageOf) {
     if (!askerBorrows()
         || !isOfOnePartitionWith(unit)
         || overruns(unit)
@@ -184,10 +191,10 @@ final class VictimRules {
     double askers = excessOfAsker(branch(asker.account(), unit.account()));
     Account branch = branch(unit.account(), asker.account());
     Queue queue = queues.of(branch);
-    Resources usage = unit.anyPod(Pod::isBound) ? branch.running() : branch.usage();
+    Resources usage = usageOf.apply(branch);
     return askers <= 0
         || (queue.excess(usage, unit.request()) > askers
-            && queue.excess(usage.minus(freed), unit.request()) >= 0);
+            && queue.excess(usage.minus(freed.get()), unit.request()) >= 0);
   }
 
   private double excessOfAsker(Account account) {
