@@ -52,7 +52,7 @@ final class SimulateCommand implements Callable<Integer> {
   @Option(names = "--no-baselines", description = "Leave out fixed quotas and first come, first served.")
   boolean noBaselines;
 
-  @Option(names = "--nodes", paramLabel = "N", description = "How many like nodes (default: as many as the trace keeps 90%% busy).")
+  @Option(names = "--nodes", paramLabel = "N", description = "How many like nodes (default: as many as the trace keeps 80%% busy).")
   @Nullable Integer nodes;
 
   @Option(names = "--node-size", split = ",", paramLabel = "RESOURCE=QUANTITY", description = "Replaces amounts of cpu=128,memory=1Ti,nvidia.com/gpu=8.")

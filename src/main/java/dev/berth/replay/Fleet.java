@@ -18,18 +18,18 @@ public record Fleet(List<NodeInfo> nodes, String note) {
   public static final int MOST_NODES = 10_000;
   static final String RACK = "berth.dev/rack";
 
-  private static final double USUAL_LOAD = 0.9;
+  private static final double USUAL_LOAD = 0.8;
   private static final Resources USUAL_NODE = Resources.of(Map.of(Job.GPU, 8L, Resources.CPU, 128_000L, Resources.MEMORY, 1L << 40));
   private static final Resources POD_SLOTS = Resources.of(Resources.PODS, 110);
 
-  /** Like nodes. {@code size} replaces amounts of the usual one. With no count, as many as the trace keeps 90% busy. */
+  /** Like nodes. {@code size} replaces amounts of the usual one. With no count, as many as the trace keeps 80% busy. */
   public static Fleet uniform(Trace trace, @Nullable Integer count, Map<String, Long> size, int rackSize) {
     Map<String, Long> amounts = new HashMap<>(size);
     USUAL_NODE.names().forEach(name -> amounts.putIfAbsent(name, USUAL_NODE.get(name)));
     Resources offer = Resources.of(amounts);
     int nodes = count != null ? count : fitting(trace, offer);
     return new Fleet(IntStream.range(0, nodes).mapToObj(i -> node("node-" + i, "rack-" + i / rackSize, offer)).toList(),
-        "The nodes and racks are constructed: nodes of %s, in racks of %d%s.".formatted(offer, rackSize, count != null ? "" : ", as many as the jobs would keep 90% busy"));
+        "The nodes and racks are constructed: nodes of %s, in racks of %d%s.".formatted(offer, rackSize, count != null ? "" : ", as many as the jobs would keep 80% busy"));
   }
 
   private static int fitting(Trace trace, Resources offer) {

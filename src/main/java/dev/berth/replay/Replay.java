@@ -71,11 +71,8 @@ final class Replay {
 
   private void plan() {
     List<Action> actions;
-    do {
-      planner.plan(() -> {});
-      actions = writes.take();
-      actions.forEach(this::carryOut);
-    } while (!actions.isEmpty());
+    // An eviction begins once the planner has seen its marks.
+do { planner.plan(() -> {}); actions = writes.take(); actions.forEach(this::carryOut); } while (actions.stream().anyMatch(Action.Mark.class::isInstance));
   }
 
   private void at(long seconds, Runnable step) { events.add(new Event(clockwork.stepOf(seconds), scheduled++, step)); }

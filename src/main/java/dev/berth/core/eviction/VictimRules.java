@@ -21,7 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Who may be evicted for one asker. Make it before any of the asker's victims is taken. */
 final class VictimRules {
-  private final Ask ask;
+  private record Exposure(Resources request, boolean exposed) {}
+
+ private final Map<Account, Exposure> exposures = new HashMap<>(); private final Ask ask;
   private final Unit asker;
   private final Resources request;
   private final Policy policy;
@@ -87,8 +89,26 @@ final class VictimRules {
   boolean isCandidate(Unit unit) {
     if (!limits.allow(asker, unit)) { return false; }
 if (overruns(unit)) { return protectionOf(unit) == null; }
-// Usage only falls as victims are taken, so what is unfair at first stays so.
-return ranksBelow(unit) && coverOf(unit) == null && (!askerBorrows() || (isFair(unit, () -> Unit.requestsOf(unit.podsWhere(Pod::isBound)), this::runningAtStart) && isMature(unit))); }
+return ranksBelow(unit) && isExposed(unit) && (!askerBorrows || isMature(unit));
+}
+
+/** Most units of a queue are alike in all that this depends on, and one answer does for them. */
+private boolean isExposed(Unit unit) {
+  if (unit.pods().size() > 1 || unit.isEntitled() || unit.account().equals(asker.account()) || !isOfOnePartitionWith(unit) || unit.reservation() != null || !unit.isRunning()) {
+    return isUncoveredAndFair(unit);
+  }
+  Exposure last = exposures.get(unit.account());
+  if (last == null || !last.request().equals(unit.request())) {
+    last = new Exposure(unit.request(), isUncoveredAndFair(unit));
+    exposures.put(unit.account(), last);
+  }
+  return last.exposed();
+}
+
+/** Usage only falls as victims are taken, so what is unfair at first stays so. */
+private boolean isUncoveredAndFair(Unit unit) {
+  return coverOf(unit) == null && isFair(unit, () -> Unit.requestsOf(unit.podsWhere(Pod::isBound)), this::runningAtStart);
+}
 
 private Resources runningAtStart(Account account) { return requireNonNull(runningAtStart.get(account)); }
 

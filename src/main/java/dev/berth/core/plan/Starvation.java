@@ -193,7 +193,7 @@ final class Starvation {
     private final Set<Map<Shape, Integer>> inVain = new HashSet<>();
     private final Map<Unit, Integer> beyondBound = new HashMap<>();
     private final Set<Node> underNotice = nodesUnderNotice();
-    private int holders;
+    private final Map<Node, Draining.Outlook> outlooks = new HashMap<>(); private int holders;
     private int futileSearches;
 
     Round(Overtakers overtakers) {
@@ -237,7 +237,7 @@ final class Starvation {
       if (!held && inVain.contains(shapesOf(unit))) {
         return;
       }
-      Draining draining = new Draining(world, unit);
+      Draining draining = new Draining(world, unit, outlooks);
       NodeHold hold = nodeHolds.of(unit);
       Map<Pod, Node> kept = held && hold != null ? draining.on(hold.nodes()) : null;
       if (kept != null && hold != null && !isOutOfPatience(hold) && keep(unit, draining, kept)) {
