@@ -65,7 +65,8 @@ public final class Berth {
       List.of(
           ServeCommand.class,
           DemoCommand.class,
-          SimulateCommand.class, BenchCommand.class,
+          SimulateCommand.class,
+          BenchCommand.class,
           ValidateCommand.class,
           ImportCommand.class,
           CompletionCommand.class,

@@ -1,6 +1,5 @@
 package dev.berth.replay;
 
-
 /**
  * How time passes in a replay.
  *
@@ -8,7 +7,11 @@ package dev.berth.replay;
  * @param checkpointSeconds an evicted job keeps its work up to a multiple of this; none if zero
  */
 public record Clockwork(long stepSeconds, long checkpointSeconds) {
-  long stepOf(long seconds) { return (seconds + stepSeconds - 1) / stepSeconds * stepSeconds; }
+  long stepOf(long seconds) {
+    return (seconds + stepSeconds - 1) / stepSeconds * stepSeconds;
+  }
 
-  long keptOf(long seconds) { return checkpointSeconds == 0 ? 0 : seconds / checkpointSeconds * checkpointSeconds; }
+  long keptOf(long seconds) {
+    return checkpointSeconds == 0 ? 0 : seconds / checkpointSeconds * checkpointSeconds;
+  }
 }

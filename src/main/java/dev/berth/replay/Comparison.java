@@ -1,12 +1,12 @@
 package dev.berth.replay;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.List;
 import dev.berth.core.model.Resources;
-import java.util.Set;
 import dev.berth.core.queue.QueueSpec;
-import java.util.LinkedHashSet;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.DoubleConsumer;
 
 /**
@@ -15,7 +15,15 @@ import java.util.function.DoubleConsumer;
  * @param resource what utilization, sizes, guarantees and work are counted in
  * @param notes what was constructed or assumed
  */
-public record Comparison(String trace, int jobs, long spanSeconds, int nodes, String resource, String capacity, List<String> notes, List<Figures> results) {
+public record Comparison(
+    String trace,
+    int jobs,
+    long spanSeconds,
+    int nodes,
+    String resource,
+    String capacity,
+    List<String> notes,
+    List<Figures> results) {
 
   private record Entry(Configuration configuration, Guarantees guarantees) {}
 
@@ -24,7 +32,13 @@ public record Comparison(String trace, int jobs, long spanSeconds, int nodes, St
    *
    * @param progress is told the share that is done, from any thread
    */
-  public static Comparison of(Trace trace, Fleet fleet, List<Configuration> configurations, boolean baselines, Clockwork clockwork, DoubleConsumer progress) {
+  public static Comparison of(
+      Trace trace,
+      Fleet fleet,
+      List<Configuration> configurations,
+      boolean baselines,
+      Clockwork clockwork,
+      DoubleConsumer progress) {
     String resource = trace.resource();
     long capacity = fleet.capacity(resource);
     long spanSeconds = trace.spanSeconds();
@@ -37,36 +51,72 @@ public record Comparison(String trace, int jobs, long spanSeconds, int nodes, St
       entries.add(new Entry(Configuration.firstComeFirstServed(), first));
     }
     AtomicLong finished = new AtomicLong();
-    Runnable onFinished = () -> progress.accept((double) finished.incrementAndGet() / entries.size() / trace.jobs.size());
-    List<Figures> results = entries.parallelStream().map(entry -> {
-      Tally tally = new Tally(entry.guarantees(), resource, spanSeconds);
-      List<Run> runs = new Replay(trace, fleet, entry.configuration(), clockwork, tally, onFinished).run();
-      return Figures.of(entry.configuration().name(), runs, entry.guarantees(), tally, resource, capacity);
-    }).toList();
+    Runnable onFinished =
+        () ->
+            progress.accept(
+                (double) finished.incrementAndGet() / entries.size() / trace.jobs.size());
+    List<Figures> results =
+        entries.parallelStream()
+            .map(
+                entry -> {
+                  Tally tally = new Tally(entry.guarantees(), resource, spanSeconds);
+                  List<Run> runs =
+                      new Replay(trace, fleet, entry.configuration(), clockwork, tally, onFinished)
+                          .run();
+                  return Figures.of(
+                      entry.configuration().name(),
+                      runs,
+                      entry.guarantees(),
+                      tally,
+                      resource,
+                      capacity);
+                })
+            .toList();
     progress.accept(1);
     if (results.stream().anyMatch(it -> it.waits().neverFinished() > 0)) {
-      notes.add("Jobs that never ran fit neither the nodes nor their queue's limits. The waits leave them out.");
+      notes.add(
+          "Jobs that never ran fit neither the nodes nor their queue's limits. The waits leave them out.");
     }
-    return new Comparison(trace.name, trace.jobs.size(), spanSeconds, fleet.nodes().size(), resource, Resources.format(resource, capacity), notes, results);
+    return new Comparison(
+        trace.name,
+        trace.jobs.size(),
+        spanSeconds,
+        fleet.nodes().size(),
+        resource,
+        Resources.format(resource, capacity),
+        notes,
+        results);
   }
 
-  private static List<String> notesOn(Trace trace, Fleet fleet, List<Entry> entries, Clockwork clockwork) {
+  private static List<String> notesOn(
+      Trace trace, Fleet fleet, List<Entry> entries, Clockwork clockwork) {
     Set<String> notes = new LinkedHashSet<>(trace.notes);
     notes.add(fleet.note());
     for (Entry entry : entries) {
       notes.addAll(entry.configuration().notes());
       List<String> unclaimed = entry.guarantees().namespacesOf(QueueSpec.DEFAULT);
-      if (!unclaimed.isEmpty() && entry.configuration().queues().stream().noneMatch(queue -> queue.name().equals(QueueSpec.DEFAULT))) {
-        notes.add("In %s, no Queue claims %s, so nothing is guaranteed there.".formatted(entry.configuration().name(), String.join(", ", unclaimed)));
+      if (!unclaimed.isEmpty()
+          && entry.configuration().queues().stream()
+              .noneMatch(queue -> queue.name().equals(QueueSpec.DEFAULT))) {
+        notes.add(
+            "In %s, no Queue claims %s, so nothing is guaranteed there."
+                .formatted(entry.configuration().name(), String.join(", ", unclaimed)));
       }
     }
-    notes.add("The clock moves in steps of %s. An evicted job starts again from %s.".formatted(Words.time(clockwork.stepSeconds()),
-        clockwork.checkpointSeconds() == 0 ? "its beginning" : "its last checkpoint, made every " + Words.time(clockwork.checkpointSeconds())));
+    notes.add(
+        "The clock moves in steps of %s. An evicted job starts again from %s."
+            .formatted(
+                Words.time(clockwork.stepSeconds()),
+                clockwork.checkpointSeconds() == 0
+                    ? "its beginning"
+                    : "its last checkpoint, made every "
+                        + Words.time(clockwork.checkpointSeconds())));
     return new ArrayList<>(notes);
   }
 
   /** One sentence on the trace and the cluster. */
   public String headline() {
-    return "%s: %d jobs over %s, on %d nodes with %s=%s.".formatted(trace, jobs, Words.time(spanSeconds), nodes, resource, capacity);
+    return "%s: %d jobs over %s, on %d nodes with %s=%s."
+        .formatted(trace, jobs, Words.time(spanSeconds), nodes, resource, capacity);
   }
 }

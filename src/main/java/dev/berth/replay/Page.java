@@ -1,17 +1,18 @@
 package dev.berth.replay;
 
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.stream.Stream;
-import java.util.Map;
 import java.util.List;
+import java.util.Map;
+import java.util.function.DoubleFunction;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
-import java.util.ArrayList;
-import java.util.function.DoubleFunction;
+import java.util.stream.Stream;
 
 /** A comparison as one HTML file, which loads nothing and runs no script. */
 public final class Page {
-  private static final String HEAD = """
+  private static final String HEAD =
+      """
       <!doctype html>
       <html lang="en">
       <meta charset="utf-8">
@@ -46,21 +47,55 @@ public final class Page {
     results = comparison.results();
   }
 
-  public static String of(Comparison comparison) { return new Page(comparison).write(); }
+  public static String of(Comparison comparison) {
+    return new Page(comparison).write();
+  }
 
   private String write() {
     element("title", "Berth: replay of " + comparison.trace());
     element("h1", "Replay of " + comparison.trace());
     element("p", comparison.headline());
     summary();
-    section("Utilization", "The share of " + comparison.resource() + " that running jobs use, work that is lost later included.");
-    html.append(Plots.lines("Utilization over time", results.stream().map(Figures::utilizationOverTime).toList(), comparison.spanSeconds()));
-    bars("Waiting time by queue", "The mean, with each wait after an eviction.", it -> byQueue(it, queue -> queue.waits().meanSeconds()), Words::time);
-    bars("Waiting time by job size", "The mean, by the " + comparison.resource() + " of the whole job.", it -> it.sizes().stream().map(size -> Map.entry("up to " + size.upTo(), size.waits().meanSeconds())), Words::time);
-    bars("Time below the guarantee", "The share of the time in which a job waited that its queue's guarantee had room for.", it -> byQueue(it, Figures.OfQueue::belowGuarantee), Words::percent);
-    bars("Work lost to evictions", "Against the work that the queue finished.", it -> byQueue(it, Figures.OfQueue::lostWork), Words::percent);
+    section(
+        "Utilization",
+        "The share of "
+            + comparison.resource()
+            + " that running jobs use, work that is lost later included.");
+    html.append(
+        Plots.lines(
+            "Utilization over time",
+            results.stream().map(Figures::utilizationOverTime).toList(),
+            comparison.spanSeconds()));
+    bars(
+        "Waiting time by queue",
+        "The mean, with each wait after an eviction.",
+        it -> byQueue(it, queue -> queue.waits().meanSeconds()),
+        Words::time);
+    bars(
+        "Waiting time by job size",
+        "The mean, by the " + comparison.resource() + " of the whole job.",
+        it ->
+            it.sizes().stream()
+                .map(size -> Map.entry("up to " + size.upTo(), size.waits().meanSeconds())),
+        Words::time);
+    bars(
+        "Time below the guarantee",
+        "The share of the time in which a job waited that its queue's guarantee had room for.",
+        it -> byQueue(it, Figures.OfQueue::belowGuarantee),
+        Words::percent);
+    bars(
+        "Work lost to evictions",
+        "Against the work that the queue finished.",
+        it -> byQueue(it, Figures.OfQueue::lostWork),
+        Words::percent);
     if (results.stream().anyMatch(it -> it.racksPerJob() != null)) {
-      bars("Racks a job", "The mean, in the run that finished.", it -> Stream.ofNullable(it.racksPerJob()).map(racks -> Map.entry("jobs of several pods", racks)), Words::racks);
+      bars(
+          "Racks a job",
+          "The mean, in the run that finished.",
+          it ->
+              Stream.ofNullable(it.racksPerJob())
+                  .map(racks -> Map.entry("jobs of several pods", racks)),
+          Words::racks);
     }
     element("h2", "What was assumed");
     html.append("<ul>");
@@ -78,15 +113,23 @@ public final class Page {
     html.append("</tr></table></div>\n");
   }
 
-  private static Stream<Map.Entry<String, Double>> byQueue(Figures figures, ToDoubleFunction<Figures.OfQueue> figure) {
-    return figures.queues().stream().map(queue -> Map.entry(queue.name(), figure.applyAsDouble(queue)));
+  private static Stream<Map.Entry<String, Double>> byQueue(
+      Figures figures, ToDoubleFunction<Figures.OfQueue> figure) {
+    return figures.queues().stream()
+        .map(queue -> Map.entry(queue.name(), figure.applyAsDouble(queue)));
   }
 
-  private void bars(String title, String meaning, Function<Figures, Stream<Map.Entry<String, Double>>> values, DoubleFunction<String> format) {
+  private void bars(
+      String title,
+      String meaning,
+      Function<Figures, Stream<Map.Entry<String, Double>>> values,
+      DoubleFunction<String> format) {
     Map<String, List<Plots.Bar>> groups = new LinkedHashMap<>();
     for (int i = 0; i < results.size(); i++) {
       for (Map.Entry<String, Double> value : values.apply(results.get(i)).toList()) {
-        groups.computeIfAbsent(value.getKey(), label -> new ArrayList<>()).add(new Plots.Bar(i, results.get(i).name(), value.getValue()));
+        groups
+            .computeIfAbsent(value.getKey(), label -> new ArrayList<>())
+            .add(new Plots.Bar(i, results.get(i).name(), value.getValue()));
       }
     }
     section(title, meaning);
@@ -98,7 +141,9 @@ public final class Page {
     element("p", meaning);
     html.append("<p>");
     for (int i = 0; i < results.size(); i++) {
-      html.append("<span class=\"key s%s\">%s</span> ".formatted(i % Plots.COLORS, Plots.escape(results.get(i).name())));
+      html.append(
+          "<span class=\"key s%s\">%s</span> "
+              .formatted(i % Plots.COLORS, Plots.escape(results.get(i).name())));
     }
     html.append("</p>\n");
   }

@@ -1,21 +1,22 @@
 package dev.berth.replay;
 
-import dev.berth.core.plan.EvictionAnswer;
-import dev.berth.core.model.ControllerInfo;
-import java.util.Map;
-import java.util.stream.IntStream;
-import dev.berth.core.model.PodRef;
-import java.util.PriorityQueue;
-import java.util.List;
-import java.util.HashMap;
-import java.time.Duration;
-import dev.berth.core.plan.Action;
-import dev.berth.core.model.PodInfo;
-import java.util.Comparator;
-import dev.berth.core.plan.Planner;
-import java.time.Instant;
 import static java.util.Objects.requireNonNull;
+
+import dev.berth.core.model.ControllerInfo;
+import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus;
+import dev.berth.core.plan.Action;
+import dev.berth.core.plan.EvictionAnswer;
+import dev.berth.core.plan.Planner;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.stream.IntStream;
 
 /**
  * One trace under one configuration. It runs the service's planner, and stands in for the rest: a
@@ -35,17 +36,28 @@ final class Replay {
   private final List<Run> runs;
   private final Map<String, String> racks = new HashMap<>();
   private final Map<PodRef, Run> owners = new HashMap<>();
-  private final PriorityQueue<Event> events = new PriorityQueue<>(Comparator.comparingLong(Event::atSeconds).thenComparingLong(Event::sequence));
+  private final PriorityQueue<Event> events =
+      new PriorityQueue<>(
+          Comparator.comparingLong(Event::atSeconds).thenComparingLong(Event::sequence));
   private long scheduled;
   private long nowSeconds;
   private Instant now = Instant.EPOCH;
 
-  Replay(Trace trace, Fleet fleet, Configuration configuration, Clockwork clockwork, Tally tally, Runnable onFinished) {
+  Replay(
+      Trace trace,
+      Fleet fleet,
+      Configuration configuration,
+      Clockwork clockwork,
+      Tally tally,
+      Runnable onFinished) {
     this.clockwork = clockwork;
     this.tally = tally;
     this.onFinished = onFinished;
     planner = configuration.plannerFor(trace, fleet, () -> now, writes);
-    runs = IntStream.range(0, trace.jobs.size()).mapToObj(i -> new Run(i, trace.jobs.get(i), configuration.heedsPriorities())).toList();
+    runs =
+        IntStream.range(0, trace.jobs.size())
+            .mapToObj(i -> new Run(i, trace.jobs.get(i), configuration.heedsPriorities()))
+            .toList();
     fleet.nodes().forEach(node -> racks.put(node.name(), Fleet.rackOf(node)));
   }
 
@@ -59,7 +71,15 @@ final class Replay {
       }
       planner.skipPauseBetweenReviews();
       plan();
-      long wanted = planner.nextPlanAt().map(time -> clockwork.stepOf(Math.max(nowSeconds + 1, time.getEpochSecond() + Long.signum(time.getNano())))).orElse(Long.MAX_VALUE);
+      long wanted =
+          planner
+              .nextPlanAt()
+              .map(
+                  time ->
+                      clockwork.stepOf(
+                          Math.max(
+                              nowSeconds + 1, time.getEpochSecond() + Long.signum(time.getNano()))))
+              .orElse(Long.MAX_VALUE);
       if (events.isEmpty() && wanted > lastEvent + LONGEST_IDLE_SECONDS) {
         return runs;
       }
@@ -72,13 +92,25 @@ final class Replay {
   private void plan() {
     List<Action> actions;
     // An eviction begins once the planner has seen its marks.
-do { planner.plan(() -> {}); actions = writes.take(); actions.forEach(this::carryOut); } while (actions.stream().anyMatch(Action.Mark.class::isInstance));
+    do {
+      planner.plan(() -> {});
+      actions = writes.take();
+      actions.forEach(this::carryOut);
+    } while (actions.stream().anyMatch(Action.Mark.class::isInstance));
   }
 
-  private void at(long seconds, Runnable step) { events.add(new Event(clockwork.stepOf(seconds), scheduled++, step)); }
+  private void at(long seconds, Runnable step) {
+    events.add(new Event(clockwork.stepOf(seconds), scheduled++, step));
+  }
 
   private void submit(Run run) {
-    planner.putController(new ControllerInfo(run.job.namespace(), Run.KIND, run.name, Instant.ofEpochSecond(run.job.submitSeconds()), run.job.pods()));
+    planner.putController(
+        new ControllerInfo(
+            run.job.namespace(),
+            Run.KIND,
+            run.name,
+            Instant.ofEpochSecond(run.job.submitSeconds()),
+            run.job.pods()));
     run.sinceSeconds = run.job.submitSeconds();
     createPods(run);
   }
@@ -93,11 +125,17 @@ do { planner.plan(() -> {}); actions = writes.take(); actions.forEach(this::carr
 
   private void carryOut(Action action) {
     Run run = owners.get(action.pod());
-    if (run == null) { return; }
+    if (run == null) {
+      return;
+    }
     PodInfo pod = requireNonNull(run.pods.get(action.pod()));
-    if (action instanceof Action.Nominate nomination && nomination.node() != null && pod.status().node() == null) {
+    if (action instanceof Action.Nominate nomination
+        && nomination.node() != null
+        && pod.status().node() == null) {
       update(run, pod.withStatus(PodStatus.running(nomination.node(), now)));
-      if (++run.boundPods == run.job.pods()) { start(run); }
+      if (++run.boundPods == run.job.pods()) {
+        start(run);
+      }
     } else if (action instanceof Action.Mark mark) {
       update(run, pod.withStatus(pod.status().marked(mark.mark())));
     } else if (action instanceof Action.Evict eviction) {
@@ -115,13 +153,22 @@ do { planner.plan(() -> {}); actions = writes.take(); actions.forEach(this::carr
     run.running = true;
     run.waitedSeconds += nowSeconds - run.sinceSeconds;
     run.sinceSeconds = nowSeconds;
-    run.racks = (int) run.pods.values().stream().map(pod -> racks.get(pod.status().node())).distinct().count();
+    run.racks =
+        (int)
+            run.pods.values().stream()
+                .map(pod -> racks.get(pod.status().node()))
+                .distinct()
+                .count();
     tally.waits(run.job, -1);
     tally.runs(run.job, 1);
     int attempt = run.attempts;
-    at(nowSeconds + run.remainingSeconds, () -> {
-      if (run.running && run.attempts == attempt) { finish(run); }
-    });
+    at(
+        nowSeconds + run.remainingSeconds,
+        () -> {
+          if (run.running && run.attempts == attempt) {
+            finish(run);
+          }
+        });
   }
 
   private void finish(Run run) {
@@ -145,10 +192,14 @@ do { planner.plan(() -> {}); actions = writes.take(); actions.forEach(this::carr
     if (pod.status().deletionDeadline() == null) {
       long gone = clockwork.stepOf(nowSeconds + grace.toSeconds());
       update(run, pod.withStatus(pod.status().deletedBy(Instant.ofEpochSecond(gone))));
-      at(gone, () -> {
-        remove(run, pod.ref());
-        if (run.pods.isEmpty()) { createPods(run); }
-      });
+      at(
+          gone,
+          () -> {
+            remove(run, pod.ref());
+            if (run.pods.isEmpty()) {
+              createPods(run);
+            }
+          });
     }
   }
 

@@ -1,17 +1,17 @@
 package dev.berth.replay;
 
-import java.util.LinkedHashMap;
 import dev.berth.core.model.Constraints;
-import java.util.Map;
-import dev.berth.core.model.PodRef;
-import java.util.List;
-import java.time.Duration;
 import dev.berth.core.model.Keys;
-import dev.berth.core.model.PodInfo;
-import java.time.Instant;
 import dev.berth.core.model.Owner;
+import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodSpec;
 import dev.berth.core.model.PodStatus;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 
 /** What becomes of one job in one replay. */
 final class Run {
@@ -37,18 +37,36 @@ final class Run {
     this.job = job;
     // Jobs of one second rank by name.
     name = "job-" + (10_000_000 + index);
-    spec = new PodSpec(job.perPod(), heedsPriority ? job.priority() : 0, true, GRACE, List.of(), Constraints.NONE);
+    spec =
+        new PodSpec(
+            job.perPod(),
+            heedsPriority ? job.priority() : 0,
+            true,
+            GRACE,
+            List.of(),
+            Constraints.NONE);
     remainingSeconds = job.durationSeconds();
   }
 
   List<PodInfo> newPods(Instant now) {
     attempts++;
     boundPods = 0;
-    Map<String, String> annotations = job.pods() == 1 ? Map.of() : Map.of(Keys.MIN_PODS, Integer.toString(job.pods()));
+    Map<String, String> annotations =
+        job.pods() == 1 ? Map.of() : Map.of(Keys.MIN_PODS, Integer.toString(job.pods()));
     for (int i = 0; i < job.pods(); i++) {
       String pod = name + "-" + attempts + "-" + i;
       PodRef ref = new PodRef(job.namespace(), pod, pod);
-      pods.put(ref, new PodInfo(ref, true, now, Map.of(), annotations, new Owner(KIND, name, name), spec, PodStatus.NEW));
+      pods.put(
+          ref,
+          new PodInfo(
+              ref,
+              true,
+              now,
+              Map.of(),
+              annotations,
+              new Owner(KIND, name, name),
+              spec,
+              PodStatus.NEW));
     }
     return List.copyOf(pods.values());
   }

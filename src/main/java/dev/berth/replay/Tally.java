@@ -1,13 +1,16 @@
 package dev.berth.replay;
 
-import java.util.Arrays;
-import java.util.Map;
-import java.util.TreeMap;
-import java.util.List;
-import java.util.HashMap;
 import static java.util.Objects.requireNonNull;
 
-/** Sums over a replay's time: what is in use, and how long each queue is kept from its guarantee. */
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Sums over a replay's time: what is in use, and how long each queue is kept from its guarantee.
+ */
 final class Tally {
   static final int PERIODS = 120;
 
@@ -18,7 +21,9 @@ final class Tally {
     long used;
     long belowSeconds;
 
-    Leaf(long guarantee) { this.guarantee = guarantee; }
+    Leaf(long guarantee) {
+      this.guarantee = guarantee;
+    }
   }
 
   private final Guarantees guarantees;
@@ -38,7 +43,10 @@ final class Tally {
 
   void waits(Job job, int sign) {
     if (job.sizeIn(resource) > 0) {
-      leafOf(job).waiting.merge(job.sizeIn(resource), sign, (count, more) -> count + more == 0 ? null : count + more);
+      leafOf(job)
+          .waiting
+          .merge(
+              job.sizeIn(resource), sign, (count, more) -> count + more == 0 ? null : count + more);
     }
   }
 
@@ -51,7 +59,9 @@ final class Tally {
   void advanceTo(long seconds) {
     long until = Math.min(seconds, spanSeconds);
     for (Leaf leaf : leaves.values()) {
-      if (!leaf.waiting.isEmpty() && leaf.used + leaf.waiting.firstKey() <= leaf.guarantee) { leaf.belowSeconds += until - nowSeconds; }
+      if (!leaf.waiting.isEmpty() && leaf.used + leaf.waiting.firstKey() <= leaf.guarantee) {
+        leaf.belowSeconds += until - nowSeconds;
+      }
     }
     double from = (double) nowSeconds * PERIODS / (double) spanSeconds;
     double to = (double) until * PERIODS / (double) spanSeconds;
@@ -63,10 +73,17 @@ final class Tally {
 
   /** The mean share in use, in each of the equal periods of the span. */
   List<Double> utilization(long capacity) {
-    return Arrays.stream(usedInPeriod).map(mean -> capacity == 0 ? 0 : mean / (double) capacity).boxed().toList();
+    return Arrays.stream(usedInPeriod)
+        .map(mean -> capacity == 0 ? 0 : mean / (double) capacity)
+        .boxed()
+        .toList();
   }
 
-  double shareOfTimeBelow(String queue) { return (double) requireNonNull(leaves.get(queue)).belowSeconds / (double) spanSeconds; }
+  double shareOfTimeBelow(String queue) {
+    return (double) requireNonNull(leaves.get(queue)).belowSeconds / (double) spanSeconds;
+  }
 
-  private Leaf leafOf(Job job) { return requireNonNull(leaves.get(guarantees.queueOf(job))); }
+  private Leaf leafOf(Job job) {
+    return requireNonNull(leaves.get(guarantees.queueOf(job)));
+  }
 }

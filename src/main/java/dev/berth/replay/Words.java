@@ -4,20 +4,31 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import org.jspecify.annotations.Nullable;
 
-
 /** Figures as the table and the page show them. */
 public final class Words {
   private Words() {}
 
   public static String time(double seconds) {
-    if (seconds < 90) { return Math.round(seconds) + "s"; }
-    if (seconds < 90 * 60) { return decimal(seconds / 60, 1) + "m"; }
-    return seconds < 48 * 3_600 ? decimal(seconds / 3_600, 1) + "h" : decimal(seconds / 86_400, 1) + "d";
+    if (seconds < 90) {
+      return Math.round(seconds) + "s";
+    }
+    if (seconds < 90 * 60) {
+      return decimal(seconds / 60, 1) + "m";
+    }
+    return seconds < 48 * 3_600
+        ? decimal(seconds / 3_600, 1) + "h"
+        : decimal(seconds / 86_400, 1) + "d";
   }
 
-  public static String percent(double share) { return decimal(100 * share, 1) + "%"; }
+  public static String percent(double share) {
+    return decimal(100 * share, 1) + "%";
+  }
 
-  public static String racks(@Nullable Double mean) { return mean == null ? "-" : decimal(mean, 2); }
+  public static String racks(@Nullable Double mean) {
+    return mean == null ? "-" : decimal(mean, 2);
+  }
 
-  static String decimal(double value, int places) { return BigDecimal.valueOf(value).setScale(places, RoundingMode.HALF_UP).toPlainString(); }
+  static String decimal(double value, int places) {
+    return BigDecimal.valueOf(value).setScale(places, RoundingMode.HALF_UP).toPlainString();
+  }
 }

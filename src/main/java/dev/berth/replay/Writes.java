@@ -1,11 +1,10 @@
 package dev.berth.replay;
 
-import dev.berth.core.plan.Action;
 import dev.berth.core.decision.Decision;
+import dev.berth.core.plan.Action;
+import dev.berth.core.plan.Outbox;
 import java.util.ArrayList;
 import java.util.List;
-import dev.berth.core.plan.Outbox;
-
 
 /** Gathers the planner's actions. A defect ends the replay, whose figures it would spoil. */
 final class Writes implements Outbox {
@@ -17,11 +16,16 @@ final class Writes implements Outbox {
     return taken;
   }
 
-  @Override public void act(Action action) { actions.add(action); }
+  @Override
+  public void act(Action action) {
+    actions.add(action);
+  }
 
-  @Override public void record(Decision decision) {}
+  @Override
+  public void record(Decision decision) {}
 
-  @Override public void workloadPlaced(String queue, int racks) {}
+  @Override
+  public void workloadPlaced(String queue, int racks) {}
 
   @Override
   public void fault(String workload, RuntimeException cause) {

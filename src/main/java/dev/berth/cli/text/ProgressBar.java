@@ -23,8 +23,16 @@ public final class ProgressBar implements DoubleConsumer {
     if (percent > shownPercent) {
       shownPercent = percent;
       int filled = WIDTH * percent / 100;
-      out.print((terminal ? "\r[" : "[") + "#".repeat(filled) + ".".repeat(WIDTH - filled) + "] " + percent + "%");
-      if (!terminal || percent == 100) { out.println(); }
+      out.print(
+          (terminal ? "\r[" : "[")
+              + "#".repeat(filled)
+              + ".".repeat(WIDTH - filled)
+              + "] "
+              + percent
+              + "%");
+      if (!terminal || percent == 100) {
+        out.println();
+      }
       out.flush();
     }
   }

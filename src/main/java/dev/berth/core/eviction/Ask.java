@@ -38,7 +38,10 @@ public record Ask(
     Duration minRuntime = queues.timesFor(running.pods().get(0), state.policy()).minRuntime();
     Instant maturesAt = Instant.MIN;
     if (!minRuntime.isZero()) {
-      for (Pod pod : running.pods()) { if (!pod.isBound()) { continue; }
+      for (Pod pod : running.pods()) {
+        if (!pod.isBound()) {
+          continue;
+        }
         Instant since = pod.status().runningSince();
         Instant own = (since != null ? since : pod.boundAt().plus(LONGEST_START)).plus(minRuntime);
         maturesAt = own.isAfter(maturesAt) ? own : maturesAt;

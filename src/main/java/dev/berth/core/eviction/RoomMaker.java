@@ -188,20 +188,25 @@ final class RoomMaker {
   }
 
   /** A quick test, true unless the pod would not fit were all that ranks below it gone. */
-private boolean mayBeCleared(Pod pod, Node node) {
-  Resources most = node.roomSoon();
-  for (Set<Pod> pods : List.of(node.heldPods(), node.boundPods())) {
-    for (Pod other : pods) {
-      if (other.hasUnit() && other.unit().rank() > ask.unit().rank()) {
-        if (other.unit().isGang()) { return true; }
-        most = most.plus(other.footprint());
+  private boolean mayBeCleared(Pod pod, Node node) {
+    Resources most = node.roomSoon();
+    for (Set<Pod> pods : List.of(node.heldPods(), node.boundPods())) {
+      for (Pod other : pods) {
+        if (other.hasUnit() && other.unit().rank() > ask.unit().rank()) {
+          if (other.unit().isGang()) {
+            return true;
+          }
+          most = most.plus(other.footprint());
+        }
       }
     }
+    return pod.footprint().fitsIn(most);
   }
-  return pod.footprint().fitsIn(most);
-}
 
-private @Nullable Option clear(Pod pod, Node node, boolean anyMayHelp) { if (!mayBeCleared(pod, node)) { return null; }
+  private @Nullable Option clear(Pod pod, Node node, boolean anyMayHelp) {
+    if (!mayBeCleared(pod, node)) {
+      return null;
+    }
     List<Unit> units =
         Stream.concat(node.heldPods().stream(), node.boundPods().stream())
             .filter(other -> other.hasUnit() && !other.isVictim())

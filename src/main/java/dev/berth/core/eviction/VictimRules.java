@@ -1,6 +1,5 @@
 package dev.berth.core.eviction;
 
-import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.model.Policy;
@@ -17,13 +16,15 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Who may be evicted for one asker. Make it before any of the asker's victims is taken. */
 final class VictimRules {
   private record Exposure(Resources request, boolean exposed) {}
 
- private final Map<Account, Exposure> exposures = new HashMap<>(); private final Ask ask;
+  private final Map<Account, Exposure> exposures = new HashMap<>();
+  private final Ask ask;
   private final Unit asker;
   private final Resources request;
   private final Policy policy;
@@ -31,7 +32,8 @@ final class VictimRules {
   private final Instant now;
   private final Limits limits;
   private final Obstacles obstacles;
-  private final Set<Unit> overruns; private final boolean askerBorrows;
+  private final Set<Unit> overruns;
+  private final boolean askerBorrows;
   private final Map<Account, Resources> usageAtStart = new HashMap<>();
   // A hold may yet be lost, so no running pod is evicted for what its queue only holds.
   private final Map<Account, Resources> runningAtStart = new HashMap<>();
@@ -58,7 +60,10 @@ final class VictimRules {
           account,
           queues
               .of(account)
-              .excess(account.usage().plus(request).minus(relief.apply(account)), request)); } askerBorrows = !asker.isBooked() && excessOfAsker(asker.account()) > 0; }
+              .excess(account.usage().plus(request).minus(relief.apply(account)), request));
+    }
+    askerBorrows = !asker.isBooked() && excessOfAsker(asker.account()) > 0;
+  }
 
   boolean askerBorrows() {
     return askerBorrows;
@@ -87,30 +92,42 @@ final class VictimRules {
 
   /** Whether the running unit could be the first victim. */
   boolean isCandidate(Unit unit) {
-    if (!limits.allow(asker, unit)) { return false; }
-if (overruns(unit)) { return protectionOf(unit) == null; }
-return ranksBelow(unit) && isExposed(unit) && (!askerBorrows || isMature(unit));
-}
-
-/** Most units of a queue are alike in all that this depends on, and one answer does for them. */
-private boolean isExposed(Unit unit) {
-  if (unit.pods().size() > 1 || unit.isEntitled() || unit.account().equals(asker.account()) || !isOfOnePartitionWith(unit) || unit.reservation() != null || !unit.isRunning()) {
-    return isUncoveredAndFair(unit);
+    if (!limits.allow(asker, unit)) {
+      return false;
+    }
+    if (overruns(unit)) {
+      return protectionOf(unit) == null;
+    }
+    return ranksBelow(unit) && isExposed(unit) && (!askerBorrows || isMature(unit));
   }
-  Exposure last = exposures.get(unit.account());
-  if (last == null || !last.request().equals(unit.request())) {
-    last = new Exposure(unit.request(), isUncoveredAndFair(unit));
-    exposures.put(unit.account(), last);
+
+  /** Most units of a queue are alike in all that this depends on, and one answer does for them. */
+  private boolean isExposed(Unit unit) {
+    if (unit.pods().size() > 1
+        || unit.isEntitled()
+        || unit.account().equals(asker.account())
+        || !isOfOnePartitionWith(unit)
+        || unit.reservation() != null
+        || !unit.isRunning()) {
+      return isUncoveredAndFair(unit);
+    }
+    Exposure last = exposures.get(unit.account());
+    if (last == null || !last.request().equals(unit.request())) {
+      last = new Exposure(unit.request(), isUncoveredAndFair(unit));
+      exposures.put(unit.account(), last);
+    }
+    return last.exposed();
   }
-  return last.exposed();
-}
 
-/** Usage only falls as victims are taken, so what is unfair at first stays so. */
-private boolean isUncoveredAndFair(Unit unit) {
-  return coverOf(unit) == null && isFair(unit, () -> Unit.requestsOf(unit.podsWhere(Pod::isBound)), this::runningAtStart);
-}
+  /** Usage only falls as victims are taken, so what is unfair at first stays so. */
+  private boolean isUncoveredAndFair(Unit unit) {
+    return coverOf(unit) == null
+        && isFair(unit, () -> Unit.requestsOf(unit.podsWhere(Pod::isBound)), this::runningAtStart);
+  }
 
-private Resources runningAtStart(Account account) { return requireNonNull(runningAtStart.get(account)); }
+  private Resources runningAtStart(Account account) {
+    return requireNonNull(runningAtStart.get(account));
+  }
 
   /** What keeps the running unit from being the first victim. */
   @Nullable Protection protectionOf(Unit unit) {
@@ -197,10 +214,11 @@ private Resources runningAtStart(Account account) { return requireNonNull(runnin
 
   /** Whether a borrower may take {@code freed} from the unit's queue, as its usage stands now. */
   boolean isFair(Unit unit, Resources freed) {
-return isFair(unit, () -> freed, unit.anyPod(Pod::isBound) ? Account::running : Account::usage);
-}
+    return isFair(unit, () -> freed, unit.anyPod(Pod::isBound) ? Account::running : Account::usage);
+  }
 
-private boolean isFair(Unit unit, Supplier<Resources> freed, Function<Account, Resources> usageOf) {
+  private boolean isFair(
+      Unit unit, Supplier<Resources> freed, Function<Account, Resources> usageOf) {
     if (!askerBorrows()
         || !isOfOnePartitionWith(unit)
         || overruns(unit)

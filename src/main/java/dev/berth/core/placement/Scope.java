@@ -22,8 +22,16 @@ public record Scope(Set<Node> nodes, List<Domain> racks, @Nullable Topology whol
   }
 
   public static Scope of(Collection<Node> nodes) {
-    return new Scope(
-        new LinkedHashSet<>(nodes), nodes.stream().map(Node::rack).distinct().toList(), null);
+    Set<Domain> racks = new LinkedHashSet<>();
+    Domain last = null;
+    for (Node node : nodes) {
+      // Neighbours in a list mostly share their rack.
+      if (!node.rack().equals(last)) {
+        last = node.rack();
+        racks.add(last);
+      }
+    }
+    return new Scope(new LinkedHashSet<>(nodes), List.copyOf(racks), null);
   }
 
   /** What its schedulable nodes would offer were all managed pods gone. */

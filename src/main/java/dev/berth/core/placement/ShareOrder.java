@@ -1,18 +1,19 @@
 package dev.berth.core.placement;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.core.decision.DecidingKey;
 import dev.berth.core.model.Resources;
 import dev.berth.core.state.Domain;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.RoomTable;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
@@ -77,12 +78,12 @@ public final class ShareOrder implements NodeOrder {
   public @Nullable Node first(Scope scope, Predicate<Node> usable) {
     return walk(
         scope.racks(),
-        () -> withRoom(scope.roomOfRacks(), scope.freeInRacks(), true),
+        () -> new Shares(scope.roomOfRacks(), scope.freeInRacks(), true),
         node -> scope.has(node) && usable.test(node));
   }
 
   private @Nullable Node walk(
-      List<Domain> siblings, Supplier<List<Sibling>> measured, Predicate<Node> usable) {
+      List<Domain> siblings, Supplier<Shares> measures, Predicate<Node> usable) {
     if (siblings.size() == 1) {
       Domain only = siblings.get(0);
       Node found = request.fitsIn(only.free()) ? enter(only, usable) : null;
@@ -91,8 +92,13 @@ public final class ShareOrder implements NodeOrder {
       }
       return found;
     }
-    PriorityQueue<Sibling> best = new PriorityQueue<>(measured.get());
+    Shares shares = measures.get();
+    PriorityQueue<Sibling> best = shares.withRoom(true);
     for (int passedOver = 0; !best.isEmpty(); passedOver++) {
+      if (passedOver == 1) {
+        best = shares.withRoom(false);
+        best.remove();
+      }
       Sibling sibling = best.remove();
       Node found = enter(sibling.domain(), usable);
       if (found != null) {
@@ -107,7 +113,8 @@ public final class ShareOrder implements NodeOrder {
     if (domain instanceof Node node) {
       return usable.test(node) ? node : null;
     }
-    return walk(domain.children(), () -> withRoom(roomUnder(domain), domain.free(), false), usable);
+    return walk(
+        domain.children(), () -> new Shares(roomUnder(domain), domain.free(), false), usable);
   }
 
   private static RoomTable roomUnder(Domain domain) {
@@ -116,36 +123,25 @@ public final class ShareOrder implements NodeOrder {
         : domain.roomOfHosts();
   }
 
-  private List<Sibling> withRoom(RoomTable room, Resources total, boolean racks) {
-    List<Sibling> siblings = new ArrayList<>(room.size());
-    if (request.fitsIn(total)) {
-      Shares shares = new Shares(room, total, racks);
-      Need need = new Need(request).in(room);
-      for (int row = 0; row < room.size(); row++) {
-        if (need.fitsIn(row)) {
-          siblings.add(shares.measure(row));
-        }
-      }
-    }
-    return siblings;
-  }
-
   @Override
   public List<Node> sort(Scope scope) {
-    Map<Domain, Set<Domain>> hostsByRack = new HashMap<>();
+    Map<Domain, BitSet> hostsByRack = new HashMap<>(2 * scope.racks().size());
     for (Node node : scope.nodes()) {
-      hostsByRack.computeIfAbsent(node.rack(), rack -> new HashSet<>()).add(node.host());
+      hostsByRack
+          .computeIfAbsent(node.rack(), rack -> new BitSet())
+          .set(node.rack().roomOfHosts().rowOf(node.host()));
     }
     List<Node> nodes = new ArrayList<>(scope.nodes().size());
+    List<Sibling> hosts = new ArrayList<>();
     for (Domain rack : sorted(scope.roomOfRacks(), scope.freeInRacks(), true)) {
-      RoomTable room = rack.roomOfHosts();
-      Shares shares = new Shares(room, rack.free(), false);
-      List<Sibling> hosts = new ArrayList<>();
-      hostsByRack
-          .getOrDefault(rack, Set.of())
-          .forEach(host -> hosts.add(shares.measure(room.rowOf(host))));
+      Shares shares = new Shares(rack.roomOfHosts(), rack.free(), false);
+      BitSet rows = requireNonNull(hostsByRack.get(rack));
+      for (int row = rows.nextSetBit(0); row >= 0; row = rows.nextSetBit(row + 1)) {
+        hosts.add(shares.measure(row));
+      }
       Collections.sort(hosts);
       hosts.forEach(host -> addNodesOf(host.domain(), scope, nodes));
+      hosts.clear();
     }
     return nodes;
   }
@@ -257,8 +253,31 @@ public final class ShareOrder implements NodeOrder {
       }
     }
 
+    /** The first that is tried mostly takes the pod, so the best two are worth finding alone. */
+    PriorityQueue<Sibling> withRoom(boolean bestTwo) {
+      List<Sibling> found = new ArrayList<>();
+      Need need = new Need(request).in(room);
+      Sibling bar = null;
+      for (int row = 0; row < room.size(); row++) {
+        Sibling sibling = need.fitsIn(row) ? measure(row, bar) : null;
+        if (sibling != null && (bar == null || sibling.compareTo(bar) < 0)) {
+          found.add(sibling);
+          if (bestTwo && found.size() > 1) {
+            Collections.sort(found);
+            found.subList(2, found.size()).clear();
+            bar = found.get(1);
+          }
+        }
+      }
+      return new PriorityQueue<>(found);
+    }
+
     Sibling measure(int row) {
-      Domain domain = room.domain(row);
+      return requireNonNull(measure(row, null));
+    }
+
+    /** Null if it is plainly behind {@code bar}. */
+    private @Nullable Sibling measure(int row, @Nullable Sibling bar) {
       double sum = 0;
       double minimum = 1;
       for (int i = 0; i < divisors.length; i++) {
@@ -268,20 +287,20 @@ public final class ShareOrder implements NodeOrder {
         minimum = share < minimum ? share : minimum;
       }
       // Siblings have the same number of shares, so their sums order as their averages do.
-      int own = ownPods.applyAsInt(domain);
-      return switch (sort) {
-        case OWN_AVERAGE_MINIMUM -> new Sibling(domain, 0, own, sum, minimum, divisors.length);
-        case OWN_AVERAGE -> new Sibling(domain, 0, own, sum, 0, divisors.length);
-        case OWN_MINIMUM_AVERAGE -> new Sibling(domain, 0, own, minimum, sum, divisors.length);
-        case SPREAD ->
-            new Sibling(
-                domain,
-                rack ? -ownPods.applyAsInt(domain.parent()) : 0,
-                -own,
-                sum,
-                minimum,
-                divisors.length);
-      };
+      double first = sort == Sort.OWN_MINIMUM_AVERAGE ? minimum : sum;
+      Domain domain = room.domain(row);
+      int own = sort == Sort.SPREAD ? -ownPods.applyAsInt(domain) : ownPods.applyAsInt(domain);
+      int ownInZone = sort == Sort.SPREAD && rack ? -ownPods.applyAsInt(domain.parent()) : 0;
+      if (bar != null && ownInZone == bar.ownInZone() && own == bar.own() && first < bar.first()) {
+        return null;
+      }
+      double second =
+          switch (sort) {
+            case OWN_AVERAGE_MINIMUM, SPREAD -> minimum;
+            case OWN_AVERAGE -> 0;
+            case OWN_MINIMUM_AVERAGE -> sum;
+          };
+      return new Sibling(domain, ownInZone, own, first, second, divisors.length);
     }
   }
 }

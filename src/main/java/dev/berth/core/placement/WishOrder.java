@@ -40,9 +40,10 @@ final class WishOrder implements NodeOrder {
 
   @Override
   public List<Node> sort(Scope scope) {
-    return ties.sort(scope).stream()
-        .sorted(Comparator.comparingInt(this::liking).reversed())
-        .toList();
+    List<Node> nodes = ties.sort(scope);
+    return nodes.stream().allMatch(node -> liking(node) == 0)
+        ? nodes
+        : nodes.stream().sorted(Comparator.comparingInt(this::liking).reversed()).toList();
   }
 
   @Override

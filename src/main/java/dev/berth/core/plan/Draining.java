@@ -1,6 +1,5 @@
 package dev.berth.core.plan;
 
-import java.util.HashMap;
 import dev.berth.core.model.Resources;
 import dev.berth.core.placement.Fit;
 import dev.berth.core.placement.Horizon;
@@ -14,6 +13,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -38,16 +38,19 @@ final class Draining {
   }
 
   /** When a node should be empty of the pods that end. It only orders the nodes. */
-record Outlook(boolean hasEndless, Instant drainedAt, int pods) {}
+  record Outlook(boolean hasEndless, Instant drainedAt, int pods) {}
 
-private final Map<Node, Outlook> outlooks; private final World world;
+  private final Map<Node, Outlook> outlooks;
+  private final World world;
   private final Unit unit;
   private final List<Pod> pods;
   private final Resources request;
   private final Lifetimes lifetimes;
   private final Instant now;
 
-  /** {@code outlooks} is shared by the units of one review. */ Draining(World world, Unit unit, Map<Node, Outlook> outlooks) { this.outlooks = unit.workload().placedPods() == 0 ? outlooks : new HashMap<>();
+  /** {@code outlooks} is shared by the units of one review. */
+  Draining(World world, Unit unit, Map<Node, Outlook> outlooks) {
+    this.outlooks = unit.workload().placedPods() == 0 ? outlooks : new HashMap<>();
     this.world = world;
     this.unit = unit;
     pods = unit.unplacedPods();
@@ -133,18 +136,29 @@ private final Map<Node, Outlook> outlooks; private final World world;
 
   private Prospect prospectOf(Node node) {
     Outlook outlook = outlooks.get(node);
-if (outlook == null) {
-  List<Pod> ending = podsThatEndOn(node);
-  outlook = new Outlook(othersOn(node).count() > ending.size(), ending.stream().map(this::likelyEndOf).max(Comparator.naturalOrder()).orElse(now), ending.size());
-  // Whether a late pod may be evicted differs from unit to unit.
-  if (ending.stream().map(pod -> lifetimes.endOf(pod, now)).allMatch(end -> end == null || end.isAfter(now))) {
-    outlooks.put(node, outlook);
+    if (outlook == null) {
+      List<Pod> ending = podsThatEndOn(node);
+      outlook =
+          new Outlook(
+              othersOn(node).count() > ending.size(),
+              ending.stream().map(this::likelyEndOf).max(Comparator.naturalOrder()).orElse(now),
+              ending.size());
+      // Whether a late pod may be evicted differs from unit to unit.
+      if (ending.stream()
+          .map(pod -> lifetimes.endOf(pod, now))
+          .allMatch(end -> end == null || end.isAfter(now))) {
+        outlooks.put(node, outlook);
+      }
+    }
+    return new Prospect(
+        node,
+        outlook.hasEndless(),
+        node.info().allocatable().hasExtendedMissingFrom(request),
+        outlook.drainedAt(),
+        outlook.pods());
   }
-}
-return new Prospect(node, outlook.hasEndless(), node.info().allocatable().hasExtendedMissingFrom(request), outlook.drainedAt(), outlook.pods());
-}
 
-private Instant likelyEndOf(Pod pod) {
+  private Instant likelyEndOf(Pod pod) {
     Instant end = lifetimes.endOf(pod, now);
     if (end != null && end.isAfter(now)) {
       return end;

@@ -20,8 +20,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -108,7 +110,7 @@ final class Filter {
     }
     Fit fit = new Fit(pod, world.state(), Horizon.NOW);
     List<Node> usable =
-        known(offered)
+        known(offered).stream()
             .filter(node -> node.equals(held) || (fit.test(node) && !holdsAPlan(node)))
             .toList();
     Node best =
@@ -164,12 +166,12 @@ final class Filter {
       return scores;
     }
     List<Node> order =
-        new ArrayList<>(NodeOrders.of(pod, world.state()).sort(Scope.of(known(offered).toList())));
+        new ArrayList<>(NodeOrders.of(pod, world.state()).sort(Scope.of(known(offered))));
     Node held = pod.node();
     if (held != null && order.remove(held)) {
       order.add(0, held);
     }
-    Map<String, Integer> byName = new HashMap<>();
+    Map<String, Integer> byName = new HashMap<>(2 * order.size());
     for (int place = 0; place < order.size(); place++) {
       byName.put(
           order.get(place).name(),
@@ -179,10 +181,14 @@ final class Filter {
     return scores;
   }
 
-  private Stream<Node> known(List<String> names) {
-    return names.stream()
-        .distinct()
-        .map(world.state().topology()::node)
-        .filter(node -> node != null && node.isKnown());
+  private Set<Node> known(List<String> names) {
+    Set<Node> nodes = new LinkedHashSet<>(2 * names.size());
+    for (String name : names) {
+      Node node = world.state().topology().node(name);
+      if (node != null && node.isKnown()) {
+        nodes.add(node);
+      }
+    }
+    return nodes;
   }
 }

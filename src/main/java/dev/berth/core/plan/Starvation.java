@@ -193,7 +193,8 @@ final class Starvation {
     private final Set<Map<Shape, Integer>> inVain = new HashSet<>();
     private final Map<Unit, Integer> beyondBound = new HashMap<>();
     private final Set<Node> underNotice = nodesUnderNotice();
-    private final Map<Node, Draining.Outlook> outlooks = new HashMap<>(); private int holders;
+    private final Map<Node, Draining.Outlook> outlooks = new HashMap<>();
+    private int holders;
     private int futileSearches;
 
     Round(Overtakers overtakers) {

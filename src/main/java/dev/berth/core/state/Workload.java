@@ -126,7 +126,7 @@ public final class Workload {
 
   /** How many of its pods are held in the domain, or bound there and staying. */
   public int placedIn(Domain domain) {
-    return placed.getOrDefault(domain, 0);
+    return placed.isEmpty() ? 0 : placed.getOrDefault(domain, 0);
   }
 
   public int placedPods() {

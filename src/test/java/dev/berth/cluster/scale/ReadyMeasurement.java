@@ -1,6 +1,5 @@
 package dev.berth.cluster.scale;
 
-import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -13,6 +12,7 @@ import dev.berth.sandbox.Component;
 import dev.berth.sandbox.FakeNode;
 import dev.berth.sandbox.Programs;
 import dev.berth.sandbox.Sandbox;
+import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.Node;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -65,7 +65,17 @@ class ReadyMeasurement {
                           .build())
               .toList();
       sandbox.createAll(nodes);
-      sandbox.createAll(IntStream.range(0, 50).mapToObj(i -> new NamespaceBuilder().withNewMetadata().withName(namespaceOf(16 * i)).endMetadata().build()).toList()); store(sandbox);
+      sandbox.createAll(
+          IntStream.range(0, 50)
+              .mapToObj(
+                  i ->
+                      new NamespaceBuilder()
+                          .withNewMetadata()
+                          .withName(namespaceOf(16 * i))
+                          .endMetadata()
+                          .build())
+              .toList());
+      store(sandbox);
 
       for (int run = 0; run < 2; run++) {
         long start = System.nanoTime();
@@ -98,7 +108,12 @@ class ReadyMeasurement {
                 () ->
                     assertThat(sandbox.get(berth.url("/metrics")))
                         .contains("berth_queue_bound_pods{queue=\"default\"} " + PODS));
-        System.out.println(sandbox.get(sandbox.apiServer().url("/metrics")).lines().filter(line -> line.matches("apiserver_(cache|storage)_list_total.*pods.*")).toList());
+        System.out.println(
+            sandbox
+                .get(sandbox.apiServer().url("/metrics"))
+                .lines()
+                .filter(line -> line.matches("apiserver_(cache|storage)_list_total.*pods.*"))
+                .toList());
         berth.kill();
       }
     }
