@@ -106,17 +106,17 @@ public record Comparison(
     notes.add(
         "The clock moves in steps of %s. An evicted job starts again from %s."
             .formatted(
-                Words.time(clockwork.stepSeconds()),
+                Words.time((double) clockwork.stepSeconds()),
                 clockwork.checkpointSeconds() == 0
                     ? "its beginning"
                     : "its last checkpoint, made every "
-                        + Words.time(clockwork.checkpointSeconds())));
+                        + Words.time((double) clockwork.checkpointSeconds())));
     return new ArrayList<>(notes);
   }
 
   /** One sentence on the trace and the cluster. */
   public String headline() {
     return "%s: %d jobs over %s, on %d nodes with %s=%s."
-        .formatted(trace, jobs, Words.time(spanSeconds), nodes, resource, capacity);
+        .formatted(trace, jobs, Words.time((double) spanSeconds), nodes, resource, capacity);
   }
 }

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  */
 public final class Interleaver<T> {
   private static final List<String> CPU_AND_MEMORY = List.of(Resources.CPU, Resources.MEMORY);
-  private static final int SCORES_BETWEEN_PAUSES = 100;
+  private static final int SCORES_BETWEEN_PAUSES = 50;
 
   /** Once a resource has run out, scores divide by this share of its capacity instead. */
   private static final double EXHAUSTED_SHARE = 0.001;
@@ -61,6 +61,8 @@ public final class Interleaver<T> {
     public Lane addLane(Resources guaranteed, int priority) {
       Lane lane = new Lane(guaranteed, priority);
       children.add(lane);
+      sincePause++;
+      pauseIfDue();
       return lane;
     }
 
@@ -144,10 +146,14 @@ public final class Interleaver<T> {
       weighResources();
       round++;
       out.accept(admitUnder(root), score);
-      if (sincePause > SCORES_BETWEEN_PAUSES) {
-        sincePause = 0;
-        pause.run();
-      }
+      pauseIfDue();
+    }
+  }
+
+  private void pauseIfDue() {
+    if (sincePause > SCORES_BETWEEN_PAUSES) {
+      sincePause = 0;
+      pause.run();
     }
   }
 

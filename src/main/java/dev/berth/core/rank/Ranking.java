@@ -60,6 +60,7 @@ public final class Ranking {
           }
         };
     for (Queue queue : queues.everywhere()) {
+      step.run();
       QueueOrder<Unit> order = orders.get(queue.account());
       if (order == null || !order.isCurrentFor(queue)) {
         bases = List.of();
