@@ -31,6 +31,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Help.Ansi;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -128,7 +129,7 @@ final class SimulateCommand implements Callable<Integer> {
             compared,
             !noBaselines,
             clockwork,
-            new ProgressBar(command.commandLine().getErr(), System.console() != null));
+            new ProgressBar(command.commandLine().getErr(), Ansi.AUTO.enabled()));
 
     PrintWriter out = command.commandLine().getOut();
     if (output.isJson()) {
