@@ -197,7 +197,7 @@ public final class Bench {
     Result gated = behind(settings.backlog() + " gated", churn);
 
     progress.accept("Removing the gates");
-    rig.pauseSchedulers();
+    rig.stopSchedulers();
     Map<String, Object> lift =
         Map.of(
             "spec",

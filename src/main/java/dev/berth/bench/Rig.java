@@ -11,7 +11,10 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 
-/** The control plane, Berth and two schedulers. Whichever is not measured is paused. */
+/**
+ * The control plane, Berth and two schedulers. A scheduler is stopped while it is not measured.
+ * Berth is only paused, which keeps its code compiled.
+ */
 final class Rig {
   private static final Duration QUIET_SPELL = Duration.ofMillis(500);
   private static final double QUIET_CORES = 0.25;
@@ -38,22 +41,26 @@ final class Rig {
     berth = sandbox.startBerth(launch);
     berthScheduler = sandbox.startScheduler(launch);
     stockScheduler = sandbox.startStockScheduler();
-    stockScheduler.pause();
   }
 
   void use(Contender contender) {
     usesBerth = contender.usesBerth();
-    List.of(berth, berthScheduler).forEach(usesBerth ? Component::resume : Component::pause);
+    (usesBerth ? stockScheduler : berthScheduler).kill();
     if (usesBerth) {
-      stockScheduler.pause();
+      berth.resume();
     } else {
-      stockScheduler.resume();
+      berth.pause();
     }
+    scheduler().start();
   }
 
   /** For writes that no scheduler should act on until all are made. */
-  void pauseSchedulers() {
-    List.of(berthScheduler, stockScheduler).forEach(Component::pause);
+  void stopSchedulers() {
+    List.of(berthScheduler, stockScheduler).forEach(Component::kill);
+  }
+
+  Component scheduler() {
+    return usesBerth ? berthScheduler : stockScheduler;
   }
 
   Counters counters() {
@@ -63,7 +70,7 @@ final class Rig {
 
   Map<String, Duration> cpu() {
     Map<String, Duration> cpu = new LinkedHashMap<>();
-    cpu.put("kube-scheduler", (usesBerth ? berthScheduler : stockScheduler).cpuTime());
+    cpu.put("kube-scheduler", scheduler().cpuTime());
     cpu.put("berth", berth.cpuTime());
     cpu.put("kube-apiserver", sandbox.apiServer().cpuTime());
     cpu.put("etcd", sandbox.components().get(0).cpuTime());

@@ -57,7 +57,7 @@ final class Rounds implements AutoCloseable {
     return measure(Contender.BERTH, jobs, aloneMillis(Contender.BERTH), time, beside);
   }
 
-  /** This also shows that a scheduler that was paused has caught up. */
+  /** This also shows that the scheduler and Berth have caught up. */
   private double aloneMillis(Contender contender) {
     Contender single = contender == Contender.GANGS ? Contender.BERTH : contender;
     List<Pod> pods =
@@ -74,8 +74,8 @@ final class Rounds implements AutoCloseable {
           bindings.await(List.of(name), start + PATIENCE.toNanos()).get(name);
       if (binding == null) {
         throw new SandboxException(
-            "%s did not bind a pod in %d minutes"
-                .formatted(contender.title(), PATIENCE.toMinutes()));
+            "%s did not bind a pod in %d minutes. Its log ends:%n%s"
+                .formatted(contender.title(), PATIENCE.toMinutes(), rig.scheduler().logTail(10)));
       }
       millis.add((binding.atNanos() - start) / 1e6);
       if (millis.size() == 1) {
