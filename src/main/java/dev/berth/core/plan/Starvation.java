@@ -84,9 +84,14 @@ final class Starvation {
   }
 
   void findOverruns() {
-    nodeHolds.all().stream()
-        .filter(hold -> !hold.nodes(STARVATION).isEmpty())
-        .forEach(backfill::findOverruns);
+    for (NodeHold hold : nodeHolds.all()) {
+      if (hold.nodes(STARVATION).isEmpty()) {
+        // A higher unit may have taken over the nodes on which it had found some.
+        hold.setOverruns(Set.of());
+      } else {
+        backfill.findOverruns(hold);
+      }
+    }
   }
 
   /**

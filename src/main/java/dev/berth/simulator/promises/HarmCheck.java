@@ -20,15 +20,14 @@ import org.jspecify.annotations.Nullable;
 /** Follows each victim from its mark to its eviction, and has each set of victims judged once. */
 final class HarmCheck {
   private final Knowledge known;
-  private final Set<String> struckMembers;
+  private final StruckGangs struck;
   private final Consumer<Unit> roomIsMadeFor;
 
   private final Set<String> judged = new HashSet<>();
 
-  /** {@code struckMembers} gains the UID of each member of a gang whose eviction has begun. */
-  HarmCheck(Knowledge known, Set<String> struckMembers, Consumer<Unit> roomIsMadeFor) {
+  HarmCheck(Knowledge known, StruckGangs struck, Consumer<Unit> roomIsMadeFor) {
     this.known = known;
-    this.struckMembers = struckMembers;
+    this.struck = struck;
     this.roomIsMadeFor = roomIsMadeFor;
   }
 
@@ -88,9 +87,10 @@ final class HarmCheck {
     Unit unit = known.census().unitOf(pod.ref().uid());
     if (unit != null && unit.isGang()) {
       // An extra pod goes with its gang, and may be all that is left of it by then.
-      Stream.concat(Stream.of(unit), known.census().extrasOf(unit).stream())
-          .flatMap(part -> part.bound().stream())
-          .forEach(member -> struckMembers.add(member.ref().uid()));
+      struck.evicts(
+          pod.ref(),
+          Stream.concat(Stream.of(unit), known.census().extrasOf(unit).stream())
+              .flatMap(part -> part.bound().stream()));
     }
   }
 
@@ -137,7 +137,7 @@ final class HarmCheck {
     Instant latest = known.now().minus(known.facts.policy().gangTimeout());
     return gang != null
         && gang.bound().stream().filter(pod -> !known.isLeaving(pod)).count() < gang.needed
-        && (gang.bound().stream().anyMatch(pod -> struckMembers.contains(pod.ref().uid()))
+        && (struck.contains(gang)
             || gang.waiting().stream().anyMatch(pod -> !pod.createdAt().isAfter(latest)));
   }
 

@@ -19,11 +19,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,7 +45,7 @@ public final class PromiseChecker implements Referee {
   private final Map<String, String> binding;
   private final SettlingCheck settling;
   private final List<Workload> turnedDown = new ArrayList<>();
-  private final Set<String> struckMembers = new HashSet<>();
+  private final StruckGangs struck = new StruckGangs();
   private @Nullable Term term;
   private Instant watchedWrite = Instant.MIN;
 
@@ -67,7 +65,7 @@ public final class PromiseChecker implements Referee {
   public void started(Planner planner) {
     Knowledge known = new Knowledge(world.agenda(), turnedDown);
     PlacementCheck placements = new PlacementCheck(known, api.facts(), binding);
-    HarmCheck harm = new HarmCheck(known, struckMembers, placements::roomIsMadeFor);
+    HarmCheck harm = new HarmCheck(known, struck, placements::roomIsMadeFor);
     term = new Term(planner, known, placements, harm, new HashMap<>());
   }
 
@@ -88,6 +86,9 @@ public final class PromiseChecker implements Referee {
 
   @Override
   public void answered(PodRef pod, EvictionAnswer answer) {
+    if (answer == EvictionAnswer.REFUSED) {
+      struck.refused(pod);
+    }
     if (answer == EvictionAnswer.REFUSED || answer == EvictionAnswer.UNKNOWN) {
       term().known().evicting.remove(pod.uid());
     }
@@ -198,11 +199,11 @@ public final class PromiseChecker implements Referee {
   /** A gang that lost a member by another hand, with none waiting, is left to its controller. */
   private void checkWhole(Knowledge known, Unit gang) {
     int bound = gang.bound().size();
-    boolean struck = gang.bound().stream().anyMatch(pod -> struckMembers.contains(pod.ref().uid()));
+
     Promise.GANGS_WHOLE.require(
         bound == 0
             || bound == gang.needed
-            || (gang.waiting().isEmpty() && !struck)
+            || (gang.waiting().isEmpty() && !struck.contains(gang))
             || isProtected(known, gang.pods.get(0)),
         () -> "%s stays at %d of %d pods".formatted(gang, bound, gang.needed));
   }

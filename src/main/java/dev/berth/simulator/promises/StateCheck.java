@@ -14,7 +14,6 @@ import dev.berth.simulator.cluster.Dice;
 import dev.berth.simulator.cluster.PlannerFeed;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 
@@ -101,7 +100,7 @@ final class StateCheck {
       return;
     }
     requireSamePlan(known.plan, new ColdStart(known, known.plan.heldNodes()).known.plan);
-    new HarmCheck(cold.known, new HashSet<>(), asker -> {})
+    new HarmCheck(cold.known, new StruckGangs(), asker -> {})
         .checkAnnounced(cold.actions, known.plan.victims());
   }
 

@@ -1,0 +1,39 @@
+package dev.berth.simulator.promises;
+
+import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.PodRef;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The members of each gang whose eviction has begun. An eviction that is refused begins nothing.
+ */
+final class StruckGangs {
+  private record Strike(String evicted, Set<String> members) {}
+
+  private final Deque<Strike> newestFirst = new ArrayDeque<>();
+
+  void evicts(PodRef pod, Stream<PodInfo> members) {
+    newestFirst.push(
+        new Strike(
+            pod.uid(), members.map(member -> member.ref().uid()).collect(Collectors.toSet())));
+  }
+
+  void refused(PodRef pod) {
+    newestFirst.stream()
+        .filter(strike -> strike.evicted().equals(pod.uid()))
+        .findFirst()
+        .ifPresent(newestFirst::remove);
+  }
+
+  boolean contains(Unit gang) {
+    return gang.bound().stream()
+        .anyMatch(
+            pod ->
+                newestFirst.stream()
+                    .anyMatch(strike -> strike.members().contains(pod.ref().uid())));
+  }
+}
