@@ -16,6 +16,8 @@ import dev.berth.kube.loop.PlannerLoop;
 import dev.berth.kube.translate.PodTranslator;
 import dev.berth.metrics.Metrics;
 import dev.berth.metrics.Metrics.Verb;
+import io.fabric8.kubernetes.api.model.Affinity;
+import io.fabric8.kubernetes.api.model.AffinityBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
@@ -60,6 +62,20 @@ public class VerbsBenchmark {
   private static final int QUEUES = 1_000;
   private static final long PAUSE_NANOS = 2_000_000;
   private static final ObjectMapper JSON = new ObjectMapper();
+  private static final Affinity PREFERS_SSD =
+      new AffinityBuilder()
+          .withNewNodeAffinity()
+          .addNewPreferredDuringSchedulingIgnoredDuringExecution()
+          .withWeight(1)
+          .withNewPreference()
+          .addNewMatchExpression()
+          .withKey("ssd")
+          .withOperator("Exists")
+          .endMatchExpression()
+          .endPreference()
+          .endPreferredDuringSchedulingIgnoredDuringExecution()
+          .endNodeAffinity()
+          .build();
 
   @Param({"FILTER", "PRIORITIZE"})
   String verb;
@@ -119,6 +135,10 @@ public class VerbsBenchmark {
   @Setup(Level.Iteration)
   public void newPod() throws IOException {
     Pod pod = RealisticPods.waiting("team-1", "asked-" + rounds++);
+    if (Verb.valueOf(verb) == Verb.FILTER && !ranking) {
+      // Filter tests every node only for a pod with wishes, and only between passes.
+      pod.getSpec().setAffinity(PREFERS_SSD);
+    }
     PodInfo info = pods.translate(pod);
     loop.submit(planner -> planner.putPod(info));
     String held =

@@ -99,10 +99,12 @@ final class Filter {
     // kube-scheduler tries a nominated node alone, and then, if that is refused, all the others.
     boolean staleNomination =
         !heldIsOffered && offered.equals(Collections.singletonList(nominated));
+    // Given one node, kube-scheduler scores none and skips prioritize, whose best would have won.
+    boolean bestAlone = offered.size() >= SMALLEST_SAMPLE && !pod.constraints().hasWishes();
     if (pod.unit().isBoundToPlan()
         || staleNomination
         || (pass.isRunning() && !pod.constraints().hasWishes())
-        || (heldIsOffered && offered.size() == 1)) {
+        || (heldIsOffered && (bestAlone || offered.size() == 1))) {
       return heldIsOffered ? List.of(held) : List.of();
     }
     if (pass.isRunning()) {
@@ -122,8 +124,8 @@ final class Filter {
     if (best == null || (maybeOutsideSample && isWorthWaitingFor(pod, held, best))) {
       return List.of();
     }
-    if (parts.holds().awaitsVolume(pod)) {
-      // Its bind may take minutes, and no gang could be planned on the other nodes meanwhile.
+    // A volume's bind may take minutes, and no gang could be planned on the other nodes meanwhile.
+    if (bestAlone || parts.holds().awaitsVolume(pod)) {
       return List.of(best);
     }
     // kube-scheduler's own scores know nothing of flaky nodes.

@@ -17,6 +17,7 @@ import dev.berth.core.model.Resources;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class PlannerVerbsTest {
@@ -81,6 +82,25 @@ class PlannerVerbsTest {
     assertThat(rig.actions).last().isEqualTo(new Action.Nominate(second.info().ref(), "a1", true));
     assertThat(planner.filter(second.nominated("a1").info(), List.of("a1")).passed())
         .containsExactly("a1");
+  }
+
+  @Test
+  void ofASampleOnlyTheBestNodePassesUnlessThePodHasWishes() {
+    List<String> sample = IntStream.range(0, 100).mapToObj(i -> "z" + i).toList();
+    sample.forEach(name -> planner.putNode(node(name, "z", cpus(2))));
+    Facts.PodFacts heldOutside = pod("outside", cpus(1));
+    Facts.PodFacts wishful = pod("wishful", cpus(1)).preferring("disk", "ssd");
+    Facts.PodFacts plain = pod("plain", cpus(1));
+    rig.add(heldOutside, wishful, plain);
+
+    assertThat(planner.filter(wishful.info(), sample).passed()).hasSizeGreaterThan(90);
+    List<String> everyNode = Stream.concat(ALL.stream(), sample.stream()).toList();
+    assertThat(planner.filter(plain.info(), everyNode).passed())
+        .isEqualTo(rig.nodesOf("plain"))
+        .hasSize(1);
+    List<String> others =
+        everyNode.stream().filter(name -> !rig.nodesOf("outside").contains(name)).toList();
+    assertThat(planner.filter(heldOutside.info(), others).passed()).hasSize(1);
   }
 
   @Test
