@@ -65,7 +65,7 @@ final class SimulateCommand implements Callable<Integer> {
   @Option(
       names = "--nodes",
       paramLabel = "N",
-      description = "How many like nodes (default: as many as the trace keeps 80%% busy).")
+      description = "How many like nodes (default: as many as the trace keeps up to 80%% busy).")
   @Nullable Integer nodes;
 
   @Option(
@@ -223,8 +223,8 @@ final class SimulateCommand implements Callable<Integer> {
   private static <T> Table<T> withWaits(Table<T> table, Function<T, Figures.Waits> waits) {
     return table
         .column("JOBS", it -> waits.apply(it).jobs())
-        .column("MEAN-WAIT", it -> Words.time(waits.apply(it).meanSeconds()))
-        .column("P95-WAIT", it -> Words.time((double) waits.apply(it).p95Seconds()))
+        .column("MEAN-WAIT", it -> Words.meanWait(waits.apply(it)))
+        .column("P95-WAIT", it -> Words.p95Wait(waits.apply(it)))
         .column("NEVER-RAN", it -> waits.apply(it).neverFinished());
   }
 }

@@ -39,6 +39,7 @@ public record Comparison(
       boolean baselines,
       Clockwork clockwork,
       DoubleConsumer progress) {
+    fleet.checkOffers(trace);
     String resource = trace.resource();
     long capacity = fleet.capacity(resource);
     long spanSeconds = trace.spanSeconds();
@@ -75,7 +76,7 @@ public record Comparison(
     progress.accept(1);
     if (results.stream().anyMatch(it -> it.waits().neverFinished() > 0)) {
       notes.add(
-          "Jobs that never ran fit neither the nodes nor their queue's limits. The waits leave them out.");
+          "Jobs that never ran are too big for the nodes or for their queue's limits. The waits leave them out.");
     }
     return new Comparison(
         trace.name,
@@ -116,7 +117,13 @@ public record Comparison(
 
   /** One sentence on the trace and the cluster. */
   public String headline() {
-    return "%s: %d jobs over %s, on %d nodes with %s=%s."
-        .formatted(trace, jobs, Words.time((double) spanSeconds), nodes, resource, capacity);
+    return "%s: %s over %s, on %s with %s=%s."
+        .formatted(
+            trace,
+            Words.count(jobs, "job"),
+            Words.time((double) spanSeconds),
+            Words.count(nodes, "node"),
+            resource,
+            capacity);
   }
 }

@@ -36,7 +36,8 @@ final class CsvFile {
   private static final long LARGEST_BYTES = 128 << 20;
   private static final int MOST_ROWS = 1_000_000;
   private static final int LONGEST_QUOTE = 40;
-  private static final Pattern NUMBER = Pattern.compile("[-+]?\\d{1,18}(\\.\\d{0,18})?");
+  private static final Pattern NUMBER =
+      Pattern.compile("[-+]?\\d{1,18}(\\.\\d{0,24})?([eE][-+]?\\d{1,2})?");
   private static final CSVFormat FORMAT =
       CSVFormat.DEFAULT.builder().setIgnoreSurroundingSpaces(true).setCommentMarker('#').get();
 
@@ -196,7 +197,8 @@ final class CsvFile {
         : ManifestReader.unreadable(path, failure);
   }
 
-  private static String quoted(String text) {
+  private static String quoted(String cell) {
+    String text = cell.replaceAll("\\R", "\\\\n");
     return text.isEmpty()
         ? "empty"
         : '"'

@@ -36,6 +36,11 @@ public record Figures(
       long medianSeconds,
       long p95Seconds,
       long longestSeconds) {
+    /** Otherwise the times are zero, and mean nothing. */
+    boolean anyFinished() {
+      return neverFinished < jobs;
+    }
+
     static Waits of(List<Run> runs) {
       long[] waits =
           runs.stream()

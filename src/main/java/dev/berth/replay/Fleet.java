@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,13 +19,16 @@ public record Fleet(List<NodeInfo> nodes, String note) {
   static final String RACK = "berth.dev/rack";
 
   private static final double USUAL_LOAD = 0.8;
+  private static final double LOAD_AT_SUBMISSION = 0.9;
+  private static final Pattern NODE_NAME = Pattern.compile("[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?");
   private static final Resources USUAL_NODE =
       Resources.of(Map.of(Job.GPU, 8L, Resources.CPU, 128_000L, Resources.MEMORY, 1L << 40));
   private static final Resources POD_SLOTS = Resources.of(Resources.PODS, 110);
 
   /**
    * Like nodes. {@code size} replaces amounts of the usual one. With no count, as many as the trace
-   * keeps 80% busy.
+   * keeps 80% busy, and no fewer than are 90% busy at the average submission. The mean alone would
+   * leave a trace with long quiet stretches a backlog of months.
    */
   public static Fleet uniform(
       Trace trace, @Nullable Integer count, Map<String, Long> size, int rackSize) {
@@ -38,19 +42,19 @@ public record Fleet(List<NodeInfo> nodes, String note) {
             .toList(),
         "The nodes and racks are constructed: nodes of %s, in racks of %d%s."
             .formatted(
-                offer, rackSize, count != null ? "" : ", as many as the jobs would keep 80% busy"));
+                offer,
+                rackSize,
+                count != null ? "" : ", as many as the jobs would keep up to 80% busy"));
   }
 
   private static int fitting(Trace trace, Resources offer) {
     double nodes = 1;
     for (String resource : offer.names()) {
-      nodes =
+      double needed =
           Math.max(
-              nodes,
-              trace.work(resource, job -> true)
-                  / (double) trace.spanSeconds()
-                  / (double) offer.get(resource)
-                  / USUAL_LOAD);
+              trace.work(resource, job -> true) / (double) trace.spanSeconds() / USUAL_LOAD,
+              trace.usedAtSubmission(resource) / LOAD_AT_SUBMISSION);
+      nodes = Math.max(nodes, needed / (double) offer.get(resource));
     }
     for (Job job : trace.jobs) {
       int perNode = job.perPod().copiesIn(offer, job.pods());
@@ -82,7 +86,12 @@ public record Fleet(List<NodeInfo> nodes, String note) {
               }
               return row -> {
                 String column = alibabas ? "sn" : "node";
-                if (row.text(column).isEmpty() || !names.add(row.text(column))) {
+                // This also keeps a spreadsheet's Total from doubling the cluster.
+                if (!NODE_NAME.matcher(row.text(column)).matches()) {
+                  throw row.invalid(
+                      column, "a name of lower-case letters, digits, dashes and dots");
+                }
+                if (!names.add(row.text(column))) {
                   throw row.invalid(column, "a name that no other row has");
                 }
                 if (names.size() > MOST_NODES) {
@@ -119,6 +128,17 @@ public record Fleet(List<NodeInfo> nodes, String note) {
 
   static String rackOf(NodeInfo node) {
     return node.labels().getOrDefault(RACK, "");
+  }
+
+  /** Refuses a trace that asks for a resource that no node has. */
+  void checkOffers(Trace trace) {
+    for (String resource : USUAL_NODE.names()) {
+      if (capacity(resource) == 0
+          && trace.jobs.stream().anyMatch(job -> job.sizeIn(resource) > 0)) {
+        throw new IllegalArgumentException(
+            "%s asks for %s, and no node offers any".formatted(trace.name, resource));
+      }
+    }
   }
 
   long capacity(String resource) {

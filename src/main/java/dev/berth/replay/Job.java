@@ -16,6 +16,11 @@ record Job(
     return pods * perPod.get(resource);
   }
 
+  /** If it never waits. */
+  long endSeconds() {
+    return submitSeconds + durationSeconds;
+  }
+
   Job submittedAt(long seconds) {
     return new Job(namespace, seconds, durationSeconds, pods, perPod, priority);
   }

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.DoubleFunction;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
@@ -38,6 +37,8 @@ public final class Page {
       </style>
       """;
 
+  private record Value(String label, double amount, String text) {}
+
   private final Comparison comparison;
   private final List<Figures> results;
   private final StringBuilder html = new StringBuilder(HEAD);
@@ -69,33 +70,26 @@ public final class Page {
     bars(
         "Waiting time by queue",
         "The mean, with each wait after an eviction.",
-        it -> byQueue(it, queue -> queue.waits().meanSeconds()),
-        Words::time);
+        it -> it.queues().stream().map(queue -> waitBar(queue.name(), queue.waits())));
     bars(
         "Waiting time by job size",
         "The mean, by the " + comparison.resource() + " of the whole job.",
-        it ->
-            it.sizes().stream()
-                .map(size -> Map.entry("up to " + size.upTo(), size.waits().meanSeconds())),
-        Words::time);
+        it -> it.sizes().stream().map(size -> waitBar("up to " + size.upTo(), size.waits())));
     bars(
         "Time below the guarantee",
         "The share of the time in which a job waited that its queue's guarantee had room for.",
-        it -> byQueue(it, Figures.OfQueue::belowGuarantee),
-        Words::percent);
+        it -> byQueue(it, Figures.OfQueue::belowGuarantee));
     bars(
         "Work lost to evictions",
         "Against the work that the queue finished.",
-        it -> byQueue(it, Figures.OfQueue::lostWork),
-        Words::percent);
+        it -> byQueue(it, Figures.OfQueue::lostWork));
     if (results.stream().anyMatch(it -> it.racksPerJob() != null)) {
       bars(
           "Racks a job",
           "The mean, in the run that finished.",
           it ->
               Stream.ofNullable(it.racksPerJob())
-                  .map(racks -> Map.entry("jobs of several pods", racks)),
-          Words::racks);
+                  .map(racks -> new Value("jobs of several pods", racks, Words.racks(racks))));
     }
     element("h2", "What was assumed");
     html.append("<ul>");
@@ -113,27 +107,36 @@ public final class Page {
     html.append("</tr></table></div>\n");
   }
 
-  private static Stream<Map.Entry<String, Double>> byQueue(
-      Figures figures, ToDoubleFunction<Figures.OfQueue> figure) {
-    return figures.queues().stream()
-        .map(queue -> Map.entry(queue.name(), figure.applyAsDouble(queue)));
+  /** Jobs that never ran have no wait, which must not pass for a short one. */
+  private static Value waitBar(String label, Figures.Waits waits) {
+    return new Value(
+        label,
+        waits.meanSeconds(),
+        Words.meanWait(waits)
+            + (waits.neverFinished() == 0 ? "" : " (" + waits.neverFinished() + " never ran)"));
   }
 
-  private void bars(
-      String title,
-      String meaning,
-      Function<Figures, Stream<Map.Entry<String, Double>>> values,
-      DoubleFunction<String> format) {
+  private static Stream<Value> byQueue(Figures figures, ToDoubleFunction<Figures.OfQueue> share) {
+    return figures.queues().stream()
+        .map(
+            queue ->
+                new Value(
+                    queue.name(),
+                    share.applyAsDouble(queue),
+                    Words.percent(share.applyAsDouble(queue))));
+  }
+
+  private void bars(String title, String meaning, Function<Figures, Stream<Value>> values) {
     Map<String, List<Plots.Bar>> groups = new LinkedHashMap<>();
     for (int i = 0; i < results.size(); i++) {
-      for (Map.Entry<String, Double> value : values.apply(results.get(i)).toList()) {
+      for (Value value : values.apply(results.get(i)).toList()) {
         groups
-            .computeIfAbsent(value.getKey(), label -> new ArrayList<>())
-            .add(new Plots.Bar(i, results.get(i).name(), value.getValue()));
+            .computeIfAbsent(value.label(), label -> new ArrayList<>())
+            .add(new Plots.Bar(i, results.get(i).name(), value.amount(), value.text()));
       }
     }
     section(title, meaning);
-    html.append(Plots.bars(title, groups, format));
+    html.append(Plots.bars(title, groups));
   }
 
   private void section(String title, String meaning) {

@@ -2,7 +2,6 @@ package dev.berth.replay;
 
 import java.util.List;
 import java.util.Map;
-import java.util.function.DoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -12,14 +11,14 @@ final class Plots {
 
   private static final int WIDTH = 760;
   private static final int LABELS = 190;
-  private static final int VALUES = 70;
+  private static final int VALUES = 150;
   private static final int BAR = 14;
   private static final int HEIGHT = 220;
   private static final int MARGIN = 44;
   private static final int LONGEST_LABEL = 26;
 
   /** One value of one configuration. */
-  record Bar(int series, String owner, double value) {}
+  record Bar(int series, String owner, double value, String text) {}
 
   private Plots() {}
 
@@ -31,7 +30,7 @@ final class Plots {
   }
 
   /** Groups of horizontal bars, each with its value beside it. */
-  static String bars(String title, Map<String, List<Bar>> groups, DoubleFunction<String> format) {
+  static String bars(String title, Map<String, List<Bar>> groups) {
     double largest =
         groups.values().stream().flatMap(List::stream).mapToDouble(Bar::value).max().orElse(0);
     StringBuilder svg = new StringBuilder();
@@ -58,7 +57,7 @@ final class Plots {
                     width,
                     BAR - 2,
                     escape(label + ", " + bar.owner())));
-        svg.append(text(LABELS + width + 6, y + BAR - 3, "start", format.apply(bar.value())));
+        svg.append(text(LABELS + width + 6, y + BAR - 3, "start", bar.text()));
         y += BAR;
       }
       y += BAR / 2;

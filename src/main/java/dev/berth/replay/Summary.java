@@ -9,8 +9,8 @@ public record Summary(String heading, Function<Figures, String> cell) {
       List.of(
           new Summary("Configuration", Figures::name),
           new Summary("In use", it -> Words.percent(it.utilization())),
-          new Summary("Mean wait", it -> Words.time(it.waits().meanSeconds())),
-          new Summary("P95 wait", it -> Words.time((double) it.waits().p95Seconds())),
+          new Summary("Mean wait", it -> Words.meanWait(it.waits())),
+          new Summary("P95 wait", it -> Words.p95Wait(it.waits())),
           new Summary("Below guarantee", it -> Words.percent(it.belowGuarantee())),
           new Summary("Evictions", it -> Integer.toString(it.evictions())),
           new Summary("Work lost", it -> Words.percent(it.lostWork())),

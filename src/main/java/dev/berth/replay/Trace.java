@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.PriorityQueue;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicReference;
@@ -98,6 +99,22 @@ public final class Trace {
         .mapToObj(BigInteger::valueOf)
         .reduce(BigInteger.valueOf(COARSEST_STEP_SECONDS), BigInteger::gcd)
         .longValue();
+  }
+
+  /** What the earlier jobs use when one is submitted, on average, if none ever waits. */
+  double usedAtSubmission(String resource) {
+    PriorityQueue<Job> running = new PriorityQueue<>(Comparator.comparingLong(Job::endSeconds));
+    double used = 0;
+    double sum = 0;
+    for (Job job : jobs) {
+      while (!running.isEmpty() && running.element().endSeconds() <= job.submitSeconds()) {
+        used -= (double) running.remove().sizeIn(resource);
+      }
+      sum += used;
+      used += (double) job.sizeIn(resource);
+      running.add(job);
+    }
+    return sum / jobs.size();
   }
 
   /** Size times duration, summed. */

@@ -20,6 +20,18 @@ public final class Words {
         : decimal(seconds / 86_400, 1) + "d";
   }
 
+  public static String meanWait(Figures.Waits waits) {
+    return waits.anyFinished() ? time(waits.meanSeconds()) : "-";
+  }
+
+  public static String p95Wait(Figures.Waits waits) {
+    return waits.anyFinished() ? time((double) waits.p95Seconds()) : "-";
+  }
+
+  static String count(int count, String noun) {
+    return count + " " + noun + (count == 1 ? "" : "s");
+  }
+
   public static String percent(double share) {
     return decimal(100 * share, 1) + "%";
   }

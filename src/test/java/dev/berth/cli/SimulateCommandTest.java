@@ -86,6 +86,56 @@ class SimulateCommandTest {
   }
 
   @Test
+  void jobsThatNeverRanAreNotShownAsWaitingNoTime() throws IOException {
+    Path page = folder.resolve("report.html");
+    String trace = file("trace.csv", TRACE + "c,0,60,1,9\n");
+
+    var result = Cli.run("simulate", trace, "--nodes=1", "-owide", "--html", page.toString());
+
+    assertThat(result.output()).contains("on 1 node with").containsPattern("\nc +0 +1 +- +- +1 ");
+    assertThat(page).content().contains(">- (1 never ran)<");
+  }
+
+  @Test
+  void theDefaultNodesSuitTheStretchInWhichTheJobsCome() throws IOException {
+    String trace =
+        "namespace,submit_seconds,duration_seconds,gpus\na,0,60,8\n"
+            + "a,6000000,600,8\n".repeat(9);
+
+    JsonNode json = Cli.run("simulate", file("trace.csv", trace), "-ojson").json();
+
+    assertThat(json.get("nodes").asInt()).as("3.6 are busy at the mean submission").isEqualTo(4);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "node,gpus;n1,8;Total,8|nodes.csv:3: node must be a name of lower-case",
+        "node,gpus;n1,8;n1,8|nodes.csv:3: node must be a name that no other row has",
+        "node,cpu;n1,8|trace.csv asks for nvidia.com/gpu, and no node offers any"
+      })
+  void aNodeListThatWouldMisleadIsRefused(String lines, String message) throws IOException {
+    String nodes = file("nodes.csv", lines.replace(';', '\n'));
+
+    var result = Cli.run("simulate", file("trace.csv", TRACE), "--node-list", nodes);
+
+    assertThat(result.exitCode()).isEqualTo(1);
+    assertThat(result.err()).contains(message);
+  }
+
+  @Test
+  void aNumberMayHaveAnExponent() throws IOException {
+    assertThat(simulate(TRACE.replace("36000", "3.6e+04")).json())
+        .isEqualTo(simulate(TRACE).json());
+  }
+
+  @Test
+  void aLineBreakInACellStaysOutOfTheMessage() throws IOException {
+    assertThat(simulate(TRACE + "\"a\nb\",0,60,1,1").err()).contains("not \"a\\nb\"");
+  }
+
+  @Test
   void aFileFromASpreadsheetGivesTheSame() throws IOException {
     Path saved = folder.resolve("saved").resolve("trace.csv");
     Files.createDirectory(saved.getParent());
