@@ -179,7 +179,9 @@ final class SimulateCommand implements Callable<Integer> {
 
   private Map<String, Long> nodeSizeInUnits() {
     try {
-      return Capacities.parse(nodeSize);
+      Map<String, Long> size = Capacities.parse(nodeSize);
+      Fleet.checkSize(size.keySet());
+      return size;
     } catch (IllegalArgumentException invalid) {
       throw usage("--node-size: " + invalid.getMessage());
     }

@@ -47,6 +47,16 @@ public record Fleet(List<NodeInfo> nodes, String note) {
                 count != null ? "" : ", as many as the jobs would keep up to 80% busy"));
   }
 
+  /** Refuses a resource that no job can ask for, such as a misspelt one. */
+  public static void checkSize(Set<String> resources) {
+    for (String resource : resources) {
+      if (!USUAL_NODE.names().contains(resource)) {
+        throw new IllegalArgumentException(
+            "use %s, not %s".formatted(String.join(", ", USUAL_NODE.names()), resource));
+      }
+    }
+  }
+
   private static int fitting(Trace trace, Resources offer) {
     double nodes = 1;
     for (String resource : offer.names()) {

@@ -125,6 +125,16 @@ class SimulateCommandTest {
   }
 
   @Test
+  void aMisspeltResourceOfTheNodeSizeIsRefused() throws IOException {
+    var result = simulate(TRACE, "--node-size=gpus=4");
+
+    assertThat(result.exitCode()).isEqualTo(2);
+    assertThat(result.err()).contains("use cpu, memory, nvidia.com/gpu, not gpus");
+    assertThat(simulate(TRACE, "--node-size=nvidia.com/gpu=4").json().get("capacity").asInt())
+        .isEqualTo(4);
+  }
+
+  @Test
   void aNumberMayHaveAnExponent() throws IOException {
     assertThat(simulate(TRACE.replace("36000", "3.6e+04")).json())
         .isEqualTo(simulate(TRACE).json());
