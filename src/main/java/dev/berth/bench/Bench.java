@@ -24,7 +24,7 @@ public final class Bench {
   private static final String OTHERS = "others";
   private static final String BACKLOG = "backlog";
   private static final int CHANGING_PODS = 20;
-  private static final Duration BEHIND_UNGATED = Duration.ofSeconds(30);
+  private static final Duration BEHIND_UNGATED = Duration.ofMinutes(3);
 
   /** Java takes some thousands of pods to compile Berth's code. */
   private static final List<Contender> WARM_UP =

@@ -22,6 +22,7 @@ import java.util.stream.IntStream;
 final class Rounds implements AutoCloseable {
   private static final String NAMESPACE = "default";
   private static final int SENT_ALONE = 15;
+  private static final int SENT_ALONE_WHEN_SLOW = 3;
   private static final Duration PATIENCE = Duration.ofMinutes(5);
 
   private final Rig rig;
@@ -40,7 +41,7 @@ final class Rounds implements AutoCloseable {
    */
   Round play(Contender contender, int jobs, Supplier<Churn> beside) {
     rig.use(contender);
-    Round round = measure(contender, jobs, aloneMillis(contender), PATIENCE, beside);
+    Round round = measure(contender, jobs, aloneMillis(contender, SENT_ALONE), PATIENCE, beside);
     if (round.pods() < jobs * Settings.JOB_SIZE) {
       throw new SandboxException(
           "%s bound only %d of %d pods in %d minutes"
@@ -54,14 +55,15 @@ final class Rounds implements AutoCloseable {
   Round playFor(Duration time, int jobs, Supplier<Churn> beside) {
     rig.use(Contender.BERTH);
     rig.settle();
-    return measure(Contender.BERTH, jobs, aloneMillis(Contender.BERTH), time, beside);
+    return measure(
+        Contender.BERTH, jobs, aloneMillis(Contender.BERTH, SENT_ALONE_WHEN_SLOW), time, beside);
   }
 
   /** This also shows that the scheduler and Berth have caught up. */
-  private double aloneMillis(Contender contender) {
+  private double aloneMillis(Contender contender, int sent) {
     Contender single = contender == Contender.GANGS ? Contender.BERTH : contender;
     List<Pod> pods =
-        IntStream.range(0, SENT_ALONE)
+        IntStream.range(0, sent)
             .mapToObj(i -> "alone-" + played + "-" + i)
             .map(name -> BenchPods.member(name, name, single))
             .toList();
@@ -126,7 +128,7 @@ final class Rounds implements AutoCloseable {
     ownWrites += writer.writes();
     writer.deletePods(NAMESPACE, pods);
 
-    double count = Math.max(1, bound.size());
+    double perPod = bound.isEmpty() ? 0 : 1.0 / bound.size();
     Map<String, Double> cpu = new LinkedHashMap<>();
     after
         .cpu()
@@ -134,7 +136,7 @@ final class Rounds implements AutoCloseable {
             (process, time) ->
                 cpu.put(
                     process,
-                    time.minus(requireNonNull(cpuBefore.get(process))).toMillis() / count));
+                    time.minus(requireNonNull(cpuBefore.get(process))).toMillis() * perPod));
     double[] latencies =
         bound.entrySet().stream()
             .mapToDouble(
@@ -148,8 +150,8 @@ final class Rounds implements AutoCloseable {
         percentile(latencies, 50),
         percentile(latencies, 99),
         cpu,
-        (after.writes() - before.writes() - (double) ownWrites) / count,
-        (after.berthWrites() - before.berthWrites()) / count,
+        (after.writes() - before.writes() - (double) ownWrites) * perPod,
+        (after.berthWrites() - before.berthWrites()) * perPod,
         racksPerJob(bound.values()));
   }
 

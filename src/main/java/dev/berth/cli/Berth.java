@@ -121,6 +121,8 @@ public final class Berth {
     console.setFilter(
         record -> noisy.stream().noneMatch(String.valueOf(record.getLoggerName())::endsWith));
     root.addHandler(console);
+    // On Ctrl-C a sandbox goes first, and its clients would each report that.
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> console.setLevel(Level.OFF)));
   }
 
   private static int reportWrongUsage(ParameterException wrong, String[] args) {
