@@ -61,6 +61,10 @@ public record Shape(
 
   /** How many pods there are of each shape. */
   public static Map<Shape, Integer> count(List<Pod> pods, PodIndex index) {
+    if (pods.size() == 1) {
+      // Most units are one pod, and this map needs no hash of its shape.
+      return Map.of(of(pods.get(0), index), 1);
+    }
     Map<Shape, Integer> counts = new HashMap<>();
     pods.forEach(pod -> counts.merge(of(pod, index), 1, Integer::sum));
     return counts;

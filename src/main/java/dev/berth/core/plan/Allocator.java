@@ -201,11 +201,11 @@ final class Allocator {
                 unit,
                 pods,
                 marked.isEmpty() ? Set.of() : marked.getOrDefault(Eviction.nameOf(unit), Set.of()));
-      }
-      if (verdict instanceof Verdict.Refused refused) {
-        refusals.put(likeness, refused);
-      } else {
-        refusals.clear();
+        if (verdict instanceof Verdict.Refused refused) {
+          refusals.put(likeness, refused);
+        } else {
+          refusals.clear();
+        }
       }
     }
     if (verdict instanceof Verdict.Placed placed) {
