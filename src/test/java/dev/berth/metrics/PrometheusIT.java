@@ -54,7 +54,11 @@ class PrometheusIT {
     cluster.createAll(FakeNode.racks(1, 2, node -> node.gpus(4)));
     // It gives the partition figures to show, and its taint keeps it out of the reclaim.
     cluster.create(
-        FakeNode.named("fast").label("pool", "fast").gpus(1).taint("idle", "", "NoSchedule").build());
+        FakeNode.named("fast")
+            .label("pool", "fast")
+            .gpus(1)
+            .taint("idle", "", "NoSchedule")
+            .build());
     cluster.declare(
         queue("lab")
             .max(GPU, 6)

@@ -17,8 +17,10 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,15 +79,23 @@ final class GangPlacer {
     counted = Tiers.aboveHost(first, state);
   }
 
-  boolean placeInOneOf(List<Scope> scopes) {
+  boolean placeInOneOf(List<Scope> scopes, Arrivals arrivals) {
     Allowed allowed = new Allowed(scopes.stream().filter(trials::mayHold).toList());
     if (allowed.scopes.isEmpty()) {
       return false;
     }
     // The rest of a workload that has begun belongs near it, however tight a domain elsewhere is.
     List<Level> levels = first.workload().nodes().isEmpty() ? Tiers.of(first, state) : List.of();
+    Set<Domain> spokenFor = racksSpokenFor(arrivals);
     for (int depth = levels.size(); depth > 0; depth--) {
-      if (placeInOneDomain(allowed, levels.subList(0, depth))) {
+      List<Level> downTo = levels.subList(0, depth);
+      if (!spokenFor.isEmpty() && downTo.stream().anyMatch(Level::isRack)) {
+        if (placeInOneDomain(allowed, downTo, spokenFor)) {
+          return true;
+        }
+        trials.renewSearch();
+      }
+      if (placeInOneDomain(allowed, downTo, Set.of())) {
         return true;
       }
     }
@@ -94,8 +104,20 @@ final class GangPlacer {
     return placeInBest(allowed.all, node -> allowed.scopes.get(allowed.indexOf(node)), counted);
   }
 
+  /** The racks that would hold the gang only in room that other workloads are about to take. */
+  private Set<Domain> racksSpokenFor(Arrivals arrivals) {
+    if (NodeOrders.hasOwnPreferences(first)) {
+      return Set.of();
+    }
+    return arrivals.besides(first.workload()).entrySet().stream()
+        .filter(rack -> !total.fitsIn(rack.getKey().free().minus(rack.getValue())))
+        .map(Map.Entry::getKey)
+        .filter(rack -> total.fitsIn(rack.free()))
+        .collect(Collectors.toSet());
+  }
+
   /** Tries the domains of the last of these levels. */
-  private boolean placeInOneDomain(Allowed allowed, List<Level> downTo) {
+  private boolean placeInOneDomain(Allowed allowed, List<Level> downTo, Set<Domain> avoidedRacks) {
     Level level = downTo.get(downTo.size() - 1);
     // This spares a gang that is too large for any host a walk over all the nodes.
     if (level.isHost() && !fitsOnAHost()) {
@@ -108,7 +130,9 @@ final class GangPlacer {
     Function<Node, @Nullable Scope> partOf =
         node -> {
           Domain domain = level.domainOf(node);
-          if (!(domain.isLabelled() || level.isRack()) || (insideRack && isLastResort(node))) {
+          if (!(domain.isLabelled() || level.isRack())
+              || (insideRack && isLastResort(node))
+              || avoidedRacks.contains(node.rack())) {
             return null;
           }
           return parts.computeIfAbsent(

@@ -102,7 +102,7 @@ public final class Placer {
       return Map.of(pods.get(0), node);
     }
     try (Trial trial = state.ledger().trial()) {
-      return new GangPlacer(pods, state, horizon, trial, choices).placeInOneOf(scopes)
+      return new GangPlacer(pods, state, horizon, trial, choices).placeInOneOf(scopes, arrivals)
           ? nodesOf(pods)
           : null;
     }
