@@ -25,7 +25,9 @@ public final class Ranking {
   private final QueueTree queues;
   private final Map<Account, QueueOrder<Unit>> orders = new HashMap<>();
   private final Map<Account, Integer> lowestRunning = new HashMap<>();
-  private List<Unit> ranked = List.of();
+  private List<Unit> ranked = new ArrayList<>();
+  // The next rank is built in it, as allocating so long a list keeps a verb waiting for 1 ms.
+  private List<Unit> spare = new ArrayList<>();
   private int queuesWithBorrowers;
   private int steps;
   private List<RankBasis> bases = List.of();
@@ -35,7 +37,7 @@ public final class Ranking {
     this.queues = queues;
   }
 
-  /** Highest first, as of the last refresh. */
+  /** Highest first, as of the last refresh, and good until the next. */
   public List<Unit> units() {
     return ranked;
   }
@@ -77,7 +79,9 @@ public final class Ranking {
   private void interleave(List<RankBasis> current, Runnable pause) {
     Map<Queue, QueueOrder<Unit>> lanes = new LinkedHashMap<>();
     queues.everywhere().forEach(queue -> lanes.put(queue, orderOf(queue.account())));
-    List<Unit> all = new ArrayList<>(ranked.size());
+    pause.run();
+    List<Unit> all = spare;
+    all.clear();
     for (RankBasis basis : current) {
       basis.interleave(
           lanes,
@@ -87,6 +91,8 @@ public final class Ranking {
             all.add(unit);
           });
     }
+    spare = ranked;
+    spare.clear();
     ranked = all;
     queuesWithBorrowers =
         (int) lanes.values().stream().filter(order -> !order.rest().isEmpty()).count();
