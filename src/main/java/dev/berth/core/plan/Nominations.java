@@ -126,8 +126,23 @@ final class Nominations {
     }
     attempt.refusedSinceWrite = true;
     attempt.offered = offered == null ? attempt.offered : Set.copyOf(offered);
-    attempt.firstTurnedDown = Objects.requireNonNullElse(attempt.firstTurnedDown, world.now());
+    attempt.firstTurnedDown =
+        isBesideAnEarlyNomination(pod)
+            ? null
+            : Objects.requireNonNullElse(attempt.firstTurnedDown, world.now());
     toSync.add(pod);
+  }
+
+  /**
+   * kube-scheduler counts a pod that it has nominated beside the victims that are still leaving.
+   */
+  private static boolean isBesideAnEarlyNomination(Pod pod) {
+    Node node = requireNonNull(pod.node());
+    return node.heldPods().stream()
+        .anyMatch(
+            other ->
+                !other.hasReached(Hold.Stage.ROOM_FREE)
+                    && node.name().equals(other.status().nominatedNode()));
   }
 
   /** kube-scheduler offers nodes for a pod that has no hold. */
