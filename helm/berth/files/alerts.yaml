@@ -104,3 +104,39 @@ groups:
           summary: Another scheduler's pods take room that Berth holds.
           description: Unmanaged pods took held room {{ $value | printf "%.0f" }} times in half an hour. Pods may have been evicted for nothing.
           runbook: docs/alerts.md#berthroomtaken
+
+      - alert: BerthPlannerFaults
+        # A standby runs the same planner, and its faults would be the next leader's.
+        expr: |
+          sum without (instance, pod) (increase(berth_planner_faults_total{job="berth"}[30m])) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: Berth's planner has met a defect of its own.
+          description: The planner of {{ $labels.job }} has failed in the last half hour. The log has the stack trace.
+          runbook: docs/alerts.md#berthplannerfaults
+
+      - alert: BerthCertificateExpiring
+        # Every replica serves, so a standby's certificate counts too.
+        expr: |
+          min without (instance, pod) (berth_certificate_expiration_timestamp_seconds{job="berth"}) - time()
+          < 14 * 86400 > 86400
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: A certificate of Berth's expires within two weeks.
+          description: The {{ $labels.certificate }} certificate of the {{ $labels.listener }} listener expires in {{ $value | humanizeDuration }}.
+          runbook: docs/alerts.md#berthcertificateexpiring
+
+      - alert: BerthCertificateOverdue
+        expr: |
+          min without (instance, pod) (berth_certificate_expiration_timestamp_seconds{job="berth"}) - time()
+          <= 86400
+        for: 10m
+        labels:
+          severity: critical
+        annotations:
+          summary: A certificate of Berth's expires within a day, or has expired.
+          description: Renew the {{ $labels.certificate }} certificate of the {{ $labels.listener }} listener now.
+          runbook: docs/alerts.md#berthcertificateoverdue

@@ -187,3 +187,49 @@ tests:
               summary: Another scheduler's pods take room that Berth holds.
               description: Unmanaged pods took held room 10 times in half an hour. Pods may have been evicted for nothing.
               runbook: docs/alerts.md#berthroomtaken
+
+  - name: the planner fails once, and another install's fails all the time
+    interval: 1m
+    input_series:
+      - {series: 'berth_planner_faults_total{job="berth", instance="a"}', values: 0x9 1x50}
+      - {series: 'berth_planner_faults_total{job="berth", instance="b"}', values: 0x60}
+      - {series: 'berth_planner_faults_total{job="other", instance="c"}', values: 0+1x60}
+    alert_rule_test:
+      - {alertname: BerthPlannerFaults, eval_time: 9m, exp_alerts: []}
+      - alertname: BerthPlannerFaults
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {job: berth, severity: warning}
+            exp_annotations:
+              summary: Berth's planner has met a defect of its own.
+              description: The planner of berth has failed in the last half hour. The log has the stack trace.
+              runbook: docs/alerts.md#berthplannerfaults
+      - {alertname: BerthPlannerFaults, eval_time: 45m, exp_alerts: []} # it has not failed since
+
+  - name: the webhook's certificate has ten days left on the standby, and kube-scheduler's has expired; both are renewed
+    interval: 1m
+    input_series:
+      - {series: 'berth_certificate_expiration_timestamp_seconds{job="berth", instance="a", listener="webhook", certificate="serving"}', values: 9000000x60}
+      - {series: 'berth_certificate_expiration_timestamp_seconds{job="berth", instance="b", listener="webhook", certificate="serving"}', values: 864900x29 9000000x30}
+      - {series: 'berth_certificate_expiration_timestamp_seconds{job="berth", instance="a", listener="extender", certificate="client"}', values: 60x29 9000000x30}
+      - {series: 'berth_certificate_expiration_timestamp_seconds{job="berth", instance="b", listener="extender", certificate="client"}', values: NaN NaN NaN NaN NaN NaN NaN NaN NaN NaN NaN NaN NaN NaN NaN NaN}
+      - {series: 'berth_certificate_expiration_timestamp_seconds{job="berth", instance="a", listener="api", certificate="serving"}', values: NaN NaN NaN NaN NaN NaN NaN NaN NaN NaN NaN NaN NaN NaN NaN NaN}
+    alert_rule_test:
+      - alertname: BerthCertificateExpiring
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {job: berth, listener: webhook, certificate: serving, severity: warning}
+            exp_annotations:
+              summary: A certificate of Berth's expires within two weeks.
+              description: The serving certificate of the webhook listener expires in 10d 0h 0m 0s.
+              runbook: docs/alerts.md#berthcertificateexpiring
+      - alertname: BerthCertificateOverdue
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {job: berth, listener: extender, certificate: client, severity: critical}
+            exp_annotations:
+              summary: A certificate of Berth's expires within a day, or has expired.
+              description: Renew the client certificate of the extender listener now.
+              runbook: docs/alerts.md#berthcertificateoverdue
+      - {alertname: BerthCertificateExpiring, eval_time: 31m, exp_alerts: []}
+      - {alertname: BerthCertificateOverdue, eval_time: 31m, exp_alerts: []}

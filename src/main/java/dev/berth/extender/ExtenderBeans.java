@@ -60,12 +60,15 @@ class ExtenderBeans {
    * Before the service starts, since a replica may take the Lease only once its port is its own.
    */
   void listen(
-      @Observes @Priority(Interceptor.Priority.APPLICATION) StartupEvent event, Verbs verbs) {
+      @Observes @Priority(Interceptor.Priority.APPLICATION) StartupEvent event,
+      Verbs verbs,
+      Metrics metrics) {
     secured.ifPresent(
         tls -> {
           String host = tls.settings().host();
           int port = tls.settings().port();
           orStop(() -> tls.files().listen(host, port, new VerbRoutes(verbs).verbsOnly(vertx)));
+          metrics.listening(Metrics.Listener.EXTENDER, tls.files().expiries());
           LOG.infof("Taking verbs over mutual TLS on %s port %d", host, port);
         });
   }

@@ -14,6 +14,7 @@ import dev.berth.core.queue.ReservationReport;
 import dev.berth.core.state.NodeHold;
 import dev.berth.core.view.PlacementFigures;
 import dev.berth.core.view.QueueControls;
+import dev.berth.tls.Expiries;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -64,6 +65,13 @@ public final class Metrics {
     UNANSWERED
   }
 
+  /** A TLS listener. */
+  public enum Listener implements Label {
+    EXTENDER,
+    WEBHOOK,
+    API
+  }
+
   public enum Write implements Label {
     NOMINATE,
     LIFT_GATE,
@@ -84,6 +92,7 @@ public final class Metrics {
   private record Pair(Enum<?> first, Enum<?> second) {}
 
   private final MeterRegistry registry;
+  private final CertificateMeters certificates;
   private final Map<Pair, Counter> counters = new ConcurrentHashMap<>();
   private final Map<Verb, Timer> verbs = new EnumMap<>(Verb.class);
   private final Map<HoldLoss, Counter> lostHolds = new EnumMap<>(HoldLoss.class);
@@ -105,6 +114,7 @@ public final class Metrics {
 
   public Metrics(MeterRegistry registry) {
     this.registry = registry;
+    certificates = new CertificateMeters(registry);
     capacity =
         new ResourceGauges(registry, "berth.capacity", "What the queues share", Tags.empty());
     placement = new PlacementMeters(registry);
@@ -202,6 +212,10 @@ public final class Metrics {
         .description("Time since the API server last answered about this kind")
         .tag("kind", kind)
         .register(registry);
+  }
+
+  public void listening(Listener listener, Expiries expiries) {
+    certificates.follow(listener, expiries);
   }
 
   public void holdLost(HoldLoss cause) {

@@ -1,5 +1,7 @@
 package dev.berth.tls;
 
+import static java.util.Objects.requireNonNull;
+
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
@@ -17,11 +19,14 @@ import io.vertx.core.net.TrustOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
+import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.TrustManagerFactory;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +48,7 @@ public final class TlsDirectory implements AutoCloseable {
   private final Vertx vertx;
   private final Path directory;
   private final boolean mutual;
+  private final Expiries expiries;
   private final long timer;
 
   // Guarded by this.
@@ -62,6 +68,8 @@ public final class TlsDirectory implements AutoCloseable {
     this.mutual = mutual;
     inForce = read();
     options = parse(inForce);
+    expiries = new Expiries(vertx, InstantSource.system());
+    expiries.loaded(inForce.certificate(), inForce.authorities());
     timer =
         vertx.setPeriodic(RELOAD_PERIOD.toMillis(), unused -> vertx.executeBlocking(this::reload));
   }
@@ -82,7 +90,7 @@ public final class TlsDirectory implements AutoCloseable {
     server.exceptionHandler(refused -> LOG.debugf("Refused a connection: %s", refused));
     try {
       server
-          .requestHandler(handler)
+          .requestHandler(mutual ? notingTheClient(handler) : handler)
           .listen(port, host)
           .toCompletionStage()
           .toCompletableFuture()
@@ -93,6 +101,21 @@ public final class TlsDirectory implements AutoCloseable {
     }
     users.add(server::updateSSLOptions);
     return server;
+  }
+
+  private Handler<HttpServerRequest> notingTheClient(Handler<HttpServerRequest> handler) {
+    return request -> {
+      try {
+        expiries.presented((X509Certificate) request.sslSession().getPeerCertificates()[0]);
+      } catch (SSLPeerUnverifiedException impossible) {
+        throw new IllegalStateException("the listener requires a certificate", impossible);
+      }
+      handler.handle(request);
+    };
+  }
+
+  public Expiries expiries() {
+    return expiries;
   }
 
   /**
@@ -125,6 +148,7 @@ public final class TlsDirectory implements AutoCloseable {
       }
       options = parse(pems);
       inForce = pems;
+      expiries.loaded(pems.certificate(), pems.authorities());
       trouble = null;
       for (Function<SSLOptions, Future<?>> user : users) {
         user.apply(options).onFailure(cause -> LOG.errorf(cause, "Cannot apply %s", directory));
@@ -141,7 +165,9 @@ public final class TlsDirectory implements AutoCloseable {
   }
 
   private Pems read() {
-    return new Pems(read("tls.crt"), read("tls.key"), mutual ? read("ca.crt") : null);
+    // Without mutual TLS it is the callers who trust ca.crt, so its expiry matters all the same.
+    boolean withAuthorities = mutual || Files.isReadable(directory.resolve("ca.crt"));
+    return new Pems(read("tls.crt"), read("tls.key"), withAuthorities ? read("ca.crt") : null);
   }
 
   private Buffer read(String name) {
@@ -161,14 +187,15 @@ public final class TlsDirectory implements AutoCloseable {
     String files = "tls.crt or tls.key";
     try {
       identity.getKeyManagerFactory(vertx);
-      if (pems.authorities() == null) {
+      if (!mutual) {
         // Of a key's chain this takes the first certificate alone, and no authority.
         TrustManagerFactory itself = TrustManagerFactory.getInstance("PKIX");
         itself.init(identity.loadKeyStore(vertx));
         parsed.setTrustOptions(TrustOptions.wrap(itself));
       } else {
         files = "ca.crt";
-        PemTrustOptions trust = new PemTrustOptions().addCertValue(pems.authorities());
+        PemTrustOptions trust =
+            new PemTrustOptions().addCertValue(requireNonNull(pems.authorities()));
         trust.getTrustManagerFactory(vertx);
         parsed.setTrustOptions(trust);
       }

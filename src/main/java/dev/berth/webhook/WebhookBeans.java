@@ -3,6 +3,7 @@ package dev.berth.webhook;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.berth.kube.Settings;
 import dev.berth.kube.translate.PodTranslator;
+import dev.berth.metrics.Metrics;
 import dev.berth.tls.TlsDirectory;
 import io.quarkus.runtime.StartupEvent;
 import io.quarkus.runtime.configuration.ConfigurationException;
@@ -27,15 +28,21 @@ class WebhookBeans {
   /** The API server takes objects of up to 3 MiB. */
   private static final int MOST_BYTES = 4 << 20;
 
-  void start(@Observes StartupEvent event, Vertx vertx, Settings settings, PodTranslator pods) {
+  void start(
+      @Observes StartupEvent event,
+      Vertx vertx,
+      Settings settings,
+      PodTranslator pods,
+      Metrics metrics) {
     try {
-      settings.webhook().ifPresent(webhook -> listen(webhook, vertx, pods));
+      settings.webhook().ifPresent(webhook -> listen(webhook, vertx, pods, metrics));
     } catch (IllegalArgumentException unusable) {
       throw new ConfigurationException("berth: " + unusable.getMessage());
     }
   }
 
-  private static void listen(Settings.Webhook webhook, Vertx vertx, PodTranslator pods) {
+  private static void listen(
+      Settings.Webhook webhook, Vertx vertx, PodTranslator pods, Metrics metrics) {
     PodMutation mutation =
         new PodMutation(pods.firstSchedulerName(), pods.excludedNamespaces(), webhook.gates());
     Router router = Router.router(vertx);
@@ -44,8 +51,9 @@ class WebhookBeans {
         .consumes("application/json")
         .handler(BodyHandler.create(false).setBodyLimit(MOST_BYTES))
         .handler(context -> serve(mutation, context));
-    new TlsDirectory(vertx, webhook.directory(), false)
-        .listen(webhook.host(), webhook.port(), router);
+    TlsDirectory files = new TlsDirectory(vertx, webhook.directory(), false);
+    files.listen(webhook.host(), webhook.port(), router);
+    metrics.listening(Metrics.Listener.WEBHOOK, files.expiries());
     LOG.infof("Serving the webhook over TLS on %s port %d", webhook.host(), webhook.port());
   }
 

@@ -102,6 +102,8 @@ class PrometheusIT {
     awaitValue(prometheus, "absent(ALERTS{alertname='BerthReclaimBlocked'})", 1);
     assertThat(selectorsOfTheRules())
         .isNotEmpty()
+        // This Berth has no certificates, so their series are there and are not numbers.
+        .map(it -> it.startsWith("berth_certificate_") ? "count(" + it + ")" : it)
         .allSatisfy(selector -> assertThat(prometheus.values(selector)).as(selector).isNotEmpty());
     assertThat(MonitoringFiles.dashboards()).hasSize(3);
     for (JsonNode dashboard : MonitoringFiles.dashboards()) {

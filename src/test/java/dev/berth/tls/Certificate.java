@@ -12,6 +12,8 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
+import java.security.cert.X509Certificate;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
@@ -26,6 +28,10 @@ public record Certificate(KeyStore store, String pem, String keyPem) {
   private static final String PASSWORD = "throwaway";
 
   public static Certificate forName(String name, Path scratch) {
+    return forName(name, scratch, 90);
+  }
+
+  public static Certificate forName(String name, Path scratch, int days) {
     try {
       Path file = Files.createTempDirectory(scratch, name).resolve("store.p12");
       Process keytool =
@@ -40,6 +46,8 @@ public record Certificate(KeyStore store, String pem, String keyPem) {
                   "CN=" + name,
                   "-ext",
                   "san=ip:127.0.0.1,dns:" + name,
+                  "-validity",
+                  Integer.toString(days),
                   "-keystore",
                   file.toString(),
                   "-storepass",
@@ -55,6 +63,14 @@ public record Certificate(KeyStore store, String pem, String keyPem) {
           encode("PRIVATE KEY", store.getKey(ALIAS, PASSWORD.toCharArray()).getEncoded()));
     } catch (IOException | GeneralSecurityException e) {
       throw new IllegalStateException("cannot make a certificate", e);
+    }
+  }
+
+  public Instant expiry() {
+    try {
+      return ((X509Certificate) store.getCertificate(ALIAS)).getNotAfter().toInstant();
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
     }
   }
 

@@ -15,7 +15,12 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import javax.net.ssl.SSLHandshakeException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -33,7 +38,7 @@ class TlsDirectoryTest {
   @BeforeAll
   static void issue(@TempDir Path scratch) {
     first = Certificate.forName("first.test", scratch);
-    second = Certificate.forName("second.test", scratch);
+    second = Certificate.forName("second.test", scratch, 5);
   }
 
   @AfterEach
@@ -87,6 +92,47 @@ class TlsDirectoryTest {
 
     assertThat(files.reload()).isFalse();
     assertThat(reaches(first.caller(first))).isTrue();
+  }
+
+  @Test
+  void expiriesAreThoseOfTheFilesInForceAndOfTheCallers() {
+    TlsDirectory files = listen(first.mount(volume, first, second), true);
+    assertThat(files.expiries().serving()).contains(first.expiry());
+    assertThat(files.expiries().authority()).contains(second.expiry());
+    assertThat(files.expiries().client()).isEmpty();
+
+    assertThat(reaches(first.caller(second))).isTrue();
+    assertThat(reaches(first.caller(first))).isTrue();
+    assertThat(files.expiries().client()).contains(second.expiry());
+
+    second.mount(volume, first);
+    files.reload();
+    assertThat(files.expiries().serving()).contains(second.expiry());
+    assertThat(files.expiries().authority()).contains(first.expiry());
+  }
+
+  @Test
+  void anAuthorityThatOnlyTheCallersNeedIsWatchedAndMayBeUnreadable() {
+    TlsDirectory files = listen(first.mount(volume, second), false);
+    assertThat(files.expiries().authority()).contains(second.expiry());
+
+    second.mount(volume);
+    files.reload();
+
+    assertThat(files.expiries().serving()).contains(second.expiry());
+    assertThat(files.expiries().authority()).isEmpty();
+  }
+
+  @Test
+  void aClientThatHasNotCalledForADayIsForgotten() throws GeneralSecurityException {
+    AtomicReference<Instant> now = new AtomicReference<>(Instant.EPOCH);
+    Expiries expiries = new Expiries(vertx, now::get);
+    expiries.presented((X509Certificate) first.store().getCertificate("key"));
+    assertThat(expiries.client()).isPresent();
+
+    now.set(Instant.EPOCH.plus(Duration.ofHours(25)));
+
+    assertThat(expiries.client()).isEmpty();
   }
 
   @Test

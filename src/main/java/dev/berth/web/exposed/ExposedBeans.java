@@ -7,6 +7,7 @@ import dev.berth.kube.Clients;
 import dev.berth.kube.Service;
 import dev.berth.kube.Settings;
 import dev.berth.kube.Settings.ApiTls;
+import dev.berth.metrics.Metrics;
 import dev.berth.tls.TlsDirectory;
 import dev.berth.web.Web;
 import dev.berth.web.api.ApiError;
@@ -50,15 +51,15 @@ class ExposedBeans {
     this.service = service;
   }
 
-  void start(@Observes StartupEvent event, Vertx vertx, Web web) {
+  void start(@Observes StartupEvent event, Vertx vertx, Web web, Metrics metrics) {
     try {
-      settings.apiTls().ifPresent(tls -> listen(tls, vertx, web));
+      settings.apiTls().ifPresent(tls -> listen(tls, vertx, web, metrics));
     } catch (IllegalArgumentException unusable) {
       throw new ConfigurationException("berth: " + unusable.getMessage());
     }
   }
 
-  private void listen(ApiTls tls, Vertx vertx, Web web) {
+  private void listen(ApiTls tls, Vertx vertx, Web web, Metrics metrics) {
     TlsDirectory files = new TlsDirectory(vertx, tls.directory(), false);
     KubernetesClient client = Clients.connect(Clients.configuration(), PATIENCE);
     ClusterQuestions cluster = new ClusterQuestions(client);
@@ -69,6 +70,7 @@ class ExposedBeans {
         .handler(new LeaderProxy(files, tls.port(), service::mayAct, () -> leaderAddress(cluster)));
     web.mountOn(router);
     files.listen(tls.host(), tls.port(), router);
+    metrics.listening(Metrics.Listener.API, files.expiries());
     LOG.infof("Serving the API over TLS on %s port %d", tls.host(), tls.port());
   }
 
