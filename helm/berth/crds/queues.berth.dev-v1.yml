@@ -793,8 +793,8 @@ spec:
                 description: "How many of its pods are bound to a node."
                 type: "integer"
               conditions:
-                description: "Ready, NamespaceConflict, Oversubscribed, BorrowingBlocked\
-                  \ and Drained."
+                description: "Ready, NamespaceConflict, Oversubscribed, BorrowingBlocked,\
+                  \ Drained and UnknownResource."
                 items:
                   properties:
                     lastTransitionTime:

@@ -7,6 +7,7 @@ import dev.berth.cli.text.Table;
 import dev.berth.cli.text.Text;
 import dev.berth.core.queue.Outline;
 import dev.berth.kube.config.Capacities;
+import dev.berth.kube.manifest.Manifest;
 import dev.berth.kube.proposal.TreeCheck;
 import java.io.PrintWriter;
 import java.time.Instant;
@@ -40,7 +41,11 @@ final class ValidateCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     Map<String, Long> units = capacityInUnits();
-    TreeCheck check = TreeCheck.ofWholeTree(files.read()).withBookings(units, Instant.now());
+    List<Manifest> manifests = files.read();
+    TreeCheck check =
+        TreeCheck.ofWholeTree(manifests)
+            .withSpelling(manifests, units.keySet())
+            .withBookings(units, Instant.now());
     List<Outline.Row> rows = Outline.of(check.inForce(), units);
     Map<String, List<Outline.Row>> partitions = Outline.ofPartitions(check.inForce());
     PrintWriter out = command.commandLine().getOut();

@@ -81,6 +81,38 @@ class ValidateCommandTest {
     assertThat(result.exitCode()).isEqualTo(1);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "max: {nvidia.com/gpus: 2} | max names nvidia.com/gpus | nvidia.com/gpu",
+        "guarantee: {nvidia.io/gpu: 2} | guarantee names nvidia.io/gpu | nvidia.com/gpu",
+        "max: {nvdia.com/GPU: 2} | max names nvdia.com/GPU | nvidia.com/gpu",
+        "limits: {largestPod: {hugepages-2M: 2Gi}} | limits.largestPod names hugepages-2M | hugepages-2Mi",
+        "partitions: [{name: p, max: {amd.com/gpus: 2}}] | partitions[0].max names amd.com/gpus | amd.com/gpu"
+      })
+  void aNearMissOfAResourceIsAProblem(String spec, String slip, String meant) throws IOException {
+    Cli result = Cli.run("validate", "-f", file("a " + spec));
+
+    assertThat(result.err())
+        .contains(
+            "queues.yaml:4: Queue a: " + slip + ", which is probably meant to be " + meant + ".");
+    assertThat(result.exitCode()).isEqualTo(1);
+  }
+
+  @Test
+  void otherResourcesPassAndTheCapacityHasTheLastWord() throws IOException {
+    String file =
+        file(
+            "a max: {example.com/fpgas: 1, nvidia.com/mig-1g.5gb: 1, nvidia.com/vgpu: 1, hugepages-32Mi: 1Gi}");
+    Cli.run("validate", "-f", file).output();
+    assertThat(Cli.run("validate", "-f", file, "--capacity=example.com/fpga=4").err())
+        .contains("meant to be example.com/fpga.");
+
+    Cli.run("validate", "-f", file("a max: {nvidia.com/gpus: 2}"), "--capacity=nvidia.com/gpus=4")
+        .output();
+  }
+
   @Test
   void aMappingToAMissingQueueIsNoted() throws IOException {
     Path file = Path.of(file(TREE));

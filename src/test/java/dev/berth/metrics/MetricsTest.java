@@ -69,6 +69,7 @@ class MetricsTest {
         0,
         Map.of(),
         List.of(),
+        List.of(),
         false,
         place);
   }
@@ -112,6 +113,7 @@ class MetricsTest {
             0,
             0,
             Map.of(),
+            List.of(),
             List.of(),
             false,
             QueueReport.Place.LEAF_UNDER_ROOT);

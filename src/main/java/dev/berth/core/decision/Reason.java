@@ -8,6 +8,7 @@ public enum Reason {
   // Left out of the rank: it could not start on an empty cluster.
   INVALID_ANNOTATION("InvalidAnnotation", "an annotation or label is invalid"),
   UNKNOWN_QUEUE("UnknownQueue", "its queue does not exist"),
+  QUEUE_INVALID("QueueInvalid", "its Queue is invalid"),
   QUEUE_FORBIDDEN("QueueForbidden", "its namespace may not submit to the queue it names"),
   QUEUE_IS_PARENT("QueueIsParent", "its queue has queues under it, and only a leaf holds pods"),
   QUEUE_STOPPED("QueueStopped", "its queue is stopped, and starts no new workload"),
@@ -23,6 +24,8 @@ public enum Reason {
   VOLUME_CLAIM("VolumeClaim", "a volume claim is missing or cannot be used"),
   MEMBERS_DISAGREE("MembersDisagree", "the pods of its gang disagree"),
   GROUP_UNSEEN("GroupUnseen", "Berth has not yet seen the PodGroup or owner that gives its size"),
+  GROUP_UNREADABLE(
+      "GroupUnreadable", "Berth cannot read the PodGroup or owner that gives its size"),
   GANG_INCOMPLETE("GangIncomplete", "not all pods of its gang exist yet"),
   NO_MATCHING_NODE("NoMatchingNode", "no schedulable node matches its constraints"),
   TOO_BIG("TooBig", "it would not fit even on an empty cluster"),
@@ -105,6 +108,7 @@ public enum Reason {
   /** Whether the pod's queue is what turns it away. */
   boolean isOfTheQueue() {
     return this == UNKNOWN_QUEUE
+        || this == QUEUE_INVALID
         || this == QUEUE_FORBIDDEN
         || this == QUEUE_IS_PARENT
         || this == QUEUE_STOPPED

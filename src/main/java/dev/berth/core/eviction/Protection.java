@@ -10,6 +10,8 @@ public enum Protection {
   ENTITLED("Entitled", "their queue's guarantee covers them"),
   NOT_BORROWING("NotBorrowing", "their queue, or one above it, is not borrowing"),
   OTHER_PARTITION("OtherPartition", "they run in another partition"),
+  GROUP_UNREADABLE(
+      "GroupUnreadable", "they may be a gang, and Berth cannot read the object that would say so"),
   TOO_YOUNG("MinRuntime", "they have not run for minRuntime, and it would be borrowing"),
   FAIR_SHARE("FairShare", "taking them would not make the borrowing of the two queues fairer"),
   BUDGET("Budget", "a PodDisruptionBudget allows no disruption");

@@ -92,13 +92,17 @@ final class VictimRules {
 
   /** Whether the running unit could be the first victim. */
   boolean isCandidate(Unit unit) {
-    if (!limits.allow(asker, unit)) {
+    if (!limits.allow(asker, unit) || isOfUnreadableGroup(unit)) {
       return false;
     }
     if (overruns(unit)) {
       return protectionOf(unit) == null;
     }
     return ranksBelow(unit) && isExposed(unit) && (!askerBorrows || isMature(unit));
+  }
+
+  private static boolean isOfUnreadableGroup(Unit unit) {
+    return unit.anyPod(pod -> pod.membership().unreadable() != null);
   }
 
   /** Most units of a queue are alike in all that this depends on, and one answer does for them. */
@@ -131,6 +135,9 @@ final class VictimRules {
 
   /** What keeps the running unit from being the first victim. */
   @Nullable Protection protectionOf(Unit unit) {
+    if (isOfUnreadableGroup(unit)) {
+      return Protection.GROUP_UNREADABLE;
+    }
     if (overruns(unit)) {
       rememberUsage(unit);
       return null;

@@ -91,8 +91,9 @@ public final class WaitGrounds {
 
   private Finding find(Function<Unit, Refusal> refusals) {
     return switch (refusal.reason()) {
-      case INVALID_ANNOTATION -> problem("Correct or remove the annotation.");
+      case INVALID_ANNOTATION -> problem("Correct or remove the annotation or label.");
       case UNKNOWN_QUEUE -> problem("Create that Queue, or correct or remove the label.");
+      case QUEUE_INVALID -> problem("Correct that Queue, or delete it.");
       case QUEUE_STOPPED ->
           problem(
               "Set that Queue's state to Running, restore its parent if that is gone, or use another queue.");
@@ -131,6 +132,8 @@ public final class WaitGrounds {
       case MEMBERS_DISAGREE -> problem("Give every pod of the gang the same value.");
       case GROUP_UNSEEN ->
           problem("Create that object, or wait: without it the pod is soon planned as no gang.");
+      case GROUP_UNREADABLE ->
+          problem("Ask the cluster's operator: Berth's log has the error, after \"Cannot watch\".");
       case GANG_INCOMPLETE -> Gangs.incomplete(unit.workload(), refusal);
       case NO_MATCHING_NODE, TOO_BIG -> onEmptyCluster();
       case ABOVE_MAXIMUM -> Maximums.above(ask, refusal);

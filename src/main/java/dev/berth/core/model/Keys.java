@@ -33,6 +33,9 @@ public final class Keys {
   /** Berth notes here that it refused to make a running borrower not evictable. */
   public static final String STAYS_EVICTABLE = PREFIX + "stays-evictable";
 
+  /** Berth notes here that it reads the pod's keys as labels and as annotations alike. */
+  public static final String EITHER_PLACE = PREFIX + "either-place";
+
   /** The scheduling gate that Berth lifts once its queue's limits admit the pod. */
   public static final String GATE = PREFIX + "queue-limits";
 

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  * A pod.
  *
  * @param managed whether Berth serves its scheduler name and namespace
- * @param annotations only those under {@link Keys#PREFIX}, without {@link Keys#WAKE}, and {@link
- *     Frameworks#ANNOTATIONS}
+ * @param annotations only those under {@link Keys#PREFIX} and near misses of them, without {@link
+ *     Keys#WAKE}, and {@link Frameworks#ANNOTATIONS}
  */
 public record PodInfo(
     PodRef ref,

@@ -70,6 +70,9 @@ final class Admission {
 
   /** Started at once, the first pods of a gang could run without the rest. */
   private @Nullable Refusal unseenGroupOf(Pod pod) {
+    if (pod.membership().unreadable() != null) {
+      return pod.membership().unreadable();
+    }
     WorkloadKey group = pod.membership().unseen();
     Instant until = pod.info().createdAt().plus(WAIT_FOR_GROUP);
     if (group == null || !world.now().isBefore(until)) {

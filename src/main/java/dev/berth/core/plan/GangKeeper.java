@@ -39,7 +39,10 @@ final class GangKeeper {
     broken.addAll(evictor.takeStruckGangs());
     for (Workload workload : changed) {
       Unit gang = workload.gang();
-      if (gang != null && gang.anyPod(Pod::isBound) && gang.anyPod(Pod::isWaiting)) {
+      if (gang != null
+          && gang.anyPod(Pod::isBound)
+          && gang.anyPod(Pod::isWaiting)
+          && !gang.anyPod(pod -> pod.membership().unreadable() != null)) {
         partialSince.putIfAbsent(workload, world.now());
       } else {
         partialSince.remove(workload);

@@ -43,7 +43,7 @@ final class Intake {
 
   void put(PodInfo seen) {
     Pod known = world.state().pod(seen.ref().uid());
-    PodInfo pinned = pins.checked(seen, known);
+    PodInfo pinned = pins.checked(EitherPlaceNotes.checked(seen, known, world.outbox()), known);
     PodInfo landed = moves.asLanded(pinned, known);
     if (landed != null) {
       take(landed, known);

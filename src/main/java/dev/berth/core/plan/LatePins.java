@@ -3,10 +3,12 @@ package dev.berth.core.plan;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.PodKeys;
 import dev.berth.core.queue.QueueOptions;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.PodOptions;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +27,7 @@ final class LatePins {
   /** The pod as it is to be planned. */
   PodInfo checked(PodInfo seen, @Nullable Pod known) {
     if (seen.annotations().containsKey(Keys.STAYS_EVICTABLE)) {
-      return seen.withAnnotation(Keys.EVICTABLE, "true");
+      return PodKeys.with(seen, Keys.EVICTABLE, "true");
     }
     if (known == null || !gainsPin(seen, known) || isEntitled(known)) {
       return seen;
@@ -36,19 +38,20 @@ final class LatePins {
         "It stays evictable, since the guarantee of queue %s does not cover it"
             .formatted(known.account().name()));
     world.outbox().act(new Action.Note(seen.ref(), Keys.STAYS_EVICTABLE, "true"));
-    return seen.withAnnotation(Keys.EVICTABLE, "true");
+    return PodKeys.with(seen, Keys.EVICTABLE, "true");
   }
 
   private boolean gainsPin(PodInfo seen, Pod known) {
     if (!seen.managed()
         || !seen.status().isLive()
         || !known.hasUnit()
-        || seen.annotations().equals(known.info().annotations())
+        || Objects.equals(
+            PodKeys.valueOf(seen, Keys.EVICTABLE), PodKeys.valueOf(known.info(), Keys.EVICTABLE))
         || (seen.status().node() == null && !known.hasReached(Hold.Stage.PASSED))) {
       return false;
     }
     QueueOptions options = world.queues().of(known.account()).options();
-    return options.pins(PodOptions.parse(seen.annotations()).evictable())
+    return options.pins(PodOptions.parse(PodKeys.optionsOf(seen)).evictable())
         && !options.pins(known.options().evictable());
   }
 

@@ -4,6 +4,7 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.PodKeys;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.state.Account;
@@ -234,10 +235,10 @@ final class Moves {
   }
 
   private static String labelOf(PodInfo pod) {
-    return pod.labels().getOrDefault(Keys.QUEUE, "");
+    return PodKeys.nameIn(pod, Keys.QUEUE);
   }
 
   private static PodInfo labelled(PodInfo pod, String queue) {
-    return pod.withLabel(Keys.QUEUE, queue.isEmpty() ? null : queue);
+    return PodKeys.with(pod, Keys.QUEUE, queue.isEmpty() ? null : queue);
   }
 }

@@ -15,8 +15,10 @@ import dev.berth.core.model.PodRef;
 import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.ScaleDownMarks;
+import dev.berth.core.model.UnreadableKind;
 import dev.berth.core.queue.AccessSurvey;
 import dev.berth.core.queue.DeadMappings;
+import dev.berth.core.queue.InvalidQueues;
 import dev.berth.core.queue.PartitionReport;
 import dev.berth.core.queue.PartitionTree;
 import dev.berth.core.queue.Queue;
@@ -154,6 +156,19 @@ public final class Planner {
     state.removeController(namespace, kind, name);
   }
 
+  /**
+   * Until it is removed, the pods that take their gang's size from the kind are left as they are.
+   */
+  public void putUnreadableKind(UnreadableKind kind) {
+    facts.keep(kind, Planner::putUnreadableKind, kind.resource());
+    state.putUnreadableKind(kind);
+  }
+
+  public void removeUnreadableKind(String resource) {
+    facts.drop(UnreadableKind.class, resource);
+    state.removeUnreadableKind(resource);
+  }
+
   public void putBudget(BudgetInfo budget) {
     facts.keep(budget, Planner::putBudget, budget.namespace(), budget.name());
     state.budgets().put(budget);
@@ -196,6 +211,11 @@ public final class Planner {
   public void removeQueue(String name) {
     facts.drop(QueueSpec.class, name);
     queues.remove(name);
+  }
+
+  public void setInvalidQueues(InvalidQueues invalid) {
+    facts.keep(invalid, Planner::setInvalidQueues);
+    queues.setInvalid(invalid);
   }
 
   public void putPartition(PartitionSpec partition) {

@@ -5,6 +5,7 @@ import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Mappings;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodRef;
+import dev.berth.core.queue.InvalidQueues;
 import dev.berth.core.queue.NamespaceLeaves;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueSpec;
@@ -95,6 +96,12 @@ final class QueueChanges {
 
   void setMappings(Mappings mappings) {
     if (world.queues().access().setMappings(mappings)) {
+      reassignWhere(namespace -> true);
+    }
+  }
+
+  void setInvalid(InvalidQueues invalid) {
+    if (world.queues().access().setInvalid(invalid)) {
       reassignWhere(namespace -> true);
     }
   }

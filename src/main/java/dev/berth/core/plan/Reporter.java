@@ -42,6 +42,7 @@ final class Reporter {
       Set.of(
           Reason.INVALID_ANNOTATION,
           Reason.UNKNOWN_QUEUE,
+          Reason.QUEUE_INVALID,
           Reason.QUEUE_FORBIDDEN,
           Reason.QUEUE_IS_PARENT,
           Reason.UNKNOWN_PARTITION,

@@ -2,6 +2,7 @@ package dev.berth.core.plan;
 
 import dev.berth.core.model.EvictionTimes;
 import dev.berth.core.model.Keys;
+import dev.berth.core.model.PodKeys;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.Bookings;
 import dev.berth.core.queue.Bookings.Booking;
@@ -88,7 +89,7 @@ final class Reservations {
   private void reassignLabelledPods() {
     toReassign = false;
     world.state().pods().stream()
-        .filter(pod -> pod.info().labels().containsKey(Keys.RESERVATION))
+        .filter(pod -> PodKeys.valueOf(pod.info(), Keys.RESERVATION) != null)
         .map(pod -> pod.ref().namespace())
         .distinct()
         .toList()

@@ -43,6 +43,7 @@ public final class Access {
   private final Map<String, String> namespaceByLeaf = new HashMap<>();
   private final Set<String> refused = new HashSet<>();
   private Mappings mappings = Mappings.NONE;
+  private @Nullable InvalidClaims invalid;
 
   Access(Map<String, Queue> byName) {
     this.byName = byName;
@@ -53,6 +54,18 @@ public final class Access {
     boolean changed = !newMappings.equals(mappings);
     mappings = newMappings;
     return changed;
+  }
+
+  /** Returns whether they changed. */
+  public boolean setInvalid(InvalidQueues queues) {
+    boolean changed = !queues.equals(invalid == null ? InvalidQueues.NONE : invalid.queues());
+    invalid = queues.all().isEmpty() ? null : new InvalidClaims(this, queues);
+    return changed;
+  }
+
+  /** Null while every Queue is valid. */
+  @Nullable InvalidClaims invalid() {
+    return invalid;
   }
 
   /** Takes null for a namespace that is gone. Returns whether anything changed. */
@@ -151,20 +164,22 @@ public final class Access {
     return new Pass(namespace, serviceAccount, home == null ? defaultQueue() : home, false);
   }
 
-  private @Nullable Queue ownQueueOf(String namespace) {
+  @Nullable Queue ownQueueOf(String namespace) {
     Queue leaf = queue(leafOf(namespace));
     return leaf == null ? keeperOf(namespace) : leaf;
   }
 
-  private @Nullable Queue leaf(@Nullable String name) {
+  @Nullable Queue leaf(@Nullable String name) {
     Queue queue = queue(name);
     return queue != null && queue.takesPods() ? queue : null;
   }
 
   boolean opens(Pass pass, Queue queue) {
-    if (queue.equals(pass.home())) {
-      return true;
-    }
+    return queue.equals(pass.home()) || invites(pass, queue);
+  }
+
+  /** Whether it could ask for the queue if its home were another. */
+  boolean invites(Pass pass, Queue queue) {
     Map<String, String> its = labels.get(pass.namespace());
     return !pass.forced()
         && (queue.equals(ownQueueOf(pass.namespace()))
@@ -187,7 +202,7 @@ public final class Access {
   }
 
   /** Its own and its ancestors'. A namespace's leaf inherits none, or neighbours could use it. */
-  private List<Submitters> submittersOf(Queue queue) {
+  List<Submitters> submittersOf(Queue queue) {
     List<Submitters> all = new ArrayList<>();
     if (ownerOf(queue.name()) == null) {
       for (Queue level = queue; level != null; level = level.parent) {

@@ -7,6 +7,7 @@ import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.PodKeys;
 import dev.berth.core.state.Assignment;
 import dev.berth.core.state.Partition;
 import java.util.List;
@@ -31,26 +32,27 @@ public final class Assigner implements Assignment.Rule {
     Access.Pass pass = access.passOf(pod.ref().namespace(), pod.spec().serviceAccount());
     Queue queue = pass.home();
     Refusal problem = null;
-    String asked = pod.labels().getOrDefault(Keys.QUEUE, "");
+    String asked = PodKeys.nameIn(pod, Keys.QUEUE);
+    List<String> choices = List.of(asked);
     if (asked.isEmpty()) {
-      Queue booked = bookings.queueOf(pod.labels().get(Keys.RESERVATION));
-      queue =
-          booked != null && (pod.ref().isStandIn() || access.opens(pass, booked))
-              ? booked
-              : firstOpen(foreignQueues, pass);
+      Queue booked = bookings.queueOf(PodKeys.valueOf(pod, Keys.RESERVATION));
+      boolean isBooked = booked != null && (pod.ref().isStandIn() || access.opens(pass, booked));
+      queue = booked != null && isBooked ? booked : firstOpen(foreignQueues, pass);
+      choices = isBooked ? List.of(queue.name()) : foreignQueues;
     } else if (!pass.forced()) {
       Queue named = access.queue(asked);
       if (named == null) {
         // A running pod whose queue is gone must not use up the guarantee of its namespace's.
         queue = pod.status().node() == null ? queue : access.defaultQueue();
-        problem =
-            new Refusal(
-                Reason.UNKNOWN_QUEUE, "the label %s names \"%s\"".formatted(Keys.QUEUE, asked));
+        problem = absenceOf(asked, pod);
       } else if (access.opens(pass, named)) {
         queue = named;
       } else {
         problem = new Refusal(Reason.QUEUE_FORBIDDEN, access.whyClosed(pass, named));
       }
+    }
+    if (problem == null) {
+      problem = waitForInvalidQueue(pod, pass, choices, queue);
     }
     if (problem != null) {
       access.noteRefusalIn(pass.namespace());
@@ -66,6 +68,28 @@ public final class Assigner implements Assignment.Rule {
             ? own
             : Math.min(askedPriority, Objects.requireNonNullElse(queue.maxPriority(), own));
     return new Assignment(queue.account(), priority, options.usualPlacement(), problem);
+  }
+
+  private Refusal absenceOf(String queue, PodInfo pod) {
+    InvalidClaims claims = access.invalid();
+    InvalidQueue invalid = claims == null ? null : claims.named(queue);
+    return invalid != null
+        ? invalid.refusal()
+        : new Refusal(
+            Reason.UNKNOWN_QUEUE,
+            "the %s %s names \"%s\""
+                .formatted(PodKeys.placeOf(pod, Keys.QUEUE), Keys.QUEUE, queue));
+  }
+
+  /** A pod that runs stays where it is, as if the invalid Queue were not there. */
+  private @Nullable Refusal waitForInvalidQueue(
+      PodInfo pod, Access.Pass pass, List<String> choices, Queue given) {
+    InvalidClaims claims = access.invalid();
+    InvalidQueue invalid =
+        claims == null || pod.status().node() != null || pod.ref().isStandIn()
+            ? null
+            : claims.on(pass, choices, given);
+    return invalid == null ? null : invalid.refusal();
   }
 
   /** A bound pod is charged where its node is, unless it is a guest there. */
@@ -106,11 +130,11 @@ public final class Assigner implements Assignment.Rule {
 
   /** Bookings are all in the default partition. */
   private static String partitionAskedBy(PodInfo pod, Queue queue) {
-    String named = pod.labels().getOrDefault(Keys.PARTITION, "");
+    String named = PodKeys.nameIn(pod, Keys.PARTITION);
     if (!named.isEmpty()) {
       return named;
     }
-    return pod.labels().getOrDefault(Keys.RESERVATION, "").isEmpty()
+    return PodKeys.nameIn(pod, Keys.RESERVATION).isEmpty()
         ? queue.defaultPartition()
         : PartitionSpec.DEFAULT;
   }

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param lostNamespaces for each namespace that it lists in vain, the older queue that keeps it
  * @param oversubscribed for each resource that it is guaranteed and whose guarantees add up to more
  *     than the capacity, a sentence with the figures
+ * @param unoffered a sentence for each place where it names a resource that no node offers
  * @param borrowingBlocked whether its budgets block a reclaim, so that it may borrow no more
  */
 public record QueueReport(
@@ -31,6 +32,7 @@ public record QueueReport(
     int entitledWaitingPods,
     Map<String, String> lostNamespaces,
     List<String> oversubscribed,
+    List<String> unoffered,
     boolean borrowingBlocked,
     Place place) {
   /** Turns reports by partition into each queue's reports, by partition in name order. */

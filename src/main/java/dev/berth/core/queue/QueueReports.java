@@ -6,6 +6,7 @@ import dev.berth.core.state.Account;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 
@@ -51,6 +52,17 @@ public final class QueueReports {
         + queue.children.stream().mapToInt(this::entitledWaitingUnder).sum();
   }
 
+  /** A cluster with no nodes tells nothing, and a template's leaves would only repeat its slip. */
+  private List<String> unofferedIn(Queue queue) {
+    Set<String> offered = queues.offered();
+    return offered.isEmpty() || queues.access().ownerOf(queue.name()) != null
+        ? List.of()
+        : NamedResource.in(queue.spec).stream()
+            .filter(named -> !offered.contains(named.resource()))
+            .map(named -> named.notAmong(offered))
+            .toList();
+  }
+
   private QueueReport report(PartitionTree tree, Queue queue, List<String> oversubscribed) {
     Map<String, Long> guarantee = new TreeMap<>();
     tree.covered().forEach(resource -> guarantee.put(resource, queue.guarantee.get(resource)));
@@ -75,6 +87,7 @@ public final class QueueReports {
         counted.stream().mapToInt(this::entitledWaitingUnder).sum(),
         lost,
         oversubscribed,
+        account.isInDefaultPartition() ? unofferedIn(queue) : List.of(),
         borrowingBlocked.test(account),
         QueueReport.Place.of(queue));
   }

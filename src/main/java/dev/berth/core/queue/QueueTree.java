@@ -13,10 +13,12 @@ import dev.berth.core.state.Unit;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -44,6 +46,7 @@ public final class QueueTree {
   private final Access access = new Access(byName);
 
   private final Bookings bookings = new Bookings(this);
+  private Set<String> offered = Set.of();
   private long sharesVersion;
 
   public QueueTree() {
@@ -182,6 +185,10 @@ public final class QueueTree {
 
   /** Brings the shares up to date with the queues and the nodes. Returns whether any changed. */
   public boolean resolve(Topology topology, boolean nodesChanged) {
+    if (nodesChanged) {
+      offered = new HashSet<>();
+      topology.nodes().forEach(node -> offered.addAll(node.info().allocatable().names()));
+    }
     boolean changed = false;
     for (PartitionTree tree : partitions()) {
       changed |=
@@ -189,6 +196,11 @@ public final class QueueTree {
     }
     sharesVersion += changed ? 1 : 0;
     return changed;
+  }
+
+  /** The resources that any node has, be it cordoned or not ready. */
+  Set<String> offered() {
+    return offered;
   }
 
   /** The times that shield the pod. A pod outside every queue has the policy's. */

@@ -10,6 +10,7 @@ import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.Terms;
+import dev.berth.core.model.UnreadableKind;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -33,6 +34,7 @@ public final class ClusterState {
   private final Units units = new Units(ledger, changes);
   private final Map<String, Pod> pods = new LinkedHashMap<>();
   private final Map<List<String>, ClaimInfo> claims = new HashMap<>();
+  private final Map<String, UnreadableKind> unreadableKinds = new TreeMap<>();
   private final Assignment.Rule queues;
   private Policy policy = Policy.DEFAULT;
 
@@ -249,7 +251,8 @@ public final class ClusterState {
 
   /** Where a managed pod belongs, by what is known now. */
   public Membership membershipOf(PodInfo info) {
-    return new Recognition(info, policy.frameworks(), workloads::termsOf).read();
+    return new Recognition(info, policy.frameworks(), workloads::termsOf)
+        .read(unreadableKinds.values());
   }
 
   private void recogniseAgain(Collection<Pod> some) {
@@ -406,6 +409,26 @@ public final class ClusterState {
   /** Whether pods are read differently with such an object than without it. */
   private static boolean matters(String kind, Terms terms) {
     return Frameworks.hasObjects(kind) || !terms.equals(Terms.NONE);
+  }
+
+  public void putUnreadableKind(UnreadableKind kind) {
+    if (!kind.equals(unreadableKinds.put(kind.resource(), kind))) {
+      recogniseAgainPodsOf(kind.kind());
+    }
+  }
+
+  public void removeUnreadableKind(String resource) {
+    UnreadableKind former = unreadableKinds.remove(resource);
+    if (former != null) {
+      recogniseAgainPodsOf(former.kind());
+    }
+  }
+
+  private void recogniseAgainPodsOf(String kind) {
+    recogniseAgain(
+        pods.values().stream()
+            .filter(pod -> pod.membership != null && pod.membership.hasSourceOf(kind))
+            .toList());
   }
 
   public void putClaim(ClaimInfo claim) {

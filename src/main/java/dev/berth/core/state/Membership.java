@@ -1,9 +1,10 @@
 package dev.berth.core.state;
 
 import dev.berth.core.decision.Refusal;
+import dev.berth.core.model.KeySlips;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
-import java.util.HashMap;
+import dev.berth.core.model.PodKeys;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param createsWorkers whether it is a driver outside any gang, whose workers need it to run first
  * @param sources its controller, and each other object whose terms count for it
  * @param unseen an object that may yet make it a gang, and that the watch has not shown
+ * @param unreadable set while Berth cannot read the kind of object that gives its gang's size. It
+ *     then neither starts nor is evicted, since either could split a gang
  */
 public record Membership(
     WorkloadKey workload,
@@ -24,7 +27,8 @@ public record Membership(
     boolean isDriver,
     boolean createsWorkers,
     List<WorkloadKey> sources,
-    @Nullable WorkloadKey unseen) {
+    @Nullable WorkloadKey unseen,
+    @Nullable Refusal unreadable) {
   /**
    * A gang's size, which may not be a number.
    *
@@ -37,20 +41,24 @@ public record Membership(
     return size == null ? Keys.MIN_PODS : size.source();
   }
 
+  boolean hasSourceOf(String kind) {
+    return sources.stream().anyMatch(source -> source.kind().equals(kind));
+  }
+
   PodOptions optionsOf(PodInfo pod) {
-    if (size == null && pod.annotations().isEmpty()) {
-      return PodOptions.parse(Map.of());
-    }
-    Map<String, String> own = new HashMap<>(pod.annotations());
-    own.keySet().removeIf(key -> !key.startsWith(Keys.PREFIX) || key.equals(Keys.MIN_PODS));
+    Map<String, String> own = PodKeys.optionsOf(pod);
+    KeySlips slips = KeySlips.of(pod);
+    slips.nearMisses().forEach(own::remove);
+    own.remove(Keys.MIN_PODS);
     if (size != null) {
       own.put(Keys.MIN_PODS, size.text());
     }
-    return PodOptions.parse(own);
+    return PodOptions.parse(own, slips.problems());
   }
 
   /** Any size is checked as {@code min-pods}, but its owner knows it by the key they wrote. */
   Refusal underItsOwnKey(Refusal invalid) {
-    return new Refusal(invalid.reason(), invalid.detail().replace(Keys.MIN_PODS, sizeSource()));
+    return new Refusal(
+        invalid.reason(), invalid.detail().replace(Keys.MIN_PODS + " is ", sizeSource() + " is "));
   }
 }

@@ -19,9 +19,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pod's {@code berth.dev} annotations. An invalid one reads as absent, and sets {@code problem}.
+ * A pod's {@code berth.dev} options. An invalid one reads as absent, and sets {@code problem}.
  *
- * @param unknown annotations that Berth does not know, which are likely misspelt
+ * @param unknown annotations that Berth does not know, and that are no near miss of one it does
  */
 public record PodOptions(
     @Nullable Integer minPods,
@@ -43,18 +43,24 @@ public record PodOptions(
   private static final int MOST_PODS = 150_000;
 
   private static final int LONGEST_QUOTE = 64;
-  private static final PodOptions NONE = new Reader(Map.of()).read();
+  private static final PodOptions NONE = new Reader(Map.of(), List.of()).read();
 
   public static PodOptions parse(Map<String, String> annotations) {
-    return annotations.isEmpty() ? NONE : new Reader(annotations).read();
+    return parse(annotations, List.of());
+  }
+
+  /** {@code slips} are the problems of its keys, as against those of their values. */
+  static PodOptions parse(Map<String, String> options, List<String> slips) {
+    return options.isEmpty() && slips.isEmpty() ? NONE : new Reader(options, slips).read();
   }
 
   private static final class Reader {
     private final SortedMap<String, String> unread;
     private final List<String> problems = new ArrayList<>();
 
-    Reader(Map<String, String> annotations) {
-      unread = new TreeMap<>(annotations);
+    Reader(Map<String, String> options, List<String> slips) {
+      unread = new TreeMap<>(options);
+      problems.addAll(slips);
     }
 
     PodOptions read() {

@@ -2,6 +2,7 @@ package dev.berth.core.state;
 
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.PodKeys;
 import dev.berth.core.model.Resources;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +19,7 @@ public interface Rankable {
 
   /** The reservation that its label names. */
   default @Nullable String reservation() {
-    String name = oldestPod().labels().get(Keys.RESERVATION);
+    String name = PodKeys.valueOf(oldestPod(), Keys.RESERVATION);
     return name == null || name.isEmpty() ? null : name;
   }
 

@@ -1,12 +1,17 @@
 package dev.berth.core.state;
 
+import dev.berth.core.decision.Reason;
+import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Framework;
 import dev.berth.core.model.Frameworks;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.PodKeys;
 import dev.berth.core.model.Terms;
+import dev.berth.core.model.UnreadableKind;
 import dev.berth.core.state.Membership.Size;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -40,7 +45,7 @@ final class Recognition {
     driver = operator == null ? null : operator.row().driver();
   }
 
-  Membership read() {
+  Membership read(Collection<UnreadableKind> unreadableKinds) {
     List<WorkloadKey> sources = new ArrayList<>(1);
     for (WorkloadKey source :
         new WorkloadKey[] {objectOf(scheduler), objectOf(operator), controller}) {
@@ -58,7 +63,7 @@ final class Recognition {
       size = group == null ? null : sizeOf(group);
       size = startable(size == null && group == null ? sizeIn(controller) : size, isDriver);
     }
-    String minPods = pod.annotations().get(Keys.MIN_PODS);
+    String minPods = PodKeys.valueOf(pod, Keys.MIN_PODS);
     if (minPods != null && !(isDriver && starts(Framework.Start.CREATES_WORKERS))) {
       size = new Size(Keys.MIN_PODS, minPods);
     }
@@ -70,7 +75,8 @@ final class Recognition {
         isDriver,
         isDriver && size == null && createsWorkers(),
         List.copyOf(sources),
-        settled ? null : unseen());
+        settled ? null : unseen(),
+        settled ? null : unreadable(sources, unreadableKinds));
   }
 
   /** A launcher, or the leader of a fixed group, is left out: its workers come without it. */
@@ -86,6 +92,21 @@ final class Recognition {
           && Frameworks.hasObjects(object.kind())
           && seenTerms.apply(object) == null) {
         return object;
+      }
+    }
+    return null;
+  }
+
+  /** An object that was seen before may have been resized or replaced since. */
+  private static @Nullable Refusal unreadable(
+      List<WorkloadKey> sources, Collection<UnreadableKind> kinds) {
+    for (UnreadableKind unreadable : kinds) {
+      for (WorkloadKey source : sources) {
+        if (source.kind().equals(unreadable.kind())) {
+          return new Refusal(
+              Reason.GROUP_UNREADABLE,
+              "%s %s, since %s".formatted(source.kind(), source.name(), unreadable.cause()));
+        }
       }
     }
     return null;

@@ -7,6 +7,7 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.decision.Step;
 import dev.berth.core.model.Keys;
+import dev.berth.core.model.PodKeys;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -140,7 +141,9 @@ record Roster(
     Map<String, Function<Pod, String>> terms = new LinkedHashMap<>();
     terms.put(pod.membership().sizeSource(), each -> String.valueOf(each.options.minPods()));
     terms.put("the queue", each -> each.assignment().account().name());
-    terms.put(Keys.RESERVATION, each -> each.info.labels().getOrDefault(Keys.RESERVATION, "unset"));
+    terms.put(
+        Keys.RESERVATION,
+        each -> Objects.toString(PodKeys.valueOf(each.info, Keys.RESERVATION), "unset"));
     terms.put("the partition", each -> each.assignment().account().partition());
     terms.put(Keys.WITHIN, each -> Objects.toString(each.options.within(), "unset"));
     return terms.entrySet().stream()

@@ -3,6 +3,7 @@ package dev.berth.core.state;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Owner;
 import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.PodKeys;
 import java.util.Comparator;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +30,7 @@ public record WorkloadKey(String namespace, String kind, String name, String uid
 
   static WorkloadKey of(PodInfo pod) {
     String namespace = pod.ref().namespace();
-    String label = pod.labels().get(Keys.WORKLOAD);
+    String label = PodKeys.valueOf(pod, Keys.WORKLOAD);
     if (label != null && !label.isEmpty()) {
       return new WorkloadKey(namespace, LABEL, label, "");
     }

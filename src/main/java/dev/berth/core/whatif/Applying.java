@@ -14,6 +14,7 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodSpec;
 import dev.berth.core.plan.PlannerCopy;
+import dev.berth.core.queue.InvalidQueues;
 import dev.berth.core.queue.QueueSpec;
 import dev.berth.core.queue.ReservationSpec;
 import java.time.Instant;
@@ -48,10 +49,13 @@ final class Applying {
   Map<Submission.Id, Change> apply(Proposal proposal) {
     Map<String, Instant> ages =
         copy.all(QueueSpec.class).collect(toMap(QueueSpec::name, QueueSpec::createdAt));
+    InvalidQueues invalid = copy.all(InvalidQueues.class).findFirst().orElse(InvalidQueues.NONE);
     for (QueueSpec queue : proposal.queues()) {
       Instant createdAt = ages.getOrDefault(queue.name(), rehearsal.timestamp());
       rehearsal.planner().putQueue(queue.withCreatedAt(createdAt));
+      invalid = invalid.without(queue.name());
     }
+    rehearsal.planner().setInvalidQueues(invalid);
     applyPartitions(proposal.partitions());
     applyReservations(proposal.reservations());
     if (proposal.policy() != null) {
@@ -210,7 +214,10 @@ final class Applying {
         && has.constraints().nodeSelectors().equals(wants.constraints().nodeSelectors())
         && has.constraints().tolerations().containsAll(wants.constraints().tolerations())
         && outlineOfPeerRules(has.constraints()).equals(outlineOfPeerRules(wants.constraints()))
-        && present.annotations().equals(planned.annotations())
+        && present
+            .withAnnotation(Keys.EITHER_PLACE, null)
+            .annotations()
+            .equals(planned.annotations())
         && Stream.concat(present.labels().keySet().stream(), planned.labels().keySet().stream())
             .filter(key -> key.startsWith(Keys.PREFIX))
             .allMatch(key -> Objects.equals(present.labels().get(key), planned.labels().get(key)));

@@ -3,6 +3,7 @@ package dev.berth.kube.config;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.plan.Planner;
+import dev.berth.core.queue.InvalidQueues;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.core.queue.QueueSpec;
 import dev.berth.kube.loop.PlannerLoop;
@@ -71,15 +72,22 @@ public final class Configuration {
 
   /** To be called on the planner's thread. */
   public View view(Planner planner) {
-    List<Declared<QueueResource.Spec, QueueSpec>> judged =
-        queues.values().stream()
-            .map(queue -> limit.excludes(queue.name()) ? queue.refused(TOO_MANY) : queue)
-            .toList();
     return new View(
-        judged,
+        judgedQueues(),
         others.stream().flatMap(kind -> kind.statuses(planner).stream()).toList(),
         planner.queueReports(),
         planner.queueReportsByPartition());
+  }
+
+  private List<Declared<QueueResource.Spec, QueueSpec>> judgedQueues() {
+    return queues.values().stream()
+        .map(queue -> limit.excludes(queue.name()) ? queue.refused(TOO_MANY) : queue)
+        .toList();
+  }
+
+  private InvalidQueues invalidQueues() {
+    return new InvalidQueues(
+        judgedQueues().stream().flatMap(queue -> InvalidQueueSpecs.read(queue).stream()).toList());
   }
 
   static Declared<QueueResource.Spec, QueueSpec> readQueue(GenericKubernetesResource queue) {
@@ -137,7 +145,22 @@ public final class Configuration {
     public void whole() {
       var changes = declared.judge();
       if (!changes.isEmpty()) {
-        loop.submit(planner -> changes.forEach((name, queue) -> swap(planner, name, queue)));
+        loop.submit(planner -> apply(planner, changes));
+      }
+    }
+
+    private void apply(
+        Planner planner, Map<String, @Nullable Declared<QueueResource.Spec, QueueSpec>> changes) {
+      // Most changes are Berth's own writes of a status, which must not cost a look at every Queue.
+      boolean statusesOnly =
+          changes.entrySet().stream()
+              .allMatch(
+                  it ->
+                      it.getValue() != null
+                          && it.getValue().saysTheSameAs(queues.get(it.getKey())));
+      changes.forEach((name, queue) -> swap(planner, name, queue));
+      if (!statusesOnly) {
+        planner.setInvalidQueues(invalidQueues());
       }
     }
 

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param inForce its spec if that is valid, else its last valid one, if it ever had one
  * @param applied the spec that its status says is in force
  * @param problem why its spec is invalid
+ * @param written its spec as it stands on the API server, valid or not
  * @param status its status on the API server
  */
 record Declared<S, V>(
@@ -33,6 +34,7 @@ record Declared<S, V>(
     @Nullable Valid<S, V> inForce,
     @Nullable Valid<S, V> applied,
     @Nullable String problem,
+    JsonNode written,
     JsonNode status) {
 
   /** Each object is decoded on its own, so one that cannot be never hides the others. */
@@ -66,6 +68,7 @@ record Declared<S, V>(
         inForce,
         applied,
         problem,
+        fields.path("spec"),
         fields.path("status"));
   }
 
@@ -81,11 +84,19 @@ record Declared<S, V>(
   }
 
   Declared<S, V> judged(@Nullable Valid<S, V> spec, @Nullable String cause) {
-    return new Declared<>(name, uid, generation, spec, applied, cause, status);
+    return new Declared<>(name, uid, generation, spec, applied, cause, written, status);
   }
 
   Declared<S, V> refused(String cause) {
     return judged(null, cause);
+  }
+
+  /** Whether they have the same spec, and the same verdict on it. */
+  boolean saysTheSameAs(@Nullable Declared<S, V> other) {
+    return other != null
+        && written.equals(other.written)
+        && Objects.equals(problem, other.problem)
+        && Objects.equals(inForce, other.inForce);
   }
 
   @Nullable V value() {

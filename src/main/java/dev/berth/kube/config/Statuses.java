@@ -45,7 +45,7 @@ final class Statuses {
     if (applied == null || report == null) {
       return new QueueResource.Status(
           declared.generation(),
-          List.of(ready("The queue does not exist until that is mended")),
+          List.of(ready("Until that is mended, the queue does not exist and its new pods wait")),
           applied,
           null,
           null,
@@ -81,7 +81,8 @@ final class Statuses {
                 "BorrowingBlocked",
                 "BudgetBlocksReclaim",
                 report.borrowingBlocked() ? Reason.BORROWING_BLOCKED.summary() : ""),
-            drained(stoppedAt, report.boundPods()));
+            drained(stoppedAt, report.boundPods()),
+            warning("UnknownResource", "NoNodeOffersIt", firstOf(report.unoffered())));
     return new QueueResource.Status(
         declared.generation(),
         conditions,

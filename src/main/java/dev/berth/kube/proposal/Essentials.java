@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.berth.core.model.KeySlips;
 import dev.berth.core.model.Keys;
 import dev.berth.kube.manifest.Manifest;
 import java.util.HashMap;
@@ -173,7 +174,7 @@ public final class Essentials {
     }
     ObjectNode own = JSON.objectNode();
     annotations.properties().stream()
-        .filter(annotation -> annotation.getKey().startsWith(Keys.PREFIX))
+        .filter(annotation -> KeySlips.isMeantForBerth(annotation.getKey()))
         .forEach(annotation -> own.set(annotation.getKey(), annotation.getValue()));
     return own;
   }

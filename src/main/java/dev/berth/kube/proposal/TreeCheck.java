@@ -4,6 +4,7 @@ import dev.berth.core.model.Mappings;
 import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.DeadMappings;
+import dev.berth.core.queue.NamedResource;
 import dev.berth.core.queue.Outline;
 import dev.berth.core.queue.QueueSpec;
 import dev.berth.core.queue.ReservationSpec;
@@ -90,6 +91,26 @@ public record TreeCheck(
                 .forEach(fault -> notes.add(manifest.remark("/spec/mappings", fault))));
     notes.addAll(undeclaredPartitions(queues, manifests));
     return new TreeCheck(tree.inForce(), reservations, problems, notes);
+  }
+
+  /** With a problem for each resource that looks misspelt, unless the capacity has it as typed. */
+  public TreeCheck withSpelling(List<Manifest> manifests, Set<String> inCapacity) {
+    List<String> allProblems = new ArrayList<>(problems);
+    Map<String, Manifest> sources = queuesAmong(manifests);
+    for (QueueSpec queue : inForce) {
+      Manifest source = Objects.requireNonNull(sources.get(queue.name()));
+      for (NamedResource named : NamedResource.in(queue)) {
+        String field = Manifest.child("/spec/" + named.field(), named.resource());
+        named
+            .probablyMeant(inCapacity)
+            .map(
+                meant ->
+                    "%s, which is probably meant to be %s. If nodes do offer it, name it in --capacity"
+                        .formatted(named.describe(), meant))
+            .ifPresent(slip -> allProblems.add(source.remark(field, slip)));
+      }
+    }
+    return new TreeCheck(inForce, reservations, allProblems, notes);
   }
 
   /** With the verdict on each Reservation whose guarantee these manifests settle. */

@@ -144,7 +144,7 @@ public final class QueueResource extends CustomResource<QueueResource.Spec, Queu
       @JsonPropertyDescription("The generation of the spec that Berth last read.")
           long observedGeneration,
       @JsonPropertyDescription(
-              "Ready, NamespaceConflict, Oversubscribed, BorrowingBlocked and Drained.")
+              "Ready, NamespaceConflict, Oversubscribed, BorrowingBlocked, Drained and UnknownResource.")
           @Nullable List<Condition> conditions,
       @JsonPropertyDescription("The last valid spec, which is the one in force.")
           @Nullable Spec appliedSpec,

@@ -3,6 +3,7 @@ package dev.berth.kube.translate;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.berth.core.model.Constraints;
+import dev.berth.core.model.KeySlips;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Owner;
 import dev.berth.core.model.PodInfo;
@@ -73,7 +74,7 @@ public final class PodTranslator {
     Fields.orEmpty(metadata.getAnnotations())
         .forEach(
             (key, value) -> {
-              if (key.startsWith(Keys.PREFIX) && !key.equals(Keys.WAKE)) {
+              if (KeySlips.isMeantForBerth(key) && !key.equals(Keys.WAKE)) {
                 kept.put(key, requireNonNullElse(value, ""));
               }
             });

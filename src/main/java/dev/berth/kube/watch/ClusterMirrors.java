@@ -4,6 +4,7 @@ import dev.berth.core.model.BudgetInfo;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.UnreadableKind;
 import dev.berth.core.plan.Planner;
 import dev.berth.kube.loop.PlannerLoop;
 import dev.berth.kube.translate.Budgets;
@@ -14,6 +15,7 @@ import dev.berth.kube.translate.Nodes;
 import dev.berth.kube.translate.PodTranslator;
 import dev.berth.kube.translate.Storage;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.net.HttpURLConnection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -103,17 +105,36 @@ public final class ClusterMirrors {
                     false,
                     Storage::storageClass,
                     claims::classChanged)));
-    for (GroupKind kind : GroupKind.ALL) {
-      mirrors.add(
-          new Mirror<>(
-              kind.name(),
-              client.genericKubernetesResources(kind.definition()).inAnyNamespace(),
-              true,
-              kind::translate,
-              controllers));
-    }
     mirrors.forEach(mirror -> mirror.reportTo(loop));
+    GroupKind.ALL.forEach(kind -> mirrors.add(ofFramework(client, kind, controllers, loop)));
     return mirrors;
+  }
+
+  private static Mirror<?, ?> ofFramework(
+      KubernetesClient client,
+      GroupKind kind,
+      Mirror.Listener<ControllerInfo> controllers,
+      PlannerLoop loop) {
+    Mirror<?, ?> mirror =
+        new Mirror<>(
+            kind.name(),
+            client.genericKubernetesResources(kind.definition()).inAnyNamespace(),
+            true,
+            kind::translate,
+            controllers);
+    mirror.makeOptional(
+        status -> loop.submit(planner -> planner.putUnreadableKind(unreadable(kind, status))),
+        () -> loop.submit(planner -> planner.removeUnreadableKind(kind.name())));
+    return mirror;
+  }
+
+  /** Without the API server's own message, which can name any tenant's objects. */
+  private static UnreadableKind unreadable(GroupKind kind, int status) {
+    String cause =
+        status == HttpURLConnection.HTTP_FORBIDDEN
+            ? "Berth is forbidden to list or watch "
+            : "the API server does not serve ";
+    return new UnreadableKind(kind.name(), kind.row(), cause + kind.name());
   }
 
   private static <F> Mirror.Listener<F> feeding(

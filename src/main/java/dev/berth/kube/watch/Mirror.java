@@ -24,6 +24,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.IntConsumer;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +48,9 @@ public final class Mirror<T extends HasMetadata, F> implements AutoCloseable {
 
   /** A live watch brings a bookmark each minute. A silent one may have lost its connection. */
   private static final Duration LONGEST_SILENCE = Duration.ofMinutes(2);
+
+  /** How long the start waits for a kind that Berth can do without. */
+  private static final Duration OPTIONAL_PATIENCE = Duration.ofSeconds(5);
 
   /** Called by one thread at a time. */
   public interface Listener<F> {
@@ -77,6 +81,7 @@ public final class Mirror<T extends HasMetadata, F> implements AutoCloseable {
   private volatile boolean closed;
   private @Nullable String trouble;
   private Consumer<Boolean> onCurrent = keepsUp -> {};
+  private @Nullable IntConsumer onFailure;
 
   /** A {@code custom} kind has no objects while its CRD is not installed. */
   public Mirror(
@@ -110,10 +115,34 @@ public final class Mirror<T extends HasMetadata, F> implements AutoCloseable {
     onCurrent = keepsUp -> loop.submit(planner -> planner.setCurrent(kind, keepsUp));
   }
 
-  /** The result completes once the listener has been given the whole first list. */
+  /**
+   * In place of {@link #reportTo}, for a kind whose failure must hold up nothing else.
+   *
+   * @param failed is given the HTTP status of each attempt that fails, or 0 if it has none
+   */
+  void makeOptional(IntConsumer failed, Runnable caughtUp) {
+    onFailure = failed;
+    onCurrent =
+        keepsUp -> {
+          if (keepsUp) {
+            caughtUp.run();
+          }
+        };
+  }
+
+  /**
+   * The result completes once the listener has been given the whole first list, or an optional kind
+   * has failed or taken too long.
+   */
   public CompletableFuture<Void> start() {
+    if (onFailure == null) {
+      thread.start();
+      return listed;
+    }
+    // Until its first list, the kind is as unknown as one that fails.
+    onFailure.accept(0);
     thread.start();
-    return listed;
+    return listed.completeOnTimeout(null, OPTIONAL_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
   }
 
   public String kind() {
@@ -124,6 +153,7 @@ public final class Mirror<T extends HasMetadata, F> implements AutoCloseable {
     return current;
   }
 
+  /** Whether the start no longer waits for it. */
   public boolean hasListed() {
     return listed.isDone();
   }
@@ -176,6 +206,9 @@ public final class Mirror<T extends HasMetadata, F> implements AutoCloseable {
       setCurrent(false);
       if (code == HttpURLConnection.HTTP_NOT_FOUND || code == HttpURLConnection.HTTP_GONE) {
         version = null;
+      } else if (onFailure != null) {
+        onFailure.accept(code);
+        listed.complete(null);
       }
       report(Logger.Level.WARN, describe(failure));
       return false;

@@ -138,7 +138,8 @@ final class QueueRoutes {
   }
 
   private static List<String> warnings(QueueReport queue, Redaction redaction) {
-    List<String> warnings = new ArrayList<>(queue.oversubscribed());
+    List<String> warnings = new ArrayList<>(queue.unoffered());
+    warnings.addAll(queue.oversubscribed());
     queue
         .lostNamespaces()
         .forEach(

@@ -87,15 +87,15 @@ class BadInputTest {
   }
 
   @Test
-  void aMisspeltAnnotationGetsOneWarning() {
-    Facts.PodFacts pod = pod("p", cpus(1)).annotation("berth.dev/minpods", "4");
+  void anUnknownAnnotationGetsOneWarning() {
+    Facts.PodFacts pod = pod("p", cpus(1)).annotation("berth.dev/colour", "4");
     rig.add(pod).add(pod.nominated("n"));
 
     assertThat(rig.decisions)
         .singleElement()
         .extracting(Decision::message)
         .asString()
-        .contains("berth.dev/minpods");
+        .contains("berth.dev/colour");
   }
 
   @Test

@@ -8,9 +8,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.berth.core.PlannerRig;
+import dev.berth.core.model.Keys;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.Submitters;
 import dev.berth.core.plan.Copying;
 import dev.berth.core.plan.PlannerCopy;
+import dev.berth.core.queue.InvalidQueue;
+import dev.berth.core.queue.InvalidQueues;
 import dev.berth.core.whatif.Forecast.Shift;
 import java.time.Duration;
 import java.util.List;
@@ -49,6 +53,18 @@ class WhatIfTest {
         .containsExactly(
             new Shift("owner", "asker", "owner", -1, 0),
             new Shift("guest", "borrower", "default", 1, -1));
+  }
+
+  @Test
+  void mendingAnInvalidQueueStartsThePodsThatWaitForIt() {
+    InvalidQueue lab =
+        new InvalidQueue("lab", "a slip", true, null, List.of("lab"), Submitters.NOBODY, null);
+    rig.planner.setInvalidQueues(new InvalidQueues(List.of(lab)));
+    rig.add(pod("p", cpus(1)).in("lab").label(Keys.QUEUE, "lab"));
+
+    assertThat(Forecasts.of(rig.planner, guarantee("lab", 1)).shifts())
+        .extracting(Shift::running)
+        .containsExactly(1);
   }
 
   @Test

@@ -111,6 +111,7 @@ class DeclaredTest {
             newerThanTheStatus.inForce(),
             null,
             null,
+            newerThanTheStatus.written(),
             newerThanTheStatus.status());
 
     assertThat(invalid.following(null).value().max())

@@ -76,6 +76,7 @@ class StatusWriterTest {
             0,
             Map.of(),
             List.of(),
+            List.of(),
             false,
             QueueReport.Place.LEAF_UNDER_ROOT);
     return new Configuration.View(
