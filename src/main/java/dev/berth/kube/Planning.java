@@ -75,9 +75,11 @@ final class Planning implements AutoCloseable {
     actuator =
         new Actuator(
             api,
+            pod -> PodCheck.read(client, pod),
             writers,
             clock,
-            (pod, answer) -> planning.submit(planner -> planner.evictionAnswered(pod, answer)));
+            (request, answer, cause) ->
+                planning.submit(planner -> planner.answered(request, answer, cause)));
     events =
         new EventLane(
             api, refs -> planning.read(planner -> planner.waitNotices(refs)).get(), clock, metrics);

@@ -3,10 +3,12 @@ package dev.berth.kube;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.plan.Planner;
 import dev.berth.kube.loop.PlannerLoop;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.regex.Pattern;
@@ -58,17 +60,22 @@ final class PodCheck {
     found.retainAll(lastRound);
   }
 
-  /** By a list, since Berth needs no permission to get a pod. */
   private boolean exists(PodRef pod) {
     return NAME.matcher(pod.namespace()).matches()
         && NAME.matcher(pod.name()).matches()
-        && client
-            .pods()
-            .inNamespace(pod.namespace())
-            .withField("metadata.name", pod.name())
-            .list()
-            .getItems()
-            .stream()
-            .anyMatch(stored -> stored.getMetadata().getUid().equals(pod.uid()));
+        && read(client, pod).isPresent();
+  }
+
+  /** By a list, since Berth needs no permission to get a pod. */
+  static Optional<Pod> read(KubernetesClient client, PodRef pod) {
+    return client
+        .pods()
+        .inNamespace(pod.namespace())
+        .withField("metadata.name", pod.name())
+        .list()
+        .getItems()
+        .stream()
+        .filter(stored -> stored.getMetadata().getUid().equals(pod.uid()))
+        .findFirst();
   }
 }

@@ -76,6 +76,7 @@ public final class Metrics {
     NOMINATE,
     LIFT_GATE,
     MARK,
+    DRY_RUN,
     EVICT,
     EVENT,
     STATUS,

@@ -124,6 +124,9 @@ final class Replay {
   }
 
   private void carryOut(Action action) {
+    if (action instanceof Action.Request request) {
+      planner.answered(request, EvictionAnswer.ACCEPTED, "");
+    }
     Run run = owners.get(action.pod());
     if (run == null) {
       return;
@@ -139,7 +142,7 @@ final class Replay {
     } else if (action instanceof Action.Mark mark) {
       update(run, pod.withStatus(pod.status().marked(mark.mark())));
     } else if (action instanceof Action.Evict eviction) {
-      planner.evictionAnswered(pod.ref(), EvictionAnswer.ACCEPTED);
+
       evict(run, pod, eviction.gracePeriod());
     }
   }

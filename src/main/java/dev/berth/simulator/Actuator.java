@@ -13,9 +13,12 @@ import dev.berth.simulator.cluster.Stage;
 import dev.berth.simulator.cluster.World;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Makes the planner's writes: late, in order for each pod alone, and not always. */
 final class Actuator {
@@ -23,6 +26,8 @@ final class Actuator {
   private final ApiServer api;
   private final Service service;
   private final Map<PodRef, Instant> lastWrite = new HashMap<>();
+  private final Set<Action> unsent = Collections.newSetFromMap(new IdentityHashMap<>());
+  private final Map<PodRef, Action.Evict> lastEviction = new HashMap<>();
   private boolean stopped;
 
   Actuator(World world, ApiServer api, Service service) {
@@ -37,6 +42,17 @@ final class Actuator {
 
   void send(Action action) {
     world.log(History.Kind.SENT, action.pod(), describe(action));
+    if (action instanceof Action.Withdraw) {
+      Action.Evict eviction = lastEviction.get(action.pod());
+      if (eviction != null && unsent.remove(eviction)) {
+        answer(eviction, EvictionAnswer.WITHDRAWN, Duration.ZERO);
+      }
+      return;
+    }
+    if (action instanceof Action.Evict eviction) {
+      lastEviction.put(action.pod(), eviction);
+    }
+    unsent.add(action);
     Instant at =
         lastWrite.merge(
             action.pod(),
@@ -80,16 +96,25 @@ final class Actuator {
     if (action instanceof Action.LiftGate) {
       return "lift the gate";
     }
-    return action instanceof Action.Note note ? note.key() + "=" + note.note() : "evict";
+    return action instanceof Action.Note note
+        ? note.key() + "=" + note.note()
+        : action.getClass().getSimpleName();
   }
 
   private void write(Action action) {
+    if (!unsent.remove(action)) {
+      return;
+    }
     if (action instanceof Action.Evict evict) {
       evict(evict);
+    } else if (action instanceof Action.Request request) {
+      answer(request, ask(request), world.lag(1, 20));
     } else if (world.dice().strikes(Fault.LOST_WRITE)) {
       world.log(History.Kind.FAULT, action.pod(), "lost: " + describe(action));
     } else if (action instanceof Action.Mark mark) {
       api.mark(mark.pod(), mark.mark());
+    } else if (action instanceof Action.Retrack) {
+      api.setTracked(action.pod(), true);
     } else if (action instanceof Action.LiftGate) {
       api.edit(action.pod(), pod -> pod.withStatus(pod.status().withGate(false)));
     } else if (action instanceof Action.Note note) {
@@ -103,6 +128,17 @@ final class Actuator {
     if (world.dice().strikes(Fault.CRASH)) {
       service.crash();
     }
+  }
+
+  private EvictionAnswer ask(Action.Request request) {
+    if (request instanceof Action.ShortenGrace shorter) {
+      return api.evict(shorter.pod(), shorter.gracePeriod());
+    }
+    if (request instanceof Action.DryRun) {
+      return api.dryRun(request.pod());
+    }
+    api.setTracked(request.pod(), false);
+    return EvictionAnswer.ACCEPTED;
   }
 
   private void evict(Action.Evict evict) {
@@ -124,11 +160,11 @@ final class Actuator {
     }
   }
 
-  private void answer(Action.Evict evict, EvictionAnswer answer, Duration delay) {
+  private void answer(Action.Request request, EvictionAnswer answer, Duration delay) {
     if (answer != EvictionAnswer.ACCEPTED) {
-      world.log(History.Kind.FAULT, evict.pod(), "eviction is answered " + answer);
+      world.log(History.Kind.FAULT, request.pod(), describe(request) + " is answered " + answer);
     }
-    world.agenda().after(delay, whileRunning(() -> service.answer(evict.pod(), answer)));
+    world.agenda().after(delay, whileRunning(() -> service.answer(request, answer)));
   }
 
   private Runnable whileRunning(Runnable action) {

@@ -2,7 +2,6 @@ package dev.berth.simulator;
 
 import dev.berth.core.decision.Decision;
 import dev.berth.core.model.PodInfo;
-import dev.berth.core.model.PodRef;
 import dev.berth.core.plan.Action;
 import dev.berth.core.plan.EvictionAnswer;
 import dev.berth.core.plan.FilterResult;
@@ -156,9 +155,17 @@ final class Service implements Extender, Outbox {
     return actions;
   }
 
-  void answer(PodRef pod, EvictionAnswer answer) {
-    referee.answered(pod, answer);
-    planner().evictionAnswered(pod, answer);
+  void answer(Action.Request request, EvictionAnswer answer) {
+    if (request instanceof Action.Evict) {
+      // One that was withdrawn had no more effect than one that was refused.
+      referee.answered(
+          request.pod(), answer == EvictionAnswer.WITHDRAWN ? EvictionAnswer.REFUSED : answer);
+    }
+    planner()
+        .answered(
+            request,
+            answer,
+            answer == EvictionAnswer.ACCEPTED ? "" : "the simulated API server said " + answer);
     planSoon();
   }
 

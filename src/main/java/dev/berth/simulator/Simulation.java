@@ -6,6 +6,7 @@ import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.Taint;
 import dev.berth.core.queue.QueueSpec;
 import dev.berth.core.queue.QueueState;
 import dev.berth.core.queue.ReservationSpec;
@@ -17,6 +18,7 @@ import dev.berth.simulator.cluster.Fault;
 import dev.berth.simulator.cluster.History;
 import dev.berth.simulator.cluster.KubeScheduler;
 import dev.berth.simulator.cluster.Kubelets;
+import dev.berth.simulator.cluster.Pods;
 import dev.berth.simulator.cluster.Workload;
 import dev.berth.simulator.cluster.World;
 import dev.berth.simulator.promises.PromiseChecker;
@@ -25,6 +27,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -142,6 +145,26 @@ public final class Simulation {
             ready,
             node.createdAt(),
             node.marks()));
+  }
+
+  /** The node is out of reach for good. Its pods are deleted, and none of them ever goes. */
+  public Simulation kill(String name) {
+    NodeInfo node = view().node(name);
+    List<Taint> taints = List.of(new Taint(Kubelets.UNREACHABLE, "", Taint.Effect.NO_EXECUTE));
+    put(
+        new NodeInfo(
+            name,
+            node.labels(),
+            taints,
+            node.allocatable(),
+            false,
+            false,
+            node.createdAt(),
+            node.marks()));
+    view().pods().stream()
+        .filter(pod -> Pods.isOnNode(pod) && Pods.nodeOf(pod).equals(name))
+        .forEach(this::delete);
+    return this;
   }
 
   public Simulation removeNode(String name) {

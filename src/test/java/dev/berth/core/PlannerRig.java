@@ -6,7 +6,9 @@ import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.HoldLoss;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.NodeInfo;
+import dev.berth.core.model.PodRef;
 import dev.berth.core.plan.Action;
+import dev.berth.core.plan.EvictionAnswer;
 import dev.berth.core.plan.NodeMarking;
 import dev.berth.core.plan.Outbox;
 import dev.berth.core.plan.PlanSnapshot;
@@ -20,13 +22,17 @@ import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/** A planner with a clock that stands still, and no cluster that reacts to it. */
+/**
+ * A planner with a clock that stands still, in a cluster that accepts dry runs and does nothing
+ * else.
+ */
 public final class PlannerRig implements Outbox {
   public final List<Action> actions = new ArrayList<>();
   public final List<NodeMarking> markings = new ArrayList<>();
   public final List<Decision> decisions = new ArrayList<>();
   public final List<String> faults = new ArrayList<>();
   public final List<HoldLoss> lostHolds = new ArrayList<>();
+  private final List<Action.Request> preparations = new ArrayList<>();
   private Instant now = Facts.START;
   public final Planner planner = new Planner(() -> now, this);
 
@@ -54,9 +60,21 @@ public final class PlannerRig implements Outbox {
     int passes = 0;
     do {
       planner.plan(() -> {});
+      answerPreparations();
       assertThat(++passes).as("passes without new facts").isLessThan(20);
     } while (planner.nextPlanAt().filter(at -> !at.isAfter(now)).isPresent());
     return this;
+  }
+
+  /** Answers the pod's eviction. */
+  public PlannerRig answer(PodRef pod, EvictionAnswer answer) {
+    planner.answered(new Action.Evict(pod, Duration.ZERO), answer, "");
+    return this;
+  }
+
+  private void answerPreparations() {
+    preparations.forEach(request -> planner.answered(request, EvictionAnswer.ACCEPTED, ""));
+    preparations.clear();
   }
 
   /** The node that the pod is held on. */
@@ -88,6 +106,9 @@ public final class PlannerRig implements Outbox {
   @Override
   public void act(Action action) {
     actions.add(action);
+    if (action instanceof Action.Request request && !(request instanceof Action.Evict)) {
+      preparations.add(request);
+    }
   }
 
   @Override

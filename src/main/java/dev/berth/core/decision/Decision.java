@@ -13,8 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param id counts up from 1 in each {@link DecisionLog}; 0 before it is in one
  * @param age how long the pod had existed; for a pod that was placed, its wait
  * @param workload as {@code namespace/name}
- * @param message a sentence for the pod's Event. Unlike {@link #summary}, it may name an asker or a
- *     victim in another namespace
+ * @param message a sentence for the pod's Event. It names nothing of another namespace
  * @param node where the pod runs, ran or has its hold
  */
 public record Decision(

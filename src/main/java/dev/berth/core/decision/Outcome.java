@@ -50,7 +50,6 @@ public enum Outcome {
       case EVICTED -> List.copyOf(EnumSet.range(Reason.RECLAIM, Reason.GANG_BROKEN));
       case WARNED ->
           List.of(
-              Reason.BACKOFF_LIMIT,
               Reason.GRACE_CAPPED,
               Reason.INVALID_ANNOTATION,
               Reason.MOVE_REFUSED,

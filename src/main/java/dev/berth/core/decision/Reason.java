@@ -46,6 +46,8 @@ public enum Reason {
       "RoomForWorkers", "the room is kept for workers that a driver is about to create"),
   ROOM_BOOKED("RoomBooked", "the free room is kept for a reservation"),
   AT_MAXIMUM("AtMaximum", "its queue is at its maximum"),
+  LIMIT_HELD(
+      "LimitHeld", "the room under a limit of its queue is held for a unit that waits ahead of it"),
   NO_ROOM("NoRoom", "there is no room, and evicting what it may evict would not make any"),
   NODES_HELD("NodesHeld", "the nodes that it could use are held for a unit that waits ahead of it"),
   POD_CONSTRAINTS(
@@ -54,11 +56,15 @@ public enum Reason {
   EVICTION_OFF("EvictionOff", "there is no room, and eviction is not enforced"),
   MIN_RUNTIME("MinRuntime", "the pods it could evict have not run for minRuntime yet"),
   BUDGET("Budget", "a PodDisruptionBudget protects the pods it could evict"),
+  EVICTION_REFUSED("EvictionRefused", "the API server refuses to evict the pods it could evict"),
   BORROWING_BLOCKED(
       "BorrowingBlocked", "its queue may not borrow while its budgets block a reclaim"),
   TURNED_DOWN(
       "TurnedDown",
       "kube-scheduler turned down the node that Berth chose, or gave its room to an unmanaged pod"),
+  BIND_FAILED(
+      "BindFailed",
+      "kube-scheduler failed to bind it, so it takes only room that nobody else wants"),
   FAULT("Fault", "Berth failed to plan it, and will try again"),
 
   // With a hold, or about to get one.
@@ -81,7 +87,7 @@ public enum Reason {
   GANG_BROKEN("GangBroken", "the rest of its gang has been evicted"),
 
   // Of a warning.
-  BACKOFF_LIMIT("BackoffLimit", "an eviction could use up the backoffLimit of its Job"),
+
   MOVE_REFUSED("MoveRefused", "it cannot move to the queue that its label names"),
   QUEUE_LOST("QueueLost", "the queue that it ran in no longer takes it"),
   STAYS_EVICTABLE("StaysEvictable", "it is borrowing, and so cannot become not evictable"),
@@ -114,6 +120,7 @@ public enum Reason {
         || this == QUEUE_STOPPED
         || this == ABOVE_MAXIMUM
         || this == AT_MAXIMUM
+        || this == LIMIT_HELD
         || this == POD_TOO_LARGE
         || this == TOO_MANY_WORKLOADS
         || this == RUNNING_LIMIT

@@ -1,6 +1,7 @@
 package dev.berth.core.eviction;
 
 import dev.berth.core.decision.Reason;
+import dev.berth.core.state.LimitHold;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.NodeHold;
 import dev.berth.core.state.Pod;
@@ -55,6 +56,10 @@ public record Clearance(
   }
 
   private static boolean overruns(Pod pod, Unit asker) {
+    LimitHold limit = asker.limitHold();
+    if (limit != null && limit.overruns().contains(pod.unit())) {
+      return true;
+    }
     Node node = pod.node();
     NodeHold hold = node == null ? null : node.nodeHold();
     return hold != null && hold.holder().equals(asker) && hold.overruns().contains(pod.unit());

@@ -14,7 +14,7 @@ public enum Protection {
       "GroupUnreadable", "they may be a gang, and Berth cannot read the object that would say so"),
   TOO_YOUNG("MinRuntime", "they have not run for minRuntime, and it would be borrowing"),
   FAIR_SHARE("FairShare", "taking them would not make the borrowing of the two queues fairer"),
-  BUDGET("Budget", "a PodDisruptionBudget allows no disruption");
+  BUDGET("Budget", "a PodDisruptionBudget or the API server allows no eviction");
 
   private final String publicName;
   private final String diagnostic;

@@ -122,7 +122,7 @@ public final class RankSurvey {
       return Protection.FAIR_SHARE;
     }
     Budgets budgets = ask.state().budgets();
-    return unit.anyPod(pod -> pod.isBound() && (!budgets.allows(pod) || pod.isShielded(ask.now())))
+    return unit.anyPod(pod -> pod.isBound() && (!budgets.allows(pod) || pod.isEvictionRefused()))
         ? Protection.BUDGET
         : null;
   }

@@ -125,7 +125,7 @@ final class VictimSet {
         trial.setHold(pod, null);
       } else if (pod.isBound()) {
         if (!limits.waivesBudgets()
-            && (pod.isShielded(ask.now()) || !ask.state().budgets().allows(pod))) {
+            && (pod.isEvictionRefused() || !ask.state().budgets().allows(pod))) {
           ask.obstacles().noteBudget();
           return false;
         }

@@ -1,5 +1,7 @@
 package dev.berth.core.explain;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.core.decision.Figure;
 import dev.berth.core.decision.Party;
 import dev.berth.core.decision.Step;
@@ -81,6 +83,24 @@ public final class Obstructions {
             List.of(Figure.duration("minRuntime", minRuntime), Figure.time("until", maturity)));
   }
 
+  /** One step for each pod that the API server would not evict. Its words may name the pod. */
+  public static List<Step> refusedPods(List<Pod> pods) {
+    return pods.stream()
+        .limit(Step.SAMPLE)
+        .map(
+            pod ->
+                spared(pod)
+                    .withChildren(
+                        List.of(
+                            Step.of(
+                                    Step.Kind.PROBLEM,
+                                    requireNonNull(pod.evictionRefusal()),
+                                    Step.State.REJECTED,
+                                    "said the API server")
+                                .in(pod.ref().namespace()))))
+        .toList();
+  }
+
   private static Step spared(Pod pod) {
     return Step.of(Step.Kind.VICTIM, pod.ref().name(), Step.State.SKIPPED, "")
         .in(pod.ref().namespace());
@@ -90,8 +110,8 @@ public final class Obstructions {
     Step first = budgets.isEmpty() ? null : budgets.get(0);
     if (first == null || first.state() != Step.State.REJECTED) {
       return new Finding(
-          "the API server refused an eviction a moment ago, or a gang is guarded as a whole",
-          "Wait: Berth tries again within seconds, and whenever a budget changes.",
+          "a gang is guarded as a whole",
+          "Wait: Berth tries again whenever a budget changes.",
           budgets);
     }
     long required = Figures.amountOf("required", first.figures());

@@ -61,18 +61,25 @@ public final class WaitGrounds {
     return switch (reason) {
       case NO_MATCHING_NODE, TOO_BIG -> nodes;
       case AT_MAXIMUM -> rankedUnits;
-      case NO_ROOM, POD_CONSTRAINTS, NEVER_EVICTS, EVICTION_OFF, TURNED_DOWN, BUDGET, MIN_RUNTIME ->
+      case NO_ROOM,
+          POD_CONSTRAINTS,
+          NEVER_EVICTS,
+          EVICTION_OFF,
+          TURNED_DOWN,
+          BUDGET,
+          EVICTION_REFUSED,
+          MIN_RUNTIME ->
           nodes + rankedUnits;
       default -> 0;
     };
   }
 
-  /** For the pod's Event, which may name the budgets and victims of other namespaces. */
+  /** For the pod's Event. Like the cause, it names nothing of another namespace. */
   public String message() {
     Reason reason = refusal.reason();
-    boolean namesOthers = reason == Reason.BUDGET || reason == Reason.MIN_RUNTIME;
+    boolean namesQueues = reason == Reason.BUDGET || reason == Reason.MIN_RUNTIME;
     return "Waiting because "
-        + (namesOthers && !refusal.detail().isEmpty()
+        + (namesQueues && !refusal.detail().isEmpty()
             ? refusal.message() + "; " + finding.detail()
             : cause);
   }
@@ -176,6 +183,20 @@ public final class WaitGrounds {
           withoutRoom(" See its FailedScheduling Event for what kube-scheduler objects to.", false);
       case MIN_RUNTIME -> obstructed(Obstructions.ofYoungUnits(refusal.steps(), ask.now()));
       case BUDGET -> obstructed(Obstructions.ofBudgets(refusal.steps()));
+      case EVICTION_REFUSED ->
+          obstructed(
+              new Finding(
+                  refusal.detail(),
+                  "Have the admission policy or webhook allow pods/eviction for them. Berth asks again by itself.",
+                  refusal.steps()));
+      case LIMIT_HELD ->
+          limit(
+              "Wait until that unit has started. Work whose "
+                  + Keys.EXPECTED_RUNTIME
+                  + " ends before the room is needed may use it.");
+      case BIND_FAILED ->
+          problem(
+              "Its FailedScheduling Event has the cause. Once that is mended it starts in free room, and a pod that replaces it may also evict.");
       case BORROWING_BLOCKED ->
           problem(
               "Loosen the PodDisruptionBudgets over the queue's borrowing pods, so that the owner gets its room back.");
@@ -192,7 +213,6 @@ public final class WaitGrounds {
           GUEST,
           GANG_TIMEOUT,
           GANG_BROKEN,
-          BACKOFF_LIMIT,
           MOVE_REFUSED,
           QUEUE_LOST,
           STAYS_EVICTABLE,

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param expectedPods how many pods it runs at once
  * @param succeededPods a Job's own count, which includes pods that are gone
- * @param evictionsBorne how many of its pods can be evicted before it fails for good
+ * @param onEviction matters for a Job alone
  * @param deadline when a Job's {@code activeDeadlineSeconds} ends its pods
  */
 public record ControllerInfo(
@@ -19,11 +19,10 @@ public record ControllerInfo(
     int expectedPods,
     int succeededPods,
     Terms terms,
-    int evictionsBorne,
+    JobEviction onEviction,
     @Nullable Instant deadline) {
-  public static final int ANY_NUMBER = Integer.MAX_VALUE;
 
-  /** For a controller with no deadline. */
+  /** For a controller with no deadline and no failure policy. */
   public ControllerInfo(
       String namespace,
       String kind,
@@ -31,13 +30,20 @@ public record ControllerInfo(
       Instant createdAt,
       int expectedPods,
       int succeededPods,
-      Terms terms,
-      int evictionsBorne) {
+      Terms terms) {
     this(
-        namespace, kind, name, createdAt, expectedPods, succeededPods, terms, evictionsBorne, null);
+        namespace,
+        kind,
+        name,
+        createdAt,
+        expectedPods,
+        succeededPods,
+        terms,
+        JobEviction.UNTRACK,
+        null);
   }
 
-  /** For a controller that states no terms, and outlives any eviction. */
+  /** For a controller that states no terms. */
   public ControllerInfo(
       String namespace,
       String kind,
@@ -45,7 +51,7 @@ public record ControllerInfo(
       Instant createdAt,
       int expectedPods,
       int succeededPods) {
-    this(namespace, kind, name, createdAt, expectedPods, succeededPods, Terms.NONE, ANY_NUMBER);
+    this(namespace, kind, name, createdAt, expectedPods, succeededPods, Terms.NONE);
   }
 
   /** For a controller whose pods never succeed. */

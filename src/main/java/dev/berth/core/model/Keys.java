@@ -39,5 +39,8 @@ public final class Keys {
   /** The scheduling gate that Berth lifts once its queue's limits admit the pod. */
   public static final String GATE = PREFIX + "queue-limits";
 
+  /** The condition of a pod from which Berth has taken its Job's tracking finalizer. */
+  public static final String UNTRACKED = PREFIX + "JobTrackingRemoved";
+
   private Keys() {}
 }

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param deletionDeadline its {@code deletionTimestamp}: when its grace period ends
  * @param mark Berth's notice of eviction
  * @param behindGate whether it has {@link Keys#GATE}, which is no part of what it asks for
+ * @param untracked whether Berth has taken its Job's tracking finalizer off
+ * @param bindFailure what {@code PodScheduled} says of kube-scheduler's last try
  */
 public record PodStatus(
     Phase phase,
@@ -23,11 +25,13 @@ public record PodStatus(
     @Nullable Instant runningSince,
     @Nullable Instant deletionDeadline,
     @Nullable EvictionMark mark,
-    boolean behindGate) {
+    boolean behindGate,
+    boolean untracked,
+    BindFailure bindFailure) {
   public static final PodStatus NEW =
       new PodStatus(Phase.PENDING, null, null, false, false, null, null, null);
 
-  /** Of a pod that is not behind Berth's gate. */
+  /** Of a pod with no gate of Berth's, its finalizers as they were, and no failed bind. */
   public PodStatus(
       Phase phase,
       @Nullable String node,
@@ -46,7 +50,9 @@ public record PodStatus(
         runningSince,
         deletionDeadline,
         mark,
-        false);
+        false,
+        false,
+        BindFailure.NONE);
   }
 
   public enum Phase {
@@ -54,6 +60,13 @@ public record PodStatus(
     RUNNING,
     SUCCEEDED,
     FAILED
+  }
+
+  public enum BindFailure {
+    NONE,
+    ERROR,
+    /** By an admission policy or webhook. */
+    DENIED
   }
 
   /** Running and ready. */
@@ -80,7 +93,9 @@ public record PodStatus(
         runningSince,
         deletionDeadline,
         mark,
-        behindGate);
+        behindGate,
+        untracked,
+        bindFailure);
   }
 
   public PodStatus marked(@Nullable EvictionMark newMark) {
@@ -93,12 +108,24 @@ public record PodStatus(
         runningSince,
         deletionDeadline,
         newMark,
-        behindGate);
+        behindGate,
+        untracked,
+        bindFailure);
   }
 
   public PodStatus deletedBy(Instant deadline) {
     return new PodStatus(
-        phase, node, nominatedNode, unschedulable, ready, runningSince, deadline, mark, behindGate);
+        phase,
+        node,
+        nominatedNode,
+        unschedulable,
+        ready,
+        runningSince,
+        deadline,
+        mark,
+        behindGate,
+        untracked,
+        bindFailure);
   }
 
   public PodStatus withGate(boolean present) {
@@ -111,6 +138,8 @@ public record PodStatus(
         runningSince,
         deletionDeadline,
         mark,
-        present);
+        present,
+        untracked,
+        bindFailure);
   }
 }

@@ -29,6 +29,27 @@ public sealed interface Action {
   /** Removes {@link Keys#GATE}. */
   record LiftGate(PodRef pod) implements Action {}
 
-  /** Calls the Eviction API. The answer goes to {@link Planner#evictionAnswered}. */
-  record Evict(PodRef pod, Duration gracePeriod) implements Action {}
+  /** An action whose answer goes to {@link Planner#answered}. */
+  sealed interface Request extends Action {}
+
+  /** Calls the Eviction API. */
+  record Evict(PodRef pod, Duration gracePeriod) implements Request {}
+
+  /** Asks whether the API server would evict the pod. */
+  record DryRun(PodRef pod) implements Request {}
+
+  /** Calls the Eviction API for a pod that is terminating already. */
+  record ShortenGrace(PodRef pod, Duration gracePeriod) implements Request {}
+
+  /** Drops the pod's {@link Evict} if that has not been sent, and answers it as withdrawn. */
+  record Withdraw(PodRef pod) implements Action {}
+
+  /** Swaps a running pod's Job tracking finalizer, if it has one, for {@link Keys#UNTRACKED}. */
+  record Untrack(PodRef pod) implements Request {}
+
+  /** Undoes {@link Untrack}, unless the pod is terminating. */
+  record Retrack(PodRef pod) implements Action {}
+
+  /** Removes the label by which a Job selects its terminating pod. */
+  record Orphan(PodRef pod) implements Action {}
 }

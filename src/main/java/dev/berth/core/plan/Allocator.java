@@ -37,6 +37,7 @@ final class Allocator {
       boolean mayEvict,
       boolean mayBeGuest,
       boolean backingOff,
+      boolean failsToBind,
       Set<Unit> overruns,
       List<NodeHold> keptOffBy,
       @Nullable String reservation) {}
@@ -47,6 +48,7 @@ final class Allocator {
   private final World world;
   private final Waitlist waitlist;
   private final UnitPlanner planner;
+  private final SlowExits slowExits;
   private final Holds holds;
   private final HoldKeeper keeper;
   private final Evictions evictions;
@@ -60,6 +62,7 @@ final class Allocator {
       HoldKeeper keeper,
       Evictions evictions,
       Marks marks,
+      Departures departures,
       Reporter reporter) {
     this.world = world;
     this.waitlist = waitlist;
@@ -69,6 +72,7 @@ final class Allocator {
     this.marks = marks;
     this.reporter = reporter;
     planner = new UnitPlanner(world, holds, waitlist);
+    slowExits = new SlowExits(world, departures, planner);
   }
 
   /** Places every new unit in free room, with no rank. If one does not fit, it places none. */
@@ -155,9 +159,9 @@ final class Allocator {
 
   /** Returns whether a later unit's victims or holds might overturn an earlier unit's refusal. */
   private boolean planInTurn(List<Unit> restless, Runnable pause) {
-    Map<String, Set<Pod>> marked = marks.byAsker();
+    Map<@Nullable Unit, Set<Pod>> marked = marks.byAsker();
     Map<Likeness, Verdict.Refused> refusals = new HashMap<>();
-    PriorityQueue<Unit> queue = new PriorityQueue<>(Comparator.comparingInt(Unit::rank));
+    PriorityQueue<Unit> queue = new PriorityQueue<>(Waitlist.IN_TURN);
     Set<Unit> queued = new HashSet<>();
     Stream.concat(waitlist.take().stream(), restless.stream())
         .filter(queued::add)
@@ -183,7 +187,7 @@ final class Allocator {
   }
 
   private void plan(
-      Unit unit, Map<String, Set<Pod>> marked, Map<Likeness, Verdict.Refused> refusals) {
+      Unit unit, Map<@Nullable Unit, Set<Pod>> marked, Map<Likeness, Verdict.Refused> refusals) {
     List<Pod> pods = unit.unplacedPods();
     if (pods.isEmpty()) {
       waitlist.remove(unit);
@@ -196,11 +200,12 @@ final class Allocator {
       Verdict.Refused alike = refusals.get(likeness);
       verdict = alike != null && unit.rank() <= alike.trueAbove() ? alike : null;
       if (verdict == null) {
-        verdict =
-            planner.plan(
-                unit,
-                pods,
-                marked.isEmpty() ? Set.of() : marked.getOrDefault(Eviction.nameOf(unit), Set.of()));
+        // Marks that are for nobody still have their notice running, so any asker tries them first.
+        Set<Pod> noticed = marked.getOrDefault(unit, marked.getOrDefault(null, Set.of()));
+        verdict = planner.plan(unit, pods, noticed);
+        if (slowExits.shortenFor(unit, pods, verdict)) {
+          verdict = planner.plan(unit, pods, noticed);
+        }
         if (verdict instanceof Verdict.Refused refused) {
           refusals.put(likeness, refused);
         } else {
@@ -223,6 +228,7 @@ final class Allocator {
         planner.mayEvict(unit),
         Guests.mayInclude(unit, world),
         unit.workload().isBackingOff(world.now()),
+        unit.failsToBind(),
         world.state().nodeHolds().overrunsAgainst(unit),
         world.state().nodeHolds().against(unit),
         unit.reservation());

@@ -47,18 +47,22 @@ final class Backfill {
     Set<Unit> overruns = new HashSet<>();
     for (Node node : hold.nodes()) {
       for (Pod pod : node.boundPods()) {
-        Instant end =
-            pod.hasUnit() ? world.state().lifetimes().promisedEndOf(pod, world.now()) : null;
-        if (end != null && isBackfill(world, pod, hold.holder())) {
-          if (end.plus(TOLERANCE).isAfter(world.now())) {
-            world.reviewAt(end.plus(TOLERANCE));
-          } else {
-            overruns.add(pod.unit());
-          }
+        if (pod.hasUnit() && isBackfill(world, pod, hold.holder()) && hasOverrun(world, pod)) {
+          overruns.add(pod.unit());
         }
       }
     }
     hold.setOverruns(overruns);
+  }
+
+  /** If the pod has yet to outlive its declared runtime, a review follows when it does. */
+  static boolean hasOverrun(World world, Pod pod) {
+    Instant end = world.state().lifetimes().promisedEndOf(pod, world.now());
+    if (end != null && end.plus(TOLERANCE).isAfter(world.now())) {
+      world.reviewAt(end.plus(TOLERANCE));
+      return false;
+    }
+    return end != null;
   }
 
   /** Works out when the last pod in the way of the holder's placement is expected to end. */

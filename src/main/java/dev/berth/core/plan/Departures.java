@@ -1,56 +1,111 @@
 package dev.berth.core.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 
-/** Decides whether a terminating pod's room is worth waiting for. */
+/** Decides whether a terminating pod's room is worth waiting for, and whether its queue pays. */
 final class Departures {
   /** A pod that is still there this long after its grace period is stuck. */
   private static final Duration OVERDUE = Duration.ofSeconds(30);
 
+  private static final String UNREACHABLE = "node.kubernetes.io/unreachable";
+
   private final World world;
-  // The terminating pods that are not stuck yet, each with the time of its timer.
+  // The terminating pods, each with the time of its timer.
   private final Map<Pod, Instant> nextLook = new LinkedHashMap<>();
+  // The watch has yet to show their shorter grace periods.
+  private final Set<Pod> hurried = new HashSet<>();
 
   Departures(World world) {
     this.world = world;
   }
 
-  /** A pod's {@code maxGrace} changes with the policy, its Queue, and which Queue that is. */
+  /** Nodes change, and so does a pod's {@code maxGrace}, with the policy and its Queue. */
   void reconsider() {
     List.copyOf(nextLook.keySet()).forEach(this::follow);
   }
 
   /** Call it when the pod's deadline is first seen, or changes. */
-  void follow(Pod pod) {
+  void seen(Pod pod) {
+    hurried.remove(pod);
+    follow(pod);
+  }
+
+  /** The managed pods that would take longer to stop than a victim may. */
+  List<Pod> slowPods() {
+    return nextLook.keySet().stream()
+        .filter(pod -> pod.info().managed() && pod.isBound() && isSlow(pod))
+        .toList();
+  }
+
+  /** Caps the pod's grace period at {@code maxGrace}, counted from its deletion. */
+  void hurry(Pod pod) {
+    hurried.add(pod);
+    world.outbox().act(new Action.ShortenGrace(pod.ref(), world.timesFor(pod).maxGrace()));
+    follow(pod);
+  }
+
+  void unhurry(Pod pod) {
+    if (hurried.remove(pod)) {
+      follow(pod);
+    }
+  }
+
+  /** No kubelet will remove a pod from such a node. */
+  static boolean isOutOfReach(Node node) {
+    return !node.isKnown()
+        || !node.info().ready()
+        || node.info().taints().stream().anyMatch(taint -> taint.key().equals(UNREACHABLE));
+  }
+
+  /** Nobody should wait longer for a pod than an eviction of it would take. */
+  private Instant worthWaitingFrom(Pod pod) {
+    return pod.isVictim() || hurried.contains(pod)
+        ? Instant.MIN
+        : requireNonNull(pod.status().deletionDeadline())
+            .minus(world.timesFor(pod).maxGrace())
+            .minus(OVERDUE);
+  }
+
+  private boolean isSlow(Pod pod) {
+    return world.now().isBefore(worthWaitingFrom(pod));
+  }
+
+  private void follow(Pod pod) {
     Instant deadline = pod.status().deletionDeadline();
     Node node = pod.node();
     if (deadline == null || node == null) {
       nextLook.remove(pod);
+      hurried.remove(pod);
       return;
     }
-    // Nobody should wait longer for a pod than an eviction of it would take.
-    Instant from =
-        pod.isVictim()
-            ? Instant.MIN
-            : deadline.minus(world.timesFor(pod).maxGrace()).minus(OVERDUE);
-    Instant until = deadline.plus(OVERDUE);
     Instant now = world.now();
-    boolean lingering = now.isBefore(from) || !now.isBefore(until);
-    if (lingering == pod.isLeaving()) {
+    Instant stuckAt = deadline.plus(OVERDUE);
+    boolean lingering = isSlow(pod) || !now.isBefore(stuckAt);
+    boolean outOfReach = isOutOfReach(node);
+    boolean abandoned = outOfReach && !now.isBefore(deadline);
+    if (lingering == pod.isLeaving() || abandoned != pod.isAbandoned()) {
       world.ledger().setLingering(pod, lingering);
+      world.ledger().setAbandoned(pod, abandoned);
       world.changes().touch(node);
       world.changes().freeRoom();
     }
-    Instant next = now.isBefore(from) ? from : until;
-    if (!now.isBefore(until)) {
-      nextLook.remove(pod);
-    } else if (!next.equals(nextLook.put(pod, next))) {
+    Instant next =
+        Stream.of(worthWaitingFrom(pod), outOfReach ? deadline : stuckAt, stuckAt)
+            .filter(now::isBefore)
+            .findFirst()
+            .orElse(Instant.MAX);
+    if (!next.equals(nextLook.put(pod, next)) && !next.equals(Instant.MAX)) {
       world.timers().at(next, () -> follow(pod));
     }
   }

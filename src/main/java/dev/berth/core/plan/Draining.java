@@ -6,6 +6,7 @@ import dev.berth.core.placement.Horizon;
 import dev.berth.core.state.Lifetimes;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.NodeHold;
+import dev.berth.core.state.NodeHolds;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Trial;
 import dev.berth.core.state.Unit;
@@ -89,6 +90,18 @@ final class Draining {
       }
     }
     return best;
+  }
+
+  /** Whether the unit fits once the nodes have drained, be they held for another or not. */
+  boolean fitsInTheEnd() {
+    return world
+        .state()
+        .nodeHolds()
+        .regarding(
+            NodeHolds.Regard.NONE,
+            () ->
+                world.placer().place(pods, Horizon.SOON) != null
+                    || on(world.state().topology().nodes()) != null);
   }
 
   /** A placement on these nodes, were they drained. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.eviction.Clearance;
 import dev.berth.core.explain.EvictionGrounds;
+import dev.berth.core.model.EvictionMark;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
@@ -16,36 +17,35 @@ import org.jspecify.annotations.Nullable;
 /** One set of victims, from its notice until the last of them is evicted. */
 final class Eviction {
   private final @Nullable Unit asker;
-  private final String askerName;
+  private final String cause;
   private final Map<Pod, Reason> victims;
   private @Nullable EvictionGrounds grounds;
 
-  /** There is no asker when a gang is rolled back or finished off. */
-  Eviction(@Nullable Unit asker, String askerName, Map<Pod, Reason> victims) {
+  /** There is no asker when a gang is rolled back or finished off, and its marks give the cause. */
+  Eviction(@Nullable Unit asker, String cause, Map<Pod, Reason> victims) {
     this.asker = asker;
-    this.askerName = askerName;
+    this.cause = cause;
     this.victims = victims;
   }
 
   static Eviction of(Unit asker, Clearance clearance, QueueTree queues) {
     Map<Pod, Reason> victims = new LinkedHashMap<>();
     clearance.victimPods().forEach(pod -> victims.put(pod, clearance.reasonFor(asker, pod.unit())));
-    Eviction eviction = new Eviction(asker, nameOf(asker), victims);
+    Eviction eviction = new Eviction(asker, "", victims);
     eviction.grounds = new EvictionGrounds(asker, clearance, queues);
     return eviction;
-  }
-
-  /** The same for as long as the unit waits, since marks are matched to their asker by it. */
-  static String nameOf(Unit asker) {
-    return asker + " of queue " + asker.account().name();
   }
 
   @Nullable Unit asker() {
     return asker;
   }
 
-  String askerName() {
-    return askerName;
+  /** Whom the victim's mark is for. */
+  String markFor(Pod victim) {
+    return asker == null || asker.isGone()
+        ? cause
+        : EvictionMark.describeAsker(
+            asker.account().name(), reasonFor(victim).publicName(), asker.oldestPod().ref().uid());
   }
 
   /** Null unless the planner chose the victims for an asker. */

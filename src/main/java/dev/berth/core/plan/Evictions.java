@@ -10,6 +10,7 @@ import dev.berth.core.state.Workload;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 final class Evictions {
   private final World world;
   private final Marks marks;
+  private final DryRuns dryRuns;
+  private final JobTracking tracking;
   private final Evictor evictor;
   private final Holds holds;
   private final Unconfirmed unconfirmed;
@@ -34,7 +37,16 @@ final class Evictions {
   private final Set<Pod> reprieved = new HashSet<>();
   private final Set<String> staleKinds = new HashSet<>();
 
-  Evictions(World world, Marks marks, Evictor evictor, Holds holds, Unconfirmed unconfirmed) {
+  Evictions(
+      World world,
+      Marks marks,
+      DryRuns dryRuns,
+      JobTracking tracking,
+      Evictor evictor,
+      Holds holds,
+      Unconfirmed unconfirmed) {
+    this.dryRuns = dryRuns;
+    this.tracking = tracking;
     this.world = world;
     this.marks = marks;
     this.evictor = evictor;
@@ -108,7 +120,7 @@ final class Evictions {
   void adopt(Unit asker, List<Pod> pods) {
     Map<Pod, Reason> victims = new LinkedHashMap<>();
     pods.forEach(pod -> victims.put(pod, Reason.PRIORITY));
-    Eviction eviction = new Eviction(asker, Eviction.nameOf(asker), victims);
+    Eviction eviction = new Eviction(asker, "", victims);
     condemn(eviction);
     noteBegun(asker, eviction);
   }
@@ -169,9 +181,13 @@ final class Evictions {
     return all().anyMatch(this::isRipe);
   }
 
-  /** Its asker may be short only of the room of a pod that does not exist. */
   private boolean isDue(Eviction eviction) {
-    return unconfirmed.isEmpty() && isRipe(eviction);
+    return isNext(eviction) && tracking.isOffFor(eviction);
+  }
+
+  /** Its asker may be short only of the room of a pod that does not exist. */
+  private boolean isNext(Eviction eviction) {
+    return unconfirmed.isEmpty() && isRipe(eviction) && dryRuns.allPassed(eviction);
   }
 
   private boolean isRipe(Eviction eviction) {
@@ -201,13 +217,19 @@ final class Evictions {
     asker.setEviction(Unit.Eviction.BEGUN);
   }
 
-  /** Ends a pass by putting its outcome on the pods. */
-  void syncMarks(Predicate<Pod> keepsItsMark) {
+  /** Ends a pass by taking each victim a step further, and leaving every other pod as it was. */
+  void sync(Predicate<Pod> keepsItsMark) {
     if (!reprieved.isEmpty()) {
       reprieved.clear();
       world.changes().wantReview();
     }
-    marks.sync(all().toList(), pod -> pod.isVictim() || keepsItsMark.test(pod));
+    evictor.withdrawUnwanted();
+    dryRuns.sync(all().toList());
+    marks.sync(
+        all().filter(dryRuns::allPassed).toList(), pod -> pod.isVictim() || keepsItsMark.test(pod));
+    Set<Pod> next = new LinkedHashSet<>();
+    all().filter(this::isNext).forEach(eviction -> next.addAll(eviction.victims()));
+    tracking.sync(next, evictor::hasTaken);
   }
 
   private Stream<Eviction> all() {

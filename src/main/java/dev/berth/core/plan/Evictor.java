@@ -8,11 +8,10 @@ import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
 import dev.berth.core.state.Workload;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,38 +21,53 @@ import java.util.Set;
 final class Evictor {
   private static final Duration RETRY = Duration.ofSeconds(1);
   private static final int MOST_CALLS = 5;
-  private static final Duration SHIELD = Duration.ofSeconds(10);
 
   /** By then a budget's status counts an eviction, even if the watch skipped that update. */
   private static final Duration BUDGET_LAG = Duration.ofSeconds(15);
 
   /** An eviction under way, with the victims that have not been asked for and those unanswered. */
-  private record Run(Eviction eviction, List<Pod> unsent, Set<Pod> unanswered) {}
+  private record Run(
+      Eviction eviction, List<Pod> unsent, Set<Pod> unanswered, Set<Workload> struck) {}
 
   private record Call(
       Pod pod, Workload workload, boolean inGang, Run run, Decision decision, int count) {}
 
   private final World world;
   private final Reporter reporter;
-  private final Map<String, Call> calls = new HashMap<>();
-  private final List<Map.Entry<PodRef, EvictionAnswer>> answers = new ArrayList<>();
+  private final RefusedEvictions refusals;
+  private final Map<String, Call> calls = new LinkedHashMap<>();
+  private final Set<Pod> taken = new HashSet<>();
+  private final Set<Pod> withdrawn = new HashSet<>();
   private final Set<Workload> struckGangs = new LinkedHashSet<>();
 
-  Evictor(World world, Reporter reporter) {
+  Evictor(World world, Reporter reporter, RefusedEvictions refusals) {
+    this.refusals = refusals;
     this.world = world;
     this.reporter = reporter;
   }
 
   void begin(Eviction eviction) {
     reporter.evicting(eviction);
-    Run run = new Run(eviction, new ArrayList<>(eviction.victims()), new HashSet<>());
-    // Those that a budget may yet save go first, so that a refusal costs as few others as can be.
+    Run run =
+        new Run(eviction, new ArrayList<>(eviction.victims()), new HashSet<>(), new HashSet<>());
+    eviction.victims().stream().filter(Pod::isStaying).forEach(taken::add);
+    // Those that may yet be refused go first, so that a refusal costs as few others as can be.
     List<Pod> guarded =
-        run.unsent().stream()
-            .filter(Pod::isStaying)
-            .filter(world.state().budgets()::guards)
-            .toList();
+        run.unsent().stream().filter(Pod::isStaying).filter(this::mayBeRefused).toList();
     send(run, guarded.isEmpty() ? eviction.victims() : guarded);
+  }
+
+  boolean mayBeRefused(Pod pod) {
+    return world.state().budgets().guards(pod) || refusals.wasEverRefused(pod);
+  }
+
+  /** Whether the pod's eviction has begun, and has not been called off. */
+  boolean hasTaken(Pod pod) {
+    return taken.contains(pod);
+  }
+
+  void forget(Pod pod) {
+    taken.remove(pod);
   }
 
   private void send(Run run, List<Pod> pods) {
@@ -71,6 +85,7 @@ final class Evictor {
                 reporter.evicted(pod, run.eviction()),
                 1));
       } else {
+        taken.remove(pod);
         world.state().budgets().refund(pod);
       }
     }
@@ -84,26 +99,22 @@ final class Evictor {
     world.outbox().act(new Action.Evict(pod.ref(), grace));
   }
 
-  void answered(PodRef pod, EvictionAnswer answer) {
-    answers.add(Map.entry(pod, answer));
-  }
-
-  boolean hasAnswers() {
-    return !answers.isEmpty();
-  }
-
-  void readAnswers() {
-    List<Map.Entry<PodRef, EvictionAnswer>> batch = List.copyOf(answers);
-    answers.clear();
-    for (Map.Entry<PodRef, EvictionAnswer> answer : batch) {
-      Call call = calls.remove(answer.getKey().uid());
-      if (call != null) {
-        read(call, answer.getValue());
+  /** The rest of a gang that has lost a member goes even so. */
+  void withdrawUnwanted() {
+    for (Call call : calls.values()) {
+      boolean mustFollow = world.enforces() && call.run().struck().contains(call.workload());
+      if (!mustFollow && !isStillWanted(call.run()) && withdrawn.add(call.pod())) {
+        world.outbox().act(new Action.Withdraw(call.pod().ref()));
       }
     }
   }
 
-  private void read(Call call, EvictionAnswer answer) {
+  void answered(PodRef pod, EvictionAnswer answer, String cause) {
+    Call call = calls.remove(pod.uid());
+    if (call == null) {
+      return;
+    }
+    withdrawn.remove(call.pod());
     if (answer == EvictionAnswer.UNKNOWN && call.count() < MOST_CALLS) {
       calls.put(call.pod().ref().uid(), call);
       world.after(RETRY, () -> retry(call));
@@ -112,12 +123,16 @@ final class Evictor {
         || !call.pod().isStaying()) {
       succeed(call, answer == EvictionAnswer.ACCEPTED || answer == EvictionAnswer.UNKNOWN);
     } else {
-      fail(call);
+      if (answer != EvictionAnswer.WITHDRAWN) {
+        refusals.note(call.pod(), cause, false);
+      }
+      callOff(call);
     }
   }
 
   private void retry(Call call) {
     calls.remove(call.pod().ref().uid());
+    withdrawn.remove(call.pod());
     if (!call.pod().isStaying()) {
       succeed(call, true);
     } else if (isStillWanted(call.run())) {
@@ -130,7 +145,7 @@ final class Evictor {
               call.decision(),
               call.count() + 1));
     } else {
-      fail(call);
+      callOff(call);
     }
   }
 
@@ -138,8 +153,12 @@ final class Evictor {
     if (byBerth) {
       world.record(call.decision());
     }
+    if (!byBerth && !call.pod().isStaying()) {
+      taken.remove(call.pod());
+    }
     if (call.inGang()) {
       struckGangs.add(call.workload());
+      call.run().struck().add(call.workload());
     }
     world.after(
         BUDGET_LAG,
@@ -159,10 +178,7 @@ final class Evictor {
     }
   }
 
-  private void fail(Call call) {
-    Instant until = world.now().plus(SHIELD);
-    call.pod().shieldUntil(until);
-    world.reviewAt(until);
+  private void callOff(Call call) {
     call.run().unanswered().remove(call.pod());
     // This asker loses its holds, and not another whose room is on the same node.
     Unit asker = call.run().eviction().asker();
@@ -188,6 +204,7 @@ final class Evictor {
   }
 
   void spare(Pod pod) {
+    taken.remove(pod);
     world.ledger().spare(pod);
     Node node = pod.node();
     if (node != null) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Placement;
+import dev.berth.core.model.PodStatus;
 import dev.berth.core.placement.Fit;
 import dev.berth.core.placement.Horizon;
 import dev.berth.core.placement.NodeOrders;
@@ -44,16 +45,17 @@ final class Filter {
     this.pass = pass;
   }
 
-  /** {@code nominated} is the pod's nomination as kube-scheduler knows it. */
-  FilterResult filter(Pod pod, @Nullable String nominated, List<String> offered) {
-    FilterResult result = answer(pod, nominated, offered);
+  /** {@code status} is the pod's as kube-scheduler knows it. */
+  FilterResult filter(Pod pod, PodStatus status, List<String> offered) {
+    FilterResult result = answer(pod, status, offered);
     if (result.passed().isEmpty()) {
       parts.nominations().refused(pod, result.reason());
     }
     return result;
   }
 
-  private FilterResult answer(Pod pod, @Nullable String nominated, List<String> offered) {
+  private FilterResult answer(Pod pod, PodStatus status, List<String> offered) {
+    String nominated = status.nominatedNode();
     Refusal refusal = parts.refusalOf(pod);
     if (refusal != null) {
       if (pod.hold() == null && (nominated == null || !offered.equals(List.of(nominated)))) {
@@ -68,9 +70,12 @@ final class Filter {
     Node held = requireNonNull(pod.node());
     List<Node> nodes = nodesToPass(pod, held, nominated, offered);
     if (!nodes.isEmpty()) {
-      if (!parts.returns().mayPass(pod)) {
-        return FilterResult.refuse(Reason.PLANNING);
+      if (status.bindFailure() != PodStatus.BindFailure.NONE
+          && !pod.hasReached(Hold.Stage.PASSED)) {
+        // This changes the pod's condition, so that the watch will show the next failure as new.
+        return FilterResult.refuse(Reason.BIND_FAILED);
       }
+      parts.bindFailures().passed(pod);
       parts.holds().pass(pod, nodes);
       return new FilterResult(nodes.stream().map(Node::name).toList(), Reason.HELD_ELSEWHERE);
     }
@@ -102,6 +107,7 @@ final class Filter {
     // Given one node, kube-scheduler scores none and skips prioritize, whose best would have won.
     boolean bestAlone = offered.size() >= SMALLEST_SAMPLE && !pod.constraints().hasWishes();
     if (pod.unit().isBoundToPlan()
+        || pod.failsToBind()
         || staleNomination
         || (pass.isRunning() && !pod.constraints().hasWishes())
         || (heldIsOffered && (bestAlone || offered.size() == 1))) {

@@ -6,7 +6,6 @@ import dev.berth.core.state.Node;
 import dev.berth.core.state.NodeHold;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -31,8 +30,7 @@ final class FreeRoomFiller {
 
   void fill(Runnable pause) {
     Set<Likeness> noRoom = new HashSet<>();
-    for (Unit unit :
-        parts.waitlist().take().stream().sorted(Comparator.comparingInt(Unit::rank)).toList()) {
+    for (Unit unit : parts.waitlist().take().stream().sorted(Waitlist.IN_TURN).toList()) {
       pause.run();
       parts.waitlist().postpone(unit);
       world.guarded(

@@ -124,7 +124,9 @@ final class GangKeeper {
       // A member that was bound during the notice must go too, so the set is chosen again.
       Unit gang = workload.gang();
       boolean outdated = gang != null && gang.anyPod(pod -> pod.isBound() && !pod.isVictim());
-      if (!world.enforces() || !needed || outdated) {
+      boolean refused =
+          workload.pods().stream().anyMatch(pod -> pod.isVictim() && pod.isEvictionRefused());
+      if (!world.enforces() || !needed || outdated || refused) {
         evictions.cancel(workload);
       }
     }
@@ -167,7 +169,7 @@ final class GangKeeper {
   private boolean budgetsAllow(List<Pod> pods) {
     try (Trial trial = world.ledger().trial()) {
       for (Pod pod : pods) {
-        if (pod.isShielded(world.now()) || !world.state().budgets().allows(pod)) {
+        if (pod.isEvictionRefused() || !world.state().budgets().allows(pod)) {
           return false;
         }
         trial.condemn(pod, null);

@@ -38,11 +38,12 @@ final class Gates {
           Reason.NEVER_EVICTS,
           Reason.EVICTION_OFF,
           Reason.MIN_RUNTIME,
-          Reason.BUDGET);
+          Reason.BUDGET,
+          Reason.EVICTION_REFUSED);
 
   /** Such a unit may wait for ever, so it keeps no other behind the gate. */
   private static final Set<Reason> MAY_NEVER_FIT =
-      EnumSet.of(Reason.POD_CONSTRAINTS, Reason.TURNED_DOWN, Reason.FAULT);
+      EnumSet.of(Reason.POD_CONSTRAINTS, Reason.TURNED_DOWN, Reason.BIND_FAILED, Reason.FAULT);
 
   /** Units that wait for nodes that may never come must not use up the maximum for the others. */
   private record Line(boolean leftOut, List<NodeSelector> selectors) {

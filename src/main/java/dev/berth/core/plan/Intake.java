@@ -73,7 +73,7 @@ final class Intake {
   /** kube-scheduler is trying the pod again, so its last bind has failed. */
   void retried(Pod pod) {
     moves.forget(pod);
-    parts.holds().unpass(pod);
+    parts.bindFailures().failed(pod);
   }
 
   private void take(PodInfo info, @Nullable Pod known) {
@@ -88,6 +88,7 @@ final class Intake {
     judgeAgain(draining);
     unconfirmed.remove(pod);
     parts.marks().seen(pod);
+    parts.tracking().seen(pod);
     if (before.node() == null && pod.isBound()) {
       pod.noteBound(world.now());
     }
@@ -96,10 +97,11 @@ final class Intake {
       parts.reporter().warnOfAnnotations(pod, optionsBefore);
     }
     if (!Objects.equals(before.deletionDeadline(), info.status().deletionDeadline())) {
-      parts.departures().follow(pod);
+      parts.departures().seen(pod);
     }
     if (info.managed() && info.status().node() == null && pod.isLive()) {
       parts.nominations().seen(pod, before);
+      parts.bindFailures().seen(pod, before);
     } else if (waitedIn != null) {
       stoppedWaiting(pod, waitedIn);
     } else if (!info.managed() && before.node() == null) {
@@ -166,6 +168,9 @@ final class Intake {
     Workload draining = drainingOf(pod, pod.info());
     forget(pod);
     moves.forgetGone(pod);
+    parts.tracking().forget(pod);
+    parts.refusals().forget(pod);
+    parts.evictor().forget(pod);
     unconfirmed.remove(pod);
     world.state().removePod(pod);
     judgeAgain(draining);
@@ -174,7 +179,7 @@ final class Intake {
   private void forget(Pod pod) {
     moves.forget(pod);
     parts.holds().land(pod);
-    parts.returns().forget(pod);
+    parts.bindFailures().forget(pod);
     parts.nominations().forget(pod);
     parts.reporter().forget(pod);
   }

@@ -2,6 +2,7 @@ package dev.berth.core.plan;
 
 import dev.berth.core.model.EvictionMark;
 import dev.berth.core.state.Pod;
+import dev.berth.core.state.Unit;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -21,13 +22,18 @@ import org.jspecify.annotations.Nullable;
 final class Marks {
   private static final Duration REPEAT = Duration.ofSeconds(2);
 
-  private record Write(@Nullable EvictionMark mark, Instant at) {}
+  /** A mark that has not shown by then is taken to be denied. */
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  private record Write(@Nullable EvictionMark mark, Instant firstAt, Instant at) {}
 
   private final World world;
+  private final RefusedEvictions refusals;
   private final Set<Pod> marked = new LinkedHashSet<>();
   private final Map<Pod, Write> writes = new HashMap<>();
 
-  Marks(World world) {
+  Marks(World world, RefusedEvictions refusals) {
+    this.refusals = refusals;
     this.world = world;
   }
 
@@ -43,29 +49,37 @@ final class Marks {
     return write != null ? write.mark() : pod.status().mark();
   }
 
-  /** The marked pods, by the asker that their mark names. */
-  Map<String, Set<Pod>> byAsker() {
-    Map<String, Set<Pod>> pods = new HashMap<>();
+  /**
+   * The marked pods, by the asker that their mark is for. Null stands for one that is not known.
+   */
+  Map<@Nullable Unit, Set<Pod>> byAsker() {
+    Map<@Nullable Unit, Set<Pod>> pods = new HashMap<>();
     for (Pod pod : marked) {
       EvictionMark mark = of(pod);
       if (mark != null && pod.isStaying()) {
-        pods.computeIfAbsent(mark.asker(), asker -> new HashSet<>()).add(pod);
+        pods.computeIfAbsent(askerOf(mark), asker -> new HashSet<>()).add(pod);
       }
     }
     return pods;
+  }
+
+  private @Nullable Unit askerOf(EvictionMark mark) {
+    String uid = mark.askerUid();
+    Pod pod = uid == null ? null : world.state().pod(uid);
+    return pod != null && pod.hasUnit() ? pod.unit() : null;
   }
 
   /** A pod that has had its notice keeps the deadline, even if its room is now for another. */
   EvictionMark wanted(Pod pod, Eviction eviction) {
     EvictionMark current = of(pod);
     if (current != null) {
-      return new EvictionMark(eviction.askerName(), current.deadline());
+      return new EvictionMark(eviction.markFor(pod), current.deadline());
     }
     Instant now = world.now();
     Instant end =
         Collections.max(List.of(now.plus(world.timesFor(pod).notice()), pod.earliestDeadline()));
     return new EvictionMark(
-        eviction.askerName(),
+        eviction.markFor(pod),
         Instant.ofEpochSecond(
             end.getEpochSecond() + (end.equals(now) || end.getNano() == 0 ? 0 : 1)));
   }
@@ -107,7 +121,11 @@ final class Marks {
       return true;
     }
     if (!written || last == null || !last.at().plus(REPEAT).isAfter(world.now())) {
-      writes.put(pod, new Write(mark, world.now()));
+      Instant firstAt = written && last != null ? last.firstAt() : world.now();
+      if (mark != null && firstAt.plus(PATIENCE).isBefore(world.now())) {
+        refusals.note(pod, "its notice of eviction could not be written to pods/status", false);
+      }
+      writes.put(pod, new Write(mark, firstAt, world.now()));
       world.outbox().act(new Action.Mark(pod.ref(), mark));
       // A pass at that time repeats the write if the watch has not shown it.
       world.after(REPEAT, () -> {});

@@ -40,6 +40,7 @@ final class NewNodes {
           Reason.EVICTION_OFF,
           Reason.MIN_RUNTIME,
           Reason.BUDGET,
+          Reason.EVICTION_REFUSED,
           Reason.PLANNING);
 
   private static final Comparator<Node> BY_AGE =

@@ -154,6 +154,11 @@ final class Nominations {
     }
   }
 
+  /** kube-scheduler took the pod's node, so nothing so far counts as turning it down. */
+  void startAfresh(Pod pod) {
+    attempts.remove(pod);
+  }
+
   void forget(Pod pod) {
     attempts.remove(pod);
     detours.forget(pod);

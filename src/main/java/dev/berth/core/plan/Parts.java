@@ -20,7 +20,11 @@ record Parts(
     Waitlist waitlist,
     Holds holds,
     Unconfirmed unconfirmed,
-    Returns returns,
+    BindFailures bindFailures,
+    Answers answers,
+    RefusedEvictions refusals,
+    DryRuns dryRuns,
+    JobTracking tracking,
     Departures departures,
     Marks marks,
     Evictor evictor,
@@ -34,26 +38,36 @@ record Parts(
     Reporter reporter = new Reporter(world);
     Waitlist waitlist = new Waitlist(world, reporter);
     Holds holds = new Holds(world);
-    Marks marks = new Marks(world);
-    Evictor evictor = new Evictor(world, reporter);
+    RefusedEvictions refusals =
+        new RefusedEvictions(world, () -> waitlist.hasRefused() || !holds.uncleared().isEmpty());
+    Marks marks = new Marks(world, refusals);
+    DryRuns dryRuns = new DryRuns(world, marks);
+    JobTracking tracking = new JobTracking(world);
+    Evictor evictor = new Evictor(world, reporter, refusals);
     Unconfirmed unconfirmed = new Unconfirmed(world);
-    Evictions evictions = new Evictions(world, marks, evictor, holds, unconfirmed);
+    Evictions evictions =
+        new Evictions(world, marks, dryRuns, tracking, evictor, holds, unconfirmed);
     HoldKeeper keeper = new HoldKeeper(world, holds, evictions, waitlist, reporter);
     Gates gates = new Gates(world, waitlist);
+    Nominations nominations = new Nominations(world, holds, keeper, evictions, gates);
     return new Parts(
         reporter,
         new ScaleDownGuard(world),
         waitlist,
         holds,
         unconfirmed,
-        new Returns(world),
+        new BindFailures(world, holds, keeper, evictions, nominations),
+        new Answers(),
+        refusals,
+        dryRuns,
+        tracking,
         new Departures(world),
         marks,
         evictor,
         evictions,
         keeper,
         new GangKeeper(world, evictions, evictor, marks),
-        new Nominations(world, holds, keeper, evictions, gates),
+        nominations,
         gates,
         new Reservations(world));
   }
@@ -81,7 +95,9 @@ record Parts(
 
   private boolean isAtItsOwnLimit(Unit unit) {
     Reason reason = waitlist.refusalOf(unit).reason();
-    return reason == Reason.RUNNING_LIMIT || reason == Reason.USER_LIMIT;
+    return reason == Reason.RUNNING_LIMIT
+        || reason == Reason.USER_LIMIT
+        || reason == Reason.LIMIT_HELD;
   }
 
   /** Why a waiting pod may not start, or null if it may. */

@@ -29,6 +29,7 @@ final class Pass {
   private final Admission admission;
   private final Allocator allocator;
   private final Starvation starvation;
+  private final LimitStarvation limitStarvation;
   private final NewNodes newNodes;
   private @Nullable Instant lastReview;
   // Reviews that were to begin an eviction, since the last that did.
@@ -41,6 +42,7 @@ final class Pass {
     admission = new Admission(world, parts.waitlist());
     newNodes = new NewNodes(world, parts.waitlist());
     starvation = new Starvation(world, parts);
+    limitStarvation = new LimitStarvation(world, parts);
     allocator =
         new Allocator(
             world,
@@ -49,6 +51,7 @@ final class Pass {
             parts.keeper(),
             parts.evictions(),
             parts.marks(),
+            parts.departures(),
             parts.reporter());
   }
 
@@ -61,7 +64,7 @@ final class Pass {
     running = true;
     try {
       world.state().regroup();
-      parts.evictor().readAnswers();
+      parts.answers().read(world.state(), parts);
       world.timers().runDue(world.now());
       absorbChanges(isReviewDue());
       boolean review = isReviewDue() || isEvictionDue();
@@ -69,7 +72,7 @@ final class Pass {
         startReview();
       }
       allocate(review, pause);
-      if (review && starvation.review(pause)) {
+      if (review && holdForTheStarving(pause)) {
         reopenEvictions();
         allocate(true, pause);
       }
@@ -105,6 +108,9 @@ final class Pass {
     world.state().nodeHolds().startPass(world.now());
     world.state().regroup();
     boolean nodesChanged = changes.takeNodesChanged();
+    if (nodesChanged) {
+      parts.departures().reconsider();
+    }
     boolean queuesChanged = world.queues().resolve(world.state().topology(), nodesChanged);
     parts.reservations().update(queuesChanged, review);
     if (queuesChanged) {
@@ -172,6 +178,7 @@ final class Pass {
     lastReview = world.now();
     parts.departures().reconsider();
     parts.gangs().cancelNeedless(new UnitPlanner(world, parts.holds(), parts.waitlist()));
+    parts.bindFailures().yieldRoom();
     reopenEvictions();
     Waitlist waitlist = parts.waitlist();
     waitlist.retryRefused();
@@ -186,6 +193,12 @@ final class Pass {
     world.state().nodeHolds().dropEnded();
     starvation.findOverruns();
     parts.gangs().finishBroken();
+  }
+
+  /** Returns whether that changed who may use which room. */
+  private boolean holdForTheStarving(Runnable pause) {
+    boolean nodesChanged = starvation.review(pause);
+    return limitStarvation.review() || nodesChanged;
   }
 
   private void reopenEvictions() {
@@ -225,7 +238,7 @@ final class Pass {
     if (review) {
       parts.gates().review();
     }
-    parts.evictions().syncMarks(parts.gangs()::keepsItsMark);
+    parts.evictions().sync(parts.gangs()::keepsItsMark);
     parts.scaleDown().sync(newNodes.heldNames());
     parts.holds().settleReleases();
     parts.reporter().endPass();
@@ -235,7 +248,7 @@ final class Pass {
     if (lastReview == null
         || world.state().hasUrgentChanges()
         || parts.waitlist().unplanned() > 0
-        || parts.evictor().hasAnswers()
+        || !parts.answers().isEmpty()
         || parts.nominations().hasWork()
         || isEvictionDue()) {
       return Optional.of(world.now());

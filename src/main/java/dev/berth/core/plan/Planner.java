@@ -271,9 +271,9 @@ public final class Planner {
     parts.evictions().setCurrent(kind, current);
   }
 
-  /** Takes the answer to an {@link Action.Evict}. */
-  public void evictionAnswered(PodRef pod, EvictionAnswer answer) {
-    parts.evictor().answered(pod, answer);
+  /** {@code cause} is what the API server said, if it did not accept the request. */
+  public void answered(Action.Request request, EvictionAnswer answer, String cause) {
+    parts.answers().add(request, answer, cause);
   }
 
   /**
@@ -307,7 +307,7 @@ public final class Planner {
       parts.nominations().refusedUnseen(info.ref());
       return FilterResult.refuse(Reason.PLANNING);
     }
-    return filter.filter(pod, info.status().nominatedNode(), offeredNodes);
+    return filter.filter(pod, info.status(), offeredNodes);
   }
 
   /** A score from 0 to 10 for each offered node. */

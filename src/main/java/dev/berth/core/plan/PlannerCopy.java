@@ -90,7 +90,6 @@ public final class PlannerCopy {
               Pod pod = Objects.requireNonNull(world.state().pod(copy.info().ref().uid()));
               if (!copy.passed()) {
                 pod.recall(copy.memory());
-                reviewIfAhead(world, copy.memory().shieldedUntil());
               }
             });
     for (Workload.Memory memory : workloads) {

@@ -63,7 +63,7 @@ final class Preemption {
                     victim ->
                         node.equals(victim.node())
                             && !victim.isTerminating()
-                            && !world.state().budgets().guards(victim)
+                            && !parts.evictor().mayBeRefused(victim)
                             && victim
                                     .info()
                                     .spec()

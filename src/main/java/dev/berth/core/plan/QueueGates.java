@@ -39,6 +39,12 @@ final class QueueGates {
     options = queue.options();
   }
 
+  /** Why a limit other than a maximum keeps the unit from starting now. */
+  static @Nullable Refusal limitOn(Unit unit, World world) {
+    Refusal refusal = new QueueGates(world, unit).refusal();
+    return refusal != null ? refusal : DriverShare.refusalOf(unit, world);
+  }
+
   /** Whether the unit may start only if it is entitled, which takes a fresh rank to tell. */
   boolean needsRank() {
     return options.pins(unit.evictable())
@@ -49,6 +55,7 @@ final class QueueGates {
   /** Whether the rank decides which units get what the reason limits. */
   static boolean isSharedByRank(Reason reason) {
     return reason == Reason.DRIVER_SHARE
+        || reason == Reason.LIMIT_HELD
         || reason == Reason.RUNNING_LIMIT
         || reason == Reason.USER_LIMIT;
   }

@@ -19,12 +19,14 @@ import dev.berth.core.state.Unit;
 import dev.berth.core.state.Workload;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +56,7 @@ final class Reporter {
   private final World world;
   private final Explainer explainer;
   private final Placements placements;
-  private final FragileJobs fragileJobs;
+
   private final IdentityHashMap<Pod, Refusal> toldToWait = new IdentityHashMap<>();
   private final Map<Unit, List<Pod>> observed = new HashMap<>();
   private final Map<Workload, Instant> lastBound = new HashMap<>();
@@ -63,7 +65,6 @@ final class Reporter {
     this.world = world;
     explainer = new Explainer(world);
     placements = new Placements(world);
-    fragileJobs = new FragileJobs(world);
   }
 
   /** {@code refusals} tells why another unit waits. */
@@ -121,7 +122,7 @@ final class Reporter {
           "It asks for %ds to stop, but if Berth evicts it, it gets %ds (eviction.maxGrace)"
               .formatted(grace.toSeconds(), cap.toSeconds()));
     }
-    fragileJobs.warningFor(pod).ifPresent(message -> warn(pod, Reason.BACKOFF_LIMIT, message));
+
     Workload workload = pod.workload();
     if (workload.pods().size() > 1 && lastBound.put(workload, world.now()) == null) {
       world.after(QUIET, () -> countRacks(workload));
@@ -168,7 +169,7 @@ final class Reporter {
     if (asker != null && grounds != null) {
       List<Pod> victims = eviction.victims();
       Reason reason = eviction.reasonFor(victims.get(0));
-      String message = "Evicting " + listed(victims) + ", because " + reason.summary();
+      String message = "Evicting " + victimsOf(asker, victims) + because(reason);
       Grounds told = grounds.forAsker("is evicting");
       for (Pod pod : asker.waitingPods()) {
         world.record(decision(pod, Outcome.EVICTING, reason, message, grounds.firstVictim(), told));
@@ -190,13 +191,14 @@ final class Reporter {
   private Decision ofVictim(
       Pod victim, Eviction eviction, Outcome outcome, String verb, Step.State state) {
     Reason reason = eviction.reasonFor(victim);
-    String cause = eviction.asker() == null ? "Evicted" : "Evicted for " + eviction.askerName();
+    Unit asker = eviction.asker();
+    String cause = asker == null ? "Evicted" : "Evicted for " + askerOf(victim, asker);
     EvictionGrounds grounds = eviction.grounds();
     return decision(
         victim,
         outcome,
         reason,
-        cause + ", because " + reason.summary(),
+        cause + because(reason),
         grounds == null ? null : grounds.asker(),
         grounds == null
             ? EvictionGrounds.withoutAsker(
@@ -212,7 +214,7 @@ final class Reporter {
     EvictionGrounds grounds = new EvictionGrounds(asker, clearance, world.queues());
     Reason reason = clearance.reasonFor(asker, victims.get(0).unit());
     String message =
-        "In Enforce mode it would evict " + listed(victims) + ", because " + reason.summary();
+        "In Enforce mode it would evict " + victimsOf(asker, victims) + because(reason);
     Grounds told = grounds.forAsker("would, in Enforce mode, evict");
     for (Pod pod : asker.waitingPods()) {
       world.record(
@@ -225,11 +227,40 @@ final class Reporter {
               victim,
               Outcome.WOULD_BE_EVICTED,
               own,
-              "In Enforce mode it would be evicted for %s, because %s"
-                  .formatted(Eviction.nameOf(asker), own.summary()),
+              "In Enforce mode it would be evicted for " + askerOf(victim, asker) + because(own),
               grounds.asker(),
               grounds.forVictim(victim, "would, in Enforce mode, be evicted", Step.State.INFO)));
     }
+  }
+
+  private static String because(Reason rule) {
+    return ", because " + rule.summary() + " (" + rule.publicName() + ")";
+  }
+
+  /** A message goes into an Event, whose readers may know only the names of their own namespace. */
+  private static String askerOf(Pod victim, Unit asker) {
+    String queue = "queue " + asker.account().name();
+    return asker.workload().key().namespace().equals(victim.ref().namespace())
+        ? asker + " of " + queue
+        : queue;
+  }
+
+  private static String victimsOf(Unit asker, List<Pod> victims) {
+    String namespace = asker.workload().key().namespace();
+    return victims.stream().allMatch(pod -> pod.ref().namespace().equals(namespace))
+        ? listed(victims)
+        : byQueue(victims);
+  }
+
+  /** Such as "2 pods of queue a, 1 pod of queue b". */
+  static String byQueue(List<Pod> pods) {
+    Map<String, Integer> counts = new TreeMap<>();
+    pods.forEach(pod -> counts.merge(pod.account().name(), 1, Integer::sum));
+    List<String> parts = new ArrayList<>();
+    counts.forEach(
+        (queue, count) ->
+            parts.add(count + (count == 1 ? " pod" : " pods") + " of queue " + queue));
+    return listed(parts);
   }
 
   void forget(Pod pod) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Policy;
+import dev.berth.core.model.StarvationRule;
 import dev.berth.core.placement.Fit;
 import dev.berth.core.placement.Horizon;
 import dev.berth.core.placement.Shape;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Holds nodes, as they drain, for the units that lower-ranked work keeps overtaking. */
 final class Starvation {
-  private static final Set<Reason> FOR_ROOM_ALONE =
+  static final Set<Reason> FOR_ROOM_ALONE =
       EnumSet.of(
           Reason.NO_ROOM,
           Reason.NODES_HELD,
@@ -38,7 +39,8 @@ final class Starvation {
           Reason.NEVER_EVICTS,
           Reason.EVICTION_OFF,
           Reason.MIN_RUNTIME,
-          Reason.BUDGET);
+          Reason.BUDGET,
+          Reason.EVICTION_REFUSED);
 
   /** Each hold is looked at whenever a unit is planned. */
   private static final int MOST_HOLDERS = 32;
@@ -121,7 +123,10 @@ final class Starvation {
                     .map(Starvation::waitingSince)
                     .min(Comparator.naturalOrder())
                     .orElseThrow());
-    if (overtakers == null || (overtakers.isEmpty() && nodeHolds.isEmpty())) {
+    if (overtakers == null
+        || (overtakers.isEmpty()
+            && nodeHolds.isEmpty()
+            && starving.stream().allMatch(unit -> unit.limitHold() == null))) {
       nodeHolds.setBeyondBound(Map.of());
       return;
     }
@@ -218,7 +223,7 @@ final class Starvation {
         boolean held = formerHolders.contains(unit);
         if (holders == MOST_HOLDERS) {
           release(unit);
-        } else if (held || mayLookForMore()) {
+        } else if (held || unit.limitHold() != null || mayLookForMore()) {
           pause.run();
           if (!world.guarded(unit.workload(), () -> serve(unit, held))) {
             release(unit);
@@ -273,10 +278,12 @@ final class Starvation {
           .toList();
     }
 
+    /** A unit that has waited for room under a limit is about to be. */
     private boolean isOvertaken(Unit unit) {
       Instant since = waitingSince(unit);
-      return oneOfEachShape(unit).stream()
-          .anyMatch(pod -> overtakers.haveTakenFrom(pod, fitOf(pod), since));
+      return unit.limitHold() != null
+          || oneOfEachShape(unit).stream()
+              .anyMatch(pod -> overtakers.haveTakenFrom(pod, fitOf(pod), since));
     }
 
     private Fit fitOf(Pod pod) {
@@ -314,7 +321,8 @@ final class Starvation {
         return false;
       }
       int percent = share.percentWith(nodes, Unit.requestsOf(unit.unplacedPods()));
-      if (percent > world.state().policy().starvation().maxHeldPercent()) {
+      StarvationRule rule = world.state().policy().starvation();
+      if (percent > rule.maxHeldPercent() && (holders > 0 || rule.boundsTheFirst())) {
         beyondBound.put(unit, percent);
         futileSearches++;
         return false;

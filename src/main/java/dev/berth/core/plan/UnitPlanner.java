@@ -60,8 +60,7 @@ final class UnitPlanner {
     if (gang != null && !unit.isGang() && gang.leftOut() != null) {
       return Verdict.Refused.because(Reason.GANG_FIRST, "");
     }
-    Refusal limit = new QueueGates(world, unit).refusal();
-    limit = limit != null ? limit : DriverShare.refusalOf(unit, world);
+    Refusal limit = QueueGates.limitOn(unit, world);
     if (limit != null) {
       return new Verdict.Refused(limit, Set.of(), Unit.UNRANKED);
     }
@@ -84,7 +83,8 @@ final class UnitPlanner {
         && world.queues().of(account).excess(account.usage().plus(request), request) > 0) {
       return Verdict.Refused.because(Reason.BORROWING_BLOCKED, "queue " + account.name());
     }
-    return null;
+    Refusal held = waitlist.limitHolds().against(unit);
+    return held == null ? null : new Verdict.Refused(held, Set.of(), Unit.UNRANKED);
   }
 
   /** Nodes that take nothing from anybody. This needs no rank. */
@@ -119,7 +119,7 @@ final class UnitPlanner {
     return lent == null ? atHome : Verdict.Placed.inFreeRoom(lent);
   }
 
-  private Verdict planAtHome(Unit unit, List<Pod> pods, Set<Pod> marked) {
+  Verdict planAtHome(Unit unit, List<Pod> pods, Set<Pod> marked) {
     Ask ask = ask(unit, pods);
     Clearance clearance = clear(ask, marked);
     if (clearance != null) {
@@ -158,6 +158,9 @@ final class UnitPlanner {
     if (nodes != null) {
       return Verdict.Placed.inFreeRoom(nodes).clearance();
     }
+    if (unit.failsToBind()) {
+      return null;
+    }
     Clearance clearance = VictimSearch.find(ask, Limits.HOLDS_ONLY);
     if (clearance == null && world.enforces() && mayEvict(unit)) {
       if (!marked.isEmpty()) {
@@ -189,6 +192,7 @@ final class UnitPlanner {
     // A queue that is already above a lowered maximum sheds nothing for a later pod.
     // Once a window is open, the pods that come evict for themselves.
     return !neverEvicts(unit)
+        && !unit.failsToBind()
         && !(unit.isStandIn() && world.queues().bookings().notOpenTo(unit) == null)
         && !unit.workload().isBackingOff(world.now())
         && world
@@ -202,6 +206,9 @@ final class UnitPlanner {
   }
 
   private Verdict.Refused explain(Ask ask) {
+    if (ask.unit().failsToBind()) {
+      return Verdict.Refused.because(Reason.BIND_FAILED, "");
+    }
     Verdict.Refused obstacle = obstacleOf(ask);
     if (obstacle != null) {
       return obstacle;
@@ -280,17 +287,24 @@ final class UnitPlanner {
     }
   }
 
-  /** Finds out whether a budget or minRuntime alone is in the way. */
+  /** Finds out whether a budget, a refusal or minRuntime alone is in the way. */
   private Verdict.@Nullable Refused obstacleOf(Ask ask) {
     reviewAtMaturity(ask);
     Clearance guarded =
         ask.obstacles().metBudget() ? VictimSearch.find(ask, Limits.IGNORING_BUDGETS) : null;
     if (guarded != null) {
       Budgets budgets = world.state().budgets();
-      List<Pod> pods =
-          guarded.victimPods().stream()
-              .filter(pod -> budgets.guards(pod) || pod.isShielded(ask.now()))
-              .toList();
+      List<Pod> refused = guarded.victimPods().stream().filter(Pod::isEvictionRefused).toList();
+      if (!refused.isEmpty()) {
+        return new Verdict.Refused(
+            new Refusal(
+                Reason.EVICTION_REFUSED,
+                Reporter.byQueue(refused),
+                Obstructions.refusedPods(refused)),
+            Set.of(),
+            guarded.highestRank());
+      }
+      List<Pod> pods = guarded.victimPods().stream().filter(budgets::guards).toList();
       Set<Account> queues = new LinkedHashSet<>();
       pods.stream()
           .filter(
@@ -299,11 +313,8 @@ final class UnitPlanner {
                       && ask.unit().isEntitled())
           .map(Pod::account)
           .forEach(queues::add);
-      String names =
-          Reporter.listed(
-              pods.stream().flatMap(pod -> budgets.namesOver(pod).stream()).distinct().toList());
       return new Verdict.Refused(
-          new Refusal(Reason.BUDGET, names, Obstructions.budgets(pods, budgets)),
+          new Refusal(Reason.BUDGET, Reporter.byQueue(pods), Obstructions.budgets(pods, budgets)),
           queues,
           guarded.highestRank());
     }
@@ -316,7 +327,7 @@ final class UnitPlanner {
         : new Verdict.Refused(
             new Refusal(
                 Reason.MIN_RUNTIME,
-                Reporter.listed(young.victimPods()),
+                Reporter.byQueue(young.victimPods()),
                 Obstructions.youngUnits(ask, young)),
             Set.of(),
             young.highestRank());

@@ -4,6 +4,7 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.state.Account;
 import dev.berth.core.state.Unit;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -15,8 +16,13 @@ import java.util.function.Consumer;
 
 /** The units that need holds: those still to be planned, and those that were refused, with why. */
 final class Waitlist {
+  /** A unit that kube-scheduler fails to bind gets only what the others leave. */
+  static final Comparator<Unit> IN_TURN =
+      Comparator.comparing(Unit::failsToBind).thenComparingInt(Unit::rank);
+
   private final World world;
   private final Reporter reporter;
+  private final LimitHolds limitHolds;
   private final Set<Unit> toPlan = new LinkedHashSet<>();
   private final Map<Unit, Refusal> refused = new LinkedHashMap<>();
   private final Map<Unit, Refusal> leftOut = new LinkedHashMap<>();
@@ -29,6 +35,11 @@ final class Waitlist {
   Waitlist(World world, Reporter reporter) {
     this.world = world;
     this.reporter = reporter;
+    limitHolds = new LimitHolds(world);
+  }
+
+  LimitHolds limitHolds() {
+    return limitHolds;
   }
 
   /** The unit has not competed for room yet. */

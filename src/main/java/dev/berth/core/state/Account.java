@@ -102,6 +102,11 @@ public final class Account {
     return planned;
   }
 
+  /** What is planned without the holds: the bound pods whose room is not on its way. */
+  public Resources staying() {
+    return planned.minus(usage.minus(running));
+  }
+
   /** All bound pods, and the holds that may start. */
   public Resources presentOrCleared() {
     return present.plus(cleared);

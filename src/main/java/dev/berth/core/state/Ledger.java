@@ -58,6 +58,10 @@ public final class Ledger {
     change(pod, () -> pod.lingering = lingering);
   }
 
+  public void setAbandoned(Pod pod, boolean abandoned) {
+    change(pod, () -> pod.abandoned = abandoned);
+  }
+
   /** Whether any room is on its way. */
   public boolean anyLeaving() {
     return leavingPods > 0;
@@ -150,7 +154,9 @@ public final class Ledger {
       pod.workload.podsWithMaxPerNode +=
           pod.options.maxPerNode() != null && pod.isLive() ? sign : 0;
     }
-    for (Account account = pod.chargedTo; account != null; account = account.parent()) {
+    for (Account account = pod.abandoned ? null : pod.chargedTo;
+        account != null;
+        account = account.parent()) {
       if (pod.isBound()) {
         bookBound(pod, account, sign);
       } else if (pod.isLive()) {
@@ -179,7 +185,7 @@ public final class Ledger {
     node.isolatedPods += pod.isolated ? sign : 0;
     if (pod.isBound()) {
       node.present = add(node.present, pod.footprint, sign);
-      if (!pod.info.managed()) {
+      if (!pod.info.managed() || pod.abandoned) {
         node.unmanaged = add(node.unmanaged, pod.footprint, sign);
       }
     }

@@ -41,7 +41,7 @@ public final class Lifetimes {
   }
 
   /** When the last of them ends, or null if one does not say. */
-  @Nullable Instant endOf(List<Pod> pods, Instant now) {
+  public @Nullable Instant endOf(List<Pod> pods, Instant now) {
     Instant last = now;
     for (Pod pod : pods) {
       Instant end = endOf(pod, now);

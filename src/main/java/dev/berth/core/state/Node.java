@@ -138,7 +138,7 @@ public final class Node extends Domain {
     return sum;
   }
 
-  /** What the pods of other schedulers take. */
+  /** What the pods of other schedulers take, and abandoned ones. */
   public Resources unmanaged() {
     return unmanaged;
   }

@@ -56,6 +56,11 @@ public final class NodeHolds {
   /** The backfill that the unit may evict for overrunning. */
   public Set<Unit> overrunsAgainst(Unit unit) {
     NodeHold hold = holds.get(unit);
+    LimitHold limit = unit.limitHold();
+    // A unit that is at its maximum holds no nodes.
+    if (limit != null && !limit.overruns().isEmpty()) {
+      return limit.overruns();
+    }
     return hold == null ? Set.of() : hold.overruns();
   }
 

@@ -42,9 +42,11 @@ public final class Pod {
   boolean victim;
   @Nullable Unit asker;
   boolean lingering;
+  boolean abandoned;
   boolean isolated;
   private @Nullable Set<String> onlyNodes;
-  private Instant shieldedUntil = Instant.MIN;
+  private @Nullable String evictionRefusal;
+  private boolean failsToBind;
   private Instant earliestDeadline = Instant.MIN;
   private Instant boundAt = Instant.EPOCH;
   private @Nullable PodInfo unedited;
@@ -53,7 +55,8 @@ public final class Pod {
   /** What no fact tells of a pod. A field that cannot be derived belongs here, for what-if. */
   public record Memory(
       @Nullable Set<String> onlyNodes,
-      Instant shieldedUntil,
+      @Nullable String evictionRefusal,
+      boolean failsToBind,
       Instant earliestDeadline,
       Instant boundAt,
       @Nullable PodInfo unedited,
@@ -172,6 +175,11 @@ public final class Pod {
     return assignment().problem();
   }
 
+  /** For a managed pod: its priority in its queue. */
+  public int priority() {
+    return assignment().priority();
+  }
+
   /** The placement that it names, else its queue's. */
   public @Nullable Placement placement() {
     return options.placement() != null || assignment == null
@@ -260,13 +268,33 @@ public final class Pod {
     onlyNodes = nodes;
   }
 
-  /** Whether the API server refused to evict it a moment ago. */
-  public boolean isShielded(Instant now) {
-    return now.isBefore(shieldedUntil);
+  /**
+   * Whether it is past its grace period on a node that is out of reach, and so in no queue's sums.
+   */
+  public boolean isAbandoned() {
+    return abandoned;
   }
 
-  public void shieldUntil(Instant time) {
-    shieldedUntil = time;
+  /** What the API server said when it refused to evict it; null once Berth may try again. */
+  public @Nullable String evictionRefusal() {
+    return evictionRefusal;
+  }
+
+  public void setEvictionRefusal(@Nullable String cause) {
+    evictionRefusal = cause;
+  }
+
+  public boolean isEvictionRefused() {
+    return evictionRefusal != null;
+  }
+
+  /** Whether it waits, and kube-scheduler is expected to fail to bind it. */
+  public boolean failsToBind() {
+    return failsToBind;
+  }
+
+  public void setFailsToBind(boolean fails) {
+    failsToBind = fails;
   }
 
   /** When Berth first saw it on its node. */
@@ -289,12 +317,19 @@ public final class Pod {
 
   public Memory memory() {
     return new Memory(
-        onlyNodes, shieldedUntil, earliestDeadline, boundAt, unedited, promisedRuntime);
+        onlyNodes,
+        evictionRefusal,
+        failsToBind,
+        earliestDeadline,
+        boundAt,
+        unedited,
+        promisedRuntime);
   }
 
   public void recall(Memory memory) {
     onlyNodes = memory.onlyNodes();
-    shieldedUntil = memory.shieldedUntil();
+    evictionRefusal = memory.evictionRefusal();
+    failsToBind = memory.failsToBind();
     earliestDeadline = memory.earliestDeadline();
     boundAt = memory.boundAt();
     unedited = memory.unedited();

@@ -33,6 +33,26 @@ public final class Trial implements AutoCloseable {
     undo.add(() -> ledger.setAside(pods, node, account, -1));
   }
 
+  /** Has the pod count against no limit, as if it had ended. */
+  public void uncharge(Pod pod) {
+    Account account = pod.chargedTo;
+    ledger.change(pod, () -> pod.chargedTo = null);
+    undo.add(() -> ledger.change(pod, () -> pod.chargedTo = account));
+  }
+
+  /** Has the waiting pods count against their queue's limits, and take room on no node. */
+  public void charge(List<Pod> pods) {
+    Node nowhere = new Node("", new Partition(""));
+    pods.forEach(pod -> hold(pod, nowhere));
+  }
+
+  /** Has a terminating pod's room be on its way. */
+  public void hurry(Pod pod) {
+    boolean before = pod.lingering;
+    ledger.setLingering(pod, false);
+    undo.add(() -> ledger.setLingering(pod, before));
+  }
+
   public void condemn(Pod pod, @Nullable Unit asker) {
     ledger.condemn(pod, asker);
     undo.add(() -> ledger.spare(pod));

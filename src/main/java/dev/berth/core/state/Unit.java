@@ -28,6 +28,7 @@ public final class Unit implements Rankable {
   @Nullable Refusal problem;
   private @Nullable Refusal leftOut;
   private Eviction eviction = Eviction.NONE;
+  private @Nullable LimitHold limitHold;
   private int rank = UNRANKED;
   private boolean entitled;
 
@@ -182,6 +183,18 @@ public final class Unit implements Rankable {
         || pods.get(0).options.within() != null
         || pods.get(0).isolated
         || workload.hasCardinality();
+  }
+
+  public boolean failsToBind() {
+    return anyPod(Pod::failsToBind);
+  }
+
+  public @Nullable LimitHold limitHold() {
+    return limitHold;
+  }
+
+  public void setLimitHold(@Nullable LimitHold hold) {
+    limitHold = hold;
   }
 
   public static Resources requestsOf(List<Pod> pods) {

@@ -130,8 +130,7 @@ final class Applying {
                   createdAt,
                   wanted,
                   succeeded,
-                  submission.terms(),
-                  ControllerInfo.ANY_NUMBER));
+                  submission.terms()));
     }
     Map<String, PodInfo> planned = byName(submission.pods());
     List<PodInfo> kept =

@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -126,15 +127,20 @@ final class Rehearsal implements Outbox {
 
   private void carryOut(Action action) {
     PodInfo pod = pods.get(action.pod().uid());
-    if (action instanceof Action.Evict evict) {
+    if (action instanceof Action.Request request) {
       changed = true;
-      planner.evictionAnswered(
-          evict.pod(), pod == null ? EvictionAnswer.GONE : EvictionAnswer.ACCEPTED);
-      if (pod != null) {
-        evicted.put(pod.ref(), pod);
-        delete(pod, evict.gracePeriod());
-        replace(pod);
-      }
+      planner.answered(request, pod == null ? EvictionAnswer.GONE : EvictionAnswer.ACCEPTED, "");
+    }
+    if (pod != null && action instanceof Action.Evict evict) {
+      evicted.put(pod.ref(), pod);
+      delete(pod, evict.gracePeriod());
+      replace(pod);
+    } else if (pod != null && action instanceof Action.ShortenGrace shorter) {
+      Instant deletedAt =
+          requireNonNull(pod.status().deletionDeadline()).minus(pod.spec().gracePeriod());
+      Instant deadline = Collections.max(List.of(now, deletedAt.plus(shorter.gracePeriod())));
+      put(pod.withStatus(pod.status().deletedBy(deadline)));
+      exitAt(deadline, pod.ref());
     } else if (pod != null && action instanceof Action.Mark mark) {
       put(pod.withStatus(pod.status().marked(mark.mark())));
     } else if (pod != null && action instanceof Action.LiftGate) {

@@ -7,14 +7,16 @@ import dev.berth.core.plan.Action;
 import dev.berth.core.plan.EvictionAnswer;
 import dev.berth.core.plan.NodeMarking;
 import dev.berth.kube.actuator.ApiServer.Answer;
-import dev.berth.kube.actuator.ApiServer.Request;
+import io.fabric8.kubernetes.api.model.Pod;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Executor;
-import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -25,10 +27,17 @@ import org.jspecify.annotations.Nullable;
 public final class Actuator {
   private static final Logger LOG = Logger.getLogger(Actuator.class);
 
+  /** Takes what came of each request, on any thread. */
+  @FunctionalInterface
+  public interface Answers {
+    void accept(Action.Request request, EvictionAnswer answer, String cause);
+  }
+
   private final ApiServer api;
   private final Executor workers;
   private final InstantSource clock;
-  private final BiConsumer<PodRef, EvictionAnswer> evictionAnswered;
+  private final JobFinalizer finalizer;
+  private final Answers answers;
 
   // Guarded by this. A pod has an entry for as long as a worker has it in hand or in line.
   private final Map<PodRef, List<Action>> unsent = new HashMap<>();
@@ -36,19 +45,23 @@ public final class Actuator {
   /** As many pods are written to at once as {@code workers} has threads. */
   public Actuator(
       ApiServer api,
+      Function<PodRef, Optional<Pod>> reader,
       Executor workers,
       InstantSource clock,
-      BiConsumer<PodRef, EvictionAnswer> evictionAnswered) {
+      Answers answers) {
     this.api = api;
     this.workers = workers;
     this.clock = clock;
-    this.evictionAnswered = evictionAnswered;
+    this.answers = answers;
+    finalizer = new JobFinalizer(api, reader, clock);
   }
 
   /** Never blocks. */
   public synchronized void submit(Action action) {
     List<Action> actions = unsent.get(action.pod());
-    if (actions == null) {
+    if (action instanceof Action.Withdraw) {
+      withdraw(actions == null ? new ArrayList<>() : actions);
+    } else if (actions == null) {
       unsent.put(action.pod(), new ArrayList<>(List.of(action)));
       workers.execute(() -> work(action.pod()));
     } else {
@@ -58,12 +71,22 @@ public final class Actuator {
 
   /** Never blocks. Two writes to one node may pass each other, which the planner then repairs. */
   public void submit(NodeMarking marking) {
-    workers.execute(() -> NodeWrites.logFailure(marking, send(NodeWrites.mark(marking))));
+    workers.execute(
+        () -> NodeWrites.logFailure(marking, guarded(() -> api.send(NodeWrites.mark(marking)))));
   }
 
   /** Whether any write to a pod is unsent or unanswered. */
   public synchronized boolean isBusy() {
     return !unsent.isEmpty();
+  }
+
+  private void withdraw(List<Action> actions) {
+    for (Action action : List.copyOf(actions)) {
+      if (action instanceof Action.Evict eviction) {
+        actions.remove(eviction);
+        answers.accept(eviction, EvictionAnswer.WITHDRAWN, "");
+      }
+    }
   }
 
   /** Removes the unsent write that {@code action} makes pointless. None passes an eviction. */
@@ -84,18 +107,32 @@ public final class Actuator {
 
   private void work(PodRef pod) {
     for (Action action = next(pod); action != null; action = next(pod)) {
-      if (action instanceof Action.Evict eviction) {
-        evict(eviction);
-      } else if (action instanceof Action.Mark mark) {
-        patch(pod, PodWrites.mark(mark, clock.instant()));
-      } else if (action instanceof Action.Nominate nomination) {
-        patch(pod, PodWrites.nominate(nomination, clock.instant()));
-      } else if (action instanceof Action.LiftGate lift) {
-        patch(pod, PodWrites.liftGate(lift));
-      } else if (action instanceof Action.Note note) {
-        patch(pod, PodWrites.note(note));
+      Answer answer = carryOut(action);
+      // Newer API servers refuse a nomination that the pod's binding has overtaken.
+      boolean overtaken = answer.code() == 422 && answer.message().contains("nominatedNodeName");
+      if (!answer.succeeded()
+          && !answer.objectIsGone()
+          && !overtaken
+          && answer.code() != Answer.NOT_SENT) {
+        LOG.warnf(
+            "%s failed for pod %s: %s", action.getClass().getSimpleName(), pod, answer.message());
+      }
+      if (action instanceof Action.Request request) {
+        answers.accept(request, PodWrites.evictionAnswer(answer), answer.message());
       }
     }
+  }
+
+  private Answer carryOut(Action action) {
+    return guarded(
+        () -> {
+          if (action instanceof Action.Untrack) {
+            return finalizer.remove(action.pod());
+          }
+          return action instanceof Action.Retrack
+              ? finalizer.restore(action.pod())
+              : api.send(PodWrites.of(action, clock.instant()));
+        });
   }
 
   private synchronized @Nullable Action next(PodRef pod) {
@@ -107,30 +144,9 @@ public final class Actuator {
     return actions.remove(0);
   }
 
-  private void patch(PodRef pod, Request request) {
-    Answer answer = send(request);
-    // Newer API servers refuse a nomination that the pod's binding has overtaken.
-    boolean overtaken = answer.code() == 422 && answer.message().contains("nominatedNodeName");
-    if (!answer.succeeded()
-        && !answer.objectIsGone()
-        && !overtaken
-        && answer.code() != Answer.NOT_SENT) {
-      LOG.warnf("Could not %s pod %s: %s", request.kind().label(), pod, answer.message());
-    }
-  }
-
-  private void evict(Action.Evict eviction) {
-    Answer answer = send(PodWrites.evict(eviction));
-    EvictionAnswer outcome = PodWrites.evictionAnswer(answer);
-    if (outcome == EvictionAnswer.REFUSED || outcome == EvictionAnswer.UNKNOWN) {
-      LOG.warnf("Could not evict pod %s: %s", eviction.pod(), answer.message());
-    }
-    evictionAnswered.accept(eviction.pod(), outcome);
-  }
-
-  private Answer send(Request request) {
+  private static Answer guarded(Supplier<Answer> write) {
     try {
-      return api.send(request);
+      return write.get();
     } catch (RuntimeException failure) {
       // The pod's later writes must still go out, and an eviction must still get its answer.
       return new Answer(Answer.NO_ANSWER, failure.toString());

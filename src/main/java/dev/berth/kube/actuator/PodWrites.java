@@ -13,10 +13,37 @@ import dev.berth.kube.actuator.ApiServer.Request;
 import dev.berth.kube.translate.EvictionNotice;
 import dev.berth.metrics.Metrics.Write;
 import java.time.Instant;
+import java.util.regex.Pattern;
 
 /** The request that carries out each action. Each names the pod's UID, so no later pod is hit. */
 final class PodWrites {
+  private static final Pattern REFUSED_AS_AN_ERROR =
+      Pattern.compile("more than one PodDisruptionBudget|admission webhook|failed calling webhook");
+  private static final String JOB_SELECTOR = "batch.kubernetes.io/controller-uid";
+
   private PodWrites() {}
+
+  /** For an action that takes one request. */
+  static Request of(Action action, Instant now) {
+    if (action instanceof Action.Nominate nomination) {
+      return nominate(nomination, now);
+    } else if (action instanceof Action.Mark mark) {
+      return mark(mark, now);
+    } else if (action instanceof Action.Note note) {
+      return note(note);
+    } else if (action instanceof Action.LiftGate lift) {
+      return liftGate(lift);
+    } else if (action instanceof Action.Evict eviction) {
+      return evict(eviction);
+    } else if (action instanceof Action.ShortenGrace shorter) {
+      return evict(new Action.Evict(shorter.pod(), shorter.gracePeriod()));
+    } else if (action instanceof Action.DryRun) {
+      return dryRun(action.pod());
+    } else if (action instanceof Action.Orphan) {
+      return orphan(action.pod());
+    }
+    throw new IllegalArgumentException(action + " is not one request");
+  }
 
   /**
    * The status subresource takes annotations too, so one write both nominates and wakes. It is made
@@ -60,21 +87,45 @@ final class PodWrites {
     return new Request(Write.LIFT_GATE, path(action.pod()), Request.STRATEGIC_PATCH, patch);
   }
 
+  /**
+   * Before Kubernetes 1.27 a Job selected by the label without a prefix, and one that old still
+   * does.
+   */
+  private static Request orphan(PodRef pod) {
+    ObjectNode patch = patchOf(pod);
+    patch
+        .withObjectProperty("metadata")
+        .putObject("labels")
+        .putNull(JOB_SELECTOR)
+        .putNull("controller-uid");
+    return new Request(Write.MARK, path(pod, "status"), Request.MERGE_PATCH, patch);
+  }
+
   static Request evict(Action.Evict action) {
-    PodRef pod = action.pod();
+    ObjectNode eviction = evictionOf(action.pod());
+    // Rounded up: zero would remove the pod without waiting for its containers.
+    eviction
+        .withObjectProperty("deleteOptions")
+        .put("gracePeriodSeconds", action.gracePeriod().plusNanos(999_999_999).toSeconds());
+    return new Request(Write.EVICT, path(action.pod(), "eviction"), Request.CREATE, eviction);
+  }
+
+  /** Admission reads the query, and some webhooks read the body instead. */
+  private static Request dryRun(PodRef pod) {
+    ObjectNode eviction = evictionOf(pod);
+    eviction.withObjectProperty("deleteOptions").putArray("dryRun").add("All");
+    return new Request(Write.DRY_RUN, path(pod, "eviction?dryRun=All"), Request.CREATE, eviction);
+  }
+
+  private static ObjectNode evictionOf(PodRef pod) {
     ObjectNode eviction =
         JsonNodeFactory.instance
             .objectNode()
             .put("apiVersion", "policy/v1")
             .put("kind", "Eviction");
     eviction.putObject("metadata").put("namespace", pod.namespace()).put("name", pod.name());
-    eviction
-        .putObject("deleteOptions")
-        // Rounded up: zero would remove the pod without waiting for its containers.
-        .put("gracePeriodSeconds", action.gracePeriod().plusNanos(999_999_999).toSeconds())
-        .putObject("preconditions")
-        .put("uid", pod.uid());
-    return new Request(Write.EVICT, path(pod, "eviction"), Request.CREATE, eviction);
+    eviction.putObject("deleteOptions").putObject("preconditions").put("uid", pod.uid());
+    return eviction;
   }
 
   static EvictionAnswer evictionAnswer(Answer answer) {
@@ -91,16 +142,16 @@ final class PodWrites {
   static boolean isRefusal(Answer answer) {
     return answer.code() == Answer.NOT_SENT
         || (answer.code() >= 400 && answer.code() < 500)
-        || (answer.code() == 500 && answer.message().contains("more than one PodDisruptionBudget"));
+        || (answer.code() >= 500 && REFUSED_AS_AN_ERROR.matcher(answer.message()).find());
   }
 
-  private static ObjectNode patchOf(PodRef pod) {
+  static ObjectNode patchOf(PodRef pod) {
     ObjectNode patch = JsonNodeFactory.instance.objectNode();
     patch.putObject("metadata").put("uid", pod.uid());
     return patch;
   }
 
-  private static String path(PodRef pod, String subresource) {
+  static String path(PodRef pod, String subresource) {
     return path(pod) + "/" + subresource;
   }
 

@@ -26,10 +26,12 @@ final class StarvationRules {
     }
     return new StarvationRule(
         requireNonNullElse(Durations.parse("starvation.after", spec.after()), defaults.after()),
-        Integer.parseInt(share.replace("%", "").strip()));
+        Integer.parseInt(share.replace("%", "").strip()),
+        spec.maxHeldShare() != null);
   }
 
   static StarvationSettings spelledOut(StarvationRule rule) {
-    return new StarvationSettings(Durations.format(rule.after()), rule.maxHeldPercent() + "%");
+    return new StarvationSettings(
+        Durations.format(rule.after()), rule.boundsTheFirst() ? rule.maxHeldPercent() + "%" : null);
   }
 }

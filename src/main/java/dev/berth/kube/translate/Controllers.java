@@ -4,39 +4,39 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.Frameworks;
+import dev.berth.core.model.JobEviction;
 import dev.berth.core.model.Terms;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
-import io.fabric8.kubernetes.api.model.batch.v1.JobSpec;
+import io.fabric8.kubernetes.api.model.batch.v1.PodFailurePolicy;
+import io.fabric8.kubernetes.api.model.batch.v1.PodFailurePolicyOnExitCodesRequirement;
+import io.fabric8.kubernetes.api.model.batch.v1.PodFailurePolicyOnPodConditionsPattern;
+import io.fabric8.kubernetes.api.model.batch.v1.PodFailurePolicyRule;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the controllers that give a workload its age and size. */
 public final class Controllers {
   private static final String VOLCANO_SIZE = "scheduling.volcano.sh/group-min-member";
-  private static final int DEFAULT_BACKOFF_LIMIT = 6;
+
+  /**
+   * How a process most often ends when it is told to stop: in an error, by SIGKILL or by SIGTERM.
+   */
+  private static final List<Integer> EXITS_OF_A_VICTIM = List.of(1, 137, 143);
 
   private Controllers() {}
 
   public static ControllerInfo deployment(Deployment deployment) {
     return controller(
-        deployment,
-        "Deployment",
-        requireNonNullElse(deployment.getSpec().getReplicas(), 1),
-        0,
-        ControllerInfo.ANY_NUMBER);
+        deployment, "Deployment", requireNonNullElse(deployment.getSpec().getReplicas(), 1), 0);
   }
 
   public static ControllerInfo statefulSet(StatefulSet set) {
-    return controller(
-        set,
-        "StatefulSet",
-        requireNonNullElse(set.getSpec().getReplicas(), 1),
-        0,
-        ControllerInfo.ANY_NUMBER);
+    return controller(set, "StatefulSet", requireNonNullElse(set.getSpec().getReplicas(), 1), 0);
   }
 
   public static ControllerInfo job(Job job) {
@@ -45,23 +45,36 @@ public final class Controllers {
         job.getStatus() == null ? 0 : requireNonNullElse(job.getStatus().getSucceeded(), 0);
     int left =
         Math.max(0, requireNonNullElse(job.getSpec().getCompletions(), parallelism) - succeeded);
-    return controller(job, "Job", Math.min(parallelism, left), succeeded, evictionsBorne(job));
+    return controller(job, "Job", Math.min(parallelism, left), succeeded);
   }
 
-  private static int evictionsBorne(Job job) {
-    JobSpec spec = job.getSpec();
-    if (spec.getPodFailurePolicy() != null
-        && Fields.orEmpty(spec.getPodFailurePolicy().getRules()).stream()
-            .filter(rule -> "Ignore".equals(rule.getAction()))
-            .flatMap(rule -> Fields.orEmpty(rule.getOnPodConditions()).stream())
-            .anyMatch(condition -> "DisruptionTarget".equals(condition.getType()))) {
-      return ControllerInfo.ANY_NUMBER;
+  /** The first rule that an evicted pod matches decides, as it does in the Job controller. */
+  private static JobEviction onEviction(Job job) {
+    PodFailurePolicy policy = job.getSpec().getPodFailurePolicy();
+    JobEviction needed = JobEviction.UNTRACK;
+    for (PodFailurePolicyRule rule : Fields.orEmpty(policy == null ? null : policy.getRules())) {
+      if (Fields.orEmpty(rule.getOnPodConditions()).stream().anyMatch(Controllers::isDisruption)) {
+        return "Ignore".equals(rule.getAction()) ? needed : JobEviction.COUNT;
+      }
+      if ("FailJob".equals(rule.getAction()) && mayMatchAVictim(rule.getOnExitCodes())) {
+        needed = JobEviction.ORPHAN;
+      }
     }
-    if (spec.getBackoffLimitPerIndex() != null && spec.getBackoffLimitPerIndex() == 0) {
-      return 0;
-    }
-    int failed = job.getStatus() == null ? 0 : requireNonNullElse(job.getStatus().getFailed(), 0);
-    return Math.max(0, requireNonNullElse(spec.getBackoffLimit(), DEFAULT_BACKOFF_LIMIT) - failed);
+    return needed;
+  }
+
+  private static boolean isDisruption(PodFailurePolicyOnPodConditionsPattern pattern) {
+    return "DisruptionTarget".equals(pattern.getType())
+        && "True".equals(requireNonNullElse(pattern.getStatus(), "True"));
+  }
+
+  private static boolean mayMatchAVictim(@Nullable PodFailurePolicyOnExitCodesRequirement codes) {
+    return codes != null
+        && EXITS_OF_A_VICTIM.stream()
+            .anyMatch(
+                code ->
+                    Fields.orEmpty(codes.getValues()).contains(code)
+                        == "In".equals(codes.getOperator()));
   }
 
   /** The queue that an owner names for Kueue or Volcano. */
@@ -87,7 +100,7 @@ public final class Controllers {
   }
 
   private static ControllerInfo controller(
-      HasMetadata object, String kind, int expectedPods, int succeededPods, int evictionsBorne) {
+      HasMetadata object, String kind, int expectedPods, int succeededPods) {
     ObjectMeta metadata = object.getMetadata();
     return new ControllerInfo(
         metadata.getNamespace().intern(),
@@ -97,7 +110,7 @@ public final class Controllers {
         expectedPods,
         succeededPods,
         termsOf(object),
-        evictionsBorne,
+        object instanceof Job job ? onEviction(job) : JobEviction.UNTRACK,
         object instanceof Job job ? deadlineOf(job) : null);
   }
 

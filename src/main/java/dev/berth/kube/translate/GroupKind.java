@@ -69,8 +69,7 @@ public record GroupKind(
         Fields.createdAt(resource),
         0,
         0,
-        new Terms(pods, isCreatedTogether(object), queue),
-        ControllerInfo.ANY_NUMBER);
+        new Terms(pods, isCreatedTogether(object), queue));
   }
 
   private boolean isCreatedTogether(JsonNode object) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodStatus;
+import dev.berth.core.model.PodStatus.BindFailure;
 import dev.berth.core.model.PodStatus.Phase;
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -12,10 +13,14 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads where a pod stands. */
 final class PodStatuses {
+  private static final Pattern BIND_PLUGIN = Pattern.compile("running (Pre)?Bind plugin");
+  private static final Pattern DENIAL = Pattern.compile("denied (the )?request");
+
   private PodStatuses() {}
 
   static PodStatus of(Pod pod) {
@@ -35,7 +40,20 @@ final class PodStatuses {
         Fields.instantOrNull(pod.getMetadata().getDeletionTimestamp()),
         notice == null ? null : EvictionNotice.read(notice),
         Fields.orEmpty(pod.getSpec().getSchedulingGates()).stream()
-            .anyMatch(gate -> Keys.GATE.equals(gate.getName())));
+            .anyMatch(gate -> Keys.GATE.equals(gate.getName())),
+        condition(pod, Keys.UNTRACKED) != null,
+        bindFailure(scheduled));
+  }
+
+  private static BindFailure bindFailure(@Nullable PodCondition scheduled) {
+    String message =
+        scheduled == null || !"SchedulerError".equals(scheduled.getReason())
+            ? ""
+            : requireNonNullElse(scheduled.getMessage(), "");
+    if (!BIND_PLUGIN.matcher(message).find()) {
+      return BindFailure.NONE;
+    }
+    return DENIAL.matcher(message).find() ? BindFailure.DENIED : BindFailure.ERROR;
   }
 
   static @Nullable PodCondition condition(Pod pod, String type) {

@@ -1,17 +1,24 @@
 package dev.berth.simulator.cluster;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.core.model.BudgetInfo;
 import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
+import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.PodStatus.Phase;
 import dev.berth.core.model.Resources;
 import dev.berth.core.plan.EvictionAnswer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -24,6 +31,8 @@ public final class ApiServer {
   private final Facts facts = new Facts();
   private final List<Watch> watches = new ArrayList<>();
   private final List<Watcher> insiders = new ArrayList<>();
+  private final Set<String> evicted = new HashSet<>();
+  private final Map<String, Instant> deletedAt = new HashMap<>();
   private Instant lastWrite = Agenda.START;
 
   public ApiServer(World world) {
@@ -93,6 +102,16 @@ public final class ApiServer {
     editStatus(pod, status -> status.mark = mark);
   }
 
+  /** Takes the Job controller's finalizer off a pod that runs, or puts it back. */
+  public void setTracked(PodRef ref, boolean tracked) {
+    PodInfo pod = facts.pod(ref.uid());
+    if (pod != null
+        && pod.status().deletionDeadline() == null
+        && (tracked || (Pods.isOfAJob(pod) && Pods.isLive(pod)))) {
+      editStatus(ref, status -> status.untracked = !tracked);
+    }
+  }
+
   /** Changes the wake annotation, which the planner's facts leave out. */
   public void wake(PodRef ref) {
     PodInfo pod = facts.pod(ref.uid());
@@ -125,7 +144,7 @@ public final class ApiServer {
   /** As in Kubernetes, the node need not exist. */
   boolean bind(PodRef ref, String node) {
     PodInfo pod = facts.pod(ref.uid());
-    if (pod == null || !Pods.isWaiting(pod)) {
+    if (pod == null || !Pods.isWaiting(pod) || Denial.BINDING.appliesTo(pod)) {
       return false;
     }
     world.log(History.Kind.BOUND, ref, node);
@@ -134,6 +153,7 @@ public final class ApiServer {
         status -> {
           status.node = node;
           status.unschedulable = false;
+          status.bindFailure = PodStatus.BindFailure.NONE;
         });
     return true;
   }
@@ -145,30 +165,67 @@ public final class ApiServer {
       return;
     }
     if (Pods.isOnNode(pod)) {
+      deletedAt.put(ref.uid(), world.timestamp());
       editStatus(ref, status -> status.deletionDeadline = world.timestamp().plus(gracePeriod));
     } else {
       removePod(ref);
     }
   }
 
-  /** The Eviction API, with a UID precondition. */
+  /** What the Eviction API would answer. */
+  public EvictionAnswer dryRun(PodRef ref) {
+    PodInfo pod = facts.pod(ref.uid());
+    if (pod == null) {
+      return EvictionAnswer.GONE;
+    }
+    return Denial.EVICTION.appliesTo(pod) || !budgetAllows(pod, false)
+        ? EvictionAnswer.REFUSED
+        : EvictionAnswer.ACCEPTED;
+  }
+
+  /** The Eviction API, with a UID precondition. It can shorten a grace period that has begun. */
   public EvictionAnswer evict(PodRef ref, Duration gracePeriod) {
     PodInfo pod = facts.pod(ref.uid());
     if (pod == null) {
       return EvictionAnswer.GONE;
     }
-    if (pod.status().phase() == Phase.RUNNING && Pods.isLive(pod) && !chargeBudget(pod)) {
+    if (Denial.EVICTION.appliesTo(pod)
+        || Denial.REAL_EVICTION.appliesTo(pod)
+        || !budgetAllows(pod, true)) {
       return EvictionAnswer.REFUSED;
     }
     if (Pods.isLive(pod)) {
+      evicted.add(ref.uid());
       world.log(History.Kind.EVICTED, ref, "from " + pod.status().node());
     }
-    delete(ref, gracePeriod);
+    if (Pods.isTerminating(pod)) {
+      shorten(pod, gracePeriod);
+    } else {
+      delete(ref, gracePeriod);
+    }
     return EvictionAnswer.ACCEPTED;
   }
 
-  private boolean chargeBudget(PodInfo pod) {
-    List<BudgetInfo> budgets = facts.budgetsOf(pod);
+  boolean wasEvicted(PodRef pod) {
+    return evicted.contains(pod.uid());
+  }
+
+  private void shorten(PodInfo pod, Duration gracePeriod) {
+    Instant sooner =
+        Collections.max(
+            List.of(
+                world.timestamp(),
+                requireNonNull(deletedAt.get(pod.ref().uid())).plus(gracePeriod)));
+    if (sooner.isBefore(requireNonNull(pod.status().deletionDeadline()))) {
+      editStatus(pod.ref(), status -> status.deletionDeadline = sooner);
+    }
+  }
+
+  private boolean budgetAllows(PodInfo pod, boolean charge) {
+    List<BudgetInfo> budgets =
+        pod.status().phase() == Phase.RUNNING && Pods.isLive(pod)
+            ? facts.budgetsOf(pod)
+            : List.of();
     if (budgets.size() != 1) {
       return budgets.isEmpty();
     }
@@ -176,8 +233,8 @@ public final class ApiServer {
     if (!pod.status().ready() && budget.freesUnready()) {
       return true;
     }
-    if (budget.disruptionsAllowed() == 0) {
-      return false;
+    if (budget.disruptionsAllowed() == 0 || !charge) {
+      return budget.disruptionsAllowed() > 0;
     }
     Set<String> disrupted = new TreeSet<>(budget.disruptedPods());
     disrupted.add(pod.ref().name());

@@ -4,6 +4,7 @@ import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus.Phase;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -11,7 +12,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Creates each workload's pods, one at a time, and replaces those that are lost. */
+/**
+ * Creates each workload's pods, one at a time, and replaces those that are lost. A Job counts each
+ * that had its finalizer, backs off, and fails at the default limit.
+ */
 public final class Controllers implements Watcher {
   /** The place of one pod, which its replacements take over. */
   private static final class Slot {
@@ -26,7 +30,14 @@ public final class Controllers implements Watcher {
     }
   }
 
-  private record Running(Instant createdAt, List<Slot> slots) {}
+  /** The detail of a failure that an eviction caused. */
+  public static final String FOR_AN_EVICTION = "for an eviction";
+
+  private static final int BACKOFF_LIMIT = 6;
+  private static final Duration FIRST_BACK_OFF = Duration.ofSeconds(10);
+
+  /** {@code failures} has the time of each that a Job has counted. */
+  private record Running(Instant createdAt, List<Slot> slots, List<Instant> failures) {}
 
   private final World world;
   private final ApiServer api;
@@ -41,7 +52,8 @@ public final class Controllers implements Watcher {
   }
 
   public void submit(Workload workload) {
-    if (workloads.putIfAbsent(workload, new Running(world.timestamp(), new ArrayList<>()))
+    if (workloads.putIfAbsent(
+            workload, new Running(world.timestamp(), new ArrayList<>(), new ArrayList<>()))
         != null) {
       throw new IllegalArgumentException(workload.name() + " has been submitted already");
     }
@@ -146,6 +158,23 @@ public final class Controllers implements Watcher {
       return;
     }
     Workload workload = slot.workload;
+    List<Instant> failures = running(workload).failures();
+    if (failures.size() > BACKOFF_LIMIT) {
+      running(workload).slots().forEach(this::close);
+      return;
+    }
+    Duration backOff =
+        failures.isEmpty()
+            ? Duration.ZERO
+            : Duration.between(
+                world.now(),
+                failures
+                    .get(failures.size() - 1)
+                    .plus(FIRST_BACK_OFF.multipliedBy(1L << (failures.size() - 1))));
+    if (backOff.compareTo(Duration.ZERO) > 0) {
+      world.agenda().expect(backOff, () -> fill(slot, node));
+      return;
+    }
     podsCreated++;
     // Generated names carry no order, so a scrambled counter stands in for them.
     String suffix =
@@ -168,6 +197,9 @@ public final class Controllers implements Watcher {
       return;
     }
     Workload.Kind kind = slot.workload.kind;
+    if (slot.pod != null && slot.pod.ref().equals(pod.ref())) {
+      slot.pod = pod;
+    }
     follow(slot, pod.ref(), pod.status().phase());
     if (pod.status().phase() == Phase.SUCCEEDED) {
       slot.closed = true;
@@ -194,6 +226,12 @@ public final class Controllers implements Watcher {
 
   private void replace(Slot slot, PodRef lost) {
     if (slot.pod != null && slot.pod.ref().equals(lost)) {
+      if (slot.workload.kind == Workload.Kind.JOB
+          && !slot.closed
+          && !slot.pod.status().untracked()) {
+        running(slot.workload).failures().add(world.now());
+        world.log(History.Kind.COUNTED, lost, api.wasEvicted(lost) ? FOR_AN_EVICTION : "");
+      }
       slot.pod = null;
       if (slot.workload.kind != Workload.Kind.BARE) {
         int mostMillis = slot.workload.kind == Workload.Kind.DEPLOYMENT ? 50 : 1_000;

@@ -17,6 +17,8 @@ public final class History {
     CREATED,
     BOUND,
     FINISHED,
+    /** A Job counted a pod as failed. */
+    COUNTED,
     /** Through the Eviction API. */
     EVICTED,
     /** By kube-scheduler. */

@@ -3,6 +3,7 @@ package dev.berth.simulator.cluster;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
+import dev.berth.core.model.PodStatus.BindFailure;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -146,12 +147,12 @@ public final class KubeScheduler implements Watcher {
     if (!passed.isEmpty()) {
       assume(pod, passed.size() == 1 ? passed.get(0) : best(pod, passed));
     } else if (!offered.isEmpty() && !extender.isUp()) {
-      fail(pod, null);
+      fail(pod, null, BindFailure.NONE);
       queue.retry(uid);
     } else {
       queue.park(
           uid, offered.isEmpty() ? SchedulingQueue.Blocker.FIT : SchedulingQueue.Blocker.EXTENDER);
-      fail(pod, preemption.attempt(pod, node -> isUsable(pod, node)));
+      fail(pod, preemption.attempt(pod, node -> isUsable(pod, node)), BindFailure.NONE);
     }
   }
 
@@ -227,14 +228,14 @@ public final class KubeScheduler implements Watcher {
       cache.unplace(uid);
       roomCameFree();
       if (unbound.containsKey(uid)) {
-        fail(pod, null);
+        fail(pod, null, Denial.BINDING.appliesTo(pod) ? BindFailure.DENIED : BindFailure.ERROR);
         queue.retry(uid);
       }
     }
   }
 
   /** The patch holds only what differs from kube-scheduler's own copy of the pod. */
-  private void fail(PodInfo pod, @Nullable String nomination) {
+  private void fail(PodInfo pod, @Nullable String nomination, BindFailure failure) {
     if (cache.nominate(pod, nomination)) {
       roomCameFree();
     }
@@ -243,6 +244,7 @@ public final class KubeScheduler implements Watcher {
         pod.ref(),
         status -> {
           status.unschedulable = true;
+          status.bindFailure = failure;
           status.nominatedNode = moved ? nomination : status.nominatedNode;
         });
   }

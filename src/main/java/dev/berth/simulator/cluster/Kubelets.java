@@ -1,23 +1,34 @@
 package dev.berth.simulator.cluster;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus.Phase;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 
 /** Runs, finishes and terminates the bound pods, and collects those whose node is gone. */
 public final class Kubelets implements Watcher {
+  /** A node with this taint has no kubelet. */
+  public static final String UNREACHABLE = "node.kubernetes.io/unreachable";
+
   private static final Duration ORPHAN_LIFE = Duration.ofSeconds(40);
+
+  /** The cluster is quiet while a pod takes longer than this to stop. */
+  private static final Duration LONGEST_AWAITED = Duration.ofHours(1);
 
   private final World world;
   private final ApiServer api;
   private final Controllers controllers;
   private final Set<String> started = new HashSet<>();
-  private final Set<String> stopping = new HashSet<>();
+  private final Map<String, Instant> stopping = new HashMap<>();
 
   private Kubelets(World world, ApiServer api, Controllers controllers) {
     this.world = world;
@@ -42,7 +53,7 @@ public final class Kubelets implements Watcher {
       }
     }
     Instant deadline = pod.status().deletionDeadline();
-    if (deadline != null && stopping.add(pod.ref().uid())) {
+    if (deadline != null && !deadline.equals(stopping.put(pod.ref().uid(), deadline))) {
       stop(pod.ref(), workload, deadline);
     }
   }
@@ -88,7 +99,10 @@ public final class Kubelets implements Watcher {
   private void stop(PodRef pod, Workload workload, Instant deadline) {
     Duration left = Duration.between(world.timestamp(), deadline);
     Duration exitTime = workload.exitTime;
-    if (exitTime == null) {
+    if (left.compareTo(LONGEST_AWAITED) > 0) {
+      return;
+    }
+    if (exitTime == null || isOnADeadNode(pod)) {
       world.agenda().expect(left, () -> world.log(History.Kind.FAULT, pod, "never exits"));
       return;
     }
@@ -99,6 +113,12 @@ public final class Kubelets implements Watcher {
     }
     world.agenda().expect(delay, () -> end(pod, Phase.FAILED));
     world.agenda().expect(delay.plus(world.lag(1, 50)), () -> api.removePod(pod));
+  }
+
+  private boolean isOnADeadNode(PodRef ref) {
+    NodeInfo node = api.facts().node(Pods.nodeOf(requireNonNull(api.facts().pod(ref.uid()))));
+    return node != null
+        && node.taints().stream().anyMatch(taint -> taint.key().equals(UNREACHABLE));
   }
 
   private void end(PodRef pod, Phase phase) {

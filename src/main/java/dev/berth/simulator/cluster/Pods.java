@@ -5,6 +5,7 @@ import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodSpec;
 import dev.berth.core.model.PodStatus;
+import dev.berth.core.model.PodStatus.BindFailure;
 import dev.berth.core.model.PodStatus.Phase;
 import dev.berth.core.model.Resources;
 import java.time.Instant;
@@ -34,6 +35,10 @@ public final class Pods {
   /** Bound and not finished, so that it takes up room. */
   public static boolean isOnNode(PodInfo pod) {
     return pod.status().node() != null && !isFinished(pod);
+  }
+
+  public static boolean isOfAJob(PodInfo pod) {
+    return pod.owner() != null && pod.owner().kind().equals("Job");
   }
 
   public static boolean isWaiting(PodInfo pod) {
@@ -94,10 +99,14 @@ public final class Pods {
     @Nullable Instant deletionDeadline;
     @Nullable EvictionMark mark;
 
+    boolean untracked;
+    BindFailure bindFailure;
     private final boolean behindGate;
 
     private Status(PodStatus from) {
       behindGate = from.behindGate();
+      untracked = from.untracked();
+      bindFailure = from.bindFailure();
       phase = from.phase();
       node = from.node();
       nominatedNode = from.nominatedNode();
@@ -118,7 +127,9 @@ public final class Pods {
           runningSince,
           deletionDeadline,
           mark,
-          behindGate);
+          behindGate,
+          untracked,
+          bindFailure);
     }
   }
 }

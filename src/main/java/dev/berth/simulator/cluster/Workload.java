@@ -220,6 +220,10 @@ public final class Workload {
     return this;
   }
 
+  public Workload denied(Denial what) {
+    return label(Denial.LABEL, what.name());
+  }
+
   public Workload neverEvicts() {
     mayEvict = false;
     return this;

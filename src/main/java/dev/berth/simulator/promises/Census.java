@@ -177,7 +177,7 @@ final class Census {
     return text.matches("[0-9]{1,6}") ? Integer.parseInt(text) : -1;
   }
 
-  private int priorityOf(PodInfo pod) {
+  int priorityOf(PodInfo pod) {
     String asked = pod.annotations().get(Keys.PRIORITY);
     Options options = optionsOf(new Doors(facts).queueOf(pod));
     int own = options.priorityOf(pod);

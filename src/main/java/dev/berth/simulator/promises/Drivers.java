@@ -48,7 +48,11 @@ final class Drivers {
   }
 
   static boolean isAboveShare(Knowledge known, PodInfo pod) {
-    return isDriver(pod) && isAboveShare(known, pod, known.holds(known.plan));
+    return isAboveShareBeside(known, pod, known.holds(known.plan));
+  }
+
+  static boolean isAboveShareBeside(Knowledge known, PodInfo pod, List<Seat> holds) {
+    return isDriver(pod) && isAboveShare(known, pod, holds);
   }
 
   private static boolean isAboveShare(Knowledge known, PodInfo pod, List<Seat> holds) {

@@ -5,6 +5,7 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Policy;
 import dev.berth.core.plan.Action;
 import dev.berth.core.plan.NodeVictims;
+import dev.berth.simulator.cluster.Denial;
 import dev.berth.simulator.cluster.Pods;
 import java.time.Duration;
 import java.time.Instant;
@@ -43,6 +44,8 @@ final class HarmCheck {
         checkMark(pod, mark.mark());
       } else if (pod != null && action instanceof Action.Evict evict) {
         checkEviction(pod, evict.gracePeriod());
+      } else if (pod != null && action instanceof Action.ShortenGrace shorter) {
+        new SlowExitCheck(known).checkShortened(pod, shorter.gracePeriod());
       }
     }
   }
@@ -62,6 +65,7 @@ final class HarmCheck {
     String uid = pod.ref().uid();
     boolean isFirst = pod.status().mark() == null && known.marksSent.get(uid) == null;
     known.marksSent.put(uid, mark);
+    NameCheck.check(pod.ref(), mark == null ? "" : mark.asker());
     if (mark != null && isFirst) {
       Duration notice = known.timesOf(known.shares().queueOf(pod)).notice();
       Promise.HOW_TO_EVICT.require(
@@ -78,11 +82,14 @@ final class HarmCheck {
         gracePeriod.equals(own.compareTo(maxGrace) < 0 ? own : maxGrace),
         () -> "%s gets %s to stop".formatted(pod.ref(), gracePeriod));
     if (mark != null && !judged.contains(pod.ref().uid())) {
-      judgeSet(pod, mark.asker());
+      judgeSet(pod, known.askerOf(pod));
     }
     Promise.HOW_TO_EVICT.require(
         mark != null && !mark.deadline().isAfter(known.now()),
         () -> pod.ref() + " is evicted before its notice has run out");
+    Promise.NO_WORSE_THAN_STOCK.require(
+        !Denial.EVICTION.appliesTo(pod),
+        () -> "a dry run would have shown that " + pod.ref() + " stays");
     known.evicts(pod);
     Unit unit = known.census().unitOf(pod.ref().uid());
     if (unit != null && unit.isGang()) {

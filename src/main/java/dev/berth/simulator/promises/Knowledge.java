@@ -4,6 +4,7 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.EvictionTimes;
+import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus.Phase;
@@ -213,6 +214,11 @@ final class Knowledge implements Watcher {
   /** Who the pod is marked for, or is about to be; empty if nobody. */
   String askerOf(PodInfo pod) {
     EvictionMark mark = marksSent.getOrDefault(pod.ref().uid(), pod.status().mark());
+    String uid = mark == null ? null : mark.askerUid();
+    Unit asker = uid == null ? null : census().unitOf(uid);
+    if (asker != null) {
+      return asker + " of queue " + asker.queue;
+    }
     return mark == null ? "" : mark.asker();
   }
 
@@ -223,6 +229,17 @@ final class Knowledge implements Watcher {
   boolean isReady(String uid) {
     PlanSnapshot.HoldView hold = plan.holds().get(uid);
     return hold != null && hold.ready();
+  }
+
+  boolean isOutOfReach(PodInfo pod) {
+    NodeInfo node = facts.node(Pods.nodeOf(pod));
+    return node == null || !node.ready();
+  }
+
+  /** Whether it is charged to nobody. */
+  private boolean isAbandoned(PodInfo pod) {
+    Instant deadline = pod.status().deletionDeadline();
+    return deadline != null && Pods.isOnNode(pod) && !now().isBefore(deadline) && isOutOfReach(pod);
   }
 
   boolean isStuck(PodInfo pod) {
@@ -328,6 +345,7 @@ final class Knowledge implements Watcher {
         && new LimitCheck(this).barsTo(unit).isEmpty()
         && !Drivers.losesItsDriver(this, unit)
         && !Drivers.waitsForWorkers(this, unit)
+        && !new LimitHoldCheck(this).waitsForAHolder(unit)
         && !(isBarredFromBorrowing(unit.queue) && wouldBorrow(unit));
   }
 

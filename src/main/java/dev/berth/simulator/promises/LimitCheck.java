@@ -41,6 +41,12 @@ final class LimitCheck {
     return bars;
   }
 
+  /** Whether a limit on workloads or users would keep the unit waiting beside these holds. */
+  boolean isBarredBeside(Unit unit, List<Seat> holds) {
+    return (isLimited(unit) && !barsBeside(unit, placedBeside(unit, holds)).isEmpty())
+        || (new Options(known.facts, unit.queue).isPinned(unit) && !fitsBesidePinned(unit, holds));
+  }
+
   /** There must be an order in which each new hold was within the limits. */
   void checkNewHolds() {
     if (known.facts.queues().stream().noneMatch(spec -> spec.options().limitsWorkloadsOrUsers())) {

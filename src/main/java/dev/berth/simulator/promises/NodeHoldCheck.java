@@ -74,24 +74,35 @@ final class NodeHoldCheck {
     return Objects.requireNonNullElse(pod.status().runningSince(), known.now());
   }
 
-  /** Whether it began on the asker's node while the asker starved, and has outlived its runtime. */
+  /** Whether it began in room that the starving asker needs, and has outlived its runtime. */
   boolean overruns(Unit victim, Unit asker) {
     for (PodInfo pod : victim.bound()) {
       HeldNode held = known.plan.heldNodes().get(Pods.nodeOf(pod));
       if (held != null
           && asker.equals(known.census().unitOf(held.holder()))
-          && outranks(asker, victim)
-          && !known.ranking().isEntitled(victim)
-          && endsBy(pod, known.now().minus(TOLERANCE))
           && Stream.of(held.since(), starvesAt(asker))
-              .anyMatch(from -> !startOf(pod).isBefore(from.truncatedTo(ChronoUnit.SECONDS)))) {
+              .anyMatch(from -> isLate(pod, from, victim, asker))) {
         return true;
       }
     }
     return false;
   }
 
-  private Instant starvesAt(Unit unit) {
+  /** The same under a maximum, where the asker may or may not be the one that holds the room. */
+  boolean mayOverrun(Unit victim, Unit asker) {
+    return overruns(victim, asker)
+        || (victim.bound().stream().anyMatch(pod -> isLate(pod, starvesAt(asker), victim, asker))
+            && new LimitHoldCheck(known).isUnderTheMaximumOf(asker, victim));
+  }
+
+  private boolean isLate(PodInfo pod, Instant from, Unit victim, Unit asker) {
+    return endsBy(pod, known.now().minus(TOLERANCE))
+        && !startOf(pod).isBefore(from.truncatedTo(ChronoUnit.SECONDS))
+        && outranks(asker, victim)
+        && !known.ranking().isEntitled(victim);
+  }
+
+  Instant starvesAt(Unit unit) {
     return unit.waiting().stream()
         .map(PodInfo::createdAt)
         .max(Comparator.naturalOrder())

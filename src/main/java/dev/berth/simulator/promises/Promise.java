@@ -2,7 +2,7 @@ package dev.berth.simulator.promises;
 
 import java.util.function.Supplier;
 
-/** The ten promises, then the rules that are checked beside them. */
+/** The promises, then the rules that are checked beside them. */
 enum Promise {
   GUARANTEE_DELIVERED("promise 1, a guarantee is delivered"),
   GUARANTEE_SAFE("promise 2, a guarantee is safe"),
@@ -14,6 +14,9 @@ enum Promise {
   LIMITS_ON_HARM("promise 8, limits on harm"),
   RESTARTS_LOSE_NOTHING("promise 9, restarts lose nothing"),
   TRUE_REASONS("promise 10, every wait has a true reason"),
+  NO_WORSE_THAN_STOCK("promise 11, no worse than the stock scheduler"),
+  FAILS_NO_JOB("promise 13, an eviction fails no Job"),
+  NAMES_STAY_HIDDEN("the rule that tenants do not learn one another's names"),
   BOOKINGS_FIT("the rule of which reservations are accepted"),
   OPENS_ON_TIME("the rule that a reservation opens on time"),
   WHO_MAY_BE_EVICTED("the rule of who may be evicted"),

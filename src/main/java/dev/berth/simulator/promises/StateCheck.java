@@ -4,6 +4,7 @@ import dev.berth.core.decision.Decision;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.core.plan.Action;
+import dev.berth.core.plan.EvictionAnswer;
 import dev.berth.core.plan.Outbox;
 import dev.berth.core.plan.PlanSnapshot;
 import dev.berth.core.plan.PlanSnapshot.HeldNode;
@@ -34,6 +35,15 @@ final class StateCheck {
       }
       planner.recallNodeHolds(heldNodes);
       planner.plan(() -> {});
+      // Victims are marked once their dry runs have passed.
+      for (Action action : actions) {
+        if (action instanceof Action.DryRun dryRun) {
+          planner.answered(dryRun, EvictionAnswer.ACCEPTED, "");
+        }
+      }
+      if (actions.stream().anyMatch(Action.DryRun.class::isInstance)) {
+        planner.plan(() -> {});
+      }
       known.planIs(planner);
     }
 

@@ -75,6 +75,9 @@ final class Churn implements Outbox {
   }
 
   private void carryOut(Action action) {
+    if (action instanceof Action.Request request) {
+      planner.answered(request, EvictionAnswer.ACCEPTED, "");
+    }
     PodInfo pod = pods.get(action.pod());
     if (pod == null) {
       return;
@@ -87,7 +90,7 @@ final class Churn implements Outbox {
     } else if (action instanceof Action.Mark mark) {
       put(running(pod, node, mark.mark()));
     } else if (action instanceof Action.Evict) {
-      planner.evictionAnswered(pod.ref(), EvictionAnswer.ACCEPTED);
+
       remove(pod.ref());
     }
   }

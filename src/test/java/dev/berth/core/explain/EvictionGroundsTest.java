@@ -47,7 +47,7 @@ class EvictionGroundsTest {
                 info.status().runningSince(),
                 null,
                 mark)));
-    rig.plan().planner.evictionAnswered(info.ref(), EvictionAnswer.ACCEPTED);
+    rig.plan().answer(info.ref(), EvictionAnswer.ACCEPTED);
     rig.plan().planner.removePod(info.ref());
     rig.plan();
   }

@@ -250,8 +250,7 @@ class ChangesOfQueueTest {
   }
 
   private static ControllerInfo job(String queue) {
-    return new ControllerInfo(
-        "team", "Job", "job", START, 2, 0, new Terms(0, false, queue), ControllerInfo.ANY_NUMBER);
+    return new ControllerInfo("team", "Job", "job", START, 2, 0, new Terms(0, false, queue));
   }
 
   private static QueueSpec guaranteed(String name, int cpus) {

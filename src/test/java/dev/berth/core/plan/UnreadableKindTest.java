@@ -93,14 +93,7 @@ class UnreadableKindTest {
   private void seeAGangOf(int size) {
     rig.planner.putController(
         new ControllerInfo(
-            "team",
-            Frameworks.RAY,
-            "x",
-            Facts.START,
-            0,
-            0,
-            new Terms(size, false, null),
-            ControllerInfo.ANY_NUMBER));
+            "team", Frameworks.RAY, "x", Facts.START, 0, 0, new Terms(size, false, null)));
   }
 
   private static PodFacts ray(String name) {

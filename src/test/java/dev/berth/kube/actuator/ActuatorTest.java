@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -34,9 +35,10 @@ class ActuatorTest {
             sent.add(request);
             return server.get();
           },
+          pod -> Optional.empty(),
           workers::add,
           InstantSource.fixed(Instant.EPOCH),
-          (pod, answer) -> answers.add(answer));
+          (request, answer, cause) -> answers.add(answer));
 
   @Test
   void aLaterNominationReplacesAnUnsentOneAndKeepsItsWake() {
@@ -69,6 +71,18 @@ class ActuatorTest {
   }
 
   @Test
+  void anEvictionThatIsWithdrawnWhileItWaitsIsNotSent() {
+    carryOut(
+        new Action.Mark(POD, MARK),
+        new Action.Evict(POD, Duration.ofSeconds(30)),
+        new Action.Withdraw(POD),
+        new Action.Withdraw(POD));
+
+    assertThat(sent).extracting(Request::kind).containsExactly(Write.MARK);
+    assertThat(answers).containsExactly(EvictionAnswer.WITHDRAWN);
+  }
+
+  @Test
   void differentPodsDoNotWaitForEachOther() {
     actuator.submit(new Action.Nominate(POD, "n1", false));
     actuator.submit(new Action.Nominate(new PodRef("lab", "p", "later"), "n1", false));
@@ -86,6 +100,7 @@ class ActuatorTest {
     "403, forbidden, REFUSED",
     "500, This pod has more than one PodDisruptionBudget, REFUSED",
     "-1, may not act, REFUSED",
+    "500, failed calling webhook, REFUSED",
     "500, etcd timed out, UNKNOWN",
     "504, timeout, UNKNOWN",
     "0, connection reset, UNKNOWN"

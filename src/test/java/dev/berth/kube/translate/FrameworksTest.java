@@ -11,6 +11,7 @@ import dev.berth.core.Facts.PodFacts;
 import dev.berth.core.PlannerRig;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Frameworks;
+import dev.berth.core.model.JobEviction;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Policy;
@@ -281,23 +282,23 @@ class FrameworksTest {
       delimiter = '|',
       textBlock =
           """
-          parallelism: 7 | 1
-          parallelism: 6 | 0
-          parallelism: 2, backoffLimit: 1 | 1
-          parallelism: 2, backoffLimit: 2147483647, backoffLimitPerIndex: 0 | 1
-          parallelism: 2, backoffLimit: 2147483647, backoffLimitPerIndex: 1 | 0
-          parallelism: 7, podFailurePolicy: {rules: [{action: Ignore, onPodConditions: [{type: DisruptionTarget}]}]} | 0
+          parallelism: 7 | UNTRACK
+          backoffLimitPerIndex: 0 | UNTRACK
+          RULES [{action: Ignore, DISRUPTION}, {action: FailJob, onExitCodes: {operator: NotIn, values: [0]}}] | UNTRACK
+          RULES [{action: FailJob, onExitCodes: {operator: In, values: [42]}}] | UNTRACK
+          RULES [{action: Count, onExitCodes: {operator: In, values: [143]}}] | UNTRACK
+          RULES [{action: FailJob, onExitCodes: {operator: NotIn, values: [0]}}, {action: Ignore, DISRUPTION}] | ORPHAN
+          RULES [{action: FailJob, onExitCodes: {operator: In, values: [137]}}] | ORPHAN
+          RULES [{action: Count, DISRUPTION}] | COUNT
+          RULES [{action: FailJob, DISRUPTION}, {action: Ignore, DISRUPTION}] | COUNT
           """)
-  void aJobThatOneEvictionCouldFailIsWarnedOnce(String spec, int warnings) {
-    String yaml = METADATA.formatted("uid: u") + "spec: {" + spec + "}";
-    rig.planner.putController(Controllers.job(Manifests.read(yaml, Job.class)));
+  void aJobsFailurePolicyDecidesHowItsPodsAreEvicted(String spec, JobEviction expected) {
+    String written =
+        spec.replaceFirst("RULES (.*)", "podFailurePolicy: {rules: $1}")
+            .replace("DISRUPTION", "onPodConditions: [{type: DisruptionTarget}]");
+    String yaml = METADATA.formatted("uid: u") + "spec: {" + written + "}";
 
-    rig.addEach(2, i -> pod("p" + i, cpus(1)).ownedBy("Job", "x"));
-    rig.addEach(2, i -> pod("p" + i, cpus(1)).ownedBy("Job", "x").on("n"));
-
-    assertThat(rig.decisions)
-        .filteredOn(it -> it.reason() == Reason.BACKOFF_LIMIT)
-        .hasSize(warnings);
+    assertThat(Controllers.job(Manifests.read(yaml, Job.class)).onEviction()).isEqualTo(expected);
   }
 
   private static Policy policy(String row) {

@@ -54,7 +54,7 @@ final class SmallCluster implements PlannerSource {
         victim.withStatus(
             new PodStatus(
                 PodStatus.Phase.RUNNING, "n2", null, false, true, since, null, marked.mark())));
-    rig.plan().planner.evictionAnswered(victim.ref(), EvictionAnswer.ACCEPTED);
+    rig.plan().answer(victim.ref(), EvictionAnswer.ACCEPTED);
     rig.plan();
   }
 

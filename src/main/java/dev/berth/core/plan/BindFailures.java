@@ -1,0 +1,120 @@
+package dev.berth.core.plan;
+
+import dev.berth.core.decision.HoldLoss;
+import dev.berth.core.model.PodStatus;
+import dev.berth.core.model.PodStatus.BindFailure;
+import dev.berth.core.state.BackOff;
+import dev.berth.core.state.Hold;
+import dev.berth.core.state.Pod;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Pods that filter has passed and that kube-scheduler has failed to bind. With the stock scheduler
+ * the next pod would get their room. So such a pod steps aside: it is planned after all others, and
+ * takes nothing from anybody.
+ */
+final class BindFailures {
+  private static final Duration FIRST_PAUSE = Duration.ofMinutes(1);
+
+  /** One failure may be chance. */
+  private static final int BORNE = 1;
+
+  /** Pods may have been evicted for the room, or a gang may be short of just this member. */
+  private static final int BORNE_FOR_A_PLAN = 2;
+
+  private static final class Tally {
+    private int passes;
+    private int failuresShown;
+    private int failures;
+    private boolean denied;
+    private final BackOff pause = new BackOff();
+  }
+
+  private final World world;
+  private final Holds holds;
+  private final HoldKeeper keeper;
+  private final Evictions evictions;
+  private final Nominations nominations;
+  private final Map<Pod, Tally> tallies = new HashMap<>();
+  private final Set<Pod> aside = new LinkedHashSet<>();
+
+  BindFailures(
+      World world, Holds holds, HoldKeeper keeper, Evictions evictions, Nominations nominations) {
+    this.world = world;
+    this.holds = holds;
+    this.keeper = keeper;
+    this.evictions = evictions;
+    this.nominations = nominations;
+  }
+
+  void passed(Pod pod) {
+    tallies.computeIfAbsent(pod, unused -> new Tally()).passes++;
+  }
+
+  /** The watch may be late, so it tells of the latest pass only once it has shown all to fail. */
+  void seen(Pod pod, PodStatus before) {
+    Tally tally = tallies.get(pod);
+    BindFailure shown = pod.status().bindFailure();
+    if (tally != null && shown != BindFailure.NONE && before.bindFailure() == BindFailure.NONE) {
+      tally.denied = shown == BindFailure.DENIED;
+      if (++tally.failuresShown == tally.passes) {
+        failed(pod);
+      }
+    }
+  }
+
+  /** The pod is not in flight, whatever filter last said. */
+  void failed(Pod pod) {
+    Tally tally = tallies.get(pod);
+    if (tally == null || !pod.hasReached(Hold.Stage.PASSED)) {
+      return;
+    }
+    world.state().regroup();
+    holds.unpass(pod);
+    nominations.startAfresh(pod);
+    int borne = pod.unit().isBoundToPlan() ? BORNE_FOR_A_PLAN : BORNE;
+    if (++tally.failures > borne || tally.denied || holds.awaitsVolume(pod)) {
+      stepAside(pod, tally);
+    }
+  }
+
+  private void stepAside(Pod pod, Tally tally) {
+    if (aside.add(pod)) {
+      pod.setFailsToBind(true);
+      world.outbox().holdLost(HoldLoss.TURNED_DOWN);
+    }
+    if (!tally.denied && !tally.pause.isOn(world.now())) {
+      world.timers().at(tally.pause.begin(world.now(), FIRST_PAUSE), () -> stepBack(pod, tally));
+    }
+    pod.workload().noteTurnedDown();
+    keeper.displace(pod.unit());
+    evictions.forget(pod.unit());
+  }
+
+  /** An error may pass. A denial is taken to last, or the pod would evict again and again. */
+  private void stepBack(Pod pod, Tally tally) {
+    if (!tally.denied && aside.remove(pod)) {
+      pod.setFailsToBind(false);
+      world.changes().wantReview();
+    }
+  }
+
+  /** Begins a review, in which the others get the first choice of any room that these hold. */
+  void yieldRoom() {
+    aside.stream()
+        .filter(pod -> pod.hold() != null && !pod.hasReached(Hold.Stage.PASSED))
+        .map(Pod::unit)
+        .toList()
+        .forEach(keeper::displace);
+  }
+
+  void forget(Pod pod) {
+    tallies.remove(pod);
+    aside.remove(pod);
+    pod.setFailsToBind(false);
+  }
+}

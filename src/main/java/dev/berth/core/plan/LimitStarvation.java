@@ -1,0 +1,225 @@
+package dev.berth.core.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.berth.core.decision.Reason;
+import dev.berth.core.model.Policy;
+import dev.berth.core.queue.Queue;
+import dev.berth.core.state.Account;
+import dev.berth.core.state.LimitHold;
+import dev.berth.core.state.NodeHold;
+import dev.berth.core.state.Pod;
+import dev.berth.core.state.Trial;
+import dev.berth.core.state.Unit;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds room under a maximum or another limit, as it comes free, for the first unit of each queue
+ * that has waited long for it. Smaller units would otherwise take that room bit by bit for ever.
+ */
+final class LimitStarvation {
+  private static final Set<Reason> AT_A_LIMIT =
+      EnumSet.of(Reason.AT_MAXIMUM, Reason.USER_LIMIT, Reason.RUNNING_LIMIT, Reason.DRIVER_SHARE);
+
+  /** Each reads the pods under a limit, and the first for a unit reads all pods. */
+  private static final int MOST_EXAMINED = 32;
+
+  private static final Duration BETWEEN_COSTLY_REVIEWS = Duration.ofSeconds(5);
+
+  private final World world;
+  private final Parts parts;
+  private final LimitHolds holds;
+  private Instant nextReview = Instant.MIN;
+
+  LimitStarvation(World world, Parts parts) {
+    this.world = world;
+    this.parts = parts;
+    holds = parts.waitlist().limitHolds();
+  }
+
+  /** Call it after node holds are given. Returns whether the units must be planned again. */
+  boolean review() {
+    if (world.now().isBefore(nextReview)) {
+      world.reviewAt(nextReview);
+      return false;
+    }
+    Map<Unit, LimitHold> before = holds.takeAll();
+    Map<Unit, LimitHold> after = new HashMap<>();
+    Set<Account> served = new HashSet<>();
+    int examined = 0;
+    for (Unit unit : candidates(before.keySet())) {
+      if (served.contains(unit.account()) || examined == MOST_EXAMINED) {
+        continue;
+      }
+      examined++;
+      LimitHold hold =
+          unit.unplacedPods().isEmpty()
+              ? before.get(unit)
+              : holdFor(unit, before.containsKey(unit));
+      if (hold != null) {
+        served.add(unit.account());
+        holds.hold(unit, hold);
+        after.put(unit, hold);
+      }
+    }
+    nextReview =
+        examined > 0 && world.ranking().isCostly()
+            ? world.now().plus(BETWEEN_COSTLY_REVIEWS)
+            : Instant.MIN;
+    if (after.equals(before)) {
+      return false;
+    }
+    after.keySet().stream()
+        .filter(unit -> !before.containsKey(unit))
+        .mapToInt(Unit::rank)
+        .min()
+        .ifPresent(this::takeBackHoldsBelow);
+    world.changes().freeRoom();
+    return true;
+  }
+
+  /** In rank order. A holder that has been given room stays one until it has started. */
+  private List<Unit> candidates(Set<Unit> holders) {
+    Policy policy = world.state().policy();
+    if (policy.starvation().maxHeldPercent() == 0) {
+      return List.of();
+    }
+    List<Unit> units = new ArrayList<>();
+    holders.stream()
+        .filter(unit -> unit.anyPod(Pod::isWaiting) && unit.unplacedPods().isEmpty())
+        .forEach(units::add);
+    Instant next = Instant.MAX;
+    for (Unit unit : parts.waitlist().refusedUnits()) {
+      if (unit.rank() != Unit.UNRANKED
+          && !unit.isStandIn()
+          && !unit.failsToBind()
+          && mayStarve(unit)) {
+        Instant at = Starvation.starvesAt(unit, policy);
+        if (!at.isAfter(world.now())) {
+          units.add(unit);
+        } else if (at.isBefore(next)) {
+          next = at;
+        }
+      }
+    }
+    if (!next.equals(Instant.MAX)) {
+      world.reviewAt(next);
+    }
+    units.sort(Comparator.comparingInt(Unit::rank));
+    return units;
+  }
+
+  /** While nodes drain for a unit, the room that it has under its limits must not go either. */
+  private boolean mayStarve(Unit unit) {
+    Reason reason = parts.waitlist().refusalOf(unit).reason();
+    return AT_A_LIMIT.contains(reason)
+        || (Starvation.FOR_ROOM_ALONE.contains(reason)
+            && (isLimited(unit) || hasDrainingNodes(unit)));
+  }
+
+  private boolean hasDrainingNodes(Unit unit) {
+    NodeHold nodes = world.state().nodeHolds().of(unit);
+    return nodes != null && !nodes.nodes(NodeHold.Cause.STARVATION).isEmpty();
+  }
+
+  private boolean isLimited(Unit unit) {
+    return fullQueueOf(unit) != null || QueueGates.limitOn(unit, world) != null;
+  }
+
+  private @Nullable Queue fullQueueOf(Unit unit) {
+    return world
+        .queues()
+        .blocking(unit.account(), Account::planned, Unit.requestsOf(unit.unplacedPods()));
+  }
+
+  /** Null if the unit could not start even once every pod that ends has ended. */
+  private @Nullable LimitHold holdFor(Unit unit, boolean held) {
+    if (!isLimited(unit)) {
+      NodeHold nodes = world.state().nodeHolds().of(unit);
+      return nodes == null ? null : new LimitHold(nodes.neededAt(), Set.of());
+    }
+    Map<Boolean, List<Pod>> backfill =
+        podsThatEndBeside(unit).collect(Collectors.partitioningBy(pod -> isBackfill(pod, unit)));
+    Set<Unit> overruns = overrunsAmong(requireNonNull(backfill.get(true)), unit);
+    List<Pod> others = new ArrayList<>(requireNonNull(backfill.get(false)));
+    others.sort(Comparator.comparing(this::endOf, Comparator.nullsLast(Comparator.naturalOrder())));
+    Instant neededAt = null;
+    try (Trial trial = world.ledger().trial()) {
+      // Backfill starts a little after it is let in, which must not put the need off.
+      requireNonNull(backfill.get(true)).forEach(trial::uncharge);
+      for (int next = 0; isLimited(unit); next++) {
+        if (next == others.size()) {
+          return null;
+        }
+        neededAt = endOf(others.get(next));
+        trial.uncharge(others.get(next));
+      }
+    }
+    boolean fits =
+        (held && world.ranking().isCostly())
+            || new Draining(world, unit, new HashMap<>()).fitsInTheEnd();
+    return fits ? new LimitHold(neededAt, overruns) : null;
+  }
+
+  /** Drivers share a limit with all others of their partition. */
+  private Stream<Pod> podsThatEndBeside(Unit unit) {
+    Account top = unit.account();
+    while (top.parent() != null) {
+      top = top.parent();
+    }
+    Account branch = top;
+    return world.ranking().units().stream()
+        .filter(other -> branch.contains(other.account()) || (unit.isDriver() && other.isDriver()))
+        .filter(
+            other ->
+                !other.equals(unit)
+                    && !other.equals(unit.gangAbove())
+                    && !other.equals(unit.driverAbove()))
+        .flatMap(other -> other.pods().stream())
+        .filter(
+            pod -> pod.node() != null && !world.state().lifetimes().isEndless(pod, world.now()));
+  }
+
+  private boolean isBackfill(Pod pod, Unit holder) {
+    return pod.unit().rank() > holder.rank()
+        && !pod.unit().isEntitled()
+        && world.state().lifetimes().endOf(pod, world.now()) != null
+        && Backfill.isBackfill(world, pod, holder);
+  }
+
+  /** Null if it declares no end, or is late. */
+  private @Nullable Instant endOf(Pod pod) {
+    Instant end = world.state().lifetimes().endOf(pod, world.now());
+    return end != null && end.isAfter(world.now()) ? end : null;
+  }
+
+  /** A victim frees room under a maximum. It counts against the other limits until it has gone. */
+  private Set<Unit> overrunsAmong(List<Pod> backfill, Unit holder) {
+    Queue full = fullQueueOf(holder);
+    return backfill.stream()
+        .filter(pod -> pod.isBound() && full != null && full.account().contains(pod.account()))
+        .filter(pod -> Backfill.hasOverrun(world, pod))
+        .map(Pod::unit)
+        .collect(Collectors.toSet());
+  }
+
+  /** After a restart, this keeps the room that had come free from the first pods in line. */
+  private void takeBackHoldsBelow(int rank) {
+    parts.holds().unpassed().stream()
+        .filter(unit -> unit.rank() > rank && !LimitHolds.isExempt(unit))
+        .toList()
+        .forEach(parts.keeper()::displace);
+  }
+}

@@ -1,0 +1,91 @@
+package dev.berth.core.plan;
+
+import dev.berth.core.state.Pod;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Remembers the pods that the API server would not evict. Such a pod is no victim until a dry run
+ * passes after a pause, and from then on it is evicted first, so that another refusal costs nobody.
+ */
+final class RefusedEvictions {
+  private static final Duration FIRST_PAUSE = Duration.ofSeconds(10);
+
+  /** A dry run harms nobody, so it is repeated sooner than an eviction, which holds room. */
+  private static final Duration LONGEST_IF_FORESEEN = Duration.ofMinutes(1);
+
+  private static final Duration LONGEST = Duration.ofMinutes(10);
+  private static final int MOST_SIBLINGS_TRIED = 256;
+
+  private final World world;
+  private final BooleanSupplier anyoneWaits;
+  private final Map<Pod, Duration> pauses = new HashMap<>();
+  private final Set<Pod> askedAgain = new HashSet<>();
+
+  RefusedEvictions(World world, BooleanSupplier anyoneWaits) {
+    this.world = world;
+    this.anyoneWaits = anyoneWaits;
+  }
+
+  void note(Pod pod, String cause, boolean foreseen) {
+    if (!askedAgain.remove(pod) && pod.isEvictionRefused()) {
+      return;
+    }
+    Duration last = pauses.get(pod);
+    // A budget's status may only have been late, and the planner follows budgets by itself.
+    boolean guarded = world.state().budgets().guards(pod);
+    Duration longest = foreseen || guarded ? LONGEST_IF_FORESEEN : LONGEST;
+    Duration pause =
+        last == null ? FIRST_PAUSE : Collections.min(List.of(last.multipliedBy(2), longest));
+    pauses.put(pod, pause);
+    pod.setEvictionRefusal(cause);
+    world.after(pause, () -> askAgain(pod));
+    world.changes().wantReview();
+    if (foreseen && !guarded && last == null && pod.isVictim()) {
+      trySiblingsOf(pod);
+    }
+  }
+
+  /** What protects one pod of a workload mostly protects all, and a review finds only a few. */
+  private void trySiblingsOf(Pod pod) {
+    pod.workload().pods().stream()
+        .filter(other -> other.isStaying() && !other.isVictim() && !pauses.containsKey(other))
+        .limit(MOST_SIBLINGS_TRIED)
+        .forEach(other -> world.outbox().act(new Action.DryRun(other.ref())));
+  }
+
+  private void askAgain(Pod pod) {
+    if (pod.isBound() && anyoneWaits.getAsBoolean()) {
+      askedAgain.add(pod);
+      world.outbox().act(new Action.DryRun(pod.ref()));
+    } else {
+      lift(pod);
+    }
+  }
+
+  void dryRunPassed(Pod pod) {
+    if (askedAgain.remove(pod)) {
+      lift(pod);
+    }
+  }
+
+  private void lift(Pod pod) {
+    pod.setEvictionRefusal(null);
+    world.changes().wantReview();
+  }
+
+  boolean wasEverRefused(Pod pod) {
+    return pauses.containsKey(pod);
+  }
+
+  void forget(Pod pod) {
+    pauses.remove(pod);
+    askedAgain.remove(pod);
+  }
+}

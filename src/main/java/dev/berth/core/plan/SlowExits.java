@@ -1,0 +1,103 @@
+package dev.berth.core.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.berth.core.model.Resources;
+import dev.berth.core.state.Account;
+import dev.berth.core.state.Node;
+import dev.berth.core.state.Pod;
+import dev.berth.core.state.Trial;
+import dev.berth.core.state.Unit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Caps the grace period of a pod that its own user deleted, as it would be capped for a victim,
+ * when a unit that could have evicted such a pod needs its room.
+ */
+final class SlowExits {
+  private final World world;
+  private final Departures departures;
+  private final UnitPlanner planner;
+
+  SlowExits(World world, Departures departures, UnitPlanner planner) {
+    this.world = world;
+    this.departures = departures;
+    this.planner = planner;
+  }
+
+  /** Returns whether it hurried any pod, which it does to end a wait or to spare running pods. */
+  boolean shortenFor(Unit unit, List<Pod> pods, Verdict verdict) {
+    if (!world.enforces()
+        || (verdict instanceof Verdict.Placed placed && placed.clearance().victims().isEmpty())) {
+      return false;
+    }
+    List<Pod> slow = departures.slowPods().stream().filter(pod -> mayHurry(unit, pod)).toList();
+    if (slow.isEmpty() || !planner.mayEvict(unit)) {
+      return false;
+    }
+    Supplier<@Nullable Map<Pod, Node>> search =
+        verdict instanceof Verdict.Placed
+            ? () -> planner.inFreeRoom(unit, pods)
+            : () ->
+                planner.planAtHome(unit, pods, Set.of()) instanceof Verdict.Placed placed
+                    ? placed.clearance().nodes()
+                    : null;
+    Map<Pod, Node> nodes = without(slow, search);
+    if (nodes == null) {
+      return false;
+    }
+    List<Pod> onItsNodes = slow.stream().filter(pod -> nodes.containsValue(pod.node())).toList();
+    List<Pod> needed = new ArrayList<>(without(onItsNodes, search) != null ? onItsNodes : slow);
+    for (Pod pod : List.copyOf(needed)) {
+      needed.remove(pod);
+      if (without(needed, search) == null) {
+        needed.add(pod);
+      }
+    }
+    needed.forEach(departures::hurry);
+    return !needed.isEmpty();
+  }
+
+  private @Nullable Map<Pod, Node> without(
+      List<Pod> pods, Supplier<@Nullable Map<Pod, Node>> search) {
+    try (Trial trial = world.ledger().trial()) {
+      pods.forEach(trial::hurry);
+      return search.get();
+    }
+  }
+
+  /** A terminating pod has no rank, so its queue's use decides, and inside a queue its priority. */
+  private boolean mayHurry(Unit asker, Pod pod) {
+    Account own = asker.account();
+    Account other = pod.account();
+    if (pod.isEvictionRefused()) {
+      return false;
+    }
+    if (Departures.isOutOfReach(requireNonNull(pod.node()))) {
+      return true;
+    }
+    if (!own.partition().equals(other.partition())) {
+      return pod.isIn(own.partition()) && pod.isGuest();
+    }
+    if (own.equals(other)) {
+      return pod.priority() < asker.priority();
+    }
+    Resources request = Unit.requestsOf(asker.unplacedPods());
+    double least =
+        asker.isEntitled()
+            ? 0
+            : Math.max(0, world.queues().of(own).excess(own.usage().plus(request), request));
+    for (Account level = other; level != null && !level.contains(own); level = level.parent()) {
+      if (world.queues().of(level).excess(level.staying(), pod.requests())
+          <= (level.equals(other) ? least : 0)) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,17 @@
+package dev.berth.simulator.cluster;
+
+import dev.berth.core.model.PodInfo;
+
+/** What an admission policy denies for the pods that have its label. */
+public enum Denial {
+  EVICTION,
+  /** It lets a dry run pass, so Berth cannot foresee it. */
+  REAL_EVICTION,
+  BINDING;
+
+  public static final String LABEL = "example.com/deny";
+
+  public boolean appliesTo(PodInfo pod) {
+    return name().equals(pod.labels().get(LABEL));
+  }
+}
