@@ -85,7 +85,7 @@ public final class Simulation {
   }
 
   public View view() {
-    return new View(world, api.facts(), service);
+    return new View(world, api.facts(), service, referee);
   }
 
   public Simulation add(Nodes nodes) {

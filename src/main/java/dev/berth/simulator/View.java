@@ -16,6 +16,8 @@ import dev.berth.simulator.cluster.History;
 import dev.berth.simulator.cluster.Pods;
 import dev.berth.simulator.cluster.Workload;
 import dev.berth.simulator.cluster.World;
+import dev.berth.simulator.promises.Exemption;
+import dev.berth.simulator.promises.Referee;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -28,11 +30,13 @@ public final class View {
   private final World world;
   private final Facts facts;
   private final Service service;
+  private final Referee referee;
 
-  View(World world, Facts facts, Service service) {
+  View(World world, Facts facts, Service service, Referee referee) {
     this.world = world;
     this.facts = facts;
     this.service = service;
+    this.referee = referee;
   }
 
   public Instant now() {
@@ -122,6 +126,11 @@ public final class View {
 
   public int timesStruck(Fault fault) {
     return world.dice().timesStruck(fault);
+  }
+
+  /** How often the checker has used each exemption. */
+  public Map<Exemption, Integer> exemptions() {
+    return referee.exemptions();
   }
 
   public Planner planner() {

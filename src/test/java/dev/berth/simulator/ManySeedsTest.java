@@ -3,9 +3,12 @@ package dev.berth.simulator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.simulator.RandomCluster.Extra;
+import dev.berth.simulator.promises.Exemption;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -21,18 +24,33 @@ class ManySeedsTest {
   void everyPromiseHoldsOnEverySeed() {
     long first = Long.getLong("berth.simulator.first", 0);
     List<AssertionError> failures = new ArrayList<>();
+    List<Map<Exemption, Integer>> exemptions = new ArrayList<>();
 
     for (long seed = first; seed < first + Long.getLong(SEEDS); seed++) {
       try {
-        RandomCluster.play(seed, extras());
+        exemptions.add(RandomCluster.play(seed, extras()).exemptions());
       } catch (AssertionError failure) {
         failures.add(failure);
       }
     }
 
+    print(exemptions);
     assertThat(failures.stream().map(failure -> failure.getMessage().lines().findFirst().get()))
         .as(() -> "the first failure:\n" + failures.get(0).getMessage())
         .isEmpty();
+  }
+
+  private static void print(List<Map<Exemption, Integer>> runs) {
+    System.out.printf("Exemptions in %d seeds that passed:%n", runs.size());
+    for (Exemption exemption : Exemption.values()) {
+      LongSummaryStatistics uses =
+          runs.stream()
+              .mapToLong(run -> run.getOrDefault(exemption, 0))
+              .filter(count -> count > 0)
+              .summaryStatistics();
+      System.out.printf(
+          "%-26s %8d times in %5d seeds%n", exemption, uses.getSum(), uses.getCount());
+    }
   }
 
   private static Set<Extra> extras() {

@@ -157,10 +157,16 @@ final class BookingCheck {
         if (holds.isEmpty()) {
           rest.checkNotAsleep(unit);
         }
-        Promise.OPENS_ON_TIME.require(
-            new Room(known.facts, known.bound(pod -> true)).takes(holds),
-            () -> "the room of %s is not free".formatted(holds));
-        holds.stream().filter(hold -> !unit.isStandIn()).map(Seat::uid).forEach(toStart::add);
+        if (new Room(known.facts, known.bound(pod -> true)).takes(holds)) {
+          holds.stream().filter(hold -> !unit.isStandIn()).map(Seat::uid).forEach(toStart::add);
+        } else {
+          // The planner cannot foresee that a pod will outstay its grace period.
+          Promise.OPENS_ON_TIME.require(
+              known.exemptions.use(
+                  Exemption.OVERDUE_POD,
+                  new Room(known.facts, known.bound(pod -> !known.isOverdue(pod))).takes(holds)),
+              () -> "the room of %s is not free".formatted(holds));
+        }
       }
     }
     return toStart;

@@ -26,10 +26,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The managed pods as units, and which of those could not start on an empty cluster. */
 final class Census {
+  private static final Pattern SIZE = Pattern.compile("[0-9]{1,6}");
+
   final Bookings bookings;
   private final Facts facts;
   private final Shares shares;
@@ -174,7 +177,7 @@ final class Census {
           pod.labels()
               .getOrDefault(other.sizeKey, pod.annotations().getOrDefault(other.sizeKey, text));
     }
-    return text.matches("[0-9]{1,6}") ? Integer.parseInt(text) : -1;
+    return SIZE.matcher(text).matches() ? Integer.parseInt(text) : -1;
   }
 
   private int priorityOf(PodInfo pod) {

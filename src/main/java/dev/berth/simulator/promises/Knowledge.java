@@ -27,6 +27,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -41,6 +42,7 @@ final class Knowledge implements Watcher {
       new PlanSnapshot(Map.of(), Map.of(), Set.of(), Map.of(), List.of(), Map.of(), Map.of());
 
   final Facts facts = new Facts();
+  final Exemptions exemptions;
 
   /** The pods whose eviction was sent and has not failed, by UID. */
   final Set<String> evicting = new HashSet<>();
@@ -65,11 +67,13 @@ final class Knowledge implements Watcher {
   private final Map<String, Instant> evictedAt = new HashMap<>();
   private final Map<String, PodRef> knownFromFilter = new HashMap<>();
   private Instant lastIntrusion = Instant.EPOCH;
+  private boolean podsChanged;
   private @Nullable Shares shares;
   private @Nullable Census census;
   private @Nullable Ranking ranking;
 
-  Knowledge(InstantSource clock, Collection<Workload> turnedDown) {
+  Knowledge(InstantSource clock, Collection<Workload> turnedDown, Exemptions exemptions) {
+    this.exemptions = exemptions;
     this.turnedDown = turnedDown;
     this.clock = clock;
   }
@@ -78,6 +82,9 @@ final class Knowledge implements Watcher {
     change.tell(edits);
     change.tell(facts);
     change.tell(this);
+    if (change.kind() != Change.Kind.POD) {
+      shares = null;
+    }
     forgetConclusions();
   }
 
@@ -162,7 +169,7 @@ final class Knowledge implements Watcher {
   }
 
   private void forgetConclusions() {
-    shares = null;
+    podsChanged = true;
     census = null;
     ranking = null;
   }
@@ -174,7 +181,10 @@ final class Knowledge implements Watcher {
   Shares shares() {
     if (shares == null) {
       shares = new Shares(facts);
+    } else if (podsChanged) {
+      shares = shares.afterPodsChanged();
     }
+    podsChanged = false;
     return shares;
   }
 
@@ -230,6 +240,12 @@ final class Knowledge implements Watcher {
     return deadline != null && !now().isBefore(deadline.plus(STUCK_AFTER));
   }
 
+  /** Whether its grace period is over, and the planner still counts on its going. */
+  boolean isOverdue(PodInfo pod) {
+    Instant deadline = pod.status().deletionDeadline();
+    return deadline != null && !now().isBefore(deadline) && !isStuck(pod);
+  }
+
   /** Whether waiting for the pod would take longer than evicting it could. */
   boolean isSlowToGo(PodInfo pod) {
     Instant deadline = pod.status().deletionDeadline();
@@ -242,14 +258,23 @@ final class Knowledge implements Watcher {
    */
   boolean isTurnedDown(Unit unit) {
     Refusal told = plan.waits().get(unit.pods.get(unit.pods.size() - 1).ref().uid());
-    return turnedDown.stream().anyMatch(workload -> workload.owns(unit.pods.get(0)))
-        || facts.pods().stream().anyMatch(this::isNomineeOfKubeScheduler)
-        || (told != null && told.reason() == Reason.TURNED_DOWN && sawIntruderLately());
+    List<PodInfo> waiting = unit.waiting();
+    return !waiting.isEmpty()
+        && (exemptions.use(
+                Exemption.HIDDEN_REFUSAL,
+                turnedDown.stream().anyMatch(workload -> workload.owns(waiting.get(0))))
+            || exemptions.use(
+                Exemption.NOMINEE_IN_THE_WAY,
+                facts.pods().stream()
+                    .filter(this::isNomineeOfKubeScheduler)
+                    .anyMatch(
+                        nominee -> waiting.stream().anyMatch(pod -> isInTheWayOf(pod, nominee))))
+            || (told != null && told.reason() == Reason.TURNED_DOWN && sawIntruderLately()));
   }
 
   /** Whether an unmanaged pod has lately looked for room, and so may have taken a hold's. */
   boolean sawIntruderLately() {
-    return now().isBefore(lastIntrusion.plus(BACK_OFF));
+    return exemptions.use(Exemption.INTRUDER, now().isBefore(lastIntrusion.plus(BACK_OFF)));
   }
 
   /**
@@ -262,6 +287,15 @@ final class Knowledge implements Watcher {
         && (!pod.managed() || (hold != null && !hold.ready() && hold.node().equals(node)));
   }
 
+  /** A nominee counts against the other pods of no higher priority that could use its node. */
+  private boolean isInTheWayOf(PodInfo pod, PodInfo nominee) {
+    return !nominee.ref().equals(pod.ref())
+        && nominee.spec().priority() >= pod.spec().priority()
+        && new Room(facts, List.of())
+            .forGuests()
+            .admits(new Seat(pod, Objects.requireNonNull(nominee.status().nominatedNode())));
+  }
+
   /** Whether the plan rests on history, which a restart may forget. */
   boolean restsOnHistory() {
     Map<String, Instant> oldest = new HashMap<>();
@@ -269,7 +303,9 @@ final class Knowledge implements Watcher {
         .pods()
         .forEach(pod -> oldest.merge(Census.workloadOf(pod), pod.createdAt(), Knowledge::earlier));
     return census().units().stream().anyMatch(this::isTurnedDown)
-        || !new Census(facts, shares(), oldest, plan, bookings()).ages().equals(census().ages());
+        || exemptions.use(
+            Exemption.AGE_FROM_HISTORY,
+            !new Census(facts, shares(), oldest, plan, bookings()).ages().equals(census().ages()));
   }
 
   private static Instant earlier(Instant one, Instant other) {
@@ -328,12 +364,11 @@ final class Knowledge implements Watcher {
         && new LimitCheck(this).barsTo(unit).isEmpty()
         && !Drivers.losesItsDriver(this, unit)
         && !Drivers.waitsForWorkers(this, unit)
-        && !(isBarredFromBorrowing(unit.queue) && wouldBorrow(unit));
+        && !exemptions.use(Exemption.BORROWING_BLOCKED, isBarredFromBorrowing(unit));
   }
 
-  boolean isBarredFromBorrowing(String queue) {
-    QueueReport report = reports().get(queue);
-    return report != null && report.borrowingBlocked();
+  boolean isBarredFromBorrowing(Unit unit) {
+    return new BlockedReclaims(this).bar(unit) && wouldBorrow(unit);
   }
 
   /** Of every partition, by qualified name. */

@@ -15,7 +15,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks each opening of a window that came with warning: no fault struck, and nothing changed for
+ * Checks each opening of a window that came with warning: no fault struck, and nothing changed, for
  * as long as the slowest pod takes to leave.
  */
 final class Openings {
@@ -25,11 +25,19 @@ final class Openings {
       Set.of(History.Kind.CHANGED, History.Kind.FINISHED, History.Kind.RESTARTED);
 
   private final World world;
+  private final Recovery recovery;
+  private final Exemptions exemptions;
   private final Supplier<@Nullable Knowledge> knowledge;
 
   /** {@code knowledge} gives null while Berth is down. */
-  Openings(World world, Supplier<@Nullable Knowledge> knowledge) {
+  Openings(
+      World world,
+      Recovery recovery,
+      Exemptions exemptions,
+      Supplier<@Nullable Knowledge> knowledge) {
     this.world = world;
+    this.recovery = recovery;
+    this.exemptions = exemptions;
     this.knowledge = knowledge;
   }
 
@@ -62,9 +70,12 @@ final class Openings {
   }
 
   private boolean isCalmSince(Instant time) {
-    return !world.dice().anyStruck()
-        && world.history().events().stream()
-            .noneMatch(event -> event.at().isAfter(time) && DISTURBANCES.contains(event.kind()));
+    return !exemptions.use(Exemption.RECENT_FAULT, recovery.end().isAfter(time))
+        && !exemptions.use(
+            Exemption.CHANGE_NEAR_OPENING,
+            world.history().events().stream()
+                .anyMatch(
+                    event -> event.at().isAfter(time) && DISTURBANCES.contains(event.kind())));
   }
 
   private static Duration longestToLeave(Knowledge known) {

@@ -17,6 +17,7 @@ import java.util.Set;
 final class PlacementCheck {
   private final Knowledge known;
   private final Facts truth;
+  private final MaximumCheck maximums;
   private final Map<String, String> binding;
 
   /** The waiting pods for which something was evicted, by UID. */
@@ -26,6 +27,7 @@ final class PlacementCheck {
     this.known = known;
     this.truth = truth;
     this.binding = binding;
+    maximums = new MaximumCheck(known);
   }
 
   void roomIsMadeFor(Unit asker) {
@@ -49,7 +51,7 @@ final class PlacementCheck {
           isUnderWay(unit, seat)
               || (known.bookings().obstaclesOf(unit).isEmpty() && !known.bookings().isEarly(unit)),
           () -> seat + " starts outside the window of its reservation");
-      checkMaximum(unit, seat, others);
+      maximums.check(unit, seat, others);
       checkAnnotations(seat, others);
       checkGang(unit, seat);
       if (known.facts.policy().mode() == Policy.Mode.ENFORCE) {
@@ -74,16 +76,7 @@ final class PlacementCheck {
     return seats;
   }
 
-  private void checkMaximum(Unit unit, Seat seat, List<Seat> others) {
-    Shares shares = known.shares();
-    Promise.MAXIMUM_HOLDS.require(
-        isUnderWay(unit, seat) || shares.allows(unit.queue, others, seat.pod().spec().requests()),
-        () ->
-            "%s starts while %s uses (%s)"
-                .formatted(seat, unit.queue, shares.usage(unit.queue, others)));
-  }
-
-  /** Once filter has passed any pod of a unit, a lower maximum no longer stops it. */
+  /** Once filter has passed any pod of a unit, it passes the rest. */
   private boolean isUnderWay(Unit unit, Seat seat) {
     return unit.pods.stream()
             .map(pod -> known.before.holds().get(pod.ref().uid()))
@@ -163,13 +156,13 @@ final class PlacementCheck {
     staying.removeIf(other -> other.uid().equals(seat.uid()));
     NodeHoldCheck nodeHolds = new NodeHoldCheck(known);
     Set<String> inDoubt = known.nodesInDoubt(seat.uid());
-    return !known.isTurnedDown(asker)
-        && !known.sawIntruderLately()
-        && known.isFreeToStart(asker, staying)
+    return known.isFreeToStart(asker, staying)
         && new Room(known.facts, staying)
             .fits(
                 asker.waiting(), node -> !inDoubt.contains(node) && nodeHolds.isOpenTo(asker, node))
-        && !new Room(known.facts, with(staying, seat)).fits(asker.waiting(), node -> true);
+        && !new Room(known.facts, with(staying, seat)).fits(asker.waiting(), node -> true)
+        && !known.isTurnedDown(asker)
+        && !known.sawIntruderLately();
   }
 
   private static List<Seat> with(List<Seat> seats, Seat more) {

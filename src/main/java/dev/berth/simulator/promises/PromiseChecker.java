@@ -46,6 +46,8 @@ public final class PromiseChecker implements Referee {
   private final SettlingCheck settling;
   private final List<Workload> turnedDown = new ArrayList<>();
   private final StruckGangs struck = new StruckGangs();
+  private final Exemptions exemptions = new Exemptions();
+  private final Recovery recovery;
   private @Nullable Term term;
   private Instant watchedWrite = Instant.MIN;
 
@@ -55,6 +57,7 @@ public final class PromiseChecker implements Referee {
     this.api = api;
     this.binding = binding;
     settling = new SettlingCheck(world, api.facts());
+    recovery = new Recovery(world);
   }
 
   private Term term() {
@@ -63,7 +66,7 @@ public final class PromiseChecker implements Referee {
 
   @Override
   public void started(Planner planner) {
-    Knowledge known = new Knowledge(world.agenda(), turnedDown);
+    Knowledge known = new Knowledge(world.agenda(), turnedDown, exemptions);
     PlacementCheck placements = new PlacementCheck(known, api.facts(), binding);
     HarmCheck harm = new HarmCheck(known, struck, placements::roomIsMadeFor);
     term = new Term(planner, known, placements, harm, new HashMap<>());
@@ -152,31 +155,48 @@ public final class PromiseChecker implements Referee {
 
   @Override
   public void expectsOpening(String reservation, Instant time) {
-    new Openings(world, () -> term == null ? null : term.known()).expect(reservation, time);
+    new Openings(world, recovery, exemptions, () -> term == null ? null : term.known())
+        .expect(reservation, time);
   }
 
   @Override
   public void stepped() {
     settling.check();
+    recovery.noteFaults();
     Instant write = api.lastWrite();
-    if (!write.equals(watchedWrite) && !world.dice().anyStruck()) {
+    if (!write.equals(watchedWrite)) {
       watchedWrite = write;
-      // Half a second off the whole seconds at which Berth's own deadlines fall.
-      Instant at = world.timestamp().plus(REST).plusMillis(500);
-      world.agenda().at(at, () -> rest(write));
+      restAt(world.timestamp().plus(REST), write);
     }
   }
 
+  private void restAt(Instant second, Instant lastWrite) {
+    // Half a second off the whole seconds at which Berth's own deadlines fall.
+    world.agenda().at(second.plusMillis(500), () -> rest(lastWrite));
+  }
+
   private void rest(Instant since) {
-    if (term != null
-        && since.equals(api.lastWrite())
-        && !world.dice().anyStruck()
-        && term.planner()
-            .nextPlanAt()
-            .filter(at -> at.isBefore(world.now().plusSeconds(1)))
-            .isEmpty()) {
-      new RestCheck(term.known(), term.announced()).check();
+    if (!since.equals(api.lastWrite())) {
+      return;
     }
+    if (exemptions.use(Exemption.RECENT_FAULT, recovery.end().isAfter(world.now()))) {
+      restAt(recovery.end(), since);
+    } else if (!exemptions.use(Exemption.PLANNER_NOT_AT_REST, term == null || isAboutToPlan())) {
+      new RestCheck(term().known(), term().announced()).check();
+    }
+  }
+
+  private boolean isAboutToPlan() {
+    return term()
+        .planner()
+        .nextPlanAt()
+        .filter(at -> at.isBefore(world.now().plusSeconds(1)))
+        .isPresent();
+  }
+
+  @Override
+  public Map<Exemption, Integer> exemptions() {
+    return exemptions.counts();
   }
 
   @Override

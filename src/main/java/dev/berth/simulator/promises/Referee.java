@@ -11,6 +11,7 @@ import dev.berth.simulator.cluster.Change;
 import dev.berth.simulator.cluster.Workload;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 
 /** Sees all that goes into the planner and all that comes out. */
 public interface Referee {
@@ -49,4 +50,9 @@ public interface Referee {
 
   /** Nothing more will happen. */
   default void quiet() {}
+
+  /** How often each check was left out so far. */
+  default Map<Exemption, Integer> exemptions() {
+    return Map.of();
+  }
 }

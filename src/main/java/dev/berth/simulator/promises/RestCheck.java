@@ -4,7 +4,6 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Policy;
-import dev.berth.simulator.cluster.Pods;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -37,6 +36,7 @@ final class RestCheck {
     nodeHolds.checkAtRest();
     new ArrivalCheck(known).check();
     new BookingCheck(known).checkAtRest();
+    new BlockedReclaims(known).checkAtRest();
     for (Unit unit : known.census().units()) {
       if (!unit.waiting().isEmpty()) {
         if (!hasHolds(unit) && !known.isTurnedDown(unit)) {
@@ -73,7 +73,62 @@ final class RestCheck {
       promise.require(
           !canMakeRoom(unit, candidates(unit)),
           () -> "%s waits, though it may evict from %s".formatted(unit, candidates(unit)));
+      if (known.wouldBorrow(unit) && !known.isBooked(unit)) {
+        checkNoFairVictims(unit);
+      }
     }
+  }
+
+  /** A borrower's victims each change who else may go, so every set of one or two is tried. */
+  private void checkNoFairVictims(Unit asker) {
+    Victims rules = rulesFor(asker);
+    List<Unit> exposed = exposedTo(asker, rules);
+    if (!startsWithout(asker, withExtras(exposed))) {
+      return;
+    }
+    for (int i = 0; i < exposed.size(); i++) {
+      for (int j = i; j < exposed.size(); j++) {
+        List<Unit> victims =
+            i == j ? List.of(exposed.get(i)) : List.of(exposed.get(i), exposed.get(j));
+        Promise.TRUE_REASONS.require(
+            !areFairAndNeeded(victims, asker, rules),
+            () -> "%s waits, though it may evict %s".formatted(asker, victims));
+      }
+    }
+  }
+
+  private boolean areFairAndNeeded(List<Unit> victims, Unit asker, Victims rules) {
+    Set<PodInfo> pods = withExtras(victims);
+    List<Unit> all =
+        known.census().units().stream()
+            .filter(unit -> unit.bound().stream().anyMatch(pods::contains))
+            .toList();
+    return startsWithout(asker, pods)
+        && victims.stream()
+            .noneMatch(
+                victim ->
+                    startsWithout(
+                        asker, pods.stream().filter(pod -> !victim.pods.contains(pod)).toList()))
+        && victims.stream()
+            .flatMap(victim -> Drivers.workersOf(known, victim).stream())
+            .noneMatch(worker -> worker.bound().isEmpty() && hasHolds(worker))
+        && Victims.budgetsAllow(known, withChosenVictims(pods))
+        && rules.breachBy(all).isEmpty();
+  }
+
+  private Victims rulesFor(Unit asker) {
+    List<Seat> counted = new ArrayList<>(seats);
+    counted.removeIf(seat -> isGoing(seat.pod()));
+    return new Victims(known, asker, counted, known.bound(pod -> !isGoing(pod)));
+  }
+
+  /** The running units that rank and guarantees do not protect from the asker. */
+  private List<Unit> exposedTo(Unit asker, Victims rules) {
+    return known.census().units().stream()
+        .filter(unit -> !unit.bound().isEmpty() && !unit.workload.equals(asker.workload))
+        .filter(unit -> withExtras(List.of(unit)).stream().noneMatch(this::isGoing))
+        .filter(unit -> rules.breachOfStanding(unit).isEmpty())
+        .toList();
   }
 
   /** Lowering a maximum evicts nothing, not even for a later pod. */
@@ -92,15 +147,10 @@ final class RestCheck {
    * borrow, since then each victim changes who else may go.
    */
   private List<Unit> candidates(Unit asker) {
-    List<Seat> counted = new ArrayList<>(seats);
-    counted.removeIf(seat -> isGoing(seat.pod()));
-    Victims rules = new Victims(known, asker, counted, known.bound(pod -> !isGoing(pod)));
+
     boolean borrows = known.wouldBorrow(asker) && !known.isBooked(asker);
     List<Unit> units =
-        known.census().units().stream()
-            .filter(unit -> !unit.bound().isEmpty() && !unit.workload.equals(asker.workload))
-            .filter(unit -> withExtras(List.of(unit)).stream().noneMatch(this::isGoing))
-            .filter(unit -> rules.breachOfStanding(unit).isEmpty())
+        exposedTo(asker, rulesFor(asker)).stream()
             .filter(
                 unit ->
                     !borrows
@@ -146,6 +196,7 @@ final class RestCheck {
     List<Unit> free = new ArrayList<>();
     List<Unit> guarded = new ArrayList<>();
     candidates.forEach(unit -> (isUnderBudget(unit) ? guarded : free).add(unit));
+    known.exemptions.use(Exemption.TOO_MANY_BUDGETS, guarded.size() > MOST_PROTECTED);
     return canMakeRoom(asker, free, guarded.subList(0, Math.min(MOST_PROTECTED, guarded.size())));
   }
 
@@ -245,7 +296,7 @@ final class RestCheck {
       case EVICTION_OFF -> known.facts.policy().mode() != Policy.Mode.ENFORCE;
       case MIN_RUNTIME -> anyBelow(unit, other -> !Victims.hasRunLongEnough(known, other));
       case BUDGET -> anyBelow(unit, this::isUnderBudget);
-      case BORROWING_BLOCKED -> known.wouldBorrow(unit) && blocksAReclaim(unit.queue);
+      case BORROWING_BLOCKED -> known.isBarredFromBorrowing(unit);
       case ROOM_ON_ITS_WAY ->
           hasHolds(unit)
               && seats.stream().anyMatch(seat -> isGoing(seat.pod()) && !known.isStuck(seat.pod()));
@@ -281,13 +332,5 @@ final class RestCheck {
     return known.census().units().stream()
         .filter(other -> !other.bound().isEmpty() && ranking.placeOf(other) > ranking.placeOf(unit))
         .anyMatch(test);
-  }
-
-  private boolean blocksAReclaim(String queue) {
-    return known.census().units().stream()
-        .filter(unit -> !unit.queue.equals(queue) && unit.pods.stream().anyMatch(Pods::isWaiting))
-        .filter(unit -> !hasHolds(unit) && known.ranking().isEntitled(unit))
-        .anyMatch(
-            unit -> anyBelow(unit, other -> other.queue.equals(queue) && isUnderBudget(other)));
   }
 }

@@ -163,7 +163,7 @@ final class Room {
     return Stream.of(listed.split(",", -1)).map(String::strip).anyMatch(names::contains);
   }
 
-  private boolean admits(Seat seat) {
+  boolean admits(Seat seat) {
     NodeInfo node = facts.node(seat.node());
     return node != null
         && Pods.mayUse(seat.pod(), node)

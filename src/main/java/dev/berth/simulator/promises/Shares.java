@@ -9,6 +9,7 @@ import dev.berth.simulator.cluster.Facts;
 import dev.berth.simulator.cluster.Pods;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -24,10 +25,12 @@ final class Shares {
   private final Facts facts;
   private final Pools pools;
   private final Map<String, Shares> byPartition;
+  private final Resources offered;
   private final Resources capacity;
   private final Set<String> covered = new TreeSet<>();
   private final Lineage lineage;
   private final Guarantees guarantees;
+  private final Map<PodInfo, String> queues = new IdentityHashMap<>();
   private @Nullable Map<String, PodInfo> leaders;
 
   Shares(Facts facts) {
@@ -46,10 +49,25 @@ final class Shares {
               ? sum.plus(node.allocatable())
               : sum;
     }
-    capacity = sum.plus(correction(facts, partition)).atLeastZero();
+    offered = sum;
+    capacity = capacityOf(partition);
     Pools.specsIn(facts, partition).forEach(queue -> covered.addAll(queue.guarantee().keySet()));
     lineage = new Lineage(facts);
     guarantees = new Guarantees(facts, lineage, partition, capacity, covered);
+  }
+
+  private Resources capacityOf(String partition) {
+    return offered.plus(correction(facts, partition)).atLeastZero();
+  }
+
+  /** The shares once pods, and nothing else, have changed: mostly the same ones. */
+  Shares afterPodsChanged() {
+    byPartition.values().forEach(shares -> shares.leaders = null);
+    return byPartition.entrySet().stream()
+            .allMatch(
+                each -> each.getValue().capacity.equals(each.getValue().capacityOf(each.getKey())))
+        ? this
+        : new Shares(facts);
   }
 
   Shares in(String partition) {
@@ -79,14 +97,11 @@ final class Shares {
   private static Resources correction(Facts facts, String partition) {
     Resources sum = Resources.NONE;
     for (PodInfo pod : facts.pods()) {
-      if (Pods.isOnNode(pod)
-          && new Pools(facts).ofNode(facts.node(Pods.nodeOf(pod))).equals(partition)) {
+      if (Pods.isOnNode(pod)) {
         NodeInfo node = facts.node(Pods.nodeOf(pod));
-        boolean offered = node != null && node.schedulable();
-        if (offered && !pod.managed()) {
-          sum = sum.minus(pod.spec().requests());
-        } else if (!offered && pod.managed()) {
-          sum = sum.plus(pod.spec().requests());
+        boolean open = node != null && node.schedulable();
+        if (open != pod.managed() && new Pools(facts).ofNode(node).equals(partition)) {
+          sum = open ? sum.minus(pod.spec().requests()) : sum.plus(pod.spec().requests());
         }
       }
     }
@@ -102,8 +117,9 @@ final class Shares {
 
     PodInfo leader =
         Census.minPods(pod) > 0 && Pods.isLive(pod) ? leaders().get(Census.workloadOf(pod)) : null;
-    PodInfo charged = leader == null ? pod : leader;
-    return Pools.qualified(new Doors(facts).queueOf(charged), pools.ofPod(charged));
+    return queues.computeIfAbsent(
+        leader == null ? pod : leader,
+        charged -> Pools.qualified(new Doors(facts).queueOf(charged), pools.ofPod(charged)));
   }
 
   private Map<String, PodInfo> leaders() {
@@ -158,12 +174,16 @@ final class Shares {
       String queue, Collection<Seat> seats, Resources added, List<String> names) {
     for (String level : lineage.of(queue)) {
       Resources total = usage(level, seats).plus(added);
-      if (names.stream()
-          .anyMatch(name -> total.get(name) > of(queue).guarantees.maximum(level, name))) {
+      if (names.stream().anyMatch(name -> total.get(name) > maximum(level, name))) {
         return false;
       }
     }
     return true;
+  }
+
+  /** The queue's own, whatever its ancestors allow. */
+  long maximum(String queue, String name) {
+    return of(queue).guarantees.maximum(queue, name);
   }
 
   /** The most that the queue could ever use. */

@@ -25,7 +25,7 @@ final class StateCheck {
     final Knowledge known;
 
     ColdStart(Knowledge old, Map<String, HeldNode> heldNodes) {
-      known = new Knowledge(old::now, List.of());
+      known = new Knowledge(old::now, List.of(), old.exemptions);
       Planner planner = new Planner(old::now, this);
       PlannerFeed feed = new PlannerFeed(planner);
       for (Change change : old.facts.list(new Dice(old.facts.pods().size()))) {

@@ -1,0 +1,29 @@
+package dev.berth.simulator.promises;
+
+/** The cases in which the checker leaves a check out. Each is counted when it does so. */
+public enum Exemption {
+  /** kube-scheduler keeps the unit's workload off a node, by a rule that the planner cannot see. */
+  HIDDEN_REFUSAL,
+  /**
+   * kube-scheduler counts another pod on a node that the unit could use, before its room is free.
+   */
+  NOMINEE_IN_THE_WAY,
+  /** An unmanaged pod may lately have taken the room that was made for the unit. */
+  INTRUDER,
+  /** A check at rest is put off, or an opening is not judged, because a fault has just struck. */
+  RECENT_FAULT,
+  /** A check at rest falls when Berth is down, or about to plan. */
+  PLANNER_NOT_AT_REST,
+  /** An opening is not judged, because the cluster changed too shortly before or after it. */
+  CHANGE_NEAR_OPENING,
+  /** A pod in the room of a reservation has outstayed its grace period, and is not stuck yet. */
+  OVERDUE_POD,
+  /** A unit passes a maximum, which fell, or under which usage grew, after it began to start. */
+  MAXIMUM_CHANGED_IN_FLIGHT,
+  /** A unit need not borrow, because its queue's budgets block another queue's reclaim. */
+  BORROWING_BLOCKED,
+  /** Not all sets of an asker's victims under budgets are tried, since there are too many. */
+  TOO_MANY_BUDGETS,
+  /** A new planner is not compared, because a workload's age rests on pods that are gone. */
+  AGE_FROM_HISTORY
+}
