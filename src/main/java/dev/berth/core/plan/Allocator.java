@@ -131,7 +131,7 @@ final class Allocator {
   }
 
   private boolean spareVictims(Runnable pause) {
-    SecondLook look = new SecondLook(world, planner, evictions);
+    SecondLook look = new SecondLook(world, planner, holds, evictions);
     List<Unit> askers = evictions.askers();
     boolean spared = false;
     for (Unit asker : askers.size() > 1 ? askers : List.<Unit>of()) {

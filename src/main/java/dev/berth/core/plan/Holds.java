@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +35,8 @@ final class Holds {
   private final Map<Pod, Flight> flights = new HashMap<>();
   private final Map<Node, Integer> mayLandOn = new HashMap<>();
   private final Map<Pod, Node> released = new HashMap<>();
+  // Pods in flight whose unit was to be planned again. That is done if their bind fails.
+  private final Set<Pod> recalled = new HashSet<>();
   private final Set<Pod> changed = new LinkedHashSet<>();
   private HoldHistory history = HoldHistory.EMPTY;
 
@@ -70,6 +73,8 @@ final class Holds {
       if (hold != null && hold.stage() != Hold.Stage.PASSED) {
         set(pod, null);
         released.putIfAbsent(pod, hold.node());
+      } else if (hold != null) {
+        recalled.add(pod);
       }
     }
     unpassed.remove(unit);
@@ -112,7 +117,7 @@ final class Holds {
 
   /** Locks the pod's hold on the first of the nodes that filter passes. */
   void pass(Pod pod, List<Node> nodes) {
-    land(pod);
+    endFlight(pod);
     Hold hold = requireNonNull(pod.hold());
     if (!hold.node().equals(nodes.get(0))) {
       set(pod, world.ledger().newHold(nodes.get(0)));
@@ -150,6 +155,7 @@ final class Holds {
 
   /** The pod's bind has failed, so its hold is an ordinary one again. */
   void unpass(Pod pod) {
+    boolean wasRecalled = recalled.contains(pod);
     land(pod);
     Hold hold = pod.hold();
     if (hold != null && hold.stage() == Hold.Stage.PASSED) {
@@ -158,11 +164,19 @@ final class Holds {
       world.changes().touch(hold.node());
       // It was not judged while it was in flight, and the cluster may have shrunk meanwhile.
       world.changes().changeSupply();
+      if (wasRecalled) {
+        world.changes().touch(pod.unit());
+      }
     }
   }
 
   /** The pod is no longer in flight. */
   void land(Pod pod) {
+    recalled.remove(pod);
+    endFlight(pod);
+  }
+
+  private void endFlight(Pod pod) {
     Flight flight = flights.remove(pod);
     if (flight != null) {
       flight

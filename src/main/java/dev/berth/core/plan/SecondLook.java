@@ -4,7 +4,10 @@ import dev.berth.core.eviction.Clearance;
 import dev.berth.core.eviction.Limits;
 import dev.berth.core.eviction.VictimSearch;
 import dev.berth.core.model.Resources;
+import dev.berth.core.placement.Fit;
+import dev.berth.core.placement.Horizon;
 import dev.berth.core.state.Account;
+import dev.berth.core.state.Hold;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Trial;
@@ -24,12 +27,14 @@ import org.jspecify.annotations.Nullable;
 final class SecondLook {
   private final World world;
   private final UnitPlanner planner;
+  private final Holds holds;
 
   private final Map<Account, List<Unit>> takingFromOthers;
 
-  SecondLook(World world, UnitPlanner planner, Evictions evictions) {
+  SecondLook(World world, UnitPlanner planner, Holds holds, Evictions evictions) {
     this.world = world;
     this.planner = planner;
+    this.holds = holds;
     takingFromOthers =
         evictions.askers().stream()
             .filter(
@@ -57,7 +62,7 @@ final class SecondLook {
             spared.anyPod(SecondLook::isInTheWayOfItsBetters)
                 ? null
                 : planner.inFreeRoom(asker, pods);
-        if (nodes != null) {
+        if (nodes != null && !repelsItsBetters(spared)) {
           victims.stream().filter(Pod::isVictim).forEach(trial::spare);
           Set<Unit> rest = new HashSet<>(units);
           rest.remove(spared);
@@ -112,9 +117,30 @@ final class SecondLook {
         && node.heldPods().stream()
             .anyMatch(
                 held ->
-                    (held.unit().rank() < pod.unit().rank()
-                            || held.unit().eviction() != Unit.Eviction.NONE)
+                    isOwedRoomBy(held, pod.unit())
                         && !held.footprint().fitsIn(node.roomSoon().plus(held.footprint())));
+  }
+
+  /** The same for isolation, affinity, spread and ports, some of which reach beyond its node. */
+  private boolean repelsItsBetters(Unit spared) {
+    List<Pod> repelled =
+        holds.unpassed().stream()
+            .flatMap(unit -> unit.pods().stream())
+            .filter(held -> isOwedRoomBy(held, spared) && isRepelled(held))
+            .toList();
+    try (Trial trial = world.ledger().trial()) {
+      spared.podsWhere(Pod::isBound).forEach(pod -> trial.condemn(pod, null));
+      return repelled.stream().anyMatch(held -> !isRepelled(held));
+    }
+  }
+
+  private boolean isRepelled(Pod pod) {
+    Hold hold = pod.hold();
+    return hold != null && !new Fit(pod, world.state(), Horizon.SOON).getsAlongOn(hold.node());
+  }
+
+  private static boolean isOwedRoomBy(Pod held, Unit victim) {
+    return held.unit().rank() < victim.rank() || held.unit().eviction() != Unit.Eviction.NONE;
   }
 
   /** The unit that counts on that one's room would lose its hold, and its victims be spared too. */
@@ -122,7 +148,10 @@ final class SecondLook {
     try (Trial trial = world.ledger().trial()) {
       plan.victimPods().forEach(pod -> trial.condemn(pod, asker));
       return units.stream()
-          .anyMatch(unit -> unit.anyPod(pod -> !pod.isVictim() && isInTheWayOfItsBetters(pod)));
+          .anyMatch(
+              unit ->
+                  unit.anyPod(pod -> !pod.isVictim() && isInTheWayOfItsBetters(pod))
+                      || (!unit.anyPod(Pod::isVictim) && repelsItsBetters(unit)));
     }
   }
 

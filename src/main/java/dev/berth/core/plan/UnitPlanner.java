@@ -298,6 +298,7 @@ final class UnitPlanner {
                   guarded.reasonFor(ask.unit(), pod.unit()) == Reason.RECLAIM
                       && ask.unit().isEntitled())
           .map(Pod::account)
+          .filter(account -> !account.equals(ask.unit().account()))
           .forEach(queues::add);
       String names =
           Reporter.listed(

@@ -1,0 +1,99 @@
+package dev.berth.simulator;
+
+import static dev.berth.simulator.Stories.MOMENT;
+import static dev.berth.simulator.Stories.cluster;
+import static dev.berth.simulator.Stories.owedCpu;
+import static dev.berth.simulator.cluster.Workload.deployment;
+import static dev.berth.simulator.cluster.Workload.job;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.berth.core.decision.Reason;
+import dev.berth.core.model.Keys;
+import dev.berth.core.model.Policy;
+import dev.berth.core.model.Resources;
+import dev.berth.simulator.cluster.Fault;
+import dev.berth.simulator.cluster.Workload;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Meetings of features that random clusters come upon once in hundreds of seeds. */
+class RareOrdersTest {
+  @Test
+  void aReclaimThatItsOwnQueuesBudgetBlocksBarsNobodyFromBorrowing() {
+    Workload lapsed = deployment("team", "lapsed", 1).cpu(4).label(Keys.RESERVATION, "noon");
+    Workload asker = job("team", "asker", 1).cpu(2);
+    Simulation simulation =
+        cluster(Nodes.named("n", 1).cpu(4), owedCpu("team", 4_000))
+            .submit(lapsed.startsOn("n-1"))
+            .protect(lapsed, 1)
+            .runFor(MOMENT);
+
+    View view = simulation.submit(asker).runUntilQuiet().view();
+
+    assertThat(view.reasons(asker)).containsExactly(Reason.BUDGET);
+    assertThat(view.queue("team").borrowingBlocked()).isFalse();
+  }
+
+  @Test
+  void aPodThatChangedQueueInFlightIsJudgedAgainWhenItsBindFails() {
+    Workload moved = job("team", "moved", 1).cpu(1);
+    Simulation simulation =
+        cluster(Nodes.named("n", 1).cpu(4), owedCpu("team", 4_000))
+            .runFor(MOMENT)
+            .allow(Fault.FAILED_BIND, 1)
+            .submit(moved);
+    View view = simulation.view();
+    while (view.timesStruck(Fault.FAILED_BIND) == 0) {
+      simulation.runFor(ofMillis(1));
+    }
+
+    simulation.allow(Fault.FAILED_BIND, 0).label(moved, Keys.QUEUE, "missing").runUntilQuiet();
+
+    assertThat(view.reasons(moved)).containsExactly(Reason.UNKNOWN_QUEUE);
+  }
+
+  @Test
+  void aVictimThatNeverExitsDelaysOnlyTheBookedPodThatWaitsForItsRoom() {
+    Workload stuck = deployment("lab", "stuck", 1).cpu(4).neverExits().startsOn("n-1");
+    Workload prompt = deployment("lab", "prompt", 1).cpu(4).startsOn("n-2");
+    Workload booked = job("team", "booked", 2).cpu(4).label(Keys.RESERVATION, "noon");
+    Simulation simulation =
+        cluster(Nodes.named("n", 2).cpu(4), owedCpu("team", 8_000).bookable(), owedCpu("lab", 0))
+            .submit(stuck)
+            .submit(prompt)
+            .runFor(MOMENT)
+            .apply(
+                new Reservation("noon", "team", Resources.of(Resources.CPU, 8_000))
+                    .opensIn(ofMinutes(10)))
+            .submit(booked);
+
+    View view = simulation.runFor(ofMinutes(10).plusSeconds(16)).view();
+
+    assertThat(view.nodesOf(booked)).containsExactly("n-2");
+  }
+
+  @Test
+  void aVictimIsNotSparedWhileItsIsolationWouldCostAnotherPodItsHold() {
+    Workload small = deployment("lab", "small", 4).cpu(1).startsOn("n-1", "n-2", "n-3", "n-4");
+    Workload alone =
+        job("team", "alone", 7)
+            .cpu(1)
+            .annotation(Keys.ISOLATED, "true")
+            .annotation(Keys.MAX_PER_NODE, "2");
+    Simulation simulation =
+        cluster(Nodes.named("n", 4).cpu(8), owedCpu("team", 0), owedCpu("lab", 32_000))
+            .apply(Policy.DEFAULT.with(RandomConstraints.allowing(List.of("team"))))
+            .submit(small)
+            .runFor(MOMENT)
+            .submit(alone)
+            .runFor(MOMENT);
+
+    simulation.apply(owedCpu("lab", 0)).apply(owedCpu("team", 32_000)).runFor(ofSeconds(20));
+
+    assertThat(simulation.view().running(alone)).hasSize(7);
+    assertThat(simulation.view().evictions()).hasSize(4);
+  }
+}
