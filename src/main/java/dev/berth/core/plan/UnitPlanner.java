@@ -312,6 +312,7 @@ final class UnitPlanner {
                   guarded.reasonFor(ask.unit(), pod.unit()) == Reason.RECLAIM
                       && ask.unit().isEntitled())
           .map(Pod::account)
+          .filter(account -> !account.equals(ask.unit().account()))
           .forEach(queues::add);
       return new Verdict.Refused(
           new Refusal(Reason.BUDGET, Reporter.byQueue(pods), Obstructions.budgets(pods, budgets)),
