@@ -134,7 +134,8 @@ public final class Simulation {
     return put(view().node(name), !cordoned.contains(name), ready);
   }
 
-  private Simulation put(NodeInfo node, boolean open, boolean ready) {
+  private Simulation put(NodeInfo node, boolean open, boolean answers) {
+    boolean ready = answers && !Kubelets.isDead(node);
     return put(
         new NodeInfo(
             node.name(),

@@ -9,7 +9,6 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -28,7 +27,7 @@ class ManySeedsTest {
 
     for (long seed = first; seed < first + Long.getLong(SEEDS); seed++) {
       try {
-        exemptions.add(RandomCluster.play(seed, extras()).exemptions());
+        exemptions.add(play(seed).exemptions());
       } catch (AssertionError failure) {
         failures.add(failure);
       }
@@ -53,13 +52,15 @@ class ManySeedsTest {
     }
   }
 
-  private static Set<Extra> extras() {
+  private static View play(long seed) {
     String names = System.getProperty("berth.simulator.extras");
     if (names == null) {
-      return Set.of();
+      return RandomCluster.play(seed);
     }
-    return names.equals("all")
-        ? EnumSet.allOf(Extra.class)
-        : Stream.of(names.split(",")).map(Extra::valueOf).collect(Collectors.toSet());
+    return RandomCluster.play(
+        seed,
+        names.equals("all")
+            ? EnumSet.allOf(Extra.class)
+            : Stream.of(names.split(",")).map(Extra::valueOf).collect(Collectors.toSet()));
   }
 }

@@ -43,12 +43,13 @@ final class RandomCluster {
     FAULTS
   }
 
-  /** Off unless asked for. Each draws from its own dice, so the other stories stay as they are. */
+  /** Each draws from its own dice, so the other stories stay as they are. */
   enum Extra {
     ACCESS,
     GATES,
     PARTITIONS,
     STOPS,
+    MISHAPS,
     MOVES,
     OPTIONS,
     RESERVATIONS,
@@ -75,6 +76,7 @@ final class RandomCluster {
   private final RandomPartitions partitions;
   private final RandomReservations reservations;
   private final RandomMoves moves;
+  private final RandomMishaps mishaps;
   private final List<Workload> workloads = new ArrayList<>();
   private final List<String> queues;
   private final boolean hasGpus;
@@ -100,6 +102,7 @@ final class RandomCluster {
     partitions = new RandomPartitions(seed, simulation);
     reservations = new RandomReservations(seed, simulation);
     moves = new RandomMoves(seed, simulation);
+    mishaps = new RandomMishaps(seed, simulation);
     double share = dice.oneOf(List.of(0.3, 0.5, 0.8));
     for (Feature feature : Feature.values()) {
       if (dice.chance(feature == Feature.GUARANTEES ? 0.85 : share) || required.contains(feature)) {
@@ -111,9 +114,13 @@ final class RandomCluster {
     usesWholeGrace = seed % 4 == 0;
   }
 
-  /** Plays the story until the cluster is quiet. */
+  /** Plays the story until the cluster is quiet, with any mix of the extras. */
   static View play(long seed, Feature... required) {
-    return play(seed, Set.of(), required);
+    Dice mixer = new Dice(seed * 47 + 23);
+    double share = mixer.oneOf(List.of(0.0, 0.2, 0.5));
+    Set<Extra> extras = EnumSet.allOf(Extra.class);
+    extras.removeIf(extra -> !mixer.chance(share));
+    return play(seed, extras, required);
   }
 
   static View play(long seed, Set<Extra> extras, Feature... required) {
@@ -124,6 +131,9 @@ final class RandomCluster {
     }
     if (extras.contains(Extra.RESERVATIONS)) {
       cluster.reservations.enable();
+    }
+    if (extras.contains(Extra.MISHAPS)) {
+      cluster.mishaps.enable();
     }
     if (extras.contains(Extra.MOVES)) {
       cluster.moves.enable();
@@ -196,6 +206,7 @@ final class RandomCluster {
         access.change();
         changeSomething();
         troubles.strike(workloads);
+        mishaps.play(queues, workloads);
         scaleUps.play(queues, workloads);
         frameworks.submitSome(queues, hasGpus, workloads);
         simulation.runFor(dice.millis(0, dice.oneOf(List.of(50, 3_000, 60_000, 400_000))));
@@ -373,6 +384,7 @@ final class RandomCluster {
     access.vary(workload);
     partitions.vary(workload);
     reservations.vary(workload);
+    mishaps.vary(workload);
     // The webhook fails open, so some workloads have no gate.
     if (gates && names % 5 != 0) {
       workload.behindGate();

@@ -117,8 +117,11 @@ public final class Kubelets implements Watcher {
 
   private boolean isOnADeadNode(PodRef ref) {
     NodeInfo node = api.facts().node(Pods.nodeOf(requireNonNull(api.facts().pod(ref.uid()))));
-    return node != null
-        && node.taints().stream().anyMatch(taint -> taint.key().equals(UNREACHABLE));
+    return node != null && isDead(node);
+  }
+
+  public static boolean isDead(NodeInfo node) {
+    return node.taints().stream().anyMatch(taint -> taint.key().equals(UNREACHABLE));
   }
 
   private void end(PodRef pod, Phase phase) {

@@ -9,6 +9,7 @@ import dev.berth.simulator.cluster.Facts;
 import dev.berth.simulator.cluster.Pods;
 import dev.berth.simulator.cluster.Watcher;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,11 +18,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class Edits implements Watcher {
   private final Facts facts;
+  private final Set<String> abandoned;
   private @Nullable PodInfo before;
   private @Nullable PodInfo seen;
   private String chargedBefore = "";
 
-  Edits(Facts facts) {
+  Edits(Facts facts, Set<String> abandoned) {
+    this.abandoned = abandoned;
     this.facts = facts;
   }
 
@@ -33,7 +36,7 @@ final class Edits implements Watcher {
     chargedBefore =
         before == null || before.labels().equals(pod.labels())
             ? ""
-            : new Shares(facts).queueOf(before);
+            : new Shares(facts, abandoned).queueOf(before);
   }
 
   /** {@code answer} is what the planner did on hearing of the edit. */
@@ -75,7 +78,7 @@ final class Edits implements Watcher {
     if (chargedBefore.isEmpty()) {
       return;
     }
-    Shares shares = new Shares(facts);
+    Shares shares = new Shares(facts, abandoned);
     List<String> left = shares.lineage().of(chargedBefore);
     List<Seat> seats =
         facts.pods().stream().filter(Pods::isOnNode).filter(Pods::isLive).map(Seat::of).toList();

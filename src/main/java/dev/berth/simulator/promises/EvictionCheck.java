@@ -66,7 +66,7 @@ final class EvictionCheck {
         .forEach(least::add);
     List<Seat> most = known.bound(pod -> !known.isLeaving(pod));
 
-    new Victims(known, asker, least, most)
+    new Victims(known, asker, least, most, new NodeHoldCheck(known)::mayOverrun)
         .breachBy(victims)
         .ifPresent(breach -> breach.promise().require(false, breach.how()));
   }

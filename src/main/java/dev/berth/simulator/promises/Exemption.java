@@ -8,6 +8,10 @@ public enum Exemption {
    * kube-scheduler counts another pod on a node that the unit could use, before its room is free.
    */
   NOMINEE_IN_THE_WAY,
+  /** kube-scheduler has failed to bind the unit, so that it steps aside. */
+  BINDS_FAIL,
+  /** A new planner is not compared, because it has yet to learn whose eviction is denied. */
+  REFUSAL_FROM_HISTORY,
   /** An unmanaged pod may lately have taken the room that was made for the unit. */
   INTRUDER,
   /** A check at rest is put off, or an opening is not judged, because a fault has just struck. */

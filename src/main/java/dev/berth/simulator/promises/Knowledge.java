@@ -15,6 +15,7 @@ import dev.berth.core.queue.QueueReport;
 import dev.berth.core.queue.QueueSpec;
 import dev.berth.core.queue.ReservationReport;
 import dev.berth.simulator.cluster.Change;
+import dev.berth.simulator.cluster.Denial;
 import dev.berth.simulator.cluster.Facts;
 import dev.berth.simulator.cluster.Pods;
 import dev.berth.simulator.cluster.Watcher;
@@ -32,6 +33,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What one planner has been told, and what it has planned. It is judged by this. */
@@ -61,7 +63,9 @@ final class Knowledge implements Watcher {
 
   List<ReservationReport> reservations = List.of();
 
-  private final Edits edits = new Edits(facts);
+  private final Set<String> abandoned = new HashSet<>();
+  private final Map<String, Integer> timesPassed = new HashMap<>();
+  private final Edits edits = new Edits(facts, abandoned);
   private final InstantSource clock;
   private final Collection<Workload> turnedDown;
   private final Map<String, Instant> firstSeen = new HashMap<>();
@@ -141,6 +145,15 @@ final class Knowledge implements Watcher {
   }
 
   void planIs(Planner planner) {
+    Set<String> lost =
+        facts.pods().stream()
+            .filter(this::isAbandoned)
+            .map(pod -> pod.ref().uid())
+            .collect(Collectors.toSet());
+    if (abandoned.retainAll(lost) || !abandoned.containsAll(lost)) {
+      abandoned.addAll(lost);
+      shares = null;
+    }
     before = plan;
     plan = planner.snapshot();
     reservations = planner.reservationReports();
@@ -181,7 +194,7 @@ final class Knowledge implements Watcher {
 
   Shares shares() {
     if (shares == null) {
-      shares = new Shares(facts);
+      shares = new Shares(facts, abandoned);
     } else if (podsChanged) {
       shares = shares.afterPodsChanged();
     }
@@ -277,7 +290,8 @@ final class Knowledge implements Watcher {
     Refusal told = plan.waits().get(unit.pods.get(unit.pods.size() - 1).ref().uid());
     List<PodInfo> waiting = unit.waiting();
     return !waiting.isEmpty()
-        && (exemptions.use(
+        && (exemptions.use(Exemption.BINDS_FAIL, waiting.stream().anyMatch(this::failsToBind))
+            || exemptions.use(
                 Exemption.HIDDEN_REFUSAL,
                 turnedDown.stream().anyMatch(workload -> workload.owns(waiting.get(0))))
             || exemptions.use(
@@ -287,6 +301,17 @@ final class Knowledge implements Watcher {
                     .anyMatch(
                         nominee -> waiting.stream().anyMatch(pod -> isInTheWayOf(pod, nominee))))
             || (told != null && told.reason() == Reason.TURNED_DOWN && sawIntruderLately()));
+  }
+
+  void notePass(PodInfo pod, List<String> nodes) {
+    passes.put(pod.ref().uid(), nodes);
+    timesPassed.merge(pod.ref().uid(), 1, Integer::sum);
+  }
+
+  /** Whether it still waits after filter has passed it twice, or once if its bind is denied. */
+  boolean failsToBind(PodInfo pod) {
+    return Pods.isWaiting(pod)
+        && timesPassed.getOrDefault(pod.ref().uid(), 0) >= (Denial.BINDING.appliesTo(pod) ? 1 : 2);
   }
 
   /** Whether an unmanaged pod has lately looked for room, and so may have taken a hold's. */
@@ -320,6 +345,11 @@ final class Knowledge implements Watcher {
         .pods()
         .forEach(pod -> oldest.merge(Census.workloadOf(pod), pod.createdAt(), Knowledge::earlier));
     return census().units().stream().anyMatch(this::isTurnedDown)
+        || exemptions.use(
+            Exemption.REFUSAL_FROM_HISTORY,
+            !plan.waits().isEmpty()
+                && bound(Denial.EVICTION::appliesTo).stream()
+                    .anyMatch(seat -> seat.pod().managed()))
         || exemptions.use(
             Exemption.AGE_FROM_HISTORY,
             !new Census(facts, shares(), oldest, plan, bookings()).ages().equals(census().ages()));

@@ -1,10 +1,13 @@
 package dev.berth.simulator.promises;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.core.model.Durations;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.StarvationRule;
 import dev.berth.core.plan.PlanSnapshot;
 import dev.berth.core.plan.PlanSnapshot.HeldNode;
 import dev.berth.core.state.NodeHold;
@@ -156,7 +159,13 @@ final class NodeHoldCheck {
     Resources whole = offeredBy(known.facts.nodes().stream().filter(NodeInfo::schedulable));
     Resources held =
         offeredBy(known.facts.nodes().stream().filter(node -> isHeldAtOrAbove(node, holder)));
-    int most = known.facts.policy().starvation().maxHeldPercent();
+    StarvationRule rule = known.facts.policy().starvation();
+    boolean isFirst =
+        known.facts.nodes().stream()
+            .filter(node -> isHeldAtOrAbove(node, holder))
+            .map(node -> requireNonNull(holderOf(node.name())))
+            .allMatch(other -> other.equals(holder) || !isRefused(other));
+    int most = isFirst && !rule.boundsTheFirst() ? 100 : rule.maxHeldPercent();
     for (String name : Unit.requestsOf(holder.waiting()).names()) {
       Promise.LIMITS_ON_HARM.require(
           100 * held.get(name) <= most * whole.get(name),

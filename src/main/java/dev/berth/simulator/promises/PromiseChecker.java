@@ -12,6 +12,7 @@ import dev.berth.core.plan.NodeVictims;
 import dev.berth.core.plan.Planner;
 import dev.berth.simulator.cluster.ApiServer;
 import dev.berth.simulator.cluster.Change;
+import dev.berth.simulator.cluster.Denial;
 import dev.berth.simulator.cluster.Pods;
 import dev.berth.simulator.cluster.Workload;
 import dev.berth.simulator.cluster.World;
@@ -44,6 +45,7 @@ public final class PromiseChecker implements Referee {
   private final ApiServer api;
   private final Map<String, String> binding;
   private final SettlingCheck settling;
+  private final JobCheck jobs;
   private final List<Workload> turnedDown = new ArrayList<>();
   private final StruckGangs struck = new StruckGangs();
   private final Exemptions exemptions = new Exemptions();
@@ -57,6 +59,7 @@ public final class PromiseChecker implements Referee {
     this.api = api;
     this.binding = binding;
     settling = new SettlingCheck(world, api.facts());
+    jobs = new JobCheck(world.history());
     recovery = new Recovery(world);
   }
 
@@ -99,6 +102,7 @@ public final class PromiseChecker implements Referee {
 
   @Override
   public void decided(Decision decision) {
+    NameCheck.check(decision.pod(), decision.message());
     if (decision.outcome() == Outcome.WAITING) {
       term().announced().put(decision.pod().uid(), decision.reason());
     }
@@ -120,7 +124,7 @@ public final class PromiseChecker implements Referee {
       acted(actions);
       known.passes.remove(pod.ref().uid());
       if (!passed.isEmpty()) {
-        known.passes.put(pod.ref().uid(), passed);
+        known.notePass(pod, passed);
       }
     }
   }
@@ -162,6 +166,7 @@ public final class PromiseChecker implements Referee {
   @Override
   public void stepped() {
     settling.check();
+    jobs.check();
     recovery.noteFaults();
     Instant write = api.lastWrite();
     if (!write.equals(watchedWrite)) {
@@ -201,6 +206,7 @@ public final class PromiseChecker implements Referee {
 
   @Override
   public void quiet() {
+    JobCheck.checkQuiet(api.facts());
     Knowledge known = term().known();
     new RestCheck(known, term().announced()).check();
     for (PodInfo pod : known.facts.pods()) {
@@ -228,9 +234,12 @@ public final class PromiseChecker implements Referee {
         () -> "%s stays at %d of %d pods".formatted(gang, bound, gang.needed));
   }
 
-  /** Whether a budget forbids evicting the rest of the pod's gang. */
+  /** Whether a budget or admission forbids evicting the rest of the pod's gang. */
   private static boolean isProtected(Knowledge known, PodInfo pod) {
     Unit gang = known.census().unitOf(pod.ref().uid());
-    return gang != null && gang.isGang() && !Victims.budgetsAllow(known, gang.bound());
+    return gang != null
+        && gang.isGang()
+        && (!Victims.budgetsAllow(known, gang.bound())
+            || gang.bound().stream().anyMatch(Denial.EVICTION::appliesTo));
   }
 }

@@ -4,6 +4,7 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Policy;
+import dev.berth.simulator.cluster.Denial;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -61,6 +62,10 @@ final class RestCheck {
     boolean owed = known.ranking().isEntitled(unit) && !known.wouldBorrow(unit);
     Promise promise = owed ? Promise.GUARANTEE_DELIVERED : Promise.TRUE_REASONS;
     promise.require(!startsWithout(unit, List.of()), () -> unit + " waits beside free room");
+    Promise.NO_WORSE_THAN_STOCK.require(
+        !startsWithout(
+            unit, seats.stream().map(Seat::pod).filter(Denial.BINDING::appliesTo).toList()),
+        () -> unit + " waits for room that is held for a pod that cannot be bound");
     Promise.TRUE_REASONS.require(
         !known.isFreeToStart(unit, seats)
             || !new Room(known.facts, seats)
@@ -73,6 +78,9 @@ final class RestCheck {
       promise.require(
           !canMakeRoom(unit, candidates(unit)),
           () -> "%s waits, though it may evict from %s".formatted(unit, candidates(unit)));
+      promise.require(
+          !startsWithout(unit, new SlowExitCheck(known).slowBorrowersFor(unit)),
+          () -> unit + " waits out the grace period of a borrower");
       if (known.wouldBorrow(unit) && !known.isBooked(unit)) {
         checkNoFairVictims(unit);
       }
@@ -119,7 +127,8 @@ final class RestCheck {
   private Victims rulesFor(Unit asker) {
     List<Seat> counted = new ArrayList<>(seats);
     counted.removeIf(seat -> isGoing(seat.pod()));
-    return new Victims(known, asker, counted, known.bound(pod -> !isGoing(pod)));
+    return new Victims(
+        known, asker, counted, known.bound(pod -> !isGoing(pod)), nodeHolds::overruns);
   }
 
   /** The running units that rank and guarantees do not protect from the asker. */
@@ -127,6 +136,7 @@ final class RestCheck {
     return known.census().units().stream()
         .filter(unit -> !unit.bound().isEmpty() && !unit.workload.equals(asker.workload))
         .filter(unit -> withExtras(List.of(unit)).stream().noneMatch(this::isGoing))
+        .filter(unit -> !isDenied(unit))
         .filter(unit -> rules.breachOfStanding(unit).isEmpty())
         .toList();
   }
@@ -222,6 +232,10 @@ final class RestCheck {
         .toList();
   }
 
+  private boolean isDenied(Unit unit) {
+    return unit.bound().stream().anyMatch(Denial.EVICTION::appliesTo);
+  }
+
   private boolean isUnderBudget(Unit unit) {
     return unit.bound().stream().anyMatch(pod -> !known.facts.budgetsOf(pod).isEmpty());
   }
@@ -296,6 +310,8 @@ final class RestCheck {
       case EVICTION_OFF -> known.facts.policy().mode() != Policy.Mode.ENFORCE;
       case MIN_RUNTIME -> anyBelow(unit, other -> !Victims.hasRunLongEnough(known, other));
       case BUDGET -> anyBelow(unit, this::isUnderBudget);
+      case EVICTION_REFUSED -> anyBelow(unit, this::isDenied);
+      case LIMIT_HELD -> new LimitHoldCheck(known).waitsForAHolder(unit);
       case BORROWING_BLOCKED -> known.isBarredFromBorrowing(unit);
       case ROOM_ON_ITS_WAY ->
           hasHolds(unit)

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Shares {
   private final Facts facts;
+  private final Set<String> abandoned;
   private final Pools pools;
   private final Map<String, Shares> byPartition;
   private final Resources offered;
@@ -33,11 +34,14 @@ final class Shares {
   private final Map<PodInfo, String> queues = new IdentityHashMap<>();
   private @Nullable Map<String, PodInfo> leaders;
 
-  Shares(Facts facts) {
-    this(facts, PartitionSpec.DEFAULT, new HashMap<>());
+  /** {@code abandoned} has the UIDs of the pods that are charged to nobody. */
+  Shares(Facts facts, Set<String> abandoned) {
+    this(facts, abandoned, PartitionSpec.DEFAULT, new HashMap<>());
   }
 
-  private Shares(Facts facts, String partition, Map<String, Shares> byPartition) {
+  private Shares(
+      Facts facts, Set<String> abandoned, String partition, Map<String, Shares> byPartition) {
+    this.abandoned = abandoned;
     this.facts = facts;
     this.byPartition = byPartition;
     byPartition.put(partition, this);
@@ -57,7 +61,7 @@ final class Shares {
   }
 
   private Resources capacityOf(String partition) {
-    return offered.plus(correction(facts, partition)).atLeastZero();
+    return offered.plus(correction(partition)).atLeastZero();
   }
 
   /** The shares once pods, and nothing else, have changed: mostly the same ones. */
@@ -67,12 +71,12 @@ final class Shares {
             .allMatch(
                 each -> each.getValue().capacity.equals(each.getValue().capacityOf(each.getKey())))
         ? this
-        : new Shares(facts);
+        : new Shares(facts, abandoned);
   }
 
   Shares in(String partition) {
     return Objects.requireNonNullElseGet(
-        byPartition.get(partition), () -> new Shares(facts, partition, byPartition));
+        byPartition.get(partition), () -> new Shares(facts, abandoned, partition, byPartition));
   }
 
   /** Those of the queue's partition. */
@@ -94,10 +98,10 @@ final class Shares {
   }
 
   /** Unmanaged pods on schedulable nodes take capacity; managed pods on other nodes add it. */
-  private static Resources correction(Facts facts, String partition) {
+  private Resources correction(String partition) {
     Resources sum = Resources.NONE;
     for (PodInfo pod : facts.pods()) {
-      if (Pods.isOnNode(pod)) {
+      if (Pods.isOnNode(pod) && !abandoned.contains(pod.ref().uid())) {
         NodeInfo node = facts.node(Pods.nodeOf(pod));
         boolean open = node != null && node.schedulable();
         if (open != pod.managed() && new Pools(facts).ofNode(node).equals(partition)) {
@@ -194,7 +198,9 @@ final class Shares {
   Resources usage(String queue, Collection<Seat> seats) {
     Resources sum = Resources.NONE;
     for (Seat seat : seats) {
-      if (seat.pod().managed() && lineage.of(queueOf(seat.pod())).contains(queue)) {
+      if (seat.pod().managed()
+          && !abandoned.contains(seat.uid())
+          && lineage.of(queueOf(seat.pod())).contains(queue)) {
         sum = sum.plus(seat.pod().spec().requests());
       }
     }

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 import java.util.function.Supplier;
 
 /** Who may be evicted, and what the budgets allow. */
@@ -23,14 +24,22 @@ final class Victims {
   private final Unit asker;
   private final List<Seat> ownSeats;
   private final List<Seat> otherSeats;
+  private final BiPredicate<Unit, Unit> overruns;
 
   /**
    * Each list has what counts towards the excess before any of this asker's victims goes.
    *
    * @param ownSeats for the asker's queue, without the asker's waiting pods
    * @param otherSeats for the other queues
+   * @param overruns takes a victim and the asker
    */
-  Victims(Knowledge known, Unit asker, List<Seat> ownSeats, List<Seat> otherSeats) {
+  Victims(
+      Knowledge known,
+      Unit asker,
+      List<Seat> ownSeats,
+      List<Seat> otherSeats,
+      BiPredicate<Unit, Unit> overruns) {
+    this.overruns = overruns;
     this.known = known;
     this.asker = asker;
     this.ownSeats = ownSeats;
@@ -63,7 +72,7 @@ final class Victims {
 
   /** The rules that hold whoever else goes. */
   Optional<Breach> breachOfStanding(Unit victim) {
-    if (new NodeHoldCheck(known).overruns(victim, asker)) {
+    if (overruns.test(victim, asker)) {
       return Optional.empty();
     }
     Ranking ranking = known.ranking();
@@ -98,7 +107,7 @@ final class Victims {
       Unit victim, Collection<Unit> victims, Map<String, Resources> gone, Resources freed) {
     if (known.isBooked(asker)
         || excessOfAsker(asker.queue, victims) <= 0
-        || new NodeHoldCheck(known).overruns(victim, asker)) {
+        || overruns.test(victim, asker)) {
       return Optional.empty();
     }
     if (!hasRunLongEnough(known, victim)) {
