@@ -404,11 +404,12 @@ public final class Simulation {
       return this;
     } catch (AssertionError | RuntimeException failure) {
       throw new AssertionError(
-          "seed %d: %s%n%s"
+          "seed %d: %s%n%s%n%s"
               .formatted(
                   seed,
                   failure instanceof AssertionError ? failure.getMessage() : failure,
-                  world.history().tail(HISTORY_LINES)),
+                  world.history().tail(HISTORY_LINES),
+                  referee.describe()),
           failure);
     }
   }

@@ -33,8 +33,8 @@ import net.jqwik.api.ShrinkingMode;
 import net.jqwik.api.statistics.Statistics;
 
 /**
- * Every run is checked against all ten promises, and throws at a breach. Each property steers its
- * runs towards one promise, and fails too if they seldom put that promise to the test.
+ * Every run is checked against all promises, and throws at a breach. Each property steers its runs
+ * towards one promise, and fails too if they seldom put that promise to the test.
  */
 @PropertyDefaults(tries = 50, shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
 class PromisesTest {
@@ -135,11 +135,33 @@ class PromisesTest {
         run.plan().waits().values().stream().map(wait -> wait.reason()).distinct().count() >= 3);
   }
 
+  @Property(seed = "12")
+  void itIsNoWorseThanTheStockScheduler(@ForAll("seeds") long seed) {
+    View run =
+        RandomCluster.play(seed, Set.of(RandomCluster.Extra.MISHAPS), GUARANTEES, PRIORITIES);
+
+    arose("an eviction is denied", decided(run, Outcome.WAITING, Reason.EVICTION_REFUSED));
+    arose("a bind is denied", decided(run, Outcome.WAITING, Reason.BIND_FAILED));
+  }
+
+  @Property(seed = "13")
+  void anEvictionFailsNoJob(@ForAll("seeds") long seed) {
+    View run = RandomCluster.play(seed, GUARANTEES, PRIORITIES, RESTARTS, FAULTS);
+
+    arose("a Job loses a pod", sent(run, "Untrack"));
+    arose("one is spared after all", sent(run, "Retrack"));
+  }
+
   @Property(seed = "11", tries = 5)
   void aSeedGivesTheSameRunEveryTime(@ForAll("seeds") long seed) {
     assertThat(RandomCluster.play(seed, FAULTS).history().events())
         .isNotEmpty()
         .isEqualTo(RandomCluster.play(seed, FAULTS).history().events());
+  }
+
+  private static boolean sent(View run, String write) {
+    return run.history().of(History.Kind.SENT).stream()
+        .anyMatch(sent -> sent.detail().equals(write));
   }
 
   private static String workloadOf(String pod) {

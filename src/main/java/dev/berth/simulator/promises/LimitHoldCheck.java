@@ -25,11 +25,18 @@ final class LimitHoldCheck {
         || known.facts.policy().starvation().maxHeldPercent() == 0) {
       return false;
     }
+    List<Unit> holders =
+        known.census().units().stream().filter(other -> mayHoldAgainst(other, unit)).toList();
+    return isLimitedBeside(
+            unit,
+            holders.stream().filter(holder -> !holder.workload.equals(unit.workload)).toList())
+        || isLimitedBeside(unit, holders);
+  }
+
+  private boolean isLimitedBeside(Unit unit, List<Unit> holders) {
     List<Seat> seats = known.bound(pod -> true);
     List<Seat> holds = known.holds(known.plan);
-    known.census().units().stream()
-        .filter(other -> mayHoldAgainst(other, unit))
-        .forEach(holder -> holder.waiting().forEach(pod -> holds.add(new Seat(pod, ""))));
+    holders.forEach(holder -> holder.waiting().forEach(pod -> holds.add(new Seat(pod, ""))));
     seats.addAll(holds);
     return (!known.ranking().isEntitled(unit)
             && !known.shares().allows(unit.queue, seats, Unit.requestsOf(unit.waiting())))

@@ -205,6 +205,11 @@ public final class PromiseChecker implements Referee {
   }
 
   @Override
+  public String describe() {
+    return term == null ? "" : Standings.of(term.known());
+  }
+
+  @Override
   public void quiet() {
     JobCheck.checkQuiet(api.facts());
     Knowledge known = term().known();

@@ -48,6 +48,11 @@ public interface Referee {
 
   default void stepped() {}
 
+  /** How each unit stands, for the report of a failure. */
+  default String describe() {
+    return "";
+  }
+
   /** Nothing more will happen. */
   default void quiet() {}
 

@@ -265,13 +265,20 @@ final class RestCheck {
     Promise.TRUE_REASONS.require(refusal != null, () -> pod.ref() + " may start, and sleeps");
     if (refusal != null) {
       Promise.TRUE_REASONS.require(
-          isTrue(refusal.reason(), unit),
+          isTrue(refusal.reason(), unit) || withoutFailingBinds().isTrue(refusal.reason(), unit),
           () -> "%s is told: %s".formatted(pod.ref(), refusal.message()));
       Reason told = announced.get(pod.ref().uid());
       Promise.TRUE_REASONS.require(
           told == refusal.reason(),
           () -> "%s waits for %s, but its last event says %s".formatted(pod.ref(), refusal, told));
     }
+  }
+
+  /** A pod that cannot be bound gives up its hold whenever the others are planned. */
+  private RestCheck withoutFailingBinds() {
+    RestCheck other = new RestCheck(known, announced);
+    other.seats.removeIf(seat -> known.failsToBind(seat.pod()));
+    return other;
   }
 
   private boolean isTrue(Reason reason, Unit unit) {
