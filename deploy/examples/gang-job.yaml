@@ -7,12 +7,6 @@ metadata:
 spec:
   parallelism: 4
   completions: 4
-  # Without this, each evicted pod would count against backoffLimit, and could fail the Job.
-  podFailurePolicy:
-    rules:
-      - action: Ignore
-        onPodConditions:
-          - type: DisruptionTarget
   template:
     metadata:
       annotations:

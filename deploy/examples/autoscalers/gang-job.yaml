@@ -7,11 +7,6 @@ metadata:
 spec:
   parallelism: 3
   completions: 3
-  podFailurePolicy:
-    rules:
-      - action: Ignore
-        onPodConditions:
-          - type: DisruptionTarget
   template:
     metadata:
       labels:

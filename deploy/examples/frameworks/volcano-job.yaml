@@ -11,7 +11,6 @@ metadata:
 spec:
   parallelism: 3
   completions: 3
-  backoffLimit: 1 # One eviction of the gang would fail the Job, so Berth warns of it.
   template:
     spec:
       schedulerName: berth

@@ -7,11 +7,6 @@ metadata:
 spec:
   parallelism: 4
   completions: 4
-  podFailurePolicy:
-    rules:
-      - action: Ignore
-        onPodConditions:
-          - type: DisruptionTarget
   template:
     metadata:
       annotations:

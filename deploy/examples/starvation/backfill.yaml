@@ -7,11 +7,6 @@ metadata:
 spec:
   parallelism: 1
   completions: 1
-  podFailurePolicy:
-    rules:
-      - action: Ignore
-        onPodConditions:
-          - type: DisruptionTarget
   template:
     metadata:
       annotations:
@@ -36,11 +31,6 @@ spec:
   parallelism: 1
   completions: 1
   activeDeadlineSeconds: 120
-  podFailurePolicy:
-    rules:
-      - action: Ignore
-        onPodConditions:
-          - type: DisruptionTarget
   template:
     spec:
       schedulerName: berth

@@ -5,18 +5,15 @@ import dev.berth.demo.Stage.Task;
 import dev.berth.sandbox.FakeNode;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceBuilder;
-import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.ObjectMeta;
-import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.PodTemplateSpecBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
-import io.fabric8.kubernetes.api.model.apps.DeploymentBuilder;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.api.model.batch.v1.JobBuilder;
 import java.util.List;
 import java.util.Map;
 
-/** The story's queues and workloads as Kubernetes objects. */
+/** The story's queues and Jobs as Kubernetes objects. */
 final class Manifests {
   static final String APP = "app";
 
@@ -34,32 +31,15 @@ final class Manifests {
         .build();
   }
 
-  static HasMetadata workload(Task task) {
-    ObjectMeta metadata =
-        new ObjectMetaBuilder().withNamespace(task.team()).withName(task.name()).build();
-    if (task.gang()) {
-      return new JobBuilder()
-          .withMetadata(metadata)
-          .withNewSpec()
-          .withParallelism(task.pods())
-          .withCompletions(task.pods())
-          .withNewPodFailurePolicy()
-          .addNewRule()
-          .withAction("Ignore")
-          .addNewOnPodCondition("True", "DisruptionTarget")
-          .endRule()
-          .endPodFailurePolicy()
-          .withTemplate(template(task))
-          .endSpec()
-          .build();
-    }
-    return new DeploymentBuilder()
-        .withMetadata(metadata)
+  static Job job(Task task) {
+    return new JobBuilder()
+        .withNewMetadata()
+        .withNamespace(task.team())
+        .withName(task.name())
+        .endMetadata()
         .withNewSpec()
-        .withReplicas(task.pods())
-        .withNewSelector()
-        .addToMatchLabels(APP, task.name())
-        .endSelector()
+        .withParallelism(task.pods())
+        .withCompletions(task.pods())
         .withTemplate(template(task))
         .endSpec()
         .build();
@@ -74,7 +54,7 @@ final class Manifests {
         .endMetadata()
         .withNewSpec()
         .withSchedulerName("berth")
-        .withRestartPolicy(task.gang() ? "Never" : "Always")
+        .withRestartPolicy("Never")
         .addNewContainer()
         .withName("main")
         .withImage("registry.k8s.io/pause:3.10")

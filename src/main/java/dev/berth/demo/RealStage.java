@@ -75,7 +75,12 @@ public final class RealStage implements Stage, AutoCloseable {
   public void submit(Task task) {
     // Ages are whole seconds, and the story needs each task to be younger than the last.
     require("the next second", Polling.untilNextSecond());
-    client.resource(Manifests.workload(task)).create();
+    client.resource(Manifests.job(task)).create();
+  }
+
+  @Override
+  public void delete(Task task) {
+    client.resource(Manifests.job(task)).delete();
   }
 
   @Override
@@ -144,7 +149,7 @@ public final class RealStage implements Stage, AutoCloseable {
           kubectl events -n vision
           bin/berth workloads -A
           bin/berth why %s -n vision
-          kubectl delete job -n research finetune    # sweep borrows the GPUs again
+          kubectl get jobs -n vision
           curl -s %s | grep ^berth_queue
         """
         .formatted(

@@ -8,7 +8,9 @@ import dev.berth.simulator.Queue;
 import dev.berth.simulator.Simulation;
 import dev.berth.simulator.cluster.Workload;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -19,6 +21,7 @@ public final class SimulatedStage implements Stage {
   private static final int PATIENCE_SECONDS = 120;
 
   private final Simulation simulation = Simulation.checked(1);
+  private final Map<Task, Workload> jobs = new HashMap<>();
 
   @Override
   public List<List<String>> addRacks(int racks, int nodesPerRack, int gpusPerNode) {
@@ -41,11 +44,14 @@ public final class SimulatedStage implements Stage {
 
   @Override
   public void submit(Task task) {
-    Workload workload =
-        task.gang()
-            ? Workload.job(task.team(), task.name(), task.pods()).gang()
-            : Workload.deployment(task.team(), task.name(), task.pods());
-    simulation.submit(workload.gpus(task.gpusEach()));
+    Workload job = Workload.job(task.team(), task.name(), task.pods()).gpus(task.gpusEach());
+    jobs.put(task, task.gang() ? job.gang() : job);
+    simulation.submit(jobOf(task));
+  }
+
+  @Override
+  public void delete(Task task) {
+    simulation.delete(jobOf(task));
   }
 
   @Override
@@ -76,6 +82,10 @@ public final class SimulatedStage implements Stage {
           bin/berth why %2$s -n vision --server %1$s
         """
         .formatted(console.url(), notes(Outcome.EVICTED).get(0).pod());
+  }
+
+  private Workload jobOf(Task task) {
+    return Objects.requireNonNull(jobs.get(task));
   }
 
   private List<Seat> seats() {

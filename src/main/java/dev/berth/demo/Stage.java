@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A cluster that the story can be told on. */
 public interface Stage {
-  /** A workload of a team. A gang is a Job, and any other a Deployment. */
+  /** A team's Job. */
   record Task(String team, String name, int pods, int gpusEach, boolean gang) {}
 
   /** A pod that is not terminating; {@code node} is null while it waits. */
@@ -31,6 +31,9 @@ public interface Stage {
   void addTeam(String name, int guaranteedGpus);
 
   void submit(Task task);
+
+  /** Deletes a Job that was submitted, with its pods. */
+  void delete(Task task);
 
   /** Lets the cluster run until the scene is as awaited, and fails if that takes too long. */
   Scene await(String what, Predicate<Scene> awaited);

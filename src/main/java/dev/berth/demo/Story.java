@@ -6,7 +6,7 @@ import dev.berth.demo.Stage.Task;
 import java.io.PrintWriter;
 import java.util.List;
 
-/** Submits three workloads, and tells what the cluster then does. Every figure is read from it. */
+/** Submits three Jobs, and tells what the cluster then does. Every figure is read from it. */
 public final class Story {
   private static final int RACKS = 3;
   private static final int NODES_PER_RACK = 2;
@@ -42,6 +42,7 @@ public final class Story {
     story.landInOneRack();
     story.borrow();
     story.reclaim();
+    story.comeBack();
   }
 
   private void landInOneRack() {
@@ -50,7 +51,7 @@ public final class Story {
   }
 
   private void borrow() {
-    Scene scene = run("2. Research is idle, so vision borrows for sweep (S)", SWEEP);
+    Scene scene = run("2. Research is idle, so vision borrows for the job sweep (S)", SWEEP);
     int used = scene.seats().stream().mapToInt(Stage.Seat::gpus).sum();
     say("   Vision uses %d GPUs, and %d of them are borrowed.".formatted(used, used - VISION_GPUS));
   }
@@ -77,6 +78,16 @@ public final class Story {
     quote("Its replacement is told", waitingOf(SWEEP, scene).get(0));
   }
 
+  private void comeBack() {
+    say("");
+    say("4. Research deletes finetune, and sweep borrows the GPUs again.");
+    stage.delete(FINETUNE);
+    Scene scene = drawOnceRunning(SWEEP);
+    say(
+        "   Pods of sweep running: %d. It is a plain Job, with no podFailurePolicy."
+            .formatted(scene.running(SWEEP).size()));
+  }
+
   private static List<Note> waitingOf(Task task, Scene scene) {
     return scene.waiting().stream().filter(note -> note.pod().startsWith(task.name())).toList();
   }
@@ -92,6 +103,10 @@ public final class Story {
                 task.gpusEach(),
                 task.gpusEach() == 1 ? "" : "s"));
     stage.submit(task);
+    return drawOnceRunning(task);
+  }
+
+  private Scene drawOnceRunning(Task task) {
     Scene scene =
         stage.await(task.name() + " to start", now -> now.running(task).size() == task.pods());
     say("");

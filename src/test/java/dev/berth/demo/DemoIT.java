@@ -88,7 +88,10 @@ class DemoIT {
             "[FFFS] [FFFS]",
             "Pods evicted: 6.",
             "still running: 4.",
-            "takes back its guarantee");
+            "takes back its guarantee",
+            "Research deletes finetune",
+            "rack-3  [SSSS] [SSSS]",
+            "Pods of sweep running: 16.");
     assertThat(result.exitCode()).isZero();
   }
 

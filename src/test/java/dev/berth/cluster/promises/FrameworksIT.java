@@ -226,7 +226,7 @@ class FrameworksIT {
   }
 
   @Test
-  void theExampleRunsAndIsWarnedOfItsBackoffLimit() throws IOException {
+  void theExampleRuns() throws IOException {
     cluster.createNodes(FakeNode.racks(1, 1, node -> {}));
     Path example = Path.of("deploy/examples/frameworks/volcano-job.yaml");
     Job job = Manifests.read(Files.readString(example), Job.class);
@@ -244,7 +244,6 @@ class FrameworksIT {
     cluster.create(job);
 
     cluster.awaitRunning(migrated, 3);
-    assertThat(cluster.awaitEvent(migrated, "BackoffLimit")).contains("podFailurePolicy");
   }
 
   private static Workload named(String name) {
