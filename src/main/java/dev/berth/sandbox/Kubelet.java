@@ -2,8 +2,13 @@ package dev.berth.sandbox;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.fabric8.kubernetes.api.model.NodeBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Taint;
+import io.fabric8.kubernetes.api.model.TaintBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import java.io.IOException;
@@ -18,7 +23,7 @@ import java.util.logging.Logger;
 
 /**
  * Stands in for the kubelet of every node. A bound pod becomes Running and Ready at once. A deleted
- * one goes as a real one does: it exits, turns Failed, and only then is removed.
+ * one goes as a real one does: it exits, turns Failed or Succeeded, and only then is removed.
  */
 public final class Kubelet {
   /** Annotation: the pod succeeds after this long, such as {@code 30s}. By default it runs on. */
@@ -30,12 +35,21 @@ public final class Kubelet {
    */
   public static final String STOP_AFTER = "sandbox.berth.dev/stop-after";
 
+  /** Annotation: the exit code of a deleted pod that stops in time. By default it is 143. */
+  public static final String STOP_CODE = "sandbox.berth.dev/stop-code";
+
   public static final String NEVER = "never";
 
   private static final Logger LOG = Logger.getLogger(Kubelet.class.getName());
   private static final int THREADS = 8;
   private static final Duration RETRY = Duration.ofMillis(500);
+  private static final String NOT_HEARD_FROM =
+      """
+      {"status": {"conditions": [
+        {"type": "Ready", "status": "Unknown", "reason": "NodeStatusUnknown"}]}}
+      """;
 
+  private final KubernetesClient client;
   private final Requests requests;
   private final Map<String, PodWorker> workersByUid = new ConcurrentHashMap<>();
   private final ScheduledThreadPoolExecutor executor =
@@ -43,6 +57,7 @@ public final class Kubelet {
   private final SharedIndexInformer<Pod> boundPods;
 
   Kubelet(KubernetesClient client) {
+    this.client = client;
     requests = new Requests(client);
     boundPods =
         client.pods().inAnyNamespace().withoutField("spec.nodeName", "").runnableInformer(0);
@@ -56,6 +71,30 @@ public final class Kubelet {
   /** Makes a bound pod fail now. */
   public void fail(Pod pod) {
     exit(pod, 1);
+  }
+
+  /**
+   * Cuts a node off for good: its pods report nothing more, and never go. The node gets the
+   * condition and the taints that the node lifecycle controller would give it.
+   */
+  public void disconnect(String node) {
+    client
+        .pods()
+        .inAnyNamespace()
+        .withField("spec.nodeName", node)
+        .list()
+        .getItems()
+        .forEach(pod -> workerOf(pod).disconnect());
+    var resource = client.nodes().withName(node);
+    PatchContext merge = PatchContext.of(PatchType.STRATEGIC_MERGE);
+    resource.subresource("status").patch(merge, NOT_HEARD_FROM);
+    resource.edit(
+        before ->
+            new NodeBuilder(before)
+                .editSpec()
+                .addToTaints(unreachable("NoSchedule"), unreachable("NoExecute"))
+                .endSpec()
+                .build());
   }
 
   void start() {
@@ -107,6 +146,10 @@ public final class Kubelet {
         LOG.log(Level.WARNING, "The stand-in kubelet gave up on pod " + uid, e);
       }
     }
+  }
+
+  private static Taint unreachable(String effect) {
+    return new TaintBuilder().withKey("node.kubernetes.io/unreachable").withEffect(effect).build();
   }
 
   private static Thread daemon(Runnable task) {

@@ -17,14 +17,14 @@ import org.jspecify.annotations.Nullable;
  * pod that has exited must never be reported as running.
  */
 final class PodWorker {
-  private static final int EXIT_ON_SIGTERM = 143;
   private static final int EXIT_ON_SIGKILL = 137;
 
   private enum Stage {
     BOUND,
     RUNNING,
     EXITED,
-    REMOVED
+    REMOVED,
+    DISCONNECTED
   }
 
   private record Exit(Instant at, int code) {}
@@ -81,6 +81,10 @@ final class PodWorker {
     }
   }
 
+  synchronized void disconnect() {
+    stage = Stage.DISCONNECTED;
+  }
+
   private boolean isAlive() {
     return stage == Stage.BOUND || stage == Stage.RUNNING;
   }
@@ -102,14 +106,19 @@ final class PodWorker {
             .flatMap(start -> script.runFor().map(runFor -> new Exit(start.plus(runFor), 0)));
     Optional<Exit> termination =
         Optional.ofNullable(signalledAt)
-            .flatMap(signal -> script.stopAfter().map(wait -> termination(seen, signal, wait)));
+            .flatMap(
+                signal ->
+                    script
+                        .stopAfter()
+                        .map(wait -> termination(seen, signal, wait, script.stopCode())));
     return Stream.concat(completion.stream(), termination.stream()).min(comparing(Exit::at));
   }
 
-  private static Exit termination(Pod seen, Instant signal, Duration stopAfter) {
+  /** The grace period is read each time, since a second deletion may shorten it. */
+  private static Exit termination(Pod seen, Instant signal, Duration stopAfter, int stopCode) {
     Duration grace = Duration.ofSeconds(seen.getMetadata().getDeletionGracePeriodSeconds());
     return stopAfter.compareTo(grace) <= 0
-        ? new Exit(signal.plus(stopAfter), EXIT_ON_SIGTERM)
+        ? new Exit(signal.plus(stopAfter), stopCode)
         : new Exit(signal.plus(grace), EXIT_ON_SIGKILL);
   }
 
