@@ -16,6 +16,8 @@ import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodCondition;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
+import io.fabric8.kubernetes.api.model.batch.v1.JobStatus;
 import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClassBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -248,6 +250,16 @@ public final class Cluster implements AutoCloseable {
         .withField("involvedObject.name", resource.getMetadata().getName())
         .list()
         .getItems();
+  }
+
+  /** Waits until a Job has this condition, and returns its status. */
+  public JobStatus awaitCondition(Job job, String type) {
+    return await("Job %s to be %s".formatted(job.getMetadata().getName(), type))
+        .until(
+            () -> client.resource(job).require().getStatus(),
+            status ->
+                status.getConditions().stream()
+                    .anyMatch(it -> it.getType().equals(type) && it.getStatus().equals("True")));
   }
 
   /** Why kube-scheduler last turned it down, if it is waiting. */

@@ -20,6 +20,7 @@ final class ClusterExtension
         ParameterResolver,
         AfterTestExecutionCallback {
   private static final String REQUIRED = "berth.sandbox.required";
+  private static final String PATIENCE = "berth.sandbox.patience";
   private static final Namespace NAMESPACE = Namespace.create(ClusterExtension.class);
 
   private record Search(Optional<Programs> programs, String problem) {
@@ -48,7 +49,7 @@ final class ClusterExtension
 
   @Override
   public void beforeEach(ExtensionContext context) {
-    Awaitility.setDefaultTimeout(Duration.ofSeconds(60));
+    Awaitility.setDefaultTimeout(Duration.ofSeconds(Long.getLong(PATIENCE, 60)));
     Awaitility.setDefaultPollDelay(Duration.ZERO);
     Awaitility.setDefaultPollInterval(Duration.ofMillis(100));
     Programs programs = search(context).programs().orElseThrow();

@@ -51,7 +51,7 @@ class SandboxIT {
     assertThat(cluster.racksOf(web)).containsExactly("rack-1", "rack-2");
     assertThat(cluster.awaitRunning(store, 2))
         .allSatisfy(pod -> assertThat(pod.getStatus().getStartTime()).isNotNull());
-    awaitCondition(job, "Complete");
+    cluster.awaitCondition(job, "Complete");
   }
 
   @Test
@@ -84,6 +84,42 @@ class SandboxIT {
   }
 
   @Test
+  void aSecondDeletionShortensTheGracePeriod() {
+    Workload slow = onNode("slow").stopAfter("1h").graceSeconds(3600);
+    var pod = cluster.client().resource(run(slow));
+    pod.delete();
+
+    pod.withGracePeriod(1).delete();
+
+    assertThat(exitCodeOf(cluster.history().await(slow, EXITED).pod())).isEqualTo(137);
+  }
+
+  @Test
+  void aPodThatExitsWithZeroOnSigtermSucceeds() {
+    Workload tidy = onNode("tidy").stopCode(0);
+
+    cluster.client().resource(run(tidy)).delete();
+
+    assertThat(cluster.history().await(tidy, EXITED).detail()).isEqualTo("Succeeded");
+  }
+
+  @Test
+  void aPodOnADisconnectedNodeNeverGoes() {
+    Workload lost = onNode("lost").graceSeconds(1);
+    Workload slower = onNode("slower").on("rack-2-node-1").stopAfter("2s");
+    List<Pod> pods = List.of(run(lost), run(slower));
+    cluster.kubelet().disconnect(NODE);
+
+    cluster.client().resourceList(pods).delete();
+
+    cluster.history().await(slower, GONE);
+    assertThat(cluster.history().of(lost)).last().extracting(Entry::change).isEqualTo(TERMINATING);
+    assertThat(cluster.client().nodes().withName(NODE).require().getStatus().getConditions())
+        .extracting(it -> it.getType() + "=" + it.getStatus())
+        .containsExactly("Ready=Unknown");
+  }
+
+  @Test
   void aJobFailsWhenItsPodDoes() {
     Workload broken = onNode("broken");
     Job job = broken.job(1);
@@ -91,7 +127,7 @@ class SandboxIT {
 
     cluster.kubelet().fail(cluster.awaitRunning(broken, 1).get(0));
 
-    awaitCondition(job, "Failed");
+    cluster.awaitCondition(job, "Failed");
   }
 
   @Test
@@ -152,14 +188,6 @@ class SandboxIT {
   private Pod run(Workload workload) {
     cluster.create(workload.pod());
     return cluster.awaitRunning(workload, 1).get(0);
-  }
-
-  private void awaitCondition(Job job, String type) {
-    await()
-        .untilAsserted(
-            () ->
-                assertThat(cluster.client().resource(job).get().getStatus().getConditions())
-                    .anyMatch(is -> is.getType().equals(type) && is.getStatus().equals("True")));
   }
 
   private static int exitCodeOf(Pod pod) {

@@ -101,6 +101,10 @@ public final class Workload {
     return annotation(Kubelet.STOP_AFTER, duration);
   }
 
+  public Workload stopCode(int exitCode) {
+    return annotation(Kubelet.STOP_CODE, Integer.toString(exitCode));
+  }
+
   public Workload graceSeconds(long seconds) {
     return spec(pod -> pod.withTerminationGracePeriodSeconds(seconds));
   }
@@ -192,7 +196,7 @@ public final class Workload {
         .build();
   }
 
-  /** Runs all its pods at once. Any failure but an eviction fails the Job. */
+  /** A plain Job that runs all its pods at once. It fails as soon as one failure is counted. */
   public Job job(int pods) {
     return new JobBuilder()
         .withMetadata(metadata(name))
@@ -200,12 +204,6 @@ public final class Workload {
         .withParallelism(pods)
         .withCompletions(pods)
         .withBackoffLimit(0)
-        .withNewPodFailurePolicy()
-        .addNewRule()
-        .withAction("Ignore")
-        .addNewOnPodCondition("True", "DisruptionTarget")
-        .endRule()
-        .endPodFailurePolicy()
         .withTemplate(template("Never"))
         .endSpec()
         .build();

@@ -18,10 +18,11 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /**
  * An admission webhook on loopback that lets the first eviction or binding in a namespace through
- * and holds the rest, so that a test can strike exactly between two of them.
+ * and holds the rest, so that a test can strike exactly between two of them. Dry runs always pass.
  */
 public final class AdmissionGate implements AutoCloseable {
   private static final String WEBHOOK =
@@ -46,12 +47,14 @@ public final class AdmissionGate implements AutoCloseable {
   private final ValidatingWebhookConfiguration webhook;
 
   // Guarded by this.
-  private final List<Runnable> refusals = new ArrayList<>();
+  private final List<Consumer<Boolean>> unanswered = new ArrayList<>();
   private boolean called;
-  private boolean firstHasPassed;
+  private int passesLeft;
   private boolean open;
 
-  private AdmissionGate(Cluster cluster, String namespace, String subresource) throws IOException {
+  private AdmissionGate(Cluster cluster, String namespace, String subresource, int passes)
+      throws IOException {
+    passesLeft = passes;
     client = cluster.client();
     // The API server's own certificate is good for any port on loopback.
     String certificate = client.getConfiguration().getCaCertFile();
@@ -81,12 +84,17 @@ public final class AdmissionGate implements AutoCloseable {
 
   /** The namespace must exist. */
   public static AdmissionGate onEvictions(Cluster cluster, String namespace) throws IOException {
-    return new AdmissionGate(cluster, namespace, "eviction");
+    return new AdmissionGate(cluster, namespace, "eviction", 1);
+  }
+
+  /** Holds the first eviction too. The namespace must exist. */
+  public static AdmissionGate onAllEvictions(Cluster cluster, String namespace) throws IOException {
+    return new AdmissionGate(cluster, namespace, "eviction", 0);
   }
 
   /** The namespace must exist. */
   public static AdmissionGate onBindings(Cluster cluster, String namespace) throws IOException {
-    return new AdmissionGate(cluster, namespace, "binding");
+    return new AdmissionGate(cluster, namespace, "binding", 1);
   }
 
   public void awaitHeld(int requests) {
@@ -95,9 +103,12 @@ public final class AdmissionGate implements AutoCloseable {
 
   /** Refuses what it holds, as if that had never been sent, and holds nothing more. */
   public synchronized void dropHeldAndOpen() {
-    open = true;
-    refusals.forEach(Runnable::run);
-    refusals.clear();
+    open(false);
+  }
+
+  /** Allows what it holds, and holds nothing more. */
+  public synchronized void passHeldAndOpen() {
+    open(true);
   }
 
   @Override
@@ -107,8 +118,14 @@ public final class AdmissionGate implements AutoCloseable {
     vertx.close().toCompletionStage().toCompletableFuture().join();
   }
 
+  private synchronized void open(boolean allowHeld) {
+    open = true;
+    unanswered.forEach(answer -> answer.accept(allowHeld));
+    unanswered.clear();
+  }
+
   private synchronized int held() {
-    return refusals.size();
+    return unanswered.size();
   }
 
   /** Admission learns of a webhook through a cache, so a dry run shows when it is in force. */
@@ -125,12 +142,15 @@ public final class AdmissionGate implements AutoCloseable {
 
   private synchronized void review(HttpServerRequest call, JsonObject review) {
     called = true;
-    boolean gated = !open && review.getJsonObject("request").containsKey("subResource");
-    if (gated && firstHasPassed) {
-      refusals.add(() -> answer(call, review, false));
-    } else {
-      firstHasPassed |= gated;
+    if (open
+        || review.getJsonObject("request").getBoolean("dryRun", false)
+        || !review.getJsonObject("request").containsKey("subResource")) {
       answer(call, review, true);
+    } else if (passesLeft > 0) {
+      passesLeft--;
+      answer(call, review, true);
+    } else {
+      unanswered.add(allowed -> answer(call, review, allowed));
     }
   }
 

@@ -37,14 +37,14 @@ class NoticeIT {
   }
 
   @Test
-  void aVictimIsToldWhoAsksAndIsEvictedNoSoonerThanTheDeadline() {
+  void aVictimIsToldWhichQueueAsksAndIsEvictedNoSoonerThanTheDeadline() {
     lend("notice", "2s");
     Instant asked = Instant.now();
 
     cluster.run(owner);
 
     Entry notice = history.await(borrower, MARKED);
-    assertThat(notice.detail()).matches("Berth will evict this pod at \\S+ for pod owner/asker .*");
+    assertThat(notice.detail()).matches("Berth will evict this pod at \\S+ for .*queue owner.*");
     Instant deadline = Instant.parse(notice.detail().replaceAll(".* at (\\S+) for .*", "$1"));
     assertThat(deadline).isAfter(asked.plusSeconds(2));
     assertThat(history.await(borrower, DISRUPTED).at()).isAfter(deadline);
