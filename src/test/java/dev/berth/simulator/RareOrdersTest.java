@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Keys;
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
 import dev.berth.simulator.cluster.Fault;
@@ -53,6 +54,26 @@ class RareOrdersTest {
     simulation.allow(Fault.FAILED_BIND, 0).label(moved, Keys.QUEUE, "missing").runUntilQuiet();
 
     assertThat(view.reasons(moved)).containsExactly(Reason.UNKNOWN_QUEUE);
+  }
+
+  @Test
+  void aDriverLosesItsHoldOnANodeThatJoinsALendablePartition() {
+    Workload leaving = job("lab", "leaving", 1).cpu(4).gracePeriod(ofSeconds(60));
+    Workload spark = Workload.spark("team", "spark", Resources.of(Resources.CPU, 1_000), 1).cpu(1);
+    Simulation simulation =
+        cluster(Nodes.named("n", 1).cpu(4))
+            .applyPartition("fast", "pool", PartitionSpec.Mode.LENDABLE)
+            .submit(leaving)
+            .runFor(MOMENT)
+            .delete(leaving)
+            .submit(spark)
+            .runFor(MOMENT);
+    View view = simulation.view();
+    assertThat(view.reasons(spark)).containsExactly(Reason.ROOM_ON_ITS_WAY);
+
+    simulation.labelNode("n-1", "pool", "fast").runUntilQuiet();
+
+    assertThat(view.running(spark)).isEmpty();
   }
 
   @Test

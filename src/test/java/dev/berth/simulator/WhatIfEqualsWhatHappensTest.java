@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.berth.core.decision.Reason;
 import dev.berth.core.model.LabelSelector;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
@@ -66,10 +67,17 @@ class WhatIfEqualsWhatHappensTest {
     }
   }
 
-  private record Comparison(boolean podsArrive, Result told, Result happened) {
+  /**
+   * An answer, and what then happened.
+   *
+   * @param outrunsAHold several pods arrive and are told to wait for held nodes. The first can be
+   *     what causes that hold, and a later one may start before the review that would extend it
+   */
+  private record Comparison(
+      boolean podsArrive, boolean outrunsAHold, Result told, Result happened) {
     /** New pods arrive, and notices of eviction come back, in an order that chance decides. */
     boolean hasNoRace() {
-      return told.movesOnePodAtMost() || (!podsArrive && told.evictions() <= 1);
+      return (told.movesOnePodAtMost() && !outrunsAHold) || (!podsArrive && told.evictions() <= 1);
     }
   }
 
@@ -299,7 +307,16 @@ class WhatIfEqualsWhatHappensTest {
       return null;
     }
     return new Comparison(
-        workload != null, told(forecast, before), happened(view, workload, before, evictions));
+        workload != null,
+        workload != null && workload.size() > 1 && waitsForHeldNodes(forecast),
+        told(forecast, before),
+        happened(view, workload, before, evictions));
+  }
+
+  private static boolean waitsForHeldNodes(Forecast forecast) {
+    return forecast.fates().stream()
+        .map(Forecast.Fate::waiting)
+        .anyMatch(why -> why != null && why.reason() == Reason.NODES_HELD);
   }
 
   private static Result told(Forecast forecast, List<PodInfo> before) {

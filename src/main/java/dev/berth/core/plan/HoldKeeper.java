@@ -96,8 +96,15 @@ final class HoldKeeper {
   private boolean stillFits(Pod pod, Node node) {
     Fit fit = new Fit(pod, world.state(), Horizon.SOON);
     return fit.allows(node)
+        && isInReach(pod, node)
         && pod.footprint().fitsIn(node.roomSoon().plus(pod.footprint()))
         && fit.getsAlongOn(node);
+  }
+
+  /** The node may have joined a lendable partition since, where not every unit may be a guest. */
+  private boolean isInReach(Pod pod, Node node) {
+    return node.partition().name().equals(pod.account().partition())
+        || Guests.mayInclude(pod.unit(), world);
   }
 
   private boolean hasLostItsPlace(Unit unit) {
