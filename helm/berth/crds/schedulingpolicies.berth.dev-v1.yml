@@ -272,13 +272,14 @@ spec:
                   \ keeps overtaking."
                 properties:
                   after:
-                    description: "How long a unit waits before nodes are held for\
-                      \ it. Default: 30s."
+                    description: "How long a unit waits before nodes, or room under\
+                      \ a limit, are held for it. Default: 30s."
                     pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
                     type: "string"
                   maxHeldShare:
                     description: "How much of the cluster may be held so, for all\
-                      \ units together. 0% turns this off. Default: 50%."
+                      \ units together. 0% turns this off. Default: whatever the first\
+                      \ unit in rank needs, and for the others 50% in all."
                     pattern: "^(100|[0-9]{1,2}) ?%$"
                     type: "string"
                 type: "object"
@@ -576,13 +577,15 @@ spec:
                       \ work keeps overtaking."
                     properties:
                       after:
-                        description: "How long a unit waits before nodes are held\
-                          \ for it. Default: 30s."
+                        description: "How long a unit waits before nodes, or room\
+                          \ under a limit, are held for it. Default: 30s."
                         pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
                         type: "string"
                       maxHeldShare:
                         description: "How much of the cluster may be held so, for\
-                          \ all units together. 0% turns this off. Default: 50%."
+                          \ all units together. 0% turns this off. Default: whatever\
+                          \ the first unit in rank needs, and for the others 50% in\
+                          \ all."
                         pattern: "^(100|[0-9]{1,2}) ?%$"
                         type: "string"
                     type: "object"

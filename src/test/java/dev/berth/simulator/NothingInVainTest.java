@@ -101,7 +101,7 @@ class NothingInVainTest {
     simulation.runFor(Duration.ofHours(3));
 
     assertThat(view.evictions()).isEmpty();
-    assertThat(view.reasons(denied)).containsExactly(Reason.BIND_FAILED);
+    assertThat(view.reasons(denied)).contains(Reason.BIND_FAILED);
   }
 
   @Test

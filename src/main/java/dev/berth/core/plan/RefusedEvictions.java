@@ -38,7 +38,7 @@ final class RefusedEvictions {
       return;
     }
     Duration last = pauses.get(pod);
-    // A budget's status may only have been late, and the planner follows budgets by itself.
+    // A budget's status may only have been late.
     boolean guarded = world.state().budgets().guards(pod);
     Duration longest = foreseen || guarded ? LONGEST_IF_FORESEEN : LONGEST;
     Duration pause =
@@ -61,7 +61,8 @@ final class RefusedEvictions {
   }
 
   private void askAgain(Pod pod) {
-    if (pod.isBound() && anyoneWaits.getAsBoolean()) {
+    // The planner follows a budget by itself.
+    if (pod.isBound() && anyoneWaits.getAsBoolean() && world.state().budgets().allows(pod)) {
       askedAgain.add(pod);
       world.outbox().act(new Action.DryRun(pod.ref()));
     } else {

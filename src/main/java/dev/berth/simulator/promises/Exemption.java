@@ -10,6 +10,8 @@ public enum Exemption {
   NOMINEE_IN_THE_WAY,
   /** kube-scheduler has failed to bind the unit, so that it steps aside. */
   BINDS_FAIL,
+  /** A pod need not be a victim, because its eviction has lately been refused. */
+  RECENT_REFUSAL,
   /** A new planner is not compared, because it has yet to learn whose eviction is denied. */
   REFUSAL_FROM_HISTORY,
   /** An unmanaged pod may lately have taken the room that was made for the unit. */

@@ -65,6 +65,8 @@ final class Knowledge implements Watcher {
 
   private final Set<String> abandoned = new HashSet<>();
   private final Map<String, Integer> timesPassed = new HashMap<>();
+  private final Map<String, Integer> timesRefused = new HashMap<>();
+  private final Map<String, Instant> sparedUntil = new HashMap<>();
   private final Edits edits = new Edits(facts, abandoned);
   private final InstantSource clock;
   private final Collection<Workload> turnedDown;
@@ -301,6 +303,19 @@ final class Knowledge implements Watcher {
                     .anyMatch(
                         nominee -> waiting.stream().anyMatch(pod -> isInTheWayOf(pod, nominee))))
             || (told != null && told.reason() == Reason.TURNED_DOWN && sawIntruderLately()));
+  }
+
+  void noteRefusal(PodRef pod) {
+    int times = timesRefused.merge(pod.uid(), 1, Integer::sum);
+    sparedUntil.put(pod.uid(), now().plusSeconds(Math.min(601, 10L << Math.min(times, 8))));
+  }
+
+  /** Whether admission denies its eviction, or has lately, the more often the longer. */
+  boolean isEvictionDenied(PodInfo pod) {
+    return Denial.EVICTION.appliesTo(pod)
+        || exemptions.use(
+            Exemption.RECENT_REFUSAL,
+            now().isBefore(sparedUntil.getOrDefault(pod.ref().uid(), Instant.MIN)));
   }
 
   void notePass(PodInfo pod, List<String> nodes) {

@@ -94,6 +94,7 @@ public final class PromiseChecker implements Referee {
   public void answered(PodRef pod, EvictionAnswer answer) {
     if (answer == EvictionAnswer.REFUSED) {
       struck.refused(pod);
+      term().known().noteRefusal(pod);
     }
     if (answer == EvictionAnswer.REFUSED || answer == EvictionAnswer.UNKNOWN) {
       term().known().evicting.remove(pod.uid());

@@ -233,7 +233,7 @@ final class RestCheck {
   }
 
   private boolean isDenied(Unit unit) {
-    return unit.bound().stream().anyMatch(Denial.EVICTION::appliesTo);
+    return unit.bound().stream().anyMatch(known::isEvictionDenied);
   }
 
   private boolean isUnderBudget(Unit unit) {
