@@ -1,4 +1,4 @@
-# Holds nodes sooner than the default of 30s, and for gangs that need up to 60% of the cluster.
+# Holds nodes sooner than the default of 30s.
 apiVersion: berth.dev/v1alpha1
 kind: SchedulingPolicy
 metadata:
@@ -6,4 +6,3 @@ metadata:
 spec:
   starvation:
     after: 2s
-    maxHeldShare: 60%

@@ -19,6 +19,7 @@ import dev.berth.core.queue.Amount;
 import dev.berth.core.queue.PartitionReport;
 import dev.berth.core.queue.QueuePartitions;
 import dev.berth.simulator.cluster.Workload;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -214,6 +215,20 @@ class PartitionsTest {
     settled(simulation.removePartition("fast"));
     assertThat(usage(view, "lab", "default")).isEqualTo(3);
     assertThat(view.evictions()).isEmpty();
+  }
+
+  @Test
+  void thereIsTimeToUndoARelabellingBeforeItCostsAPod() {
+    Workload moved = plain("web", 4);
+    Workload owner = onFast("lab", 12);
+    Simulation simulation = cluster(EXCLUSIVE, inFast("web", 0), inFast("lab", 12));
+    View view = settled(simulation, moved);
+
+    simulation.labelNode("plain-1", POOL, "fast").submit(owner).runFor(Duration.ofSeconds(25));
+    assertThat(view.evictions()).isEmpty();
+    simulation.runFor(Duration.ofSeconds(10));
+
+    assertThat(view.evictions(moved)).hasSize(4);
   }
 
   @Test

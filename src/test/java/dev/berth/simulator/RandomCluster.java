@@ -132,9 +132,7 @@ final class RandomCluster {
     if (extras.contains(Extra.RESERVATIONS)) {
       cluster.reservations.enable();
     }
-    if (extras.contains(Extra.MISHAPS)) {
-      cluster.mishaps.enable();
-    }
+
     if (extras.contains(Extra.MOVES)) {
       cluster.moves.enable();
     }
@@ -149,6 +147,9 @@ final class RandomCluster {
     }
     if (extras.contains(Extra.TREE)) {
       cluster.tree.enable();
+    }
+    if (extras.contains(Extra.MISHAPS)) {
+      cluster.mishaps.enable(!cluster.partitions.shifts());
     }
     if (!cluster.partitions.shifts()) {
       cluster.scaleUps.enable();

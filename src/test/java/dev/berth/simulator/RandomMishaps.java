@@ -25,11 +25,12 @@ final class RandomMishaps {
     this.simulation = simulation;
   }
 
-  void enable() {
+  /** A gang that relabelling splits over two partitions is beyond the checker. */
+  void enable(boolean mayHaveGangs) {
     hasDenials = dice.chance(0.4);
     hasDeadNodes = dice.chance(0.4);
     hasLongGrace = dice.chance(0.4);
-    hasLargeGangs = dice.chance(0.4);
+    hasLargeGangs = dice.chance(0.5) && mayHaveGangs;
   }
 
   void vary(Workload workload) {

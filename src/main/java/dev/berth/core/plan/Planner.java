@@ -107,7 +107,7 @@ public final class Planner {
     strikes.nodeChanges(node.name(), node);
     parts.scaleDown().seen(node.name(), node.marks());
     // A change of marks alone must not disturb the plan.
-    state.putNode(node.withMarks(ScaleDownMarks.NONE));
+    queues.put(node.withMarks(ScaleDownMarks.NONE));
   }
 
   public void removeNode(String name) {

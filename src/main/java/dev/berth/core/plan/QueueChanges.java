@@ -3,6 +3,7 @@ package dev.berth.core.plan;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Mappings;
+import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.queue.InvalidQueues;
@@ -11,6 +12,8 @@ import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueSpec;
 import dev.berth.core.state.Account;
 import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Node;
+import dev.berth.core.state.Partition;
 import dev.berth.core.state.Pod;
 import java.time.Duration;
 import java.util.Collection;
@@ -58,6 +61,7 @@ final class QueueChanges {
     for (Pod pod : state.pods()) {
       Refusal problem = pod.hasUnit() && pod.isBound() ? pod.queueProblem() : null;
       if (problem != null) {
+        reprieve(pod);
         reportLoss(pod, "It cannot be in the queue that it asks for: " + problem.detail());
       }
     }
@@ -91,6 +95,16 @@ final class QueueChanges {
           .filter(pod -> pod.isBound() && (pod.isGuest() || !pod.account().equals(before.get(pod))))
           .forEach(this::reprieve);
       world.changes().changeSupply();
+    }
+  }
+
+  /** So may a pod whose node is relabelled into another partition. */
+  void put(NodeInfo info) {
+    Node node = state.topology().node(info.name());
+    Partition before = node != null && node.isKnown() ? node.partition() : null;
+    state.putNode(info);
+    if (loaded && node != null && before != null && !before.equals(node.partition())) {
+      node.boundPods().forEach(this::reprieve);
     }
   }
 
