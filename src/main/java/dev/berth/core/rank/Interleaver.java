@@ -38,7 +38,7 @@ public final class Interleaver<T> {
     int compareNames(T left, T right);
   }
 
-  /** One queue. What it has taken carries over from one merge to the next. */
+  /** One queue. What it has taken, and its place in a tie, carry over to the next merge. */
   public final class Lane extends Standing {
     private final double[] guarantee;
     private final double[] taken = new double[resources.size()];
@@ -61,6 +61,7 @@ public final class Interleaver<T> {
     public Lane addLane(Resources guaranteed, int priority) {
       Lane lane = new Lane(guaranteed, priority);
       children.add(lane);
+      lane.wonAt = -children.size();
       sincePause++;
       pauseIfDue();
       return lane;
@@ -164,9 +165,7 @@ public final class Interleaver<T> {
   }
 
   private void openUnder(Lane parent) {
-    int place = 0;
     for (Lane lane : parent.children) {
-      lane.wonAt = --place;
       openUnder(lane);
       if (lane.next < lane.items.size()) {
         enter(parent, lane);

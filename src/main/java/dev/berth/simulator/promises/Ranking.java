@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The entitlement walk, and the one order over all units. */
 final class Ranking {
@@ -84,8 +85,11 @@ final class Ranking {
     }
     for (String partition : shares.pools().all()) {
       available = shares.in(partition).capacity();
-      interleave(within(partition, first));
-      interleave(within(partition, rest));
+      Set<String> leaves = new HashSet<>(within(partition, first).keySet());
+      leaves.addAll(within(partition, rest).keySet());
+      Map<String, List<String>> children = childrenAbove(leaves);
+      interleave(children, within(partition, first));
+      interleave(children, within(partition, rest));
     }
   }
 
@@ -143,32 +147,31 @@ final class Ranking {
     return Unit.requestsOf(rankedPods(unit));
   }
 
-  private void interleave(Map<String, List<Unit>> byQueue) {
-    // The queues that still have units under each parent, in the order of the round before.
-    Map<String, List<String>> open = new HashMap<>();
-    for (String leaf : byQueue.keySet()) {
+  /** The queues under each parent. They start in name order, and each round sorts them further. */
+  private Map<String, List<String>> childrenAbove(Set<String> leaves) {
+    Map<String, List<String>> children = new HashMap<>();
+    for (String leaf : leaves) {
       List<String> line = lineOf(leaf);
       for (int i = 0; i < line.size(); i++) {
         List<String> siblings =
-            open.computeIfAbsent(parentIn(line, i), unused -> new ArrayList<>());
+            children.computeIfAbsent(parentIn(line, i), unused -> new ArrayList<>());
         if (!siblings.contains(line.get(i))) {
           siblings.add(line.get(i));
         }
       }
     }
-    open.values().forEach(siblings -> siblings.sort(Comparator.naturalOrder()));
-    while (open.containsKey(ROOT)) {
-      Unit next = winnerUnder(ROOT, open, byQueue);
-      List<Unit> rest = requireNonNull(byQueue.get(next.queue));
-      rest.remove(next);
-      boolean emptied = rest.isEmpty();
-      List<String> line = lineOf(next.queue);
-      for (int i = 0; i < line.size(); i++) {
-        taken.merge(line.get(i), requestsOf(next), Resources::plus);
-        List<String> siblings = requireNonNull(open.get(parentIn(line, i)));
-        emptied = emptied && siblings.remove(line.get(i)) && siblings.isEmpty();
+    children.values().forEach(siblings -> siblings.sort(Comparator.naturalOrder()));
+    return children;
+  }
+
+  private void interleave(Map<String, List<String>> children, Map<String, List<Unit>> byQueue) {
+    for (Unit next = winnerUnder(ROOT, children, byQueue);
+        next != null;
+        next = winnerUnder(ROOT, children, byQueue)) {
+      requireNonNull(byQueue.get(next.queue)).remove(next);
+      for (String queue : lineOf(next.queue)) {
+        taken.merge(queue, requestsOf(next), Resources::plus);
       }
-      open.values().removeIf(List::isEmpty);
       places.put(next, places.size());
       available = available.minus(requestsOf(next));
     }
@@ -182,15 +185,22 @@ final class Ranking {
     return level + 1 < line.size() ? line.get(level + 1) : ROOT;
   }
 
-  private Unit winnerUnder(
-      String parent, Map<String, List<String>> open, Map<String, List<Unit>> byQueue) {
-    List<String> siblings = requireNonNull(open.get(parent));
+  /** Storm's round: a stable sort of a list that persists, in which an empty queue comes last. */
+  private @Nullable Unit winnerUnder(
+      String parent, Map<String, List<String>> children, Map<String, List<Unit>> byQueue) {
+    List<String> siblings = children.getOrDefault(parent, List.of());
     Map<String, Bid> bids = new HashMap<>();
     for (String queue : siblings) {
-      List<Unit> line = byQueue.get(queue);
-      bids.put(queue, bidOf(queue, line == null ? winnerUnder(queue, open, byQueue) : head(line)));
+      List<Unit> line = byQueue.getOrDefault(queue, List.of());
+      Unit head = line.isEmpty() ? winnerUnder(queue, children, byQueue) : head(line);
+      if (head != null) {
+        bids.put(queue, bidOf(queue, head));
+      }
     }
-    siblings.sort(Comparator.comparing(queue -> requireNonNull(bids.get(queue)), Bid.BEST_FIRST));
+    if (bids.isEmpty()) {
+      return null;
+    }
+    siblings.sort(Comparator.comparing(bids::get, Comparator.nullsLast(Bid.BEST_FIRST)));
     return requireNonNull(bids.get(siblings.get(0))).unit();
   }
 
