@@ -22,7 +22,8 @@ enum Misfit {
   HOST_PORT("HostPort"),
   ANTI_AFFINITY("AntiAffinity"),
   SPREAD("Spread"),
-  AFFINITY("Affinity");
+  AFFINITY("Affinity"),
+  HELD_PEER("HeldPeer");
 
   private final String publicName;
 

@@ -50,6 +50,8 @@ record Objection(Misfit misfit, Object subject) {
       case ANTI_AFFINITY -> "ruled out by pod anti-affinity over " + subject;
       case SPREAD -> "ruled out by the topology spread over " + subject;
       case AFFINITY -> "no pod that meets its pod affinity " + subject;
+      case HELD_PEER ->
+          "would break the spread or affinity over " + subject + " of a pod that has room held";
     };
   }
 }

@@ -1,14 +1,11 @@
 package dev.berth.core.placement;
 
 import dev.berth.core.model.Constraints;
-import dev.berth.core.model.NodeInfo;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.PodIndex;
-import dev.berth.core.state.Topology;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -28,8 +25,10 @@ final class PeerRules {
   private final Map<String, Set<String>> forbidden = new HashMap<>();
   private final Map<String, Set<String>> attracting = new HashMap<>();
   private final List<Skew> skews = new ArrayList<>();
+  private final HeldPeers heldPeers;
 
-  private record Skew(String key, Map<String, Integer> counts, int most) {}
+  /** {@code places} is 1 if the pod counts towards its own spread, else 0. */
+  private record Skew(SpreadCount count, int places) {}
 
   PeerRules(Pod pod, ClusterState state, Horizon horizon) {
     this.pod = pod;
@@ -42,7 +41,11 @@ final class PeerRules {
         .repelling(pod)
         .forEach(entry -> forbidNear(entry.getValue(), entry.getKey().topologyKey()));
     findAttractors();
-    pod.constraints().spread().forEach(spread -> skews.add(skew(spread, state.topology())));
+    for (Constraints.Spread spread : pod.constraints().spread()) {
+      SpreadCount count = new SpreadCount(pod.constraints(), spread, pod, state, horizon);
+      skews.add(new Skew(count, index.matches(spread.pods(), pod) ? 1 : 0));
+    }
+    heldPeers = new HeldPeers(pod, state);
   }
 
   static boolean applyTo(Pod pod, PodIndex index) {
@@ -50,7 +53,8 @@ final class PeerRules {
     return !constraints.affinity().isEmpty()
         || !constraints.antiAffinity().isEmpty()
         || !constraints.spread().isEmpty()
-        || !index.repelling(pod).isEmpty();
+        || !index.repelling(pod).isEmpty()
+        || HeldPeers.applyTo(pod, index);
   }
 
   @Nullable Objection objectionTo(Node node) {
@@ -61,13 +65,13 @@ final class PeerRules {
       }
     }
     for (Skew skew : skews) {
-      String value = labels.get(skew.key());
-      if (value == null || skew.counts().getOrDefault(value, 0) > skew.most()) {
-        return new Objection(Misfit.SPREAD, skew.key());
+      String domain = skew.count().domainOf(node);
+      if (domain == null || skew.count().placesLeftIn(domain) < skew.places()) {
+        return new Objection(Misfit.SPREAD, skew.count().key());
       }
     }
     Constraints.PeerTerm unmet = unmetAffinityOn(node);
-    return unmet == null ? null : new Objection(Misfit.AFFINITY, unmet);
+    return unmet == null ? heldPeers.objectionTo(node) : new Objection(Misfit.AFFINITY, unmet);
   }
 
   boolean attractTo(Node node) {
@@ -121,39 +125,5 @@ final class PeerRules {
     if (value != null) {
       domains.computeIfAbsent(key, unused -> new HashSet<>()).add(value);
     }
-  }
-
-  private Skew skew(Constraints.Spread spread, Topology topology) {
-    Map<String, Integer> counts = new HashMap<>();
-    for (Node node : topology.nodes()) {
-      if (takesPart(node, spread)) {
-        counts.put(node.info().labels().get(spread.topologyKey()), 0);
-      }
-    }
-    for (Pod other : index.matching(spread.pods())) {
-      Node node = other.node();
-      if (node != null
-          && !other.equals(pod)
-          && !other.isTerminating()
-          && horizon.sees(other)
-          && takesPart(node, spread)) {
-        counts.merge(node.info().labels().get(spread.topologyKey()), 1, Integer::sum);
-      }
-    }
-    int fewest =
-        counts.isEmpty() || counts.size() < spread.minDomains()
-            ? 0
-            : Collections.min(counts.values());
-    int self = index.matches(spread.pods(), pod) ? 1 : 0;
-    return new Skew(spread.topologyKey(), counts, fewest + spread.maxSkew() - self);
-  }
-
-  private boolean takesPart(Node node, Constraints.Spread spread) {
-    Constraints constraints = pod.constraints();
-    NodeInfo info = node.info();
-    return constraints.spread().stream()
-            .allMatch(each -> info.labels().containsKey(each.topologyKey()))
-        && (!spread.honorsNodeAffinity() || constraints.selects(info))
-        && (!spread.honorsTaints() || constraints.toleratesHardTaints(info));
   }
 }

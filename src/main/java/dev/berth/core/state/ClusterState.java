@@ -26,8 +26,8 @@ public final class ClusterState {
   private final Topology topology = new Topology();
   private final FlakyNodes flakyNodes = new FlakyNodes();
   private final Budgets budgets = new Budgets();
-  private final Ledger ledger = new Ledger(topology, budgets);
   private final PodIndex index = new PodIndex();
+  private final Ledger ledger = new Ledger(topology, budgets, index);
   private final Workloads workloads = new Workloads(changes);
   private final Lifetimes lifetimes = new Lifetimes(workloads);
   private final NodeHolds nodeHolds = new NodeHolds(changes, lifetimes);

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class Ledger {
   private final Topology topology;
   private final Budgets budgets;
+  private final PodIndex index;
   private long holdsGiven;
   private int leavingPods;
   private final Set<Pod> declaringDrivers = new LinkedHashSet<>();
@@ -27,9 +28,10 @@ public final class Ledger {
 
   private @Nullable Occupancy occupancy;
 
-  Ledger(Topology topology, Budgets budgets) {
+  Ledger(Topology topology, Budgets budgets, PodIndex index) {
     this.topology = topology;
     this.budgets = budgets;
+    this.index = index;
   }
 
   public Hold newHold(Node node) {
@@ -134,6 +136,9 @@ public final class Ledger {
       bookOnNode(pod, node, sign);
       countInWorkload(pod, node, sign);
       bookDriver(pod, sign);
+      if (!pod.isBound()) {
+        index.bookHold(pod, sign);
+      }
       if (occupancy != null) {
         occupancy.book(pod, sign);
       }

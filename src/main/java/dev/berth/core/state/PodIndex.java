@@ -22,6 +22,7 @@ public final class PodIndex {
   private final Map<Constraints.PodSelector, Set<Pod>> bySelector =
       new LinkedHashMap<>(16, 0.75f, true);
   private final Map<String, Map<Constraints.PeerTerm, Set<Pod>>> repellers = new HashMap<>();
+  private final Map<Constraints, Set<Pod>> heldByRules = new LinkedHashMap<>();
 
   public Set<String> namespaces() {
     return byNamespace.keySet();
@@ -61,6 +62,25 @@ public final class PodIndex {
         .flatMap(namespace -> repellers.getOrDefault(namespace, Map.of()).entrySet().stream())
         .filter(entry -> matches(entry.getKey().pods(), pod))
         .toList();
+  }
+
+  /**
+   * The pods that have a hold and a hard spread or a required affinity, with like ones together.
+   */
+  public Map<Constraints, Set<Pod>> heldByRules() {
+    return heldByRules;
+  }
+
+  void bookHold(Pod pod, int sign) {
+    Constraints rules = pod.constraints();
+    if (rules.spread().isEmpty() && rules.affinity().isEmpty()) {
+      return;
+    }
+    if (sign > 0) {
+      heldByRules.computeIfAbsent(rules, unused -> new LinkedHashSet<>()).add(pod);
+    } else {
+      removeFrom(heldByRules, rules, pod);
+    }
   }
 
   /** Returns whether the labels changed. */
