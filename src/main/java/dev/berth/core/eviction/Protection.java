@@ -12,6 +12,7 @@ public enum Protection {
   OTHER_PARTITION("OtherPartition", "they run in another partition"),
   GROUP_UNREADABLE(
       "GroupUnreadable", "they may be a gang, and Berth cannot read the object that would say so"),
+  NODE_AGENT("NodeAgent", "they are agents of their nodes: DaemonSet or system-critical pods"),
   TOO_YOUNG("MinRuntime", "they have not run for minRuntime, and it would be borrowing"),
   FAIR_SHARE("FairShare", "taking them would not make the borrowing of the two queues fairer"),
   BUDGET("Budget", "a PodDisruptionBudget allows no disruption");

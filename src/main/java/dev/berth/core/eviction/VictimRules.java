@@ -8,6 +8,7 @@ import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.Account;
 import dev.berth.core.state.Hold;
+import dev.berth.core.state.NodeAgents;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
 import java.time.Instant;
@@ -92,13 +93,17 @@ final class VictimRules {
 
   /** Whether the running unit could be the first victim. */
   boolean isCandidate(Unit unit) {
-    if (!limits.allow(asker, unit) || isOfUnreadableGroup(unit)) {
+    if (!limits.allow(asker, unit) || isOfUnreadableGroup(unit) || isAgent(unit)) {
       return false;
     }
     if (overruns(unit)) {
       return protectionOf(unit) == null;
     }
     return ranksBelow(unit) && isExposed(unit) && (!askerBorrows || isMature(unit));
+  }
+
+  private static boolean isAgent(Unit unit) {
+    return unit.anyPod(NodeAgents::isRunningAgent);
   }
 
   private static boolean isOfUnreadableGroup(Unit unit) {
@@ -137,6 +142,9 @@ final class VictimRules {
   @Nullable Protection protectionOf(Unit unit) {
     if (isOfUnreadableGroup(unit)) {
       return Protection.GROUP_UNREADABLE;
+    }
+    if (isAgent(unit)) {
+      return Protection.NODE_AGENT;
     }
     if (overruns(unit)) {
       rememberUsage(unit);

@@ -1,7 +1,9 @@
 package dev.berth.core.placement;
 
 import dev.berth.core.model.Constraints;
+import dev.berth.core.model.Owner;
 import dev.berth.core.model.Resources;
+import dev.berth.core.state.NodeAgents;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.PodIndex;
 import dev.berth.core.state.PodOptions;
@@ -22,7 +24,11 @@ public record Shape(
     List<String> excluded,
     @Nullable Set<String> onlyNodes,
     String claimNamespace,
+    @Nullable Agent agent,
     @Nullable Peers peers) {
+  /** What matters only to a pod that may be a node's agent, and so may go where others may not. */
+  public record Agent(@Nullable Owner owner) {}
+
   /** What matters only to a pod whose fit depends on other pods. */
   public record Peers(Workload workload, Map<String, String> labels, PodOptions options) {}
 
@@ -46,6 +52,7 @@ public record Shape(
         options.excluded(),
         pod.onlyNodes(),
         namespace,
+        NodeAgents.mayBeAgent(pod) ? new Agent(pod.info().owner()) : null,
         peers);
   }
 

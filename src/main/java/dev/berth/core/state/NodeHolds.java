@@ -147,13 +147,17 @@ public final class NodeHolds {
     return regarding(intrudes ? Regard.NONE : regard, search);
   }
 
-  /** The hold that keeps the pod off the node, if any. A pod keeps the place that it has. */
+  /**
+   * The hold that keeps the pod off the node, if any. A pod keeps the place that it has, and a node
+   * gets its agents.
+   */
   public @Nullable NodeHold against(Pod pod, Node node) {
     NodeHold hold = node.nodeHold;
     return hold != null
             && pod.hasUnit()
             && !node.equals(pod.node())
             && keepsOff(hold, hold.causeOf(node), pod.unit())
+            && !NodeAgents.isAgentOn(pod, node)
         ? hold
         : null;
   }
