@@ -89,7 +89,8 @@ final class Verbs {
     }
     return askTheLeader(
         call,
-        here -> here.ask(planner -> planner.filter(offer.pod(), offer.nodes())),
+        here ->
+            here.ask(here.about(offer.pod(), (planner, pod) -> planner.filter(pod, offer.nodes()))),
         new FilterResult(List.of(), Reason.PLANNING),
         result -> Replies.filter(offer, result));
   }
@@ -102,7 +103,9 @@ final class Verbs {
     }
     return askTheLeader(
         call,
-        here -> here.ask(planner -> planner.prioritize(offer.pod(), offer.nodes())),
+        here ->
+            here.ask(
+                here.about(offer.pod(), (planner, pod) -> planner.prioritize(pod, offer.nodes()))),
         flat,
         scores -> Replies.prioritize(offer, scores));
   }
@@ -111,7 +114,10 @@ final class Verbs {
     Proposal proposal = requests.proposal(call.body());
     return askTheLeader(
         call,
-        here -> here.askPreempt(planner -> planner.preempt(proposal.pod(), proposal.candidates())),
+        here ->
+            here.askPreempt(
+                here.about(
+                    proposal.pod(), (planner, pod) -> planner.preempt(pod, proposal.candidates()))),
         proposal.pod().managed() ? List.of() : proposal.candidates(),
         Replies::preempt);
   }

@@ -1,5 +1,6 @@
 package dev.berth.kube;
 
+import dev.berth.core.fault.Quarantine;
 import dev.berth.core.model.Resources;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.PartitionReport;
@@ -66,11 +67,16 @@ final class Planning implements AutoCloseable {
   private final ScheduledExecutorService chores =
       Executors.newScheduledThreadPool(4, daemons("berth-chore"));
 
-  Planning(KubernetesClient client, PodTranslator pods, Authority authority, Metrics metrics) {
+  Planning(
+      KubernetesClient client,
+      PodTranslator pods,
+      Authority authority,
+      Metrics metrics,
+      Quarantine quarantine) {
     this.authority = authority;
     this.metrics = metrics;
     ApiServer api = new HttpApiServer(client, authority, metrics);
-    PlannerLoop planning = new PlannerLoop(clock, authority, metrics, VERB_PATIENCE);
+    PlannerLoop planning = new PlannerLoop(clock, authority, metrics, VERB_PATIENCE, quarantine);
     loop = planning;
     actuator =
         new Actuator(

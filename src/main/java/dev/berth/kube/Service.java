@@ -1,5 +1,6 @@
 package dev.berth.kube;
 
+import dev.berth.core.fault.Quarantine;
 import dev.berth.kube.leadership.Leadership;
 import dev.berth.kube.loop.Authority;
 import dev.berth.kube.loop.PlannerLoop;
@@ -10,6 +11,7 @@ import dev.berth.metrics.Metrics;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.net.URI;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -18,17 +20,22 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The running service. Whenever a term begins or ends it throws its {@link Planning} away and reads
  * the cluster again, so a new leader knows just what a new process would. A standby plans too, to
- * no effect: that shows it fit to take over, and keeps its code warm.
+ * no effect: that shows it fit to take over, and keeps its code warm. It starts afresh after a
+ * fault of the planner too, but remembers what to blame.
  */
 public final class Service implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(Service.class);
 
   /** Only the start of a term waits for this. Its end takes effect at once. */
   private static final Duration TERM_CHECK = Duration.ofMillis(50);
+
+  /** Lets writes drain and binds in flight land, so that the new lists show them. */
+  private static final Duration PAUSE_AFTER_FAULT = Duration.ofSeconds(3);
 
   private final KubernetesClient client;
   private final PodTranslator pods;
@@ -39,6 +46,11 @@ public final class Service implements AutoCloseable {
   private volatile Planning planning;
   private volatile boolean wasReady;
 
+  // Guarded by this. The quarantine is the planner's thread's until that has failed.
+  private Quarantine quarantine = new Quarantine(InstantSource.system());
+  private @Nullable Long failedAtNanos;
+  private boolean hopeless;
+
   /** Takes the client and the leadership over, and closes them in the end. */
   public Service(
       KubernetesClient client, PodTranslator pods, Leadership leadership, Metrics metrics) {
@@ -46,7 +58,7 @@ public final class Service implements AutoCloseable {
     this.pods = pods;
     this.leadership = leadership;
     this.metrics = metrics;
-    planning = new Planning(client, pods, leadership.term(), metrics);
+    planning = new Planning(client, pods, leadership.term(), metrics, quarantine);
   }
 
   public void start() {
@@ -61,7 +73,7 @@ public final class Service implements AutoCloseable {
     leadership.start();
     var unused =
         termChecks.scheduleWithFixedDelay(
-            this::followTerm, 0, TERM_CHECK.toMillis(), TimeUnit.MILLISECONDS);
+            this::renewIfDue, 0, TERM_CHECK.toMillis(), TimeUnit.MILLISECONDS);
   }
 
   /** The planner of the moment. Ask again for each use. */
@@ -100,7 +112,7 @@ public final class Service implements AutoCloseable {
   }
 
   synchronized boolean isAlive() {
-    return loop().isAlive();
+    return loop().isAlive() && !hopeless;
   }
 
   /** The kinds that have yet to be read. */
@@ -129,20 +141,42 @@ public final class Service implements AutoCloseable {
     return current.authority().mayAct() && current.loop().isReady();
   }
 
-  private synchronized void followTerm() {
-    Authority term = leadership.term();
-    if (term.equals(planning.authority()) || termChecks.isShutdown()) {
+  private synchronized void renewIfDue() {
+    if (termChecks.isShutdown()) {
       return;
     }
-    LOG.info(
-        term.equals(Authority.NONE)
-            ? "No longer leading, and standing by"
-            : "Leading, once the cluster has been read again");
     if (loop().isReady()) {
       wasReady = true;
+      hopeless = false;
     }
+    Authority term = leadership.term();
+    if (!term.equals(planning.authority())) {
+      LOG.info(
+          term.equals(Authority.NONE)
+              ? "No longer leading, and standing by"
+              : "Leading, once the cluster has been read again");
+      quarantine = new Quarantine(InstantSource.system());
+      renew(term);
+    } else if (loop().hasFailed()) {
+      recover(term);
+    }
+  }
+
+  private void recover(Authority term) {
+    if (failedAtNanos == null) {
+      failedAtNanos = System.nanoTime();
+      hopeless = quarantine.isHopeless();
+    } else if (System.nanoTime() - failedAtNanos >= PAUSE_AFTER_FAULT.toNanos()) {
+      LOG.info("Reading the cluster again after a fault");
+      planning.awaitWrites();
+      renew(term);
+    }
+  }
+
+  private void renew(Authority term) {
+    failedAtNanos = null;
     planning.close();
-    planning = new Planning(client, pods, term, metrics);
+    planning = new Planning(client, pods, term, metrics, quarantine);
     planning.start();
   }
 }

@@ -1,6 +1,9 @@
 package dev.berth.simulator;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.core.decision.Decision;
+import dev.berth.core.fault.Quarantine;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.plan.Action;
@@ -15,6 +18,7 @@ import dev.berth.core.queue.ReservationSpec;
 import dev.berth.simulator.cluster.ApiServer;
 import dev.berth.simulator.cluster.Change;
 import dev.berth.simulator.cluster.Extender;
+import dev.berth.simulator.cluster.Fault;
 import dev.berth.simulator.cluster.History;
 import dev.berth.simulator.cluster.PlannerFeed;
 import dev.berth.simulator.cluster.Stage;
@@ -32,6 +36,13 @@ final class Service implements Extender, Outbox {
   /** One run of the process, from its first lists to its death. */
   private record Life(Planner planner, Watch watch, Actuator actuator) {}
 
+  /** An Error, so that the planner does not take it for a fault of one workload's search. */
+  private static final class Thrown extends Error {
+    private static final long serialVersionUID = 1;
+  }
+
+  private static final Duration PAUSE_AFTER_FAULT = Duration.ofSeconds(3);
+
   private final World world;
   private final ApiServer api;
   private final Referee referee;
@@ -41,6 +52,8 @@ final class Service implements Extender, Outbox {
   private @Nullable Instant nextPlan;
   private Runnable duringPass = () -> {};
   private int evictionsUntilCrash = -1;
+  private boolean inPass;
+  private Instant soundUntil = Instant.MIN;
 
   Service(World world, ApiServer api, Referee referee) {
     this.world = world;
@@ -68,14 +81,18 @@ final class Service implements Extender, Outbox {
   /** It stays down for longer than a bind takes, as a new leader waits for the old lease to end. */
   void crash() {
     if (life != null) {
-      world.log(History.Kind.RESTARTED, "berth", "goes down");
-      life.watch().close();
-      life.actuator().stop();
-      referee.stopped();
-      life = null;
-      nextPlan = null;
+      stop(life, "goes down");
       world.agenda().expect(world.dice().millis(3_000, 15_000), this::start);
     }
+  }
+
+  private void stop(Life ending, String how) {
+    world.log(History.Kind.RESTARTED, "berth", how);
+    ending.watch().close();
+    ending.actuator().stop();
+    referee.stopped();
+    life = null;
+    nextPlan = null;
   }
 
   void crashAfterEvictions(int count) {
@@ -131,10 +148,33 @@ final class Service implements Extender, Outbox {
 
   private void plan() {
     nextPlan = null;
-    planner().plan(duringPass);
+    inPass = true;
+    try {
+      planner().plan(this::pause);
+    } catch (Thrown fault) {
+      unsent.clear();
+      stop(requireNonNull(life), "rebuilds after a fault");
+      world.agenda().expect(PAUSE_AFTER_FAULT, this::start);
+      return;
+    } finally {
+      inPass = false;
+    }
     referee.planned(send());
     writeVerdicts();
     planner().nextPlanAt().ifPresent(this::planBy);
+  }
+
+  private void pause() {
+    mayThrow();
+    duringPass.run();
+  }
+
+  /** Faults come too far apart to set anything aside, which the promises do not allow for. */
+  private void mayThrow() {
+    if (inPass && world.now().isAfter(soundUntil) && world.dice().strikes(Fault.PLANNER_THROWS)) {
+      soundUntil = world.now().plus(Quarantine.MEMORY);
+      throw new Thrown();
+    }
   }
 
   /** A Reservation's status tells the next planner which were accepted. */
@@ -206,6 +246,7 @@ final class Service implements Extender, Outbox {
 
   @Override
   public void act(Action action) {
+    mayThrow();
     unsent.add(action);
   }
 

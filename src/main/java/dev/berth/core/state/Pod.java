@@ -11,6 +11,7 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.SetAside;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -305,6 +306,9 @@ public final class Pod {
   @Nullable Refusal problem() {
     if (isBound()) {
       return null;
+    }
+    if (SetAside.keepsWaiting(info)) {
+      return Refusal.of(Reason.FAULT);
     }
     if (options.problem() != null) {
       return membership().underItsOwnKey(options.problem());

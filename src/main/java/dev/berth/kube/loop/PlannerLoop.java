@@ -1,5 +1,9 @@
 package dev.berth.kube.loop;
 
+import dev.berth.core.fault.Quarantine;
+import dev.berth.core.fault.Subject;
+import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.PodRef;
 import dev.berth.core.plan.Planner;
 import dev.berth.metrics.Metrics;
 import java.time.Duration;
@@ -11,6 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jboss.logging.Logger;
@@ -20,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  * The thread that owns the {@link Planner}. Others reach it through three queues, from any thread:
  * inputs change its facts, verbs are answered ahead of everything else, and reads see a finished
  * plan. The planner decides nothing before {@link #factsLoaded}.
+ *
+ * <p>A planner that throws may be half changed, so the loop ends there: see {@link #hasFailed}.
  */
 public final class PlannerLoop implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(PlannerLoop.class);
@@ -36,8 +43,6 @@ public final class PlannerLoop implements AutoCloseable {
   /** Inputs wait no longer than this for a run of reads, beyond the one that is under way. */
   private static final long READS_NANOS = Duration.ofMillis(1).toNanos();
 
-  private static final Duration PAUSE_AFTER_FAULT = Duration.ofSeconds(1);
-
   /** Sleep is measured on another clock than plans are, so the two are compared this often. */
   private static final Duration LONGEST_SLEEP = Duration.ofSeconds(1);
 
@@ -45,6 +50,7 @@ public final class PlannerLoop implements AutoCloseable {
   private final Authority authority;
   private final Metrics metrics;
   private final Duration verbPatience;
+  private final Quarantine quarantine;
   private final Queue<Consumer<Planner>> inputs = new ConcurrentLinkedQueue<>();
   private final Queue<Consumer<Planner>> verbs = new ConcurrentLinkedQueue<>();
   private final Queue<Consumer<Planner>> preemptions = new ConcurrentLinkedQueue<>();
@@ -52,16 +58,27 @@ public final class PlannerLoop implements AutoCloseable {
   private volatile @Nullable Thread thread;
   private volatile boolean ready;
   private volatile boolean closed;
+  private volatile boolean failed;
 
   // Confined to the thread.
   private boolean loaded;
   private boolean changed;
   private Instant planAt = Instant.MAX;
-  private Instant pausedUntil = Instant.MIN;
 
   /** A verb that has not been taken up within {@code verbPatience} is given up. */
   public PlannerLoop(
       InstantSource clock, Authority authority, Metrics metrics, Duration verbPatience) {
+    this(clock, authority, metrics, verbPatience, new Quarantine(clock));
+  }
+
+  /** Takes the quarantine over, until it has failed. */
+  public PlannerLoop(
+      InstantSource clock,
+      Authority authority,
+      Metrics metrics,
+      Duration verbPatience,
+      Quarantine quarantine) {
+    this.quarantine = quarantine;
     this.clock = clock;
     this.authority = authority;
     this.metrics = metrics;
@@ -79,6 +96,24 @@ public final class PlannerLoop implements AutoCloseable {
   /** Inputs are applied in the order in which they were submitted. */
   public void submit(Consumer<Planner> input) {
     enqueue(inputs, input);
+  }
+
+  /** An input that puts or removes an object, which is blamed if it fails. */
+  public void submit(Subject object, Consumer<Planner> change) {
+    submit(planner -> quarantine.change(planner, object, change));
+  }
+
+  public void putPod(PodInfo pod) {
+    submit(planner -> quarantine.putPod(planner, pod));
+  }
+
+  public void removePod(PodRef pod) {
+    submit(planner -> quarantine.removePod(planner, pod));
+  }
+
+  /** Makes a verb of a question about a pod, which is blamed if it fails. */
+  public <T> Function<Planner, T> about(PodInfo pod, BiFunction<Planner, PodInfo, T> question) {
+    return planner -> quarantine.ask(planner, pod, question);
   }
 
   /** Says that the inputs submitted so far are the whole cluster. */
@@ -146,9 +181,15 @@ public final class PlannerLoop implements AutoCloseable {
     return ready && isAlive();
   }
 
+  /** False if the thread has ended in any other way than by a fault that a rebuild can mend. */
   public boolean isAlive() {
     Thread owner = thread;
-    return owner != null && owner.isAlive();
+    return owner != null && (owner.isAlive() || failed);
+  }
+
+  /** Whether the planner has thrown. The loop then does nothing more, and must be replaced. */
+  public boolean hasFailed() {
+    return failed;
   }
 
   @Override
@@ -163,40 +204,39 @@ public final class PlannerLoop implements AutoCloseable {
   }
 
   private void run(Planner planner) {
-    while (!closed) {
-      serveVerbs(planner);
-      changed |= drain(inputs, planner);
-      Instant now = clock.instant();
-      if (loaded && !now.isBefore(nextPass())) {
-        plan(planner);
+    try {
+      while (!closed) {
+        serveVerbs(planner);
+        changed |= drain(inputs, planner);
+        if (loaded && !clock.instant().isBefore(nextPass())) {
+          plan(planner);
+        }
+        if (ready) {
+          serveReads(planner);
+        }
+        sleep();
       }
-      if (ready) {
-        serveReads(planner);
-      }
-      sleep();
+    } catch (RuntimeException | AssertionError | StackOverflowError defect) {
+      ready = false;
+      metrics.fault();
+      quarantine.failed();
+      LOG.errorf(
+          defect, "The planner failed, and will be rebuilt. Set aside: %s", quarantine.setAside());
+      failed = true;
     }
   }
 
   private Instant nextPass() {
-    Instant due = changed ? Instant.MIN : planAt;
-    return due.isAfter(pausedUntil) ? due : pausedUntil;
+    return changed ? Instant.MIN : planAt;
   }
 
   private void plan(Planner planner) {
     long start = System.nanoTime();
     changed = false;
-    boolean finished =
-        survives(
-            "a pass",
-            () -> {
-              planner.plan(() -> serveDuringPass(planner, start));
-              planAt = planner.nextPlanAt().orElse(Instant.MAX);
-            });
+    quarantine.plan(planner, () -> serveDuringPass(planner, start));
+    planAt = quarantine.nextPlanAt(planner).orElse(Instant.MAX);
     metrics.planned(System.nanoTime() - start);
-    if (!finished) {
-      changed = true;
-      pausedUntil = clock.instant().plus(PAUSE_AFTER_FAULT);
-    } else if (!ready) {
+    if (!ready) {
       LOG.info("Berth is ready");
       ready = true;
     }
@@ -204,7 +244,12 @@ public final class PlannerLoop implements AutoCloseable {
 
   private void serveDuringPass(Planner planner, long passStartNanos) {
     if (System.nanoTime() - passStartNanos >= SHORT_PASS_NANOS) {
-      serveVerbs(planner);
+      try {
+        serveVerbs(planner);
+      } catch (RuntimeException defect) {
+        // The pass would take an exception for a fault of the workload in hand, and go on.
+        throw new AssertionError("a verb failed inside a pass", defect);
+      }
     }
   }
 
@@ -219,8 +264,12 @@ public final class PlannerLoop implements AutoCloseable {
   private void serveReads(Planner planner) {
     long start = System.nanoTime();
     for (Consumer<Planner> read = reads.poll(); read != null; read = reads.poll()) {
-      Consumer<Planner> query = read;
-      survives("a read", () -> query.accept(planner));
+      try {
+        read.accept(planner);
+      } catch (AssertionError | StackOverflowError defect) {
+        metrics.fault();
+        LOG.error("A read failed. It changes nothing, so the planner goes on", defect);
+      }
       if (!verbs.isEmpty() || !preemptions.isEmpty() || System.nanoTime() - start > READS_NANOS) {
         return;
       }
@@ -251,19 +300,8 @@ public final class PlannerLoop implements AutoCloseable {
       if (task == null) {
         return done > 0;
       }
-      survives("an input or a verb", () -> task.accept(planner));
+      task.accept(planner);
     }
     return true;
-  }
-
-  private boolean survives(String what, Runnable work) {
-    try {
-      work.run();
-      return true;
-    } catch (RuntimeException | AssertionError | StackOverflowError defect) {
-      metrics.fault();
-      LOG.errorf(defect, "The planner failed in %s, and goes on", what);
-      return false;
-    }
   }
 }

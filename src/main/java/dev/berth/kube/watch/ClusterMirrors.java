@@ -1,5 +1,6 @@
 package dev.berth.kube.watch;
 
+import dev.berth.core.fault.Subject;
 import dev.berth.core.model.BudgetInfo;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.NodeInfo;
@@ -19,6 +20,7 @@ import java.net.HttpURLConnection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 
 /** The watches of Kubernetes' own kinds and of the frameworks', each feeding the planner. */
 public final class ClusterMirrors {
@@ -27,27 +29,35 @@ public final class ClusterMirrors {
   public static List<Mirror<?, ?>> of(
       KubernetesClient client, PodTranslator pods, PlannerLoop loop) {
     Mirror.Listener<NodeInfo> nodes =
-        feeding(loop, Planner::putNode, (planner, node) -> planner.removeNode(node.name()));
+        feeding(
+            loop,
+            node -> new Subject("Node", "", node.name()),
+            Planner::putNode,
+            (planner, node) -> planner.removeNode(node.name()));
     Mirror.Listener<Namespaces.Labelled> namespaces =
         feeding(
             loop,
+            namespace -> new Subject("Namespace", "", namespace.name()),
             (planner, namespace) -> planner.putNamespace(namespace.name(), namespace.labels()),
             (planner, namespace) -> planner.removeNamespace(namespace.name()));
     Mirror.Listener<ControllerInfo> controllers =
         feeding(
             loop,
+            it -> new Subject(it.kind(), it.namespace(), it.name()),
             Planner::putController,
             (planner, gone) ->
                 planner.removeController(gone.namespace(), gone.kind(), gone.name()));
     Mirror.Listener<BudgetInfo> budgets =
         feeding(
             loop,
+            it -> new Subject("PodDisruptionBudget", it.namespace(), it.name()),
             Planner::putBudget,
             (planner, gone) -> planner.removeBudget(gone.namespace(), gone.name()));
     ClaimJoin claims =
         new ClaimJoin(
             feeding(
                 loop,
+                it -> new Subject("PersistentVolumeClaim", it.namespace(), it.name()),
                 Planner::putClaim,
                 (planner, gone) -> planner.removeClaim(gone.namespace(), gone.name())));
     List<Mirror<?, ?>> mirrors =
@@ -138,12 +148,15 @@ public final class ClusterMirrors {
   }
 
   private static <F> Mirror.Listener<F> feeding(
-      PlannerLoop loop, BiConsumer<Planner, F> put, BiConsumer<Planner, F> remove) {
+      PlannerLoop loop,
+      Function<F, Subject> subject,
+      BiConsumer<Planner, F> put,
+      BiConsumer<Planner, F> remove) {
     return (before, after) -> {
       if (after != null) {
-        loop.submit(planner -> put.accept(planner, after));
+        loop.submit(subject.apply(after), planner -> put.accept(planner, after));
       } else if (before != null) {
-        loop.submit(planner -> remove.accept(planner, before));
+        loop.submit(subject.apply(before), planner -> remove.accept(planner, before));
       }
     };
   }
@@ -152,10 +165,10 @@ public final class ClusterMirrors {
   private static Mirror.Listener<PodInfo> feedingPods(PlannerLoop loop) {
     return (before, after) -> {
       if (before != null && (after == null || !before.ref().equals(after.ref()))) {
-        loop.submit(planner -> planner.removePod(before.ref()));
+        loop.removePod(before.ref());
       }
       if (after != null) {
-        loop.submit(planner -> planner.putPod(after));
+        loop.putPod(after);
       }
     };
   }

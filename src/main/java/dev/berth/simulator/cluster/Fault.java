@@ -18,7 +18,9 @@ public enum Fault {
   /** Berth dies just after a write, and its other writes are lost. */
   CRASH(0.01),
   /** Berth dies just after an eviction, and its other writes are lost. */
-  CRASH_WHILE_EVICTING(0.1);
+  CRASH_WHILE_EVICTING(0.1),
+  /** The planner throws in the middle of a pass, and is rebuilt from fresh lists. */
+  PLANNER_THROWS(0.005);
 
   private final double usualChance;
 

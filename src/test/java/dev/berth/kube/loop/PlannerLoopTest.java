@@ -111,37 +111,58 @@ class PlannerLoopTest {
   }
 
   @Test
-  void aFailingInputOrVerbIsCountedAndTheThreadGoesOn() {
+  void nothingReachesAPlannerAfterAnInputHasFailed() {
     startReady(LONG);
-
+    stallThePlanner();
     loop.submit(
         planner -> {
           throw new AssertionError("a broken input");
         });
-    assertThat(loop.ask(planner -> Integer.parseInt("a broken verb")).join()).isEmpty();
+    loop.submit(planner -> ran.add("input"));
 
-    await().until(() -> registry.get("berth.planner.faults").counter().count() == 2);
-    assertThat(loop.ask(planner -> 1).join()).contains(1);
+    stall.release();
+
+    awaitTheOneFault();
+    assertThat(ran).isEmpty();
   }
 
   @Test
-  void aFailedPassIsMadeAgain() {
-    AtomicBoolean broken = new AtomicBoolean();
-    loop = new PlannerLoop(InstantSource.system(), mayAct::get, new Metrics(registry), LONG);
-    InstantSource failingOnce =
-        () -> {
-          if (broken.getAndSet(false)) {
-            throw new IllegalStateException("a broken pass");
-          }
-          return Instant.now();
-        };
-    loop.start(new Planner(failingOnce, new IdleOutbox()));
+  void aFailingVerbIsAnsweredAndEndsTheLoop() {
+    startReady(LONG);
 
-    broken.set(true);
+    assertThat(loop.ask(planner -> Integer.parseInt("a broken verb")).join()).isEmpty();
+
+    awaitTheOneFault();
+  }
+
+  @Test
+  void aFailedPassEndsTheLoop() {
+    loop = new PlannerLoop(InstantSource.system(), mayAct::get, new Metrics(registry), LONG);
+    InstantSource broken =
+        () -> {
+          throw new IllegalStateException("a broken pass");
+        };
+    loop.start(new Planner(broken, new IdleOutbox()));
+
     loop.factsLoaded();
 
-    await().until(loop::isReady);
+    awaitTheOneFault();
+  }
+
+  @Test
+  void aFailingReadLeavesThePlannerInUse() {
+    startReady(LONG);
+
+    assertThat(loop.read(planner -> Integer.parseInt("a broken read"))).failsWithin(LONG);
+
+    assertThat(loop.ask(planner -> 1).join()).contains(1);
+  }
+
+  private void awaitTheOneFault() {
+    await().until(loop::hasFailed);
     assertThat(registry.get("berth.planner.faults").counter().count()).isEqualTo(1);
+    assertThat(loop.isReady()).isFalse();
+    assertThat(loop.ask(planner -> 1).join()).isEmpty();
   }
 
   @ParameterizedTest
