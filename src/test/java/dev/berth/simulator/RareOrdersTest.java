@@ -77,6 +77,24 @@ class RareOrdersTest {
   }
 
   @Test
+  void aBorrowerTakesAVictimThatIsFairOnceItsOwnVictimHasGone() {
+    // With its own pod a would borrow 7 against b's 4. That pod must go too, and then a borrows 3.
+    Workload own = deployment("a", "own", 1).cpu(4).startsOn("n-1");
+    Workload other = deployment("b", "other", 1).cpu(4).startsOn("n-2");
+    Workload asker =
+        job("a", "asker", 2).requests(Resources.of(Resources.CPU, 1_500)).priority(1).gang();
+    Simulation simulation =
+        cluster(Nodes.named("n", 2).cpu(4), owedCpu("a", 0), owedCpu("b", 0))
+            .submit(own)
+            .submit(other)
+            .runFor(ofMinutes(10));
+
+    View view = simulation.submit(asker.annotation(Keys.MAX_PER_NODE, "1")).runUntilQuiet().view();
+
+    assertThat(view.running(asker)).hasSize(2);
+  }
+
+  @Test
   void aVictimThatNeverExitsDelaysOnlyTheBookedPodThatWaitsForItsRoom() {
     Workload stuck = deployment("lab", "stuck", 1).cpu(4).neverExits().startsOn("n-1");
     Workload prompt = deployment("lab", "prompt", 1).cpu(4).startsOn("n-2");

@@ -66,14 +66,33 @@ public final class VictimSearch {
   public static @Nullable Clearance find(Ask ask, Limits limits) {
     VictimSearch search = new VictimSearch(ask, limits, account -> Resources.NONE);
     Clearance clearance = search.run();
-    if (clearance != null
-        || !limits.evicts()
-        || !search.rules.askerBorrows()
-        || !ask.unit().isEntitled()) {
+    if (clearance != null || !limits.evicts() || !search.rules.askerBorrows()) {
       return clearance;
     }
-    // Evicting its own pods may keep the queue within its guarantee, and so free of minRuntime.
-    return new VictimSearch(ask, limits.inOwnQueue(), Account::usage).run();
+    if (ask.unit().isEntitled()) {
+      // Evicting its own pods may keep the queue within its guarantee, and so free of minRuntime.
+      clearance = new VictimSearch(ask, limits.inOwnQueue(), Account::usage).run();
+    }
+    return clearance != null ? clearance : search.runWithRelief();
+  }
+
+  /**
+   * Victims under the asker's own queues lower their excess, which can make others fair victims.
+   */
+  private @Nullable Clearance runWithRelief() {
+    Map<Account, Resources> most = new HashMap<>();
+    int index = 0;
+    for (Unit unit = candidates.unit(index); unit != null; unit = candidates.unit(++index)) {
+      for (Account level = ask.unit().account(); level != null; level = level.parent()) {
+        if (level.contains(unit.account()) && unit.isRunning()) {
+          most.merge(level, unit.request(), Resources::plus);
+        }
+      }
+    }
+    return most.isEmpty()
+        ? null
+        : new VictimSearch(ask, limits, account -> most.getOrDefault(account, Resources.NONE))
+            .run();
   }
 
   /** Null unless the rules allow just these victims, with which the asker fits on these nodes. */
