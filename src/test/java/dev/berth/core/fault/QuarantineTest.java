@@ -15,6 +15,7 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.core.plan.Action;
+import dev.berth.core.plan.EvictionAnswer;
 import dev.berth.core.plan.FilterResult;
 import dev.berth.core.plan.Outbox;
 import dev.berth.core.plan.Planner;
@@ -36,6 +37,7 @@ class QuarantineTest implements Outbox {
 
   private final Map<String, PodInfo> pods = new LinkedHashMap<>();
   private final List<Action> actions = new ArrayList<>();
+  private final List<Action.Request> preparations = new ArrayList<>();
   private Instant now = Facts.START;
   private final Quarantine quarantine = new Quarantine(() -> now);
   private Planner planner;
@@ -189,6 +191,7 @@ class QuarantineTest implements Outbox {
   }
 
   private void start() {
+    preparations.clear();
     planner = new Planner(() -> now, this);
     run(
         () -> {
@@ -212,6 +215,8 @@ class QuarantineTest implements Outbox {
       int passes = 0;
       do {
         quarantine.plan(planner, () -> {});
+        preparations.forEach(request -> planner.answered(request, EvictionAnswer.ACCEPTED, ""));
+        preparations.clear();
         assertThat(++passes).isLessThan(200);
       } while (quarantine.nextPlanAt(planner).filter(at -> !at.isAfter(now)).isPresent());
     } catch (Defect defect) {
@@ -232,6 +237,9 @@ class QuarantineTest implements Outbox {
     if (action instanceof Action.Mark mark) {
       pods.compute(
           mark.pod().name(), (name, pod) -> pod.withStatus(pod.status().marked(mark.mark())));
+    }
+    if (action instanceof Action.Request request && !(request instanceof Action.Evict)) {
+      preparations.add(request);
     }
     actions.add(action);
   }
