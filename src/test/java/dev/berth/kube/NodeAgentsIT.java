@@ -1,5 +1,6 @@
 package dev.berth.kube;
 
+import static dev.berth.cluster.BerthResource.partition;
 import static dev.berth.cluster.BerthResource.queue;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -37,6 +38,19 @@ class NodeAgentsIT {
     assertThat(Cli.run(cluster, "why", "-nowner", "whole").output())
         .contains("agents of their nodes");
     assertThat(cluster.history().harmTo(agent)).isEmpty();
+  }
+
+  @Test
+  void anAgentStartsOnANodeOfAnExclusivePartition(Cluster cluster) {
+    cluster.createNodes(
+        List.of(
+            FakeNode.named("plain").cpu("8").build(),
+            FakeNode.named("apart").cpu("8").label("pool", "secure").build()));
+    cluster.declare(partition("secure", "Exclusive"));
+
+    cluster.create(daemonSetOf(agent));
+
+    cluster.awaitRunning(agent, 2);
   }
 
   private static DaemonSet daemonSetOf(Workload workload) {

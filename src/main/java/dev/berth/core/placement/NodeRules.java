@@ -9,6 +9,7 @@ import dev.berth.core.model.NodeSelector;
 import dev.berth.core.model.Taint;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Node;
+import dev.berth.core.state.NodeAgents;
 import dev.berth.core.state.Partitions;
 import dev.berth.core.state.Pod;
 import java.util.ArrayList;
@@ -37,7 +38,7 @@ public final class NodeRules {
   }
 
   @Nullable Objection objectionTo(Node node) {
-    if (!partitions.admit(pod, node)) {
+    if (!partitions.admit(pod, node) && !NodeAgents.isDaemonOn(pod, node)) {
       return new Objection(Misfit.PARTITION, node.partition().name());
     }
     NodeInfo info = node.info();

@@ -11,6 +11,7 @@ import dev.berth.core.placement.Horizon;
 import dev.berth.core.state.Account;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.Node;
+import dev.berth.core.state.NodeAgents;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
 import java.util.ArrayList;
@@ -104,6 +105,7 @@ final class HoldKeeper {
   /** The node may have joined a lendable partition since, where not every unit may be a guest. */
   private boolean isInReach(Pod pod, Node node) {
     return node.partition().name().equals(pod.account().partition())
+        || NodeAgents.isDaemonOn(pod, node)
         || Guests.mayInclude(pod.unit(), world);
   }
 

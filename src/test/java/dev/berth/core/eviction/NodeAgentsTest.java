@@ -25,6 +25,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class NodeAgentsTest {
@@ -139,6 +140,17 @@ class NodeAgentsTest {
         daemon("agent", cpus(1)).on("n"), pod("alone", cpus(1)).annotation(Keys.ISOLATED, "true"));
 
     assertThat(rig.nodeOf("alone")).isEqualTo("n");
+  }
+
+  @ParameterizedTest
+  @EnumSource(PartitionSpec.Mode.class)
+  void aDaemonSetsAgentStartsInAnyPartition(PartitionSpec.Mode mode) {
+    rig.planner.putPartition(new PartitionSpec("pool", START, LabelSelector.of("pool", "x"), mode));
+    rig.nodes(node("apart", "r", WHOLE, "pool", "x"));
+
+    rig.add(daemon("agent", cpus(1)).selecting(HOSTNAME, "apart"));
+
+    assertThat(rig.nodeOf("agent")).isEqualTo("apart");
   }
 
   @Test
