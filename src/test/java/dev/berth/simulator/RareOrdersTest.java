@@ -17,6 +17,7 @@ import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
 import dev.berth.simulator.cluster.Fault;
 import dev.berth.simulator.cluster.Workload;
+import dev.berth.simulator.promises.Exemption;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -92,6 +93,28 @@ class RareOrdersTest {
     View view = simulation.submit(asker.annotation(Keys.MAX_PER_NODE, "1")).runUntilQuiet().view();
 
     assertThat(view.running(asker)).hasSize(2);
+  }
+
+  @Test
+  void anUnmanagedPodThatTakesClearedRoomDelaysTheOpening() {
+    Workload victims = Workload.barePods("lab", "victims", 2).cpu(4).gracePeriod(ofSeconds(30));
+    Workload intruder = job("ops", "intruder", 1).cpu(4).unmanaged();
+    Workload booked = job("team", "booked", 1).cpu(4).label(Keys.RESERVATION, "noon");
+    Simulation simulation =
+        cluster(Nodes.named("n", 2).cpu(4), owedCpu("team", 4_000).bookable(), owedCpu("lab", 0))
+            .submit(victims)
+            .runFor(MOMENT)
+            .submit(intruder)
+            .apply(
+                new Reservation("noon", "team", Resources.of(Resources.CPU, 4_000))
+                    .opensIn(ofMinutes(10)))
+            .submit(booked);
+
+    View view = simulation.runFor(ofMinutes(12)).view();
+
+    assertThat(view.running(intruder)).hasSize(1);
+    assertThat(view.running(booked)).hasSize(1);
+    assertThat(view.exemptions()).containsKey(Exemption.INTRUDER);
   }
 
   @Test

@@ -154,17 +154,18 @@ final class BookingCheck {
       if (known.bookings().isEarly(unit) && !known.isTurnedDown(unit)) {
         List<Seat> holds = known.holds(known.plan);
         holds.removeIf(hold -> !unit.pods.contains(hold.pod()));
-        if (holds.isEmpty()) {
+        if (holds.isEmpty() && !known.sawIntruderInTheWayOf(unit)) {
           rest.checkNotAsleep(unit);
         }
         if (new Room(known.facts, known.bound(pod -> true)).takes(holds)) {
           holds.stream().filter(hold -> !unit.isStandIn()).map(Seat::uid).forEach(toStart::add);
         } else {
-          // The planner cannot foresee that a pod will outstay its grace period.
+          // The planner cannot foresee that a pod will outstay its grace period, or take held room.
           Promise.OPENS_ON_TIME.require(
               known.exemptions.use(
-                  Exemption.OVERDUE_POD,
-                  new Room(known.facts, known.bound(pod -> !known.isOverdue(pod))).takes(holds)),
+                      Exemption.OVERDUE_POD,
+                      new Room(known.facts, known.bound(pod -> !known.isOverdue(pod))).takes(holds))
+                  || known.sawIntruderInTheWayOf(unit),
               () -> "the room of %s is not free".formatted(holds));
         }
       }

@@ -140,7 +140,9 @@ final class Census {
             .filter(
                 pod ->
                     Pods.isOnNode(pod)
-                        || !(doors.asksForUnknown(pod) || doors.asksForForbidden(pod)))
+                        || !(doors.asksForUnknown(pod)
+                            || doors.asksForForbidden(pod)
+                            || shares.pools().obstacleTo(pod) != null))
             .toList();
     if (able.isEmpty()) {
       return live;

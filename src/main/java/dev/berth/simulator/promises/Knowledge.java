@@ -65,6 +65,7 @@ final class Knowledge implements Watcher {
   private final Collection<Workload> turnedDown;
   private final Map<String, Instant> firstSeen = new HashMap<>();
   private final Map<String, Instant> evictedAt = new HashMap<>();
+  private final Map<String, Instant> intrudedAt = new HashMap<>();
   private final Map<String, PodRef> knownFromFilter = new HashMap<>();
   private Instant lastIntrusion = Instant.EPOCH;
   private boolean podsChanged;
@@ -102,6 +103,9 @@ final class Knowledge implements Watcher {
     }
     if (!pod.managed() && Pods.isLive(pod) && pod.status().runningSince() == null) {
       lastIntrusion = now();
+      if (Pods.isOnNode(pod)) {
+        intrudedAt.put(Pods.nodeOf(pod), now());
+      }
     }
   }
 
@@ -277,6 +281,20 @@ final class Knowledge implements Watcher {
     return exemptions.use(Exemption.INTRUDER, now().isBefore(lastIntrusion.plus(BACK_OFF)));
   }
 
+  /** Whether an unmanaged pod has lately come to a node that the unit could use. */
+  boolean sawIntruderInTheWayOf(Unit unit) {
+    return exemptions.use(
+        Exemption.INTRUDER,
+        intrudedAt.entrySet().stream()
+            .filter(each -> now().isBefore(each.getValue().plus(BACK_OFF)))
+            .anyMatch(
+                each -> unit.waiting().stream().anyMatch(pod -> couldUse(pod, each.getKey()))));
+  }
+
+  private boolean couldUse(PodInfo pod, String node) {
+    return new Room(facts, List.of()).forGuests().admits(new Seat(pod, node));
+  }
+
   /**
    * kube-scheduler counts a pod that it preempts for on top of the victims, until they are gone.
    */
@@ -291,9 +309,7 @@ final class Knowledge implements Watcher {
   private boolean isInTheWayOf(PodInfo pod, PodInfo nominee) {
     return !nominee.ref().equals(pod.ref())
         && nominee.spec().priority() >= pod.spec().priority()
-        && new Room(facts, List.of())
-            .forGuests()
-            .admits(new Seat(pod, Objects.requireNonNull(nominee.status().nominatedNode())));
+        && couldUse(pod, Objects.requireNonNull(nominee.status().nominatedNode()));
   }
 
   /** Whether the plan rests on history, which a restart may forget. */

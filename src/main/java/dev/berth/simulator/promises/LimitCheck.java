@@ -6,6 +6,7 @@ import dev.berth.core.queue.QueueSpec;
 import dev.berth.core.queue.UserLimits;
 import dev.berth.simulator.cluster.Pods;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
@@ -47,6 +48,9 @@ final class LimitCheck {
       return;
     }
     List<Seat> holds = new ArrayList<>(known.holds(known.plan));
+    // New ones are tried as the last first, since an old one may be what gives their workload a
+    // place.
+    holds.sort(Comparator.comparing(hold -> known.before.holds().containsKey(hold.uid())));
     while (holds.stream().anyMatch(hold -> !known.before.holds().containsKey(hold.uid()))) {
       Optional<Seat> last = holds.stream().filter(hold -> mayBeLast(hold, holds)).findFirst();
       Promise.MAXIMUM_HOLDS.require(

@@ -166,8 +166,7 @@ final class Shares {
   /** The same, leaving the queue's ancestors out. */
   boolean isAboveOwnMaximum(String queue, Collection<Seat> seats, Resources requests) {
     Resources used = usage(queue, seats);
-    return requests.names().stream()
-        .anyMatch(name -> used.get(name) > guarantees.maximum(queue, name));
+    return requests.names().stream().anyMatch(name -> used.get(name) > maximum(queue, name));
   }
 
   private boolean staysWithinMaximums(
