@@ -118,6 +118,50 @@ class RareOrdersTest {
   }
 
   @Test
+  void roomIsClearedForABookedPodThoughPodsThatAreNotEvictableFillItsQueue() {
+    Workload pinned = job("team", "pinned", 1).cpu(4).annotation(Keys.EVICTABLE, "false");
+    Workload borrower = job("lab", "borrower", 1).cpu(4).gracePeriod(ofSeconds(60));
+    Workload booked = job("team", "booked", 1).cpu(4).label(Keys.RESERVATION, "noon");
+    Simulation simulation =
+        cluster(Nodes.named("n", 2).cpu(4), owedCpu("team", 4_000).bookable(), owedCpu("lab", 0))
+            .submit(pinned.startsOn("n-1"))
+            .submit(borrower)
+            .protect(pinned, 1)
+            .runFor(MOMENT)
+            .apply(
+                new Reservation("noon", "team", Resources.of(Resources.CPU, 4_000))
+                    .opensIn(ofMinutes(10)))
+            .submit(booked);
+
+    View view = simulation.runFor(ofMinutes(10).plusSeconds(15)).view();
+
+    assertThat(view.running(booked)).hasSize(1);
+  }
+
+  @Test
+  void backfillThatOverrunsUnderABudgetBarsItsQueueFromBorrowing() {
+    Workload first = job("lab", "first", 1).cpu(2).annotation(Keys.EXPECTED_RUNTIME, "1h");
+    Workload backfill = job("late", "backfill", 1).cpu(1).annotation(Keys.EXPECTED_RUNTIME, "20s");
+    Simulation simulation =
+        cluster(
+                Nodes.named("n", 1).cpu(4),
+                owedCpu("team", 4_000),
+                owedCpu("lab", 0),
+                owedCpu("late", 0))
+            .add(Nodes.named("other", 4).cpu(4).tainted("special"))
+            .submit(first)
+            .protect(first, 1)
+            .runFor(MOMENT)
+            .submit(job("team", "owner", 1).cpu(4))
+            .runFor(ofMinutes(15));
+
+    View view = simulation.submit(backfill).protect(backfill, 1).runFor(ofMinutes(2)).view();
+
+    assertThat(view.plan().heldNodes()).containsKey("n-1");
+    assertThat(view.queue("late").borrowingBlocked()).isTrue();
+  }
+
+  @Test
   void aVictimThatNeverExitsDelaysOnlyTheBookedPodThatWaitsForItsRoom() {
     Workload stuck = deployment("lab", "stuck", 1).cpu(4).neverExits().startsOn("n-1");
     Workload prompt = deployment("lab", "prompt", 1).cpu(4).startsOn("n-2");

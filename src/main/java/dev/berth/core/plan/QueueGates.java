@@ -100,7 +100,9 @@ final class QueueGates {
       return null;
     }
     Refusal refusal = limited ? ofLimits(unit.pods()) : null;
-    if (refusal != null || !needsRank() || (unit.isEntitled() && fitsBesideItsLike())) {
+    if (refusal != null
+        || !options.pins(unit.evictable())
+        || (unit.isEntitled() && fitsBesideItsLike())) {
       return refusal;
     }
     return new Refusal(

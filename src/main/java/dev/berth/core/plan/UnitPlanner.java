@@ -292,14 +292,13 @@ final class UnitPlanner {
               .filter(pod -> budgets.guards(pod) || pod.isShielded(ask.now()))
               .toList();
       Set<Account> queues = new LinkedHashSet<>();
-      pods.stream()
-          .filter(
-              pod ->
-                  guarded.reasonFor(ask.unit(), pod.unit()) == Reason.RECLAIM
-                      && ask.unit().isEntitled())
-          .map(Pod::account)
-          .filter(account -> !account.equals(ask.unit().account()))
-          .forEach(queues::add);
+      Account own = ask.unit().account();
+      if (ask.unit().isEntitled() && !ask.unit().isBooked() && !guarded.borrows()) {
+        pods.stream()
+            .map(Pod::account)
+            .filter(account -> !account.equals(own) && account.partition().equals(own.partition()))
+            .forEach(queues::add);
+      }
       String names =
           Reporter.listed(
               pods.stream().flatMap(pod -> budgets.namesOver(pod).stream()).distinct().toList());

@@ -105,8 +105,7 @@ final class ArrivalCheck {
         .filter(node -> node.createdAt().isAfter(since))
         .filter(
             node ->
-                gang.waiting().stream()
-                    .anyMatch(pod -> empty.fits(List.of(pod), node.name()::equals)));
+                gang.waiting().stream().anyMatch(pod -> empty.admits(new Seat(pod, node.name()))));
   }
 
   private boolean isRecent(Instant time) {
