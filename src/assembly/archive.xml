@@ -12,6 +12,7 @@
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>LICENSE</include>
+        <include>CHANGELOG.md</include>
         <include>README.md</include>
         <include>bin/*</include>
         <include>deploy/**</include>

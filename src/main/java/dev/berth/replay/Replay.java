@@ -91,12 +91,17 @@ final class Replay {
 
   private void plan() {
     List<Action> actions;
-    // An eviction begins once the planner has seen its marks.
+    // An eviction begins once the planner has its answers, and has seen its marks.
     do {
       planner.plan(() -> {});
       actions = writes.take();
       actions.forEach(this::carryOut);
-    } while (actions.stream().anyMatch(Action.Mark.class::isInstance));
+    } while (actions.stream()
+        .anyMatch(
+            action ->
+                action instanceof Action.Mark
+                    || action instanceof Action.DryRun
+                    || action instanceof Action.Untrack));
   }
 
   private void at(long seconds, Runnable step) {

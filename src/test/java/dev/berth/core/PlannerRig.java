@@ -105,9 +105,10 @@ public final class PlannerRig implements Outbox {
 
   @Override
   public void act(Action action) {
-    actions.add(action);
     if (action instanceof Action.Request request && !(request instanceof Action.Evict)) {
       preparations.add(request);
+    } else {
+      actions.add(action);
     }
   }
 

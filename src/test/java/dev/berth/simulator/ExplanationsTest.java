@@ -87,7 +87,10 @@ class ExplanationsTest {
         assertThat(groups.stream().mapToInt(Step::count).sum()).as("%s", why).isEqualTo(nodes);
       }
       if (step.kind() == Kind.NODES || step.kind() == Kind.LIMIT) {
-        String bound = why.reason() == Reason.ABOVE_MAXIMUM ? "maximum" : "available";
+        String bound =
+            Set.of(Reason.ABOVE_MAXIMUM, Reason.POD_TOO_LARGE).contains(why.reason())
+                ? "maximum"
+                : "available";
         assertThat(amounts(step, "required")).as("%s", why).hasSameSizeAs(amounts(step, bound));
         for (int i = 0; i < amounts(step, "required").size(); i++) {
           assertThat(amounts(step, "required").get(i))

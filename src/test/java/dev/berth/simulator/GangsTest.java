@@ -31,7 +31,8 @@ class GangsTest {
         .filter(pod -> "n-4".equals(pod.status().node()))
         .forEach(simulation::delete);
 
-    simulation.runFor(ofSeconds(290));
+    // The Job replaces the pod after a back-off of ten seconds.
+    simulation.runFor(ofSeconds(300));
     assertThat(view.running(gang)).hasSize(3);
 
     simulation.runFor(ofSeconds(20));

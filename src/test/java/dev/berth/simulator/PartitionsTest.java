@@ -221,7 +221,8 @@ class PartitionsTest {
   void thereIsTimeToUndoARelabellingBeforeItCostsAPod() {
     Workload moved = plain("web", 4);
     Workload owner = onFast("lab", 12);
-    Simulation simulation = cluster(EXCLUSIVE, inFast("web", 0), inFast("lab", 12));
+    Simulation simulation =
+        cluster(EXCLUSIVE, inFast("web", 0), Queue.named("lab").partitions(fast(12, 12)));
     View view = settled(simulation, moved);
 
     simulation.labelNode("plain-1", POOL, "fast").submit(owner).runFor(Duration.ofSeconds(25));

@@ -191,7 +191,9 @@ final class RandomCluster {
     }
     for (int act = dice.between(1, 2); act > 0; act--) {
       for (Fault fault : Fault.values()) {
-        if (sometimes(Feature.FAULTS, 0.6)) {
+        if (fault == Fault.PLANNER_THROWS
+            ? features.contains(Feature.FAULTS) && mishaps.hasDefects()
+            : sometimes(Feature.FAULTS, 0.6)) {
           simulation.allow(fault, fault.usualChance());
         }
       }

@@ -10,7 +10,9 @@ import dev.berth.simulator.cluster.Workload;
 import java.time.Duration;
 import java.util.List;
 
-/** The part of a random story with denials, dead nodes, long grace periods and large gangs. */
+/**
+ * The part of a random story with denials, dead nodes, long grace periods, large gangs and defects.
+ */
 final class RandomMishaps {
   private final Dice dice;
   private final Simulation simulation;
@@ -18,6 +20,7 @@ final class RandomMishaps {
   private boolean hasDeadNodes;
   private boolean hasLongGrace;
   private boolean hasLargeGangs;
+  private boolean hasDefects;
   private int names;
 
   RandomMishaps(long seed, Simulation simulation) {
@@ -27,15 +30,20 @@ final class RandomMishaps {
 
   /** A gang that relabelling splits over two partitions is beyond the checker. */
   void enable(boolean mayHaveGangs) {
-    hasDenials = dice.chance(0.4);
+    hasDefects = dice.chance(0.6);
+    hasDenials = dice.chance(0.5);
     hasDeadNodes = dice.chance(0.4);
     hasLongGrace = dice.chance(0.4);
     hasLargeGangs = dice.chance(0.5) && mayHaveGangs;
   }
 
+  boolean hasDefects() {
+    return hasDefects;
+  }
+
   void vary(Workload workload) {
     if (hasDenials && dice.chance(0.2)) {
-      workload.denied(dice.chance(0.7) ? Denial.EVICTION : Denial.BINDING);
+      workload.denied(dice.chance(0.6) ? Denial.EVICTION : Denial.BINDING);
     }
     if (hasLongGrace && dice.chance(0.3)) {
       workload.gracePeriod(Duration.ofDays(365));

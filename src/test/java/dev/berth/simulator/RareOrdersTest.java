@@ -17,6 +17,7 @@ import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
 import dev.berth.simulator.cluster.Fault;
 import dev.berth.simulator.cluster.Workload;
+import dev.berth.simulator.promises.Exemption;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -92,6 +93,72 @@ class RareOrdersTest {
     View view = simulation.submit(asker.annotation(Keys.MAX_PER_NODE, "1")).runUntilQuiet().view();
 
     assertThat(view.running(asker)).hasSize(2);
+  }
+
+  @Test
+  void anUnmanagedPodThatTakesClearedRoomDelaysTheOpening() {
+    Workload victims = Workload.barePods("lab", "victims", 2).cpu(4).gracePeriod(ofSeconds(30));
+    Workload intruder = job("ops", "intruder", 1).cpu(4).unmanaged();
+    Workload booked = job("team", "booked", 1).cpu(4).label(Keys.RESERVATION, "noon");
+    Simulation simulation =
+        cluster(Nodes.named("n", 2).cpu(4), owedCpu("team", 4_000).bookable(), owedCpu("lab", 0))
+            .submit(victims)
+            .runFor(MOMENT)
+            .submit(intruder)
+            .apply(
+                new Reservation("noon", "team", Resources.of(Resources.CPU, 4_000))
+                    .opensIn(ofMinutes(10)))
+            .submit(booked);
+
+    View view = simulation.runFor(ofMinutes(12)).view();
+
+    assertThat(view.running(intruder)).hasSize(1);
+    assertThat(view.running(booked)).hasSize(1);
+    assertThat(view.exemptions()).containsKey(Exemption.INTRUDER);
+  }
+
+  @Test
+  void roomIsClearedForABookedPodThoughPodsThatAreNotEvictableFillItsQueue() {
+    Workload pinned = job("team", "pinned", 1).cpu(4).annotation(Keys.EVICTABLE, "false");
+    Workload borrower = job("lab", "borrower", 1).cpu(4).gracePeriod(ofSeconds(60));
+    Workload booked = job("team", "booked", 1).cpu(4).label(Keys.RESERVATION, "noon");
+    Simulation simulation =
+        cluster(Nodes.named("n", 2).cpu(4), owedCpu("team", 4_000).bookable(), owedCpu("lab", 0))
+            .submit(pinned.startsOn("n-1"))
+            .submit(borrower)
+            .protect(pinned, 1)
+            .runFor(MOMENT)
+            .apply(
+                new Reservation("noon", "team", Resources.of(Resources.CPU, 4_000))
+                    .opensIn(ofMinutes(10)))
+            .submit(booked);
+
+    View view = simulation.runFor(ofMinutes(10).plusSeconds(15)).view();
+
+    assertThat(view.running(booked)).hasSize(1);
+  }
+
+  @Test
+  void backfillThatOverrunsUnderABudgetBarsItsQueueFromBorrowing() {
+    Workload first = job("lab", "first", 1).cpu(2).annotation(Keys.EXPECTED_RUNTIME, "1h");
+    Workload backfill = job("late", "backfill", 1).cpu(1).annotation(Keys.EXPECTED_RUNTIME, "20s");
+    Simulation simulation =
+        cluster(
+                Nodes.named("n", 1).cpu(4),
+                owedCpu("team", 4_000),
+                owedCpu("lab", 0),
+                owedCpu("late", 0))
+            .add(Nodes.named("other", 4).cpu(4).tainted("special"))
+            .submit(first)
+            .protect(first, 1)
+            .runFor(MOMENT)
+            .submit(job("team", "owner", 1).cpu(4))
+            .runFor(ofMinutes(15));
+
+    View view = simulation.submit(backfill).protect(backfill, 1).runFor(ofMinutes(2)).view();
+
+    assertThat(view.plan().heldNodes()).containsKey("n-1");
+    assertThat(view.queue("late").borrowingBlocked()).isTrue();
   }
 
   @Test

@@ -127,8 +127,16 @@ class StarvationTest {
   }
 
   @Test
-  void aGangPastTheBoundGetsNoHoldAndIsToldSo() {
+  void byDefaultTheFirstInRankGetsItsHoldWhateverItsSize() {
+    overtake(job("team", "huge", 5).gpus(8).gang(), 6);
+
+    assertThat(held()).hasSize(5);
+  }
+
+  @Test
+  void aGangPastABoundThatIsSetGetsNoHoldAndIsToldSo() {
     Workload huge = job("team", "huge", 5).gpus(8).gang();
+    simulation.apply(heldShare(50));
 
     overtake(huge, 6);
 

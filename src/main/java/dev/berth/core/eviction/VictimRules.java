@@ -86,6 +86,7 @@ final class VictimRules {
       // Pods have died for this room, so it goes only to a unit that could take it back at once.
       case BEGUN ->
           policy.mode() == Policy.Mode.ENFORCE
+              && !unit.hasStayingVictims()
               && coverOf(unit) == null
               && isFair(unit, Unit.requestsOf(unit.waitingPods()));
     };

@@ -224,6 +224,9 @@ final class Evictions {
       world.changes().wantReview();
     }
     evictor.withdrawUnwanted();
+    if (!staleKinds.isEmpty()) {
+      marks.restartPatience();
+    }
     dryRuns.sync(all().toList());
     marks.sync(
         all().filter(dryRuns::allPassed).toList(), pod -> pod.isVictim() || keepsItsMark.test(pod));

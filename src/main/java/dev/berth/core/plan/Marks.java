@@ -92,6 +92,11 @@ final class Marks {
         && !mark.deadline().isAfter(world.now());
   }
 
+  /** A mark that a stalled watch does not show has not been denied. */
+  void restartPatience() {
+    writes.replaceAll((pod, write) -> new Write(write.mark(), world.now(), write.at()));
+  }
+
   /** Marks the victims of these evictions, and unmarks every other pod that is not to be kept. */
   void sync(Collection<Eviction> announced, Predicate<Pod> keep) {
     Map<Pod, EvictionMark> wanted = new LinkedHashMap<>();

@@ -107,7 +107,9 @@ final class QueueGates {
       return null;
     }
     Refusal refusal = limited ? ofLimits(unit.pods()) : null;
-    if (refusal != null || !needsRank() || (unit.isEntitled() && fitsBesideItsLike())) {
+    if (refusal != null
+        || !options.pins(unit.evictable())
+        || (unit.isEntitled() && fitsBesideItsLike())) {
       return refusal;
     }
     return new Refusal(
@@ -192,8 +194,8 @@ final class QueueGates {
     if (resource == null) {
       return null;
     }
-    Figure most =
-        Figure.quantity("maximum", resource, users.mostFor(user, queue.guarantee().get(resource)));
+    long limit = users.mostFor(user, queue.guarantee().get(resource));
+    Figure most = Figure.quantity("maximum", resource, limit);
     Figure usage = Figure.quantity("usage", resource, used.get(resource));
     Figure required = Figure.quantity("required", resource, request.get(resource));
     return refusal(
@@ -202,7 +204,11 @@ final class QueueGates {
         "%s may use %s %s, uses %s, and this asks for %s"
             .formatted(
                 holder(queue, user), most.value(), resource, usage.value(), required.value()),
-        List.of(most, usage, required));
+        List.of(
+            most,
+            usage,
+            required,
+            Figure.quantity("available", resource, Math.max(0, limit - used.get(resource)))));
   }
 
   private static String holder(Queue level, @Nullable String user) {

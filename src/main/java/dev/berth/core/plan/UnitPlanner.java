@@ -306,14 +306,13 @@ final class UnitPlanner {
       }
       List<Pod> pods = guarded.victimPods().stream().filter(budgets::guards).toList();
       Set<Account> queues = new LinkedHashSet<>();
-      pods.stream()
-          .filter(
-              pod ->
-                  guarded.reasonFor(ask.unit(), pod.unit()) == Reason.RECLAIM
-                      && ask.unit().isEntitled())
-          .map(Pod::account)
-          .filter(account -> !account.equals(ask.unit().account()))
-          .forEach(queues::add);
+      Account own = ask.unit().account();
+      if (ask.unit().isEntitled() && !ask.unit().isBooked() && !guarded.borrows()) {
+        pods.stream()
+            .map(Pod::account)
+            .filter(account -> !account.equals(own) && account.partition().equals(own.partition()))
+            .forEach(queues::add);
+      }
       return new Verdict.Refused(
           new Refusal(Reason.BUDGET, Reporter.byQueue(pods), Obstructions.budgets(pods, budgets)),
           queues,

@@ -44,14 +44,22 @@ public final class Ledger {
 
   /** Chooses the pod for eviction. There is no asker when a gang is rolled back. */
   public void condemn(Pod pod, @Nullable Unit asker) {
-    change(pod, () -> pod.victim = true);
-    pod.asker = asker;
+    change(
+        pod,
+        () -> {
+          pod.victim = true;
+          pod.asker = asker;
+        });
     budgets.spend(pod);
   }
 
   public void spare(Pod pod) {
-    change(pod, () -> pod.victim = false);
-    pod.asker = null;
+    change(
+        pod,
+        () -> {
+          pod.victim = false;
+          pod.asker = null;
+        });
     budgets.refund(pod);
   }
 
@@ -140,6 +148,9 @@ public final class Ledger {
       bookOnNode(pod, node, sign);
       countInWorkload(pod, node, sign);
       bookDriver(pod, sign);
+      if (pod.asker != null && pod.isStaying()) {
+        pod.asker.stayingVictims += sign;
+      }
       if (!pod.isBound()) {
         index.bookHold(pod, sign);
       }

@@ -24,6 +24,7 @@ public final class Unit implements Rankable {
   Workload workload;
   Account account;
   List<Pod> pods = List.of();
+  int stayingVictims;
   int priority;
   @Nullable Refusal problem;
   private @Nullable Refusal leftOut;
@@ -253,6 +254,11 @@ public final class Unit implements Rankable {
 
   public Eviction eviction() {
     return eviction;
+  }
+
+  /** Whether one of its victims is not terminating yet, and so may still be spared. */
+  public boolean hasStayingVictims() {
+    return stayingVictims > 0;
   }
 
   public void setEviction(Eviction progress) {

@@ -31,7 +31,7 @@ final class Shares {
   private final Set<String> covered = new TreeSet<>();
   private final Lineage lineage;
   private final Guarantees guarantees;
-  private final Map<PodInfo, String> queues = new IdentityHashMap<>();
+  private final IdentityHashMap<PodInfo, String> queues = new IdentityHashMap<>();
   private @Nullable Map<String, PodInfo> leaders;
 
   /** {@code abandoned} has the UIDs of the pods that are charged to nobody. */
@@ -170,8 +170,7 @@ final class Shares {
   /** The same, leaving the queue's ancestors out. */
   boolean isAboveOwnMaximum(String queue, Collection<Seat> seats, Resources requests) {
     Resources used = usage(queue, seats);
-    return requests.names().stream()
-        .anyMatch(name -> used.get(name) > guarantees.maximum(queue, name));
+    return requests.names().stream().anyMatch(name -> used.get(name) > maximum(queue, name));
   }
 
   private boolean staysWithinMaximums(
