@@ -72,6 +72,7 @@ final class Knowledge implements Watcher {
   private final Collection<Workload> turnedDown;
   private final Map<String, Instant> firstSeen = new HashMap<>();
   private final Map<String, Instant> evictedAt = new HashMap<>();
+  private final Map<String, Instant> evictedFor = new HashMap<>();
   private final Map<String, Instant> intrudedAt = new HashMap<>();
   private final Map<String, PodRef> knownFromFilter = new HashMap<>();
   private Instant lastIntrusion = Instant.EPOCH;
@@ -306,7 +307,22 @@ final class Knowledge implements Watcher {
                     .filter(this::isNomineeOfKubeScheduler)
                     .anyMatch(
                         nominee -> waiting.stream().anyMatch(pod -> isInTheWayOf(pod, nominee))))
-            || (told != null && told.reason() == Reason.TURNED_DOWN && sawIntruderLately()));
+            || (told != null
+                && (told.reason() == Reason.TURNED_DOWN
+                    || (told.reason() == Reason.RESERVATION_NOT_OPEN && hasEvictedLately(unit)))
+                && sawIntruderLately()));
+  }
+
+  void noteEvictingFor(PodRef asker) {
+    PodInfo pod = facts.pod(asker.uid());
+    if (pod != null) {
+      evictedFor.put(Census.workloadOf(pod), now());
+    }
+  }
+
+  /** If an unmanaged pod took that room, the workload backs off, whatever reason it is given. */
+  private boolean hasEvictedLately(Unit unit) {
+    return now().isBefore(evictedFor.getOrDefault(unit.workload, Instant.MIN).plus(BACK_OFF));
   }
 
   void noteRefusal(PodRef pod) {

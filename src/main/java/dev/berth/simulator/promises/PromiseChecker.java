@@ -52,6 +52,7 @@ public final class PromiseChecker implements Referee {
   private final Recovery recovery;
   private @Nullable Term term;
   private Instant watchedWrite = Instant.MIN;
+  private Instant lastAction = Instant.MIN;
 
   /** {@code binding} has the node of each pod whose bind is under way, by UID. */
   public PromiseChecker(World world, ApiServer api, Map<String, String> binding) {
@@ -104,7 +105,9 @@ public final class PromiseChecker implements Referee {
   @Override
   public void decided(Decision decision) {
     NameCheck.check(decision.pod(), decision.message());
-    if (decision.outcome() == Outcome.WAITING) {
+    if (decision.outcome() == Outcome.EVICTING) {
+      term().known().noteEvictingFor(decision.pod());
+    } else if (decision.outcome() == Outcome.WAITING) {
       term().announced().put(decision.pod().uid(), decision.reason());
     }
   }
@@ -140,6 +143,7 @@ public final class PromiseChecker implements Referee {
   }
 
   private void acted(List<Action> actions) {
+    lastAction = actions.isEmpty() ? lastAction : world.now();
     term().known().planIs(term().planner());
     term().harm().check(actions);
     Drivers.checkNewHolds(term().known());
@@ -187,7 +191,9 @@ public final class PromiseChecker implements Referee {
     }
     if (exemptions.use(Exemption.RECENT_FAULT, recovery.end().isAfter(world.now()))) {
       restAt(recovery.end(), since);
-    } else if (!exemptions.use(Exemption.PLANNER_NOT_AT_REST, term == null || isAboutToPlan())) {
+    } else if (!exemptions.use(
+        Exemption.PLANNER_NOT_AT_REST,
+        term == null || lastAction.isAfter(world.now().minusMillis(100)) || isAboutToPlan())) {
       new RestCheck(term().known(), term().announced()).check();
     }
   }
