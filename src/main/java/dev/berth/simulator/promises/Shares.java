@@ -30,7 +30,7 @@ final class Shares {
   private final Set<String> covered = new TreeSet<>();
   private final Lineage lineage;
   private final Guarantees guarantees;
-  private final Map<PodInfo, String> queues = new IdentityHashMap<>();
+  private final IdentityHashMap<PodInfo, String> queues = new IdentityHashMap<>();
   private @Nullable Map<String, PodInfo> leaders;
 
   Shares(Facts facts) {
