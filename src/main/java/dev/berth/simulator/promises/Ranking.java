@@ -66,18 +66,19 @@ final class Ranking {
     Map<String, List<Unit>> first = new TreeMap<>();
     Map<String, List<Unit>> rest = new TreeMap<>();
     Map<String, Resources> spent = new HashMap<>();
-    Set<String> withBorrowingDriver = new HashSet<>();
+    // Each queue's walk is its own, also for a workload that a new mapping has split.
+    Set<List<String>> withBorrowingDriver = new HashSet<>();
     for (Unit unit : inQueueOrder(unconfirmed)) {
       Resources before = spent.getOrDefault(unit.leaf(), census.bookings.closedTo(unit));
       if ((unit.gang == null || entitled.contains(unit.gang))
-          && !withBorrowingDriver.contains(unit.workload)
+          && !withBorrowingDriver.contains(List.of(unit.queue, unit.workload))
           && turnsOf(unit.queue).mayBeEntitled(unit)
           && shares.covers(unit.queue, before, requestsOf(unit))) {
         entitled.add(unit);
         spent.put(unit.leaf(), before.plus(requestsOf(unit)));
       } else if (Drivers.isDriver(unit.pods.get(0))
           && !shares.of(unit.queue).coveredIn(requestsOf(unit)).isEmpty()) {
-        withBorrowingDriver.add(unit.workload);
+        withBorrowingDriver.add(List.of(unit.queue, unit.workload));
       }
       (isEntitled(unit) ? first : rest)
           .computeIfAbsent(unit.queue, unused -> new ArrayList<>())

@@ -63,8 +63,7 @@ final class RestCheck {
     Promise promise = owed ? Promise.GUARANTEE_DELIVERED : Promise.TRUE_REASONS;
     promise.require(!startsWithout(unit, List.of()), () -> unit + " waits beside free room");
     Promise.NO_WORSE_THAN_STOCK.require(
-        !startsWithout(
-            unit, seats.stream().map(Seat::pod).filter(Denial.BINDING::appliesTo).toList()),
+        !startsWithout(unit, deniedByNow()),
         () -> unit + " waits for room that is held for a pod that cannot be bound");
     Promise.TRUE_REASONS.require(
         !known.isFreeToStart(unit, seats)
@@ -85,6 +84,18 @@ final class RestCheck {
         checkNoFairVictims(unit);
       }
     }
+  }
+
+  /** A denial shows only when the bind is tried, which is once the held room is free. */
+  private List<PodInfo> deniedByNow() {
+    return seats.stream()
+        .filter(seat -> Denial.BINDING.appliesTo(seat.pod()))
+        .filter(
+            seat ->
+                seats.stream()
+                    .noneMatch(other -> other.node().equals(seat.node()) && isGoing(other.pod())))
+        .map(Seat::pod)
+        .toList();
   }
 
   /** A borrower's victims each change who else may go, so every set of one or two is tried. */
