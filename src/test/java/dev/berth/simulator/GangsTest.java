@@ -32,7 +32,7 @@ class GangsTest {
         .forEach(simulation::delete);
 
     // The Job replaces the pod after a back-off of ten seconds.
-    simulation.runFor(ofSeconds(300));
+    simulation.runFor(ofMinutes(5));
     assertThat(view.running(gang)).hasSize(3);
 
     simulation.runFor(ofSeconds(20));

@@ -77,7 +77,8 @@ record RankBasis(
 
     @Override
     public Instant createdAt(T unit) {
-      return unit.workloadCreatedAt();
+      // As the newest, a stand-in would take room from the very pods that it keeps room for.
+      return unit.isStandIn() ? Instant.EPOCH : unit.workloadCreatedAt();
     }
 
     @Override

@@ -87,7 +87,9 @@ public final class KubeScheduler implements Watcher {
       removePod(pod.ref());
     } else if (Pods.isOnNode(pod)) {
       dropUnbound(uid);
-      cache.place(pod, Pods.nodeOf(pod));
+      if (cache.place(pod, Pods.nodeOf(pod))) {
+        roomCameFree();
+      }
       if (wakesOnEveryEvent) {
         queue.wakeAll(SchedulingQueue.Blocker.EXTENDER);
       }

@@ -41,11 +41,13 @@ final class SchedulerCache {
     return nodes;
   }
 
-  /** Counts a pod that is bound, or assumed to be. */
-  void place(PodInfo pod, String node) {
+  /** Counts a pod that is bound, or assumed to be. Returns whether it has shrunk. */
+  boolean place(PodInfo pod, String node) {
+    PodInfo before = placed.pods.getOrDefault(node, Map.of()).get(pod.ref().uid());
     unplace(pod.ref().uid());
     placed.put(pod, node);
     used.merge(node, Pods.footprint(pod), Resources::plus);
+    return before != null && !Pods.footprint(before).fitsIn(Pods.footprint(pod));
   }
 
   /** Returns whether room came free. */

@@ -45,7 +45,7 @@ final class Ranking {
           .thenComparing(unit -> unit.workloadAge)
           .thenComparing(WITHIN_WORKLOAD);
   private static final Comparator<Unit> NEWEST_FIRST =
-      Comparator.comparing((Unit unit) -> unit.workloadAge, Comparator.<Instant>reverseOrder())
+      Comparator.comparing(Ranking::ageOf, Comparator.<Instant>reverseOrder())
           .thenComparing(BY_NAME);
 
   private final Census census;
@@ -213,6 +213,10 @@ final class Ranking {
     return line.get(0);
   }
 
+  private static Instant ageOf(Unit unit) {
+    return unit.isStandIn() ? Instant.EPOCH : unit.workloadAge;
+  }
+
   private Bid bidOf(String queue, Unit head) {
     int priority = shares.priorityOf(queue);
     if (order == Policy.Order.UTILIZATION) {
@@ -222,7 +226,7 @@ final class Ranking {
     }
     double share = share(queue, head);
     if (order == Policy.Order.NEWEST_FIRST && share >= 0) {
-      double age = Duration.between(head.workloadAge, END_OF_TIME).toSeconds();
+      double age = Duration.between(ageOf(head), END_OF_TIME).toSeconds();
       return new Bid(head, true, priority, false, age, 0);
     }
     return new Bid(head, share > 0, priority, false, share, 0);
