@@ -44,12 +44,22 @@ public final class NodeAgents {
             .sorted(Pod.BY_AGE)
             .toList();
     Resources left = allowanceOf(node);
+    Resources leftToTenants = LEAST_ALLOWANCE;
     for (Pod other : older) {
-      if (other.footprint.fitsIn(left)) {
+      if (fits(other, left, leftToTenants)) {
         left = left.minus(other.footprint);
+        leftToTenants =
+            belongsInDefaultQueue(other) ? leftToTenants : leftToTenants.minus(other.footprint);
       }
     }
-    return pod.footprint.fitsIn(left);
+    return fits(pod, left, leftToTenants);
+  }
+
+  private static boolean fits(Pod pod, Resources left, Resources leftToTenants) {
+    return pod.footprint.fitsIn(left)
+        && (belongsInDefaultQueue(pod)
+            || LEAST_ALLOWANCE.names().stream()
+                .allMatch(name -> pod.footprint.get(name) <= leftToTenants.get(name)));
   }
 
   /** The tests that do not depend on the node. */

@@ -65,6 +65,7 @@ class NodeAgentsTest {
     return Stream.of(
         arguments("a GPU", daemon("p", gpus(1)).priority(CRITICAL)),
         arguments("much cpu", daemon("p", cpus(3)).priority(CRITICAL)),
+        arguments("a quarter, in a queue", daemon("p", cpus(2)).priority(CRITICAL).in("tenant")),
         arguments("much memory", daemon("p", gibibytes(9)).priority(CRITICAL)),
         arguments("nearly critical", pod("p", cpus(1)).priority(CRITICAL - 1)),
         arguments("only a DaemonSet's, in a queue", daemon("p", cpus(1)).in("tenant")),
