@@ -53,6 +53,24 @@ class LimitHoldsTest {
   }
 
   @Test
+  void aPodThatCannotDelayTheHolderUsesTheIdleRoom() {
+    Workload huge = Workload.barePods("team", "huge", 1).cpu(8);
+    Workload harmless = Workload.barePods("team", "harmless", 1).cpu(2);
+    Workload tooMuch = Workload.barePods("team", "too-much", 1).cpu(1);
+    Simulation simulation =
+        cluster(Nodes.named("n", 1), CAPPED)
+            .submit(Workload.barePods("team", "long", 1).cpu(3))
+            .runFor(MOMENT)
+            .submit(huge)
+            .runFor(Duration.ofMinutes(1));
+
+    View view = simulation.submit(harmless).runFor(MOMENT).submit(tooMuch).runFor(MOMENT).view();
+
+    assertThat(view.running(harmless)).hasSize(1);
+    assertThat(view.reasons(tooMuch)).containsExactly(Reason.LIMIT_HELD);
+  }
+
+  @Test
   void withHoldsTurnedOffItStarves() {
     Simulation simulation =
         cluster(Nodes.named("n", 1), CAPPED)
@@ -121,7 +139,7 @@ class LimitHoldsTest {
             .annotation(Keys.EXPECTED_RUNTIME, "10m")
             .runsFor(Duration.ofMinutes(10));
     Workload tooLong =
-        Workload.barePods("team", "long", 1).cpu(1).annotation(Keys.EXPECTED_RUNTIME, "1h");
+        Workload.barePods("team", "long", 1).cpu(3).annotation(Keys.EXPECTED_RUNTIME, "1h");
     Workload liar =
         Workload.barePods("team", "liar", 1).cpu(4).annotation(Keys.EXPECTED_RUNTIME, "1m");
     Workload holder = Workload.barePods("team", "holder", 1).cpu(8);

@@ -42,6 +42,11 @@ public final class Fit implements Predicate<Node> {
     return objectionTo(node) == null;
   }
 
+  /** Whether the node would do if it were empty and held for nobody. */
+  public boolean suits(Node node) {
+    return pod.footprint().fitsIn(node.info().allocatable()) && nodeRules.objectionTo(node) == null;
+  }
+
   @Nullable Objection objectionTo(Node node) {
     Set<String> only = pod.onlyNodes();
     Objection objection = nodeRules.objectionTo(node);

@@ -101,10 +101,25 @@ final class LimitHolds {
         level ->
             ahead.stream()
                 .map(holder -> claimOf(holder, level))
-                .reduce(level.planned(), Resources::plus);
+                .reduce(
+                    level.planned().minus(blockingIn(level, ahead.get(ahead.size() - 1))),
+                    Resources::plus);
     return !unit.isEntitled()
         && world.queues().blocking(unit.account(), Account::planned, request) == null
         && world.queues().blocking(unit.account(), withClaims, request) != null;
+  }
+
+  /** These will have ended by the time that the holder starts, so they leave room to others. */
+  private static Resources blockingIn(Account level, Unit holder) {
+    return Unit.requestsOf(
+        requireNonNull(holder.limitHold()).blockers().stream()
+            .filter(
+                pod ->
+                    pod.isStaying()
+                        && !pod.isVictim()
+                        && pod.hasUnit()
+                        && level.contains(pod.unit().account()))
+            .toList());
   }
 
   /** What a lower maximum has no room for will replace pods that count here already. */

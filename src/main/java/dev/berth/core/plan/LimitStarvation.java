@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Policy;
+import dev.berth.core.model.Resources;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.state.Account;
 import dev.berth.core.state.LimitHold;
@@ -148,10 +149,11 @@ final class LimitStarvation {
   private @Nullable LimitHold holdFor(Unit unit, boolean held) {
     if (!isLimited(unit)) {
       NodeHold nodes = world.state().nodeHolds().of(unit);
-      return nodes == null ? null : new LimitHold(nodes.neededAt(), Set.of());
+      return nodes == null ? null : new LimitHold(nodes.neededAt(), Set.of(), Set.of());
     }
+    List<Pod> ending = podsThatEndBeside(unit).toList();
     Map<Boolean, List<Pod>> backfill =
-        podsThatEndBeside(unit).collect(Collectors.partitioningBy(pod -> isBackfill(pod, unit)));
+        ending.stream().collect(Collectors.partitioningBy(pod -> isBackfill(pod, unit)));
     Set<Unit> overruns = overrunsAmong(requireNonNull(backfill.get(true)), unit);
     List<Pod> others = new ArrayList<>(requireNonNull(backfill.get(false)));
     others.sort(Comparator.comparing(this::endOf, Comparator.nullsLast(Comparator.naturalOrder())));
@@ -170,7 +172,29 @@ final class LimitStarvation {
     boolean fits =
         (held && world.ranking().isCostly())
             || new Draining(world, unit, new HashMap<>()).fitsInTheEnd();
-    return fits ? new LimitHold(neededAt, overruns) : null;
+    return fits ? new LimitHold(neededAt, overruns, blockersAmong(ending, unit)) : null;
+  }
+
+  private Set<Pod> blockersAmong(List<Pod> ending, Unit holder) {
+    Resources claim = Unit.requestsOf(holder.unplacedPods());
+    try (Trial trial = world.ledger().trial()) {
+      ending.forEach(trial::uncharge);
+      return ending.stream()
+          .filter(Pod::isStaying)
+          .filter(
+              pod ->
+                  world
+                          .queues()
+                          .blocking(
+                              holder.account(),
+                              level ->
+                                  level.contains(pod.unit().account())
+                                      ? level.planned().plus(pod.requests())
+                                      : level.planned(),
+                              claim)
+                      != null)
+          .collect(Collectors.toSet());
+    }
   }
 
   /** Drivers share a limit with all others of their partition. */

@@ -204,6 +204,7 @@ final class Starvation {
     private final Map<Unit, Integer> beyondBound = new HashMap<>();
     private final Set<Node> underNotice = nodesUnderNotice();
     private final Map<Node, Draining.Outlook> outlooks = new HashMap<>();
+    private final List<Node> taken = new ArrayList<>();
     private int holders;
     private int futileSearches;
 
@@ -286,6 +287,13 @@ final class Starvation {
               .anyMatch(pod -> overtakers.haveTakenFrom(pod, fitOf(pod), since));
     }
 
+    /** A unit is first in rank for its nodes if none that it could use is held for another. */
+    private boolean hasRivalAhead(Unit unit) {
+      return oneOfEachShape(unit).stream()
+          .map(this::fitOf)
+          .anyMatch(fit -> taken.stream().anyMatch(fit::suits));
+    }
+
     private Fit fitOf(Pod pod) {
       return new Fit(pod, world.state(), Horizon.SOON);
     }
@@ -322,13 +330,14 @@ final class Starvation {
       }
       int percent = share.percentWith(nodes, Unit.requestsOf(unit.unplacedPods()));
       StarvationRule rule = world.state().policy().starvation();
-      if (percent > rule.maxHeldPercent() && (holders > 0 || rule.boundsTheFirst())) {
+      if (percent > rule.maxHeldPercent() && (rule.boundsTheFirst() || hasRivalAhead(unit))) {
         beyondBound.put(unit, percent);
         futileSearches++;
         return false;
       }
       beyondBound.remove(unit);
       share.add(nodes);
+      taken.addAll(nodes);
       holders++;
       Set<Node> former = new HashSet<>(heldNodesOf(unit));
       List<Node> added = new ArrayList<>(nodes);

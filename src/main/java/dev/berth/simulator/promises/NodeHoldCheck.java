@@ -163,6 +163,13 @@ final class NodeHoldCheck {
     boolean isFirst =
         known.facts.nodes().stream()
             .filter(node -> isHeldAtOrAbove(node, holder))
+            .filter(
+                node ->
+                    holder.waiting().stream()
+                        .anyMatch(
+                            pod ->
+                                new Room(known.facts, List.of())
+                                    .fits(List.of(pod), node.name()::equals)))
             .map(node -> requireNonNull(holderOf(node.name())))
             .allMatch(other -> other.equals(holder) || !isRefused(other));
     int most = isFirst && !rule.boundsTheFirst() ? 100 : rule.maxHeldPercent();
