@@ -101,6 +101,7 @@ final class Replay {
             action ->
                 action instanceof Action.Mark
                     || action instanceof Action.DryRun
+                    || action instanceof Action.DryBind
                     || action instanceof Action.Untrack));
   }
 

@@ -1,12 +1,14 @@
 package dev.berth.simulator;
 
 import dev.berth.core.model.NodeInfo;
+import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.ScaleDownMarks;
 import dev.berth.core.plan.Action;
 import dev.berth.core.plan.EvictionAnswer;
 import dev.berth.core.plan.NodeMarking;
 import dev.berth.simulator.cluster.ApiServer;
+import dev.berth.simulator.cluster.Denial;
 import dev.berth.simulator.cluster.Fault;
 import dev.berth.simulator.cluster.History;
 import dev.berth.simulator.cluster.Stage;
@@ -133,6 +135,12 @@ final class Actuator {
   private EvictionAnswer ask(Action.Request request) {
     if (request instanceof Action.ShortenGrace shorter) {
       return api.evict(shorter.pod(), shorter.gracePeriod());
+    }
+    if (request instanceof Action.DryBind) {
+      PodInfo pod = api.facts().pod(request.pod().uid());
+      return pod != null && Denial.BINDING.appliesTo(pod)
+          ? EvictionAnswer.REFUSED
+          : EvictionAnswer.ACCEPTED;
     }
     if (request instanceof Action.DryRun) {
       return api.dryRun(request.pod());

@@ -77,6 +77,8 @@ class NothingInVainTest {
     assertThat(view.reasons(owner)).containsExactly(Reason.ROOM_ON_ITS_WAY);
     simulation.runFor(MOMENT.multipliedBy(2));
     assertThat(view.running(owner)).hasSize(1);
+    assertThat(view.decisions())
+        .anyMatch(decision -> decision.message().startsWith("Its room is needed"));
   }
 
   @Test
@@ -86,6 +88,34 @@ class NothingInVainTest {
 
     assertThat(view.pods(slow).get(0).status().deletionDeadline())
         .isAfter(view.now().plus(Duration.ofDays(300)));
+  }
+
+  @Test
+  void aSlowPodThatMayNotBeHurriedIsNamedAsTheCause() {
+    simulation
+        .submit(plain.gracePeriod(YEAR).denied(Denial.EVICTION))
+        .runFor(MOMENT)
+        .delete(plain)
+        .runFor(MOMENT)
+        .submit(owner)
+        .runFor(MOMENT);
+
+    assertThat(view.reasons(owner)).containsExactly(Reason.EVICTION_REFUSED);
+  }
+
+  @Test
+  void nobodyIsEvictedForAPodWhileItsBindWouldBeDenied() {
+    simulation
+        .submit(plain)
+        .runFor(MOMENT)
+        .submit(owner.denied(Denial.BINDING))
+        .runFor(Duration.ofHours(1));
+    assertThat(view.evictions()).isEmpty();
+    assertThat(view.reasons(owner)).containsExactly(Reason.BIND_FAILED);
+
+    simulation.label(owner, Denial.LABEL, null).runFor(Duration.ofMinutes(1));
+
+    assertThat(view.running(owner)).hasSize(1);
   }
 
   @Test

@@ -38,6 +38,9 @@ public sealed interface Action {
   /** Asks whether the API server would evict the pod. */
   record DryRun(PodRef pod) implements Request {}
 
+  /** Asks whether the API server would let the waiting pod be bound. It binds nothing. */
+  record DryBind(PodRef pod, String node) implements Request {}
+
   /** Calls the Eviction API for a pod that is terminating already. */
   record ShortenGrace(PodRef pod, Duration gracePeriod) implements Request {}
 
@@ -47,9 +50,9 @@ public sealed interface Action {
   /** Swaps a running pod's Job tracking finalizer, if it has one, for {@link Keys#UNTRACKED}. */
   record Untrack(PodRef pod) implements Request {}
 
-  /** Undoes {@link Untrack}, unless the pod is terminating. */
+  /** Undoes {@link Untrack} and {@link Orphan}, unless the pod is terminating. */
   record Retrack(PodRef pod) implements Action {}
 
-  /** Removes the label by which a Job selects its terminating pod. */
+  /** Removes the label by which a Job selects its pod. */
   record Orphan(PodRef pod) implements Action {}
 }

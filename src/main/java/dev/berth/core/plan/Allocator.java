@@ -206,6 +206,7 @@ final class Allocator {
         if (slowExits.shortenFor(unit, pods, verdict)) {
           verdict = planner.plan(unit, pods, noticed);
         }
+        verdict = slowExits.explained(unit, pods, verdict);
         if (verdict instanceof Verdict.Refused refused) {
           refusals.put(likeness, refused);
         } else {

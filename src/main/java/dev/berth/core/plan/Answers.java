@@ -1,5 +1,6 @@
 package dev.berth.core.plan;
 
+import dev.berth.core.decision.Reason;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Pod;
 import java.util.ArrayList;
@@ -26,9 +27,22 @@ final class Answers {
       Pod pod = state.pod(answer.request().pod().uid());
       if (answer.request() instanceof Action.Evict evict) {
         parts.evictor().answered(evict.pod(), answer.outcome(), answer.cause());
+      } else if (answer.request() instanceof Action.DryBind bind) {
+        if (pod != null && pod.isWaiting()) {
+          readBind(pod, bind.node(), answer.outcome(), parts);
+        }
       } else if (pod != null && pod.isBound()) {
         read(answer, pod, parts);
       }
+    }
+  }
+
+  private static void readBind(Pod pod, String node, EvictionAnswer outcome, Parts parts) {
+    if (outcome == EvictionAnswer.REFUSED) {
+      parts.bindFailures().dryRunDenied(pod, node);
+    } else {
+      parts.bindFailures().dryRunPassed(pod);
+      parts.dryRuns().passed(pod);
     }
   }
 
@@ -43,6 +57,15 @@ final class Answers {
       parts.dryRuns().passed(pod);
     } else if (answer.request() instanceof Action.Untrack) {
       parts.tracking().removed(pod);
+    } else if (answer.request() instanceof Action.ShortenGrace shorter
+        && answer.outcome() == EvictionAnswer.ACCEPTED) {
+      parts
+          .reporter()
+          .warn(
+              pod,
+              Reason.GRACE_CAPPED,
+              "Its room is needed, so it gets %ds to stop from when it was deleted (eviction.maxGrace)"
+                  .formatted(shorter.gracePeriod().toSeconds()));
     }
   }
 }

@@ -1,5 +1,7 @@
 package dev.berth.core.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.core.decision.HoldLoss;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.PodStatus.BindFailure;
@@ -13,12 +15,14 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Pods that filter has passed and that kube-scheduler has failed to bind. With the stock scheduler
- * the next pod would get their room. So such a pod steps aside: it is planned after all others, and
- * takes nothing from anybody.
+ * Pods that kube-scheduler has failed to bind, or that a dry run shows it would. With the stock
+ * scheduler the next pod would get their room. So such a pod steps aside: it is planned after all
+ * others, and takes nothing from anybody.
  */
 final class BindFailures {
   private static final Duration FIRST_PAUSE = Duration.ofMinutes(1);
+
+  private static final Duration BETWEEN_DRY_RUNS = Duration.ofSeconds(20);
 
   /** One failure may be chance. */
   private static final int BORNE = 1;
@@ -31,6 +35,9 @@ final class BindFailures {
     private int failuresShown;
     private int failures;
     private boolean denied;
+    // Only a denial that a dry run has shown can a dry run show to be over.
+    private boolean deniedInDryRun;
+    private boolean asking;
     private final BackOff pause = new BackOff();
   }
 
@@ -74,11 +81,44 @@ final class BindFailures {
       return;
     }
     world.state().regroup();
+    if (tally.denied && !tally.asking) {
+      ask(pod, requireNonNull(pod.node()).name(), tally);
+    }
     holds.unpass(pod);
     nominations.startAfresh(pod);
     int borne = pod.unit().isBoundToPlan() ? BORNE_FOR_A_PLAN : BORNE;
     if (++tally.failures > borne || tally.denied || holds.awaitsVolume(pod)) {
       stepAside(pod, tally);
+    }
+  }
+
+  void dryRunDenied(Pod pod, String node) {
+    Tally tally = tallies.computeIfAbsent(pod, unused -> new Tally());
+    tally.denied = true;
+    tally.deniedInDryRun = true;
+    if (!aside.contains(pod)) {
+      stepAside(pod, tally);
+    }
+    tally.asking = true;
+    world.after(BETWEEN_DRY_RUNS, () -> ask(pod, node, tally));
+  }
+
+  private void ask(Pod pod, String node, Tally tally) {
+    tally.asking = tallies.containsKey(pod);
+    if (tally.asking) {
+      world.outbox().act(new Action.DryBind(pod.ref(), node));
+    }
+  }
+
+  void dryRunPassed(Pod pod) {
+    Tally tally = tallies.get(pod);
+    if (tally != null) {
+      tally.asking = false;
+      if (tally.deniedInDryRun) {
+        tally.denied = false;
+        tally.deniedInDryRun = false;
+        stepBack(pod, tally);
+      }
     }
   }
 
@@ -95,7 +135,7 @@ final class BindFailures {
     evictions.forget(pod.unit());
   }
 
-  /** An error may pass. A denial is taken to last, or the pod would evict again and again. */
+  /** An error may pass. While a denial lasts, the pod would evict again and again. */
   private void stepBack(Pod pod, Tally tally) {
     if (!tally.denied && aside.remove(pod)) {
       pod.setFailsToBind(false);

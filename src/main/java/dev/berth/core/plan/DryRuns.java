@@ -1,7 +1,9 @@
 package dev.berth.core.plan;
 
 import dev.berth.core.model.EvictionMark;
+import dev.berth.core.state.Hold;
 import dev.berth.core.state.Pod;
+import dev.berth.core.state.Unit;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -9,10 +11,12 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Asks the API server whether it would evict each victim, before any is marked and again after a
- * notice. A dry run passes through admission, so a refusal by policy costs no other victim.
+ * notice, and whether it would bind their asker. A dry run passes through admission, so a refusal
+ * by policy costs no victim.
  */
 final class DryRuns {
   /** One that was sent this long before the notice ran out says too little of that moment. */
@@ -36,7 +40,16 @@ final class DryRuns {
   }
 
   boolean allPassed(Eviction eviction) {
-    return eviction.victims().stream().filter(Pod::isStaying).allMatch(this::hasPassed);
+    return subjectsOf(eviction).allMatch(this::hasPassed);
+  }
+
+  private static Stream<Pod> subjectsOf(Eviction eviction) {
+    Unit asker = eviction.asker();
+    return Stream.concat(
+        eviction.victims().stream().filter(Pod::isStaying),
+        asker == null || asker.isStandIn()
+            ? Stream.empty()
+            : asker.podsWhere(pod -> pod.hold() != null).stream());
   }
 
   private boolean hasPassed(Pod pod) {
@@ -53,18 +66,26 @@ final class DryRuns {
 
   /** Ends a pass. */
   void sync(List<Eviction> announced) {
-    Set<Pod> victims = new LinkedHashSet<>();
-    announced.forEach(eviction -> victims.addAll(eviction.victims()));
-    victims.removeIf(pod -> !pod.isStaying() || pod.isEvictionRefused());
-    sent.keySet().retainAll(victims);
-    for (Pod pod : victims) {
+    Set<Pod> subjects = new LinkedHashSet<>();
+    announced.stream()
+        .flatMap(DryRuns::subjectsOf)
+        .filter(pod -> !pod.isEvictionRefused())
+        .forEach(subjects::add);
+    sent.keySet().retainAll(subjects);
+    for (Pod pod : subjects) {
       Sent last = sent.get(pod);
       if (last == null
           || (last.passed()
               ? isStale(last, pod)
               : !last.sentAt().plus(REPEAT).isAfter(world.now()))) {
         sent.put(pod, new Sent(world.now(), false));
-        world.outbox().act(new Action.DryRun(pod.ref()));
+        Hold hold = pod.hold();
+        world
+            .outbox()
+            .act(
+                hold == null
+                    ? new Action.DryRun(pod.ref())
+                    : new Action.DryBind(pod.ref(), hold.node().name()));
         world.after(REPEAT, () -> {});
       }
     }

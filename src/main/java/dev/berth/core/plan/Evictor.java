@@ -35,12 +35,14 @@ final class Evictor {
   private final World world;
   private final Reporter reporter;
   private final RefusedEvictions refusals;
+  private final JobTracking tracking;
   private final Map<String, Call> calls = new LinkedHashMap<>();
   private final Set<Pod> taken = new HashSet<>();
   private final Set<Pod> withdrawn = new HashSet<>();
   private final Set<Workload> struckGangs = new LinkedHashSet<>();
 
-  Evictor(World world, Reporter reporter, RefusedEvictions refusals) {
+  Evictor(World world, Reporter reporter, RefusedEvictions refusals, JobTracking tracking) {
+    this.tracking = tracking;
     this.refusals = refusals;
     this.world = world;
     this.reporter = reporter;
@@ -96,6 +98,7 @@ final class Evictor {
     calls.put(pod.ref().uid(), call);
     Duration grace =
         Collections.min(List.of(pod.info().spec().gracePeriod(), world.timesFor(pod).maxGrace()));
+    tracking.evicting(pod);
     world.outbox().act(new Action.Evict(pod.ref(), grace));
   }
 

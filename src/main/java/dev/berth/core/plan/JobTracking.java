@@ -99,11 +99,20 @@ final class JobTracking {
     world.after(REPEAT, () -> {});
   }
 
-  /** Not sooner, since the Job replaces an orphan at once. */
-  private void orphan(Pod pod) {
-    if (!Instant.MAX.equals(untracked.put(pod, Instant.MAX))
-        && onEviction(pod) == JobEviction.ORPHAN) {
+  /**
+   * The Job reads even an untracked pod's exit code, which may come at once. Not sooner than the
+   * eviction's own turn, since the Job replaces an orphan within a second.
+   */
+  void evicting(Pod pod) {
+    if (onEviction(pod) == JobEviction.ORPHAN) {
       world.outbox().act(new Action.Orphan(pod.ref()));
+    }
+  }
+
+  /** The first write may have been lost. */
+  private void orphan(Pod pod) {
+    if (!Instant.MAX.equals(untracked.put(pod, Instant.MAX))) {
+      evicting(pod);
     }
   }
 }

@@ -43,7 +43,7 @@ record Parts(
     Marks marks = new Marks(world, refusals);
     DryRuns dryRuns = new DryRuns(world, marks);
     JobTracking tracking = new JobTracking(world);
-    Evictor evictor = new Evictor(world, reporter, refusals);
+    Evictor evictor = new Evictor(world, reporter, refusals, tracking);
     Unconfirmed unconfirmed = new Unconfirmed(world);
     Evictions evictions =
         new Evictions(world, marks, dryRuns, tracking, evictor, holds, unconfirmed);

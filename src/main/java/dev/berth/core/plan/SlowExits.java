@@ -2,6 +2,9 @@ package dev.berth.core.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.berth.core.decision.Reason;
+import dev.berth.core.decision.Refusal;
+import dev.berth.core.explain.Obstructions;
 import dev.berth.core.model.Resources;
 import dev.berth.core.state.Account;
 import dev.berth.core.state.Node;
@@ -36,17 +39,17 @@ final class SlowExits {
         || (verdict instanceof Verdict.Placed placed && placed.clearance().victims().isEmpty())) {
       return false;
     }
-    List<Pod> slow = departures.slowPods().stream().filter(pod -> mayHurry(unit, pod)).toList();
+    List<Pod> slow =
+        departures.slowPods().stream()
+            .filter(pod -> !pod.isEvictionRefused() && mayHurry(unit, pod))
+            .toList();
     if (slow.isEmpty() || !planner.mayEvict(unit)) {
       return false;
     }
     Supplier<@Nullable Map<Pod, Node>> search =
         verdict instanceof Verdict.Placed
             ? () -> planner.inFreeRoom(unit, pods)
-            : () ->
-                planner.planAtHome(unit, pods, Set.of()) instanceof Verdict.Placed placed
-                    ? placed.clearance().nodes()
-                    : null;
+            : () -> placement(unit, pods);
     Map<Pod, Node> nodes = without(slow, search);
     if (nodes == null) {
       return false;
@@ -63,6 +66,39 @@ final class SlowExits {
     return !needed.isEmpty();
   }
 
+  /**
+   * The verdict, with its true reason if a pod that could not be hurried is all that is in the way.
+   */
+  Verdict explained(Unit unit, List<Pod> pods, Verdict verdict) {
+    if (!(verdict instanceof Verdict.Refused)
+        || departures.slowPods().stream().noneMatch(Pod::isEvictionRefused)) {
+      return verdict;
+    }
+    List<Pod> slow = departures.slowPods().stream().filter(pod -> mayHurry(unit, pod)).toList();
+    Map<Pod, Node> nodes =
+        planner.mayEvict(unit) ? without(slow, () -> placement(unit, pods)) : null;
+    List<Pod> refused =
+        slow.stream()
+            .filter(
+                pod -> pod.isEvictionRefused() && nodes != null && nodes.containsValue(pod.node()))
+            .toList();
+    return refused.isEmpty()
+        ? verdict
+        : new Verdict.Refused(
+            new Refusal(
+                Reason.EVICTION_REFUSED,
+                Reporter.byQueue(refused),
+                Obstructions.refusedPods(refused)),
+            Set.of(),
+            unit.rank());
+  }
+
+  private @Nullable Map<Pod, Node> placement(Unit unit, List<Pod> pods) {
+    return planner.planAtHome(unit, pods, Set.of()) instanceof Verdict.Placed placed
+        ? placed.clearance().nodes()
+        : null;
+  }
+
   private @Nullable Map<Pod, Node> without(
       List<Pod> pods, Supplier<@Nullable Map<Pod, Node>> search) {
     try (Trial trial = world.ledger().trial()) {
@@ -75,9 +111,7 @@ final class SlowExits {
   private boolean mayHurry(Unit asker, Pod pod) {
     Account own = asker.account();
     Account other = pod.account();
-    if (pod.isEvictionRefused()) {
-      return false;
-    }
+
     if (Departures.isOutOfReach(requireNonNull(pod.node()))) {
       return true;
     }

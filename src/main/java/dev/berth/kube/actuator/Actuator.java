@@ -85,6 +85,8 @@ public final class Actuator {
       if (action instanceof Action.Evict eviction) {
         actions.remove(eviction);
         answers.accept(eviction, EvictionAnswer.WITHDRAWN, "");
+      } else if (action instanceof Action.Orphan) {
+        actions.remove(action);
       }
     }
   }
@@ -118,7 +120,12 @@ public final class Actuator {
             "%s failed for pod %s: %s", action.getClass().getSimpleName(), pod, answer.message());
       }
       if (action instanceof Action.Request request) {
-        answers.accept(request, PodWrites.evictionAnswer(answer), answer.message());
+        answers.accept(
+            request,
+            request instanceof Action.DryBind
+                ? PodWrites.bindAnswer(answer)
+                : PodWrites.evictionAnswer(answer),
+            answer.message());
       }
     }
   }

@@ -11,17 +11,24 @@ import io.fabric8.kubernetes.api.model.Pod;
 import java.net.HttpURLConnection;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes the Job controller's finalizer off a pod, and puts it back. Each write holds only for the
  * pod as it was just read: a pod that has ended may have been counted, and must be counted once.
  */
 final class JobFinalizer {
+  static final String SELECTOR = "batch.kubernetes.io/controller-uid";
+
+  /** Every pod of a Job has this label too, with the same value. */
+  private static final String COPY_OF_SELECTOR = "controller-uid";
+
   private static final String FINALIZER = "batch.kubernetes.io/job-tracking";
   private static final int MOST_TRIES = 5;
   private static final Answer NOTHING_TO_DO = new Answer(HttpURLConnection.HTTP_OK, "");
@@ -42,7 +49,7 @@ final class JobFinalizer {
         pod ->
             pod.hasFinalizer(FINALIZER)
                 && !Set.of("Succeeded", "Failed").contains(pod.getStatus().getPhase()),
-        patch -> {
+        (pod, patch) -> {
           patch
               .withObjectProperty("metadata")
               .putArray("$deleteFromPrimitiveList/finalizers")
@@ -65,19 +72,29 @@ final class JobFinalizer {
     return patchIf(
         ref,
         pod ->
-            pod.getStatus().getConditions().stream()
-                .anyMatch(condition -> Keys.UNTRACKED.equals(condition.getType())),
-        patch -> {
+            lostSelector(pod) != null
+                || pod.getStatus().getConditions().stream()
+                    .anyMatch(condition -> Keys.UNTRACKED.equals(condition.getType())),
+        (pod, patch) -> {
+          String selector = lostSelector(pod);
+          if (selector != null) {
+            patch.withObjectProperty("metadata").putObject("labels").put(SELECTOR, selector);
+          }
           patch.withObjectProperty("metadata").putArray("finalizers").add(FINALIZER);
           conditionsOf(patch).addObject().put("type", Keys.UNTRACKED).put("$patch", "delete");
         });
+  }
+
+  private static @Nullable String lostSelector(Pod pod) {
+    Map<String, String> labels = pod.getMetadata().getLabels();
+    return labels.containsKey(SELECTOR) ? null : labels.get(COPY_OF_SELECTOR);
   }
 
   private static ArrayNode conditionsOf(ObjectNode patch) {
     return patch.putObject("status").putArray("conditions");
   }
 
-  private Answer patchIf(PodRef ref, Predicate<Pod> needed, Consumer<ObjectNode> content) {
+  private Answer patchIf(PodRef ref, Predicate<Pod> needed, BiConsumer<Pod, ObjectNode> content) {
     for (int tries = 1; ; tries++) {
       Pod pod = reader.apply(ref).orElse(null);
       if (pod == null || pod.isMarkedForDeletion() || !needed.test(pod)) {
@@ -87,7 +104,7 @@ final class JobFinalizer {
       patch
           .withObjectProperty("metadata")
           .put("resourceVersion", pod.getMetadata().getResourceVersion());
-      content.accept(patch);
+      content.accept(pod, patch);
       Answer answer =
           api.send(
               new Request(

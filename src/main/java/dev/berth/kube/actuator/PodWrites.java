@@ -19,7 +19,6 @@ import java.util.regex.Pattern;
 final class PodWrites {
   private static final Pattern REFUSED_AS_AN_ERROR =
       Pattern.compile("more than one PodDisruptionBudget|admission webhook|failed calling webhook");
-  private static final String JOB_SELECTOR = "batch.kubernetes.io/controller-uid";
 
   private PodWrites() {}
 
@@ -39,6 +38,8 @@ final class PodWrites {
       return evict(new Action.Evict(shorter.pod(), shorter.gracePeriod()));
     } else if (action instanceof Action.DryRun) {
       return dryRun(action.pod());
+    } else if (action instanceof Action.DryBind bind) {
+      return dryBind(bind);
     } else if (action instanceof Action.Orphan) {
       return orphan(action.pod());
     }
@@ -87,17 +88,9 @@ final class PodWrites {
     return new Request(Write.LIFT_GATE, path(action.pod()), Request.STRATEGIC_PATCH, patch);
   }
 
-  /**
-   * Before Kubernetes 1.27 a Job selected by the label without a prefix, and one that old still
-   * does.
-   */
   private static Request orphan(PodRef pod) {
     ObjectNode patch = patchOf(pod);
-    patch
-        .withObjectProperty("metadata")
-        .putObject("labels")
-        .putNull(JOB_SELECTOR)
-        .putNull("controller-uid");
+    patch.withObjectProperty("metadata").putObject("labels").putNull(JobFinalizer.SELECTOR);
     return new Request(Write.MARK, path(pod, "status"), Request.MERGE_PATCH, patch);
   }
 
@@ -115,6 +108,22 @@ final class PodWrites {
     ObjectNode eviction = evictionOf(pod);
     eviction.withObjectProperty("deleteOptions").putArray("dryRun").add("All");
     return new Request(Write.DRY_RUN, path(pod, "eviction?dryRun=All"), Request.CREATE, eviction);
+  }
+
+  private static Request dryBind(Action.DryBind action) {
+    PodRef pod = action.pod();
+    ObjectNode binding = patchOf(pod).put("apiVersion", "v1").put("kind", "Binding");
+    binding
+        .withObjectProperty("metadata")
+        .put("namespace", pod.namespace())
+        .put("name", pod.name());
+    binding.putObject("target").put("kind", "Node").put("name", action.node());
+    return new Request(Write.DRY_RUN, path(pod, "binding?dryRun=All"), Request.CREATE, binding);
+  }
+
+  /** A conflict comes after admission, as for a pod that is still gated. */
+  static EvictionAnswer bindAnswer(Answer answer) {
+    return answer.code() == 409 ? EvictionAnswer.ACCEPTED : evictionAnswer(answer);
   }
 
   private static ObjectNode evictionOf(PodRef pod) {

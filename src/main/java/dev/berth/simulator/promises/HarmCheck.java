@@ -66,6 +66,11 @@ final class HarmCheck {
     boolean isFirst = pod.status().mark() == null && known.marksSent.get(uid) == null;
     known.marksSent.put(uid, mark);
     NameCheck.check(pod.ref(), mark == null ? "" : mark.asker());
+    PodInfo asker =
+        mark == null || mark.askerUid() == null ? null : known.facts.pod(mark.askerUid());
+    Promise.NO_WORSE_THAN_STOCK.require(
+        asker == null || !Denial.BINDING.appliesTo(asker),
+        () -> pod.ref() + " is a victim of a pod that cannot be bound");
     if (mark != null && isFirst) {
       Duration notice = known.timesOf(known.shares().queueOf(pod)).notice();
       Promise.HOW_TO_EVICT.require(

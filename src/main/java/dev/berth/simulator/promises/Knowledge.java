@@ -343,10 +343,10 @@ final class Knowledge implements Watcher {
     timesPassed.merge(pod.ref().uid(), 1, Integer::sum);
   }
 
-  /** Whether it still waits after filter has passed it twice, or once if its bind is denied. */
+  /** Whether its bind is denied, or it still waits after filter has passed it twice. */
   boolean failsToBind(PodInfo pod) {
     return Pods.isWaiting(pod)
-        && timesPassed.getOrDefault(pod.ref().uid(), 0) >= (Denial.BINDING.appliesTo(pod) ? 1 : 2);
+        && (Denial.BINDING.appliesTo(pod) || timesPassed.getOrDefault(pod.ref().uid(), 0) >= 2);
   }
 
   /** Whether an unmanaged pod has lately looked for room, and so may have taken a hold's. */

@@ -37,8 +37,8 @@ final class StateCheck {
       planner.plan(() -> {});
       // Victims are marked once their dry runs have passed.
       for (Action action : actions) {
-        if (action instanceof Action.DryRun dryRun) {
-          planner.answered(dryRun, EvictionAnswer.ACCEPTED, "");
+        if (action instanceof Action.DryRun || action instanceof Action.DryBind) {
+          planner.answered((Action.Request) action, EvictionAnswer.ACCEPTED, "");
         }
       }
       if (actions.stream().anyMatch(Action.DryRun.class::isInstance)) {
@@ -105,7 +105,9 @@ final class StateCheck {
    */
   static void checkColdStart(Knowledge known) {
     ColdStart cold = new ColdStart(known, Map.of());
-    if (termsOfNodeHolds(cold.known.plan).equals(termsOfNodeHolds(known.plan))) {
+    if (termsOfNodeHolds(cold.known.plan).equals(termsOfNodeHolds(known.plan))
+        && cold.known.plan.holds().values().stream()
+            .noneMatch(hold -> known.plan.heldNodes().containsKey(hold.node()))) {
       requireSamePlan(known.plan, cold.known.plan);
       return;
     }

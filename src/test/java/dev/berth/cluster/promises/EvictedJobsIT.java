@@ -32,6 +32,8 @@ import org.junit.jupiter.api.Test;
 @RealCluster
 class EvictedJobsIT {
   private static final String TRACKING = "batch.kubernetes.io/job-tracking";
+  private static final String FAIL_ON_EXIT =
+      "{action: FailJob, onExitCodes: {operator: NotIn, values: [0]}}";
   private static final String LOG_COLLECTOR = "example.com/collect-logs";
 
   private final Workload borrower = Workload.named("guest", "train").gpus(1);
@@ -79,8 +81,7 @@ class EvictedJobsIT {
 
   @Test
   void aRuleOnExitCodesDoesNotFailTheJobForAVictimThatLingers() {
-    Job job =
-        withRule(borrower.job(4), "{action: FailJob, onExitCodes: {operator: NotIn, values: [0]}}");
+    Job job = withRule(borrower.job(4), FAIL_ON_EXIT);
     job.getSpec().getTemplate().getMetadata().setFinalizers(List.of(LOG_COLLECTOR));
 
     try {
@@ -88,6 +89,28 @@ class EvictedJobsIT {
     } finally {
       collectLogs(job);
     }
+  }
+
+  @Test
+  void norForVictimsThatExitAtOnce() {
+    assertComesBack(
+        withRule(borrower.stopAfter("0s").stopCode(143).gang(16).job(16), FAIL_ON_EXIT));
+  }
+
+  @Test
+  void aPodOfSuchAJobIsItsJobsAgainAfterARefusal() {
+    Job job = withRule(borrower.job(1), FAIL_ON_EXIT);
+    Pod pod = lend(job).get(0);
+
+    Denial.ofRealEviction(cluster, pod)
+        .during(
+            () -> {
+              cluster.create(owner.gpus(1).pod());
+              cluster.awaitEvent(owner, "EvictionRefused");
+              cluster.client().resource(owner.pod()).delete();
+
+              assertStillCounts(job, pod);
+            });
   }
 
   @Test
@@ -134,6 +157,7 @@ class EvictedJobsIT {
               cluster.awaitEvent(owner, "EvictionRefused");
 
               assertStillCounts(job, pod);
+              assertThat(history.of(borrower, CREATED)).hasSize(1);
             });
   }
 
@@ -154,6 +178,7 @@ class EvictedJobsIT {
     cluster.berth().start();
 
     assertStillCounts(job, pod);
+    assertThat(history.of(borrower, CREATED)).hasSize(1);
   }
 
   /** Gives the cluster just the GPUs that the Job needs, and returns its pods once they run. */
@@ -194,6 +219,7 @@ class EvictedJobsIT {
             () -> {
               Pod now = cluster.client().resource(pod).require();
               assertThat(now.getFinalizers()).containsExactly(TRACKING);
+              assertThat(now.getMetadata().getOwnerReferences()).hasSize(1);
               assertThat(now.getMetadata().getLabels()).isEqualTo(pod.getMetadata().getLabels());
               assertThat(now.getStatus().getConditions())
                   .extracting(PodCondition::getType)
@@ -201,7 +227,6 @@ class EvictedJobsIT {
             });
     cluster.kubelet().finish(pod);
     assertThat(cluster.awaitCondition(job, "Complete").getSucceeded()).isEqualTo(1);
-    assertThat(history.of(borrower, CREATED)).hasSize(1);
   }
 
   /** Lets every pod go, or the cluster could not be emptied for the next test. */

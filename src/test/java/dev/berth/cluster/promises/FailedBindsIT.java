@@ -77,6 +77,21 @@ class FailedBindsIT {
   }
 
   @Test
+  void nobodyIsEvictedWhileABindingWouldBeDeniedAndTheGuaranteeHoldsAfterwards() {
+    cluster.run(healthy);
+
+    Denial.ofBinding(cluster, first.pod())
+        .during(
+            () -> {
+              cluster.create(first.pod());
+              cluster.awaitEvent(first, "BindFailed");
+              assertThat(history.harmTo(healthy)).isEmpty();
+            });
+
+    history.await(first, BOUND);
+  }
+
+  @Test
   void aPodWhoseVolumeFailsToComeLetsTheNextHaveTheRoom() {
     List<HasMetadata> storage = cluster.client().getKubernetesSerialization().unmarshal(STORAGE);
     cluster.createAll(storage);
