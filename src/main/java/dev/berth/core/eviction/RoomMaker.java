@@ -58,6 +58,10 @@ final class RoomMaker {
     this.victims = victims;
   }
 
+  boolean startWith(Unit unit) {
+    return victims.take(unit);
+  }
+
   /** Takes units from anywhere under each queue whose maximum is in the way. */
   boolean relieveMaximum() {
     Resources request = Unit.requestsOf(ask.pods());

@@ -40,6 +40,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class VictimSearch {
   private static final int DOMAINS_COMPARED = 4;
+  private static final int MOST_TRIED_FIRST = 64;
 
   private final Ask ask;
   private final Limits limits;
@@ -127,10 +128,37 @@ public final class VictimSearch {
     if (found == null && maybeMisspent) {
       found = best(singleNodesOf(domains));
     }
+    if (found == null
+        && ask.obstacles().refusals() > refusals
+        && candidates.unit(MOST_TRIED_FIRST) == null) {
+      found = withEachFirst(domains);
+    }
     if (found == null && !limits.except().containsAll(deadEnds)) {
       return new VictimSearch(ask, limits.without(deadEnds), relief).run();
     }
     return found == null ? null : found.clearance();
+  }
+
+  /** Low victims may have used up a budget, or an excess, that a more useful one needed. */
+  private @Nullable Found withEachFirst(List<Scope> domains) {
+    int index = 0;
+    for (Unit unit = candidates.unit(index); unit != null; unit = candidates.unit(++index)) {
+      Unit first = unit;
+      for (Scope scope : domains) {
+        Found found =
+            first.anyPod(pod -> pod.node() != null && scope.nodes().contains(pod.node()))
+                ? attempt(
+                    maker ->
+                        maker.startWith(first)
+                            && maker.relieveMaximum()
+                            && maker.clearNodeByNode(scope))
+                : null;
+        if (found != null) {
+          return found;
+        }
+      }
+    }
+    return null;
   }
 
   private static List<Scope> singleNodesOf(List<Scope> domains) {
