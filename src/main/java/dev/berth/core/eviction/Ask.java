@@ -6,12 +6,14 @@ import dev.berth.core.queue.QueueTree;
 import dev.berth.core.rank.Ranking;
 import dev.berth.core.state.Account;
 import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.LimitHold;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,6 +50,16 @@ public record Ask(
       }
     }
     return maturesAt;
+  }
+
+  /**
+   * The backfill that it may evict for overrunning. A unit that is at its maximum holds no nodes.
+   */
+  Set<Unit> overruns() {
+    LimitHold limit = unit.limitHold();
+    return limit != null && !limit.overruns().isEmpty() && blockingQueue() != null
+        ? limit.overruns()
+        : state.nodeHolds().overrunsAgainst(unit);
   }
 
   /** The queue whose maximum the pods would pass, as the state stands now. */

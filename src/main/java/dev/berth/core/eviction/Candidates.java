@@ -34,7 +34,7 @@ final class Candidates {
             ? ask.ranking().units()
             : among.stream().sorted(Comparator.comparingInt(Unit::rank)).toList();
     askerRank = ask.unit().rank();
-    boolean anyOverrun = !ask.state().nodeHolds().overrunsAgainst(ask.unit()).isEmpty();
+    boolean anyOverrun = !ask.overruns().isEmpty();
     unread = !anyOverrun && ask.ranking().rulesOutVictimsFor(ask.unit()) ? -1 : ranked.size() - 1;
     ask.holders().stream()
         .filter(unit -> !unit.isGone() && !unit.anyPod(Pod::isBound) && rules.mayOvertake(unit))

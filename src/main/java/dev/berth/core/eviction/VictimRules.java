@@ -54,7 +54,7 @@ final class VictimRules {
     queues = ask.queues();
     now = ask.now();
     obstacles = ask.obstacles();
-    overruns = ask.state().nodeHolds().overrunsAgainst(asker);
+    overruns = ask.overruns();
     this.limits = limits;
     for (Account account = asker.account(); account != null; account = account.parent()) {
       askerExcess.put(
@@ -157,8 +157,10 @@ final class VictimRules {
         : Protection.TOO_YOUNG;
   }
 
-  /** Backfill had the asker's room on the promise of ending in time, so nothing else covers it. */
-  /** An entitled unit may use held room whatever its runtime, so it is no backfill. */
+  /**
+   * Backfill had the asker's room on the promise of ending in time, so nothing else covers it. An
+   * entitled unit may use held room whatever its runtime, so it is no backfill.
+   */
   private boolean overruns(Unit unit) {
     return overruns.contains(unit) && !unit.isEntitled() && ranksBelow(unit);
   }

@@ -10,6 +10,7 @@ import dev.berth.core.placement.Placer;
 import dev.berth.core.placement.Shape;
 import dev.berth.core.state.Account;
 import dev.berth.core.state.Hold;
+import dev.berth.core.state.LimitHold;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.NodeHold;
 import dev.berth.core.state.Pod;
@@ -39,6 +40,7 @@ final class Allocator {
       boolean backingOff,
       boolean failsToBind,
       Set<Unit> overruns,
+      @Nullable LimitHold limitHold,
       List<NodeHold> keptOffBy,
       @Nullable String reservation) {}
 
@@ -231,6 +233,7 @@ final class Allocator {
         unit.workload().isBackingOff(world.now()),
         unit.failsToBind(),
         world.state().nodeHolds().overrunsAgainst(unit),
+        unit.limitHold(),
         world.state().nodeHolds().against(unit),
         unit.reservation());
   }

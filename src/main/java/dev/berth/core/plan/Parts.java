@@ -97,7 +97,8 @@ record Parts(
     Reason reason = waitlist.refusalOf(unit).reason();
     return reason == Reason.RUNNING_LIMIT
         || reason == Reason.USER_LIMIT
-        || reason == Reason.LIMIT_HELD;
+        || reason == Reason.LIMIT_HELD
+        || reason == Reason.DRIVER_LEAVING;
   }
 
   /** Why a waiting pod may not start, or null if it may. */

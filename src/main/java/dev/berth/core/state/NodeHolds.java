@@ -53,14 +53,9 @@ public final class NodeHolds {
     beyondBound = percentages;
   }
 
-  /** The backfill that the unit may evict for overrunning. */
+  /** The backfill that has overrun on the nodes that are held for the unit. */
   public Set<Unit> overrunsAgainst(Unit unit) {
     NodeHold hold = holds.get(unit);
-    LimitHold limit = unit.limitHold();
-    // A unit that is at its maximum holds no nodes.
-    if (limit != null && !limit.overruns().isEmpty()) {
-      return limit.overruns();
-    }
     return hold == null ? Set.of() : hold.overruns();
   }
 
