@@ -49,6 +49,8 @@ public final class VictimSearch {
   private final Function<Account, Resources> relief;
   // Gangs that were given back, and left behind an extra pod that may not go without them.
   private final Set<Unit> deadEnds = new HashSet<>();
+  // Whether victims made room, and then broke a rule once they were counted together.
+  private boolean overturned;
 
   private record Found(Clearance clearance, long racks, Cost cost) {
     static final Comparator<Found> BEST_FIRST =
@@ -129,7 +131,7 @@ public final class VictimSearch {
       found = best(singleNodesOf(domains));
     }
     if (found == null
-        && ask.obstacles().refusals() > refusals
+        && (overturned || ask.obstacles().refusals() > refusals)
         && candidates.unit(MOST_TRIED_FIRST) == null) {
       found = withEachFirst(domains);
     }
@@ -208,16 +210,18 @@ public final class VictimSearch {
       if (!strategy.test(new RoomMaker(ask, candidates, trial, victims))) {
         return null;
       }
-      Map<Pod, Node> found = Placer.nodesOf(ask.pods());
+      Map<Pod, Node> cleared = Placer.nodesOf(ask.pods());
       ask.pods().forEach(pod -> trial.setHold(pod, null));
       int before = victims.units().size();
       giveBackWhatIsNotNeeded(victims);
       units = victims.units();
       nodes = ask.placer().place(ask.pods(), Horizon.SOON);
       // The placer's search is bounded, so it can miss the very placement that was just found.
-      nodes = nodes == null && units.size() == before ? found : nodes;
+      nodes = nodes == null && units.size() == before ? cleared : nodes;
     }
-    return nodes == null ? null : checked(units, nodes);
+    Found found = nodes == null ? null : checked(units, nodes);
+    overturned |= nodes != null && found == null;
+    return found;
   }
 
   private void giveBackWhatIsNotNeeded(VictimSet victims) {
