@@ -10,5 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param queue the queue that it names for another scheduler
  */
 public record Terms(int size, boolean together, @Nullable String queue) {
+  /** The size of an owner that states one which cannot be read. */
+  public static final int NOT_A_NUMBER = -1;
+
   public static final Terms NONE = new Terms(0, false, null);
 }

@@ -157,7 +157,9 @@ final class Recognition {
     int size = object == null ? 0 : termsOf(object).size();
     return object == null || size == 0
         ? null
-        : new Size("the size of " + object.kind() + " " + object.name(), Integer.toString(size));
+        : new Size(
+            "the size of " + object.kind() + " " + object.name(),
+            size == Terms.NOT_A_NUMBER ? "not a number" : Integer.toString(size));
   }
 
   /** The part of a stated size that exists before any pod runs; null if that is no gang. */

@@ -93,10 +93,8 @@ public final class Controllers {
     boolean oneAtATime =
         owner instanceof StatefulSet set
             && !"Parallel".equals(set.getSpec().getPodManagementPolicy());
-    return new Terms(
-        size.matches("[0-9]{1,9}") && !oneAtATime ? Integer.parseInt(size) : 0,
-        false,
-        queueOf(owner));
+    int stated = size.matches("[0-9]{1,9}") ? Integer.parseInt(size) : Terms.NOT_A_NUMBER;
+    return new Terms(size.isEmpty() || oneAtATime ? 0 : stated, false, queueOf(owner));
   }
 
   private static ControllerInfo controller(

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.berth.core.Facts.PodFacts;
 import dev.berth.core.PlannerRig;
 import dev.berth.core.decision.Reason;
+import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.Frameworks;
 import dev.berth.core.model.JobEviction;
 import dev.berth.core.model.Keys;
@@ -21,7 +22,9 @@ import dev.berth.kube.resources.PolicyResource;
 import dev.berth.kube.resources.QueueResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
+import io.fabric8.kubernetes.api.model.batch.v1.JobBuilder;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -108,6 +111,23 @@ class FrameworksTest {
 
     assertThat(rig.nodeOf("head")).isEqualTo("n");
     assertThat(rig.nodesOf("b")).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"two, INVALID_ANNOTATION", "2.0, INVALID_ANNOTATION", "' 2', GANG_INCOMPLETE"})
+  void aPodWaitsWhileTheSizeOnItsOwnerIsNotANumber(String size, Reason reason) {
+    var job =
+        new JobBuilder()
+            .withNewMetadata()
+            .addToAnnotations("scheduling.volcano.sh/group-min-member", size)
+            .endMetadata()
+            .build();
+    rig.planner.putController(
+        new ControllerInfo("team", "Job", "x", Instant.EPOCH, 2, 0, Controllers.termsOf(job)));
+
+    rig.add(pod("p", cpus(1)).ownedBy("Job", "x"));
+
+    assertThat(rig.refusalOf("p").reason()).isEqualTo(reason);
   }
 
   @Test
