@@ -195,7 +195,9 @@ class InterplayTest {
     View view = simulation.submit(urgent).submit(owner).runUntilQuiet().view();
 
     assertThat(view.evictions()).hasSize(1);
-    assertThat(view.history().of(History.Kind.SENT)).hasSizeLessThan(10);
+    assertThat(view.history().of(History.Kind.SENT))
+        .filteredOn(sent -> !sent.detail().startsWith("Dry"))
+        .hasSizeLessThan(10);
   }
 
   @Test

@@ -241,7 +241,9 @@ final class Allocator {
   private void moveToFreeRoom(Unit unit) {
     List<Pod> pods =
         unit.podsWhere(pod -> pod.hold() != null && !pod.hasReached(Hold.Stage.PASSED));
+    // Calling its eviction off could take that free room away again, and so on for ever.
     if (unit.eviction() == Unit.Eviction.ANNOUNCED
+        || unit.hasStayingVictims()
         || pods.stream().allMatch(pod -> pod.hasReached(Hold.Stage.ROOM_FREE))) {
       return;
     }

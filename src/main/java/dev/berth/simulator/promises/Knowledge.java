@@ -307,6 +307,7 @@ final class Knowledge implements Watcher {
                     .filter(this::isNomineeOfKubeScheduler)
                     .anyMatch(
                         nominee -> waiting.stream().anyMatch(pod -> isInTheWayOf(pod, nominee))))
+            || (unit.isStandIn() && sawIntruderInTheWayOf(unit))
             || (told != null
                 && (told.reason() == Reason.TURNED_DOWN
                     || (told.reason() == Reason.RESERVATION_NOT_OPEN && hasEvictedLately(unit)))
