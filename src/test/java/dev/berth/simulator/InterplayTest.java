@@ -214,6 +214,25 @@ class InterplayTest {
   }
 
   @Test
+  void aQueueWhoseBudgetWouldAllowTheReclaimBorrowsOn() {
+    Workload strict = deployment("strict", "web", 1).gpus(1);
+    Workload lenient = deployment("lenient", "web", 1).gpus(1);
+    Workload more = deployment("lenient", "more", 1).gpus(1);
+    Simulation simulation =
+        cluster(
+            Nodes.named("n", 1).gpus(3),
+            owedGpus("owner", 3),
+            owedGpus("strict", 0),
+            owedGpus("lenient", 0));
+    simulation.submit(strict).protect(strict, 1).submit(lenient).protect(lenient, 0).runFor(MOMENT);
+    simulation.submit(job("owner", "owner", 1).gpus(3)).runFor(MOMENT);
+
+    View view = simulation.submit(more).runFor(MOMENT).view();
+
+    assertThat(view.running(more)).hasSize(1);
+  }
+
+  @Test
   void noRunningPodIsEvictedForWhatItsQueueOnlyHolds() {
     Workload settled = deployment("red", "settled", 1).gpus(1).selects("disk", "ssd");
     Workload urgent = job("red", "urgent", 1).gpus(1).priority(10).selects("disk", "hdd");

@@ -26,6 +26,7 @@ import dev.berth.core.state.Pod;
 import dev.berth.core.state.Trial;
 import dev.berth.core.state.Unit;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -287,6 +288,20 @@ final class UnitPlanner {
     }
   }
 
+  private List<Pod> beyondTheirBudgets(List<Pod> victims, Unit asker) {
+    List<Pod> beyond = new ArrayList<>();
+    try (Trial trial = world.ledger().trial()) {
+      for (Pod pod : victims) {
+        if (world.state().budgets().allows(pod)) {
+          trial.condemn(pod, asker);
+        } else {
+          beyond.add(pod);
+        }
+      }
+    }
+    return beyond;
+  }
+
   /** Finds out whether a budget, a refusal or minRuntime alone is in the way. */
   private Verdict.@Nullable Refused obstacleOf(Ask ask) {
     reviewAtMaturity(ask);
@@ -308,7 +323,7 @@ final class UnitPlanner {
       Set<Account> queues = new LinkedHashSet<>();
       Account own = ask.unit().account();
       if (ask.unit().isEntitled() && !ask.unit().isBooked() && !guarded.borrows()) {
-        pods.stream()
+        beyondTheirBudgets(pods, ask.unit()).stream()
             .map(Pod::account)
             .filter(account -> !account.equals(own) && account.partition().equals(own.partition()))
             .forEach(queues::add);
