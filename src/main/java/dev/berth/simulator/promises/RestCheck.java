@@ -243,6 +243,11 @@ final class RestCheck {
         .toList();
   }
 
+  private static boolean mayNotBeHurried(PodInfo pod) {
+    return pod.status().deletionDeadline() != null
+        && (Denial.EVICTION.appliesTo(pod) || Denial.REAL_EVICTION.appliesTo(pod));
+  }
+
   private boolean isDenied(Unit unit) {
     return unit.bound().stream().anyMatch(known::isEvictionDenied);
   }
@@ -328,7 +333,9 @@ final class RestCheck {
       case EVICTION_OFF -> known.facts.policy().mode() != Policy.Mode.ENFORCE;
       case MIN_RUNTIME -> anyBelow(unit, other -> !Victims.hasRunLongEnough(known, other));
       case BUDGET -> anyBelow(unit, this::isUnderBudget);
-      case EVICTION_REFUSED -> anyBelow(unit, this::isDenied);
+      case EVICTION_REFUSED ->
+          anyBelow(unit, this::isDenied)
+              || seats.stream().map(Seat::pod).anyMatch(RestCheck::mayNotBeHurried);
       case LIMIT_HELD -> new LimitHoldCheck(known).waitsForAHolder(unit);
       case BORROWING_BLOCKED -> known.isBarredFromBorrowing(unit);
       case ROOM_ON_ITS_WAY ->
