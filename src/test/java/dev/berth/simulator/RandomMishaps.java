@@ -43,7 +43,8 @@ final class RandomMishaps {
 
   void vary(Workload workload) {
     if (hasDenials && dice.chance(0.2)) {
-      workload.denied(dice.chance(0.6) ? Denial.EVICTION : Denial.BINDING);
+      // kube-scheduler preempts for ever for a pod of its own that it cannot bind.
+      workload.denied(dice.chance(0.6) || !workload.isManaged() ? Denial.EVICTION : Denial.BINDING);
     }
     if (hasLongGrace && dice.chance(0.3)) {
       workload.gracePeriod(Duration.ofDays(365));

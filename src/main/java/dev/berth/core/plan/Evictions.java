@@ -195,7 +195,20 @@ final class Evictions {
     return staleKinds.isEmpty()
         && eviction.victims().stream()
             .allMatch(pod -> !pod.isStaying() || marks.isDue(pod, eviction))
+        && hasMarkedItsGangs(eviction)
         && (asker == null || !holds.isUnderFlight(asker));
+  }
+
+  /**
+   * An extra pod may be another asker's victim. Only its mark tells a new leader that it must go.
+   */
+  private static boolean hasMarkedItsGangs(Eviction eviction) {
+    return eviction.victims().stream()
+        .filter(pod -> pod.isStaying() && pod.unit().isGang())
+        .map(Pod::workload)
+        .distinct()
+        .flatMap(gang -> gang.pods().stream())
+        .allMatch(pod -> !pod.isStaying() || !pod.isVictim() || pod.status().mark() != null);
   }
 
   /** Only at the end of a review, which has just checked each of them. */

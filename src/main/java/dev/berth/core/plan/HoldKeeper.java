@@ -57,6 +57,18 @@ final class HoldKeeper {
     holds.release(unit);
   }
 
+  /** A queue's options say whether its pods may be guests. */
+  void recheckGuests() {
+    for (Unit unit : holds.unpassed()) {
+      for (Pod pod : unit.waitingPods()) {
+        Node node = pod.node();
+        if (node != null && !isInReach(pod, node)) {
+          world.changes().touch(node);
+        }
+      }
+    }
+  }
+
   /** An unmanaged pod has come to the node since the last repair. */
   void noteIntruderOn(Node node) {
     intruded.add(node);

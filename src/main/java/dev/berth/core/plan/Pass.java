@@ -115,6 +115,7 @@ final class Pass {
     parts.reservations().update(queuesChanged, review);
     if (queuesChanged) {
       new Stops(world.queues()).recallAll(changes);
+      parts.keeper().recheckGuests();
       changes.changeSupply();
       changes.freeRoom();
     }

@@ -43,10 +43,12 @@ final class Preemption {
 
   List<NodeVictims> answer(Pod pod, @Nullable String nominated, List<NodeVictims> proposed) {
     if (pod.hasReached(Hold.Stage.CLEARED)) {
+      // kube-scheduler may not have seen yet that its first victims have gone.
+      boolean roomWasMade = pod.unit().eviction() == Unit.Eviction.BEGUN;
       if (requireNonNull(pod.node()).name().equals(nominated)) {
         parts.nominations().turnedDown(pod, null);
       }
-      return world.enforces() ? List.of() : steer(proposed);
+      return world.enforces() || roomWasMade ? List.of() : steer(proposed);
     }
     return world.enforces() ? plannedVictims(pod) : allowIfOnlyRoomIsLacking(pod, proposed);
   }

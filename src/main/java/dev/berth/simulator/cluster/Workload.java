@@ -214,6 +214,10 @@ public final class Workload {
     return this;
   }
 
+  public boolean isManaged() {
+    return managed;
+  }
+
   /** Its pods name another profile of the same kube-scheduler. */
   public Workload unmanaged() {
     managed = false;

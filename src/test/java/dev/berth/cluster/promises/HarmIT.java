@@ -45,7 +45,9 @@ class HarmIT {
     cluster.awaitPreemptCallAfter(() -> cluster.create(owner.job(3)));
 
     cluster.awaitRunning(owner, 1);
-    assertThat(cluster.awaitEvent(owner, "Budget")).contains("quorum");
+    assertThat(cluster.awaitEvent(owner, "Budget"))
+        .contains("queue guest")
+        .doesNotContain("quorum");
     cluster.probe();
     assertThat(history.of(guarded, TERMINATING)).hasSize(1);
 
