@@ -13,6 +13,7 @@ import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodStatus;
+import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
 import java.time.Duration;
 import java.util.List;
@@ -145,6 +146,35 @@ class PlannerVerbsTest {
     assertThat(planner.filter(member.info(), ALL).passed()).isEmpty();
     rig.add(loose.on("b1"));
     assertThat(planner.filter(member.info(), ALL).passed()).containsExactly("a1");
+  }
+
+  @Test
+  void stockPreemptionIsNotRepeatedOnceItsVictimsHaveGone() {
+    Policy usual = Policy.DEFAULT;
+    PlannerRig observing = new PlannerRig().nodes(node("n", "r", cpus(2)));
+    observing.planner.setPolicy(
+        new Policy(
+            usual.order(),
+            usual.placement(),
+            usual.gangTimeout(),
+            Policy.Mode.OBSERVE,
+            usual.times(),
+            usual.topology()));
+    Facts.PodFacts first = pod("first", cpus(1)).on("n");
+    Facts.PodFacts asker = pod("asker", cpus(1)).priority(1);
+    observing.add(first, pod("second", cpus(1)).on("n"), asker);
+    assertThat(
+            observing.planner.preempt(
+                asker.info(), List.of(new NodeVictims("n", List.of("first"), 0))))
+        .hasSize(1);
+
+    observing.planner.removePod(first.info().ref());
+    observing.plan();
+
+    assertThat(
+            observing.planner.preempt(
+                asker.info(), List.of(new NodeVictims("n", List.of("second"), 0))))
+        .isEmpty();
   }
 
   @Test
