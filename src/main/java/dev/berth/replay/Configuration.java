@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.berth.core.model.EvictionTimes;
 import dev.berth.core.model.Policy;
+import dev.berth.core.model.StarvationRule;
 import dev.berth.core.plan.Outbox;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.Amount;
@@ -119,7 +120,9 @@ public record Configuration(
                       queue.getKey(), guarantees.namespacesOf(queue.getKey()), quota, quota);
                 })
             .toList();
-    return new Configuration("fixed quotas", queues, NO_EVICTION, true, List.of());
+    // A quota holds no room for a large job. Holds would make this baseline look worse than it is.
+    Policy policy = NO_EVICTION.with(new StarvationRule(NO_EVICTION.starvation().after(), 0));
+    return new Configuration("fixed quotas", queues, policy, true, List.of());
   }
 
   /** One queue in order of age, and nothing is evicted. */
