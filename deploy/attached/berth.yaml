@@ -149,10 +149,6 @@ rules:
   - apiGroups: [""]
     resources: [pods/eviction]
     verbs: [create]
-  # Only for dry runs: nobody is evicted for a pod that admission would keep from binding.
-  - apiGroups: [""]
-    resources: [pods/binding]
-    verbs: [create]
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]

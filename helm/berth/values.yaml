@@ -29,6 +29,9 @@ rbac:
   # Lets Berth patch nodes, for the policy's autoscaling.preventScaleDown (docs/autoscalers.md).
   # Turning that on in the policy above grants it too.
   patchNodes: false
+  # Lets Berth see, before it evicts, that admission would deny a binding (docs/placement.md).
+  # RBAC cannot tell a dry run from a real binding, which Berth never makes.
+  dryRunBindings: false
 
 # One acts and the others stand by. Attached, there is one for each of attached.nodeNames instead.
 replicas: 2

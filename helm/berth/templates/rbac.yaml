@@ -59,10 +59,11 @@ rules:
   - apiGroups: [""]
     resources: [pods/eviction]
     verbs: [create]
-  # Only for dry runs: nobody is evicted for a pod that admission would keep from binding.
+  {{- if .Values.rbac.dryRunBindings }}
   - apiGroups: [""]
     resources: [pods/binding]
     verbs: [create]
+  {{- end }}
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]

@@ -151,8 +151,9 @@ class ServiceIT {
 
     Pod victim = cluster.history().await(borrower, Change.TERMINATING).pod();
     assertThat(Cluster.conditionOf(victim, "berth.dev/EvictionNotice").orElseThrow().getMessage())
-        .contains("asker");
-    awaitDescription("guest", "borrower", "Evicted .* berth .*asker");
+        .contains("queue owner")
+        .doesNotContain("owner/asker");
+    awaitDescription("guest", "borrower", "Evicted .* berth .*queue owner");
     awaitDescription("owner", "asker", "Evicting .* berth ");
     String uid = victim.getMetadata().getUid();
     String line =

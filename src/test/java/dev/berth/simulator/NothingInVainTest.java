@@ -104,6 +104,18 @@ class NothingInVainTest {
   }
 
   @Test
+  void anUnforeseenDenialOfABindCostsOneRound() {
+    simulation
+        .submit(plain)
+        .runFor(MOMENT)
+        .submit(owner.denied(Denial.REAL_BINDING))
+        .runFor(Duration.ofHours(3));
+
+    assertThat(view.evictions()).hasSize(1);
+    assertThat(view.running(plain)).hasSize(1);
+  }
+
+  @Test
   void nobodyIsEvictedForAPodWhileItsBindWouldBeDenied() {
     simulation
         .submit(plain)
@@ -120,7 +132,7 @@ class NothingInVainTest {
 
   @Test
   void podsWhoseBindsAreDeniedLeaveTheRoomToTheNextAndEvictNobody() {
-    Workload denied = Workload.barePods("owner", "denied", 20).gpus(2).denied(Denial.BINDING);
+    Workload denied = Workload.barePods("owner", "denied", 20).gpus(2).denied(Denial.REAL_BINDING);
     simulation
         .submit(denied)
         .runFor(Duration.ofMillis(500))

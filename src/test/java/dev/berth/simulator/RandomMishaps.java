@@ -17,6 +17,7 @@ final class RandomMishaps {
   private final Dice dice;
   private final Simulation simulation;
   private boolean hasDenials;
+  private Denial ofBindings = Denial.BINDING;
   private boolean hasDeadNodes;
   private boolean hasLongGrace;
   private boolean hasLargeGangs;
@@ -32,6 +33,7 @@ final class RandomMishaps {
   void enable(boolean mayHaveGangs) {
     hasDefects = dice.chance(0.6);
     hasDenials = dice.chance(0.5);
+    ofBindings = dice.chance(0.5) ? Denial.BINDING : Denial.REAL_BINDING;
     hasDeadNodes = dice.chance(0.4);
     hasLongGrace = dice.chance(0.4);
     hasLargeGangs = dice.chance(0.5) && mayHaveGangs;
@@ -44,7 +46,7 @@ final class RandomMishaps {
   void vary(Workload workload) {
     if (hasDenials && dice.chance(0.2)) {
       // kube-scheduler preempts for ever for a pod of its own that it cannot bind.
-      workload.denied(dice.chance(0.6) || !workload.isManaged() ? Denial.EVICTION : Denial.BINDING);
+      workload.denied(dice.chance(0.6) || !workload.isManaged() ? Denial.EVICTION : ofBindings);
     }
     if (hasLongGrace && dice.chance(0.3)) {
       workload.gracePeriod(Duration.ofDays(365));

@@ -88,7 +88,8 @@ final class VictimRules {
           policy.mode() == Policy.Mode.ENFORCE
               && !unit.hasStayingVictims()
               && coverOf(unit) == null
-              && isFair(unit, Unit.requestsOf(unit.waitingPods()));
+              // A borrower's turn rests on a rank that lacks the victims until they are replaced.
+              && (!askerBorrows || unit.account().equals(asker.account()));
     };
   }
 

@@ -196,7 +196,7 @@ public final class WaitGrounds {
                   + " ends before the room is needed may use it.");
       case BIND_FAILED ->
           problem(
-              "Its FailedScheduling Event has the cause, or Berth's log if only a dry run of its binding was denied.");
+              "Its FailedScheduling Event, or Berth's log, has the cause. Once that is mended it starts in free room, and a pod that replaces it may also evict.");
       case BORROWING_BLOCKED ->
           problem(
               "Loosen the PodDisruptionBudgets over the queue's borrowing pods, so that the owner gets its room back.");

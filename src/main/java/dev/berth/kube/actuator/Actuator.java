@@ -37,6 +37,7 @@ public final class Actuator {
   private final Executor workers;
   private final InstantSource clock;
   private final JobFinalizer finalizer;
+  private final DryBinds dryBinds;
   private final Answers answers;
 
   // Guarded by this. A pod has an entry for as long as a worker has it in hand or in line.
@@ -54,6 +55,7 @@ public final class Actuator {
     this.clock = clock;
     this.answers = answers;
     finalizer = new JobFinalizer(api, reader, clock);
+    dryBinds = new DryBinds(api, clock);
   }
 
   /** Never blocks. */
@@ -120,12 +122,7 @@ public final class Actuator {
             "%s failed for pod %s: %s", action.getClass().getSimpleName(), pod, answer.message());
       }
       if (action instanceof Action.Request request) {
-        answers.accept(
-            request,
-            request instanceof Action.DryBind
-                ? PodWrites.bindAnswer(answer)
-                : PodWrites.evictionAnswer(answer),
-            answer.message());
+        answers.accept(request, PodWrites.evictionAnswer(answer), answer.message());
       }
     }
   }
@@ -133,6 +130,9 @@ public final class Actuator {
   private Answer carryOut(Action action) {
     return guarded(
         () -> {
+          if (action instanceof Action.DryBind bind) {
+            return dryBinds.send(bind);
+          }
           if (action instanceof Action.Untrack) {
             return finalizer.remove(action.pod());
           }

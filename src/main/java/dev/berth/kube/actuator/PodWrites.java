@@ -38,8 +38,7 @@ final class PodWrites {
       return evict(new Action.Evict(shorter.pod(), shorter.gracePeriod()));
     } else if (action instanceof Action.DryRun) {
       return dryRun(action.pod());
-    } else if (action instanceof Action.DryBind bind) {
-      return dryBind(bind);
+
     } else if (action instanceof Action.Orphan) {
       return orphan(action.pod());
     }
@@ -108,22 +107,6 @@ final class PodWrites {
     ObjectNode eviction = evictionOf(pod);
     eviction.withObjectProperty("deleteOptions").putArray("dryRun").add("All");
     return new Request(Write.DRY_RUN, path(pod, "eviction?dryRun=All"), Request.CREATE, eviction);
-  }
-
-  private static Request dryBind(Action.DryBind action) {
-    PodRef pod = action.pod();
-    ObjectNode binding = patchOf(pod).put("apiVersion", "v1").put("kind", "Binding");
-    binding
-        .withObjectProperty("metadata")
-        .put("namespace", pod.namespace())
-        .put("name", pod.name());
-    binding.putObject("target").put("kind", "Node").put("name", action.node());
-    return new Request(Write.DRY_RUN, path(pod, "binding?dryRun=All"), Request.CREATE, binding);
-  }
-
-  /** A conflict comes after admission, as for a pod that is still gated. */
-  static EvictionAnswer bindAnswer(Answer answer) {
-    return answer.code() == 409 ? EvictionAnswer.ACCEPTED : evictionAnswer(answer);
   }
 
   private static ObjectNode evictionOf(PodRef pod) {

@@ -144,7 +144,7 @@ public final class ApiServer {
   /** As in Kubernetes, the node need not exist. */
   boolean bind(PodRef ref, String node) {
     PodInfo pod = facts.pod(ref.uid());
-    if (pod == null || !Pods.isWaiting(pod) || Denial.BINDING.appliesTo(pod)) {
+    if (pod == null || !Pods.isWaiting(pod) || Denial.keepsFromBinding(pod)) {
       return false;
     }
     world.log(History.Kind.BOUND, ref, node);

@@ -230,7 +230,7 @@ public final class KubeScheduler implements Watcher {
       cache.unplace(uid);
       roomCameFree();
       if (unbound.containsKey(uid)) {
-        fail(pod, null, Denial.BINDING.appliesTo(pod) ? BindFailure.DENIED : BindFailure.ERROR);
+        fail(pod, null, Denial.keepsFromBinding(pod) ? BindFailure.DENIED : BindFailure.ERROR);
         queue.retry(uid);
       }
     }

@@ -344,10 +344,12 @@ final class Knowledge implements Watcher {
     timesPassed.merge(pod.ref().uid(), 1, Integer::sum);
   }
 
-  /** Whether its bind is denied, or it still waits after filter has passed it twice. */
+  /** Whether it still waits after filter has passed it twice, or a denial has shown by now. */
   boolean failsToBind(PodInfo pod) {
     return Pods.isWaiting(pod)
-        && (Denial.BINDING.appliesTo(pod) || timesPassed.getOrDefault(pod.ref().uid(), 0) >= 2);
+        && (Denial.BINDING.appliesTo(pod)
+            || timesPassed.getOrDefault(pod.ref().uid(), 0)
+                >= (Denial.keepsFromBinding(pod) ? 1 : 2));
   }
 
   /** Whether an unmanaged pod has lately looked for room, and so may have taken a hold's. */

@@ -89,7 +89,7 @@ final class RestCheck {
   /** A denial shows only when the bind is tried, which is once the held room is free. */
   private List<PodInfo> deniedByNow() {
     return seats.stream()
-        .filter(seat -> Denial.BINDING.appliesTo(seat.pod()))
+        .filter(seat -> Denial.keepsFromBinding(seat.pod()))
         .filter(
             seat ->
                 seats.stream()
