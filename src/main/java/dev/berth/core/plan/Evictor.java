@@ -106,7 +106,7 @@ final class Evictor {
   void withdrawUnwanted() {
     for (Call call : calls.values()) {
       boolean mustFollow = world.enforces() && call.run().struck().contains(call.workload());
-      if (!mustFollow && !isStillWanted(call.run()) && withdrawn.add(call.pod())) {
+      if (!mustFollow && !hasAsker(call.run()) && withdrawn.add(call.pod())) {
         world.outbox().act(new Action.Withdraw(call.pod().ref()));
       }
     }
@@ -191,6 +191,14 @@ final class Evictor {
     call.run().eviction().drop(call.pod());
     spare(call.pod());
     spareUnsent(call.run());
+  }
+
+  /**
+   * An asker that may start already counts: were its victims spared, it could lose its hold again.
+   */
+  private boolean hasAsker(Run run) {
+    Unit asker = run.eviction().asker();
+    return world.enforces() && (asker == null || asker.anyPod(pod -> pod.hold() != null));
   }
 
   private boolean isStillWanted(Run run) {
