@@ -129,6 +129,7 @@ final class Moves {
     if ((move.equals(note) && !retried) || !info.status().isLive()) {
       return labelled(info, current);
     }
+    world.queues().refresh(world.state().topology(), world.changes().haveNodesChanged());
     world.state().regroup();
     String obstacle = obstacleToWorkload(info, known);
     if (obstacle == null) {

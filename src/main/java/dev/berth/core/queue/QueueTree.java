@@ -48,6 +48,7 @@ public final class QueueTree {
   private final Bookings bookings = new Bookings(this);
   private Set<String> offered = Set.of();
   private long sharesVersion;
+  private long resolvedVersion;
 
   public QueueTree() {
     putIn(home, UNDECLARED_DEFAULT);
@@ -183,8 +184,16 @@ public final class QueueTree {
     return namespace -> tests.stream().anyMatch(test -> test.test(namespace));
   }
 
-  /** Brings the shares up to date with the queues and the nodes. Returns whether any changed. */
+  /** As {@link #refresh}. Returns whether any share has changed since this was last called. */
   public boolean resolve(Topology topology, boolean nodesChanged) {
+    refresh(topology, nodesChanged);
+    boolean changed = resolvedVersion != sharesVersion;
+    resolvedVersion = sharesVersion;
+    return changed;
+  }
+
+  /** Brings the shares up to date with the queues and the nodes. */
+  public void refresh(Topology topology, boolean nodesChanged) {
     if (nodesChanged) {
       offered = new HashSet<>();
       topology.nodes().forEach(node -> offered.addAll(node.info().allocatable().names()));
@@ -195,7 +204,6 @@ public final class QueueTree {
           tree.resolve(requireNonNull(topology.partitions().named(tree.partition())), nodesChanged);
     }
     sharesVersion += changed ? 1 : 0;
-    return changed;
   }
 
   /** The resources that any node has, be it cordoned or not ready. */

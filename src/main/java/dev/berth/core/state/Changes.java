@@ -53,6 +53,10 @@ public final class Changes {
     changeSupply();
   }
 
+  public boolean haveNodesChanged() {
+    return nodesChanged;
+  }
+
   /** Whether a node has come, gone or changed since the last call. */
   public boolean takeNodesChanged() {
     boolean was = nodesChanged;

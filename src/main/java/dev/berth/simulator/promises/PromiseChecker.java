@@ -154,6 +154,10 @@ public final class PromiseChecker implements Referee {
   public void chosen(PodInfo pod, String node) {
     if (pod.managed()) {
       term().placements().check(pod, node);
+      Unit unit = term().known().census().unitOf(pod.ref().uid());
+      if (unit != null && unit.isGang() && unit.pods.size() == unit.needed) {
+        struck.madeWhole(unit);
+      }
     }
   }
 
@@ -241,7 +245,7 @@ public final class PromiseChecker implements Referee {
     Promise.GANGS_WHOLE.require(
         bound == 0
             || bound == gang.needed
-            || (gang.waiting().isEmpty() && !struck.contains(gang))
+            || (gang.waiting().isEmpty() && !struck.isStillBroken(gang))
             || isProtected(known, gang.pods.get(0)),
         () -> "%s stays at %d of %d pods".formatted(gang, bound, gang.needed));
   }

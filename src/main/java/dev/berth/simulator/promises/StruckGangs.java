@@ -4,6 +4,7 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -15,11 +16,22 @@ final class StruckGangs {
   private record Strike(String evicted, Set<String> members) {}
 
   private final Deque<Strike> newestFirst = new ArrayDeque<>();
+  private final Set<String> wholeAgain = new HashSet<>();
 
   void evicts(PodRef pod, Stream<PodInfo> members) {
-    newestFirst.push(
-        new Strike(
-            pod.uid(), members.map(member -> member.ref().uid()).collect(Collectors.toSet())));
+    Set<String> uids = members.map(member -> member.ref().uid()).collect(Collectors.toSet());
+    wholeAgain.removeAll(uids);
+    newestFirst.push(new Strike(pod.uid(), uids));
+  }
+
+  /** A replacement has made it whole, as it may while the rest cannot be evicted. */
+  void madeWhole(Unit gang) {
+    gang.bound().forEach(pod -> wholeAgain.add(pod.ref().uid()));
+  }
+
+  boolean isStillBroken(Unit gang) {
+    return contains(gang)
+        && !gang.bound().stream().allMatch(pod -> wholeAgain.contains(pod.ref().uid()));
   }
 
   void refused(PodRef pod) {
