@@ -68,9 +68,12 @@ final class Departures {
         || node.info().taints().stream().anyMatch(taint -> taint.key().equals(UNREACHABLE));
   }
 
-  /** Nobody should wait longer for a pod than an eviction of it would take. */
+  /**
+   * Nobody should wait longer for a pod than an eviction of it would take. Outside Enforce mode the
+   * victims are kube-scheduler's, with their own grace periods.
+   */
   private Instant worthWaitingFrom(Pod pod) {
-    return pod.isVictim() || hurried.contains(pod)
+    return (pod.isVictim() && !world.enforces()) || hurried.contains(pod)
         ? Instant.MIN
         : requireNonNull(pod.status().deletionDeadline())
             .minus(world.timesFor(pod).maxGrace())
