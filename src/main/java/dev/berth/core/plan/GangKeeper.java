@@ -57,15 +57,22 @@ final class GangKeeper {
   void recover(List<Workload> gangs) {
     for (Workload workload : gangs) {
       Unit gang = workload.gang();
-      if (gang != null && workload.isGangShort() && gang.anyPod(this::isOverdue)) {
+      if (gang != null && workload.isGangShort() && gang.anyPod(pod -> hasLostAMember(gang, pod))) {
         broken.add(workload);
       }
     }
   }
 
-  private boolean isOverdue(Pod pod) {
-    EvictionMark mark = marks.of(pod);
-    return mark != null && !mark.deadline().isAfter(world.now());
+  /** A gang whose members are all older than the deadline was merely partly started. */
+  private boolean hasLostAMember(Unit gang, Pod marked) {
+    EvictionMark mark = marks.of(marked);
+    Integer size = marked.options().minPods();
+    return mark != null
+        && !mark.deadline().isAfter(world.now())
+        && (size == null
+            || gang.pods().size() < size
+            || gang.anyPod(
+                pod -> pod.isWaiting() && !pod.info().createdAt().isBefore(mark.deadline())));
   }
 
   /** Evicts what is left of each gang that an eviction broke, as soon as its budgets allow. */

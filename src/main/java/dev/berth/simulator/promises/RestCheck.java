@@ -86,14 +86,11 @@ final class RestCheck {
     }
   }
 
-  /** A denial shows only when the bind is tried, which is once the held room is free. */
+  /** A denial shows only when the bind is tried, which is once the pod may start. */
   private List<PodInfo> deniedByNow() {
     return seats.stream()
         .filter(seat -> Denial.keepsFromBinding(seat.pod()))
-        .filter(
-            seat ->
-                seats.stream()
-                    .noneMatch(other -> other.node().equals(seat.node()) && isGoing(other.pod())))
+        .filter(seat -> known.isReady(seat.uid()))
         .map(Seat::pod)
         .toList();
   }
