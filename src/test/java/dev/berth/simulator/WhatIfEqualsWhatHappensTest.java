@@ -276,10 +276,21 @@ class WhatIfEqualsWhatHappensTest {
     View view = simulation.view();
     int binds = -1;
     while (!view.plan().heldNodes().isEmpty()
-        && binds < view.history().of(History.Kind.BOUND).size()) {
+        && (binds < view.history().of(History.Kind.BOUND).size() || choosesNodesSoon(view))) {
       binds = view.history().of(History.Kind.BOUND).size();
       simulation.runFor(WhatIf.HORIZON).runUntilQuiet();
     }
+  }
+
+  /** A hold that moves to other nodes frees those that it had. */
+  private static boolean choosesNodesSoon(View view) {
+    return view.plan().heldNodes().values().stream()
+        .map(PlanSnapshot.HeldNode::nextChoice)
+        .anyMatch(
+            at ->
+                at != null
+                    && at.isAfter(view.now())
+                    && !at.isAfter(view.now().plus(WhatIf.HORIZON)));
   }
 
   private static @Nullable Comparison compare(Simulation simulation, Workload workload) {

@@ -269,7 +269,7 @@ final class Allocator {
         evictions.forget(overtaken);
       }
       clearance.victims().stream()
-          .filter(victim -> victim.anyPod(Pod::isWaiting))
+          .filter(victim -> victim.anyPod(Pod::isWaiting) && victim.leftOut() == null)
           .forEach(keeper::displace);
       if (!clearance.victims().isEmpty()) {
         evictions.announce(unit, clearance);

@@ -67,11 +67,17 @@ final class Pass {
       parts.answers().read(world.state(), parts);
       world.timers().runDue(world.now());
       absorbChanges(isReviewDue());
+      boolean first = lastReview == null;
       boolean review = isReviewDue() || isEvictionDue();
       if (review) {
         startReview();
       }
       allocate(review, pause);
+      // Until the holds under limits are back, units that they keep waiting look like overtakers.
+      if (first && limitStarvation.review()) {
+        reopenEvictions();
+        allocate(true, pause);
+      }
       if (review && holdForTheStarving(pause)) {
         reopenEvictions();
         allocate(true, pause);

@@ -48,9 +48,10 @@ final class SecondLook {
   @Nullable Clearance withFewerVictims(Unit asker, List<Pod> victims) {
     List<Pod> pods = asker.podsWhere(pod -> pod.hold() != null);
     Set<Unit> units = victims.stream().map(Pod::unit).collect(Collectors.toSet());
+    List<Unit> countedOn = units.stream().filter(unit -> letsItsQueueTake(unit, asker)).toList();
     List<Unit> sparable =
         units.stream()
-            .filter(unit -> !mustGo(unit, asker))
+            .filter(unit -> !losesItsLeader(unit) && !countedOn.contains(unit))
             .sorted(Comparator.comparingInt(Unit::rank))
             .toList();
     try (Trial trial = world.ledger().trial()) {
@@ -69,7 +70,8 @@ final class SecondLook {
           Clearance fewer = plan(asker, pods, rest);
           if (fewer == null
               || sparesOneInTheWay(asker, fewer, rest)
-              || leavesOneBehind(fewer, rest)) {
+              || leavesOneBehind(fewer, rest)
+              || !fewer.victims().containsAll(countedOn)) {
             fewer = VictimSearch.confirm(planner.ask(asker, pods), rest, nodes);
           }
           if (fewer != null) {
@@ -82,11 +84,10 @@ final class SecondLook {
     }
   }
 
-  /** Whether its gang or driver is going, or its going is what lets its queue take from another. */
-  private boolean mustGo(Unit victim, Unit asker) {
-    return losesItsLeader(victim)
-        || takingFromOthers.getOrDefault(victim.account(), List.of()).stream()
-            .anyMatch(other -> !other.equals(asker) && wouldBorrow(other, victim));
+  /** Whether its going is what lets its queue take from another. */
+  private boolean letsItsQueueTake(Unit victim, Unit asker) {
+    return takingFromOthers.getOrDefault(victim.account(), List.of()).stream()
+        .anyMatch(other -> !other.equals(asker) && wouldBorrow(other, victim));
   }
 
   private static boolean losesItsLeader(Unit unit) {
