@@ -2,7 +2,7 @@
 FROM --platform=$BUILDPLATFORM maven:3.9-eclipse-temurin-17 AS build
 WORKDIR /build
 COPY pom.xml ./
-COPY deploy/kube-scheduler-config.yaml deploy/
+COPY deploy/berth.yaml deploy/kube-scheduler-config.yaml deploy/
 COPY src/main src/main
 RUN --mount=type=cache,target=/root/.m2 \
     mvn --batch-mode --no-transfer-progress -Dquick -Dmaven.test.skip=true \

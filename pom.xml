@@ -87,6 +87,10 @@
       <version>1.14.1</version>
     </dependency>
     <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <version>1.0.0</version>
@@ -143,11 +147,12 @@
           <include>dev/berth/cli/version.txt</include>
         </includes>
       </resource>
-      <!-- The sandbox runs kube-scheduler with the very file that operators are given. -->
+      <!-- The sandbox runs kube-scheduler and the webhook with the very files that operators are given. -->
       <resource>
         <directory>deploy</directory>
         <targetPath>deploy</targetPath>
         <includes>
+          <include>berth.yaml</include>
           <include>kube-scheduler-config.yaml</include>
         </includes>
       </resource>

@@ -31,6 +31,8 @@ spec:
   ingress:
     - ports:
         - {protocol: TCP, port: 9000}
+    - ports:
+        - {protocol: TCP, port: 10250}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
@@ -160,6 +162,14 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
+  # To lift gates, also those left by a webhook that is off by now. guards.yaml narrows these two.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [patch]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations]
+    resourceNames: [berth-webhook]
+    verbs: [get, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -249,6 +259,24 @@ spec:
   ports:
     - {name: metrics, port: 9000, targetPort: 9000}
 ---
+apiVersion: v1
+kind: Service
+metadata:
+  name: berth-webhook
+  namespace: "berth"
+  labels:
+    app.kubernetes.io/name: berth
+    app.kubernetes.io/instance: "berth"
+    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/component: webhook
+spec:
+  # A standby answers as well as the leader.
+  selector:
+    app.kubernetes.io/name: berth
+    app.kubernetes.io/instance: "berth"
+  ports:
+    - {name: https, port: 443, targetPort: 10250, appProtocol: https}
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -330,8 +358,21 @@ spec:
                 fieldRef: {fieldPath: metadata.name}
             - name: QUARKUS_MANAGEMENT_HOST
               value: 0.0.0.0
+            - name: BERTH_WEBHOOK_GATE
+              value: "true"
+            - name: BERTH_WEBHOOK_TLS_HOST
+              value: 0.0.0.0
+            - name: BERTH_WEBHOOK_TLS_PORT
+              value: "10250"
+            - name: BERTH_WEBHOOK_TLS_DIR
+              value: /tmp/webhook-tls
+            - name: BERTH_WEBHOOK_CONFIGURATION
+              value: berth-webhook
+            - name: BERTH_WEBHOOK_TLS_SERVER_NAME
+              value: berth-webhook.berth.svc
           ports:
             - {name: metrics, containerPort: 9000}
+            - {name: webhook, containerPort: 10250}
           # Ten minutes to list a large cluster.
           startupProbe:
             httpGet: {path: /q/health/ready, port: 9000}
@@ -405,6 +446,91 @@ spec:
             name: berth-scheduler
 ---
 apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: berth-webhook
+  labels:
+    app.kubernetes.io/name: berth
+    app.kubernetes.io/instance: "berth"
+    app.kubernetes.io/version: "0.1.0"
+  annotations:
+    # AKS would otherwise rewrite the selectors, and the next upgrade would conflict with that.
+    admissions.enforcer/disabled: "true"
+webhooks:
+  - name: named.pods.berth.dev
+    admissionReviewVersions: [v1]
+    sideEffects: NoneOnDryRun
+    # Without the gate a pod only costs kube-scheduler more: filter still guards the limits.
+    failurePolicy: Ignore
+    timeoutSeconds: 3
+    # Berth or cert-manager adds the caBundle.
+    clientConfig:
+      service: {name: berth-webhook, namespace: "berth", path: /webhook/pods, port: 443}
+    rules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
+    namespaceSelector:
+      matchExpressions:
+      - key: kubernetes.io/metadata.name
+        operator: NotIn
+        values:
+        - kube-system
+        - berth
+    matchConditions:
+      - name: names-berth
+        expression: object.spec.schedulerName == "berth"
+      # A new node's agents must not wait for a webhook that is down.
+      - name: not-of-a-daemon-set
+        expression: |-
+          !(has(object.metadata.ownerReferences)
+            && object.metadata.ownerReferences.exists(owner, owner.apiVersion == "apps/v1" && owner.kind == "DaemonSet"))
+---
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: FlowSchema
+metadata:
+  name: berth-lease
+  labels:
+    app.kubernetes.io/name: berth
+    app.kubernetes.io/instance: "berth"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  matchingPrecedence: 250
+  priorityLevelConfiguration: {name: leader-election}
+  distinguisherMethod: {type: ByUser}
+  rules:
+    - subjects:
+        - kind: ServiceAccount
+          serviceAccount: {name: berth, namespace: "berth"}
+      resourceRules:
+        - apiGroups: [coordination.k8s.io]
+          resources: [leases]
+          verbs: ["*"]
+          namespaces: ["berth"]
+---
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: FlowSchema
+metadata:
+  name: berth
+  labels:
+    app.kubernetes.io/name: berth
+    app.kubernetes.io/instance: "berth"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  matchingPrecedence: 850
+  priorityLevelConfiguration: {name: workload-high}
+  # One tenant's binds do not wait behind another's.
+  distinguisherMethod: {type: ByNamespace}
+  rules:
+    - subjects:
+        - kind: ServiceAccount
+          serviceAccount: {name: berth, namespace: "berth"}
+      resourceRules:
+        - apiGroups: ["*"]
+          resources: ["*"]
+          verbs: ["*"]
+          namespaces: ["*"]
+          clusterScope: true
+---
+apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
   name: berth-queue-deletion
@@ -430,6 +556,64 @@ spec:
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: berth-webhook
+  labels:
+    app.kubernetes.io/name: berth
+    app.kubernetes.io/instance: "berth"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [UPDATE]}
+  matchConditions:
+    - name: by-berth
+      expression: request.userInfo.username == "system:serviceaccount:berth:berth"
+  validations:
+    - expression: |-
+        !has(oldObject.spec.nodeName)
+          && object.spec.containers == oldObject.spec.containers
+          && object.spec.?initContainers.orValue([]) == oldObject.spec.?initContainers.orValue([])
+      message: Berth may patch a pod only to lift its gate
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: berth-webhook-bundle
+  labels:
+    app.kubernetes.io/name: berth
+    app.kubernetes.io/instance: "berth"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [admissionregistration.k8s.io], apiVersions: [v1], resources: [mutatingwebhookconfigurations], operations: [UPDATE]}
+  matchConditions:
+    - name: by-berth
+      expression: request.userInfo.username == "system:serviceaccount:berth:berth"
+  validations:
+    - expression: |-
+        object.webhooks.map(hook, hook.name) == oldObject.webhooks.map(hook, hook.name)
+          && object.webhooks.map(hook, hook.?rules) == oldObject.webhooks.map(hook, hook.?rules)
+          && object.webhooks.map(hook, hook.?namespaceSelector) == oldObject.webhooks.map(hook, hook.?namespaceSelector)
+          && object.webhooks.map(hook, hook.?objectSelector) == oldObject.webhooks.map(hook, hook.?objectSelector)
+          && object.webhooks.map(hook, hook.?matchConditions) == oldObject.webhooks.map(hook, hook.?matchConditions)
+          && object.webhooks.map(hook, hook.?matchPolicy) == oldObject.webhooks.map(hook, hook.?matchPolicy)
+          && object.webhooks.map(hook, hook.?failurePolicy) == oldObject.webhooks.map(hook, hook.?failurePolicy)
+          && object.webhooks.map(hook, hook.?reinvocationPolicy) == oldObject.webhooks.map(hook, hook.?reinvocationPolicy)
+          && object.webhooks.map(hook, hook.?sideEffects) == oldObject.webhooks.map(hook, hook.?sideEffects)
+          && object.webhooks.map(hook, hook.?timeoutSeconds) == oldObject.webhooks.map(hook, hook.?timeoutSeconds)
+          && object.webhooks.map(hook, hook.?admissionReviewVersions) == oldObject.webhooks.map(hook, hook.?admissionReviewVersions)
+          && object.webhooks.map(hook, hook.?clientConfig.?service) == oldObject.webhooks.map(hook, hook.?clientConfig.?service)
+          && object.webhooks.map(hook, hook.?clientConfig.?url) == oldObject.webhooks.map(hook, hook.?clientConfig.?url)
+      message: Berth may patch its webhook only to add a certificate
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: berth-queue-deletion
@@ -439,4 +623,28 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
 spec:
   policyName: berth-queue-deletion
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: berth-webhook
+  labels:
+    app.kubernetes.io/name: berth
+    app.kubernetes.io/instance: "berth"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: berth-webhook
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: berth-webhook-bundle
+  labels:
+    app.kubernetes.io/name: berth
+    app.kubernetes.io/instance: "berth"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: berth-webhook-bundle
   validationActions: [Deny]

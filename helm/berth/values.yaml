@@ -118,20 +118,27 @@ networkPolicy:
   # With api.enabled: peers that may reach the API and the console. Empty: any.
   apiFrom: []
 
-# In the chosen namespaces, send new pods to Berth and keep its backlog behind a scheduling gate.
-# It fails open. See docs/gates.md.
+# Keeps pods that would wait behind a scheduling gate, where they slow nobody else down. It fails
+# open. See docs/gates.md.
 webhook:
-  enabled: false
-  # A namespace is chosen if it is listed, or matches the label selector.
+  enabled: true
+  # Pods that name no scheduler are sent to Berth in the namespaces that are listed or selected.
   namespaces: []
   namespaceSelector: {}
-  # false: only set schedulerName. A gate takes the right to patch pods.
+  # false: only set schedulerName.
   gate: true
   timeoutSeconds: 3
+  # The one port above 443 that the API server of a private GKE or a usual EKS cluster can reach.
+  # On Fargate the kubelet has it, so choose another.
+  port: 10250
   tls:
     certManager:
-      # Have cert-manager issue the certificate. Otherwise Helm makes one, for ten years.
+      # Have cert-manager issue the certificate. Otherwise each replica makes and renews its own.
       enabled: false
+
+# Keeps the API server from making Berth's requests wait behind others, and its Lease behind its own.
+flowSchemas:
+  enabled: true
 
 # In the chosen namespaces, refuse pods that name another scheduler or a node.
 admissionPolicy:

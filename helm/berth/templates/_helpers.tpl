@@ -66,8 +66,26 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- with $choice.namespaceSelector }}
 {{- $_ := set $selectors "selected" . }}
 {{- end }}
-{{- if not $selectors }}
-{{- fail (printf "%s.enabled needs %s.namespaces or %s.namespaceSelector" $key $key $key) }}
-{{- end }}
 {{- toJson $selectors }}
+{{- end }}
+
+{{/* Not empty if the webhook has anything to do. */}}
+{{- define "berth.hasWebhook" -}}
+{{- with .Values.webhook }}
+{{- if and .enabled (or .gate .namespaces .namespaceSelector) }}true{{ end }}
+{{- end }}
+{{- end }}
+
+{{/* Not empty if Berth makes the webhook's certificate itself. */}}
+{{- define "berth.ownsCertificate" -}}
+{{- if not .Values.webhook.tls.certManager.enabled }}{{ include "berth.hasWebhook" . }}{{ end }}
+{{- end }}
+
+{{/* An upgrade with --reuse-values has none of the newer defaults. */}}
+{{- define "berth.webhookPort" -}}
+{{ .Values.webhook.port | default 10250 | int }}
+{{- end }}
+
+{{- define "berth.user" -}}
+system:serviceaccount:{{ .Release.Namespace }}:{{ include "berth.fullname" . }}
 {{- end }}

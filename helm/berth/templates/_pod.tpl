@@ -9,8 +9,7 @@
 {{- end }}
 
 {{- define "berth.podSettings" -}}
-serviceAccountName: {{ include "berth.fullname" . }}
-{{- /* A Service's variables would start with BERTH_, as the settings do. */}}
+{{- /* A Service's variables would start with BERTH_, as the settings do. */ -}}
 enableServiceLinks: false
 {{- range $field := list "imagePullSecrets" "tolerations" }}
 {{- with get $.Values $field }}
@@ -66,13 +65,21 @@ env:
   - name: BERTH_API_TLS_DIR
     value: /etc/berth/api-tls
   {{- end }}
-  {{- if .Values.webhook.enabled }}
+  - name: BERTH_WEBHOOK_GATE
+    value: {{ and .Values.webhook.enabled .Values.webhook.gate | quote }}
+  {{- if include "berth.hasWebhook" . }}
   - name: BERTH_WEBHOOK_TLS_HOST
     value: 0.0.0.0
+  - name: BERTH_WEBHOOK_TLS_PORT
+    value: {{ include "berth.webhookPort" . | quote }}
   - name: BERTH_WEBHOOK_TLS_DIR
-    value: /etc/berth/webhook-tls
-  - name: BERTH_WEBHOOK_GATE
-    value: {{ quote .Values.webhook.gate }}
+    value: {{ ternary "/etc/berth" "/tmp" .Values.webhook.tls.certManager.enabled }}/webhook-tls
+  {{- end }}
+  {{- if include "berth.ownsCertificate" . }}
+  - name: BERTH_WEBHOOK_CONFIGURATION
+    value: {{ include "berth.fullname" . }}-webhook
+  - name: BERTH_WEBHOOK_TLS_SERVER_NAME
+    value: {{ include "berth.fullname" . }}-webhook.{{ .Release.Namespace }}.svc
   {{- end }}
   {{- with .Values.extraEnv }}
   {{- toYaml . | nindent 2 }}
@@ -85,8 +92,8 @@ ports:
   {{- if .Values.api.enabled }}
   - {name: api, containerPort: 8444}
   {{- end }}
-  {{- if .Values.webhook.enabled }}
-  - {name: webhook, containerPort: 8445}
+  {{- if include "berth.hasWebhook" . }}
+  - {name: webhook, containerPort: {{ include "berth.webhookPort" . }}}
   {{- end }}
 # Ten minutes to list a large cluster.
 startupProbe:
@@ -115,7 +122,7 @@ volumeMounts:
   {{- if .Values.api.enabled }}
   - {name: api-tls, mountPath: /etc/berth/api-tls, readOnly: true}
   {{- end }}
-  {{- if .Values.webhook.enabled }}
+  {{- if and (include "berth.hasWebhook" .) .Values.webhook.tls.certManager.enabled }}
   - {name: webhook-tls, mountPath: /etc/berth/webhook-tls, readOnly: true}
   {{- end }}
 {{- end }}
@@ -128,7 +135,7 @@ volumeMounts:
   secret:
     secretName: {{ include "berth.apiSecretName" . | quote }}
 {{- end }}
-{{- if .Values.webhook.enabled }}
+{{- if and (include "berth.hasWebhook" .) .Values.webhook.tls.certManager.enabled }}
 - name: webhook-tls
   secret:
     secretName: {{ include "berth.fullname" . }}-webhook-tls

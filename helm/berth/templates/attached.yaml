@@ -44,6 +44,7 @@ spec:
       schedulerName: {{ $.Values.schedulerName }}-unmanaged
       # On a full node, the kubelet makes room for a critical pod only.
       priorityClassName: {{ $.Values.priorityClassName | default "system-cluster-critical" | quote }}
+      serviceAccountName: {{ include "berth.fullname" $ }}
       {{- include "berth.podSettings" $ | nindent 6 }}
       containers:
         - {{ include "berth.container" $ | indent 10 | trim }}

@@ -23,9 +23,9 @@ spec:
     {{- if .Values.api.enabled }}
     {{- $_ := set $peers "8444" .Values.networkPolicy.apiFrom }}
     {{- end }}
-    {{- if .Values.webhook.enabled }}
+    {{- if include "berth.hasWebhook" . }}
     {{- /* No peer names the API server on every cluster. */}}
-    {{- $_ := set $peers "8445" list }}
+    {{- $_ := set $peers (include "berth.webhookPort" .) list }}
     {{- end }}
     {{- range $port, $from := $peers }}
     - ports:

@@ -72,10 +72,15 @@ rules:
     resources: [nodes]
     verbs: [patch]
   {{- end }}
-  {{- if and .Values.webhook.enabled .Values.webhook.gate }}
+  # To lift gates, also those left by a webhook that is off by now. guards.yaml narrows these two.
   - apiGroups: [""]
     resources: [pods]
     verbs: [patch]
+  {{- if include "berth.ownsCertificate" . }}
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations]
+    resourceNames: [{{ $name }}-webhook]
+    verbs: [get, patch]
   {{- end }}
   {{- if .Values.api.enabled }}
   - apiGroups: [authentication.k8s.io]

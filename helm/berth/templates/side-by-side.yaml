@@ -35,6 +35,7 @@ spec:
     spec:
       schedulerName: default-scheduler
       priorityClassName: {{ .Values.priorityClassName | default (printf "%s-scheduler" (include "berth.fullname" .)) | quote }}
+      serviceAccountName: {{ include "berth.fullname" . }}
       {{- include "berth.podSettings" . | nindent 6 }}
       nodeSelector: {{- toYaml (merge (dict "kubernetes.io/os" "linux") .Values.nodeSelector) | nindent 8 }}
       {{- with .Values.affinity }}

@@ -1,12 +1,10 @@
 package dev.berth.bench;
 
-import dev.berth.core.model.Keys;
 import dev.berth.sandbox.Programs;
 import dev.berth.sandbox.Sandbox;
 import dev.berth.sandbox.SandboxException;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -16,27 +14,16 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Runs the scenarios on one sandbox. The contenders take turns, so that noise meets them all. */
 public final class Bench {
-  private static final String OTHERS = "others";
-  private static final String BACKLOG = "backlog";
-  private static final int CHANGING_PODS = 20;
-  private static final Duration BEHIND_UNGATED = Duration.ofMinutes(3);
+  static final String OTHERS = "others";
 
   /** Java takes some thousands of pods to compile Berth's code. */
-  private static final List<Contender> WARM_UP =
-      List.of(
-          Contender.STOCK,
-          Contender.AFFINITY,
-          Contender.BERTH,
-          Contender.GANGS,
-          Contender.GATED,
-          Contender.BERTH,
-          Contender.BERTH,
-          Contender.BERTH);
+  private static final int WARM_UP_PODS = 2_500;
+
+  private static final int MOST_WARM_UPS = 4;
 
   private final Settings settings;
   private final Rig rig;
@@ -70,8 +57,8 @@ public final class Bench {
     progress.accept("Starting a control plane, Berth and two schedulers on loopback");
     try (Sandbox sandbox = Sandbox.start(programs);
         Writer writer = new Writer(sandbox.client())) {
-      Rig rig = new Rig(sandbox);
-      try (Rounds rounds = new Rounds(rig, writer, sandbox.client())) {
+      Rig rig = new Rig(sandbox, settings.bare());
+      try (Rounds rounds = new Rounds(rig, writer, sandbox.client(), settings.bare())) {
         new Bench(settings, rig, writer, rounds, progress, results).run();
       }
     }
@@ -79,17 +66,17 @@ public final class Bench {
 
   private void run() {
     writer.each(
-        List.of(OTHERS, BACKLOG),
+        List.of(OTHERS, Neighbours.NAMESPACE),
         name -> writer.create("api/v1/namespaces", Map.of("metadata", Map.of("name", name))));
     Set<Scenario> scenarios = settings.scenarios();
     boolean interleavedFirst = scenarios.contains(Scenario.INTERLEAVED);
     createNodes(interleavedFirst);
-    for (Contender contender : WARM_UP) {
-      play(
-          "Warm-up",
-          contender,
-          contender.usesBerth() ? settings.jobs() : 1 + settings.jobs() / 5,
-          Churn::none);
+    play("Warm-up", Contender.STOCK, 1 + settings.jobs() / 5);
+    // A small run is for trying the benchmark out.
+    for (int round = 0;
+        round < MOST_WARM_UPS && round * settings.jobs() * Settings.JOB_SIZE < WARM_UP_PODS;
+        round++) {
+      play("Warm-up", round % 2 == 0 ? Contender.GANGS : Contender.BERTH, settings.jobs());
     }
     if (interleavedFirst) {
       compare(
@@ -107,8 +94,16 @@ public final class Bench {
     if (scenarios.contains(Scenario.FRAGMENTED)) {
       fragmented();
     }
-    if (scenarios.contains(Scenario.BACKLOG)) {
-      backlog();
+    Neighbours neighbours = new Neighbours(settings, rig, writer, rounds, nodes, progress);
+    Stream.of(Scenario.BACKLOG, Scenario.CROWDED)
+        .filter(scenarios::contains)
+        .map(neighbours::behindABacklog)
+        .forEach(results);
+    if (scenarios.contains(Scenario.COSTLY)) {
+      results.accept(neighbours.besideCostlyInput());
+    }
+    if (scenarios.contains(Scenario.RECLAIM)) {
+      results.accept(neighbours.reclaim());
     }
   }
 
@@ -126,12 +121,12 @@ public final class Bench {
       for (Contender contender : contenders) {
         played
             .computeIfAbsent(contender, unused -> new ArrayList<>())
-            .add(play(stage(scenario, repeat), contender, jobs, Churn::none));
+            .add(play(stage(scenario, repeat), contender, jobs));
       }
     }
     results.accept(
         played.entrySet().stream()
-            .map(it -> Result.of(scenario, it.getKey().title(), jobs, fewestRacks, it.getValue()))
+            .map(it -> Result.of(scenario, it.getKey().title(), fewestRacks, it.getValue()))
             .toList());
   }
 
@@ -159,75 +154,7 @@ public final class Bench {
         List.of(Contender.STOCK, Contender.BERTH, Contender.GANGS),
         jobs,
         Racks.fewestPerJob(fitByRack.values(), jobs));
-    writer.deletePods(OTHERS, filling);
-  }
-
-  private void backlog() {
-    List<Pod> changing =
-        IntStream.range(0, CHANGING_PODS)
-            .mapToObj(
-                i -> BenchPods.bound("changing-" + i, 1, nodes.get(i).getMetadata().getName()))
-            .toList();
-    writer.each(changing, pod -> writer.createPod(OTHERS, pod));
-    Supplier<Churn> churn = () -> Churn.of(writer, OTHERS, changing);
-    Result without = behind("no backlog", churn);
-
-    progress.accept("Creating a backlog of %d gated pods".formatted(settings.backlog()));
-    // The maximum has room for one pod, so that the others are ranked and refused, not left out.
-    Map<String, Object> queue =
-        Map.of(
-            "apiVersion",
-            "berth.dev/v1alpha1",
-            "kind",
-            "Queue",
-            "metadata",
-            Map.of("name", BACKLOG),
-            "spec",
-            Map.of("namespaces", List.of(BACKLOG), "max", Map.of("cpu", Settings.POD_CORES)));
-    writer.each(List.of(queue), it -> writer.create("apis/berth.dev/v1alpha1/queues", it));
-    rig.settle();
-    List<Pod> waiting =
-        IntStream.rangeClosed(0, settings.backlog())
-            .mapToObj(
-                i ->
-                    BenchPods.member(
-                        "waiting-" + i / Settings.JOB_SIZE, "waiting-" + i, Contender.GATED))
-            .toList();
-    writer.each(waiting, pod -> writer.createPod(BACKLOG, pod));
-    Result gated = behind(settings.backlog() + " gated", churn);
-
-    progress.accept("Removing the gates");
-    rig.stopSchedulers();
-    Map<String, Object> lift =
-        Map.of(
-            "spec",
-            Map.of("schedulingGates", List.of(Map.of("name", Keys.GATE, "$patch", "delete"))));
-    writer.each(waiting, pod -> writer.patchPod(BACKLOG, pod.getMetadata().getName(), lift));
-    Round ungated = rounds.playFor(BEHIND_UNGATED, settings.jobs(), churn);
-    results.accept(
-        List.of(
-            without,
-            gated,
-            Result.of(
-                Scenario.BACKLOG,
-                settings.backlog() + " ungated",
-                settings.jobs(),
-                1,
-                List.of(ungated))));
-  }
-
-  private Result behind(String title, Supplier<Churn> churn) {
-    List<Round> played =
-        IntStream.rangeClosed(1, settings.repeats())
-            .mapToObj(
-                repeat ->
-                    play(
-                        stage(Scenario.BACKLOG, repeat) + ", " + title,
-                        Contender.BERTH,
-                        settings.jobs(),
-                        churn))
-            .toList();
-    return Result.of(Scenario.BACKLOG, title, settings.jobs(), 1, played);
+    writer.empty(OTHERS);
   }
 
   private String stage(Scenario scenario, int repeat) {
@@ -235,8 +162,8 @@ public final class Bench {
         .formatted(scenario.name().toLowerCase(Locale.ROOT), repeat, settings.repeats());
   }
 
-  private Round play(String stage, Contender contender, int jobs, Supplier<Churn> beside) {
-    Round round = rounds.play(contender, jobs, beside);
+  private Round play(String stage, Contender contender, int jobs) {
+    Round round = rounds.play(contender, jobs, Churn::none);
     progress.accept(
         "%s, %s: %d pods a second"
             .formatted(stage, contender.title(), Math.round(round.podsPerSecond())));

@@ -4,28 +4,78 @@ import dev.berth.core.model.Keys;
 import dev.berth.sandbox.FakeNode;
 import io.fabric8.kubernetes.api.model.Affinity;
 import io.fabric8.kubernetes.api.model.AffinityBuilder;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.PodSchedulingGate;
 import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
+import io.fabric8.kubernetes.api.model.batch.v1.JobBuilder;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
 /** The pods that the benchmark creates. */
 final class BenchPods {
+  static final String JOB = "job";
+
   private BenchPods() {}
 
-  /** Bare pods, so that no controller's work is counted. */
-  static List<Pod> job(String name, Contender contender) {
-    return IntStream.range(0, Settings.JOB_SIZE)
-        .mapToObj(i -> member(name, name + "-" + i, contender))
+  /** So many bare pods like the template, as one workload. */
+  static List<Pod> copies(Pod template, int count) {
+    String job = jobOf(template);
+    return IntStream.range(0, count)
+        .mapToObj(
+            i ->
+                new PodBuilder(template)
+                    .editMetadata()
+                    .withName(job + "-" + i)
+                    .addToLabels(Keys.WORKLOAD, job)
+                    .endMetadata()
+                    .build())
         .toList();
   }
 
-  static Pod member(String job, String name, Contender contender) {
-    Pod pod = pod(name, Settings.POD_CORES);
-    pod.getMetadata().setLabels(Map.of(Keys.WORKLOAD, job));
+  static Job job(Pod template, int count) {
+    return new JobBuilder()
+        .withNewMetadata()
+        .withName(jobOf(template))
+        .endMetadata()
+        .withNewSpec()
+        .withParallelism(count)
+        .withCompletions(count)
+        .withNewTemplate()
+        .withMetadata(new ObjectMetaBuilder(template.getMetadata()).withName(null).build())
+        .withSpec(template.getSpec())
+        .endTemplate()
+        .endSpec()
+        .build();
+  }
+
+  static String jobOf(Pod pod) {
+    return pod.getMetadata().getLabels().getOrDefault(JOB, "");
+  }
+
+  /** Thousands of these fit. */
+  static Pod small(String job) {
+    Pod pod = template(job, Contender.BERTH);
+    pod.getSpec()
+        .getContainers()
+        .get(0)
+        .getResources()
+        .setRequests(Map.of("cpu", new Quantity("100m")));
+    return pod;
+  }
+
+  static Pod inPool(Pod template) {
+    template.getSpec().setNodeSelector(Map.of(Racks.POOL, "true"));
+    return template;
+  }
+
+  static Pod template(String job, Contender contender) {
+    Pod pod = pod(job, Settings.POD_CORES);
+    pod.getMetadata().setLabels(Map.of(JOB, job));
+    pod.getSpec().setRestartPolicy("Never");
     pod.getSpec().setSchedulerName(contender.usesBerth() ? "berth" : "default-scheduler");
     switch (contender) {
       case AFFINITY -> pod.getSpec().setAffinity(nearItsJob(job));
@@ -54,7 +104,7 @@ final class BenchPods {
         .withNewPodAffinityTerm()
         .withTopologyKey(FakeNode.RACK_LABEL)
         .withNewLabelSelector()
-        .addToMatchLabels(Keys.WORKLOAD, job)
+        .addToMatchLabels(JOB, job)
         .endLabelSelector()
         .endPodAffinityTerm()
         .endPreferredDuringSchedulingIgnoredDuringExecution()

@@ -1,10 +1,11 @@
 package dev.berth.bench;
 
-import dev.berth.core.model.Keys;
 import dev.berth.kube.watch.Mirror;
 import dev.berth.sandbox.SandboxException;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +19,7 @@ final class Bindings implements AutoCloseable {
   private record Bound(String pod, String job, String node) {}
 
   // Guarded by this.
-  private final Map<String, Binding> byPod = new HashMap<>();
+  private final Map<String, Map<String, Binding>> byJob = new HashMap<>();
   private final Mirror<Pod, Bound> mirror;
 
   Bindings(KubernetesClient client, String namespace) {
@@ -29,36 +30,42 @@ final class Bindings implements AutoCloseable {
             false,
             pod ->
                 new Bound(
-                    pod.getMetadata().getName(),
-                    pod.getMetadata().getLabels().getOrDefault(Keys.WORKLOAD, ""),
-                    pod.getSpec().getNodeName()),
+                    pod.getMetadata().getName(), BenchPods.jobOf(pod), pod.getSpec().getNodeName()),
             this::changed);
     mirror.start().join();
   }
 
   private synchronized void changed(@Nullable Bound before, @Nullable Bound after) {
     if (after != null) {
-      byPod.put(after.pod(), new Binding(after.job(), after.node(), System.nanoTime()));
+      byJob
+          .computeIfAbsent(after.job(), job -> new HashMap<>())
+          .put(after.pod(), new Binding(after.job(), after.node(), System.nanoTime()));
       notifyAll();
     } else if (before != null) {
-      byPod.remove(before.pod());
+      byJob.computeIfPresent(
+          before.job(),
+          (job, pods) -> pods.remove(before.pod()) != null && pods.isEmpty() ? null : pods);
     }
   }
 
-  /** Those of the pods that are bound, once all are or the deadline has passed. */
-  synchronized Map<String, Binding> await(List<String> pods, long deadlineNanos) {
-    Map<String, Binding> bound = new HashMap<>();
+  /** The jobs' pods that are bound, once each job has so many or the deadline has passed. */
+  synchronized List<Binding> await(List<String> jobs, int podsOfEach, long deadlineNanos) {
+    List<Binding> bound = new ArrayList<>();
     try {
-      for (String pod : pods) {
-        while (!byPod.containsKey(pod) && deadlineNanos - System.nanoTime() > 0) {
+      for (String job : jobs) {
+        while (podsOf(job).size() < podsOfEach && deadlineNanos - System.nanoTime() > 0) {
           TimeUnit.NANOSECONDS.timedWait(this, deadlineNanos - System.nanoTime());
         }
-        bound.compute(pod, (name, none) -> byPod.get(name));
+        bound.addAll(podsOf(job));
       }
     } catch (InterruptedException e) {
       throw SandboxException.interrupted(e);
     }
     return bound;
+  }
+
+  private Collection<Binding> podsOf(String job) {
+    return byJob.getOrDefault(job, Map.of()).values();
   }
 
   @Override

@@ -7,7 +7,7 @@ public enum Contender {
   AFFINITY("stock with affinity"),
   BERTH("berth"),
   GANGS("berth with gangs"),
-  /** Each pod is created with the gate, as the webhook would leave it. */
+  /** Each pod is created with the gate, which the webhook adds only to those that would wait. */
   GATED("berth with gates");
 
   private final String title;

@@ -11,6 +11,9 @@ import java.util.stream.IntStream;
 /** The benchmark's nodes, and how few racks its jobs could take on them. */
 final class Racks {
 
+  /** The label of the first nodes, which have room for one job. */
+  static final String POOL = "pool";
+
   private Racks() {}
 
   /**
@@ -32,6 +35,7 @@ final class Racks {
               String rack = "rack-" + index / Settings.RACK_SIZE;
               return FakeNode.named(String.format(Locale.ROOT, "node-%05d-%s", place, rack))
                   .rack(rack)
+                  .label(POOL, Boolean.toString(index < Settings.JOB_SIZE / 2))
                   .cpu(Integer.toString(Settings.NODE_CORES))
                   .memory(4 * Settings.NODE_CORES + "Gi")
                   .build();

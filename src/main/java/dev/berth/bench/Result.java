@@ -28,8 +28,7 @@ public record Result(
     Spread racksPerJob,
     double fewestRacksPerJob) {
 
-  static Result of(
-      Scenario scenario, String contender, int jobs, double fewestRacks, List<Round> rounds) {
+  static Result of(Scenario scenario, String contender, double fewestRacks, List<Round> rounds) {
     Map<String, Spread> cpu = new LinkedHashMap<>();
     rounds
         .get(0)
@@ -44,7 +43,7 @@ public record Result(
         scenario.name().toLowerCase(Locale.ROOT),
         contender,
         rounds.size(),
-        jobs * Settings.JOB_SIZE,
+        (int) Spread.of(rounds, Round::pods).most(),
         (int) Spread.of(rounds, Round::pods).least(),
         Spread.of(rounds, Round::podsPerSecond),
         Spread.of(rounds, Round::aloneMillis),

@@ -4,12 +4,13 @@ import dev.berth.sandbox.BerthLaunch;
 import dev.berth.sandbox.Component;
 import dev.berth.sandbox.Polling;
 import dev.berth.sandbox.Sandbox;
+import dev.berth.sandbox.ShippedWebhook;
 import java.time.Duration;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The control plane, Berth and two schedulers. A scheduler is stopped while it is not measured.
@@ -31,32 +32,41 @@ final class Rig {
   private final Component berth;
   private final Component berthScheduler;
   private final Component stockScheduler;
-  private boolean usesBerth = true;
+  private final @Nullable ShippedWebhook webhook;
+  private boolean usesBerth;
 
-  Rig(Sandbox sandbox) {
+  Rig(Sandbox sandbox, boolean bare) {
     this.sandbox = sandbox;
-    sandbox.stopKubeletAndControllers();
+    if (bare) {
+      sandbox.stopKubeletAndControllers();
+    }
+    webhook = bare ? null : new ShippedWebhook(sandbox);
     // The collector is the image's, and the heap what the chart's limit gives.
-    BerthLaunch launch = BerthLaunch.onFreePorts().withJavaOptions("-XX:+UseG1GC", "-Xmx716m");
+    BerthLaunch launch =
+        BerthLaunch.onFreePorts()
+            .withJavaOptions("-XX:+UseG1GC", "-Xmx716m")
+            .withEnvironment(webhook == null ? Map.of() : webhook.environment());
     berth = sandbox.startBerth(launch);
     berthScheduler = sandbox.startScheduler(launch);
     stockScheduler = sandbox.startStockScheduler();
   }
 
   void use(Contender contender) {
+    boolean switches = usesBerth != contender.usesBerth();
     usesBerth = contender.usesBerth();
     (usesBerth ? stockScheduler : berthScheduler).kill();
-    if (usesBerth) {
-      berth.resume();
-    } else {
+    berth.resume();
+    if (webhook != null && switches) {
+      if (usesBerth) {
+        webhook.install();
+      } else {
+        webhook.remove();
+      }
+    }
+    if (!usesBerth) {
       berth.pause();
     }
     scheduler().start();
-  }
-
-  /** For writes that no scheduler should act on until all are made. */
-  void stopSchedulers() {
-    List.of(berthScheduler, stockScheduler).forEach(Component::kill);
   }
 
   Component scheduler() {

@@ -2,8 +2,13 @@ package dev.berth.bench;
 
 import java.util.Set;
 
-/** The size of a run. */
-public record Settings(int nodes, int jobs, int repeats, int backlog, Set<Scenario> scenarios) {
+/**
+ * The size of a run.
+ *
+ * @param bare whether jobs are bare pods, with no controller, kubelet or webhook
+ */
+public record Settings(
+    int nodes, int jobs, int repeats, int backlog, Set<Scenario> scenarios, boolean bare) {
   public static final int RACK_SIZE = 40;
   public static final int JOB_SIZE = 16;
   static final int NODE_CORES = 64;
@@ -20,6 +25,10 @@ public record Settings(int nodes, int jobs, int repeats, int backlog, Set<Scenar
     check("--jobs", jobs, 1, nodes * (NODE_CORES / POD_CORES) * 4 / 5 / JOB_SIZE);
     check("--repeats", repeats, 1, MOST_REPEATS);
     check("--backlog", backlog, 1, MOST_BACKLOG);
+    if (bare && scenarios.stream().anyMatch(Scenario::needsJobs)) {
+      throw new IllegalArgumentException(
+          "--bare goes only with the scenarios empty, interleaved and fragmented");
+    }
   }
 
   int racks() {

@@ -50,15 +50,21 @@ final class BenchCommand implements Callable<Integer> {
   @Option(
       names = "--backlog",
       paramLabel = "N",
-      description = "Waiting pods in the scenario backlog (default: 10000).")
-  int backlog = 10_000;
+      description = "Waiting pods in the scenarios backlog and crowded (default: 4800).")
+  int backlog = 4_800;
 
   @Option(
       names = "--scenarios",
       split = ",",
       paramLabel = "NAME",
-      description = "Any of empty, interleaved, fragmented and backlog (default: empty).")
+      description =
+          "Any of empty, interleaved, fragmented, backlog, crowded, costly and reclaim (default: empty).")
   Set<Scenario> scenarios = EnumSet.of(Scenario.EMPTY);
+
+  @Option(
+      names = "--bare",
+      description = "Create bare pods, with no controller, kubelet or webhook, in place of Jobs.")
+  boolean bare;
 
   @Override
   public Integer call() throws Programs.UnavailableException {
@@ -91,7 +97,7 @@ final class BenchCommand implements Callable<Integer> {
   private Settings settings() {
     try {
       return new Settings(
-          nodes, jobs != null ? jobs : Math.max(1, nodes / 50), repeats, backlog, scenarios);
+          nodes, jobs != null ? jobs : Math.max(1, nodes / 50), repeats, backlog, scenarios, bare);
     } catch (IllegalArgumentException invalid) {
       throw new ParameterException(command.commandLine(), invalid.getMessage(), invalid);
     }

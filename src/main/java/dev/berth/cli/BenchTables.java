@@ -33,9 +33,9 @@ final class BenchTables {
         .column(
             "RATIO", it -> number(it.podsPerSecond().median() / first.podsPerSecond().median(), 2))
         .column("ALONE", it -> figure(it.aloneLatencyMillis(), 0) + "ms")
-        .column("P50", ofBoundPods(it -> figure(it.medianLatencyMillis(), 0) + "ms"))
-        .column("P99", ofBoundPods(it -> figure(it.p99LatencyMillis(), 0) + "ms"))
-        .column("RACKS/JOB", ofBoundPods(it -> figure(it.racksPerJob(), 2)))
+        .column("P50", it -> figure(it.medianLatencyMillis(), 0) + "ms")
+        .column("P99", it -> figure(it.p99LatencyMillis(), 0) + "ms")
+        .column("RACKS/JOB", it -> figure(it.racksPerJob(), 2))
         .column("FEWEST", it -> number(it.fewestRacksPerJob(), 2))
         .print(results, out);
     out.println();
@@ -47,25 +47,12 @@ final class BenchTables {
             process ->
                 costs.column(
                     process.toUpperCase(Locale.ROOT),
-                    ofBoundPods(
-                        it ->
-                            figure(requireNonNull(it.cpuMillisPerPod().get(process)), 1) + "ms")));
+                    it -> figure(requireNonNull(it.cpuMillisPerPod().get(process)), 1) + "ms"));
     costs
-        .column("WRITES", ofBoundPods(it -> figure(it.writesPerPod(), 2)))
-        .column("BY-BERTH", ofBoundPods(it -> figure(it.berthWritesPerPod(), 2)))
+        .column("WRITES", it -> figure(it.writesPerPod(), 2))
+        .column("BY-BERTH", it -> figure(it.berthWritesPerPod(), 2))
         .print(results, out);
     out.println();
-    results.stream()
-        .filter(it -> it.podsBound() < it.podsOffered())
-        .forEach(
-            it ->
-                out.printf(
-                    "%s: %d of %d pods were bound in the time allowed.%n",
-                    it.contender(), it.podsBound(), it.podsOffered()));
-  }
-
-  private static Table.Cell<Result> ofBoundPods(Table.Cell<Result> cell) {
-    return result -> result.podsBound() == 0 ? null : cell.of(result);
   }
 
   private static String figure(Spread spread, int decimals) {

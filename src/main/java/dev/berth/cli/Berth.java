@@ -69,6 +69,7 @@ public final class Berth {
           BenchCommand.class,
           ValidateCommand.class,
           ImportCommand.class,
+          LiftGatesCommand.class,
           CompletionCommand.class,
           KubectlCompleteCommand.class);
 

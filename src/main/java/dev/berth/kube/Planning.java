@@ -96,7 +96,10 @@ final class Planning implements AutoCloseable {
     mirrors.addAll(configuration.mirrors(client));
   }
 
-  void start() {
+  void start(boolean gates) {
+    if (!gates) {
+      loop.submit(Planner::liftEveryGate);
+    }
     loop.start(new Planner(clock, new ClusterOutbox(authority, actuator, events, metrics)));
     var unused =
         CompletableFuture.allOf(

@@ -41,6 +41,7 @@ public final class Service implements AutoCloseable {
   private final PodTranslator pods;
   private final Leadership leadership;
   private final Metrics metrics;
+  private final boolean gates;
   private final ScheduledExecutorService termChecks =
       Executors.newSingleThreadScheduledExecutor(Planning.daemons("berth-term"));
   private volatile Planning planning;
@@ -53,7 +54,12 @@ public final class Service implements AutoCloseable {
 
   /** Takes the client and the leadership over, and closes them in the end. */
   public Service(
-      KubernetesClient client, PodTranslator pods, Leadership leadership, Metrics metrics) {
+      KubernetesClient client,
+      PodTranslator pods,
+      Leadership leadership,
+      Metrics metrics,
+      boolean gates) {
+    this.gates = gates;
     this.client = client;
     this.pods = pods;
     this.leadership = leadership;
@@ -69,7 +75,7 @@ public final class Service implements AutoCloseable {
             i ->
                 metrics.watching(
                     planning.mirrors().get(i).kind(), () -> planning.mirrors().get(i).age()));
-    planning.start();
+    planning.start(gates);
     leadership.start();
     var unused =
         termChecks.scheduleWithFixedDelay(
@@ -79,6 +85,10 @@ public final class Service implements AutoCloseable {
   /** The planner of the moment. Ask again for each use. */
   public PlannerLoop loop() {
     return planning.loop();
+  }
+
+  public KubernetesClient client() {
+    return client;
   }
 
   /** PriorityClasses are listed for each question, since nothing else needs them. */
@@ -177,6 +187,6 @@ public final class Service implements AutoCloseable {
     failedAtNanos = null;
     planning.close();
     planning = new Planning(client, pods, term, metrics, quarantine);
-    planning.start();
+    planning.start(gates);
   }
 }

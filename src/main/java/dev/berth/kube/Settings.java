@@ -31,8 +31,15 @@ public final class Settings {
   /** The listener that serves the API to callers with a token. */
   public record ApiTls(Path directory, String host, int port) {}
 
-  /** The listener of the admission webhook, and whether it adds the gate. */
-  public record Webhook(Path directory, String host, int port, boolean gates) {}
+  /** The listener of the admission webhook. */
+  public record Webhook(
+      Path directory, String host, int port, Optional<OwnCertificate> ownCertificate) {}
+
+  /**
+   * For a Berth that makes the webhook's certificate, and adds it to this
+   * MutatingWebhookConfiguration.
+   */
+  public record OwnCertificate(String configuration, String serverName) {}
 
   private final Function<String, Optional<String>> properties;
 
@@ -69,7 +76,22 @@ public final class Settings {
                     Path.of(directory),
                     get("berth.webhook.tls.host").orElse("127.0.0.1"),
                     port("berth.webhook.tls.port", "8445"),
-                    isOn("berth.webhook.gate")));
+                    get("berth.webhook.configuration").map(this::ownCertificate)));
+  }
+
+  private OwnCertificate ownCertificate(String configuration) {
+    String property = "berth.webhook.tls.server-name";
+    return new OwnCertificate(
+        configuration,
+        get(property)
+            .filter(name -> name.matches("[a-z0-9][-a-z0-9.]*"))
+            .orElseThrow(
+                () -> invalid(property, "the DNS name by which the API server calls the webhook")));
+  }
+
+  /** Whether pods are kept behind the gate. */
+  public boolean gates() {
+    return isOn("berth.webhook.gate");
   }
 
   private boolean isOn(String property) {

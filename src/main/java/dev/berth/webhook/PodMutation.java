@@ -1,56 +1,100 @@
 package dev.berth.webhook;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.berth.core.model.Keys;
-import java.util.Set;
+import dev.berth.core.model.PodInfo;
+import dev.berth.kube.translate.PodTranslator;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.util.concurrent.CompletableFuture;
 
-/** Answers an AdmissionReview. It needs no state, so any replica can, and it refuses no pod. */
-record PodMutation(String schedulerName, Set<String> excludedNamespaces, boolean gates) {
+/** Answers an AdmissionReview. Any replica can, and it refuses no pod. */
+record PodMutation(PodTranslator pods, Forecast forecast) {
   private static final String STOCK_SCHEDULER = "default-scheduler";
+  private static final ObjectMapper JSON =
+      JsonMapper.builder().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES).build();
 
-  /** Throws an {@link IllegalArgumentException} if this is no review. */
-  ObjectNode answer(JsonNode review) {
+  /** Decides which pods get the gate. */
+  interface Forecast {
+    Forecast NO_GATES = (pod, dryRun) -> CompletableFuture.completedFuture(false);
+
+    CompletableFuture<Boolean> wouldWait(PodInfo pod, boolean dryRun);
+  }
+
+  /** Throws an {@link IllegalArgumentException} if this is no review of a pod. */
+  CompletableFuture<ObjectNode> answer(JsonNode review) {
     JsonNode request = review.path("request");
     if (!request.path("uid").isTextual()) {
       throw new IllegalArgumentException("request.uid is missing");
     }
-    ObjectNode answer =
-        JsonNodeFactory.instance
-            .objectNode()
-            .put("apiVersion", "admission.k8s.io/v1")
-            .put("kind", "AdmissionReview");
-    ObjectNode response =
-        answer.putObject("response").put("uid", request.path("uid").asText()).put("allowed", true);
-    ArrayNode patch = patchFor(request);
-    if (!patch.isEmpty()) {
-      response.put("patchType", "JSONPatch").put("patch", patch.toString().getBytes(UTF_8));
-    }
-    return answer;
+    return patchFor(request)
+        .thenApply(
+            patch -> {
+              ObjectNode answer =
+                  JSON.createObjectNode()
+                      .put("apiVersion", "admission.k8s.io/v1")
+                      .put("kind", "AdmissionReview");
+              ObjectNode response =
+                  answer
+                      .putObject("response")
+                      .put("uid", request.path("uid").asText())
+                      .put("allowed", true);
+              if (!patch.isEmpty()) {
+                response
+                    .put("patchType", "JSONPatch")
+                    .put("patch", patch.toString().getBytes(UTF_8));
+              }
+              return answer;
+            });
   }
 
-  private ArrayNode patchFor(JsonNode request) {
-    ArrayNode patch = JsonNodeFactory.instance.arrayNode();
+  private CompletableFuture<ArrayNode> patchFor(JsonNode request) {
+    ArrayNode patch = JSON.createArrayNode();
     if (!isForBerth(request)) {
-      return patch;
+      return CompletableFuture.completedFuture(patch);
     }
     JsonNode spec = request.at("/object/spec");
-    if (!spec.path("schedulerName").asText().equals(schedulerName)) {
-      add(patch, "/spec/schedulerName").put("value", schedulerName);
+    if (!spec.path("schedulerName").asText().equals(pods.firstSchedulerName())) {
+      add(patch, "/spec/schedulerName").put("value", pods.firstSchedulerName());
     }
     JsonNode present = spec.path("schedulingGates");
-    if (gates
-        && present.valueStream().noneMatch(gate -> gate.path("name").asText().equals(Keys.GATE))) {
-      if (present.isEmpty()) {
-        add(patch, "/spec/schedulingGates").putArray("value");
-      }
-      add(patch, "/spec/schedulingGates/-").putObject("value").put("name", Keys.GATE);
+    if (present.valueStream().anyMatch(gate -> gate.path("name").asText().equals(Keys.GATE))) {
+      return CompletableFuture.completedFuture(patch);
     }
-    return patch;
+    return forecast
+        .wouldWait(asCreated(request), request.path("dryRun").asBoolean())
+        .thenApply(
+            waits -> {
+              if (waits) {
+                if (present.isEmpty()) {
+                  add(patch, "/spec/schedulingGates").putArray("value");
+                }
+                add(patch, "/spec/schedulingGates/-").putObject("value").put("name", Keys.GATE);
+              }
+              return patch;
+            });
+  }
+
+  /** The API server gives a pod its UID, and mostly its name, only after admission. */
+  private PodInfo asCreated(JsonNode request) {
+    Pod pod = JSON.convertValue(request.path("object"), Pod.class);
+    ObjectMeta metadata = requireNonNullElseGet(pod.getMetadata(), ObjectMeta::new);
+    String uid = request.path("uid").asText();
+    metadata.setNamespace(request.path("namespace").asText());
+    metadata.setName(requireNonNullElse(metadata.getName(), uid));
+    metadata.setUid(uid);
+    pod.setMetadata(metadata);
+    pod.getSpec().setSchedulerName(pods.firstSchedulerName());
+    return pods.translate(pod);
   }
 
   /** A pod that names a node may have no gate, and nobody would lift it for another scheduler. */
@@ -59,8 +103,9 @@ record PodMutation(String schedulerName, Set<String> excludedNamespaces, boolean
     String scheduler = pod.at("/spec/schedulerName").asText(STOCK_SCHEDULER);
     return request.path("operation").asText().equals("CREATE")
         && request.at("/kind/kind").asText().equals("Pod")
-        && !excludedNamespaces.contains(request.path("namespace").asText())
-        && (scheduler.equals(STOCK_SCHEDULER) || scheduler.equals(schedulerName))
+        && pod.path("spec").isObject()
+        && !pods.excludedNamespaces().contains(request.path("namespace").asText())
+        && (scheduler.equals(STOCK_SCHEDULER) || scheduler.equals(pods.firstSchedulerName()))
         && pod.at("/spec/nodeName").asText("").isEmpty()
         && pod.at("/metadata/ownerReferences").valueStream().noneMatch(PodMutation::isDaemonSet);
   }

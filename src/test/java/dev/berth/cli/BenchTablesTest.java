@@ -12,20 +12,18 @@ import org.junit.jupiter.api.Test;
 
 class BenchTablesTest {
   @Test
-  void aSetUpThatBoundNothingHasNoFiguresForAPod() {
+  void ratiosAreToTheFirstSetUp() {
     StringWriter out = new StringWriter();
 
     BenchTables.print(
-        List.of(result("free", 16, 2), result("blocked", 0, 0)), new PrintWriter(out));
+        List.of(result("free", 16, 2), result("slowed", 16, 1)), new PrintWriter(out));
 
     assertThat(out.toString().replaceAll(" +", " ").lines())
         .containsSubsequence(
             "free 2 2-2 1.00 2ms 2ms 2ms 2.00 1.00",
-            "blocked 0 0-0 0.00 0ms - - - 1.00",
+            "slowed 1 1-1 0.50 1ms 1ms 1ms 1.00 1.00",
             "free 2.0ms 2.00 2.00",
-            "blocked - - -",
-            "blocked: 0 of 16 pods were bound in the time allowed.")
-        .noneMatch(line -> line.startsWith("free:"));
+            "slowed 1.0ms 1.00 1.00");
   }
 
   private static Result result(String contender, int bound, double figure) {

@@ -91,6 +91,7 @@ public final class Facts {
     private Instant createdAt = START;
     private int priority;
     private Owner owner;
+    private Constraints given;
     private PodStatus status = PodStatus.NEW;
 
     private PodFacts(String name, Resources requests) {
@@ -183,6 +184,12 @@ public final class Facts {
       return this;
     }
 
+    /** In place of all other constraints. Pods share the object, as those from the watch do. */
+    public PodFacts constrained(Constraints all) {
+      given = all;
+      return this;
+    }
+
     public PodFacts hostPort(int port) {
       ports.add(new Constraints.HostPort(Constraints.HostPort.ANY_ADDRESS, "TCP", port));
       return this;
@@ -214,16 +221,18 @@ public final class Facts {
 
     public PodInfo info() {
       Constraints constraints =
-          new Constraints(
-              List.copyOf(selectors),
-              List.copyOf(tolerations),
-              List.copyOf(ports),
-              List.copyOf(claims),
-              List.copyOf(affinity),
-              List.copyOf(antiAffinity),
-              List.copyOf(spread),
-              List.copyOf(preferences),
-              false);
+          given != null
+              ? given
+              : new Constraints(
+                  List.copyOf(selectors),
+                  List.copyOf(tolerations),
+                  List.copyOf(ports),
+                  List.copyOf(claims),
+                  List.copyOf(affinity),
+                  List.copyOf(antiAffinity),
+                  List.copyOf(spread),
+                  List.copyOf(preferences),
+                  false);
       return new PodInfo(
           new PodRef(namespace, name, name),
           managed,

@@ -34,6 +34,7 @@ public final class PlannerRig implements Outbox {
   public final List<HoldLoss> lostHolds = new ArrayList<>();
   private final List<Action.Request> preparations = new ArrayList<>();
   private Instant now = Facts.START;
+  private long mostStepsInAPass;
   public final Planner planner = new Planner(() -> now, this);
 
   public PlannerRig nodes(NodeInfo... nodes) {
@@ -56,14 +57,28 @@ public final class PlannerRig implements Outbox {
     return plan();
   }
 
+  /** Lets time pass, so that searches that were put off end. */
+  public PlannerRig afterSearches() {
+    for (int tick = 0; tick < 300; tick++) {
+      after(Duration.ofMillis(200));
+    }
+    return this;
+  }
+
   public PlannerRig plan() {
     int passes = 0;
     do {
+      long before = planner.work();
       planner.plan(() -> {});
+      mostStepsInAPass = Math.max(mostStepsInAPass, planner.work() - before);
       answerPreparations();
       assertThat(++passes).as("passes without new facts").isLessThan(20);
     } while (planner.nextPlanAt().filter(at -> !at.isAfter(now)).isPresent());
     return this;
+  }
+
+  public long mostStepsInAPass() {
+    return mostStepsInAPass;
   }
 
   /** Answers the pod's eviction. */

@@ -75,7 +75,8 @@ class PlannerFaultsIT {
             Clients.connect(config),
             pods,
             () -> Authority.SOLE,
-            new Metrics(new SimpleMeterRegistry()));
+            new Metrics(new SimpleMeterRegistry()),
+            true);
     service.start();
     return service;
   }

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.berth.kube.translate.PodTranslator;
 import java.io.IOException;
-import java.util.Set;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -49,7 +51,7 @@ class PodMutationTest {
 
   @Test
   void whatIsNoReviewIsRefused() {
-    assertThatThrownBy(() -> new PodMutation("berth", Set.of(), true).answer(YAML.readTree("[]")))
+    assertThatThrownBy(() -> mutation(true).answer(YAML.readTree("[]")))
         .hasMessage("request.uid is missing");
   }
 
@@ -57,8 +59,12 @@ class PodMutationTest {
     String review =
         "request: {uid: u, operation: CREATE, kind: {kind: Pod}, namespace: %s, object: {%s}}"
             .formatted(namespace, pod);
-    return new PodMutation("berth", Set.of("kube-system"), gates)
-        .answer(YAML.readTree(review))
-        .get("response");
+    return mutation(gates).answer(YAML.readTree(review)).join().get("response");
+  }
+
+  private static PodMutation mutation(boolean waits) {
+    return new PodMutation(
+        new PodTranslator(List.of("berth"), List.of("kube-system")),
+        (pod, dryRun) -> CompletableFuture.completedFuture(waits));
   }
 }

@@ -30,6 +30,7 @@ public enum Reason {
   NO_MATCHING_NODE("NoMatchingNode", "no schedulable node matches its constraints"),
   TOO_BIG("TooBig", "it would not fit even on an empty cluster"),
   POD_TOO_LARGE("PodTooLarge", "it asks for more than its queue allows one pod"),
+  TOO_MANY_RULES("TooManyRules", "it or its gang has more rules than Berth accepts"),
   ABOVE_MAXIMUM("AboveMaximum", "it asks for more than its queue's maximum"),
 
   // Ranked, and without a hold.
@@ -65,6 +66,9 @@ public enum Reason {
   BIND_FAILED(
       "BindFailed",
       "kube-scheduler failed to bind it, so it takes only room that nobody else wants"),
+  SEARCHING(
+      "Searching",
+      "Berth is still searching for room, since its queue has more to search than one pass allows"),
   FAULT("Fault", "Berth failed to plan it, and will try again"),
 
   // With a hold, or about to get one.

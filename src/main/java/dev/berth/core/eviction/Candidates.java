@@ -3,6 +3,7 @@ package dev.berth.core.eviction;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
+import dev.berth.core.state.Work;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -19,6 +20,7 @@ final class Candidates {
   record Site(Node node, int lowestRank) {}
 
   private final VictimRules rules;
+  private final Work work;
   private final List<Unit> ranked;
   private final int askerRank;
   private final List<Unit> units = new ArrayList<>();
@@ -28,6 +30,7 @@ final class Candidates {
 
   Candidates(Ask ask, Limits limits, VictimRules rules) {
     this.rules = rules;
+    work = ask.state().work();
     Set<Unit> among = limits.among();
     ranked =
         among == null
@@ -52,6 +55,7 @@ final class Candidates {
 
   private <T> @Nullable T readUntil(List<T> list, int index) {
     while (list.size() <= index && unread >= 0 && ranked.get(unread).rank() > askerRank) {
+      work.spend(2);
       Unit unit = ranked.get(unread--);
       if (unit.anyPod(Pod::isBound) && rules.isCandidate(unit)) {
         add(unit, unit.rank());

@@ -170,6 +170,7 @@ final class RoomMaker {
         break;
       }
       Node node = site.node();
+      ask.state().work().spend(1);
       if (tried.hopeless.contains(node)
           || !scope.nodes().contains(node)
           || !fit.couldBeClearedOn(node)) {
@@ -208,6 +209,7 @@ final class RoomMaker {
   }
 
   private @Nullable Option clear(Pod pod, Node node, boolean anyMayHelp) {
+    ask.state().work().spend(8 + 4L * node.boundPods().size());
     if (!mayBeCleared(pod, node)) {
       return null;
     }

@@ -13,8 +13,11 @@ import dev.berth.core.state.Account;
 import dev.berth.core.state.Level;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
+import dev.berth.core.state.SearchNotes;
+import dev.berth.core.state.Signatures;
 import dev.berth.core.state.Trial;
 import dev.berth.core.state.Unit;
+import dev.berth.core.state.Work;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -177,15 +180,42 @@ public final class VictimSearch {
     Resources request = Unit.requestsOf(ask.pods());
     return (scopes.size() == 1 ? scopes.stream() : byLowestCandidate(scopes))
         .filter(scope -> scopes.size() == 1 || request.fitsIn(scope.roomWhenEmpty()))
-        .map(scope -> attempt(maker -> maker.relieveMaximum() && maker.clearNodeByNode(scope)))
+        .map(this::clear)
         .filter(Objects::nonNull)
         .limit(DOMAINS_COMPARED)
         .min(Found.BEST_FIRST)
         .orElse(null);
   }
 
+  /** A scope where a budget or fairness was in the way is tried again, to note that again. */
+  private @Nullable Found clear(Scope scope) {
+    Work work = ask.state().work();
+    SearchNotes.Key key =
+        new SearchNotes.Key(
+            false,
+            List.of(
+                Signatures.of(scope.nodes()),
+                limits,
+                rules.askerBorrows(),
+                ask.state().viewpoint()));
+    if (work.isDeadEnd(key)) {
+      return null;
+    }
+    long start = work.done();
+    int refusals = ask.obstacles().refusals();
+    Found found = attempt(maker -> maker.relieveMaximum() && maker.clearNodeByNode(scope));
+    if (found == null
+        && !overturned
+        && deadEnds.isEmpty()
+        && ask.obstacles().refusals() == refusals) {
+      work.noteDeadEnd(key, start);
+    }
+    return found;
+  }
+
   private Stream<Scope> byLowestCandidate(List<Scope> scopes) {
     Map<Node, Scope> scopeOf = new HashMap<>();
+    ask.state().work().spend(8L * ask.state().topology().nodes().size());
     scopes.forEach(scope -> scope.nodes().forEach(node -> scopeOf.put(node, scope)));
     Stream<Node> withCandidates =
         IntStream.iterate(0, index -> candidates.site(index) != null, index -> index + 1)
@@ -203,6 +233,7 @@ public final class VictimSearch {
   }
 
   private @Nullable Found attempt(Predicate<RoomMaker> strategy) {
+    ask.state().work().spend(16);
     List<Unit> units;
     Map<Pod, Node> nodes;
     try (Trial trial = ask.state().ledger().trial()) {

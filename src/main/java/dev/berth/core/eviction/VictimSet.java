@@ -70,6 +70,7 @@ final class VictimSet {
    * nothing.
    */
   boolean take(Unit unit) {
+    ask.state().work().spend(8L * unit.pods().size());
     if (contains(unit) || !isCandidate(unit)) {
       return false;
     }
@@ -168,6 +169,7 @@ final class VictimSet {
           || (driver != null && contains(driver))) {
         continue;
       }
+      ask.state().work().spend(8);
       List<Node> nodes = nodesOf(unit);
       int start = trial.savepoint();
       giveBack(unit);

@@ -74,6 +74,10 @@ public final class WaitGrounds {
     };
   }
 
+  public boolean isBrief() {
+    return depth == Depth.BRIEF;
+  }
+
   /** For the pod's Event. Like the cause, it names nothing of another namespace. */
   public String message() {
     Reason reason = refusal.reason();
@@ -200,6 +204,16 @@ public final class WaitGrounds {
       case BORROWING_BLOCKED ->
           problem(
               "Loosen the PodDisruptionBudgets over the queue's borrowing pods, so that the owner gets its room back.");
+      case SEARCHING ->
+          problem(
+              "Wait: the search goes on. Pods of fewer sizes and rules, or fewer waiting workloads in its queue, are quicker to plan.");
+      case TOO_MANY_RULES ->
+          problem(
+              "Shorten the rules, or split the gang. A topology spread or "
+                  + Keys.MAX_PER_NODE
+                  + " can often replace "
+                  + Keys.CARDINALITY
+                  + ".");
       case FAULT -> problem("Wait for the next try. If it lasts, report the fault in Berth's log.");
       case ROOM_ON_ITS_WAY -> Leavers.of(ask, refusal);
       case PLANNING, HELD_ELSEWHERE -> new Finding(refusal.detail(), "Wait a moment.", List.of());

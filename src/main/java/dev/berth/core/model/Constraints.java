@@ -1,6 +1,7 @@
 package dev.berth.core.model;
 
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +52,11 @@ public record Constraints(
     public static PodSelector inNamespace(String namespace, LabelSelector labels) {
       return new PodSelector(labels, List.of(namespace), LabelSelector.NOTHING);
     }
+
+    public int size() {
+      return Math.max(1, labels.size() + namespaceLabels.size() - 1)
+          + namespaces.size() / Requirement.VALUES_PER_TEST;
+    }
   }
 
   /** A required pod affinity or anti-affinity term. */
@@ -76,6 +82,43 @@ public record Constraints(
   /** Whether kube-scheduler's own scores should choose among the nodes that pass. */
   public boolean hasWishes() {
     return hasPeerWishes || !preferredNodes.isEmpty();
+  }
+
+  /** How well the node meets its preferences. An untolerated soft taint outweighs them all. */
+  public int liking(NodeInfo node) {
+    int liking = toleratesSoftTaints(node) ? 0 : Integer.MIN_VALUE / 2;
+    for (Preference preference : preferredNodes) {
+      liking += preference.term().matches(node) ? preference.weight() : 0;
+    }
+    return liking;
+  }
+
+  /** About how many tests it takes to judge a node by its name, labels and taints. */
+  public int sizeOfNodeRules() {
+    int size = tolerations.size() / 4;
+    for (NodeSelector selector : nodeSelectors) {
+      for (NodeSelector.Term term : selector.terms()) {
+        size += term.size();
+      }
+    }
+    for (Preference preference : preferredNodes) {
+      size += preference.term().size();
+    }
+    return size;
+  }
+
+  /** About how many tests it takes to judge another pod by all its required terms. */
+  public int sizeOfPeerRules() {
+    return podSelectors().mapToInt(PodSelector::size).sum();
+  }
+
+  /** Those of its required terms. */
+  public Stream<PodSelector> podSelectors() {
+    return affinity.isEmpty() && antiAffinity.isEmpty() && spread.isEmpty()
+        ? Stream.empty()
+        : Stream.concat(
+            Stream.concat(affinity.stream(), antiAffinity.stream()).map(PeerTerm::pods),
+            spread.stream().map(Spread::pods));
   }
 
   public boolean selects(NodeInfo node) {

@@ -16,6 +16,14 @@ public record LabelSelector(List<Requirement> requirements) {
     return new LabelSelector(List.of(Requirement.equalTo(key, value)));
   }
 
+  int size() {
+    int size = 0;
+    for (Requirement requirement : requirements) {
+      size += requirement.size();
+    }
+    return size;
+  }
+
   public boolean matches(Map<String, String> labels) {
     for (Requirement requirement : requirements) {
       if (!requirement.accepts(labels.get(requirement.key()))) {

@@ -10,6 +10,10 @@ public record NodeSelector(List<Term> terms) {
    * Tests of a node's labels, and of its name ({@code matchFields}). An empty term matches none.
    */
   public record Term(LabelSelector labels, List<Requirement> name) {
+    int size() {
+      return labels.size() + name.size();
+    }
+
     public boolean matches(NodeInfo node) {
       if (labels.requirements().isEmpty() && name.isEmpty()) {
         return false;

@@ -14,6 +14,12 @@ public record Requirement(String key, Operator operator, List<String> values) {
     LESS_THAN
   }
 
+  static final int VALUES_PER_TEST = 8;
+
+  int size() {
+    return 1 + values.size() / VALUES_PER_TEST;
+  }
+
   public static Requirement equalTo(String key, String value) {
     return new Requirement(key, Operator.IN, List.of(value));
   }

@@ -4,6 +4,7 @@ import dev.berth.core.model.Resources;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.PodIndex;
+import dev.berth.core.state.Work;
 import dev.berth.core.state.Workload;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -21,9 +22,15 @@ final class Backtracking {
   static final int SPARE_TESTS = 50_000;
   private static final int PEERS_PER_TEST = 16;
 
+  /** However costly its tests are, a search takes no more steps after its first dead end. */
+  private static final long MOST_STEPS_BACK = 200_000;
+
   /** Where pods are tried. */
   interface Board {
     Predicate<Node> fitOf(Pod pod);
+
+    /** With none of the pods on the board. */
+    Resources roomOn(Node node);
 
     void put(Pod pod, Node node);
 
@@ -47,6 +54,10 @@ final class Backtracking {
   /** {@code spareTests} come on top of one test of each node for each pod. */
   static Result search(
       List<Pod> given, List<Node> nodes, PodIndex index, Board board, int spareTests) {
+    Work work = index.work();
+    if (Displacement.rulesOut(given, nodes.stream().map(board::roomOn).toList(), work)) {
+      return Result.IMPOSSIBLE;
+    }
     List<Pod> pods = mostConstrainedFirst(given, nodes, index, board);
     // A step under a cardinality rule reads the whole workload.
     Workload workload = pods.get(0).workload();
@@ -56,6 +67,7 @@ final class Backtracking {
     int[] chosen = new int[pods.size()];
     int depth = 0;
     int from = 0;
+    long giveUpAt = Long.MAX_VALUE;
     while (depth < pods.size()) {
       Pod pod = pods.get(depth);
       Predicate<Node> fit = testsLeft > 0 ? board.fitOf(pod) : node -> false;
@@ -76,6 +88,8 @@ final class Backtracking {
       } else if (depth == 0) {
         return testsLeft > 0 ? Result.IMPOSSIBLE : Result.GAVE_UP;
       } else {
+        giveUpAt = Math.min(giveUpAt, work.done() + MOST_STEPS_BACK);
+        testsLeft = work.done() < giveUpAt ? testsLeft : 0;
         depth--;
         board.takeBack(pods.get(depth), nodes.get(chosen[depth]));
         from = chosen[depth] + 1;

@@ -74,6 +74,12 @@ final class CardinalityRules {
     claims.stream().filter(claim -> claim.isMember() || holdsSoFar(claim)).forEach(this::guard);
   }
 
+  /** About what it takes to make one, which reads the whole workload. */
+  static long stepsFor(Pod pod) {
+    Cardinality rule = pod.options().cardinality();
+    return 4L * pod.workload().pods().size() * (1 + (rule == null ? 0 : rule.terms().size()));
+  }
+
   /** As the workload stands in the plan. */
   static CardinalityRules of(Pod pod, Horizon horizon) {
     List<Peer> peers = new ArrayList<>();

@@ -50,6 +50,13 @@ public final class Census {
     return fits.size() != 1 || fits.get(0).mayDivide(needed[0], scope);
   }
 
+  /** At most how many of the pods their rules about one another let into the scope. */
+  int mostTogetherIn(Scope scope) {
+    return IntStream.range(0, needed.length)
+        .map(shape -> (int) Math.min(needed[shape], fits.get(shape).mostTogetherIn(scope)))
+        .sum();
+  }
+
   /** At most how many of the pods the best of the scopes takes. */
   public int mostInOneOf(List<Scope> scopes) {
     return scopes.stream().mapToInt(this::mostIn).max().orElse(0);

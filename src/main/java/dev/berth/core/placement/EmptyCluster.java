@@ -11,6 +11,8 @@ import dev.berth.core.placement.CardinalityRules.Role;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
+import dev.berth.core.state.SearchNotes;
+import dev.berth.core.state.Signatures;
 import dev.berth.core.state.Unit;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -82,6 +84,7 @@ public final class EmptyCluster {
   }
 
   private List<Scope> scopesFor(@Nullable String within) {
+    state.work().spend(within == null ? 0 : 4L * state.topology().nodes().size());
     return within == null
         ? List.of(Scope.cluster(state.topology()))
         : Within.allDomains(within, state.topology());
@@ -128,12 +131,19 @@ public final class EmptyCluster {
     // A search that gives up has not shown that the gang is too big.
     return Unit.requestsOf(pods).fitsIn(total)
         && board.mayDivide(scope)
-        && Backtracking.search(
-                Backtracking.hardestFirst(pods, total),
-                List.copyOf(scope.nodes()),
-                state.index(),
-                board)
-            != Backtracking.Result.IMPOSSIBLE;
+        && state
+            .work()
+            .unlessDeadEnd(
+                () ->
+                    new SearchNotes.Key(
+                        true, List.of(Signatures.of(scope.nodes()), state.viewpoint())),
+                () ->
+                    Backtracking.search(
+                            Backtracking.hardestFirst(pods, total),
+                            List.copyOf(scope.nodes()),
+                            state.index(),
+                            board)
+                        != Backtracking.Result.IMPOSSIBLE);
   }
 
   private final class EmptyBoard implements Backtracking.Board {
@@ -159,6 +169,7 @@ public final class EmptyCluster {
     }
 
     private CardinalityRules cardinalityOf(Pod pod) {
+      state.work().spend(CardinalityRules.stepsFor(pod));
       List<Peer> peers = new ArrayList<>();
       for (Pod other : pods) {
         if (!other.equals(pod)) {
@@ -175,6 +186,7 @@ public final class EmptyCluster {
       CardinalityRules cardinality = pod.workload().hasCardinality() ? cardinalityOf(pod) : null;
       return node -> {
         List<Pod> there = placed.getOrDefault(node, List.of());
+        state.work().spend(4 + 4L * there.size());
         Resources room =
             there.stream().map(Pod::footprint).reduce(node.roomWhenEmpty(), Resources::minus);
         return there.size() < limitOf(pod)
@@ -184,6 +196,11 @@ public final class EmptyCluster {
             && (cardinality == null || cardinality.brokenOn(node) == null)
             && there.stream().noneMatch(other -> excludes(pod, other) || excludes(other, pod));
       };
+    }
+
+    @Override
+    public Resources roomOn(Node node) {
+      return node.roomWhenEmpty();
     }
 
     @Override

@@ -114,7 +114,7 @@ final class FewestDomains {
         missing -= roomiestFirst.get(least).takes();
       }
       int most = roomiestFirst.size();
-      for (int count = least; least < most; count = (least + most) / 2) {
+      for (int count = least; least < most && !trials.isOverdue(); count = (least + most) / 2) {
         if (trials.holds(scopeOf(roomiestFirst.subList(0, count)))) {
           most = count;
         } else {

@@ -34,6 +34,7 @@ public final class Fit implements Predicate<Node> {
 
   @Override
   public boolean test(Node node) {
+    state.work().spend(1);
     return pod.footprint().fitsIn(horizon.roomOn(node)) && allows(node) && getsAlongOn(node);
   }
 
@@ -99,6 +100,12 @@ public final class Fit implements Predicate<Node> {
     if (placesLeftOn(node) <= 0) {
       return new Objection(Misfit.MAX_PER_NODE, requireNonNull(limitOn(node)));
     }
+    state
+        .work()
+        .spend(
+            (hasCardinality ? 8 : 0)
+                + (long) pod.constraints().hostPorts().size()
+                    * (1 + node.boundPods().size() + node.heldPods().size()));
     Cardinality broken = hasCardinality ? cardinalityRules().brokenOn(node) : null;
     if (broken != null) {
       return new Objection(Misfit.CARDINALITY, broken);
@@ -113,6 +120,7 @@ public final class Fit implements Predicate<Node> {
 
   /** Whether the node passes the tests that no eviction can change. */
   public boolean couldBeClearedOn(Node node) {
+    state.work().spend(2);
     return pod.footprint().fitsIn(node.roomWhenEmpty())
         && allows(node)
         && (!hasPeerRules || peerRules().attractTo(node));
@@ -127,6 +135,7 @@ public final class Fit implements Predicate<Node> {
 
   private CardinalityRules cardinalityRules() {
     if (cardinalityRules == null) {
+      state.work().spend(CardinalityRules.stepsFor(pod));
       cardinalityRules = CardinalityRules.of(pod, horizon);
     }
     return cardinalityRules;
@@ -139,6 +148,12 @@ public final class Fit implements Predicate<Node> {
         : limit;
   }
 
+  /** At most how many pods of this shape their rules about one another let into the scope. */
+  long mostTogetherIn(Scope scope) {
+    long most = pod.constraints().hostPorts().isEmpty() ? Long.MAX_VALUE : scope.nodes().size();
+    return hasPeerRules ? Math.min(most, peerRules().mostOn(scope.nodes())) : most;
+  }
+
   /** False if its cardinality rule leaves no way to put just so many like pods in the scope. */
   boolean mayDivide(int pods, Scope scope) {
     return !hasCardinality
@@ -147,6 +162,7 @@ public final class Fit implements Predicate<Node> {
 
   /** At most how many pods of this shape the node takes, up to {@code limit}. */
   public int copiesOn(Node node, int limit) {
+    state.work().spend(1);
     int copies = pod.footprint().copiesIn(horizon.roomOn(node), limit);
     return copies > 0 && !isKeptOffByIsolation(node) && allows(node)
         ? Math.max(0, Math.min(copies, placesLeftOn(node)))

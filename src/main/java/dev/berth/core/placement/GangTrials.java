@@ -1,10 +1,14 @@
 package dev.berth.core.placement;
 
+import dev.berth.core.model.Resources;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
+import dev.berth.core.state.SearchNotes;
+import dev.berth.core.state.Signatures;
 import dev.berth.core.state.Trial;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 
 /** Tries the pods of one gang in scopes, and keeps count of the work that this takes. */
@@ -12,7 +16,17 @@ final class GangTrials {
   /** Roughly in looks at a node. It bounds the search for a better scope, not for a first one. */
   private static final long MOST_WORK = 200_000;
 
+  /** The same bound in {@link Work}, for pods whose every look is costly. */
+  private static final long MOST_STEPS = 1_000_000;
+
+  /** In pods times nodes. A smaller placement is quicker to repeat. */
+  private static final long WORTH_RESUMING = 50_000;
+
+  private static final String FOUND_BY_SEARCH =
+      "a search found this way to fit the gang's pods together";
+
   private final List<Pod> pods;
+  private final long stepsAtStart;
   private final ClusterState state;
   private final Horizon horizon;
   private final Trial trial;
@@ -28,6 +42,7 @@ final class GangTrials {
     this.horizon = horizon;
     this.trial = trial;
     this.choices = choices;
+    stepsAtStart = state.work().done();
     census = new Census(pods, state, horizon);
     isSpread = Tiers.isSpread(pods.get(0), state);
   }
@@ -37,7 +52,12 @@ final class GangTrials {
   }
 
   boolean hasWorkLeft() {
-    return work < MOST_WORK;
+    return work < MOST_WORK && !isOverdue();
+  }
+
+  /** Whether to settle for a scope that is known to hold the pods. */
+  boolean isOverdue() {
+    return state.work().done() - stepsAtStart > MOST_STEPS;
   }
 
   boolean countingSuffices() {
@@ -47,12 +67,14 @@ final class GangTrials {
   /** At most how many of the pods the scope takes. */
   int mostIn(Scope scope) {
     work += scope.nodes().size();
-    return census.mostIn(scope);
+    return Math.min(census.mostIn(scope), census.mostTogetherIn(scope));
   }
 
   /** False means that the scope does not hold the pods. */
   boolean mayHold(Scope scope) {
-    return !scope.racks().isEmpty() && census.hasEnoughIn(scope);
+    return !scope.racks().isEmpty()
+        && census.hasEnoughIn(scope)
+        && census.mostTogetherIn(scope) == pods.size();
   }
 
   /** Whether the pods fit in the scope. None is left held. */
@@ -78,17 +100,26 @@ final class GangTrials {
   }
 
   private boolean placeIn(Scope scope, int tests) {
-    if (!mayHold(scope)) {
-      return false;
-    }
+    return mayHold(scope)
+        && state.work().unlessDeadEnd(() -> keyOf(scope, tests), () -> search(scope, tests));
+  }
+
+  private SearchNotes.Key keyOf(Scope scope, int tests) {
+    return new SearchNotes.Key(
+        !census.involvesPeers() && !pods.get(0).workload().hasCardinality(),
+        List.of(Signatures.of(scope.nodes()), horizon, tests, state.viewpoint()));
+  }
+
+  private boolean search(Scope scope, int tests) {
     int start = trial.savepoint();
-    if (placeEachOnItsBest(scope)) {
+    if (placeEachOnItsBest(scope, tests)) {
       return true;
     }
     trial.undoTo(start);
     if (census.isExact()) {
       return false;
     }
+    state.work().spend(8L * scope.nodes().size());
     List<Node> nodes = NodeOrders.of(pods.get(0), state).sort(scope);
     Backtracking.Result result =
         Backtracking.search(pods, nodes, state.index(), new Board(), tests);
@@ -99,13 +130,27 @@ final class GangTrials {
     return result == Backtracking.Result.PLACED;
   }
 
-  private boolean placeEachOnItsBest(Scope scope) {
+  private boolean placeEachOnItsBest(Scope scope, int tests) {
+    SearchNotes.Key key =
+        (long) pods.size() * scope.nodes().size() < WORTH_RESUMING ? null : keyOf(scope, tests);
+    Map<Pod, Node> earlier = key == null ? Map.of() : state.work().choicesIn(key);
     for (Pod pod : pods) {
       work += scope.nodes().size();
+      Fit fit = new Fit(pod, state, horizon);
+      Node known = earlier.get(pod);
+      if (known != null && fit.test(known)) {
+        trial.hold(pod, known);
+        choices.note(pod, known, FOUND_BY_SEARCH);
+        continue;
+      }
+      state.work().spend(scope.nodes().size() / 8);
       NodeOrder order = NodeOrders.of(pod, state);
-      Node node = order.first(scope, new Fit(pod, state, horizon));
+      Node node = order.first(scope, fit);
       if (node == null) {
         return false;
+      }
+      if (key != null) {
+        state.work().noteChoice(key, pod, node);
       }
       trial.hold(pod, node);
       if (isSpread) {
@@ -128,8 +173,13 @@ final class GangTrials {
     }
 
     @Override
+    public Resources roomOn(Node node) {
+      return horizon.roomOn(node);
+    }
+
+    @Override
     public void put(Pod pod, Node node) {
-      choices.note(pod, node, "a search found this way to fit the gang's pods together");
+      choices.note(pod, node, FOUND_BY_SEARCH);
       trial.hold(pod, node);
     }
 

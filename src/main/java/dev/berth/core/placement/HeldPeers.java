@@ -41,6 +41,7 @@ final class HeldPeers {
   }
 
   static boolean applyTo(Pod pod, PodIndex index) {
+    index.work().spend(index.heldByRules().size());
     for (Constraints rules : index.heldByRules().keySet()) {
       if (concern(rules, pod, index)) {
         return true;
@@ -74,6 +75,7 @@ final class HeldPeers {
   private void keepSpread(Constraints rules, Constraints.Spread spread, Set<Pod> held) {
     SpreadCount count = new SpreadCount(rules, spread, pod, state, Horizon.SOON);
     Set<String> full = new HashSet<>();
+    state.work().spend(3L * held.size());
     for (Pod other : held) {
       String domain = count.domainOf(requireNonNull(other.node()));
       if (domain != null && count.placesLeftIn(domain) == 0) {

@@ -26,9 +26,7 @@ public final class NodeOrders {
     if (pod.workload().key().isService() && pod.workload().gang() == null) {
       return Placement.SPREAD;
     }
-    return pod.unit().anyPod(member -> member.requests().hasExtended())
-        ? Placement.PACK
-        : Placement.PROXIMITY;
+    return pod.unit().usesDevices() ? Placement.PACK : Placement.PROXIMITY;
   }
 
   public static NodeOrder of(Pod pod, ClusterState state) {
@@ -44,6 +42,12 @@ public final class NodeOrders {
           case PACK -> new PackOrder(request, own);
         };
     PodOptions options = pod.options();
+    state
+        .work()
+        .spend(
+            8
+                + 8L * (options.favored().size() + options.unfavored().size())
+                + pod.constraints().preferredNodes().size() / 4);
     if (!options.favored().isEmpty() || !options.unfavored().isEmpty()) {
       order =
           new ListedOrder(
@@ -51,7 +55,7 @@ public final class NodeOrders {
               order,
               called(options.unfavored(), state.topology()));
     }
-    order = new WishOrder(pod.constraints(), order);
+    order = new WishOrder(pod.constraints(), state.nodeMatches().of(pod.constraints()), order);
     return state.flakyNodes().isEmpty() ? order : new FlakyLastOrder(state.flakyNodes(), order);
   }
 

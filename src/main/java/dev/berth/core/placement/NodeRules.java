@@ -10,21 +10,26 @@ import dev.berth.core.model.Taint;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.NodeAgents;
+import dev.berth.core.state.NodeMatches;
 import dev.berth.core.state.Partitions;
 import dev.berth.core.state.Pod;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The tests of a node that do not depend on what else runs on it. */
 public final class NodeRules {
   private final Pod pod;
   private final Partitions partitions;
+  private final NodeMatches.Of matches;
   private final List<ClaimInfo> pinnedClaims = new ArrayList<>(0);
 
   public NodeRules(Pod pod, ClusterState state) {
     this.pod = pod;
     partitions = state.topology().partitions();
+    matches = state.nodeMatches().of(pod.constraints());
+    state.work().spend(4 + 2L * pod.constraints().claims().size());
     for (String name : pod.constraints().claims()) {
       ClaimInfo claim = state.claim(pod.ref().namespace(), name);
       if (claim != null && claim.nodes() != null) {
@@ -43,14 +48,14 @@ public final class NodeRules {
     }
     NodeInfo info = node.info();
     // The selector goes first, so that a cordon is blamed only on a node that the pod wants.
-    NodeSelector unmet = pod.constraints().unmetSelector(info);
+    NodeSelector unmet = matches.unmetSelector(node);
     if (unmet != null) {
       return new Objection(Misfit.SELECTOR, unmet);
     }
     if (!info.schedulable()) {
       return Objection.of(Misfit.UNSCHEDULABLE);
     }
-    Taint taint = pod.constraints().forbiddingTaint(info);
+    Taint taint = matches.forbiddingTaint(node);
     if (taint != null) {
       return new Objection(Misfit.TAINT, taint);
     }
@@ -59,7 +64,7 @@ public final class NodeRules {
         return new Objection(Misfit.VOLUME, claim.name());
       }
     }
-    List<String> excluded = pod.options().excluded();
+    Set<String> excluded = pod.options().excluded();
     if (excluded.contains(node.name())
         || excluded.contains(node.host().name())
         || excluded.contains(node.rack().name())) {

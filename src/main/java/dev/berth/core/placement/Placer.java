@@ -87,6 +87,12 @@ public final class Placer {
   }
 
   private @Nullable Map<Pod, Node> placeIn(List<Scope> scopes, List<Pod> pods, Horizon horizon) {
+    state
+        .work()
+        .spend(
+            (long) state.topology().nodes().size()
+                    * (pods.get(0).options().within() == null ? 0 : 4)
+                + state.topology().racks().size());
     choices.clear();
     Map<Pod, Node> nominated = onNominatedNodes(pods, horizon, scopes);
     if (nominated != null || scopes.isEmpty()) {
@@ -96,6 +102,7 @@ public final class Placer {
       SinglePlacer placer = new SinglePlacer(pods.get(0), state, horizon, arrivals);
       Node node = scopes.size() == 1 ? placer.placeIn(scopes.get(0)) : placer.placeInOneOf(scopes);
       if (node == null) {
+        state.work().spend(state.topology().nodes().size() / 4);
         return null;
       }
       choices.note(pods.get(0), node, () -> placer.keysFor(node));

@@ -21,7 +21,7 @@ public record Shape(
     Resources footprint,
     String partition,
     Constraints constraints,
-    List<String> excluded,
+    Set<String> excluded,
     @Nullable Set<String> onlyNodes,
     String claimNamespace,
     @Nullable Agent agent,
@@ -30,11 +30,16 @@ public record Shape(
   public record Agent(@Nullable Owner owner) {}
 
   /** What matters only to a pod whose fit depends on other pods. */
-  public record Peers(Workload workload, Map<String, String> labels, PodOptions options) {}
+  public record Peers(
+      @Nullable Workload workload,
+      Map<String, String> labels,
+      List<Constraints.PeerTerm> repellers,
+      PodOptions options) {}
 
   public static Shape of(Pod pod, PodIndex index) {
+    index.work().spend(8 + pod.options().excluded().size() / 4);
     PodOptions options = pod.options();
-    boolean isSelected = PeerRules.applyTo(pod, index);
+    boolean isSelected = pod.workload().hasAntiAffinity() || PeerRules.applyTo(pod, index);
     boolean social = isSelected || pod.workload().hasCardinality();
     Peers peers =
         social
@@ -42,7 +47,10 @@ public record Shape(
                 || pod.workload().hasMaxPerNode()
                 || pod.workload().hasIsolatedPods()
             ? new Peers(
-                pod.workload(), isSelected ? pod.info().labels() : countedLabels(pod), options)
+                pod.workload(),
+                social ? countedLabels(pod, index) : Map.of(),
+                isSelected ? repellersOf(pod, index) : List.of(),
+                options)
             : null;
     String namespace = pod.constraints().claims().isEmpty() ? "" : pod.ref().namespace();
     return new Shape(
@@ -57,31 +65,69 @@ public record Shape(
   }
 
   /** A label that no rule reads, such as a Job's index, must not tell like pods apart. */
-  private static Map<String, String> countedLabels(Pod pod) {
-    if (!pod.workload().hasCardinality()) {
-      return Map.of();
+  private static Map<String, String> countedLabels(Pod pod, PodIndex index) {
+    if (HeldPeers.applyTo(pod, index)) {
+      return pod.info().labels();
     }
+    Set<String> counted = pod.workload().countedLabelKeys();
     Map<String, String> labels = new HashMap<>(pod.info().labels());
-    labels.keySet().retainAll(pod.workload().countedLabelKeys());
+    labels
+        .keySet()
+        .removeIf(key -> !counted.contains(key) && !pod.workload().selectorKeys().contains(key));
     return labels;
   }
 
-  /** How many pods there are of each shape. */
+  private static List<Constraints.PeerTerm> repellersOf(Pod pod, PodIndex index) {
+    return index.repelling(pod).stream().map(Map.Entry::getKey).toList();
+  }
+
+  /** How many pods there are of each shape. Units that are equal in this fit in the same places. */
   public static Map<Shape, Integer> count(List<Pod> pods, PodIndex index) {
     if (pods.size() == 1) {
       // Most units are one pod, and this map needs no hash of its shape.
-      return Map.of(of(pods.get(0), index), 1);
+      return Map.of(of(pods.get(0), index).ofAnyWorkload(), 1);
     }
     Map<Shape, Integer> counts = new HashMap<>();
-    pods.forEach(pod -> counts.merge(of(pod, index), 1, Integer::sum));
+    group(pods, index)
+        .forEach((shape, like) -> counts.merge(shape.ofAnyWorkload(), like.size(), Integer::sum));
     return counts;
+  }
+
+  /** Workloads that are nowhere yet differ only in their pods. */
+  private Shape ofAnyWorkload() {
+    Workload workload = peers == null ? null : peers.workload();
+    return peers == null
+            || workload == null
+            || workload.hasCardinality()
+            || workload.placedPods() > 0
+            || workload.waitingPods() < workload.pods().size()
+        ? this
+        : new Shape(
+            footprint,
+            partition,
+            constraints,
+            excluded,
+            onlyNodes,
+            claimNamespace,
+            agent,
+            new Peers(null, peers.labels(), peers.repellers(), peers.options()));
   }
 
   /** The pods by shape, in their order. */
   public static Map<Shape, List<Pod>> group(List<Pod> pods, PodIndex index) {
     Map<Shape, List<Pod>> groups = new LinkedHashMap<>();
-    pods.forEach(
-        pod -> groups.computeIfAbsent(of(pod, index), shape -> new ArrayList<>()).add(pod));
+    Shape last = null;
+    List<Pod> group = List.of();
+    for (Pod pod : pods) {
+      Shape shape = of(pod, index);
+      // Like pods share their constraints, which are then quick to compare but not to hash.
+      if (!shape.equals(last)) {
+        index.work().spend(pod.constraints().sizeOfNodeRules());
+        group = groups.computeIfAbsent(shape, unused -> new ArrayList<>());
+        last = shape;
+      }
+      group.add(pod);
+    }
     return groups;
   }
 }

@@ -3,6 +3,7 @@ package dev.berth.core.placement;
 import dev.berth.core.decision.DecidingKey;
 import dev.berth.core.model.Constraints;
 import dev.berth.core.state.Node;
+import dev.berth.core.state.NodeMatches;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
@@ -11,10 +12,12 @@ import org.jspecify.annotations.Nullable;
 /** Sorts nodes by a pod's preferred node affinity and their soft taints, then by another order. */
 final class WishOrder implements NodeOrder {
   private final Constraints constraints;
+  private final NodeMatches.Of matches;
   private final NodeOrder ties;
   private @Nullable Node wishedFor;
 
-  WishOrder(Constraints constraints, NodeOrder ties) {
+  WishOrder(Constraints constraints, NodeMatches.Of matches, NodeOrder ties) {
+    this.matches = matches;
     this.constraints = constraints;
     this.ties = ties;
   }
@@ -59,10 +62,6 @@ final class WishOrder implements NodeOrder {
   }
 
   private int liking(Node node) {
-    int liking = constraints.toleratesSoftTaints(node.info()) ? 0 : Integer.MIN_VALUE / 2;
-    for (Constraints.Preference preference : constraints.preferredNodes()) {
-      liking += preference.term().matches(node.info()) ? preference.weight() : 0;
-    }
-    return liking;
+    return matches.liking(node);
   }
 }

@@ -7,6 +7,8 @@ import dev.berth.core.model.Resources;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
+import dev.berth.core.state.SearchNotes;
+import dev.berth.core.state.Signatures;
 import dev.berth.core.state.Unit;
 import java.util.HashMap;
 import java.util.List;
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells when {@code max-per-node} or {@code cardinality}, and no lack of room, is in the way. */
 public final class WorkloadLimits {
+
   private WorkloadLimits() {}
 
   /** The limits in words, if the pods have room once those are set aside. */
@@ -35,7 +38,16 @@ public final class WorkloadLimits {
     }
     return limits.length() > 0
             && Within.scopesFor(pods.get(0), state.topology()).stream()
-                .anyMatch(scope -> hasRoom(pods, scope, state))
+                .anyMatch(
+                    scope ->
+                        state
+                            .work()
+                            .unlessDeadEnd(
+                                () ->
+                                    new SearchNotes.Key(
+                                        true,
+                                        List.of(Signatures.of(scope.nodes()), state.viewpoint())),
+                                () -> hasRoom(pods, scope, state)))
         ? limits.toString()
         : null;
   }
@@ -86,10 +98,18 @@ public final class WorkloadLimits {
     @Override
     public Predicate<Node> fitOf(Pod pod) {
       Fit fit = new Fit(pod, state, Horizon.SOON);
-      return node ->
-          pod.footprint().fitsIn(node.roomSoon().minus(taken.getOrDefault(node, Resources.NONE)))
-              && fit.allows(node)
-              && !fit.isKeptOffByIsolation(node);
+      return node -> {
+        state.work().spend(2);
+        return pod.footprint()
+                .fitsIn(node.roomSoon().minus(taken.getOrDefault(node, Resources.NONE)))
+            && fit.allows(node)
+            && !fit.isKeptOffByIsolation(node);
+      };
+    }
+
+    @Override
+    public Resources roomOn(Node node) {
+      return node.roomSoon();
     }
 
     @Override

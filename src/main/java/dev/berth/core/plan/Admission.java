@@ -5,6 +5,7 @@ import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.ClaimInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.core.placement.EmptyCluster;
+import dev.berth.core.placement.GangLimits;
 import dev.berth.core.placement.Shape;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.state.Pod;
@@ -13,9 +14,11 @@ import dev.berth.core.state.WorkloadKey;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Leaves out of the rank the waiting units that could not start on an empty cluster. */
@@ -27,11 +30,14 @@ final class Admission {
 
   private final World world;
   private final Waitlist waitlist;
+  private final Set<Unit> toResume = new LinkedHashSet<>();
+  private final SearchBudget budget;
   private Stops stops;
 
   Admission(World world, Waitlist waitlist) {
     this.world = world;
     this.waitlist = waitlist;
+    budget = new SearchBudget(world, SearchBudget.Stage.ADMISSION, toResume::addAll);
     stops = new Stops(world.queues());
   }
 
@@ -44,6 +50,18 @@ final class Admission {
         apply(unit, Refusal.of(Reason.FAULT));
       }
     }
+  }
+
+  /** Goes on with the searches whose turn has come. */
+  void resume() {
+    List<Unit> units =
+        toResume.stream().filter(unit -> unit.anyPod(pod -> pod.node() == null)).toList();
+    toResume.clear();
+    judge(units);
+  }
+
+  void endPass() {
+    budget.endPass(true);
   }
 
   /** Until they are back in the rank, a newer unit would be entitled in their place. */
@@ -98,6 +116,7 @@ final class Admission {
     if (stopped != null) {
       return stopped;
     }
+
     QueueGates gates = new QueueGates(world, unit);
     for (Pod pod : unit.waitingPods()) {
       Refusal objection = unit.isStandIn() ? null : gates.objectionTo(pod);
@@ -122,13 +141,28 @@ final class Admission {
     if (queue != null) {
       return new Refusal(Reason.ABOVE_MAXIMUM, queue.describeMaximum(Resources.NONE, request));
     }
+    Refusal tooMany = GangLimits.refusalOf(unit.waitingPods());
+    if (tooMany != null) {
+      return tooMany;
+    }
+    return budget
+        .find(unit, () -> onEmptyCluster(unit, verdicts), Optional::isEmpty)
+        .orElseGet(() -> lastFinding(unit))
+        .orElse(null);
+  }
+
+  /** Until a search has shown otherwise, a unit is taken to fit. */
+  private static Optional<Refusal> lastFinding(Unit unit) {
+    return Optional.ofNullable(unit.leftOut())
+        .filter(it -> it.reason() == Reason.TOO_BIG || it.reason() == Reason.NO_MATCHING_NODE);
+  }
+
+  private Optional<Refusal> onEmptyCluster(Unit unit, Map<Likeness, Optional<Refusal>> verdicts) {
     // Members that are running have their nodes, even ones that are cordoned by now.
     List<Pod> pods = unit.waitingPods();
-    return verdicts
-        .computeIfAbsent(
-            new Likeness(Shape.count(pods, world.state().index()), Guests.mayInclude(unit, world)),
-            like -> Optional.ofNullable(onEmptyCluster(pods, like.mayBeGuest())))
-        .orElse(null);
+    return verdicts.computeIfAbsent(
+        new Likeness(Shape.count(pods, world.state().index()), Guests.mayInclude(unit, world)),
+        like -> Optional.ofNullable(onEmptyCluster(pods, like.mayBeGuest())));
   }
 
   private @Nullable Refusal onEmptyCluster(List<Pod> pods, boolean mayBeGuest) {

@@ -22,6 +22,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -56,6 +57,10 @@ final class Allocator {
   private final Evictions evictions;
   private final Marks marks;
   private final Reporter reporter;
+  private final SearchBudget freeRoom;
+  private final SearchBudget byRank;
+  private final SearchBudget secondLooks;
+  private final SearchBudget observations;
 
   Allocator(
       World world,
@@ -75,6 +80,21 @@ final class Allocator {
     this.reporter = reporter;
     planner = new UnitPlanner(world, holds, waitlist);
     slowExits = new SlowExits(world, departures, planner);
+    freeRoom = new SearchBudget(world, SearchBudget.Stage.FREE_ROOM);
+    byRank = new SearchBudget(world, SearchBudget.Stage.BY_RANK, waitlist::retry);
+    secondLooks = new SearchBudget(world, SearchBudget.Stage.SECOND_LOOK);
+    observations = new SearchBudget(world, SearchBudget.Stage.OBSERVATION);
+  }
+
+  SearchBudget freeRoomBudget() {
+    return freeRoom;
+  }
+
+  void endPass(boolean review) {
+    freeRoom.endPass(true);
+    byRank.endPass(review || !world.ranking().isCostly());
+    secondLooks.endPass(review);
+    observations.endPass(review);
   }
 
   /** Places every new unit in free room, with no rank. If one does not fit, it places none. */
@@ -109,13 +129,17 @@ final class Allocator {
     boolean sound =
         world.guarded(
             unit.workload(),
-            () -> {
-              Map<Pod, Node> nodes = planner.inUnheldRoom(unit, pods);
-              if (nodes != null && new WorkersRoom(world, unit).allows(nodes)) {
-                apply(unit, Verdict.Placed.inFreeRoom(nodes));
-                placed.add(unit);
-              }
-            });
+            () ->
+                freeRoom.run(
+                    unit,
+                    () -> {
+                      Map<Pod, Node> nodes = planner.inUnheldRoom(unit, pods);
+                      if (nodes == null || !new WorkersRoom(world, unit).allows(nodes)) {
+                        return false;
+                      }
+                      apply(unit, Verdict.Placed.inFreeRoom(nodes));
+                      return placed.add(unit);
+                    }));
     if (!sound) {
       apply(unit, Verdict.Refused.because(Reason.FAULT, ""));
     }
@@ -146,10 +170,18 @@ final class Allocator {
       Clearance fewer =
           victims.isEmpty()
               ? null
-              : world
-                  .state()
-                  .nodeHolds()
-                  .asPlaced(asker, () -> look.withFewerVictims(asker, victims));
+              : secondLooks
+                  .find(
+                      asker,
+                      () ->
+                          Optional.ofNullable(
+                              world
+                                  .state()
+                                  .nodeHolds()
+                                  .asPlaced(asker, () -> look.withFewerVictims(asker, victims))),
+                      Optional::isPresent)
+                  .flatMap(found -> found)
+                  .orElse(null);
       if (fewer != null) {
         keeper.withdraw(asker);
         apply(asker, new Verdict.Placed(fewer));
@@ -196,30 +228,39 @@ final class Allocator {
       moveToFreeRoom(unit);
       return;
     }
-    Verdict verdict = planner.barred(unit, pods);
-    if (verdict == null) {
-      Likeness likeness = likenessOf(unit, pods);
-      Verdict.Refused alike = refusals.get(likeness);
-      verdict = alike != null && unit.rank() <= alike.trueAbove() ? alike : null;
-      if (verdict == null) {
-        // Marks that are for nobody still have their notice running, so any asker tries them first.
-        Set<Pod> noticed = marked.getOrDefault(unit, marked.getOrDefault(null, Set.of()));
-        verdict = planner.plan(unit, pods, noticed);
-        if (slowExits.shortenFor(unit, pods, verdict)) {
-          verdict = planner.plan(unit, pods, noticed);
-        }
-        verdict = slowExits.explained(unit, pods, verdict);
-        if (verdict instanceof Verdict.Refused refused) {
-          refusals.put(likeness, refused);
-        } else {
-          refusals.clear();
-        }
-      }
+    Verdict barred = planner.barred(unit, pods);
+    Optional<Verdict> verdict =
+        barred != null
+            ? Optional.of(barred)
+            : byRank.find(
+                unit, () -> search(unit, pods, marked, refusals), Verdict.Placed.class::isInstance);
+    verdict.ifPresentOrElse(found -> apply(unit, found), () -> waitlist.searchLater(unit));
+  }
+
+  private Verdict search(
+      Unit unit,
+      List<Pod> pods,
+      Map<@Nullable Unit, Set<Pod>> marked,
+      Map<Likeness, Verdict.Refused> refusals) {
+    Likeness likeness = likenessOf(unit, pods);
+    Verdict.Refused alike = refusals.get(likeness);
+    if (alike != null && unit.rank() <= alike.trueAbove()) {
+      return alike;
     }
-    if (verdict instanceof Verdict.Placed placed) {
-      verdict = new WorkersRoom(world, unit).judge(placed, () -> planner.inFreeRoom(unit, pods));
+    // Marks that are for nobody still have their notice running, so any asker tries them first.
+    Set<Pod> noticed = marked.getOrDefault(unit, marked.getOrDefault(null, Set.of()));
+    Verdict verdict = planner.plan(unit, pods, noticed);
+    if (slowExits.shortenFor(unit, pods, verdict)) {
+      verdict = planner.plan(unit, pods, noticed);
     }
-    apply(unit, verdict);
+    verdict = slowExits.explained(unit, pods, verdict);
+    if (verdict instanceof Verdict.Refused refused) {
+      refusals.put(likeness, refused);
+      return refused;
+    }
+    refusals.clear();
+    return new WorkersRoom(world, unit)
+        .judge((Verdict.Placed) verdict, () -> planner.inFreeRoom(unit, pods));
   }
 
   private Likeness likenessOf(Unit unit, List<Pod> pods) {
@@ -247,16 +288,22 @@ final class Allocator {
         || pods.stream().allMatch(pod -> pod.hasReached(Hold.Stage.ROOM_FREE))) {
       return;
     }
+    freeRoom.run(unit, () -> move(unit, pods));
+  }
+
+  private boolean move(Unit unit, List<Pod> pods) {
     Map<Pod, Node> nodes;
     try (Trial trial = world.ledger().trial()) {
       pods.forEach(pod -> trial.setHold(pod, null));
       nodes = world.placer().place(pods, Horizon.NOW);
     }
-    if (nodes != null && !nodes.equals(Placer.nodesOf(pods))) {
-      holds.release(unit);
-      holds.grant(unit, nodes);
-      reporter.held(nodes, false);
+    if (nodes == null || nodes.equals(Placer.nodesOf(pods))) {
+      return false;
     }
+    holds.release(unit);
+    holds.grant(unit, nodes);
+    reporter.held(nodes, false);
+    return true;
   }
 
   private void apply(Unit unit, Verdict verdict) {
@@ -273,6 +320,7 @@ final class Allocator {
           .forEach(keeper::displace);
       if (!clearance.victims().isEmpty()) {
         evictions.announce(unit, clearance);
+        byRank.keepTurn(unit);
       }
       holds.grant(unit, clearance.nodes());
       reporter.held(
@@ -289,22 +337,24 @@ final class Allocator {
       for (Unit unit :
           waitlist.refusedUnits().stream().sorted(Comparator.comparingInt(Unit::rank)).toList()) {
         List<Pod> pods = unit.unplacedPods();
-        if (planner.barred(unit, pods) == null
-            && planner.mayEvict(unit)
-            && !hopeless.contains(likenessOf(unit, pods))) {
+        if (planner.barred(unit, pods) == null && planner.mayEvict(unit)) {
           world.guarded(
               unit.workload(),
-              () -> {
-                if (!observe(unit, pods, trial)) {
-                  hopeless.add(likenessOf(unit, pods));
-                }
-              });
+              () ->
+                  observations
+                      .find(unit, () -> clearanceFor(unit, pods, hopeless), Optional::isPresent)
+                      .flatMap(found -> found)
+                      .ifPresent(clearance -> observe(unit, clearance, trial)));
         }
       }
     }
   }
 
-  private boolean observe(Unit unit, List<Pod> pods, Trial trial) {
+  private Optional<Clearance> clearanceFor(Unit unit, List<Pod> pods, Set<Likeness> hopeless) {
+    Likeness likeness = likenessOf(unit, pods);
+    if (hopeless.contains(likeness)) {
+      return Optional.empty();
+    }
     Map<Pod, Node> free = planner.inFreeRoom(unit, pods);
     Ask ask = planner.ask(unit, pods);
     Clearance clearance =
@@ -313,14 +363,17 @@ final class Allocator {
             : VictimSearch.find(ask, Limits.ANY_VICTIM);
     if (clearance == null) {
       planner.reviewAtMaturity(ask);
-      return false;
+      hopeless.add(likeness);
     }
+    return Optional.ofNullable(clearance);
+  }
+
+  private void observe(Unit unit, Clearance clearance, Trial trial) {
     reporter.wouldEvict(unit, clearance);
     Stream.concat(clearance.overtaken().stream(), clearance.victims().stream())
         .flatMap(taken -> taken.waitingPods().stream())
         .forEach(pod -> trial.setHold(pod, null));
     clearance.victimPods().forEach(pod -> trial.condemn(pod, unit));
     clearance.nodes().forEach(trial::hold);
-    return true;
   }
 }

@@ -8,8 +8,10 @@ import dev.berth.core.eviction.Obstacles;
 import dev.berth.core.explain.WaitGrounds;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
+import dev.berth.core.state.Work;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.function.Function;
@@ -25,6 +27,14 @@ final class Explainer {
   private static final long MOST_SAVED = 100_000;
 
   private static final long EARNED_EACH_MILLISECOND = 3;
+
+  /** A survey that takes more {@link Work} than this is left out. */
+  private static final long MOST_STEPS = 300_000;
+
+  private static final long MOST_STEPS_FOR_WHY = 3_000_000;
+
+  /** Only a survey of costly rules takes enough steps to count. */
+  private static final long STEPS_PER_LOOK = 16;
 
   /** What a unit is told, and what another must have in common with it to be told the same. */
   record Told(String message, Grounds grounds, Unit unit, boolean brief) {
@@ -64,7 +74,7 @@ final class Explainer {
     try {
       WaitGrounds.Depth depth = depthFor(refusal.reason());
       WaitGrounds found = find(unit, refusal, depth, refusals);
-      fresh = new Told(found.message(), found.grounds(), unit, depth == WaitGrounds.Depth.BRIEF);
+      fresh = new Told(found.message(), found.grounds(), unit, found.isBrief());
     } catch (RuntimeException defect) {
       // A defect in an explanation must not stop the plan.
       world.outbox().fault(unit.workload().toString(), defect);
@@ -89,7 +99,19 @@ final class Explainer {
             world.placer(),
             world.now(),
             new Obstacles());
-    return new WaitGrounds(ask, refusal, depth, refusals);
+    Work work = world.state().work();
+    long start = work.done();
+    List<WaitGrounds> found = new ArrayList<>(1);
+    work.within(
+        depth == WaitGrounds.Depth.FULL ? MOST_STEPS_FOR_WHY : MOST_STEPS,
+        null,
+        () -> found.add(new WaitGrounds(ask, refusal, depth, refusals)));
+    if (depth != WaitGrounds.Depth.FULL) {
+      allowance -= (work.done() - start) / STEPS_PER_LOOK;
+    }
+    return found.isEmpty()
+        ? new WaitGrounds(ask, refusal, WaitGrounds.Depth.BRIEF, refusals)
+        : found.get(0);
   }
 
   private WaitGrounds.Depth depthFor(Reason reason) {

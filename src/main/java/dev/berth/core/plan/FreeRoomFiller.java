@@ -21,8 +21,10 @@ final class FreeRoomFiller {
   private final World world;
   private final Parts parts;
   private final UnitPlanner planner;
+  private final SearchBudget budget;
 
-  FreeRoomFiller(World world, Parts parts) {
+  FreeRoomFiller(World world, Parts parts, SearchBudget budget) {
+    this.budget = budget;
     this.world = world;
     this.parts = parts;
     planner = new UnitPlanner(world, parts.holds(), parts.waitlist());
@@ -33,31 +35,30 @@ final class FreeRoomFiller {
     for (Unit unit : parts.waitlist().take().stream().sorted(Waitlist.IN_TURN).toList()) {
       pause.run();
       parts.waitlist().postpone(unit);
-      world.guarded(
-          unit.workload(),
-          () -> {
-            List<Pod> pods = unit.unplacedPods();
-            Likeness likeness =
-                new Likeness(
-                    unit.account(),
-                    Shape.count(pods, world.state().index()),
-                    world.state().nodeHolds().against(unit));
-            if (!noRoom.contains(likeness)
-                && planner.barred(unit, pods) == null
-                && !place(unit, pods)) {
-              noRoom.add(likeness);
-            }
-          });
+      world.guarded(unit.workload(), () -> budget.run(unit, () -> place(unit, noRoom)));
     }
   }
 
-  private boolean place(Unit unit, List<Pod> pods) {
-    Map<Pod, Node> nodes = planner.inFreeRoom(unit, pods);
-    if (nodes != null && new WorkersRoom(world, unit).allows(nodes)) {
-      parts.holds().grant(unit, nodes);
-      parts.reporter().held(nodes, false);
-      parts.waitlist().remove(unit);
+  private boolean place(Unit unit, Set<Likeness> noRoom) {
+    List<Pod> pods = unit.unplacedPods();
+    Likeness likeness =
+        new Likeness(
+            unit.account(),
+            Shape.count(pods, world.state().index()),
+            world.state().nodeHolds().against(unit));
+    if (noRoom.contains(likeness) || planner.barred(unit, pods) != null) {
+      return false;
     }
-    return nodes != null;
+    Map<Pod, Node> nodes = planner.inFreeRoom(unit, pods);
+    if (nodes == null) {
+      noRoom.add(likeness);
+    }
+    if (nodes == null || !new WorkersRoom(world, unit).allows(nodes)) {
+      return false;
+    }
+    parts.holds().grant(unit, nodes);
+    parts.reporter().held(nodes, false);
+    parts.waitlist().remove(unit);
+    return true;
   }
 }

@@ -4,6 +4,7 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.model.NodeSelector;
 import dev.berth.core.model.Resources;
 import dev.berth.core.state.Account;
+import dev.berth.core.state.Hold;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
 import java.time.Duration;
@@ -19,8 +20,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Lifts Berth's scheduling gate from the pods that their queue's limits admit. The planner takes no
- * other notice of that gate: it only keeps a backlog from kube-scheduler and from autoscalers.
+ * Lifts Berth's scheduling gate from the pods that may start, and from some that more nodes would
+ * let start. The planner takes no other notice of that gate: it only keeps a backlog from
+ * kube-scheduler and from autoscalers.
  */
 final class Gates {
   private static final Duration REPEAT = Duration.ofSeconds(5);
@@ -39,7 +41,8 @@ final class Gates {
           Reason.EVICTION_OFF,
           Reason.MIN_RUNTIME,
           Reason.BUDGET,
-          Reason.EVICTION_REFUSED);
+          Reason.EVICTION_REFUSED,
+          Reason.SEARCHING);
 
   /** Such a unit may wait for ever, so it keeps no other behind the gate. */
   private static final Set<Reason> MAY_NEVER_FIT =
@@ -56,10 +59,16 @@ final class Gates {
   private final Waitlist waitlist;
   private final Set<Pod> gated = new LinkedHashSet<>();
   private final Map<Pod, Instant> liftedAt = new HashMap<>();
+  private boolean liftsAll;
 
   Gates(World world, Waitlist waitlist) {
     this.world = world;
     this.waitlist = waitlist;
+  }
+
+  void liftAll() {
+    liftsAll = true;
+    world.changes().wantReview();
   }
 
   /** The watch has shown a waiting pod. */
@@ -77,10 +86,8 @@ final class Gates {
   }
 
   /** Call it after the pod's nomination is sent, so that kube-scheduler never sees it without. */
-  void liftIfHeld(Pod pod) {
-    if (pod.hold() != null
-        && gated.contains(pod)
-        && world.queues().bookings().notOpenTo(pod.unit()) == null) {
+  void liftIfStarting(Pod pod) {
+    if ((liftsAll || pod.hasReached(Hold.Stage.CLEARED)) && gated.contains(pod)) {
       lift(pod);
     }
   }
@@ -94,36 +101,46 @@ final class Gates {
       if (liftedAt.containsKey(pod)) {
         lift(pod);
       } else {
-        liftIfHeld(pod);
+        liftIfStarting(pod);
       }
     }
-    Map<Line, Map<Account, Resources>> shown = new HashMap<>();
     // Those that kube-scheduler sees already count first, whatever their rank.
-    Stream.concat(waitlist.refusedUnits().stream(), waitlist.leftOutUnits().stream())
-        .filter(
-            unit ->
-                !unit.isStandIn()
-                    && (lacksRoom(unit)
-                        || MAY_NEVER_FIT.contains(waitlist.refusalOf(unit).reason())))
-        .sorted(Comparator.comparing(this::isWhollyGated).thenComparingInt(Unit::rank))
-        .forEachOrdered(
-            unit -> admit(unit, shown.computeIfAbsent(Line.of(unit), line -> new HashMap<>())));
+    List<Unit> units =
+        Stream.concat(waitlist.refusedUnits().stream(), waitlist.leftOutUnits().stream())
+            .filter(
+                unit ->
+                    !unit.isStandIn()
+                        && (lacksRoom(unit)
+                            || MAY_NEVER_FIT.contains(waitlist.refusalOf(unit).reason())))
+            .sorted(Comparator.comparing(this::isWhollyGated).thenComparingInt(Unit::rank))
+            .toList();
+    Waves waves = new Waves(world, units);
+    units.forEach(
+        unit -> waves.noteShown(unit, unit.waitingPods().size() - hiddenPodsOf(unit).size()));
+    Map<Line, Map<Account, Resources>> shown = new HashMap<>();
+    units.forEach(
+        unit -> admit(unit, waves, shown.computeIfAbsent(Line.of(unit), line -> new HashMap<>())));
   }
 
   /** {@code shown} is what the waiting pods without a gate ask for, in each queue and under it. */
-  private void admit(Unit unit, Map<Account, Resources> shown) {
+  private void admit(Unit unit, Waves waves, Map<Account, Resources> shown) {
     Resources request = Unit.requestsOf(unit.unplacedPods());
+    List<Pod> hidden = hiddenPodsOf(unit);
+    int most = hidden.isEmpty() ? 0 : waves.roomFor(unit, unit.pods().size() - hidden.size());
     if (isWhollyGated(unit)
-        && world
-                .queues()
-                .blocking(
-                    unit.account(),
-                    account -> account.planned().plus(shown.getOrDefault(account, Resources.NONE)),
-                    request)
-            != null) {
+        && (most == 0
+            || world
+                    .queues()
+                    .blocking(
+                        unit.account(),
+                        account ->
+                            account.planned().plus(shown.getOrDefault(account, Resources.NONE)),
+                        request)
+                != null)) {
       return;
     }
-    unit.podsWhere(gated::contains).forEach(this::lift);
+    hidden.stream().limit(most).forEach(this::lift);
+    waves.noteShown(unit, Math.min(most, hidden.size()));
     for (Account account = lacksRoom(unit) ? unit.account() : null;
         account != null;
         account = account.parent()) {
@@ -131,12 +148,20 @@ final class Gates {
     }
   }
 
+  private List<Pod> hiddenPodsOf(Unit unit) {
+    return unit.podsWhere(this::isHidden);
+  }
+
+  private boolean isHidden(Pod pod) {
+    return gated.contains(pod) && !liftedAt.containsKey(pod);
+  }
+
   private boolean lacksRoom(Unit unit) {
     return LACKS_ROOM.contains(waitlist.refusalOf(unit).reason());
   }
 
   private boolean isWhollyGated(Unit unit) {
-    return !unit.anyPod(pod -> !gated.contains(pod) || liftedAt.containsKey(pod));
+    return !unit.anyPod(pod -> !isHidden(pod));
   }
 
   private void lift(Pod pod) {

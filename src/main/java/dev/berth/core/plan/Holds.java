@@ -73,6 +73,7 @@ final class Holds {
       if (hold != null && hold.stage() != Hold.Stage.PASSED) {
         set(pod, null);
         released.putIfAbsent(pod, hold.node());
+        world.changes().noteOpening();
       } else if (hold != null) {
         recalled.add(pod);
       }

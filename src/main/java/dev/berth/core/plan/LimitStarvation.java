@@ -42,12 +42,18 @@ final class LimitStarvation {
   private final World world;
   private final Parts parts;
   private final LimitHolds holds;
+  private final SearchBudget budget;
   private Instant nextReview = Instant.MIN;
 
   LimitStarvation(World world, Parts parts) {
     this.world = world;
     this.parts = parts;
     holds = parts.waitlist().limitHolds();
+    budget = new SearchBudget(world, SearchBudget.Stage.LIMIT_HOLDS);
+  }
+
+  void endReview() {
+    budget.endPass(true);
   }
 
   /** Call it after node holds are given. Returns whether the units must be planned again. */
@@ -171,7 +177,10 @@ final class LimitStarvation {
     }
     boolean fits =
         (held && world.ranking().isCostly())
-            || new Draining(world, unit, new HashMap<>()).fitsInTheEnd();
+            || budget
+                .find(
+                    unit, new Draining(world, unit, new HashMap<>())::fitsInTheEnd, found -> found)
+                .orElse(held);
     return fits ? new LimitHold(neededAt, overruns, blockersAmong(ending, unit)) : null;
   }
 

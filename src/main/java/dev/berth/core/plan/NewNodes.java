@@ -41,6 +41,7 @@ final class NewNodes {
           Reason.MIN_RUNTIME,
           Reason.BUDGET,
           Reason.EVICTION_REFUSED,
+          Reason.SEARCHING,
           Reason.PLANNING);
 
   private static final Comparator<Node> BY_AGE =
@@ -55,11 +56,17 @@ final class NewNodes {
   private final World world;
   private final Waitlist waitlist;
   private final NodeHolds holds;
+  private final SearchBudget budget;
 
   NewNodes(World world, Waitlist waitlist) {
     this.world = world;
     this.waitlist = waitlist;
     holds = world.state().nodeHolds();
+    budget = new SearchBudget(world, SearchBudget.Stage.NEW_NODES);
+  }
+
+  void endPass(boolean review) {
+    budget.endPass(review);
   }
 
   Set<String> heldNames() {
@@ -78,7 +85,7 @@ final class NewNodes {
     if (!young.isEmpty()) {
       List<Node> all = nodesWhere(node -> true);
       for (Unit gang : gangs) {
-        world.guarded(gang.workload(), () -> choose(gang, young, all, holders));
+        world.guarded(gang.workload(), () -> chooseInTurn(gang, young, all, holders));
       }
     }
     held().stream().filter(node -> !holders.containsKey(node)).forEach(holds::release);
@@ -114,6 +121,24 @@ final class NewNodes {
     return !pods.isEmpty()
         && LACKS_ONLY_ROOM.contains(waitlist.refusalOf(gang).reason())
         && world.queues().blocking(gang.account(), Account::planned, Unit.requestsOf(pods)) == null;
+  }
+
+  /** A gang whose search is put off keeps the nodes that it has. */
+  private void chooseInTurn(Unit gang, List<Node> young, List<Node> all, Map<Node, Unit> holders) {
+    int before = holders.size();
+    boolean chosen =
+        budget.run(
+            gang,
+            () -> {
+              choose(gang, young, all, holders);
+              return holders.size() > before;
+            });
+    NodeHold hold = holds.of(gang);
+    if (!chosen && hold != null) {
+      hold.nodes(Cause.ARRIVAL).stream()
+          .filter(young::contains)
+          .forEach(node -> holders.putIfAbsent(node, gang));
+    }
   }
 
   private void choose(Unit gang, List<Node> young, List<Node> all, Map<Node, Unit> holders) {

@@ -180,7 +180,7 @@ final class Nominations {
           && !pod.ref().isStandIn()
           && !pod.hasReached(Hold.Stage.PASSED)) {
         sync(pod);
-        gates.liftIfHeld(pod);
+        gates.liftIfStarting(pod);
         if (pod.hold() == null && asleep.correct(pod, refusalOf.apply(pod.unit()).reason())) {
           world.outbox().act(new Action.Nominate(pod.ref(), null, true));
         }

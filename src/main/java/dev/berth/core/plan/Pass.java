@@ -131,6 +131,7 @@ final class Pass {
       parts.gangs().recover(gangs);
     }
     admitChangedUnits();
+    admission.resume();
     if (parts.reservations().standInForMissingPods()) {
       admitChangedUnits();
     }
@@ -221,7 +222,7 @@ final class Pass {
     }
     if (!review && world.ranking().isCostly()) {
       if (!allocator.placeUncontested(pause)) {
-        new FreeRoomFiller(world, parts).fill(pause);
+        new FreeRoomFiller(world, parts, allocator.freeRoomBudget()).fill(pause);
       }
     } else if (!restless.isEmpty() || !allocator.placeUncontested(pause)) {
       allocator.placeByRank(restless, pause);
@@ -244,11 +245,23 @@ final class Pass {
     parts.nominations().sync(parts.waitlist()::refusalOf);
     if (review) {
       parts.gates().review();
+      parts.waitlist().backlogs().forgetStarted();
     }
     parts.evictions().sync(parts.gangs()::keepsItsMark);
     parts.scaleDown().sync(newNodes.heldNames());
     parts.holds().settleReleases();
+    endSearches(review);
     parts.reporter().endPass();
+  }
+
+  private void endSearches(boolean review) {
+    admission.endPass();
+    allocator.endPass(review);
+    if (review) {
+      starvation.endReview();
+      limitStarvation.endReview();
+    }
+    newNodes.endPass(review);
   }
 
   Optional<Instant> next() {

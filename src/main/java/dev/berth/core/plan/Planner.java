@@ -65,6 +65,7 @@ public final class Planner {
   private final WaitNotices notices;
   private final Strikes strikes;
   private final QueueChanges queues;
+  private final WaitForecast forecast;
 
   public Planner(InstantSource clock, Outbox outbox) {
     world = World.create(clock, outbox);
@@ -77,6 +78,7 @@ public final class Planner {
     notices = new WaitNotices(world, parts);
     strikes = new Strikes(world, facts);
     queues = new QueueChanges(world, parts);
+    forecast = new WaitForecast(world, parts.waitlist().backlogs());
   }
 
   KeptFacts facts() {
@@ -310,6 +312,16 @@ public final class Planner {
     return filter.filter(pod, info.status(), offeredNodes);
   }
 
+  /** Whether a managed pod that is being created is worth a gate. Not for use inside a pass. */
+  public boolean wouldWait(PodInfo info, boolean dryRun) {
+    return forecast.wouldWait(info, dryRun);
+  }
+
+  /** From now on no pod is left behind the gate. */
+  public void liftEveryGate() {
+    parts.gates().liftAll();
+  }
+
   /** A score from 0 to 10 for each offered node. */
   public int[] prioritize(PodInfo info, List<String> offeredNodes) {
     Pod pod = info.managed() ? waiting(info) : null;
@@ -422,6 +434,11 @@ public final class Planner {
 
   public PlanView view() {
     return new PlanView(state, world.queues(), parts::refusalOf, parts.holds()::history);
+  }
+
+  /** The steps of all searches so far. */
+  public long work() {
+    return state.work().done();
   }
 
   public Resources capacity() {

@@ -61,6 +61,7 @@ final class Starvation {
   private final Parts parts;
   private final NodeHolds nodeHolds;
   private final Backfill backfill;
+  private final SearchBudget budget;
   private Instant nextSearch = Instant.MIN;
 
   Starvation(World world, Parts parts) {
@@ -68,6 +69,11 @@ final class Starvation {
     this.parts = parts;
     nodeHolds = world.state().nodeHolds();
     backfill = new Backfill(world);
+    budget = new SearchBudget(world, SearchBudget.Stage.NODE_HOLDS);
+  }
+
+  void endReview() {
+    budget.endPass(true);
   }
 
   /** When the last of its waiting pods was created. */
@@ -138,6 +144,13 @@ final class Starvation {
     return !unit.anyPod(pod -> pod.node() == null);
   }
 
+  /** A holder whose search is not over is not known to have stopped starving. */
+  private boolean waitsForRoom(Unit unit) {
+    Reason reason = parts.waitlist().refusalOf(unit).reason();
+    return FOR_ROOM_ALONE.contains(reason)
+        || (reason == Reason.SEARCHING && !heldNodesOf(unit).isEmpty());
+  }
+
   private List<Unit> starvingUnits() {
     Policy policy = world.state().policy();
     List<Unit> starving = new ArrayList<>();
@@ -147,9 +160,7 @@ final class Starvation {
     Instant now = world.now();
     Instant next = Instant.MAX;
     for (Unit unit : parts.waitlist().refusedUnits()) {
-      if (unit.rank() != Unit.UNRANKED
-          && !unit.isStandIn()
-          && FOR_ROOM_ALONE.contains(parts.waitlist().refusalOf(unit).reason())) {
+      if (unit.rank() != Unit.UNRANKED && !unit.isStandIn() && waitsForRoom(unit)) {
         Instant at = starvesAt(unit, policy);
         if (!at.isAfter(now) || !heldNodesOf(unit).isEmpty()) {
           starving.add(unit);
@@ -226,7 +237,7 @@ final class Starvation {
           release(unit);
         } else if (held || unit.limitHold() != null || mayLookForMore()) {
           pause.run();
-          if (!world.guarded(unit.workload(), () -> serve(unit, held))) {
+          if (!world.guarded(unit.workload(), () -> serveInTurn(unit, held))) {
             release(unit);
           }
         }
@@ -245,15 +256,28 @@ final class Starvation {
           && futileSearches < MOST_FUTILE_SEARCHES;
     }
 
-    private void serve(Unit unit, boolean held) {
+    /** A unit whose search is put off keeps the nodes that it has. */
+    private void serveInTurn(Unit unit, boolean held) {
+      if (!budget.run(unit, () -> serve(unit, held)) && !heldNodesOf(unit).isEmpty()) {
+        count(heldNodesOf(unit));
+      }
+    }
+
+    private void count(List<Node> nodes) {
+      share.add(nodes);
+      taken.addAll(nodes);
+      holders++;
+    }
+
+    private boolean serve(Unit unit, boolean held) {
       if (!held && inVain.contains(shapesOf(unit))) {
-        return;
+        return false;
       }
       Draining draining = new Draining(world, unit, outlooks);
       NodeHold hold = nodeHolds.of(unit);
       Map<Pod, Node> kept = held && hold != null ? draining.on(hold.nodes()) : null;
       if (kept != null && hold != null && !isOutOfPatience(hold) && keep(unit, draining, kept)) {
-        return;
+        return true;
       }
       Map<Pod, Node> fresh = held || isOvertaken(unit) ? search(unit, draining) : null;
       if ((fresh != null && keep(unit, draining, fresh))
@@ -263,10 +287,11 @@ final class Starvation {
         Instant next = world.now().plus(age.compareTo(PATIENCE) > 0 ? age : PATIENCE);
         chosen.setNextChoice(next);
         world.reviewAt(next);
-      } else {
-        release(unit);
-        inVain.add(shapesOf(unit));
+        return true;
       }
+      inVain.add(shapesOf(unit));
+      release(unit);
+      return false;
     }
 
     private Map<Shape, Integer> shapesOf(Unit unit) {
@@ -336,9 +361,7 @@ final class Starvation {
         return false;
       }
       beyondBound.remove(unit);
-      share.add(nodes);
-      taken.addAll(nodes);
-      holders++;
+      count(nodes);
       Set<Node> former = new HashSet<>(heldNodesOf(unit));
       List<Node> added = new ArrayList<>(nodes);
       added.removeIf(former::remove);

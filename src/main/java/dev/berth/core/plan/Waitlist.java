@@ -23,6 +23,7 @@ final class Waitlist {
   private final World world;
   private final Reporter reporter;
   private final LimitHolds limitHolds;
+  private final Backlogs backlogs;
   private final Set<Unit> toPlan = new LinkedHashSet<>();
   private final Map<Unit, Refusal> refused = new LinkedHashMap<>();
   private final Map<Unit, Refusal> leftOut = new LinkedHashMap<>();
@@ -36,6 +37,11 @@ final class Waitlist {
     this.world = world;
     this.reporter = reporter;
     limitHolds = new LimitHolds(world);
+    backlogs = new Backlogs(world, this::refusalOf);
+  }
+
+  Backlogs backlogs() {
+    return backlogs;
   }
 
   LimitHolds limitHolds() {
@@ -58,6 +64,14 @@ final class Waitlist {
   void retryRefused() {
     contested |= !refused.isEmpty();
     toPlan.addAll(refused.keySet());
+  }
+
+  /** Has those of the units that were refused planned again. */
+  void retry(List<Unit> units) {
+    List<Unit> again = units.stream().filter(refused::containsKey).toList();
+    contested |= !again.isEmpty();
+    toPlan.addAll(again);
+    world.changes().wantReview();
   }
 
   boolean hasRefused() {
@@ -96,6 +110,7 @@ final class Waitlist {
       Refusal refusal = refused.get(unit);
       if (refusal != null) {
         reporter.waiting(unit, refusal, this::refusalOf);
+        backlogs.note(unit);
         onNews.accept(unit);
       }
     }
@@ -107,9 +122,17 @@ final class Waitlist {
     world.changes().wantReview();
   }
 
+  /** The unit keeps the refusal that its last whole search came to. */
+  void searchLater(Unit unit) {
+    if (refusalOf(unit).reason() == Reason.PLANNING) {
+      refuse(unit, Refusal.of(Reason.SEARCHING), Set.of());
+    }
+  }
+
   void leaveOut(Unit unit, Refusal refusal) {
     remove(unit);
     leftOut.put(unit, refusal);
+    backlogs.note(unit);
     reporter.waiting(unit, refusal, this::refusalOf);
   }
 

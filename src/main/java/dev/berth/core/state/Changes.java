@@ -10,6 +10,7 @@ public final class Changes {
   private final Set<Node> nodes = new LinkedHashSet<>();
   private final Set<Workload> gangs = new LinkedHashSet<>();
   private boolean roomFreed;
+  private long openings;
   private boolean reviewWanted;
   private boolean supplyChanged;
   private boolean nodesChanged;
@@ -33,8 +34,19 @@ public final class Changes {
 
   /** A waiting unit may fit now. */
   public void freeRoom() {
+    openings++;
     roomFreed = true;
     reviewWanted = true;
+  }
+
+  /** Room is free for the moment, and may be given out again within the pass. */
+  public void noteOpening() {
+    openings++;
+  }
+
+  /** Changes whenever pods that did not fit might fit, their affinity aside. */
+  public long openings() {
+    return openings;
   }
 
   /** Who may evict whom may have changed. */
@@ -44,6 +56,7 @@ public final class Changes {
 
   /** What could start on an empty cluster may have changed. */
   public void changeSupply() {
+    openings++;
     supplyChanged = true;
     reviewWanted = true;
   }

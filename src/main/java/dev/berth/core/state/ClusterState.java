@@ -26,7 +26,9 @@ public final class ClusterState {
   private final Topology topology = new Topology();
   private final FlakyNodes flakyNodes = new FlakyNodes();
   private final Budgets budgets = new Budgets();
-  private final PodIndex index = new PodIndex();
+  private final Work work = new Work();
+  private final NodeMatches nodeMatches = new NodeMatches(work);
+  private final PodIndex index = new PodIndex(work);
   private final Ledger ledger = new Ledger(topology, budgets, index);
   private final Workloads workloads = new Workloads(changes);
   private final Lifetimes lifetimes = new Lifetimes(workloads);
@@ -44,6 +46,19 @@ public final class ClusterState {
 
   public Changes changes() {
     return changes;
+  }
+
+  public Work work() {
+    return work;
+  }
+
+  public NodeMatches nodeMatches() {
+    return nodeMatches;
+  }
+
+  /** All that makes one search see the cluster otherwise than another, at the same moment. */
+  public List<Object> viewpoint() {
+    return List.of(nodeHolds.regard(), topology.partitions().isForGuests(), ledger.trialSignature);
   }
 
   public Topology topology() {
@@ -247,6 +262,14 @@ public final class ClusterState {
         queues.assign(info, membership.queues(), priority),
         info,
         node != null && node.isKnown() ? node.partition : null);
+  }
+
+  /** For a managed pod. It is not taken in. */
+  public Newcomer readNew(PodInfo info) {
+    Membership membership = membershipOf(info);
+    PodOptions options = membership.optionsOf(info);
+    return new Newcomer(
+        info, membership.workload(), options, assign(info, membership, options.priority()));
   }
 
   /** Where a managed pod belongs, by what is known now. */

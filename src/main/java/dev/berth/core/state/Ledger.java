@@ -18,10 +18,14 @@ import org.jspecify.annotations.Nullable;
  * them, alters it, and puts it back, so one method alone knows what a pod counts for.
  */
 public final class Ledger {
+  private static final int STEPS_PER_CHANGE = 30;
+
   private final Topology topology;
   private final Budgets budgets;
   private final PodIndex index;
   private long holdsGiven;
+  // Tells apart the sets of pods that open trials have moved.
+  long trialSignature;
   private int leavingPods;
   private final Set<Pod> declaringDrivers = new LinkedHashSet<>();
   private final Map<String, Resources> drivers = new HashMap<>();
@@ -113,6 +117,7 @@ public final class Ledger {
   void change(Pod pod, Runnable alteration) {
     Node before = pod.node();
     boolean wasBound = pod.isBound();
+    index.work().add(STEPS_PER_CHANGE);
     book(pod, -1);
     alteration.run();
     book(pod, 1);
@@ -138,6 +143,7 @@ public final class Ledger {
   void regroup(Node node, Runnable alteration) {
     List<Pod> occupants = Stream.concat(node.bound.stream(), node.held.stream()).toList();
     occupants.forEach(pod -> countInWorkload(pod, node, -1));
+    index.dropCounts();
     alteration.run();
     occupants.forEach(pod -> countInWorkload(pod, node, 1));
   }
@@ -151,9 +157,7 @@ public final class Ledger {
       if (pod.asker != null && pod.isStaying()) {
         pod.asker.stayingVictims += sign;
       }
-      if (!pod.isBound()) {
-        index.bookHold(pod, sign);
-      }
+      index.book(pod, sign);
       if (occupancy != null) {
         occupancy.book(pod, sign);
       }
@@ -167,6 +171,7 @@ public final class Ledger {
         pod.workload.count(rule, sign);
       }
       pod.workload.isolatedPods += pod.isolated ? sign : 0;
+      pod.workload.podsWithAntiAffinity += pod.constraints().antiAffinity().isEmpty() ? 0 : sign;
       pod.workload.podsWithMaxPerNode +=
           pod.options.maxPerNode() != null && pod.isLive() ? sign : 0;
     }

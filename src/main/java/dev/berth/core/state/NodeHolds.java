@@ -59,6 +59,10 @@ public final class NodeHolds {
     return hold == null ? Set.of() : hold.overruns();
   }
 
+  Regard regard() {
+    return regard;
+  }
+
   public boolean isEmpty() {
     return holds.isEmpty();
   }

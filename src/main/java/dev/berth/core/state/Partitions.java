@@ -50,6 +50,10 @@ public final class Partitions {
     }
   }
 
+  boolean isForGuests() {
+    return forGuests;
+  }
+
   /** A guest keeps the place that it has. */
   public boolean admit(Pod pod, Node node) {
     Account account = pod.account();

@@ -29,6 +29,9 @@ public final class Pod {
 
   private static final Resources ONE_SLOT = Resources.of(Resources.PODS, 1);
 
+  /** Each may be tested against every pod of the cluster. */
+  private static final int MOST_PEER_RULES = 200;
+
   PodInfo info;
   PodOptions options;
   @Nullable Membership membership;
@@ -350,6 +353,13 @@ public final class Pod {
     }
     if (assignment().problem() != null) {
       return assignment().problem();
+    }
+    int rules = constraints().sizeOfPeerRules();
+    if (rules > MOST_PEER_RULES) {
+      return new Refusal(
+          Reason.TOO_MANY_RULES,
+          "its required affinity, anti-affinity and spread have a size of %d, which may be %d"
+              .formatted(rules, MOST_PEER_RULES));
     }
     if (options.isolated() && !isolated) {
       return new Refusal(

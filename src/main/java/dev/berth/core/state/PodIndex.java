@@ -8,21 +8,51 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Finds pods by namespace, by selector and by their anti-affinity, without reading all pods. */
 public final class PodIndex {
   private static final int SELECTORS_KEPT = 256;
-  private static final String ANY_NAMESPACE = "*";
+
+  private static final int COUNTS_KEPT = 256;
 
   private final Map<String, Set<Pod>> byNamespace = new LinkedHashMap<>();
   private final Map<String, Map<String, String>> namespaceLabels = new HashMap<>();
   // Built on first use and kept up to date, with the least recently used first.
   private final Map<Constraints.PodSelector, Set<Pod>> bySelector =
       new LinkedHashMap<>(16, 0.75f, true);
-  private final Map<String, Map<Constraints.PeerTerm, Set<Pod>>> repellers = new HashMap<>();
+  private final Repellers repellers = new Repellers();
   private final Map<Constraints, Set<Pod>> heldByRules = new LinkedHashMap<>();
+
+  private final Map<Object, DomainCounts> counts = new HashMap<>();
+  private final Work work;
+
+  PodIndex(Work work) {
+    this.work = work;
+  }
+
+  public Work work() {
+    return work;
+  }
+
+  /** Counts that follow every trial, so that a gang's pods need not each count afresh. */
+  public DomainCounts counts(Object key, Supplier<DomainCounts> fresh) {
+    DomainCounts known = counts.get(key);
+    if (known == null) {
+      if (counts.size() == COUNTS_KEPT) {
+        dropCounts();
+      }
+      known = fresh.get();
+      counts.put(key, known);
+    }
+    return known;
+  }
+
+  /** Each of them slows every change down, so they are kept for one unit's search at most. */
+  public void dropCounts() {
+    counts.clear();
+  }
 
   public Set<String> namespaces() {
     return byNamespace.keySet();
@@ -39,7 +69,11 @@ public final class PodIndex {
           byNamespace.keySet().stream()
               .filter(namespace -> covers(selector, namespace))
               .flatMap(namespace -> inNamespace(namespace).stream())
-              .filter(pod -> selector.labels().matches(pod.info.labels()))
+              .filter(
+                  pod -> {
+                    work.add(selector.size());
+                    return selector.labels().matches(pod.info.labels());
+                  })
               .collect(Collectors.toCollection(LinkedHashSet::new));
       bySelector.put(selector, pods);
       if (bySelector.size() > SELECTORS_KEPT) {
@@ -50,18 +84,16 @@ public final class PodIndex {
   }
 
   public boolean matches(Constraints.PodSelector selector, Pod pod) {
+    work.add(2);
     return covers(selector, pod.ref().namespace()) && selector.labels().matches(pod.info.labels());
   }
 
-  /** The anti-affinity terms that select this pod, each with the pods that carry it. */
+  /** The anti-affinity terms that select this pod, each with the placed pods that carry it. */
   public List<Map.Entry<Constraints.PeerTerm, Set<Pod>>> repelling(Pod pod) {
-    if (repellers.isEmpty()) {
-      return List.of();
-    }
-    return Stream.of(pod.ref().namespace(), ANY_NAMESPACE)
-        .flatMap(namespace -> repellers.getOrDefault(namespace, Map.of()).entrySet().stream())
-        .filter(entry -> matches(entry.getKey().pods(), pod))
-        .toList();
+    List<Map.Entry<Constraints.PeerTerm, Set<Pod>>> terms = repellers.around(pod);
+    return terms.isEmpty()
+        ? terms
+        : terms.stream().filter(entry -> matches(entry.getKey().pods(), pod)).toList();
   }
 
   /**
@@ -71,9 +103,15 @@ public final class PodIndex {
     return heldByRules;
   }
 
-  void bookHold(Pod pod, int sign) {
+  /** For a pod that is bound or held. */
+  void book(Pod pod, int sign) {
+    if (!counts.isEmpty()) {
+      counts.values().forEach(each -> each.book(pod, sign));
+    }
     Constraints rules = pod.constraints();
-    if (rules.spread().isEmpty() && rules.affinity().isEmpty()) {
+    work.add(4L * rules.antiAffinity().size());
+    repellers.book(pod, sign);
+    if (pod.isBound() || (rules.spread().isEmpty() && rules.affinity().isEmpty())) {
       return;
     }
     if (sign > 0) {
@@ -91,6 +129,7 @@ public final class PodIndex {
             : namespaceLabels.put(namespace, labels);
     boolean changed = !labels.equals(before == null ? Map.of() : before);
     if (changed) {
+      dropCounts();
       bySelector.keySet().removeIf(PodIndex::selectsNamespacesByLabel);
     }
     return changed;
@@ -104,29 +143,13 @@ public final class PodIndex {
             pods.add(pod);
           }
         });
-    for (Constraints.PeerTerm term : pod.constraints().antiAffinity()) {
-      for (String namespace : reach(term)) {
-        repellers
-            .computeIfAbsent(namespace, unused -> new LinkedHashMap<>())
-            .computeIfAbsent(term, unused -> new LinkedHashSet<>())
-            .add(pod);
-      }
-    }
+    dropCounts();
   }
 
   void remove(Pod pod) {
     removeFrom(byNamespace, pod.ref().namespace(), pod);
     bySelector.values().forEach(pods -> pods.remove(pod));
-    for (Constraints.PeerTerm term : pod.constraints().antiAffinity()) {
-      for (String namespace : reach(term)) {
-        repellers.computeIfPresent(
-            namespace,
-            (unused, terms) -> {
-              removeFrom(terms, term, pod);
-              return terms.isEmpty() ? null : terms;
-            });
-      }
-    }
+    dropCounts();
   }
 
   private static <K> void removeFrom(Map<K, Set<Pod>> index, K key, Pod pod) {
@@ -136,12 +159,6 @@ public final class PodIndex {
   private boolean covers(Constraints.PodSelector selector, String namespace) {
     return selector.namespaces().contains(namespace)
         || selector.namespaceLabels().matches(namespaceLabels.getOrDefault(namespace, Map.of()));
-  }
-
-  private static List<String> reach(Constraints.PeerTerm term) {
-    return selectsNamespacesByLabel(term.pods())
-        ? List.of(ANY_NAMESPACE)
-        : term.pods().namespaces();
   }
 
   private static boolean selectsNamespacesByLabel(Constraints.PodSelector selector) {

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -34,7 +35,7 @@ public record PodOptions(
     @Nullable Boolean evictable,
     @Nullable Duration expectedRuntime,
     @Nullable ExpectedPods workers,
-    List<String> excluded,
+    Set<String> excluded,
     List<String> favored,
     List<String> unfavored,
     List<String> unknown,
@@ -75,7 +76,7 @@ public record PodOptions(
           flag(Keys.EVICTABLE),
           duration(Keys.EXPECTED_RUNTIME),
           workers(),
-          names(Keys.EXCLUDED),
+          Set.copyOf(names(Keys.EXCLUDED)),
           names(Keys.FAVORED_NODES),
           names(Keys.UNFAVORED_NODES),
           List.copyOf(unread.keySet()),

@@ -24,13 +24,18 @@ public final class Trial implements AutoCloseable {
   public void setHold(Pod pod, @Nullable Hold hold) {
     Hold before = pod.hold;
     ledger.setHold(pod, hold);
-    undo.add(() -> ledger.setHold(pod, before));
+    note(
+        pod,
+        hold == null ? 1 : 31L * hold.node().name().hashCode(),
+        () -> ledger.setHold(pod, before));
   }
 
   /** Takes up room, on the node and under the queue's maximum, for pods that do not exist. */
   public void setAside(ExpectedPods pods, Node node, Account account) {
     ledger.setAside(pods, node, account, 1);
-    undo.add(() -> ledger.setAside(pods, node, account, -1));
+    note(
+        pods.count() * 31L + node.name().hashCode(),
+        () -> ledger.setAside(pods, node, account, -1));
   }
 
   /** Has the pod count against no limit, as if it had ended. */
@@ -50,18 +55,32 @@ public final class Trial implements AutoCloseable {
   public void hurry(Pod pod) {
     boolean before = pod.lingering;
     ledger.setLingering(pod, false);
-    undo.add(() -> ledger.setLingering(pod, before));
+    note(pod, 2, () -> ledger.setLingering(pod, before));
   }
 
   public void condemn(Pod pod, @Nullable Unit asker) {
     ledger.condemn(pod, asker);
-    undo.add(() -> ledger.spare(pod));
+    note(pod, 3, () -> ledger.spare(pod));
   }
 
   public void spare(Pod pod) {
     Unit asker = pod.asker;
     ledger.spare(pod);
-    undo.add(() -> ledger.condemn(pod, asker));
+    note(pod, 4, () -> ledger.condemn(pod, asker));
+  }
+
+  private void note(Pod pod, long change, Runnable reverse) {
+    note(((long) pod.ref().uid().hashCode() << 32) ^ change, reverse);
+  }
+
+  private void note(long change, Runnable reverse) {
+    long mark = Signatures.spread(change);
+    ledger.trialSignature += mark;
+    undo.add(
+        () -> {
+          ledger.trialSignature -= mark;
+          reverse.run();
+        });
   }
 
   /** Adds a step of the caller's own to what is undone. */

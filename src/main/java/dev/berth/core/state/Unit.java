@@ -24,6 +24,7 @@ public final class Unit implements Rankable {
   Workload workload;
   Account account;
   List<Pod> pods = List.of();
+  @Nullable Boolean usesDevices;
   int stayingVictims;
   int priority;
   @Nullable Refusal problem;
@@ -184,6 +185,14 @@ public final class Unit implements Rankable {
         || pods.get(0).options.within() != null
         || pods.get(0).isolated
         || workload.hasCardinality();
+  }
+
+  public boolean usesDevices() {
+    // A search asks this for each pod of a gang.
+    if (usesDevices == null) {
+      usesDevices = anyPod(pod -> pod.requests().hasExtended());
+    }
+    return usesDevices;
   }
 
   public boolean failsToBind() {

@@ -129,6 +129,7 @@ final class Units {
   private void fill(
       Unit unit, List<Pod> pods, Account account, int asked, @Nullable Refusal problem) {
     int priority = underDriver(unit.workload, account, asked);
+    unit.usesDevices = null;
     if (!unit.pods.equals(pods)
         || !unit.account.equals(account)
         || unit.priority != priority
@@ -163,6 +164,7 @@ final class Units {
       return;
     }
     detach(pod);
+    unit.usesDevices = null;
     unit.pods = unit.podsWhere(member -> !member.equals(pod));
     unit.account.demandVersion++;
     if (unit.isGone()) {

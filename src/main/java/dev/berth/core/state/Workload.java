@@ -33,6 +33,9 @@ public final class Workload {
   private Map<Cardinality, Integer> cardinalities = Map.of();
   int isolatedPods;
   int podsWithMaxPerNode;
+  int podsWithAntiAffinity;
+  // The pod labels that its pods have ever selected by.
+  private Set<String> selectorKeys = Set.of();
   int podsNamingAGang;
   @Nullable Unit gang;
   boolean gangShort;
@@ -110,7 +113,19 @@ public final class Workload {
         && drivers.stream().allMatch(pod -> pod.victim || pod.isTerminating());
   }
 
+  public Set<String> selectorKeys() {
+    return selectorKeys;
+  }
+
   void noteJoined(Pod pod) {
+    pod.constraints()
+        .podSelectors()
+        .flatMap(selector -> selector.labels().requirements().stream())
+        .forEach(
+            requirement -> {
+              selectorKeys = selectorKeys.isEmpty() ? new HashSet<>() : selectorKeys;
+              selectorKeys.add(requirement.key());
+            });
     if (pod.isDriver() && pod.confirmed && !pod.isFinished()) {
       drivers = Stream.concat(drivers.stream(), Stream.of(pod)).toList();
       driversChanged = true;
@@ -149,6 +164,10 @@ public final class Workload {
       rule.terms().forEach(term -> keys.addAll(term.count().labels().keySet()));
     }
     return keys;
+  }
+
+  public boolean hasAntiAffinity() {
+    return podsWithAntiAffinity > 0;
   }
 
   public boolean hasMaxPerNode() {

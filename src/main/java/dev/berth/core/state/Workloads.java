@@ -120,6 +120,10 @@ public final class Workloads {
   }
 
   /** Null while the watch has not shown it. */
+  public @Nullable Workload named(WorkloadKey key) {
+    return byKey.get(key);
+  }
+
   public @Nullable ControllerInfo controller(WorkloadKey key) {
     return controllers.get(key.withoutUid());
   }

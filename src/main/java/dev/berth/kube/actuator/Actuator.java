@@ -9,8 +9,11 @@ import dev.berth.core.plan.NodeMarking;
 import dev.berth.kube.actuator.ApiServer.Answer;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.time.InstantSource;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,6 +46,9 @@ public final class Actuator {
   // Guarded by this. A pod has an entry for as long as a worker has it in hand or in line.
   private final Map<PodRef, List<Action>> unsent = new HashMap<>();
 
+  // Guarded by this. The namespaces take turns, so that one burst delays no other tenant.
+  private final Map<String, Deque<PodRef>> inLine = new LinkedHashMap<>();
+
   /** As many pods are written to at once as {@code workers} has threads. */
   public Actuator(
       ApiServer api,
@@ -65,7 +71,10 @@ public final class Actuator {
       withdraw(actions == null ? new ArrayList<>() : actions);
     } else if (actions == null) {
       unsent.put(action.pod(), new ArrayList<>(List.of(action)));
-      workers.execute(() -> work(action.pod()));
+      inLine
+          .computeIfAbsent(action.pod().namespace(), unused -> new ArrayDeque<>())
+          .add(action.pod());
+      workers.execute(() -> work(nextInLine()));
     } else {
       actions.add(supersede(actions, action));
     }
@@ -107,6 +116,16 @@ public final class Actuator {
       }
     }
     return action;
+  }
+
+  private synchronized PodRef nextInLine() {
+    String namespace = inLine.keySet().iterator().next();
+    Deque<PodRef> pods = requireNonNull(inLine.remove(namespace));
+    PodRef pod = pods.remove();
+    if (!pods.isEmpty()) {
+      inLine.put(namespace, pods);
+    }
+    return pod;
   }
 
   private void work(PodRef pod) {

@@ -27,6 +27,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The managed pods as units, and which of those could not start on an empty cluster. */
@@ -79,6 +80,18 @@ final class Census {
         .filter(pod -> pod.managed() && Pods.isOnNode(pod) && Pods.isLive(pod) && minPods(pod) > 0)
         .sorted(Comparator.comparing(PodInfo::createdAt).thenComparing(pod -> pod.ref().name()))
         .forEach(pod -> leaders.putIfAbsent(workloadOf(pod), pod));
+    Map<String, Long> succeeded =
+        pods.stream()
+            .filter(pod -> pod.status().phase() == Phase.SUCCEEDED && !Pods.isTerminating(pod))
+            .filter(
+                pod ->
+                    leaders.containsKey(workloadOf(pod))
+                        && hasSucceededBeside(
+                            pod, List.of(Objects.requireNonNull(leaders.get(workloadOf(pod))))))
+            .collect(Collectors.groupingBy(Census::workloadOf, Collectors.counting()));
+    leaders
+        .entrySet()
+        .removeIf(gang -> succeeded.getOrDefault(gang.getKey(), 0L) >= minPods(gang.getValue()));
     return leaders;
   }
 

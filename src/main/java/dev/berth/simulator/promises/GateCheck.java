@@ -8,7 +8,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
-/** At rest, a pod is behind Berth's gate only if more nodes alone would not let it start. */
+/**
+ * At rest, a pod is behind Berth's gate only if its room is on its way, if more nodes alone would
+ * not let it start, or if an autoscaler sees a wave of its queue's pods.
+ */
 final class GateCheck {
   private static final Set<Reason> LACK_OF_ROOM =
       Set.of(
@@ -22,6 +25,8 @@ final class GateCheck {
           Reason.EVICTION_OFF,
           Reason.ROOM_ON_ITS_WAY);
 
+  private static final int FIRST_WAVE = 16;
+
   private GateCheck() {}
 
   /** {@code seats} are those of the bound and the held pods. */
@@ -31,10 +36,22 @@ final class GateCheck {
       if (pod.status().behindGate()
           && (refusal == null || LACK_OF_ROOM.contains(refusal.reason()))) {
         Promise.TRUE_REASONS.require(
-            !known.plan.holds().containsKey(pod.ref().uid()) && isCrowdedOut(known, unit, seats),
+            known.plan.holds().containsKey(pod.ref().uid())
+                ? refusal != null
+                : isCrowdedOut(known, unit, seats) || isBehindAWave(known, unit),
             () -> pod.ref() + " lacks only room, and is left behind the gate");
       }
     }
+  }
+
+  /** Whether an autoscaler has enough pods of the queue to act on. */
+  private static boolean isBehindAWave(Knowledge known, Unit unit) {
+    return known.census().units().stream()
+            .filter(other -> other.queue.equals(unit.queue))
+            .flatMap(other -> other.waiting().stream())
+            .filter(pod -> !pod.status().behindGate())
+            .count()
+        >= FIRST_WAVE;
   }
 
   /** Whether it would pass a maximum beside the waiting pods that have no gate. */

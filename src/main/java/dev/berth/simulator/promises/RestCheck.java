@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** Judges the waiting units once Berth has had time to act: promises 1 and 10. */
 final class RestCheck {
@@ -294,9 +295,24 @@ final class RestCheck {
     return other;
   }
 
+  /**
+   * kube-scheduler may preempt a pod that counts against even an empty cluster until it has gone.
+   */
+  private boolean awaitsAnUnmanagedPod(Unit unit) {
+    Set<String> nodes =
+        seats.stream()
+            .filter(seat -> unit.waiting().contains(seat.pod()))
+            .map(Seat::node)
+            .collect(Collectors.toSet());
+    return seats.stream()
+        .anyMatch(
+            seat -> !seat.pod().managed() && isGoing(seat.pod()) && nodes.contains(seat.node()));
+  }
+
   private boolean isTrue(Reason reason, Unit unit) {
     Set<Reason> obstacles = known.census().obstaclesOf(unit);
-    if (!obstacles.isEmpty()) {
+    if (!obstacles.isEmpty()
+        && !(obstacles.equals(Set.of(Reason.TOO_BIG)) && awaitsAnUnmanagedPod(unit))) {
       return obstacles.contains(reason)
           || (unit.gang != null && known.census().obstaclesOf(unit.gang).contains(reason));
     }

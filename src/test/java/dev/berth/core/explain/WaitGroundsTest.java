@@ -317,9 +317,9 @@ class WaitGroundsTest {
         IntStream.range(0, 1000)
             .mapToObj(i -> node("n" + i, "r", cpus(1)))
             .toArray(NodeInfo[]::new));
-    rig.addEach(300, i -> pod("p-" + i, cpus(2 + i)));
+    rig.addEach(150, i -> pod("p-" + i, cpus(2 + i)));
 
-    Why why = why("p-299", Reason.TOO_BIG);
+    Why why = why("p-149", Reason.TOO_BIG);
 
     assertThat(why.decisions().get(0).grounds().steps())
         .extracting(Step::name)

@@ -117,7 +117,9 @@ class CardinalityTest {
   void aLargeGangIsDealtOutOverTheRacks(String rule, long most) {
     PlannerRig large = twentyRacks();
 
-    large.addEach(64, i -> ruled("g" + i, rule).gang("w", 64).label("leads", "" + (i < 4)));
+    large
+        .addEach(64, i -> ruled("g" + i, rule).gang("w", 64).label("leads", "" + (i < 4)))
+        .afterSearches();
 
     Function<String, Integer> rackOf = node -> Integer.parseInt(node) / 20;
     assertThat(

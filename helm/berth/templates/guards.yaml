@@ -1,0 +1,59 @@
+{{- /* RBAC cannot limit a patch to one field, so these policies do. */}}
+{{- $name := printf "%s-webhook" (include "berth.fullname" .) }}
+{{- $policies := list $name }}
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: {{ $name }}
+  labels: {{- include "berth.labels" . | nindent 4 }}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [UPDATE]}
+  matchConditions:
+    - name: by-berth
+      expression: request.userInfo.username == "{{ include "berth.user" . }}"
+  validations:
+    - expression: |-
+        !has(oldObject.spec.nodeName)
+          && object.spec.containers == oldObject.spec.containers
+          && object.spec.?initContainers.orValue([]) == oldObject.spec.?initContainers.orValue([])
+      message: Berth may patch a pod only to lift its gate
+      reason: Forbidden
+{{- if include "berth.ownsCertificate" . }}
+{{- $policies = append $policies (printf "%s-bundle" $name) }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: {{ $name }}-bundle
+  labels: {{- include "berth.labels" . | nindent 4 }}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [admissionregistration.k8s.io], apiVersions: [v1], resources: [mutatingwebhookconfigurations], operations: [UPDATE]}
+  matchConditions:
+    - name: by-berth
+      expression: request.userInfo.username == "{{ include "berth.user" . }}"
+  validations:
+    - expression: |-
+        object.webhooks.map(hook, hook.name) == oldObject.webhooks.map(hook, hook.name)
+          {{- range list "rules" "namespaceSelector" "objectSelector" "matchConditions" "matchPolicy" "failurePolicy" "reinvocationPolicy" "sideEffects" "timeoutSeconds" "admissionReviewVersions" "clientConfig.?service" "clientConfig.?url" }}
+          && object.webhooks.map(hook, hook.?{{ . }}) == oldObject.webhooks.map(hook, hook.?{{ . }})
+          {{- end }}
+      message: Berth may patch its webhook only to add a certificate
+      reason: Forbidden
+{{- end }}
+{{- range $policies }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: {{ . }}
+  labels: {{- include "berth.labels" $ | nindent 4 }}
+spec:
+  policyName: {{ . }}
+  validationActions: [Deny]
+{{- end }}

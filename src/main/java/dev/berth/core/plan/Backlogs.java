@@ -1,0 +1,79 @@
+package dev.berth.core.plan;
+
+import dev.berth.core.decision.Refusal;
+import dev.berth.core.state.Account;
+import dev.berth.core.state.Pod;
+import dev.berth.core.state.Unit;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Which kinds of pod wait, and how many waiting pods of each queue kube-scheduler sees. */
+final class Backlogs {
+  /** A controller takes a moment to create all the pods of a gang. */
+  private static final Duration TIME_TO_ARRIVE = Duration.ofSeconds(5);
+
+  private final World world;
+  private final Function<Unit, Refusal> refusals;
+  // The latest of each kind, which will be the last to start.
+  private final Map<PodKind, Unit> byKind = new HashMap<>();
+  private final Map<Account, Set<Unit>> ungated = new HashMap<>();
+
+  Backlogs(World world, Function<Unit, Refusal> refusals) {
+    this.world = world;
+    this.refusals = refusals;
+  }
+
+  /** The unit has a new reason to wait. */
+  void note(Unit unit) {
+    if (unit.isGone() || unit.isStandIn()) {
+      return;
+    }
+    if (waitsLong(unit)) {
+      byKind.put(PodKind.of(unit), unit);
+    }
+    if (unit.anyPod(Backlogs::isSeen)) {
+      ungated.computeIfAbsent(unit.account(), unused -> new LinkedHashSet<>()).add(unit);
+    }
+  }
+
+  void forgetStarted() {
+    byKind.values().removeIf(unit -> !waitsLong(unit));
+    ungated.values().forEach(units -> units.removeIf(unit -> !unit.anyPod(Backlogs::isSeen)));
+    ungated.values().removeIf(Set::isEmpty);
+  }
+
+  boolean has(PodKind kind) {
+    Unit unit = byKind.get(kind);
+    return unit != null && waitsLong(unit);
+  }
+
+  /** Whether kube-scheduler keeps trying at least so many pods of the queue in vain. */
+  boolean showsAtLeast(Account queue, int pods) {
+    int shown = 0;
+    for (Iterator<Unit> units = ungated.getOrDefault(queue, Set.of()).iterator();
+        shown < pods && units.hasNext(); ) {
+      Unit unit = units.next();
+      shown += waitsLong(unit) ? unit.podsWhere(Backlogs::isSeen).size() : 0;
+    }
+    return shown >= pods;
+  }
+
+  private static boolean isSeen(Pod pod) {
+    return pod.node() == null && !pod.status().behindGate();
+  }
+
+  private boolean waitsLong(Unit unit) {
+    return !unit.isGone()
+        && switch (refusals.apply(unit).reason()) {
+          case PLANNING -> false;
+          case GANG_INCOMPLETE, GANG_FIRST, GROUP_UNSEEN ->
+              unit.oldestPod().createdAt().plus(TIME_TO_ARRIVE).isBefore(world.now());
+          default -> true;
+        };
+  }
+}

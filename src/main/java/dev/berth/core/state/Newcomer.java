@@ -1,0 +1,17 @@
+package dev.berth.core.state;
+
+import dev.berth.core.model.Keys;
+import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.PodKeys;
+
+/** A pod that is being created, read as it will be once the watch shows it. */
+public record Newcomer(
+    PodInfo info, WorkloadKey workload, PodOptions options, Assignment assignment) {
+  /** Whether it cannot start until somebody changes something, or a booked window opens. */
+  public boolean hasProblem() {
+    return options.problem() != null
+        || assignment.problem() != null
+        || info.spec().gated()
+        || PodKeys.valueOf(info, Keys.RESERVATION) != null;
+  }
+}

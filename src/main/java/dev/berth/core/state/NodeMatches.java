@@ -1,0 +1,88 @@
+package dev.berth.core.state;
+
+import dev.berth.core.model.Constraints;
+import dev.berth.core.model.NodeInfo;
+import dev.berth.core.model.NodeSelector;
+import dev.berth.core.model.Taint;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How nodes meet a pod's selectors, tolerations and preferences. A pod may have thousands of those,
+ * so the answers for a large set are kept.
+ */
+public final class NodeMatches {
+  private static final int LARGE = 32;
+  private static final int MOST_KEPT = 64;
+
+  private record Match(
+      NodeInfo node, @Nullable NodeSelector unmet, @Nullable Taint taint, int liking) {}
+
+  private final Work work;
+  // The pods of a workload share one object.
+  private final IdentityHashMap<Constraints, Of> kept = new IdentityHashMap<>();
+
+  NodeMatches(Work work) {
+    this.work = work;
+  }
+
+  public Of of(Constraints constraints) {
+    Of known = kept.get(constraints);
+    if (known != null) {
+      return known;
+    }
+    Of fresh = new Of(constraints);
+    if (fresh.size >= LARGE) {
+      if (kept.size() == MOST_KEPT) {
+        kept.clear();
+      }
+      kept.put(constraints, fresh);
+    }
+    return fresh;
+  }
+
+  /** The answers for one set. */
+  public final class Of {
+    private final Constraints constraints;
+    private final int size;
+    private final Map<Node, Match> matches = new HashMap<>();
+
+    private Of(Constraints constraints) {
+      this.constraints = constraints;
+      size = constraints.sizeOfNodeRules();
+    }
+
+    public @Nullable NodeSelector unmetSelector(Node node) {
+      work.spend(1 + (size < LARGE ? size / 2 : 0));
+      return size < LARGE ? constraints.unmetSelector(node.info) : matchOf(node).unmet();
+    }
+
+    public @Nullable Taint forbiddingTaint(Node node) {
+      return size < LARGE ? constraints.forbiddingTaint(node.info) : matchOf(node).taint();
+    }
+
+    public int liking(Node node) {
+      work.spend(1 + (size < LARGE ? size / 2 : 0));
+      return size < LARGE ? constraints.liking(node.info) : matchOf(node).liking();
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A node that changes gets a new object.
+    private Match matchOf(Node node) {
+      NodeInfo info = node.info;
+      Match match = matches.get(node);
+      if (match == null || match.node() != info) {
+        match =
+            new Match(
+                info,
+                constraints.unmetSelector(info),
+                constraints.forbiddingTaint(info),
+                constraints.liking(info));
+        matches.put(node, match);
+        work.keep(size / 2);
+      }
+      return match;
+    }
+  }
+}

@@ -1,0 +1,160 @@
+package dev.berth.core.speed;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import dev.berth.core.Facts;
+import dev.berth.core.PlannerRig;
+import dev.berth.core.decision.Reason;
+import dev.berth.core.model.Keys;
+import dev.berth.core.model.NodeInfo;
+import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.Resources;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Promise 12 for the planner, in steps of work and not in time. */
+class CostlyInputTest {
+  /** A million steps take some 100 milliseconds, and a pod may wait for a second. */
+  private static final long MOST_STEPS_IN_A_PASS = 6_000_000;
+
+  private static final Duration TICK = Duration.ofMillis(200);
+
+  private static PlannerRig cluster() {
+    PlannerRig rig = new PlannerRig();
+    rig.planner.putQueue(Facts.queue(CostlyInput.NAMESPACE, Resources.NONE, Resources.NONE));
+    rig.planner.putQueue(Facts.queue("team", Facts.cpus(8), Resources.NONE));
+    return rig.nodes(CostlyInput.nodes().toArray(NodeInfo[]::new));
+  }
+
+  static Stream<Arguments> inputs() {
+    long first = Long.getLong("berth.costly.first", 1);
+    return LongStream.range(first, first + Long.getLong("berth.costly.seeds", 1))
+        .boxed()
+        .flatMap(seed -> Stream.of(CostlyInput.Kind.values()).map(kind -> arguments(kind, seed)));
+  }
+
+  @ParameterizedTest(name = "{0}, seed {1}")
+  @MethodSource("inputs")
+  void anotherQueuesPodGetsItsRoomInItsFirstPassAndNoPassIsLong(CostlyInput.Kind kind, long seed) {
+    PlannerRig rig = cluster();
+    List<PodInfo> pods = CostlyInput.of(kind, seed);
+    pods.forEach(rig.planner::putPod);
+    Random edits = new Random(seed);
+
+    for (int tick = 0; tick < 25; tick++) {
+      if (tick > 15) {
+        rig.planner.putPod(
+            pods.get(edits.nextInt(pods.size())).withAnnotation("berth.dev/edited", "" + tick));
+      }
+      PodInfo other = Facts.pod("other-" + tick, Resources.of(Resources.CPU, 10)).info();
+      rig.planner.putPod(other);
+      rig.after(TICK);
+
+      assertThat(rig.nodeOf(other.ref().uid())).isNotEmpty();
+      rig.planner.removePod(other.ref());
+    }
+    assertThat(rig.mostStepsInAPass()).isLessThan(MOST_STEPS_IN_A_PASS);
+  }
+
+  @Test
+  void onePodTooManyForARackIsRuledOutByArithmetic() {
+    PlannerRig rig = cluster();
+    CostlyInput.of(CostlyInput.Kind.ONE_POD_TOO_MANY, 1).forEach(rig.planner::putPod);
+    rig.plan();
+
+    assertThat(rig.planner.snapshot().waits().values())
+        .hasSize(210)
+        .allMatch(refusal -> refusal.reason() == Reason.TOO_BIG);
+    assertThat(rig.planner.work()).isLessThan(200_000);
+  }
+
+  @Test
+  void aGangThatFitsOnlyTheLastRackSaysThatItIsSearchingAndThenStarts() {
+    PlannerRig rig = withAHardGang();
+    rig.planner.putNode(
+        Facts.node("n999", "r49", Facts.cpus(9).plus(Resources.of(Resources.MEMORY, 1))));
+    rig.plan();
+    assertThat(rig.planner.why(CostlyInput.NAMESPACE, "hard-0").reason())
+        .isEqualTo(Reason.SEARCHING);
+
+    rig.afterSearches();
+
+    assertThat(rig.nodesOf("hard-")).hasSize(41).contains("n999");
+    assertThat(rig.mostStepsInAPass()).isLessThan(MOST_STEPS_IN_A_PASS);
+  }
+
+  @Test
+  void aRefusalIsKeptUntilRoomComesFree() {
+    PlannerRig rig = withAHardGang().plan();
+    rig.afterSearches();
+    long searched = rig.planner.work();
+
+    for (int pod = 0; pod < 10; pod++) {
+      rig.add(Facts.pod("other-" + pod, Resources.of(Resources.CPU, 10)))
+          .after(Duration.ofSeconds(2));
+    }
+
+    assertThat(rig.refusalOf("hard-0").reason()).isEqualTo(Reason.NO_ROOM);
+    assertThat(rig.planner.work() - searched).isLessThan(searched / 10);
+  }
+
+  @Test
+  void aPodThatFitsIsReachedBehindItsOwnQueuesHopelessOnes() {
+    PlannerRig rig = cluster();
+    CostlyInput.of(CostlyInput.Kind.RACK_BOUND_BACKLOG, 1).forEach(rig.planner::putPod);
+    rig.add(Facts.pod("small", Resources.of(Resources.CPU, 10)).in(CostlyInput.NAMESPACE).aged(-1));
+    assertThat(rig.refusalOf("small").reason()).isEqualTo(Reason.SEARCHING);
+
+    for (int tick = 0; tick < 50; tick++) {
+      // Each of these has all refused units planned again.
+      PodInfo other = Facts.pod("other-" + tick, Resources.of(Resources.CPU, 10)).on("n0").info();
+      rig.planner.putPod(other);
+      rig.planner.removePod(other.ref());
+      rig.after(TICK);
+    }
+
+    assertThat(rig.nodeOf("small")).isNotEmpty();
+  }
+
+  @Test
+  void rulesPastTheirLimitsAreRefusedWithoutASearch() {
+    PlannerRig rig = cluster();
+    Facts.PodFacts repelled = Facts.pod("repelled", Facts.cpus(1));
+    IntStream.range(0, 201).forEach(app -> repelled.awayFrom("a" + app, "kubernetes.io/hostname"));
+
+    rig.add(repelled)
+        .addEach(
+            257,
+            i ->
+                Facts.pod("member-" + i, Facts.cpus(1))
+                    .gang("large", 257)
+                    .annotation(Keys.CARDINALITY, "node <= 1"));
+
+    assertThat(rig.refusalOf("repelled").message()).endsWith("a size of 201, which may be 200");
+    assertThat(rig.refusalOf("member-0").message()).endsWith("may have 256 pods, and it has 257");
+    assertThat(rig.planner.work()).isLessThan(50_000);
+  }
+
+  /** A node of 8 cpus takes two of its pods, so a rack is one short. */
+  private static PlannerRig withAHardGang() {
+    PlannerRig rig = cluster();
+    for (int i = 0; i < 41; i++) {
+      rig.planner.putPod(
+          Facts.pod("hard-" + i, Resources.of(Resources.CPU, 2_700 + 5L * i))
+              .in(CostlyInput.NAMESPACE)
+              .gang("hard", 41)
+              .annotation(Keys.WITHIN, "rack")
+              .info());
+    }
+    return rig;
+  }
+}
