@@ -1,5 +1,8 @@
 {{- $policy := .Values.admissionPolicy }}
 {{- if $policy.enabled }}
+{{- if not (or $policy.namespaces $policy.namespaceSelector) }}
+{{- fail "admissionPolicy.enabled needs admissionPolicy.namespaces or admissionPolicy.namespaceSelector" }}
+{{- end }}
 {{- $name := include "berth.fullname" . }}
 {{- $exempt := append .Values.excludedNamespaces .Release.Namespace | uniq }}
 {{- $selectors := include "berth.chosenNamespaces" (list . "admissionPolicy") | fromJson }}

@@ -23,8 +23,6 @@ public final class Bench {
   /** Java takes some thousands of pods to compile Berth's code. */
   private static final int WARM_UP_PODS = 2_500;
 
-  private static final int MOST_WARM_UPS = 4;
-
   private final Settings settings;
   private final Rig rig;
   private final Writer writer;
@@ -72,10 +70,10 @@ public final class Bench {
     boolean interleavedFirst = scenarios.contains(Scenario.INTERLEAVED);
     createNodes(interleavedFirst);
     play("Warm-up", Contender.STOCK, 1 + settings.jobs() / 5);
-    // A small run is for trying the benchmark out.
-    for (int round = 0;
-        round < MOST_WARM_UPS && round * settings.jobs() * Settings.JOB_SIZE < WARM_UP_PODS;
-        round++) {
+    // A run with few jobs is for trying the benchmark out.
+    int warmUps =
+        Math.min(settings.jobs() / 2, 1 + WARM_UP_PODS / (settings.jobs() * Settings.JOB_SIZE));
+    for (int round = 0; round < warmUps; round++) {
       play("Warm-up", round % 2 == 0 ? Contender.GANGS : Contender.BERTH, settings.jobs());
     }
     if (interleavedFirst) {
@@ -166,7 +164,10 @@ public final class Bench {
     Round round = rounds.play(contender, jobs, Churn::none);
     progress.accept(
         "%s, %s: %d pods a second"
-            .formatted(stage, contender.title(), Math.round(round.podsPerSecond())));
+                .formatted(stage, contender.title(), Math.round(round.podsPerSecond()))
+            + (Boolean.getBoolean("dbg")
+                ? round.cpuMillis() + " " + round.writes() + " " + round.berthWrites()
+                : ""));
     return round;
   }
 }

@@ -76,6 +76,9 @@ final class Neighbours {
     List<Round> behind = bursts(title, churn);
 
     leave(NAMESPACE);
+    // Berth's code is still being compiled, so the bursts before the backlog alone would flatter
+    // it.
+    without.addAll(bursts("no backlog again", churn));
     writer.empty(Bench.OTHERS);
     return List.of(
         Result.of(scenario, "no backlog", 1, without), Result.of(scenario, title, 1, behind));
@@ -87,7 +90,10 @@ final class Neighbours {
       Round round = rounds.play(Contender.GANGS, settings.jobs(), churn);
       progress.accept(
           "%s %d/%d: %d pods a second"
-              .formatted(title, repeat, settings.repeats(), Math.round(round.podsPerSecond())));
+                  .formatted(title, repeat, settings.repeats(), Math.round(round.podsPerSecond()))
+              + (Boolean.getBoolean("dbg")
+                  ? round.cpuMillis() + " " + round.writes() + " " + round.berthWrites()
+                  : ""));
       played.add(round);
     }
     return played;

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 @RealCluster
 class BenchIT {
   @Test
-  void everyScenarioBindsItsPodsAndCountsTheirRacksAndWrites() {
+  void jobsAreBoundAndTheirRacksAndWritesCounted() {
     JsonNode results =
         Cli.run(
                 "bench",
@@ -18,7 +18,7 @@ class BenchIT {
                 "--jobs=2",
                 "--repeats=1",
                 "--backlog=5",
-                "--scenarios=empty,fragmented,backlog",
+                "--scenarios=fragmented,crowded,reclaim",
                 "-ojson")
             .json()
             .get("results");
@@ -28,11 +28,11 @@ class BenchIT {
                 .valueStream()
                 .map(it -> it.get("scenario").asText() + ": " + it.get("contender").asText()))
         .contains(
-            "empty: stock with affinity",
-            "empty: berth with gates",
+            "fragmented: stock",
             "fragmented: berth with gangs",
-            "backlog: 5 gated",
-            "backlog: 5 ungated");
+            "crowded: no backlog",
+            "crowded: 16 waiting",
+            "reclaim: owner");
     assertThat(results)
         .allSatisfy(it -> assertThat(it.get("podsBound")).isEqualTo(it.get("podsOffered")));
     JsonNode stock = results.get(0);
@@ -41,11 +41,9 @@ class BenchIT {
         .as("a binding at least")
         .isGreaterThanOrEqualTo(1);
     assertThat(stock.at("/racksPerJob/median").asDouble()).isGreaterThan(1);
-    JsonNode gated = results.get(4);
-    assertThat(gated.at("/berthWritesPerPod/median").asDouble())
-        .as("a nomination and a gate")
-        .isGreaterThanOrEqualTo(2);
-    assertThat(gated.at("/racksPerJob/median").asDouble()).isEqualTo(1);
+    JsonNode crowded = results.get(4);
+    assertThat(crowded.at("/berthWritesPerPod/median").asDouble()).as("a nomination").isPositive();
+    assertThat(crowded.at("/racksPerJob/median").asDouble()).isEqualTo(1);
   }
 
   @Test

@@ -62,7 +62,7 @@ class ChartIT {
       assertThat(tools.helm("install", "berth", CHART, "-n=berth", lax).succeeded())
           .contains("PodSecurity");
     } finally {
-      tools.helm("uninstall", "berth", "-n=berth").succeeded();
+      tools.helm("uninstall", "berth", "-n=berth", "--no-hooks").succeeded();
     }
   }
 

@@ -15,6 +15,7 @@ import io.fabric8.kubernetes.api.model.Volume;
 import io.fabric8.kubernetes.api.model.VolumeMount;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -65,12 +66,25 @@ final class PodProcesses {
             verbsPort,
             8444,
             apiPort,
-            8445,
+            10250,
             Loopback.freePort());
     root = Files.createTempDirectory(sandbox.directory(), "pod");
     String account = pod.getSpec().getServiceAccountName();
     String token = tools.kubectl("create", "token", account, "-n", Release.NAMESPACE).succeeded();
     kubeconfig = sandbox.kubeconfigFor(podName(), token.strip());
+  }
+
+  /** For a pod with one container of Berth's image. */
+  static Tools.Result runToItsEnd(Tools tools, Pod pod) {
+    try {
+      PodProcesses processes = new PodProcesses(tools, pod, "", "127.0.0.1", 0, 0);
+      List<String> command = new ArrayList<>(List.of("KUBECONFIG=" + processes.kubeconfig));
+      command.addAll(Dockerfile.layOut(tools, processes.root));
+      command.addAll(pod.getSpec().getContainers().get(0).getArgs());
+      return tools.run("env", command.toArray(String[]::new));
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
   }
 
   static Container container(Pod pod, String name) {
@@ -118,7 +132,7 @@ final class PodProcesses {
     environment.put("QUARKUS_HTTP_PORT", ports.get(8080).toString());
     environment.put("QUARKUS_MANAGEMENT_PORT", ports.get(9000).toString());
     environment.put("BERTH_EXTENDER_TLS_PORT", ports.get(8443).toString());
-    environment.put("BERTH_WEBHOOK_TLS_PORT", ports.get(8445).toString());
+    environment.put("BERTH_WEBHOOK_TLS_PORT", ports.get(10250).toString());
     environment.put("BERTH_API_TLS_PORT", ports.get(8444).toString());
     environment.put(
         "JDK_JAVA_OPTIONS",

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.berth.cluster.Cluster;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -16,7 +17,8 @@ record Release(Cluster cluster, Tools tools) implements AutoCloseable {
 
   private static final String KINDS =
       "deployments,services,configmaps,serviceaccounts,roles,rolebindings,clusterroles,"
-          + "clusterrolebindings,networkpolicies,poddisruptionbudgets,priorityclasses";
+          + "clusterrolebindings,networkpolicies,poddisruptionbudgets,priorityclasses,jobs,flowschemas,"
+          + "mutatingwebhookconfigurations,validatingadmissionpolicies";
 
   static Release in(Cluster cluster) {
     Tools tools = new Tools(cluster.sandbox());
@@ -33,8 +35,25 @@ record Release(Cluster cluster, Tools tools) implements AutoCloseable {
     withoutWarning(List.of("upgrade", NAME, Tools.CHART, "--reset-then-reuse-values"), options);
   }
 
+  /** Needs a stock scheduler for the pod of the hook, whose container it runs. */
   void uninstall() {
-    withoutWarning(List.of("uninstall", NAME));
+    CompletableFuture<String> helm =
+        CompletableFuture.supplyAsync(() -> withoutWarning(List.of("uninstall", NAME)));
+    var hooks =
+        cluster
+            .client()
+            .pods()
+            .inNamespace(NAMESPACE)
+            .withLabel("app.kubernetes.io/name", "berth-lift-gates");
+    Pod hook =
+        await("the hook's pod")
+            .until(
+                () -> hooks.list().getItems(),
+                pods -> pods.stream().anyMatch(pod -> pod.getSpec().getNodeName() != null))
+            .get(0);
+    PodProcesses.runToItsEnd(tools, hook).succeeded();
+    cluster.sandbox().kubelet().finish(hook);
+    helm.join();
     await().untilAsserted(() -> assertThat(pods()).isEmpty());
     String selector = "--selector=app.kubernetes.io/name=berth";
     assertThat(tools.kubectl("get", KINDS, "-A", selector, "-o=name").succeeded()).isEmpty();
@@ -48,7 +67,9 @@ record Release(Cluster cluster, Tools tools) implements AutoCloseable {
 
   @Override
   public void close() {
-    tools.helm("uninstall", NAME, "--namespace", NAMESPACE, "--ignore-not-found").succeeded();
+    tools
+        .helm("uninstall", NAME, "--namespace", NAMESPACE, "--ignore-not-found", "--no-hooks")
+        .succeeded();
   }
 
   private static Predicate<Pod> runs(String tag) {

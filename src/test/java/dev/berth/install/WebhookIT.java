@@ -13,12 +13,12 @@ import dev.berth.core.model.Keys;
 import dev.berth.sandbox.Component;
 import dev.berth.sandbox.FakeNode;
 import dev.berth.sandbox.Loopback;
+import dev.berth.sandbox.Polling;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSchedulingGate;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -27,6 +27,7 @@ import org.junit.jupiter.api.Test;
 @RealCluster
 class WebhookIT {
   private static final String WEBHOOK = "berth-webhook";
+  private static final String ACCOUNT = "system:serviceaccount:berth:berth";
 
   private Cluster cluster;
   private Release release;
@@ -53,7 +54,7 @@ class WebhookIT {
         .succeeded();
     release.close();
     // A webhook that lingered would put another test's pods behind the gate.
-    await().until(() -> !isGated(dryRun(Workload.named("chosen", "probe").pod())));
+    await().until(() -> !isGated(dryRun(probe())));
   }
 
   @Test
@@ -61,25 +62,17 @@ class WebhookIT {
     release.install(
         "--set=image.tag=a,replicas=1,webhook.enabled=true,webhook.namespaces={chosen}",
         "--set=admissionPolicy.enabled=true,admissionPolicy.namespaces={chosen}");
-    Pod pod = release.awaitPods(1, "a").get(0);
-    PodProcesses processes =
-        new PodProcesses(
-            tools,
-            pod,
-            tools.run("uname", "-n").succeeded().strip(),
-            "127.0.0.1",
-            Loopback.freePort(),
-            Loopback.freePort());
+    PodProcesses processes = processesOf("a");
     Component berth = processes.startBerth();
     processes.startKubeScheduler();
     Workload backlog = Workload.named("chosen", "backlog").unmanaged().gpus(1);
-    routeTo(processes.port(8445));
-    await()
-        .ignoreException(KubernetesClientException.class)
-        .until(() -> isGated(dryRun(backlog.pod())));
+    routeTo(processes.port(10250));
+    awaitTheWebhook();
 
-    cluster.create(backlog.deployment(5));
+    cluster.create(backlog.deployment(2));
     cluster.awaitRunning(backlog, 2);
+    tools.kubectl("-n=chosen", "scale", "deployment/backlog", "--replicas=5").succeeded();
+    await().until(() -> cluster.waiting(backlog).size() == 3);
     cluster.awaitEvent(backlog, "AtMaximum");
     assertThat(cluster.waiting(backlog)).hasSize(3).allMatch(WebhookIT::isGated);
     cluster.client().resource(cluster.running(backlog).get(0)).delete();
@@ -89,7 +82,7 @@ class WebhookIT {
 
     routeTo(Loopback.freePort());
     Workload named = Workload.named("chosen", "named").gpus(1);
-    await().until(() -> !isGated(dryRun(named.pod())));
+    await().until(() -> !isGated(dryRun(probe())));
     assertThatThrownBy(() -> dryRun(backlog.pod()))
         .hasMessageContaining("must set spec.schedulerName: berth");
     cluster.create(named.pod());
@@ -103,13 +96,138 @@ class WebhookIT {
   }
 
   @Test
-  void anUpgradeKeepsTheCertificate() {
-    release.install("--set=webhook.enabled=true,webhook.namespaceSelector.matchLabels.tier=shared");
-    var secret =
-        cluster.client().secrets().inNamespace(Release.NAMESPACE).withName(WEBHOOK + "-tls");
-    Map<String, String> files = secret.require().getData();
-    release.upgrade("--set=webhook.gate=false");
-    assertThat(secret.require().getData()).isEqualTo(files).containsKey("tls.key");
+  void byDefaultOnlyPodsThatWouldWaitAreGatedAndAnUninstallLeavesNone() throws IOException {
+    release.install("--set=image.tag=a,replicas=1");
+    List<Component> running = start("a");
+    Workload fits = Workload.named("chosen", "fits").gpus(1).gang(2);
+    Workload backlog = Workload.named("chosen", "backlog").gpus(1).gang(2);
+    assertThat(
+            dryRun(Workload.named("chosen", "plain").unmanaged().pod())
+                .getSpec()
+                .getSchedulerName())
+        .isEqualTo("default-scheduler");
+    assertThat(isGated(dryRun(fits.pod()))).isFalse();
+
+    cluster.create(fits.job(2));
+    cluster.awaitRunning(fits, 2);
+    cluster.create(backlog.job(2));
+    cluster.awaitEvent(backlog, "AtMaximum");
+
+    assertThat(cluster.waiting(backlog)).hasSize(2).allMatch(WebhookIT::isGated);
+    assertThat(cluster.sandbox().get(running.get(0).url("/metrics")))
+        .doesNotContainPattern("kind=\"lift_gate\".*} [1-9]");
+    assertThatBerthMayChangeNothingButTheBundle();
+    assertThatTheLeaseHasAFlowOfItsOwn();
+    assertThat(running.get(0).log()).content().doesNotContain("orbidden", "ERROR", "may not trust");
+
+    running.forEach(Component::kill);
+    release.uninstall();
+    assertThat(cluster.waiting(backlog)).hasSize(2).noneMatch(WebhookIT::isGated);
+  }
+
+  @Test
+  void turningTheWebhookOffLiftsEveryGate() throws IOException {
+    release.install("--set=image.tag=a,replicas=1");
+    List<Component> running = start("a");
+    Workload backlog = Workload.named("chosen", "backlog").gpus(1);
+    cluster.create(backlog.deployment(4));
+    cluster.awaitEvent(backlog, "AtMaximum");
+    assertThat(cluster.waiting(backlog)).anyMatch(WebhookIT::isGated);
+
+    release.upgrade("--set=image.tag=b,webhook.enabled=false");
+    running.forEach(Component::stop);
+    PodProcesses next = processesOf("b");
+    next.startBerth();
+    next.startKubeScheduler();
+
+    cluster.awaitRefused(backlog, 2, "its queue is at its maximum");
+    assertThat(cluster.waiting(backlog)).hasSize(2).noneMatch(WebhookIT::isGated);
+  }
+
+  @Test
+  void anUpgradeFromTheReleaseKeepsItsWaitingPodsInLineAndGatesNewOnes() throws IOException {
+    tools
+        .helm(
+            "install",
+            Release.NAME,
+            "src/test/resources/released-chart",
+            "--namespace",
+            Release.NAMESPACE)
+        .succeeded();
+    release.awaitPods(2, "0.1.0");
+    Workload running = Workload.named("chosen", "running").gpus(1);
+    Workload earlier = Workload.named("chosen", "earlier").gpus(1).gang(2);
+    Workload later = Workload.named("chosen", "later").gpus(1).gang(2);
+    cluster.create(running.job(2));
+    await().until(() -> cluster.waiting(running).size() == 2);
+    Polling.untilNextSecond();
+    cluster.create(earlier.job(2));
+
+    release.upgrade("--set=image.tag=b,replicas=1");
+    start("b");
+    cluster.awaitRunning(running, 2);
+    cluster.awaitRefused(earlier, 2, "its queue is at its maximum");
+    cluster.create(later.job(2));
+    cluster.awaitEvent(later, "AtMaximum");
+    assertThat(cluster.waiting(later)).hasSize(2).allMatch(WebhookIT::isGated);
+
+    cluster.running(running).forEach(cluster.sandbox().kubelet()::finish);
+    cluster.awaitRunning(earlier, 2);
+    cluster.running(earlier).forEach(cluster.sandbox().kubelet()::finish);
+    cluster.awaitRunning(later, 2);
+  }
+
+  /** Berth, then its kube-scheduler. */
+  private List<Component> start(String tag) throws IOException {
+    PodProcesses processes = processesOf(tag);
+    List<Component> started = List.of(processes.startBerth(), processes.startKubeScheduler());
+    routeTo(processes.port(10250));
+    awaitTheWebhook();
+    return started;
+  }
+
+  private PodProcesses processesOf(String tag) throws IOException {
+    return new PodProcesses(
+        tools,
+        release.awaitPods(1, tag).get(0),
+        tools.run("uname", "-n").succeeded().strip(),
+        "127.0.0.1",
+        Loopback.freePort(),
+        Loopback.freePort());
+  }
+
+  private void awaitTheWebhook() {
+    await().ignoreException(KubernetesClientException.class).until(() -> isGated(dryRun(probe())));
+  }
+
+  private static Pod probe() {
+    return Workload.named("chosen", "probe").gpus(100).pod();
+  }
+
+  private void assertThatBerthMayChangeNothingButTheBundle() {
+    for (String change :
+        List.of(
+            "\"path\":\"/webhooks/0/rules/0/resources/0\",\"value\":\"secrets\"",
+            "\"path\":\"/webhooks/0/clientConfig/service/name\",\"value\":\"other\"")) {
+      assertThat(
+              tools
+                  .kubectl(
+                      "--as=" + ACCOUNT,
+                      "patch",
+                      "mutatingwebhookconfiguration",
+                      WEBHOOK,
+                      "--type=json",
+                      "-p=[{\"op\":\"replace\"," + change + "}]")
+                  .failed())
+          .contains("only to add a certificate");
+    }
+  }
+
+  private void assertThatTheLeaseHasAFlowOfItsOwn() {
+    assertThat(cluster.sandbox().get(cluster.sandbox().apiServer().url("/metrics")))
+        .contains(
+            "apiserver_flowcontrol_dispatched_requests_total{flow_schema=\"berth-lease\",priority_level=\"leader-election\"}",
+            "apiserver_flowcontrol_dispatched_requests_total{flow_schema=\"berth\",priority_level=\"workload-high\"}");
   }
 
   private void assertThatAPodThatLacksRoomIsShown() {
@@ -122,7 +240,7 @@ class WebhookIT {
     assertThat(
             tools
                 .kubectl(
-                    "--as=system:serviceaccount:berth:berth",
+                    "--as=" + ACCOUNT,
                     "-n=chosen",
                     "patch",
                     "pod",
@@ -144,15 +262,19 @@ class WebhookIT {
             "--type=merge",
             "-p={\"spec\":{\"type\":\"ExternalName\",\"externalName\":\"localhost\"}}")
         .succeeded();
-    tools
-        .kubectl(
-            "patch",
-            "mutatingwebhookconfiguration",
-            WEBHOOK,
-            "--type=json",
-            "-p=[{\"op\":\"add\",\"path\":\"/webhooks/0/clientConfig/service/port\",\"value\":%d}]"
-                .formatted(port))
-        .succeeded();
+    cluster
+        .client()
+        .admissionRegistration()
+        .v1()
+        .mutatingWebhookConfigurations()
+        .withName(WEBHOOK)
+        .edit(
+            configuration -> {
+              configuration
+                  .getWebhooks()
+                  .forEach(hook -> hook.getClientConfig().getService().setPort(port));
+              return configuration;
+            });
   }
 
   private Pod dryRun(Pod pod) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.berth.core.decision.Reason;
 import dev.berth.simulator.cluster.Workload;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -70,6 +71,34 @@ class GatesTest {
     Workload second = Workload.job("lab", "second", 3).gpus(1).gang().behindGate();
     View view = cluster(1, 5).submit(first).runUntilQuiet().submit(second).runUntilQuiet().view();
     assertThat(List.of(gated(view, first), gated(view, second))).containsExactly(0L, 3L);
+  }
+
+  @Test
+  void aBacklogThatLacksOnlyRoomIsShownInWavesThatGrowWithTheCluster() {
+    Workload backlog = Workload.deployment("lab", "backlog", 200).gpus(1).behindGate();
+    Simulation simulation = cluster(1, 1_000).submit(backlog).runUntilQuiet();
+    List<Long> waves = new ArrayList<>();
+
+    while (!simulation.view().waiting(backlog).isEmpty() && waves.size() < 10) {
+      long shown = simulation.view().waiting(backlog).size() - gated(simulation.view(), backlog);
+      waves.add(shown);
+      simulation
+          .provision(Nodes.named("wave" + waves.size(), (int) (shown + 1) / 2).gpus(2))
+          .runFor(Duration.ofMinutes(2));
+    }
+
+    assertThat(waves).containsExactly(16L, 48L, 134L);
+  }
+
+  @Test
+  void aGangThatIsLargerThanAWaveIsShownInParts() {
+    Workload gang = Workload.job("lab", "huge", 300).gpus(1).gang().behindGate();
+    Simulation simulation = cluster(1, 1_000).submit(gang).runFor(Duration.ofMinutes(1));
+    assertThat(gated(simulation.view(), gang)).isEqualTo(300 - 256);
+
+    simulation.provision(Nodes.named("new", 20).gpus(2)).runFor(Duration.ofMinutes(1));
+
+    assertThat(gated(simulation.view(), gang)).isZero();
   }
 
   @Test

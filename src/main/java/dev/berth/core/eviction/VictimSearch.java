@@ -75,8 +75,8 @@ public final class VictimSearch {
     if (clearance != null || !limits.evicts() || !search.rules.askerBorrows()) {
       return clearance;
     }
-    if (ask.unit().isEntitled()) {
-      // Evicting its own pods may keep the queue within its guarantee, and so free of minRuntime.
+    // Evicting its own pods may keep the queue within its guarantee, and so free of minRuntime.
+    if (ask.unit().isEntitled() || ask.obstacles().nextMaturity() != null) {
       clearance = new VictimSearch(ask, limits.inOwnQueue(), Account::usage).run();
     }
     return clearance != null ? clearance : search.runWithRelief();

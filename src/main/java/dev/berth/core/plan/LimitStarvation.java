@@ -188,6 +188,9 @@ final class LimitStarvation {
     Resources claim = Unit.requestsOf(holder.unplacedPods());
     try (Trial trial = world.ledger().trial()) {
       ending.forEach(trial::uncharge);
+      // Whether these may keep their room is yet to be judged by the result.
+      unitsWithRoomBelow(holder.rank())
+          .forEach(unit -> unit.waitingPods().forEach(pod -> trial.setHold(pod, null)));
       return ending.stream()
           .filter(Pod::isStaying)
           .filter(
@@ -250,9 +253,12 @@ final class LimitStarvation {
 
   /** After a restart, this keeps the room that had come free from the first pods in line. */
   private void takeBackHoldsBelow(int rank) {
-    parts.holds().unpassed().stream()
+    unitsWithRoomBelow(rank).forEach(parts.keeper()::displace);
+  }
+
+  private List<Unit> unitsWithRoomBelow(int rank) {
+    return parts.holds().unpassed().stream()
         .filter(unit -> unit.rank() > rank && !LimitHolds.isExempt(unit))
-        .toList()
-        .forEach(parts.keeper()::displace);
+        .toList();
   }
 }

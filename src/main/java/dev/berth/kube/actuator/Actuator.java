@@ -8,6 +8,8 @@ import dev.berth.core.plan.EvictionAnswer;
 import dev.berth.core.plan.NodeMarking;
 import dev.berth.kube.actuator.ApiServer.Answer;
 import io.fabric8.kubernetes.api.model.Pod;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -29,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Actuator {
   private static final Logger LOG = Logger.getLogger(Actuator.class);
+  private static final Duration GAP_IN_A_BURST = Duration.ofMillis(500);
 
   /** Takes what came of each request, on any thread. */
   @FunctionalInterface
@@ -48,6 +51,8 @@ public final class Actuator {
 
   // Guarded by this. The namespaces take turns, so that one burst delays no other tenant.
   private final Map<String, Deque<PodRef>> inLine = new LinkedHashMap<>();
+
+  private Instant busyUntil = Instant.MIN;
 
   /** As many pods are written to at once as {@code workers} has threads. */
   public Actuator(
@@ -86,9 +91,9 @@ public final class Actuator {
         () -> NodeWrites.logFailure(marking, guarded(() -> api.send(NodeWrites.mark(marking)))));
   }
 
-  /** Whether any write to a pod is unsent or unanswered. */
+  /** Whether any write to a pod is unsent or unanswered, or has just been. */
   public synchronized boolean isBusy() {
-    return !unsent.isEmpty();
+    return !unsent.isEmpty() || clock.instant().isBefore(busyUntil);
   }
 
   private void withdraw(List<Action> actions) {
@@ -165,6 +170,7 @@ public final class Actuator {
     List<Action> actions = requireNonNull(unsent.get(pod));
     if (actions.isEmpty()) {
       unsent.remove(pod);
+      busyUntil = clock.instant().plus(GAP_IN_A_BURST);
       return null;
     }
     return actions.remove(0);

@@ -30,6 +30,9 @@ public final class EventLane {
   /** Enough to renew the Events of 150,000 pods in half an hour. */
   static final int WAITS_PER_SECOND = 100;
 
+  /** While pods are being started, which must not wait for the Events of a backlog. */
+  static final int WAITS_PER_BUSY_SECOND = 5;
+
   private static final Logger LOG = Logger.getLogger(EventLane.class);
 
   /** The planner's present view. */
@@ -85,7 +88,11 @@ public final class EventLane {
       second = now.getEpochSecond();
       sentThisSecond = 0;
     }
-    List<PodRef> due = schedule.due(now, WAITS_PER_SECOND - sentThisSecond);
+    int allowed =
+        giveWay.getAsBoolean()
+            ? Math.min(1, WAITS_PER_BUSY_SECOND - sentThisSecond)
+            : WAITS_PER_SECOND - sentThisSecond;
+    List<PodRef> due = schedule.due(now, Math.max(0, allowed));
     Map<PodRef, WaitNotice> current = due.isEmpty() ? Map.of() : waits.of(due);
     for (PodRef pod : due) {
       if (update(pod, current.get(pod)) && (giveWay.getAsBoolean() || !notices.isEmpty())) {

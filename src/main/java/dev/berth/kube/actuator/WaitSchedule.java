@@ -1,16 +1,21 @@
 package dev.berth.kube.actuator;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.WaitNotice;
 import dev.berth.core.model.PodRef;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -59,7 +64,8 @@ final class WaitSchedule {
   }
 
   private final Map<PodRef, Wait> waits = new HashMap<>();
-  private final NavigableSet<Wait> news = new TreeSet<>(BY_DUE);
+  // By namespace. These take turns, so that no backlog delays another tenant's news.
+  private final Map<String, NavigableSet<Wait>> news = new LinkedHashMap<>();
   private final NavigableSet<Wait> followUps = new TreeSet<>(BY_DUE);
 
   /** Notes that the pod has a new reason. False if there is no room to remember it. */
@@ -71,7 +77,7 @@ final class WaitSchedule {
     Wait wait = waits.computeIfAbsent(pod, Wait::new);
     wait.newsSinceLook = true;
     wait.known = new WaitNotice(decision.reason(), decision.message(), false);
-    if (!news.contains(wait)) {
+    if (!newsOf(wait).contains(wait)) {
       scheduleNews(wait, decision.at());
     }
     return true;
@@ -80,7 +86,7 @@ final class WaitSchedule {
   synchronized void forget(PodRef pod) {
     Wait wait = waits.remove(pod);
     if (wait != null) {
-      news.remove(wait);
+      newsOf(wait).remove(wait);
       followUps.remove(wait);
     }
   }
@@ -88,7 +94,9 @@ final class WaitSchedule {
   /** They stay due until they are settled, postponed or forgotten. */
   synchronized List<PodRef> due(Instant now, int most) {
     List<Wait> due =
-        Stream.concat(dueIn(news, now, most), dueIn(followUps, now, most)).limit(most).toList();
+        Stream.concat(dueNews(now, most).stream(), dueIn(followUps, now, most))
+            .limit(most)
+            .toList();
     due.forEach(wait -> wait.newsSinceLook = false);
     return due.stream().map(wait -> wait.pod).toList();
   }
@@ -151,15 +159,32 @@ final class WaitSchedule {
     }
   }
 
+  private NavigableSet<Wait> newsOf(Wait wait) {
+    return news.computeIfAbsent(wait.pod.namespace(), unused -> new TreeSet<>(BY_DUE));
+  }
+
+  private List<Wait> dueNews(Instant now, int most) {
+    news.values().removeIf(Set::isEmpty);
+    List<Wait> due = new ArrayList<>();
+    for (String namespace : List.copyOf(news.keySet())) {
+      NavigableSet<Wait> line = requireNonNull(news.get(namespace));
+      if (due.size() < most && due.addAll(dueIn(line, now, most - due.size()).toList())) {
+        news.remove(namespace);
+        news.put(namespace, line);
+      }
+    }
+    return due;
+  }
+
   private void scheduleNews(Wait wait, Instant now) {
     schedule(
         wait,
-        news,
+        newsOf(wait),
         Collections.max(List.of(now.plus(WORTH_TELLING), wait.toldAt.plus(wait.pause))));
   }
 
   private void schedule(Wait wait, NavigableSet<Wait> line, Instant due) {
-    news.remove(wait);
+    newsOf(wait).remove(wait);
     followUps.remove(wait);
     wait.due = due;
     line.add(wait);

@@ -11,11 +11,11 @@ import dev.berth.kube.actuator.ApiServer.Request;
 import dev.berth.metrics.Metrics.Write;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,6 +28,7 @@ class ActuatorTest {
   private final List<Request> sent = new ArrayList<>();
   private final List<Runnable> workers = new ArrayList<>();
   private final List<EvictionAnswer> answers = new ArrayList<>();
+  private Instant now = Instant.EPOCH;
   private Supplier<Answer> server = () -> new Answer(200, "");
   private final Actuator actuator =
       new Actuator(
@@ -37,7 +38,7 @@ class ActuatorTest {
           },
           pod -> Optional.empty(),
           workers::add,
-          InstantSource.fixed(Instant.EPOCH),
+          () -> now,
           (request, answer, cause) -> answers.add(answer));
 
   @Test
@@ -67,7 +68,21 @@ class ActuatorTest {
         .extracting(Request::kind)
         .containsExactly(Write.MARK, Write.EVICT, Write.EVICT, Write.MARK);
     assertThat(answers).hasSize(2);
+    now = now.plusSeconds(1);
     assertThat(actuator.isBusy()).isFalse();
+  }
+
+  @Test
+  void aBurstInOneNamespaceDelaysAnothersWriteByOne() {
+    IntStream.range(0, 50)
+        .forEach(
+            i ->
+                actuator.submit(
+                    new Action.Nominate(new PodRef("lab", "p" + i, "u" + i), "n1", false)));
+
+    carryOut(new Action.Nominate(new PodRef("other", "p", "v"), "n1", false));
+
+    assertThat(sent.get(1).path()).contains("/other/");
   }
 
   @Test
