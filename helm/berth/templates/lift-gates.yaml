@@ -51,7 +51,12 @@ spec:
       restartPolicy: Never
       serviceAccountName: {{ $name }}
       {{- include "berth.podSettings" . | nindent 6 }}
+      {{- if eq .Values.mode "attached" }}
+      # kube-scheduler may still be calling the Berth that has gone.
+      nodeName: {{ first .Values.attached.nodeNames | quote }}
+      {{- else }}
       nodeSelector: {{- toYaml (merge (dict "kubernetes.io/os" "linux") .Values.nodeSelector) | nindent 8 }}
+      {{- end }}
       containers:
         - name: lift-gates
           image: {{ include "berth.image" (dict "image" .Values.image "defaultTag" .Chart.AppVersion) | quote }}

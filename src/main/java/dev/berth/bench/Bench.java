@@ -164,10 +164,7 @@ public final class Bench {
     Round round = rounds.play(contender, jobs, Churn::none);
     progress.accept(
         "%s, %s: %d pods a second"
-                .formatted(stage, contender.title(), Math.round(round.podsPerSecond()))
-            + (Boolean.getBoolean("dbg")
-                ? round.cpuMillis() + " " + round.writes() + " " + round.berthWrites()
-                : ""));
+            .formatted(stage, contender.title(), Math.round(round.podsPerSecond())));
     return round;
   }
 }

@@ -90,10 +90,7 @@ final class Neighbours {
       Round round = rounds.play(Contender.GANGS, settings.jobs(), churn);
       progress.accept(
           "%s %d/%d: %d pods a second"
-                  .formatted(title, repeat, settings.repeats(), Math.round(round.podsPerSecond()))
-              + (Boolean.getBoolean("dbg")
-                  ? round.cpuMillis() + " " + round.writes() + " " + round.berthWrites()
-                  : ""));
+              .formatted(title, repeat, settings.repeats(), Math.round(round.podsPerSecond())));
       played.add(round);
     }
     return played;

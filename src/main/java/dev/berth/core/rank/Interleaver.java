@@ -92,9 +92,11 @@ public final class Interleaver<T> {
   private final double[] capacity;
   private final double[] available;
   private final double[] weights;
+  private final double[] lastWeights;
   private final Lane root;
   private int sincePause;
   private long round;
+  private long firstRound;
 
   /**
    * Starts from an empty cluster.
@@ -120,6 +122,7 @@ public final class Interleaver<T> {
     capacity = amounts(clusterCapacity);
     available = capacity.clone();
     weights = new double[resources.size()];
+    lastWeights = weights.clone();
     root = new Lane(Resources.NONE, 0);
   }
 
@@ -136,6 +139,7 @@ public final class Interleaver<T> {
   /** Gives each item with the score that won it its place at the top, or NaN where an age did. */
   void mergeScored(ObjDoubleConsumer<T> out) {
     weighResources();
+    firstRound = round;
     openUnder(root);
     while (root.hasItems()) {
       compete(root);
@@ -159,6 +163,7 @@ public final class Interleaver<T> {
   }
 
   private void weighResources() {
+    System.arraycopy(weights, 0, lastWeights, 0, weights.length);
     for (int i = 0; i < weights.length; i++) {
       weights[i] = 1 / (available[i] > 0 ? available[i] : capacity[i] * EXHAUSTED_SHARE);
     }
@@ -188,7 +193,12 @@ public final class Interleaver<T> {
       compete(lane);
       System.arraycopy(lane.winner.head, 0, lane.head, 0, lane.head.length);
       weighHead(lane);
+      int before = lane.resource;
       judge(lane);
+      // Its larger share of another resource had kept it behind those that it may now tie with.
+      if (round > firstRound && lane.wonAt < round && lane.wasLedBy(before, lastWeights)) {
+        lane.wonAt = Integer.MIN_VALUE - round;
+      }
       best = best == null || lane.isAheadOf(best) ? lane : best;
     }
     parent.winner = requireNonNull(best);

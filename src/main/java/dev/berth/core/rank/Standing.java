@@ -63,6 +63,13 @@ class Standing {
     return false;
   }
 
+  /** Whether, by these weights, that resource's share is above that of its present one. */
+  boolean wasLedBy(int other, double[] weights) {
+    return other != NO_RESOURCE
+        && resource != NO_RESOURCE
+        && above[other] * weights[other] > amount * weights[resource];
+  }
+
   boolean isAheadOf(Standing other) {
     return compare(other, score, other.score) < 0;
   }
