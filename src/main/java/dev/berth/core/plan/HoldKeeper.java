@@ -86,7 +86,8 @@ final class HoldKeeper {
   }
 
   private void repair(Node node) {
-    List<Pod> lastFirst = new ArrayList<>(inOrderOfClaim(node));
+    List<Pod> lastFirst =
+        new ArrayList<>(world.changes().takeDisturbance(node) ? inOrderOfClaim(node) : List.of());
     Collections.reverse(lastFirst);
     for (Pod pod : lastFirst) {
       if (pod.hold() != null && !pod.hasReached(Hold.Stage.PASSED) && !stillFits(pod, node)) {

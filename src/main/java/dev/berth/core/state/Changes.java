@@ -1,5 +1,6 @@
 package dev.berth.core.state;
 
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -8,6 +9,7 @@ import java.util.Set;
 public final class Changes {
   private final Set<Unit> units = new LinkedHashSet<>();
   private final Set<Node> nodes = new LinkedHashSet<>();
+  private final Set<Node> disturbed = new HashSet<>();
   private final Set<Workload> gangs = new LinkedHashSet<>();
   private boolean roomFreed;
   private long openings;
@@ -25,7 +27,20 @@ public final class Changes {
   public void touch(Node node) {
     if (!node.held.isEmpty()) {
       nodes.add(node);
+      disturbed.add(node);
     }
+  }
+
+  /** A pod was bound just as it was held, which changes nothing for the rules of the others. */
+  void noteLanding(Node node) {
+    if (!node.held.isEmpty()) {
+      nodes.add(node);
+    }
+  }
+
+  /** Whether more than that has happened on the node since the last call. */
+  public boolean takeDisturbance(Node node) {
+    return disturbed.remove(node);
   }
 
   void touchGang(Workload workload) {

@@ -393,6 +393,8 @@ public final class ClusterState {
 
   private void alter(Pod pod, Runnable alteration) {
     Node before = pod.node();
+    PodInfo former = pod.info;
+    boolean cleared = pod.hasReached(Hold.Stage.CLEARED);
     ledger.change(pod, alteration);
     Node after = pod.node();
     if (before != null && !before.equals(after)) {
@@ -401,7 +403,11 @@ public final class ClusterState {
       topology.forgetIfUnused(before);
     }
     if (after != null) {
-      changes.touch(after);
+      if (cleared && pod.isBound() && after.equals(before) && asksForTheSame(former, pod.info)) {
+        changes.noteLanding(after);
+      } else {
+        changes.touch(after);
+      }
       changes.wantReview();
     }
     if (!pod.info.managed() && (before != null || after != null)) {

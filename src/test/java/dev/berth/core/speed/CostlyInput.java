@@ -136,7 +136,7 @@ public final class CostlyInput {
   }
 
   private void cardinality(int size, String rule) {
-    gangs(between(1, 3), size, i -> pod(between(1, 2) * 1_500).annotation(Keys.CARDINALITY, rule));
+    gangs(between(1, 3), size, i -> pod(between(1, 2) * 1_500L).annotation(Keys.CARDINALITY, rule));
   }
 
   private void longSelectors() {

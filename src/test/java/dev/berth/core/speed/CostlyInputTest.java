@@ -13,6 +13,7 @@ import dev.berth.core.model.Resources;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -28,7 +29,7 @@ class CostlyInputTest {
 
   private static final Duration TICK = Duration.ofMillis(200);
 
-  private static PlannerRig cluster() {
+  static PlannerRig cluster() {
     PlannerRig rig = new PlannerRig();
     rig.planner.putQueue(Facts.queue(CostlyInput.NAMESPACE, Resources.NONE, Resources.NONE));
     rig.planner.putQueue(Facts.queue("team", Facts.cpus(8), Resources.NONE));
@@ -63,6 +64,22 @@ class CostlyInputTest {
       rig.planner.removePod(other.ref());
     }
     assertThat(rig.mostStepsInAPass()).isLessThan(MOST_STEPS_IN_A_PASS);
+  }
+
+  @Test
+  void bindingAGangThatCrowdsFewNodesDoesNotTestItsMembersAgain() {
+    PlannerRig rig = cluster();
+    IntFunction<Facts.PodFacts> member =
+        i ->
+            Facts.pod("member-" + i, Resources.of(Resources.CPU, 10))
+                .gang("dense", 100)
+                .annotation(Keys.CARDINALITY, "rack <= 100");
+    rig.addEach(100, member).afterSearches();
+    long planned = rig.planner.work();
+
+    IntStream.range(0, 100).forEach(i -> rig.add(member.apply(i).on(rig.nodeOf("member-" + i))));
+
+    assertThat(rig.planner.work() - planned).isLessThan(100_000);
   }
 
   @Test
