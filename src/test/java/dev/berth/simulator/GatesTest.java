@@ -91,6 +91,24 @@ class GatesTest {
   }
 
   @Test
+  void aWaveThatNoNodeWillEverTakeHidesNoOtherKindOfPod() {
+    Workload lost =
+        Workload.job("lab", "lost", 256).gpus(1).gang().selects("pool", "none").behindGate();
+    Workload later = Workload.deployment("lab", "later", 3).gpus(1).behindGate();
+
+    View view =
+        cluster(1, 1_000)
+            .submit(lost)
+            .runFor(Duration.ofMinutes(1))
+            .submit(later)
+            .runFor(Duration.ofMinutes(1))
+            .view();
+
+    assertThat(view.waiting(later)).hasSize(1);
+    assertThat(gated(view, later)).isZero();
+  }
+
+  @Test
   void aGangThatIsLargerThanAWaveIsShownInParts() {
     Workload gang = Workload.job("lab", "huge", 300).gpus(1).gang().behindGate();
     Simulation simulation = cluster(1, 1_000).submit(gang).runFor(Duration.ofMinutes(1));

@@ -3,6 +3,7 @@ package dev.berth.core.placement;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Keys;
+import dev.berth.core.state.NodeMatches;
 import dev.berth.core.state.Pod;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -17,11 +18,20 @@ public final class GangLimits {
   private static final int MOST_PODS_UNDER_A_RULE = 256;
   private static final int MOST_PODS_UNDER_A_LONG_RULE = 100;
 
+  /** How each node meets them must fit in memory. */
+  private static final int MOST_LARGE_SELECTORS = 64;
+
   private GangLimits() {}
 
   public static @Nullable Refusal refusalOf(List<Pod> pods) {
-    if (pods.size() <= MOST_PODS_UNDER_A_LONG_RULE) {
+    if (pods.size() <= MOST_LARGE_SELECTORS) {
       return null;
+    }
+    if (NodeMatches.largeSetsAmong(pods) > MOST_LARGE_SELECTORS) {
+      return new Refusal(
+          Reason.TOO_MANY_RULES,
+          "the pods of a gang may have %d different long node affinities"
+              .formatted(MOST_LARGE_SELECTORS));
     }
     boolean isLong =
         pods.stream()

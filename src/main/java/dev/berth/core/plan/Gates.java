@@ -44,7 +44,7 @@ final class Gates {
           Reason.EVICTION_REFUSED,
           Reason.SEARCHING);
 
-  /** Such a unit may wait for ever, so it keeps no other behind the gate. */
+  /** Such a unit may wait for ever, so it does not use up its queue's maximum. */
   private static final Set<Reason> MAY_NEVER_FIT =
       EnumSet.of(Reason.POD_CONSTRAINTS, Reason.TURNED_DOWN, Reason.BIND_FAILED, Reason.FAULT);
 
@@ -114,7 +114,7 @@ final class Gates {
                             || MAY_NEVER_FIT.contains(waitlist.refusalOf(unit).reason())))
             .sorted(Comparator.comparing(this::isWhollyGated).thenComparingInt(Unit::rank))
             .toList();
-    Waves waves = new Waves(world, units);
+    Waves waves = new Waves(world, units, waitlist::refusalOf);
     units.forEach(
         unit -> waves.noteShown(unit, unit.waitingPods().size() - hiddenPodsOf(unit).size()));
     Map<Line, Map<Account, Resources>> shown = new HashMap<>();

@@ -63,6 +63,13 @@ final class Marks {
     return pods;
   }
 
+  /** Whether the pod's mark is for such an asker. */
+  boolean isFor(Pod pod, Predicate<Unit> askers) {
+    EvictionMark mark = of(pod);
+    Unit asker = mark == null ? null : askerOf(mark);
+    return asker != null && askers.test(asker);
+  }
+
   private @Nullable Unit askerOf(EvictionMark mark) {
     String uid = mark.askerUid();
     Pod pod = uid == null ? null : world.state().pod(uid);

@@ -3,6 +3,7 @@ package dev.berth.core.plan;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Policy;
 import dev.berth.core.state.Changes;
+import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
 import dev.berth.core.state.Workload;
 import java.time.Duration;
@@ -247,11 +248,21 @@ final class Pass {
       parts.gates().review();
       parts.waitlist().backlogs().forgetStarted();
     }
-    parts.evictions().sync(parts.gangs()::keepsItsMark);
+    parts.evictions().sync(this::keepsItsMark);
     parts.scaleDown().sync(newNodes.heldNames());
     parts.holds().settleReleases();
     endSearches(review);
     parts.reporter().endPass();
+  }
+
+  /** After a restart, an asker may take several passes to find its victims again. */
+  private boolean keepsItsMark(Pod pod) {
+    return parts.gangs().keepsItsMark(pod)
+        || (world.enforces()
+            && parts
+                .marks()
+                .isFor(
+                    pod, asker -> parts.waitlist().refusalOf(asker).reason() == Reason.SEARCHING));
   }
 
   private void endSearches(boolean review) {

@@ -3,6 +3,7 @@ package dev.berth.core.plan;
 import dev.berth.core.model.NodeSelector;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.Toleration;
 import dev.berth.core.state.Account;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.PodOptions;
@@ -16,6 +17,7 @@ record PodKind(
     int priority,
     Resources requests,
     List<NodeSelector> selectors,
+    List<Toleration> tolerations,
     @Nullable Integer gangSize,
     @Nullable String within) {
   static PodKind of(Unit unit) {
@@ -29,6 +31,7 @@ record PodKind(
         priority,
         pod.spec().requests(),
         pod.spec().constraints().nodeSelectors(),
+        pod.spec().constraints().tolerations(),
         options.minPods(),
         options.within());
   }

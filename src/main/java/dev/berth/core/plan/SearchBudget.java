@@ -72,6 +72,7 @@ final class SearchBudget {
   /** What is known of one unit's costly search. */
   private static final class Progress {
     private final SearchNotes notes = new SearchNotes();
+    private @Nullable List<?> subject;
     private long openingsAtStart;
     private long leastSteps;
     private boolean refused;
@@ -108,13 +109,16 @@ final class SearchBudget {
     if (steps == 0) {
       return false;
     }
-    if (progress.refused || progress.notes.isEmpty()) {
-      progress.notes.reconsider(progress.openingsAtStart != world.changes().openings());
+    List<?> before = progress.subject;
+    boolean edited = before != null && !before.equals(subjectOf(unit));
+    if (progress.refused || edited || progress.notes.isEmpty()) {
+      progress.notes.reconsider(edited || hasMissedOpenings(progress));
       progress.openingsAtStart = world.changes().openings();
     }
     Work work = world.state().work();
     long start = work.done();
     long keptBefore = work.kept();
+    long lostBefore = work.lost();
     world.state().index().dropCounts();
     progress.placed = false;
     progress.keepsItsTurn = false;
@@ -124,7 +128,8 @@ final class SearchBudget {
     progress.refused = ended && !progress.placed;
     if (ended) {
       progress.leastSteps = cost > stage.steps / 2 || progress.placed ? 2 * cost : 0;
-    } else if (work.kept() == keptBefore && steps >= stage.steps / 2) {
+    } else if ((work.kept() == keptBefore || work.lost() != lostBefore)
+        && steps >= stage.steps / 2) {
       // It would stop at the same place every time.
       progress.leastSteps = 2 * steps;
     }
@@ -181,10 +186,33 @@ final class SearchBudget {
       return;
     }
     searches.put(unit, progress);
+    progress.subject = subjectOf(unit);
     Lane lane = lanes.computeIfAbsent(unit.account(), unused -> new Lane());
     lane.spent += Math.max(0, charged);
     spent += Math.max(0, charged);
     (ended ? lane.served : lane.waiting).add(unit);
+    if (progress.refused && hasMissedOpenings(progress)) {
+      lane.nextRound.add(unit);
+    }
+  }
+
+  private boolean hasMissedOpenings(Progress progress) {
+    return progress.openingsAtStart != world.changes().openings();
+  }
+
+  /** All of the unit that a search reads. */
+  private static List<?> subjectOf(Unit unit) {
+    return unit.pods().stream()
+        .map(
+            pod ->
+                List.of(
+                    pod,
+                    pod.info().spec(),
+                    pod.info().labels(),
+                    pod.options(),
+                    pod.account(),
+                    Optional.ofNullable(pod.onlyNodes())))
+        .toList();
   }
 
   /** The same for a search with a result, which is empty if it was put off or stopped. */

@@ -2,6 +2,8 @@ package dev.berth.core.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.berth.core.decision.Reason;
+import dev.berth.core.decision.Refusal;
 import dev.berth.core.placement.NodeRules;
 import dev.berth.core.state.Account;
 import dev.berth.core.state.Node;
@@ -13,6 +15,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /**
  * How many of the pods that lack only room are shown to kube-scheduler, in one review. It tries
@@ -21,17 +24,23 @@ import java.util.Map;
 final class Waves {
   private static final int FIRST_OF_A_KIND = 16;
   private static final int FIRST_OF_A_QUEUE = 256;
+  private static final int SPARE_FOR_NEW_KINDS = 256;
   private static final int GROWTH = 2;
   private static final Duration NEW_FOR = Duration.ofHours(1);
 
+  /** Pods that wait for another reason may be helped by other nodes. */
+  private record Line(PodKind kind, Reason reason) {}
+
   private final World world;
+  private final Function<Unit, Refusal> refusals;
   private final List<Node> newestFirst;
-  private final Map<PodKind, Instant> waitingSince = new HashMap<>();
-  private final Map<PodKind, Integer> growth = new HashMap<>();
-  private final Map<PodKind, Integer> shownOfKind = new HashMap<>();
+  private final Map<Line, Instant> waitingSince = new HashMap<>();
+  private final Map<Line, Integer> growth = new HashMap<>();
+  private final Map<Line, Integer> shownOfKind = new HashMap<>();
   private final Map<Account, Integer> shownOfQueue = new HashMap<>();
 
-  Waves(World world, List<Unit> units) {
+  Waves(World world, List<Unit> units, Function<Unit, Refusal> refusals) {
+    this.refusals = refusals;
     this.world = world;
     Instant since = world.now().minus(NEW_FOR);
     newestFirst =
@@ -42,14 +51,14 @@ final class Waves {
     units.forEach(
         unit ->
             waitingSince.merge(
-                PodKind.of(unit),
+                lineOf(unit),
                 unit.oldestPod().createdAt(),
                 (one, other) -> one.isBefore(other) ? one : other));
   }
 
   void noteShown(Unit unit, int pods) {
     if (pods > 0) {
-      shownOfKind.merge(PodKind.of(unit), pods, Integer::sum);
+      shownOfKind.merge(lineOf(unit), pods, Integer::sum);
       shownOfQueue.merge(unit.account(), pods, Integer::sum);
     }
   }
@@ -57,7 +66,7 @@ final class Waves {
   /** How many more of the unit's pods may be shown, beyond those that are. */
   int roomFor(Unit unit, int shown) {
     int size = unit.pods().size();
-    PodKind kind = PodKind.of(unit);
+    Line kind = lineOf(unit);
     int more =
         growth.computeIfAbsent(
             kind,
@@ -65,12 +74,18 @@ final class Waves {
                 GROWTH
                     * placesOnNewNodes(unit.pods().get(0), requireNonNull(waitingSince.get(kind))));
     int ofQueue = FIRST_OF_A_QUEUE + more - shownOfQueue.getOrDefault(unit.account(), 0);
-    if (shown == 0
-        && (ofQueue <= 0 || shownOfKind.getOrDefault(kind, 0) >= FIRST_OF_A_KIND + more)) {
+    int ofKind = shownOfKind.getOrDefault(kind, 0);
+    // Pods that no node will ever take must not hide every other kind.
+    boolean opensAKind = ofKind == 0 && ofQueue + SPARE_FOR_NEW_KINDS > 0;
+    if (shown == 0 && !opensAKind && (ofQueue <= 0 || ofKind >= FIRST_OF_A_KIND + more)) {
       return 0;
     }
     // An autoscaler that sees part of a gang may find room for that part, and add no node.
-    return size <= FIRST_OF_A_QUEUE ? size : Math.max(0, ofQueue);
+    return size <= FIRST_OF_A_QUEUE ? size : Math.max(opensAKind ? FIRST_OF_A_KIND : 0, ofQueue);
+  }
+
+  private Line lineOf(Unit unit) {
+    return new Line(PodKind.of(unit), refusals.apply(unit).reason());
   }
 
   private int placesOnNewNodes(Pod pod, Instant since) {

@@ -4,9 +4,12 @@ import dev.berth.core.model.Constraints;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.NodeSelector;
 import dev.berth.core.model.Taint;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,32 +18,55 @@ import org.jspecify.annotations.Nullable;
  */
 public final class NodeMatches {
   private static final int LARGE = 32;
-  private static final int MOST_KEPT = 64;
+  private static final int MOST_KEPT = 128;
+  private static final int MOST_RECOGNISED = 4_096;
 
   private record Match(
       NodeInfo node, @Nullable NodeSelector unmet, @Nullable Taint taint, int liking) {}
 
   private final Work work;
-  // The pods of a workload share one object.
-  private final IdentityHashMap<Constraints, Of> kept = new IdentityHashMap<>();
+  private final Map<Object, Of> kept = new HashMap<>();
+  // The pods of a workload share one object, which is slow to hash.
+  private final IdentityHashMap<Constraints, Of> recognised = new IdentityHashMap<>();
 
   NodeMatches(Work work) {
     this.work = work;
   }
 
+  /** How many different large sets these pods have. */
+  public static long largeSetsAmong(List<Pod> pods) {
+    Set<Constraints> objects = Collections.newSetFromMap(new IdentityHashMap<>());
+    return pods.stream()
+        .map(Pod::constraints)
+        .filter(objects::add)
+        .filter(each -> each.sizeOfNodeRules() >= LARGE)
+        .map(NodeMatches::nodeRulesOf)
+        .distinct()
+        .count();
+  }
+
+  private static Object nodeRulesOf(Constraints all) {
+    return List.of(all.nodeSelectors(), all.tolerations(), all.preferredNodes());
+  }
+
   public Of of(Constraints constraints) {
-    Of known = kept.get(constraints);
+    Of known = recognised.get(constraints);
     if (known != null) {
       return known;
     }
     Of fresh = new Of(constraints);
-    if (fresh.size >= LARGE) {
-      if (kept.size() == MOST_KEPT) {
-        kept.clear();
-      }
-      kept.put(constraints, fresh);
+    if (fresh.size < LARGE) {
+      return fresh;
     }
-    return fresh;
+    if (kept.size() == MOST_KEPT || recognised.size() == MOST_RECOGNISED) {
+      kept.clear();
+      recognised.clear();
+      work.noteLoss();
+    }
+    work.add(fresh.size);
+    Of shared = kept.computeIfAbsent(nodeRulesOf(constraints), unused -> fresh);
+    recognised.put(constraints, shared);
+    return shared;
   }
 
   /** The answers for one set. */

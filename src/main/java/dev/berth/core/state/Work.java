@@ -22,6 +22,7 @@ public final class Work {
 
   private long done;
   private long kept;
+  private long lost;
   private long limit = Long.MAX_VALUE;
   private @Nullable SearchNotes notes;
 
@@ -33,6 +34,15 @@ public final class Work {
   /** How many results have been kept for later searches. */
   public long kept() {
     return kept;
+  }
+
+  /** How often kept results have been dropped for lack of space. */
+  public long lost() {
+    return lost;
+  }
+
+  void noteLoss() {
+    lost++;
   }
 
   /** Spends steps on a result that has been kept, and so need not be found again. */

@@ -141,23 +141,25 @@ public final class CostlyInput {
 
   private void longSelectors() {
     for (int gang = between(3, 30); gang > 0; gang--) {
-      List<NodeSelector.Term> terms = new ArrayList<>();
-      IntStream.range(0, between(1_000, 5_000)).forEach(i -> terms.add(onNode("x" + i)));
-      terms.add(onNode("n" + between(0, NODES - 1)));
-      constrained(
-          5,
-          3_000,
-          new Constraints(
-              List.of(new NodeSelector(terms)),
-              List.of(),
-              List.of(),
-              List.of(),
-              List.of(),
-              List.of(),
-              List.of(),
-              List.of(),
-              false));
+      List<String> names = new ArrayList<>();
+      IntStream.range(0, between(1_000, 5_000)).forEach(i -> names.add("x" + i));
+      names.add("n" + between(0, NODES - 1));
+      constrained(5, 3_000, onOneOf(names));
     }
+  }
+
+  /** With one term for each node. */
+  static Constraints onOneOf(List<String> nodes) {
+    return new Constraints(
+        List.of(new NodeSelector(nodes.stream().map(CostlyInput::onNode).toList())),
+        List.of(),
+        List.of(),
+        List.of(),
+        List.of(),
+        List.of(),
+        List.of(),
+        List.of(),
+        false);
   }
 
   private void manyPreferences() {

@@ -6,10 +6,12 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import dev.berth.core.Facts;
 import dev.berth.core.PlannerRig;
 import dev.berth.core.decision.Reason;
+import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
+import dev.berth.core.plan.Action;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
@@ -20,6 +22,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Promise 12 for the planner, in steps of work and not in time. */
@@ -110,6 +113,69 @@ class CostlyInputTest {
   }
 
   @Test
+  void aGangThatIsEditedToFitStarts() {
+    PlannerRig rig = withAHardGang().afterSearches();
+
+    rig.addEach(41, i -> hardMember(i).gang("hard", 40)).afterSearches();
+
+    assertThat(rig.nodesOf("hard-")).hasSize(40);
+  }
+
+  @Test
+  void roomThatComesFreeInARackThatWasRuledOutIsFound() {
+    PlannerRig rig = withAHardGang();
+    // So many pods make Berth rank only in reviews.
+    rig.addEach(5_001, i -> Facts.pod("idle-" + i, Resources.NONE).on("n" + i % CostlyInput.NODES));
+    rig.planner.putNode(Facts.node("n0", "r0", Facts.cpus(9)));
+    Facts.PodFacts inTheWay = Facts.pod("in-the-way", Facts.cpus(1)).on("n0");
+    rig.add(inTheWay).addEach(41, i -> hardMember(i).neverEvicts());
+    IntStream.range(0, 6).forEach(second -> rig.after(Duration.ofSeconds(1)));
+    assertThat(rig.refusalOf("hard-0").reason()).isEqualTo(Reason.SEARCHING);
+
+    rig.planner.removePod(inTheWay.info().ref());
+
+    assertThat(rig.afterSearches().afterSearches().nodesOf("hard-")).hasSize(41);
+  }
+
+  @Test
+  void victimsKeepTheirNoticeWhileANewPlannerSearchesForTheirAsker() {
+    PlannerRig rig = withAHardGang();
+    PodInfo victim = Facts.pod("victim", Facts.cpus(1)).in(CostlyInput.NAMESPACE).on("n999").info();
+    EvictionMark mark =
+        new EvictionMark(
+            EvictionMark.describeAsker("costly", "Priority", "hard-0"),
+            Facts.START.plusSeconds(600));
+    rig.planner.putPod(victim.withStatus(victim.status().marked(mark)));
+
+    rig.plan();
+
+    assertThat(rig.refusalOf("hard-0").reason()).isEqualTo(Reason.SEARCHING);
+    assertThat(rig.actions).noneMatch(Action.Mark.class::isInstance);
+    assertThat(rig.afterSearches().actions).contains(new Action.Mark(victim.ref(), null));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"64, 64", "65, 0"})
+  void aGangWhosePodsEachHaveALongAffinityStartsOrIsRefused(int size, int started) {
+    PlannerRig rig = cluster();
+
+    rig.addEach(
+        size,
+        i ->
+            Facts.pod("member-" + i, Facts.cpus(1))
+                .gang("picky", size)
+                .constrained(
+                    CostlyInput.onOneOf(
+                        IntStream.range(0, 41)
+                            .mapToObj(term -> term > 20 ? "n" + (959 + term) : "x" + i + "-" + term)
+                            .toList())));
+
+    assertThat(rig.afterSearches().nodesOf("member-")).hasSize(started);
+    assertThat(rig.planner.snapshot().waits().values())
+        .allMatch(refusal -> refusal.reason() != Reason.SEARCHING);
+  }
+
+  @Test
   void aRefusalIsKeptUntilRoomComesFree() {
     PlannerRig rig = withAHardGang().plan();
     rig.afterSearches();
@@ -165,13 +231,16 @@ class CostlyInputTest {
   private static PlannerRig withAHardGang() {
     PlannerRig rig = cluster();
     for (int i = 0; i < 41; i++) {
-      rig.planner.putPod(
-          Facts.pod("hard-" + i, Resources.of(Resources.CPU, 2_700 + 5L * i))
-              .in(CostlyInput.NAMESPACE)
-              .gang("hard", 41)
-              .annotation(Keys.WITHIN, "rack")
-              .info());
+      rig.planner.putPod(hardMember(i).info());
     }
     return rig;
+  }
+
+  private static Facts.PodFacts hardMember(int i) {
+    return Facts.pod("hard-" + i, Resources.of(Resources.CPU, 2_700 + 5L * i))
+        .in(CostlyInput.NAMESPACE)
+        .gang("hard", 41)
+        .annotation(Keys.WITHIN, "rack")
+        .aged(600);
   }
 }
