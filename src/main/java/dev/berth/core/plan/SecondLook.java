@@ -28,6 +28,7 @@ final class SecondLook {
   private final World world;
   private final UnitPlanner planner;
   private final Holds holds;
+  private final Evictions evictions;
 
   private final Map<Account, List<Unit>> takingFromOthers;
 
@@ -35,6 +36,7 @@ final class SecondLook {
     this.world = world;
     this.planner = planner;
     this.holds = holds;
+    this.evictions = evictions;
     takingFromOthers =
         evictions.askers().stream()
             .filter(
@@ -58,12 +60,9 @@ final class SecondLook {
       pods.forEach(pod -> trial.setHold(pod, null));
       int start = trial.savepoint();
       for (Unit spared : sparable) {
-        spared.podsWhere(Pod::isVictim).forEach(trial::spare);
-        Map<Pod, Node> nodes =
-            spared.anyPod(SecondLook::isInTheWayOfItsBetters)
-                ? null
-                : planner.inFreeRoom(asker, pods);
-        if (nodes != null && !repelsItsBetters(spared)) {
+        Map<Pod, Node> nodes = without(spared, asker, pods, trial);
+        if (nodes != null) {
+          int withRest = trial.savepoint();
           victims.stream().filter(Pod::isVictim).forEach(trial::spare);
           Set<Unit> rest = new HashSet<>(units);
           rest.remove(spared);
@@ -72,7 +71,11 @@ final class SecondLook {
               || sparesOneInTheWay(asker, fewer, rest)
               || leavesOneBehind(fewer, rest)
               || !fewer.victims().containsAll(countedOn)) {
-            fewer = VictimSearch.confirm(planner.ask(asker, pods), rest, nodes);
+            fewer = confirm(asker, pods, rest, nodes);
+          }
+          if (fewer == null) {
+            trial.undoTo(withRest);
+            fewer = withFewestOf(rest, countedOn, asker, nodes, trial);
           }
           if (fewer != null) {
             return fewer;
@@ -81,6 +84,58 @@ final class SecondLook {
         trial.undoTo(start);
       }
       return null;
+    }
+  }
+
+  /**
+   * Spares the unit in the trial. Null if the asker, or a better unit, cannot do without its room.
+   */
+  private @Nullable Map<Pod, Node> without(Unit spared, Unit asker, List<Pod> pods, Trial trial) {
+    spared.podsWhere(Pod::isVictim).forEach(trial::spare);
+    Map<Pod, Node> nodes =
+        spared.anyPod(SecondLook::isInTheWayOfItsBetters) ? null : planner.inFreeRoom(asker, pods);
+    return nodes == null || repelsItsBetters(spared) ? null : nodes;
+  }
+
+  /** Extras that went with their gang may be too many to be fair victims by themselves. */
+  private @Nullable Clearance withFewestOf(
+      Set<Unit> victims, List<Unit> countedOn, Unit asker, Map<Pod, Node> nodes, Trial trial) {
+    List<Pod> pods = List.copyOf(nodes.keySet());
+    Set<Unit> needed = new HashSet<>(victims);
+    Map<Pod, Node> placement = nodes;
+    for (Unit unit : victims.stream().sorted(Comparator.comparingInt(Unit::rank)).toList()) {
+      int before = trial.savepoint();
+      Map<Pod, Node> found =
+          losesItsLeader(unit) || countedOn.contains(unit)
+              ? null
+              : without(unit, asker, pods, trial);
+      if (found == null) {
+        trial.undoTo(before);
+      } else {
+        needed.remove(unit);
+        placement = found;
+      }
+    }
+    needed.forEach(unit -> unit.podsWhere(Pod::isVictim).forEach(trial::spare));
+    return confirm(asker, pods, needed, placement);
+  }
+
+  /**
+   * Later askers may have taken from the victims' queues since, which is no reason to evict more.
+   */
+  private @Nullable Clearance confirm(
+      Unit asker, List<Pod> pods, Set<Unit> victims, Map<Pod, Node> nodes) {
+    Clearance confirmed = VictimSearch.confirm(planner.ask(asker, pods), victims, nodes);
+    if (confirmed != null) {
+      return confirmed;
+    }
+    try (Trial trial = world.ledger().trial()) {
+      evictions.askers().stream()
+          .filter(other -> other.rank() > asker.rank())
+          .flatMap(other -> evictions.announcedVictimsOf(other).stream())
+          .filter(Pod::isVictim)
+          .forEach(trial::spare);
+      return VictimSearch.confirm(planner.ask(asker, pods), victims, nodes);
     }
   }
 

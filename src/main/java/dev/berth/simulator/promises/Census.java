@@ -241,7 +241,7 @@ final class Census {
     if (unit.waiting().isEmpty()) {
       return found;
     }
-    Room empty = new Room(facts, List.of()).forGuests();
+    Room empty = new Room(facts, List.of()).forGuests(unit);
     Options options = new Options(facts, unit.queue);
     found.addAll(bookings.obstaclesOf(unit));
     for (PodInfo pod : unit.waiting()) {
@@ -275,7 +275,7 @@ final class Census {
             .filter(pod -> !pod.managed() && Pods.isOnNode(pod))
             .map(Seat::of)
             .toList();
-    addIf(found, Reason.TOO_BIG, !new Room(facts, unmanaged).forGuests().fitsWithHelp(unit));
+    addIf(found, Reason.TOO_BIG, !new Room(facts, unmanaged).forGuests(unit).fitsWithHelp(unit));
     addIf(found, Reason.GANG_FIRST, unit.gang != null && !findObstacles(unit.gang).isEmpty());
     return found;
   }

@@ -69,7 +69,7 @@ final class RestCheck {
     Promise.TRUE_REASONS.require(
         !known.isFreeToStart(unit, seats)
             || !new Room(known.facts, seats)
-                .forGuests()
+                .forGuests(unit)
                 .fits(unit.waiting(), node -> nodeHolds.wasOpenThroughout(unit, node)),
         () -> unit + " waits beside room that it could borrow");
     if (mayEvict(unit)

@@ -40,6 +40,12 @@ final class Room {
     return this;
   }
 
+  /** One pod that may not be a guest keeps its whole gang at home. */
+  Room forGuests(Unit unit) {
+    forGuests = unit.pods.stream().allMatch(new Pools(facts)::mayBeGuest);
+    return this;
+  }
+
   boolean isInItsPartition(PodInfo pod, NodeInfo node) {
     Pools pools = new Pools(facts);
     return pools.ofNode(node).equals(pools.ofPod(pod))
