@@ -1,6 +1,7 @@
 package dev.berth.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Reason;
@@ -12,6 +13,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The promises hold where the features meet. A play fails at the first that is broken. */
 class EverythingTogetherTest {
@@ -27,6 +30,18 @@ class EverythingTogetherTest {
             .toList();
 
     assertThat(runs).filteredOn(run -> !run.evictions().isEmpty()).hasSizeGreaterThan(5);
+  }
+
+  @ParameterizedTest(name = "{1}")
+  @CsvSource({
+    "950000524, a pod with a cardinality backs off",
+    "950003472, members of a half-marked gang are deleted while Berth is down",
+    "950004017, members of a marked gang lose their queue while Berth is down"
+  })
+  void everyPromiseHoldsInARareCase(long seed, String what) {
+    assertThatCode(() -> RandomCluster.play(seed, EnumSet.allOf(Extra.class)))
+        .as(what)
+        .doesNotThrowAnyException();
   }
 
   @Test

@@ -10,6 +10,7 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Step;
 import dev.berth.core.decision.Why;
 import dev.berth.core.model.EvictionTimes;
+import dev.berth.core.model.Policy;
 import dev.berth.simulator.cluster.Denial;
 import dev.berth.simulator.cluster.Fault;
 import dev.berth.simulator.cluster.History;
@@ -88,6 +89,21 @@ class NothingInVainTest {
 
     assertThat(view.pods(slow).get(0).status().deletionDeadline())
         .isAfter(view.now().plus(Duration.ofDays(300)));
+  }
+
+  @Test
+  void nobodyElseWaitsOutTheGracePeriodOfAVictimOfKubeScheduler() {
+    Workload urgent = Workload.barePods("guest", "urgent", 1).gpus(2).priority(10);
+    simulation
+        .apply(Stories.inMode(Policy.Mode.DISABLED))
+        .submit(plain.gracePeriod(YEAR))
+        .runFor(MOMENT);
+    simulation.submit(urgent).runFor(MOMENT);
+    assertThat(view.reasons(urgent)).containsExactly(Reason.ROOM_ON_ITS_WAY);
+
+    simulation.delete(urgent).submit(owner).runFor(MOMENT);
+
+    assertThat(view.reasons(owner)).containsExactly(Reason.EVICTION_OFF);
   }
 
   @Test

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
+import dev.berth.core.state.Unit;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
@@ -70,14 +71,19 @@ final class Departures {
 
   /**
    * Nobody should wait longer for a pod than an eviction of it would take. Outside Enforce mode the
-   * victims are kube-scheduler's, with their own grace periods.
+   * victims are kube-scheduler's, with their own grace periods, for as long as their asker waits.
    */
   private Instant worthWaitingFrom(Pod pod) {
-    return (pod.isVictim() && !world.enforces()) || hurried.contains(pod)
+    return (!world.enforces() && isAwaitedByItsAsker(pod)) || hurried.contains(pod)
         ? Instant.MIN
         : requireNonNull(pod.status().deletionDeadline())
             .minus(world.timesFor(pod).maxGrace())
             .minus(OVERDUE);
+  }
+
+  private static boolean isAwaitedByItsAsker(Pod pod) {
+    Unit asker = pod.asker();
+    return asker != null && asker.anyPod(each -> each.hold() != null);
   }
 
   private boolean isSlow(Pod pod) {

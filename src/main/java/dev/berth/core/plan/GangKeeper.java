@@ -66,13 +66,24 @@ final class GangKeeper {
   /** A gang whose members are all older than the deadline was merely partly started. */
   private boolean hasLostAMember(Unit gang, Pod marked) {
     EvictionMark mark = marks.of(marked);
+    if (mark == null
+        || mark.deadline().isAfter(world.now())
+        || gang.anyPod(pod -> ranUnmarkedAt(mark.deadline(), pod))) {
+      return false;
+    }
     Integer size = marked.options().minPods();
-    return mark != null
-        && !mark.deadline().isAfter(world.now())
-        && (size == null
-            || gang.pods().size() < size
-            || gang.anyPod(
-                pod -> pod.isWaiting() && !pod.info().createdAt().isBefore(mark.deadline())));
+    // Members that are kept out of the gang, as by their queue, are not lost.
+    List<Pod> members = marked.workload().pods().stream().filter(Pod::isLive).toList();
+    return size == null
+        || members.size() < size
+        || members.stream()
+            .anyMatch(pod -> pod.isWaiting() && !pod.info().createdAt().isBefore(mark.deadline()));
+  }
+
+  /** No eviction of a gang begins until all of it is marked. */
+  private boolean ranUnmarkedAt(Instant deadline, Pod pod) {
+    Instant since = pod.status().runningSince();
+    return pod.isStaying() && marks.of(pod) == null && since != null && since.isBefore(deadline);
   }
 
   /** Evicts what is left of each gang that an eviction broke, as soon as its budgets allow. */

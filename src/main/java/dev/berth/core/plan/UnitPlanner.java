@@ -225,17 +225,19 @@ final class UnitPlanner {
       return Verdict.Refused.because(
           Reason.AT_MAXIMUM, full.describeMaximum(full.account().planned(), request));
     }
-    if (isKeptOffByPeers(ask.pods())) {
+    // Once it may evict again, it can use nodes that its constraints allow.
+    boolean backsOff = unit.workload().isBackingOff(world.now());
+    if (!backsOff && isKeptOffByPeers(ask.pods())) {
       return Verdict.Refused.because(
           Reason.POD_CONSTRAINTS,
           "check its pod affinity, anti-affinity, spread and host ports, and other pods' anti-affinity");
     }
-    String limit = WorkloadLimits.inTheWayOf(ask.pods(), world.state());
+    String limit = backsOff ? null : WorkloadLimits.inTheWayOf(ask.pods(), world.state());
     if (limit != null) {
       return Verdict.Refused.because(Reason.POD_CONSTRAINTS, limit);
     }
     Reason reason = Reason.NO_ROOM;
-    if (unit.workload().isBackingOff(world.now())) {
+    if (backsOff) {
       reason = Reason.TURNED_DOWN;
     } else if (neverEvicts(unit)) {
       reason = Reason.NEVER_EVICTS;

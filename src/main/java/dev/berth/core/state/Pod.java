@@ -249,6 +249,11 @@ public final class Pod {
   }
 
   /** Whether it has been chosen for eviction. */
+  /** The unit that it is a victim of. */
+  public @Nullable Unit asker() {
+    return asker;
+  }
+
   public boolean isVictim() {
     return victim;
   }
