@@ -36,7 +36,8 @@ class EverythingTogetherTest {
   @CsvSource({
     "950000524, a pod with a cardinality backs off",
     "950003472, members of a half-marked gang are deleted while Berth is down",
-    "950004017, members of a marked gang lose their queue while Berth is down"
+    "950004017, members of a marked gang lose their queue while Berth is down",
+    "960000146, one edit of a Queue lifts one limit and sets another"
   })
   void everyPromiseHoldsInARareCase(long seed, String what) {
     assertThatCode(() -> RandomCluster.play(seed, EnumSet.allOf(Extra.class)))

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Leaves out of the rank the waiting units that could not start on an empty cluster. */
@@ -70,6 +71,20 @@ final class Admission {
     judge(
         waitlist.leftOutUnits().stream()
             .filter(unit -> lifted.contains(waitlist.refusalOf(unit).reason()))
+            .toList());
+  }
+
+  /** Until they are out of the rank, they could start against a limit that has just been set. */
+  void judgeThoseTheirQueueNowRefuses() {
+    judge(
+        Stream.concat(waitlist.unplannedUnits().stream(), waitlist.refusedUnits().stream())
+            .filter(unit -> !unit.isStandIn() && unit.problem() == null)
+            .filter(
+                unit ->
+                    unit.anyPod(
+                        pod ->
+                            pod.isWaiting()
+                                && new QueueGates(world, unit).objectionTo(pod) != null))
             .toList());
   }
 

@@ -143,6 +143,7 @@ final class Pass {
     }
     if (queuesChanged) {
       admission.judgeThoseLeftOutFor(Reason.QUEUE_STOPPED, Reason.ABOVE_MAXIMUM);
+      admission.judgeThoseTheirQueueNowRefuses();
     }
   }
 
