@@ -37,7 +37,8 @@ class EverythingTogetherTest {
     "950000524, a pod with a cardinality backs off",
     "950003472, members of a half-marked gang are deleted while Berth is down",
     "950004017, members of a marked gang lose their queue while Berth is down",
-    "960000146, one edit of a Queue lifts one limit and sets another"
+    "960000146, one edit of a Queue lifts one limit and sets another",
+    "960003414, a queue is removed while its pod is being bound"
   })
   void everyPromiseHoldsInARareCase(long seed, String what) {
     assertThatCode(() -> RandomCluster.play(seed, EnumSet.allOf(Extra.class)))

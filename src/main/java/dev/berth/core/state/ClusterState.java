@@ -315,8 +315,8 @@ public final class ClusterState {
           bind(pod);
         });
     units.podBound(pod);
-    if (pod.isGuest()) {
-      // Its node may have been relabelled while it was being bound.
+    if (pod.isGuest() || (pod.hasUnit() && pod.queueProblem() != null)) {
+      // Its node may have been relabelled, or its queue removed, while it was being bound.
       reassign(List.of(pod));
     }
   }

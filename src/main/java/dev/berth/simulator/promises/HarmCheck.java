@@ -158,7 +158,10 @@ final class HarmCheck {
         known.facts.policy().mode() == Policy.Mode.ENFORCE,
         () -> gang + " is rolled back, though eviction is off");
     Promise.GANGS_WHOLE.require(
-        gang.bound().stream().allMatch(pod -> pods.contains(pod) || known.isLeaving(pod)),
+        gang.bound().stream()
+            .allMatch(
+                pod ->
+                    pods.contains(pod) || judged.contains(pod.ref().uid()) || known.isLeaving(pod)),
         () -> "only part of " + gang + " is rolled back");
     Promise.LIMITS_ON_HARM.require(
         Victims.budgetsAllow(known, pods), () -> "a budget forbids rolling back " + gang);
