@@ -106,7 +106,8 @@ class WebhookIT {
                 .getSpec()
                 .getSchedulerName())
         .isEqualTo("default-scheduler");
-    assertThat(isGated(dryRun(fits.pod()))).isFalse();
+    // Until the planner has its facts, every pod would wait.
+    await().until(() -> !isGated(dryRun(fits.pod())));
 
     cluster.create(fits.job(2));
     cluster.awaitRunning(fits, 2);
