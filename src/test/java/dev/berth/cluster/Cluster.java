@@ -302,13 +302,25 @@ public final class Cluster implements AutoCloseable {
     await()
         .untilAsserted(
             () -> {
-              matching.set(pods(workload).stream().filter(test).toList());
+              List<Pod> all = pods(workload);
+              matching.set(all.stream().filter(test).toList());
               assertThat(matching.get())
                   .extracting(pod -> pod.getMetadata().getName())
-                  .as("pods of %s that are %s", workload, state)
+                  .as("pods of %s that are %s, of %s", workload, state, statesOf(all))
                   .hasSize(count);
             });
     return matching.get();
+  }
+
+  private static List<String> statesOf(List<Pod> pods) {
+    return pods.stream()
+        .limit(20)
+        .map(
+            pod ->
+                pod.getMetadata().getName()
+                    + ": "
+                    + refusalOf(pod).orElse(pod.getStatus().getPhase()))
+        .toList();
   }
 
   private boolean isAbout(Event event, Workload workload) {

@@ -1,5 +1,6 @@
 package dev.berth.core;
 
+import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Constraints;
 import dev.berth.core.model.EvictionTimes;
 import dev.berth.core.model.Keys;
@@ -164,6 +165,24 @@ public final class Facts {
 
     public PodFacts nominated(String node) {
       status = new PodStatus(PodStatus.Phase.PENDING, null, node, false, false, null, null, null);
+      return this;
+    }
+
+    public PodFacts told(Reason reason) {
+      status =
+          new PodStatus(
+              PodStatus.Phase.PENDING,
+              null,
+              null,
+              true,
+              false,
+              null,
+              null,
+              null,
+              false,
+              false,
+              PodStatus.BindFailure.NONE,
+              reason.summary());
       return this;
     }
 

@@ -38,7 +38,8 @@ class EverythingTogetherTest {
     "950003472, members of a half-marked gang are deleted while Berth is down",
     "950004017, members of a marked gang lose their queue while Berth is down",
     "960000146, one edit of a Queue lifts one limit and sets another",
-    "960003414, a queue is removed while its pod is being bound"
+    "960003414, a queue is removed while its pod is being bound",
+    "970000236, Berth dies between two evictions of a gang whose other members have no queue"
   })
   void everyPromiseHoldsInARareCase(long seed, String what) {
     assertThatCode(() -> RandomCluster.play(seed, EnumSet.allOf(Extra.class)))

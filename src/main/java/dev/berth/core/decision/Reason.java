@@ -1,5 +1,7 @@
 package dev.berth.core.decision;
 
+import java.util.List;
+
 /**
  * The causes of a decision. A summary never holds a number or a name: kube-scheduler copies it into
  * the pod's condition, and retries the pod whenever that text changes.
@@ -97,6 +99,9 @@ public enum Reason {
   STAYS_EVICTABLE("StaysEvictable", "it is borrowing, and so cannot become not evictable"),
   GRACE_CAPPED("GraceCapped", "its grace period is longer than an eviction will give it"),
   UNKNOWN_ANNOTATION("UnknownAnnotation", "it has a berth.dev annotation that Berth does not know");
+
+  /** These hold only until Berth has seen, or planned, the whole of a workload. */
+  public static final List<Reason> INTERIM = List.of(GROUP_UNSEEN, GANG_INCOMPLETE, PLANNING);
 
   private final String publicName;
   private final String summary;

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param behindGate whether it has {@link Keys#GATE}, which is no part of what it asks for
  * @param untracked whether Berth has taken its Job's tracking finalizer off
  * @param bindFailure what {@code PodScheduled} says of kube-scheduler's last try
+ * @param interimReason Berth's words in {@code PodScheduled}, if they hold only until it knows more
  */
 public record PodStatus(
     Phase phase,
@@ -27,7 +28,8 @@ public record PodStatus(
     @Nullable EvictionMark mark,
     boolean behindGate,
     boolean untracked,
-    BindFailure bindFailure) {
+    BindFailure bindFailure,
+    @Nullable String interimReason) {
   public static final PodStatus NEW =
       new PodStatus(Phase.PENDING, null, null, false, false, null, null, null);
 
@@ -52,7 +54,8 @@ public record PodStatus(
         mark,
         false,
         false,
-        BindFailure.NONE);
+        BindFailure.NONE,
+        null);
   }
 
   public enum Phase {
@@ -95,7 +98,8 @@ public record PodStatus(
         mark,
         behindGate,
         untracked,
-        bindFailure);
+        bindFailure,
+        interimReason);
   }
 
   public PodStatus marked(@Nullable EvictionMark newMark) {
@@ -110,7 +114,8 @@ public record PodStatus(
         newMark,
         behindGate,
         untracked,
-        bindFailure);
+        bindFailure,
+        interimReason);
   }
 
   public PodStatus deletedBy(Instant deadline) {
@@ -125,7 +130,8 @@ public record PodStatus(
         mark,
         behindGate,
         untracked,
-        bindFailure);
+        bindFailure,
+        interimReason);
   }
 
   public PodStatus withGate(boolean present) {
@@ -140,6 +146,7 @@ public record PodStatus(
         mark,
         present,
         untracked,
-        bindFailure);
+        bindFailure,
+        interimReason);
   }
 }

@@ -11,11 +11,13 @@ import dev.berth.core.state.Unit;
 import dev.berth.core.state.Workload;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 /** Keeps gangs whole: rolls back one that stays partly started, and finishes a partial eviction. */
@@ -57,27 +59,37 @@ final class GangKeeper {
   void recover(List<Workload> gangs) {
     for (Workload workload : gangs) {
       Unit gang = workload.gang();
-      if (gang != null && workload.isGangShort() && gang.anyPod(pod -> hasLostAMember(gang, pod))) {
+      if (gang != null && workload.isGangShort() && hasLostAMember(gang)) {
         broken.add(workload);
       }
     }
   }
 
-  /** A gang whose members are all older than the deadline was merely partly started. */
-  private boolean hasLostAMember(Unit gang, Pod marked) {
-    EvictionMark mark = marks.of(marked);
-    if (mark == null
-        || mark.deadline().isAfter(world.now())
-        || gang.anyPod(pod -> ranUnmarkedAt(mark.deadline(), pod))) {
-      return false;
-    }
-    Integer size = marked.options().minPods();
+  private boolean hasLostAMember(Unit gang) {
+    return gang.pods().stream()
+        .map(marks::of)
+        .filter(Objects::nonNull)
+        .map(EvictionMark::deadline)
+        .distinct()
+        .filter(
+            deadline ->
+                !deadline.isAfter(world.now()) && !gang.anyPod(pod -> ranUnmarkedAt(deadline, pod)))
+        .anyMatch(deadline -> hasLostAMemberSince(deadline, gang));
+  }
+
+  /** A gang whose members are all there, and older than the deadline, was merely partly started. */
+  private boolean hasLostAMemberSince(Instant deadline, Unit gang) {
+    Integer size = gang.pods().get(0).options().minPods();
     // Members that are kept out of the gang, as by their queue, are not lost.
-    List<Pod> members = marked.workload().pods().stream().filter(Pod::isLive).toList();
+    Collection<Pod> members = gang.workload().pods();
     return size == null
-        || members.size() < size
+        || members.stream().filter(Pod::isLive).count() < size
         || members.stream()
-            .anyMatch(pod -> pod.isWaiting() && !pod.info().createdAt().isBefore(mark.deadline()));
+            .anyMatch(
+                pod ->
+                    pod.isLive()
+                        ? pod.isWaiting() && !pod.info().createdAt().isBefore(deadline)
+                        : pod.status().deletionDeadline() != null && pod.status().mark() != null);
   }
 
   /** No eviction of a gang begins until all of it is marked. */

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.berth.core.decision.HoldLoss;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
-import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.Node;
@@ -86,7 +85,7 @@ final class Nominations {
   /** The watch has shown a waiting pod's status. */
   void seen(Pod pod, PodStatus before) {
     PodStatus after = pod.status();
-    asleep.seen(pod);
+    asleep.seen(pod, before);
     gates.seen(pod);
     Attempt attempt = attempts.get(pod);
     if (attempt != null && attempt.node != null) {
@@ -106,11 +105,6 @@ final class Nominations {
       attempt.refusedSinceWrite = true;
     }
     toSync.add(pod);
-  }
-
-  /** Filter has refused a pod that the planner does not have yet. */
-  void refusedUnseen(PodRef pod) {
-    asleep.addUnseen(pod);
   }
 
   /** The unit waits for another reason than before. */

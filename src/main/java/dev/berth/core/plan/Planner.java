@@ -306,7 +306,7 @@ public final class Planner {
     }
     Pod pod = inNewCycle(info);
     if (pod == null) {
-      parts.nominations().refusedUnseen(info.ref());
+
       return FilterResult.refuse(Reason.PLANNING);
     }
     return filter.filter(pod, info.status(), offeredNodes);

@@ -1,34 +1,27 @@
 package dev.berth.core.plan;
 
 import dev.berth.core.decision.Reason;
-import dev.berth.core.model.PodRef;
+import dev.berth.core.model.PodStatus;
 import dev.berth.core.state.Pod;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.Map;
-import java.util.Set;
 
 /** The pods that filter has refused, each with the reason that its condition now shows. */
 final class Sleepers {
-  /** Pods that are refused before the watch shows them may never turn up. */
-  private static final int MOST_UNSEEN = 1_000;
 
   private final Map<Pod, Reason> told = new HashMap<>();
-  private final Set<PodRef> unseen = new LinkedHashSet<>();
 
   void add(Pod pod, Reason reason) {
     told.put(pod, reason);
   }
 
-  void addUnseen(PodRef pod) {
-    if (unseen.add(pod) && unseen.size() > MOST_UNSEEN) {
-      unseen.remove(unseen.iterator().next());
-    }
-  }
-
-  void seen(Pod pod) {
-    if (unseen.remove(pod.ref())) {
-      told.putIfAbsent(pod, Reason.PLANNING);
+  /** The condition also shows the refusals that were given without this planner. */
+  void seen(Pod pod, PodStatus before) {
+    String shown = pod.status().interimReason();
+    if (shown != null && !shown.equals(before.interimReason())) {
+      Reason.INTERIM.stream()
+          .filter(reason -> reason.summary().equals(shown))
+          .forEach(reason -> told.put(pod, reason));
     }
   }
 
@@ -47,9 +40,8 @@ final class Sleepers {
   boolean correct(Pod pod, Reason reason) {
     Reason shown = told.get(pod);
     boolean stale =
-        (shown == Reason.GANG_INCOMPLETE
-                || shown == Reason.GROUP_UNSEEN
-                || shown == Reason.PLANNING)
+        shown != null
+            && Reason.INTERIM.contains(shown)
             && reason != shown
             && reason != Reason.PLANNING;
     if (stale) {

@@ -2,6 +2,7 @@ package dev.berth.kube.translate;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.PodStatus.BindFailure;
@@ -42,7 +43,19 @@ final class PodStatuses {
         Fields.orEmpty(pod.getSpec().getSchedulingGates()).stream()
             .anyMatch(gate -> Keys.GATE.equals(gate.getName())),
         condition(pod, Keys.UNTRACKED) != null,
-        bindFailure(scheduled));
+        bindFailure(scheduled),
+        interimReason(scheduled));
+  }
+
+  private static @Nullable String interimReason(@Nullable PodCondition scheduled) {
+    String message = scheduled == null ? null : scheduled.getMessage();
+    return message == null
+        ? null
+        : Reason.INTERIM.stream()
+            .map(Reason::summary)
+            .filter(message::contains)
+            .findFirst()
+            .orElse(null);
   }
 
   private static BindFailure bindFailure(@Nullable PodCondition scheduled) {

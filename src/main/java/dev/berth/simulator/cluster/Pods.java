@@ -129,7 +129,8 @@ public final class Pods {
           mark,
           behindGate,
           untracked,
-          bindFailure);
+          bindFailure,
+          null);
     }
   }
 }

@@ -8,13 +8,16 @@ import static dev.berth.cluster.PodHistory.Change.TERMINATING;
 import static dev.berth.cluster.PodHistory.Change.UNMARKED;
 import static dev.berth.sandbox.FakeNode.GPU;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.berth.cluster.Cluster;
 import dev.berth.cluster.PodHistory;
 import dev.berth.cluster.PodHistory.Entry;
 import dev.berth.cluster.RealCluster;
 import dev.berth.cluster.Workload;
+import dev.berth.core.model.Keys;
 import dev.berth.sandbox.FakeNode;
+import io.fabric8.kubernetes.api.model.Pod;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -50,6 +53,43 @@ class RestartIT {
 
     cluster.declare(queue("capped").max("cpu", 4));
     cluster.awaitRunning(capped, 4);
+  }
+
+  @Test
+  void aPodThatWasRefusedBeforeBerthWasReadyGetsItsTrueReason(Cluster cluster) {
+    cluster.create(FakeNode.named("n1").gpus(4).build());
+    cluster.declare(queue("capped").max(GPU, 1));
+    Workload waiting = Workload.named("capped", "waiting").gpus(1);
+    cluster.deploy(Workload.named("capped", "running").gpus(1), 1);
+    cluster.create(waiting.pod());
+    Pod pod = cluster.awaitRefused(waiting, 1, "its queue is at its maximum").get(0);
+
+    cluster.scheduler().pause();
+    cluster.berth().kill();
+    cluster
+        .client()
+        .resource(pod)
+        .editStatus(
+            now -> {
+              now.getMetadata().getAnnotations().remove(Keys.WAKE);
+              Cluster.conditionOf(now, "PodScheduled")
+                  .orElseThrow()
+                  .setMessage("1 berth: Berth is planning it.");
+              return now;
+            });
+    cluster.berth().start();
+
+    await()
+        .until(
+            () ->
+                cluster
+                    .waiting(waiting)
+                    .get(0)
+                    .getMetadata()
+                    .getAnnotations()
+                    .containsKey(Keys.WAKE));
+    cluster.scheduler().resume();
+    cluster.awaitRefused(waiting, 1, "its queue is at its maximum");
   }
 
   @Test

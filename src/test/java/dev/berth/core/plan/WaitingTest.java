@@ -65,16 +65,11 @@ class WaitingTest {
   }
 
   @Test
-  void aPodRefusedInAPassBeforeTheWatchShowedItIsWokenToLearnItsReason() {
-    var early = pod("early", cpus(4));
+  void aPodThatWasToldToWaitForThePlanIsWokenOnceToLearnItsReason() {
+    var early = pod("early", cpus(4)).told(Reason.PLANNING);
     rig.add(pod("running", cpus(4)).on("n"));
-    rig.planner.putPod(pod("other", cpus(4)).info());
-    rig.planner.plan(
-        () ->
-            assertThat(rig.planner.filter(early.info(), List.of("n")).reason())
-                .isEqualTo(Reason.PLANNING));
 
-    rig.add(early).after(Duration.ofMinutes(1));
+    rig.add(early).add(early).after(Duration.ofMinutes(1));
 
     assertThat(rig.actions).containsExactly(new Action.Nominate(early.info().ref(), null, true));
   }
