@@ -36,6 +36,7 @@ final class CostlyPods {
             Math.min(256, settings.nodes() / 4),
             Map.of(Keys.CARDINALITY, "rack >= 7 and rack <= 15"),
             i -> 100 + 100 * (i % 2)));
+    inputs.put("a gang that fits", gangs("fits", 1, settings.nodes(), Map.of(), i -> 100));
     List<Pod> apart = gangs("apart", 2, settings.nodes() * 3 / 5, Map.of(), i -> 100);
     apart.forEach(
         pod ->

@@ -40,15 +40,14 @@ final class Room {
     Collection<List<Pod>> shapes =
         pods.size() == 1 ? List.of(pods) : Shape.group(pods, state.index()).values();
     for (List<Pod> group : shapes) {
-      if (stuck == null || surveyed.size() < SHAPES_SURVEYED) {
+      if (surveyed.size() < SHAPES_SURVEYED
+          || (stuck == null && !NodeSurvey.findsAny(group.get(0), state, whenEmpty))) {
         Part part = new Part(group, NodeSurvey.of(group.get(0), state, whenEmpty));
         boolean explainsMore =
             part.survey().fitting() == 0
                 && (stuck == null || (!isMatched(part) && isMatched(stuck)));
         stuck = explainsMore ? part : stuck;
-        if (explainsMore || surveyed.size() < SHAPES_SURVEYED) {
-          surveyed.add(part);
-        }
+        surveyed.add(part);
       }
     }
     parts = surveyed;

@@ -80,6 +80,11 @@ final class CardinalityRules {
     return 4L * pod.workload().pods().size() * (1 + (rule == null ? 0 : rule.terms().size()));
   }
 
+  /** About what the rules add to one try at placing these members. */
+  static long stepsToPlace(List<Pod> pods) {
+    return pods.get(0).workload().hasCardinality() ? pods.size() * stepsFor(pods.get(0)) : 0;
+  }
+
   /** As the workload stands in the plan. */
   static CardinalityRules of(Pod pod, Horizon horizon) {
     List<Peer> peers = new ArrayList<>();

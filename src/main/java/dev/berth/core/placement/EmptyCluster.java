@@ -29,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 public final class EmptyCluster {
   private static final String HOSTNAME = "kubernetes.io/hostname";
 
+  /** A search under rules that are costlier would give up before it had proved anything. */
+  private static final long MOST_STEPS_FOR_RULES = 100_000;
+
   private final ClusterState state;
 
   public EmptyCluster(ClusterState state) {
@@ -131,19 +134,20 @@ public final class EmptyCluster {
     // A search that gives up has not shown that the gang is too big.
     return Unit.requestsOf(pods).fitsIn(total)
         && board.mayDivide(scope)
-        && state
-            .work()
-            .unlessDeadEnd(
-                () ->
-                    new SearchNotes.Key(
-                        true, List.of(Signatures.of(scope.nodes()), state.viewpoint())),
-                () ->
-                    Backtracking.search(
-                            Backtracking.hardestFirst(pods, total),
-                            List.copyOf(scope.nodes()),
-                            state.index(),
-                            board)
-                        != Backtracking.Result.IMPOSSIBLE);
+        && (CardinalityRules.stepsToPlace(pods) > MOST_STEPS_FOR_RULES
+            || state
+                .work()
+                .unlessDeadEnd(
+                    () ->
+                        new SearchNotes.Key(
+                            true, List.of(Signatures.of(scope.nodes()), state.viewpoint())),
+                    () ->
+                        Backtracking.search(
+                                Backtracking.hardestFirst(pods, total),
+                                List.copyOf(scope.nodes()),
+                                state.index(),
+                                board)
+                            != Backtracking.Result.IMPOSSIBLE));
   }
 
   private final class EmptyBoard implements Backtracking.Board {

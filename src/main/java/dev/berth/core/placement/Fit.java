@@ -24,12 +24,24 @@ public final class Fit implements Predicate<Node> {
   private @Nullable CardinalityRules cardinalityRules;
 
   public Fit(Pod pod, ClusterState state, Horizon horizon) {
+    this(pod, state, horizon, pod.workload().hasCardinality());
+  }
+
+  /**
+   * For a pod whose node is known. Cardinality rules judge a unit as a whole, and each test of them
+   * reads every member, so they are tested only if it {@code standsForUnit}.
+   */
+  public static Fit ofMember(Pod pod, boolean standsForUnit, ClusterState state, Horizon horizon) {
+    return new Fit(pod, state, horizon, standsForUnit && pod.workload().hasCardinality());
+  }
+
+  private Fit(Pod pod, ClusterState state, Horizon horizon, boolean hasCardinality) {
     this.pod = pod;
     this.state = state;
     this.horizon = horizon;
     nodeRules = new NodeRules(pod, state);
     hasPeerRules = PeerRules.applyTo(pod, state.index());
-    hasCardinality = pod.workload().hasCardinality();
+    this.hasCardinality = hasCardinality;
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.berth.core.placement;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.core.model.Resources;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Node;
@@ -10,6 +12,7 @@ import dev.berth.core.state.Trial;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Tries the pods of one gang in scopes, and keeps count of the work that this takes. */
 final class GangTrials {
@@ -34,6 +37,9 @@ final class GangTrials {
   private final Census census;
   private final boolean isSpread;
   private long work;
+  // By resuming. They count towards the bound, or each new start would search further than the
+  // last.
+  private long stepsSaved;
   private int spareTests = Backtracking.SPARE_TESTS;
 
   GangTrials(List<Pod> pods, ClusterState state, Horizon horizon, Trial trial, Choices choices) {
@@ -57,7 +63,7 @@ final class GangTrials {
 
   /** Whether to settle for a scope that is known to hold the pods. */
   boolean isOverdue() {
-    return state.work().done() - stepsAtStart > MOST_STEPS;
+    return state.work().done() - stepsAtStart + stepsSaved > MOST_STEPS;
   }
 
   boolean countingSuffices() {
@@ -127,25 +133,34 @@ final class GangTrials {
       // A rule that no rack can meet must not cost a whole search in each of them.
       spareTests /= 4;
     }
+    SearchNotes.Key key = resumableKeyOf(scope, tests);
+    if (result == Backtracking.Result.PLACED && key != null) {
+      pods.forEach(pod -> state.work().noteChoice(key, pod, requireNonNull(pod.node())));
+    }
     return result == Backtracking.Result.PLACED;
   }
 
+  private SearchNotes.@Nullable Key resumableKeyOf(Scope scope, int tests) {
+    long steps = (long) pods.size() * scope.nodes().size() + CardinalityRules.stepsToPlace(pods);
+    return steps < WORTH_RESUMING ? null : keyOf(scope, tests);
+  }
+
   private boolean placeEachOnItsBest(Scope scope, int tests) {
-    SearchNotes.Key key =
-        (long) pods.size() * scope.nodes().size() < WORTH_RESUMING ? null : keyOf(scope, tests);
+    SearchNotes.Key key = resumableKeyOf(scope, tests);
     Map<Pod, Node> earlier = key == null ? Map.of() : state.work().choicesIn(key);
+    Pod last = pods.get(pods.size() - 1);
     for (Pod pod : pods) {
       work += scope.nodes().size();
-      Fit fit = new Fit(pod, state, horizon);
       Node known = earlier.get(pod);
-      if (known != null && fit.test(known)) {
+      if (known != null && Fit.ofMember(pod, pod.equals(last), state, horizon).test(known)) {
+        stepsSaved += CardinalityRules.stepsToPlace(pods) / pods.size();
         trial.hold(pod, known);
         choices.note(pod, known, FOUND_BY_SEARCH);
         continue;
       }
       state.work().spend(scope.nodes().size() / 8);
       NodeOrder order = NodeOrders.of(pod, state);
-      Node node = order.first(scope, fit);
+      Node node = order.first(scope, new Fit(pod, state, horizon));
       if (node == null) {
         return false;
       }

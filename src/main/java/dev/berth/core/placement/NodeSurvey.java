@@ -73,13 +73,27 @@ public final class NodeSurvey {
 
   /** As the nodes will be once their leaving pods are gone, or else with no managed pod on them. */
   public static NodeSurvey of(Pod pod, ClusterState state, boolean whenEmpty) {
+    return of(pod, state, whenEmpty, Integer.MAX_VALUE);
+  }
+
+  /** Whether that survey would find a node that fits. */
+  public static boolean findsAny(Pod pod, ClusterState state, boolean whenEmpty) {
+    return of(pod, state, whenEmpty, 1).fitting() > 0;
+  }
+
+  private static NodeSurvey of(Pod pod, ClusterState state, boolean whenEmpty, int mostFitting) {
+    state.work().spend(state.topology().nodes().size());
     NodeSurvey survey = new NodeSurvey(pod, whenEmpty);
     Fit fit = new Fit(pod, state, Horizon.SOON);
     List<Scope> scopes = whenEmpty ? List.of() : Within.scopesFor(pod, state.topology());
     Set<Node> home =
         scopes.size() == 1 && pod.options().within() != null ? scopes.get(0).nodes() : null;
     for (Node node : state.topology().nodes()) {
+      state.work().spend(1);
       survey.judge(node, fit, home);
+      if (survey.fitting() == mostFitting) {
+        break;
+      }
     }
     survey.sumUp();
     return survey;

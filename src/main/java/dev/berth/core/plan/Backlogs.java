@@ -2,6 +2,7 @@ package dev.berth.core.plan;
 
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.state.Account;
+import dev.berth.core.state.Hold;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
 import java.time.Duration;
@@ -23,6 +24,8 @@ final class Backlogs {
   private final Map<PodKind, Unit> byKind = new HashMap<>();
   private final Map<Account, Set<Unit>> ungated = new HashMap<>();
 
+  private final Map<Account, Set<Pod>> starting = new HashMap<>();
+
   Backlogs(World world, Function<Unit, Refusal> refusals) {
     this.world = world;
     this.refusals = refusals;
@@ -41,7 +44,35 @@ final class Backlogs {
     }
   }
 
+  void noteStarting(Pod pod) {
+    starting.computeIfAbsent(pod.account(), unused -> new LinkedHashSet<>()).add(pod);
+  }
+
+  /**
+   * How many pods of the queue may start, and have yet to pass filter. It stops at {@code most}.
+   */
+  int startingIn(Account queue, int most) {
+    int count = 0;
+    for (Iterator<Pod> pods = starting.getOrDefault(queue, Set.of()).iterator();
+        count < most && pods.hasNext(); ) {
+      if (isStarting(pods.next())) {
+        count++;
+      } else {
+        pods.remove();
+      }
+    }
+    return count;
+  }
+
+  private static boolean isStarting(Pod pod) {
+    return pod.isWaiting()
+        && pod.hasReached(Hold.Stage.CLEARED)
+        && !pod.hasReached(Hold.Stage.PASSED);
+  }
+
   void forgetStarted() {
+    starting.values().forEach(pods -> pods.removeIf(pod -> !isStarting(pod)));
+    starting.values().removeIf(Set::isEmpty);
     byKind.values().removeIf(unit -> !waitsLong(unit));
     ungated.values().forEach(units -> units.removeIf(unit -> !unit.anyPod(Backlogs::isSeen)));
     ungated.values().removeIf(Set::isEmpty);

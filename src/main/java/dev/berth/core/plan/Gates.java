@@ -13,6 +13,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -59,11 +60,14 @@ final class Gates {
   private final Waitlist waitlist;
   private final Set<Pod> gated = new LinkedHashSet<>();
   private final Map<Pod, Instant> liftedAt = new HashMap<>();
+  private final Set<Pod> toShow = new HashSet<>();
+  private final GatePacer pacer;
   private boolean liftsAll;
 
   Gates(World world, Waitlist waitlist) {
     this.world = world;
     this.waitlist = waitlist;
+    pacer = new GatePacer(world);
   }
 
   void liftAll() {
@@ -83,13 +87,28 @@ final class Gates {
   void forget(Pod pod) {
     gated.remove(pod);
     liftedAt.remove(pod);
+    toShow.remove(pod);
   }
 
   /** Call it after the pod's nomination is sent, so that kube-scheduler never sees it without. */
   void liftIfStarting(Pod pod) {
-    if ((liftsAll || pod.hasReached(Hold.Stage.CLEARED)) && gated.contains(pod)) {
-      lift(pod);
+
+    if (pod.hasReached(Hold.Stage.CLEARED)) {
+      waitlist.backlogs().noteStarting(pod);
     }
+    if (isDue(pod)) {
+      pacer.add(pod);
+    }
+  }
+
+  /** Ends a pass. */
+  void release() {
+    pacer.release(this::isDue, this::lift);
+  }
+
+  private boolean isDue(Pod pod) {
+    return toShow.contains(pod)
+        || (isHidden(pod) && (liftsAll || pod.hasReached(Hold.Stage.CLEARED)));
   }
 
   /** Ends a review, in which every waiting unit has been planned. */
@@ -139,7 +158,10 @@ final class Gates {
                 != null)) {
       return;
     }
-    hidden.stream().limit(most).forEach(this::lift);
+    for (Pod pod : hidden.subList(0, Math.min(most, hidden.size()))) {
+      toShow.add(pod);
+      pacer.add(pod);
+    }
     waves.noteShown(unit, Math.min(most, hidden.size()));
     for (Account account = lacksRoom(unit) ? unit.account() : null;
         account != null;
@@ -153,7 +175,7 @@ final class Gates {
   }
 
   private boolean isHidden(Pod pod) {
-    return gated.contains(pod) && !liftedAt.containsKey(pod);
+    return gated.contains(pod) && !liftedAt.containsKey(pod) && !toShow.contains(pod);
   }
 
   private boolean lacksRoom(Unit unit) {
@@ -165,6 +187,7 @@ final class Gates {
   }
 
   private void lift(Pod pod) {
+    toShow.remove(pod);
     Instant now = world.now();
     if (!liftedAt.getOrDefault(pod, Instant.MIN).plus(REPEAT).isAfter(now)) {
       liftedAt.put(pod, now);

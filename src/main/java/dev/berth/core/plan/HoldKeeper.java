@@ -77,7 +77,8 @@ final class HoldKeeper {
   /** Looks at every node that has changed, and at every unit that is waiting for its room. */
   void repair() {
     do {
-      world.changes().takeNodes().forEach(this::repair);
+      Set<Unit> tested = new HashSet<>();
+      world.changes().takeNodes().forEach(node -> repair(node, tested));
       List<Unit> lastFirst = new ArrayList<>(inOrderOfClaim(holds.uncleared()));
       Collections.reverse(lastFirst);
       lastFirst.stream().filter(this::hasLostItsPlace).forEach(this::displace);
@@ -85,12 +86,14 @@ final class HoldKeeper {
     intruded.clear();
   }
 
-  private void repair(Node node) {
+  private void repair(Node node, Set<Unit> tested) {
     List<Pod> lastFirst =
         new ArrayList<>(world.changes().takeDisturbance(node) ? inOrderOfClaim(node) : List.of());
     Collections.reverse(lastFirst);
     for (Pod pod : lastFirst) {
-      if (pod.hold() != null && !pod.hasReached(Hold.Stage.PASSED) && !stillFits(pod, node)) {
+      if (pod.hold() != null
+          && !pod.hasReached(Hold.Stage.PASSED)
+          && !stillFits(pod, node, tested.add(pod.unit()))) {
         reportLoss(pod, node);
         displace(pod.unit());
       }
@@ -107,8 +110,8 @@ final class HoldKeeper {
     }
   }
 
-  private boolean stillFits(Pod pod, Node node) {
-    Fit fit = new Fit(pod, world.state(), Horizon.SOON);
+  private boolean stillFits(Pod pod, Node node, boolean firstOfItsUnit) {
+    Fit fit = Fit.ofMember(pod, firstOfItsUnit, world.state(), Horizon.SOON);
     return fit.allows(node)
         && isInReach(pod, node)
         && pod.footprint().fitsIn(node.roomSoon().plus(pod.footprint()))
@@ -128,14 +131,19 @@ final class HoldKeeper {
                 .queues()
                 .blocking(unit.account(), account -> account.planned().minus(request), request)
             != null
-        || unit.anyPod(pod -> isRepelled(pod, Horizon.SOON));
+        || isAnyRepelled(unit.waitingPods(), Horizon.SOON);
   }
 
-  private boolean isRepelled(Pod pod, Horizon horizon) {
-    Hold hold = pod.hold();
-    return hold != null
-        && hold.stage() != Hold.Stage.PASSED
-        && !new Fit(pod, world.state(), horizon).getsAlongOn(hold.node());
+  private boolean isAnyRepelled(List<Pod> members, Horizon horizon) {
+    List<Pod> held =
+        members.stream()
+            .filter(pod -> pod.hold() != null && !pod.hasReached(Hold.Stage.PASSED))
+            .toList();
+    return held.stream()
+        .anyMatch(
+            pod ->
+                !Fit.ofMember(pod, pod.equals(held.get(0)), world.state(), horizon)
+                    .getsAlongOn(requireNonNull(pod.node())));
   }
 
   /** Room that comes free goes to the hold whose victim left it, and is kept for that hold. */
@@ -193,8 +201,8 @@ final class HoldKeeper {
     return unit.eviction() != Unit.Eviction.ANNOUNCED
         && !unit.isStandIn()
         && world.queues().bookings().notOpenTo(unit) == null
-        && pods.stream()
-            .allMatch(pod -> pod.hasReached(Hold.Stage.ROOM_FREE) && !isRepelled(pod, Horizon.NOW))
+        && pods.stream().allMatch(pod -> pod.hasReached(Hold.Stage.ROOM_FREE))
+        && !isAnyRepelled(pods, Horizon.NOW)
         && world.queues().blocking(unit.account(), Account::presentOrCleared, Unit.requestsOf(pods))
             == null
         && !(unit.isBoundToPlan() && holds.isUnderFlight(unit));

@@ -249,6 +249,7 @@ final class Pass {
       parts.gates().review();
       parts.waitlist().backlogs().forgetStarted();
     }
+    parts.gates().release();
     parts.evictions().sync(this::keepsItsMark);
     parts.scaleDown().sync(newNodes.heldNames());
     parts.holds().settleReleases();

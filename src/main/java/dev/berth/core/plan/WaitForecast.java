@@ -29,6 +29,10 @@ final class WaitForecast {
 
   private static final int MOST_TRIED_IN_VAIN = 64;
   private static final int MOST_ON_THEIR_WAY = 256;
+
+  /** Another queue's next pod waits in kube-scheduler behind those that have no gate. */
+  private static final int MOST_IN_LINE = 64;
+
   private static final long MOST_STEPS = 100_000;
 
   /**
@@ -89,6 +93,7 @@ final class WaitForecast {
     return limited
         || backlogs.has(PodKind.of(pod.info(), pod.options(), account, pod.assignment().priority()))
         || backlogs.showsAtLeast(account, MOST_TRIED_IN_VAIN)
+        || pods + backlogs.startingIn(account, MOST_IN_LINE) > MOST_IN_LINE
         || pods + others.values().stream().mapToInt(count -> count).sum() > MOST_ON_THEIR_WAY;
   }
 

@@ -23,8 +23,9 @@ import java.util.function.Function;
  */
 final class Waves {
   private static final int FIRST_OF_A_KIND = 16;
-  private static final int FIRST_OF_A_QUEUE = 256;
-  private static final int SPARE_FOR_NEW_KINDS = 256;
+  private static final int FIRST_OF_A_QUEUE = 64;
+  private static final int SPARE_FOR_NEW_KINDS = 64;
+  private static final int LARGEST_SHOWN_WHOLE = 256;
   private static final int GROWTH = 2;
   private static final Duration NEW_FOR = Duration.ofHours(1);
 
@@ -38,6 +39,8 @@ final class Waves {
   private final Map<Line, Integer> growth = new HashMap<>();
   private final Map<Line, Integer> shownOfKind = new HashMap<>();
   private final Map<Account, Integer> shownOfQueue = new HashMap<>();
+
+  private final Map<Account, Integer> largestKind = new HashMap<>();
 
   Waves(World world, List<Unit> units, Function<Unit, Refusal> refusals) {
     this.refusals = refusals;
@@ -58,7 +61,8 @@ final class Waves {
 
   void noteShown(Unit unit, int pods) {
     if (pods > 0) {
-      shownOfKind.merge(lineOf(unit), pods, Integer::sum);
+      largestKind.merge(
+          unit.account(), shownOfKind.merge(lineOf(unit), pods, Integer::sum), Math::max);
       shownOfQueue.merge(unit.account(), pods, Integer::sum);
     }
   }
@@ -76,12 +80,17 @@ final class Waves {
     int ofQueue = FIRST_OF_A_QUEUE + more - shownOfQueue.getOrDefault(unit.account(), 0);
     int ofKind = shownOfKind.getOrDefault(kind, 0);
     // Pods that no node will ever take must not hide every other kind.
-    boolean opensAKind = ofKind == 0 && ofQueue + SPARE_FOR_NEW_KINDS > 0;
+    boolean opensAKind =
+        ofKind == 0
+            && ofQueue + SPARE_FOR_NEW_KINDS + largestKind.getOrDefault(unit.account(), 0) > 0;
     if (shown == 0 && !opensAKind && (ofQueue <= 0 || ofKind >= FIRST_OF_A_KIND + more)) {
       return 0;
     }
     // An autoscaler that sees part of a gang may find room for that part, and add no node.
-    return size <= FIRST_OF_A_QUEUE ? size : Math.max(opensAKind ? FIRST_OF_A_KIND : 0, ofQueue);
+    return size <= LARGEST_SHOWN_WHOLE
+        ? size
+        : Math.max(
+            opensAKind ? FIRST_OF_A_KIND : 0, ofQueue + LARGEST_SHOWN_WHOLE - FIRST_OF_A_QUEUE);
   }
 
   private Line lineOf(Unit unit) {
@@ -93,7 +102,7 @@ final class Waves {
     return newestFirst.stream()
         .takeWhile(node -> createdAt(node).isAfter(since))
         .filter(rules::allow)
-        .mapToInt(node -> pod.footprint().copiesIn(node.roomWhenEmpty(), FIRST_OF_A_QUEUE))
+        .mapToInt(node -> pod.footprint().copiesIn(node.roomWhenEmpty(), LARGEST_SHOWN_WHOLE))
         .sum();
   }
 

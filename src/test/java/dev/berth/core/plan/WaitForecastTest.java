@@ -83,6 +83,18 @@ class WaitForecastTest {
   }
 
   @Test
+  void aLargeGangAndThePodsBehindALongLineGetTheGate() {
+    assertThat(waits(pod("member", gpus(1)).gang("large", 65))).isTrue();
+    rig.addEach(63, i -> pod("p" + i, gpus(1)));
+    assertThat(rig.planner.wouldWait(pod("last", gpus(1)).info(), true)).isFalse();
+    rig.add(pod("last", gpus(1)));
+    assertThat(waits(pod("next", gpus(1)))).isTrue();
+
+    rig.planner.filter(pod("last", gpus(1)).info(), List.of(rig.nodeOf("last")));
+    assertThat(waits(pod("next", gpus(1)))).isFalse();
+  }
+
+  @Test
   void aPodThatCannotStartAsItIsGetsTheGate() {
     assertThat(waits(pod("lost", gpus(1)).label(Keys.QUEUE, "none"))).isTrue();
     assertThat(waits(pod("invalid", gpus(1)).annotation(Keys.MIN_PODS, "many"))).isTrue();

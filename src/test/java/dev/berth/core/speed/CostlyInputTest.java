@@ -86,6 +86,20 @@ class CostlyInputTest {
   }
 
   @Test
+  void aLargeGangWithACardinalityStartsAfterShortPasses() {
+    PlannerRig rig = cluster();
+    rig.addEach(
+        250,
+        i ->
+            Facts.pod("member-" + i, Resources.of(Resources.CPU, 100 + 100L * (i % 2)))
+                .gang("ruled", 250)
+                .annotation(Keys.CARDINALITY, "rack >= 7 and rack <= 15"));
+
+    assertThat(rig.afterSearches().nodesOf("member-")).hasSize(250);
+    assertThat(rig.mostStepsInAPass()).isLessThan(1_500_000);
+  }
+
+  @Test
   void onePodTooManyForARackIsRuledOutByArithmetic() {
     PlannerRig rig = cluster();
     CostlyInput.of(CostlyInput.Kind.ONE_POD_TOO_MANY, 1).forEach(rig.planner::putPod);

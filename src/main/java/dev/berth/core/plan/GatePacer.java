@@ -1,0 +1,77 @@
+package dev.berth.core.plan;
+
+import dev.berth.core.state.Account;
+import dev.berth.core.state.Hold;
+import dev.berth.core.state.Pod;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/**
+ * Lets each queue's pods through the gate a few at a time. kube-scheduler tries pods in the order
+ * in which they came, so a large release would keep every other queue's next pod waiting behind it.
+ */
+final class GatePacer {
+  static final int WINDOW = 32;
+
+  /** A pod that kube-scheduler has not tried by then gives its place up. */
+  static final Duration PATIENCE = Duration.ofSeconds(2);
+
+  private static final class Lane {
+    private final Set<Pod> starting = new LinkedHashSet<>();
+    private final Set<Pod> toShow = new LinkedHashSet<>();
+    private final Map<Pod, Instant> untriedSince = new HashMap<>();
+
+    boolean hasMore() {
+      return !starting.isEmpty() || !toShow.isEmpty();
+    }
+  }
+
+  private final World world;
+  private final Map<Account, Lane> lanes = new LinkedHashMap<>();
+  private Instant wakeAt = Instant.MIN;
+
+  GatePacer(World world) {
+    this.world = world;
+  }
+
+  /** Pods that may start go ahead of those that are only shown to autoscalers. */
+  void add(Pod pod) {
+    Lane lane = lanes.computeIfAbsent(pod.account(), unused -> new Lane());
+    (pod.hasReached(Hold.Stage.CLEARED) ? lane.starting : lane.toShow).add(pod);
+  }
+
+  /** Lifts the gates that there is room for, of the pods that are still due. */
+  void release(Predicate<Pod> due, Consumer<Pod> lift) {
+    Instant now = world.now();
+    for (Lane lane : lanes.values()) {
+      lane.untriedSince
+          .entrySet()
+          .removeIf(it -> wasTried(it.getKey()) || !it.getValue().plus(PATIENCE).isAfter(now));
+      while (lane.hasMore() && lane.untriedSince.size() < WINDOW) {
+        Set<Pod> line = lane.starting.isEmpty() ? lane.toShow : lane.starting;
+        Pod pod = line.iterator().next();
+        line.remove(pod);
+        if (due.test(pod)) {
+          lift.accept(pod);
+          lane.untriedSince.put(pod, now);
+        }
+      }
+      if (lane.hasMore() && !wakeAt.isAfter(now)) {
+        wakeAt = now.plus(PATIENCE);
+        world.timers().at(wakeAt, () -> {});
+      }
+    }
+    lanes.values().removeIf(lane -> lane.untriedSince.isEmpty());
+  }
+
+  private static boolean wasTried(Pod pod) {
+    return !pod.isWaiting() || pod.hasReached(Hold.Stage.PASSED) || pod.status().unschedulable();
+  }
+}

@@ -1,0 +1,88 @@
+package dev.berth.core.plan;
+
+import static dev.berth.core.Facts.cpus;
+import static dev.berth.core.Facts.node;
+import static dev.berth.core.Facts.pod;
+import static dev.berth.core.Facts.queue;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.berth.core.PlannerRig;
+import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.PodRef;
+import dev.berth.core.model.Resources;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** A queue has few pods at a time in kube-scheduler's line. */
+class GatePacerTest {
+  private final PlannerRig rig = new PlannerRig().nodes(node("n", "r", cpus(200)));
+  private final List<PodInfo> gang =
+      IntStream.range(0, 100)
+          .mapToObj(i -> pod("member-" + i, cpus(1)).gang("large", 100).info())
+          .toList();
+
+  @BeforeEach
+  void aGatedGangMayStart() {
+    rig.planner.putQueue(queue("team", Resources.NONE, Resources.NONE));
+    rig.planner.putQueue(queue("other", Resources.NONE, Resources.NONE));
+    gang.forEach(this::putGated);
+    rig.plan();
+  }
+
+  private void putGated(PodInfo pod) {
+    rig.planner.putPod(pod.withStatus(pod.status().withGate(true)));
+  }
+
+  private List<PodRef> lifted() {
+    return rig.actions.stream()
+        .filter(Action.LiftGate.class::isInstance)
+        .map(Action::pod)
+        .distinct()
+        .toList();
+  }
+
+  @Test
+  void eachPodThatPassesFilterMakesWayForTheNext() {
+    assertThat(lifted()).hasSize(GatePacer.WINDOW);
+    PodInfo first =
+        gang.stream().filter(pod -> lifted().contains(pod.ref())).findFirst().orElseThrow();
+
+    rig.planner.putPod(first);
+    assertThat(rig.planner.filter(first, List.of("n")).passed()).containsExactly("n");
+    rig.plan();
+
+    assertThat(lifted()).hasSize(GatePacer.WINDOW + 1);
+  }
+
+  @Test
+  void anotherQueuesPodIsLiftedAtOnce() {
+    PodInfo other = pod("small", cpus(1)).in("other").info();
+    putGated(other);
+    rig.plan();
+
+    assertThat(lifted()).hasSize(GatePacer.WINDOW + 1).contains(other.ref());
+  }
+
+  @Test
+  void podsThatAreNeverTriedKeepNoneBehindTheGate() {
+    rig.after(GatePacer.PATIENCE);
+    assertThat(lifted()).hasSize(2 * GatePacer.WINDOW);
+
+    rig.after(GatePacer.PATIENCE).after(GatePacer.PATIENCE);
+    assertThat(lifted()).hasSize(100);
+  }
+
+  @Test
+  void aPodThatLosesItsRoomBeforeItsTurnKeepsItsGate() {
+    rig.planner.putQueue(queue("team", Resources.NONE, cpus(1)));
+    rig.plan();
+    PodInfo first = gang.get(0);
+    rig.planner.putPod(first);
+    assertThat(rig.planner.filter(first, List.of("n")).passed()).isEmpty();
+    rig.afterSearches();
+
+    assertThat(lifted()).hasSize(GatePacer.WINDOW);
+  }
+}
