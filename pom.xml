@@ -272,10 +272,13 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>${surefire.version}</version>
         <configuration>
+          <forkCount>2</forkCount>
+          <!-- The simulator's properties take longest, so they start early. -->
+          <runOrder>reversealphabetical</runOrder>
           <systemPropertyVariables>
             <java.util.logging.manager>org.jboss.logmanager.LogManager</java.util.logging.manager>
             <jqwik.reporting.onlyfailures>true</jqwik.reporting.onlyfailures>
-            <jqwik.database>${project.build.directory}/jqwik-database</jqwik.database>
+            <jqwik.database>${project.build.directory}/jqwik-database-${surefire.forkNumber}</jqwik.database>
           </systemPropertyVariables>
         </configuration>
       </plugin>
