@@ -39,7 +39,15 @@ class EverythingTogetherTest {
     "950004017, members of a marked gang lose their queue while Berth is down",
     "960000146, one edit of a Queue lifts one limit and sets another",
     "960003414, a queue is removed while its pod is being bound",
-    "970000236, Berth dies between two evictions of a gang whose other members have no queue"
+    "970000236, Berth dies between two evictions of a gang whose other members have no queue",
+    "972000341, a pod whose bind fails is let preempt outside Enforce mode",
+    "972001074, a victim's replacement makes its queue borrow just before a window opens",
+    "972004643, an endless pod is planned under a limit that is held for a gang",
+    "972001774, a gang that has passed a lowered maximum is rolled back",
+    "731000172, every wait has a true reason",
+    "731000231, freed room goes to the asker",
+    "731000506, a reservation opens on time",
+    "731000527, gangs are whole"
   })
   void everyPromiseHoldsInARareCase(long seed, String what) {
     assertThatCode(() -> RandomCluster.play(seed, EnumSet.allOf(Extra.class)))

@@ -89,7 +89,13 @@ final class GangKeeper {
                 pod ->
                     pod.isLive()
                         ? pod.isWaiting() && !pod.info().createdAt().isBefore(deadline)
-                        : pod.status().deletionDeadline() != null && pod.status().mark() != null);
+                        : wasEvictedSince(deadline, pod));
+  }
+
+  /** One that is still terminating from an earlier eviction says nothing about this one. */
+  private static boolean wasEvictedSince(Instant deadline, Pod pod) {
+    EvictionMark mark = pod.status().mark();
+    return pod.isTerminating() && mark != null && !mark.deadline().isBefore(deadline);
   }
 
   /** No eviction of a gang begins until all of it is marked. */

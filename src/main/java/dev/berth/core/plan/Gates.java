@@ -92,7 +92,6 @@ final class Gates {
 
   /** Call it after the pod's nomination is sent, so that kube-scheduler never sees it without. */
   void liftIfStarting(Pod pod) {
-
     if (pod.hasReached(Hold.Stage.CLEARED)) {
       waitlist.backlogs().noteStarting(pod);
     }

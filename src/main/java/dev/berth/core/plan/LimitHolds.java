@@ -54,7 +54,8 @@ final class LimitHolds {
             .withFigures(neededAt == null ? List.of() : List.of(Figure.time("neededAt", neededAt)));
     holders.put(
         unit,
-        new Refusal(Reason.LIMIT_HELD, "one of queue " + unit.account().title(), List.of(holder)));
+        new Refusal(
+            Reason.LIMIT_HELD, "that unit is in queue " + unit.account().title(), List.of(holder)));
   }
 
   /** Why a unit that is within every limit may not start: it would not be, beside the holders. */

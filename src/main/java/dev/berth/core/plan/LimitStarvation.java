@@ -153,7 +153,7 @@ final class LimitStarvation {
 
   /** Null if the unit could not start even once every pod that ends has ended. */
   private @Nullable LimitHold holdFor(Unit unit, boolean held) {
-    if (!isLimited(unit)) {
+    if (!isLimited(unit) || (hasDrainingNodes(unit) && isLimitedOnlyByHoldsBelow(unit))) {
       NodeHold nodes = world.state().nodeHolds().of(unit);
       return nodes == null ? null : new LimitHold(nodes.neededAt(), Set.of(), Set.of());
     }
@@ -184,13 +184,25 @@ final class LimitStarvation {
     return fits ? new LimitHold(neededAt, overruns, blockersAmong(ending, unit)) : null;
   }
 
+  /** As after a restart, when lower units are planned before the hold is back. */
+  private boolean isLimitedOnlyByHoldsBelow(Unit unit) {
+    try (Trial trial = world.ledger().trial()) {
+      dropHoldsBelow(unit, trial);
+      return !isLimited(unit);
+    }
+  }
+
+  private void dropHoldsBelow(Unit holder, Trial trial) {
+    unitsWithRoomBelow(holder.rank())
+        .forEach(unit -> unit.waitingPods().forEach(pod -> trial.setHold(pod, null)));
+  }
+
   private Set<Pod> blockersAmong(List<Pod> ending, Unit holder) {
     Resources claim = Unit.requestsOf(holder.unplacedPods());
     try (Trial trial = world.ledger().trial()) {
       ending.forEach(trial::uncharge);
       // Whether these may keep their room is yet to be judged by the result.
-      unitsWithRoomBelow(holder.rank())
-          .forEach(unit -> unit.waitingPods().forEach(pod -> trial.setHold(pod, null)));
+      dropHoldsBelow(holder, trial);
       return ending.stream()
           .filter(Pod::isStaying)
           .filter(

@@ -306,9 +306,9 @@ public final class Planner {
     }
     Pod pod = inNewCycle(info);
     if (pod == null) {
-
       return FilterResult.refuse(Reason.PLANNING);
     }
+    preemption.noteFiltered(pod);
     return filter.filter(pod, info.status(), offeredNodes);
   }
 

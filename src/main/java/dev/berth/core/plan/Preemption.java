@@ -30,10 +30,17 @@ final class Preemption {
   private final Parts parts;
   private final Pass pass;
 
+  // kube-scheduler tries one pod at a time, so its preempt call follows that pod's filter call.
+  private @Nullable Pod lastFiltered;
+
   Preemption(World world, Parts parts, Pass pass) {
     this.world = world;
     this.parts = parts;
     this.pass = pass;
+  }
+
+  void noteFiltered(Pod pod) {
+    lastFiltered = pod;
   }
 
   /** For an asker that Berth does not manage: the node with the lowest-ranked victims. */
@@ -42,13 +49,16 @@ final class Preemption {
   }
 
   List<NodeVictims> answer(Pod pod, @Nullable String nominated, List<NodeVictims> proposed) {
+    boolean hadNodes = pod.equals(lastFiltered);
+    lastFiltered = null;
     if (pod.hasReached(Hold.Stage.CLEARED)) {
       // kube-scheduler may not have seen yet that its first victims have gone.
       boolean roomWasMade = pod.unit().eviction() == Unit.Eviction.BEGUN;
       if (requireNonNull(pod.node()).name().equals(nominated)) {
         parts.nominations().turnedDown(pod, null);
       }
-      return world.enforces() || roomWasMade ? List.of() : steer(proposed);
+      // With nodes to offer, kube-scheduler alone would have preempted nobody.
+      return world.enforces() || roomWasMade || hadNodes ? List.of() : steer(proposed);
     }
     return world.enforces() ? plannedVictims(pod) : allowIfOnlyRoomIsLacking(pod, proposed);
   }
@@ -92,6 +102,7 @@ final class Preemption {
     UnitPlanner planner = new UnitPlanner(world, parts.holds(), parts.waitlist());
     if (pass.isRunning()
         || pod.hold() != null
+        || pod.failsToBind()
         || unit.leftOut() != null
         || unit.unplacedPods().size() > 1
         || planner.barred(unit, List.of(pod)) != null) {

@@ -8,7 +8,6 @@ import java.util.Map;
 
 /** The pods that filter has refused, each with the reason that its condition now shows. */
 final class Sleepers {
-
   private final Map<Pod, Reason> told = new HashMap<>();
 
   void add(Pod pod, Reason reason) {

@@ -1,5 +1,7 @@
 package dev.berth.simulator.promises;
 
+import dev.berth.core.model.EvictionTimes;
+import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.QueueSpec;
 import dev.berth.core.queue.ReservationReport;
@@ -165,12 +167,36 @@ final class BookingCheck {
               known.exemptions.use(
                       Exemption.OVERDUE_POD,
                       new Room(known.facts, known.bound(pod -> !known.isOverdue(pod))).takes(holds))
-                  || known.sawIntruderInTheWayOf(unit),
+                  || known.sawIntruderInTheWayOf(unit)
+                  || known.exemptions.use(
+                      Exemption.LATE_BORROWER,
+                      new Room(
+                              known.facts,
+                              known.bound(
+                                  pod -> !known.isLeaving(pod) || !hasJustGrown(pod, holds)))
+                          .takes(holds)),
               () -> "the room of %s is not free".formatted(holds));
         }
       }
     }
     return toStart;
+  }
+
+  /**
+   * Whether the victim's queue started a pod outside the room too late for the victim to be gone.
+   */
+  private boolean hasJustGrown(PodInfo victim, List<Seat> room) {
+    String queue = known.shares().queueOf(victim);
+    EvictionTimes times = known.timesOf(queue);
+    Instant latest = known.now().minus(times.notice()).minus(times.maxGrace());
+    return known.bound(PodInfo::managed).stream()
+        .filter(seat -> room.stream().noneMatch(hold -> hold.node().equals(seat.node())))
+        .map(Seat::pod)
+        .anyMatch(
+            pod ->
+                pod.status().runningSince() != null
+                    && pod.status().runningSince().isAfter(latest)
+                    && Objects.equals(queue, known.shares().queueOf(pod)));
   }
 
   private List<Unit> unitsOf(String name) {

@@ -24,6 +24,11 @@ public enum Exemption {
   CHANGE_NEAR_OPENING,
   /** A pod in the room of a reservation has outstayed its grace period, and is not stuck yet. */
   OVERDUE_POD,
+  /**
+   * The pods in a reservation's room may have been protected until their queue lately grew
+   * elsewhere.
+   */
+  LATE_BORROWER,
   /** A unit passes a maximum, which fell, or under which usage grew, after it began to start. */
   MAXIMUM_CHANGED_IN_FLIGHT,
   /** A unit need not borrow, because its queue's budgets block another queue's reclaim. */

@@ -312,6 +312,7 @@ final class RestCheck {
   private boolean isTrue(Reason reason, Unit unit) {
     Set<Reason> obstacles = known.census().obstaclesOf(unit);
     if (!obstacles.isEmpty()
+        && !(obstacles.equals(Set.of(Reason.GANG_FIRST)) && reason == Reason.GANG_LEAVING)
         && !(obstacles.equals(Set.of(Reason.TOO_BIG)) && awaitsAnUnmanagedPod(unit))) {
       return obstacles.contains(reason)
           || (unit.gang != null && known.census().obstaclesOf(unit.gang).contains(reason));
