@@ -71,6 +71,27 @@ class SlipsIT {
   }
 
   @Test
+  void aGangsSizeOnTheJobItselfStartsNoPodUntilItIsRemoved(Cluster cluster) {
+    cluster.create(FakeNode.named("n1").gpus(1).build());
+    Workload train = Workload.named("lab", "train").gpus(1);
+
+    cluster.create(
+        train
+            .job(2)
+            .edit()
+            .editMetadata()
+            .addToAnnotations("berth.dev/min-pods", "2")
+            .endMetadata()
+            .build());
+
+    assertThat(cluster.awaitEvent(train, "InvalidAnnotation"))
+        .contains("berth.dev/min-pods is on Job train itself, but belongs in its pod template");
+    assertThat(cluster.running(train)).isEmpty();
+    new Kubectl(cluster).run("annotate", "-n", "lab", "job", "train", "berth.dev/min-pods-");
+    cluster.awaitRunning(train, 1);
+  }
+
+  @Test
   void aKeyWorksAsALabelAndANearMissWaits(Cluster cluster) {
     cluster.create(FakeNode.named("n1").gpus(3).build());
     Workload gang = Workload.named("lab", "gang").gpus(2).label("berth.dev/min-pods", "2");

@@ -13,5 +13,8 @@ public record Terms(int size, boolean together, @Nullable String queue) {
   /** The size of an owner that states one which cannot be read. */
   public static final int NOT_A_NUMBER = -1;
 
+  /** The size of an owner that has {@link Keys#MIN_PODS} itself, which is no key for an owner. */
+  public static final int MISPLACED = -2;
+
   public static final Terms NONE = new Terms(0, false, null);
 }

@@ -34,7 +34,9 @@ public record Membership(
    *
    * @param source the key or the object that states it
    */
-  public record Size(String source, String text) {}
+  public record Size(String source, String text) {
+    static final String MISPLACED = "not in the pod template";
+  }
 
   /** What states the size, for a message. */
   public String sizeSource() {
@@ -59,6 +61,10 @@ public record Membership(
   /** Any size is checked as {@code min-pods}, but its owner knows it by the key they wrote. */
   Refusal underItsOwnKey(Refusal invalid) {
     return new Refusal(
-        invalid.reason(), invalid.detail().replace(Keys.MIN_PODS + " is ", sizeSource() + " is "));
+        invalid.reason(),
+        size != null && size.text().equals(Size.MISPLACED)
+            ? "%s is on %s itself, but belongs in its pod template"
+                .formatted(Keys.MIN_PODS, size.source())
+            : invalid.detail().replace(Keys.MIN_PODS + " is ", sizeSource() + " is "));
   }
 }

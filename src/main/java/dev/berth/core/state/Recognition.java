@@ -155,6 +155,9 @@ final class Recognition {
 
   private @Nullable Size sizeIn(@Nullable WorkloadKey object) {
     int size = object == null ? 0 : termsOf(object).size();
+    if (object != null && size == Terms.MISPLACED) {
+      return new Size(object.kind() + " " + object.name(), Size.MISPLACED);
+    }
     return object == null || size == 0
         ? null
         : new Size(

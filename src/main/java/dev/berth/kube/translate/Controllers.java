@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.Frameworks;
 import dev.berth.core.model.JobEviction;
+import dev.berth.core.model.Keys;
 import dev.berth.core.model.Terms;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
@@ -94,7 +95,11 @@ public final class Controllers {
         owner instanceof StatefulSet set
             && !"Parallel".equals(set.getSpec().getPodManagementPolicy());
     int stated = size.matches("[0-9]{1,9}") ? Integer.parseInt(size) : Terms.NOT_A_NUMBER;
-    return new Terms(size.isEmpty() || oneAtATime ? 0 : stated, false, queueOf(owner));
+    boolean misplaced =
+        annotationOf(owner, Keys.MIN_PODS) != null
+            || Fields.orEmpty(owner.getMetadata().getLabels()).containsKey(Keys.MIN_PODS);
+    int unstated = misplaced ? Terms.MISPLACED : 0;
+    return new Terms(size.isEmpty() || oneAtATime ? unstated : stated, false, queueOf(owner));
   }
 
   private static ControllerInfo controller(

@@ -10,6 +10,7 @@ import dev.berth.core.PlannerRig;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.Resources;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -63,6 +64,37 @@ class GatePacerTest {
     rig.plan();
 
     assertThat(lifted()).hasSize(GatePacer.WINDOW + 1).contains(other.ref());
+  }
+
+  @Test
+  void aPodThatMayStartGoesAheadOfThoseThatAreOnlyShown() {
+    IntStream.range(0, 60)
+        .mapToObj(i -> pod("huge-" + i, cpus(300)).in("other").gang("huge", 60).info())
+        .forEach(this::putGated);
+    rig.after(Duration.ofSeconds(1));
+    PodInfo small = pod("small", cpus(1)).in("other").info();
+    putGated(small);
+    rig.plan().afterSearches();
+
+    assertThat(lifted().stream().filter(pod -> pod.namespace().equals("other")))
+        .hasSize(61)
+        .element(GatePacer.WINDOW)
+        .isEqualTo(small.ref());
+  }
+
+  @Test
+  void withTheGateOffEveryPodIsLiftedInTheEnd() {
+    rig.planner.putQueue(queue("other", Resources.NONE, cpus(1)));
+    IntStream.range(0, 100)
+        .mapToObj(i -> pod("over-" + i, cpus(2)).in("other").info())
+        .forEach(this::putGated);
+    assertThat(rig.afterSearches().actions)
+        .noneMatch(action -> action.pod().namespace().equals("other"));
+
+    rig.planner.liftEveryGate();
+    rig.afterSearches();
+
+    assertThat(lifted()).hasSize(200);
   }
 
   @Test

@@ -148,8 +148,7 @@ class PlannerVerbsTest {
     assertThat(planner.filter(member.info(), ALL).passed()).containsExactly("a1");
   }
 
-  @Test
-  void stockPreemptionIsNotRepeatedOnceItsVictimsHaveGone() {
+  private static PlannerRig observing() {
     Policy usual = Policy.DEFAULT;
     PlannerRig observing = new PlannerRig().nodes(node("n", "r", cpus(2)));
     observing.planner.setPolicy(
@@ -160,6 +159,26 @@ class PlannerVerbsTest {
             Policy.Mode.OBSERVE,
             usual.times(),
             usual.topology()));
+    return observing;
+  }
+
+  @Test
+  void stockPreemptionIsVetoedIfKubeSchedulerHadNodesToOffer() {
+    PlannerRig observing = observing().nodes(node("full", "r", cpus(2)));
+    Facts.PodFacts asker = pod("asker", cpus(2)).priority(1);
+    observing.add(pod("low", cpus(2)).on("full"), asker);
+    List<NodeVictims> proposed = List.of(new NodeVictims("full", List.of("low"), 0));
+
+    assertThat(observing.planner.filter(asker.info(), List.of("unknown")).passed()).isEmpty();
+    assertThat(observing.planner.preempt(asker.info(), proposed)).isEmpty();
+    assertThat(observing.planner.preempt(asker.info(), proposed))
+        .as("with no node to offer")
+        .isEqualTo(proposed);
+  }
+
+  @Test
+  void stockPreemptionIsNotRepeatedOnceItsVictimsHaveGone() {
+    PlannerRig observing = observing();
     Facts.PodFacts first = pod("first", cpus(1)).on("n");
     Facts.PodFacts asker = pod("asker", cpus(1)).priority(1);
     observing.add(first, pod("second", cpus(1)).on("n"), asker);
