@@ -44,6 +44,7 @@ class EverythingTogetherTest {
     "972001074, a victim's replacement makes its queue borrow just before a window opens",
     "972004643, an endless pod is planned under a limit that is held for a gang",
     "972001774, a gang that has passed a lowered maximum is rolled back",
+    "973000586, a user deletes a member of a marked gang while Berth is down",
     "731000172, every wait has a true reason",
     "731000231, freed room goes to the asker",
     "731000506, a reservation opens on time",

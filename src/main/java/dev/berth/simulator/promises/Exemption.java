@@ -25,6 +25,10 @@ public enum Exemption {
   /** A pod in the room of a reservation has outstayed its grace period, and is not stuck yet. */
   OVERDUE_POD,
   /**
+   * A gang counts as half evicted, since it lost a member and its notice ran out before a restart.
+   */
+  LOST_WHILE_DOWN,
+  /**
    * The pods in a reservation's room may have been protected until their queue lately grew
    * elsewhere.
    */

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Follows each victim from its mark to its eviction, and has each set of victims judged once. */
 final class HarmCheck {
   private final Knowledge known;
+  private final Instant since;
   private final StruckGangs struck;
   private final Consumer<Unit> roomIsMadeFor;
 
@@ -28,6 +29,7 @@ final class HarmCheck {
 
   HarmCheck(Knowledge known, StruckGangs struck, Consumer<Unit> roomIsMadeFor) {
     this.known = known;
+    since = known.now();
     this.struck = struck;
     this.roomIsMadeFor = roomIsMadeFor;
   }
@@ -150,7 +152,21 @@ final class HarmCheck {
     return gang != null
         && gang.bound().stream().filter(pod -> !known.isLeaving(pod)).count() < gang.needed
         && (struck.contains(gang)
-            || gang.waiting().stream().anyMatch(pod -> !pod.createdAt().isAfter(latest)));
+            || gang.waiting().stream().anyMatch(pod -> !pod.createdAt().isAfter(latest))
+            || known.exemptions.use(Exemption.LOST_WHILE_DOWN, lostAMemberUnseen(gang)));
+  }
+
+  /** A new planner cannot tell a member that a user deleted from one that was evicted. */
+  private boolean lostAMemberUnseen(Unit gang) {
+    return gang.bound().stream()
+        .map(pod -> pod.status().mark())
+        .allMatch(
+            mark ->
+                mark != null
+                    && !mark.deadline().isAfter(since)
+                    && (gang.isIncomplete()
+                        || gang.waiting().stream()
+                            .anyMatch(pod -> !pod.createdAt().isBefore(mark.deadline()))));
   }
 
   private void checkRollback(Unit gang, List<PodInfo> pods) {
