@@ -118,7 +118,8 @@ final class Census {
     live.sort(
         Comparator.comparing(Pods::isWaiting)
             .thenComparing(pod -> !plan.holds().containsKey(pod.ref().uid()))
-            .thenComparing(this::isToldToWaitForItsGang)
+            .thenComparing(pod -> isTold(pod, Reason.GANG_FIRST))
+            .thenComparing(pod -> isTold(pod, Reason.NOT_ENTITLED))
             .thenComparing(PodInfo::createdAt)
             .thenComparing(pod -> pod.ref().name()));
     long succeeded = all.stream().filter(pod -> hasSucceededBeside(pod, live)).count();
@@ -169,10 +170,10 @@ final class Census {
     return able.stream().filter(pod -> !others.contains(pod)).toList();
   }
 
-  /** Which of its waiting pods make up a gang is the planner's choice. */
-  private boolean isToldToWaitForItsGang(PodInfo pod) {
+  /** Which of its waiting pods make up a gang is the planner's choice, which their reasons show. */
+  private boolean isTold(PodInfo pod, Reason reason) {
     Refusal refusal = plan.waits().get(pod.ref().uid());
-    return refusal != null && refusal.reason() == Reason.GANG_FIRST;
+    return refusal != null && refusal.reason() == reason;
   }
 
   /** With no controller to tie them together, pods created after it started are a new run. */
