@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.EvictionMark;
 import dev.berth.core.state.BackOff;
+import dev.berth.core.state.Hold;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Trial;
 import dev.berth.core.state.Unit;
@@ -117,10 +118,15 @@ final class GangKeeper {
       if (!world.enforces() || (!remains && !underWay)) {
         broken.remove(workload);
         evictions.cancel(workload);
-      } else if (remains && !underWay) {
+      } else if (remains && !underWay && !isStartingAgain(workload)) {
         evictWhole(workload, Reason.GANG_BROKEN);
       }
     }
+  }
+
+  /** After a refused eviction, replacements may be about to make it whole. */
+  private static boolean isStartingAgain(Workload workload) {
+    return requireNonNull(workload.gang()).anyPod(pod -> pod.hasReached(Hold.Stage.CLEARED));
   }
 
   /** Whether the pod's notice must stay, so that a new leader would finish its gang's eviction. */
