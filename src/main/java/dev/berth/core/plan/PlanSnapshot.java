@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param holds by pod UID
  * @param waits why each unbound managed pod waits, by UID; a pod that may start now has no entry
  * @param victims the UIDs of the pods chosen for eviction that are not terminating yet
+ * @param askers the name of the unit that each of those goes for, if it goes for one
  * @param nodeUsage what the bound pods request, by node
  * @param heldNodes by name
  * @param partitions the queues in each declared partition
@@ -30,6 +31,7 @@ public record PlanSnapshot(
     Map<String, HoldView> holds,
     Map<String, Refusal> waits,
     Set<String> victims,
+    Map<String, String> askers,
     Map<String, Resources> nodeUsage,
     List<QueueReport> queues,
     Map<String, HeldNode> heldNodes,
@@ -42,7 +44,7 @@ public record PlanSnapshot(
         all.put(standIn.pod().ref().uid(), new HoldView(node, false, false));
       }
     }
-    return new PlanSnapshot(all, waits, victims, nodeUsage, queues, heldNodes, partitions);
+    return new PlanSnapshot(all, waits, victims, askers, nodeUsage, queues, heldNodes, partitions);
   }
 
   /** A node in a node hold. {@code holder} is the UID of one of the holder's pods. */

@@ -450,6 +450,7 @@ public final class Planner {
     Map<String, PlanSnapshot.HoldView> holds = new TreeMap<>();
     Map<String, Refusal> waits = new TreeMap<>();
     Set<String> victims = new TreeSet<>();
+    Map<String, String> askers = new TreeMap<>();
     for (Pod pod : state.pods()) {
       if (pod.ref().isStandIn()) {
         continue;
@@ -470,12 +471,14 @@ public final class Planner {
       }
       if (pod.isVictim() && pod.isStaying()) {
         victims.add(uid);
+        Optional.ofNullable(pod.asker()).ifPresent(asker -> askers.put(uid, asker.toString()));
       }
     }
     return new PlanSnapshot(
         holds,
         waits,
         victims,
+        askers,
         state.nodeUsage(),
         queueReports(),
         PlanSnapshot.HeldNode.byName(state.nodeHolds()),

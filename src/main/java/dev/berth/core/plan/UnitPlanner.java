@@ -131,6 +131,7 @@ final class UnitPlanner {
     if (inTheWay.isEmpty()) {
       return explain(ask);
     }
+    reviewAtMaturity(ask);
     return nodeHolds.regarding(
         Regard.NONE, () -> planOnHeldNodes(ask(unit, pods), marked, inTheWay));
   }

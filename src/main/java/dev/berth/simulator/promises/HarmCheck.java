@@ -13,6 +13,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -134,6 +136,11 @@ final class HarmCheck {
       if (asker != null) {
         // What is left of a broken gang keeps its mark, but no longer goes for the asker.
         pods.removeIf(pod -> isBroken(gangOf(pod)));
+        // A victim that passes to another asker keeps its old mark until that asker's dry runs
+        // pass.
+        Map<String, String> askers = known.plan.askers();
+        pods.removeIf(
+            pod -> !Objects.equals(askers.get(pod.ref().uid()), askers.get(first.ref().uid())));
         new EvictionCheck(known, asker, pods).check();
         roomIsMadeFor.accept(asker);
       }

@@ -42,7 +42,8 @@ final class Knowledge implements Watcher {
   private static final Duration BACK_OFF = Duration.ofMinutes(10);
   private static final Duration AGE_KEPT = Duration.ofHours(1);
   private static final PlanSnapshot NO_PLAN =
-      new PlanSnapshot(Map.of(), Map.of(), Set.of(), Map.of(), List.of(), Map.of(), Map.of());
+      new PlanSnapshot(
+          Map.of(), Map.of(), Set.of(), Map.of(), Map.of(), List.of(), Map.of(), Map.of());
 
   final Facts facts = new Facts();
   final Exemptions exemptions;
