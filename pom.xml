@@ -26,6 +26,8 @@
     <!-- Must equal the version that Quarkus brings. -->
     <fabric8.version>7.5.2</fabric8.version>
     <jmh.version>1.37</jmh.version>
+    <!-- The tests on a control plane mostly wait, and its programs need the cores. -->
+    <failsafe.options>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</failsafe.options>
     <surefire.version>3.5.4</surefire.version>
     <errorprone.options>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.options>
   </properties>
@@ -273,6 +275,7 @@
         <version>${surefire.version}</version>
         <configuration>
           <forkCount>2</forkCount>
+          <argLine>-XX:+UseSerialGC -Xmn600m</argLine>
           <!-- The simulator's properties take longest, so they start early. -->
           <runOrder>reversealphabetical</runOrder>
           <systemPropertyVariables>
@@ -289,6 +292,7 @@
         <version>${surefire.version}</version>
         <configuration>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+          <argLine>${failsafe.options}</argLine>
           <systemPropertyVariables>
             <berth.jar>${project.build.directory}/quarkus-app/quarkus-run.jar</berth.jar>
             <berth.archive>${project.build.directory}/${project.build.finalName}.tar.gz</berth.archive>
@@ -323,6 +327,9 @@
     <!-- Runs the *Measurement classes in place of the tests. -->
     <profile>
       <id>measure</id>
+      <properties>
+        <failsafe.options />
+      </properties>
       <build>
         <plugins>
           <plugin>
