@@ -131,9 +131,10 @@ class WebhookIT {
     release.install("--set=image.tag=a,replicas=1");
     List<Component> running = start("a");
     Workload backlog = Workload.named("chosen", "backlog").gpus(1);
-    cluster.create(backlog.deployment(4));
-    cluster.awaitEvent(backlog, "AtMaximum");
-    assertThat(cluster.waiting(backlog)).anyMatch(WebhookIT::isGated);
+    cluster.deploy(Workload.named("chosen", "running").gpus(1), 2);
+    cluster.create(backlog.deployment(2));
+    await().until(() -> cluster.waiting(backlog).size() == 2);
+    assertThat(cluster.waiting(backlog)).allMatch(WebhookIT::isGated);
 
     release.upgrade("--set=image.tag=b,webhook.enabled=false");
     running.forEach(Component::stop);

@@ -30,8 +30,8 @@ final class StruckGangs {
   }
 
   boolean isStillBroken(Unit gang) {
-    return contains(gang)
-        && !gang.bound().stream().allMatch(pod -> wholeAgain.contains(pod.ref().uid()));
+    return gang.bound().stream()
+        .anyMatch(pod -> wasStruck(pod) && !wholeAgain.contains(pod.ref().uid()));
   }
 
   void refused(PodRef pod) {
@@ -42,10 +42,10 @@ final class StruckGangs {
   }
 
   boolean contains(Unit gang) {
-    return gang.bound().stream()
-        .anyMatch(
-            pod ->
-                newestFirst.stream()
-                    .anyMatch(strike -> strike.members().contains(pod.ref().uid())));
+    return gang.bound().stream().anyMatch(this::wasStruck);
+  }
+
+  private boolean wasStruck(PodInfo pod) {
+    return newestFirst.stream().anyMatch(strike -> strike.members().contains(pod.ref().uid()));
   }
 }
