@@ -48,6 +48,7 @@ class EverythingTogetherTest {
     "974002538, the newer of two pods is its gang, and the other is not entitled",
     "973003133, replacements are being bound when a broken gang's last member may be evicted",
     "975000335, a struck gang becomes whole again, and much later loses a node",
+    "976003094, only a running member of a short gang asks for the resource that its queue borrows",
     "731000172, every wait has a true reason",
     "731000231, freed room goes to the asker",
     "731000506, a reservation opens on time",

@@ -61,7 +61,7 @@ final class VictimRules {
           account,
           queues
               .of(account)
-              .excess(account.usage().plus(request).minus(relief.apply(account)), request));
+              .excess(account.usage().plus(request).minus(relief.apply(account)), asker.request()));
     }
     askerBorrows = !asker.isBooked() && excessOfAsker(asker.account()) > 0;
   }
