@@ -134,6 +134,7 @@ class WebhookIT {
     cluster.deploy(Workload.named("chosen", "running").gpus(1), 2);
     cluster.create(backlog.deployment(2));
     await().until(() -> cluster.waiting(backlog).size() == 2);
+    cluster.awaitEvent(backlog, "AtMaximum");
     assertThat(cluster.waiting(backlog)).allMatch(WebhookIT::isGated);
 
     release.upgrade("--set=image.tag=b,webhook.enabled=false");
