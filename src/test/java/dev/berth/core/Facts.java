@@ -148,6 +148,12 @@ public final class Facts {
       return this;
     }
 
+    /** By a controller of Kubernetes' own, which a watch will show. */
+    public PodFacts ownedByBuiltIn(String kind, String controller) {
+      owner = new Owner(kind, controller, controller + "-uid", true);
+      return this;
+    }
+
     /** Running there for an hour. */
     public PodFacts on(String node) {
       status =

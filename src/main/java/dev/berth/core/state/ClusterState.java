@@ -2,7 +2,6 @@ package dev.berth.core.state;
 
 import dev.berth.core.model.ClaimInfo;
 import dev.berth.core.model.ControllerInfo;
-import dev.berth.core.model.Frameworks;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
@@ -421,8 +420,7 @@ public final class ClusterState {
             new WorkloadKey(controller.namespace(), controller.kind(), controller.name(), ""));
     List<Workload> concerned = List.copyOf(workloads.putController(controller));
     concerned.forEach(units::regroupLater);
-    if (!controller.terms().equals(before)
-        && (before != null || matters(controller.kind(), controller.terms()))) {
+    if (!controller.terms().equals(before)) {
       concerned.forEach(workload -> recogniseAgain(workload.pods));
     }
   }
@@ -430,14 +428,9 @@ public final class ClusterState {
   public void removeController(String namespace, String kind, String name) {
     Terms before = workloads.termsOf(new WorkloadKey(namespace, kind, name, ""));
     List<Workload> concerned = List.copyOf(workloads.removeController(namespace, kind, name));
-    if (before != null && matters(kind, before)) {
+    if (before != null) {
       concerned.forEach(workload -> recogniseAgain(workload.pods));
     }
-  }
-
-  /** Whether pods are read differently with such an object than without it. */
-  private static boolean matters(String kind, Terms terms) {
-    return Frameworks.hasObjects(kind) || !terms.equals(Terms.NONE);
   }
 
   public void putUnreadableKind(UnreadableKind kind) {

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param queues the queues that it names for other schedulers, the first ahead of the others
  * @param createsWorkers whether it is a driver outside any gang, whose workers need it to run first
  * @param sources its controller, and each other object whose terms count for it
- * @param unseen an object that may yet make it a gang, and that the watch has not shown
+ * @param unseen an object that may yet give it a gang or a queue, and that the watch has not shown
  * @param unreadable set while Berth cannot read the kind of object that gives its gang's size. It
  *     then neither starts nor is evicted, since either could split a gang
  */

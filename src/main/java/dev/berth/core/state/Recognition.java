@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 final class Recognition {
   /** A row that knows the pod, and the object that stands for its group. */
   private record Match(Framework row, WorkloadKey object) {}
+
+  private static final Set<String> WATCHED_CONTROLLERS = Set.of("Job", "Deployment", "StatefulSet");
 
   private final PodInfo pod;
   private final List<Framework> added;
@@ -75,7 +78,7 @@ final class Recognition {
         isDriver,
         isDriver && size == null && createsWorkers(),
         List.copyOf(sources),
-        settled ? null : unseen(),
+        unseen(settled),
         settled ? null : unreadable(sources, unreadableKinds));
   }
 
@@ -86,15 +89,26 @@ final class Recognition {
             && (operator.row().kind().equals(Frameworks.RAY) || added.contains(operator.row())));
   }
 
-  private @Nullable WorkloadKey unseen() {
+  private @Nullable WorkloadKey unseen(boolean settled) {
     for (WorkloadKey object : new WorkloadKey[] {objectOf(scheduler), objectOf(operator)}) {
-      if (object != null
+      if (!settled
+          && object != null
           && Frameworks.hasObjects(object.kind())
           && seenTerms.apply(object) == null) {
         return object;
       }
     }
-    return null;
+    return awaitsItsController() ? controller : null;
+  }
+
+  /** Watches keep no order among themselves, and a controller can state a size or a queue. */
+  private boolean awaitsItsController() {
+    return controller != null
+        && pod.status().node() == null
+        && pod.owner() != null
+        && pod.owner().builtIn()
+        && WATCHED_CONTROLLERS.contains(controller.kind())
+        && seenTerms.apply(controller) == null;
   }
 
   /** An object that was seen before may have been resized or replaced since. */

@@ -10,6 +10,7 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodSpec;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.time.Duration;
 import java.util.Collection;
@@ -87,8 +88,18 @@ public final class PodTranslator {
     return Fields.orEmpty(metadata.getOwnerReferences()).stream()
         .filter(owner -> Boolean.TRUE.equals(owner.getController()))
         .findFirst()
-        .map(owner -> owners.intern(new Owner(owner.getKind(), owner.getName(), owner.getUid())))
+        .map(PodTranslator::asOwner)
+        .map(owners::intern)
         .orElse(null);
+  }
+
+  private static Owner asOwner(OwnerReference owner) {
+    String version = owner.getApiVersion();
+    return new Owner(
+        owner.getKind(),
+        owner.getName(),
+        owner.getUid(),
+        "batch/v1".equals(version) || "apps/v1".equals(version));
   }
 
   /** The copy of an empty list is shared. */

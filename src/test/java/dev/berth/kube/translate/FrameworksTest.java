@@ -16,6 +16,7 @@ import dev.berth.core.model.JobEviction;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Policy;
+import dev.berth.core.model.Terms;
 import dev.berth.core.plan.Planner;
 import dev.berth.kube.config.Specs;
 import dev.berth.kube.resources.PolicyResource;
@@ -128,6 +129,28 @@ class FrameworksTest {
     rig.add(pod("p", cpus(1)).ownedBy("Job", "x"));
 
     assertThat(rig.refusalOf("p").reason()).isEqualTo(reason);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"Job, 0, 1", "Job, 2, 0", "StatefulSet, 0, 1", "StatefulSet, 2, 0"})
+  void aPodThatIsSeenBeforeItsControllerWaitsForIt(String kind, int size, int started) {
+    rig.add(pod("p", cpus(1)).ownedByBuiltIn(kind, "x"));
+    assertThat(rig.refusalOf("p").reason()).isEqualTo(Reason.GROUP_UNSEEN);
+
+    rig.planner.putController(
+        new ControllerInfo("team", kind, "x", START, 2, 0, new Terms(size, false, null)));
+
+    assertThat(rig.plan().nodesOf("p")).hasSize(started);
+  }
+
+  @Test
+  void aPodDoesNotWaitForAControllerThatNoWatchShows() {
+    rig.add(
+        pod("volcano", cpus(1)).ownedBy("Job", "x"),
+        pod("agent", cpus(1)).ownedByBuiltIn("DaemonSet", "y"));
+
+    assertThat(rig.nodeOf("volcano")).isEqualTo("n");
+    assertThat(rig.nodeOf("agent")).isEqualTo("n");
   }
 
   @Test

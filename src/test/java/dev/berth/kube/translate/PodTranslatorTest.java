@@ -61,12 +61,12 @@ class PodTranslatorTest {
             """
         metadata:
           annotations: {berth.dev/min-pods: '4', berth.dev/wake: now, other: x}
-          ownerReferences: [{kind: ConfigMap, name: c, uid: '1'}, {kind: Job, name: j, uid: '2', controller: true}]
+          ownerReferences: [{kind: ConfigMap, name: c, uid: '1'}, {apiVersion: batch/v1, kind: Job, name: j, uid: '2', controller: true}]
         spec: {priority: 7, preemptionPolicy: Never, terminationGracePeriodSeconds: 5, schedulingGates: [{name: g}]}
         """);
 
     assertThat(pod.annotations()).isEqualTo(Map.of("berth.dev/min-pods", "4"));
-    assertThat(pod.owner()).isEqualTo(new Owner("Job", "j", "2"));
+    assertThat(pod.owner()).isEqualTo(new Owner("Job", "j", "2", true));
     assertThat(pod.spec())
         .isEqualTo(
             new PodSpec(
