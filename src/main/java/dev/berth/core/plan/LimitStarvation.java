@@ -153,9 +153,11 @@ final class LimitStarvation {
 
   /** Null if the unit could not start even once every pod that ends has ended. */
   private @Nullable LimitHold holdFor(Unit unit, boolean held) {
-    if (!isLimited(unit) || (hasDrainingNodes(unit) && isLimitedOnlyByHoldsBelow(unit))) {
-      NodeHold nodes = world.state().nodeHolds().of(unit);
-      return nodes == null ? null : new LimitHold(nodes.neededAt(), Set.of(), Set.of());
+    if (!isLimitedWithoutHoldsBelow(unit)) {
+      return hasDrainingNodes(unit)
+          ? new LimitHold(
+              requireNonNull(world.state().nodeHolds().of(unit)).neededAt(), Set.of(), Set.of())
+          : null;
     }
     List<Pod> ending = podsThatEndBeside(unit).toList();
     Map<Boolean, List<Pod>> backfill =
@@ -184,11 +186,11 @@ final class LimitStarvation {
     return fits ? new LimitHold(neededAt, overruns, blockersAmong(ending, unit)) : null;
   }
 
-  /** As after a restart, when lower units are planned before the hold is back. */
-  private boolean isLimitedOnlyByHoldsBelow(Unit unit) {
+  /** A hold takes their room back. If that room were its only cause, it would end, and so on. */
+  private boolean isLimitedWithoutHoldsBelow(Unit unit) {
     try (Trial trial = world.ledger().trial()) {
       dropHoldsBelow(unit, trial);
-      return !isLimited(unit);
+      return isLimited(unit);
     }
   }
 
