@@ -49,6 +49,8 @@ class EverythingTogetherTest {
     "973003133, replacements are being bound when a broken gang's last member may be evicted",
     "975000335, a struck gang becomes whole again, and much later loses a node",
     "976003094, only a running member of a short gang asks for the resource that its queue borrows",
+    "977000273, only the hold of a lower pod brings a starving one to its maximum",
+    "978000029, an unmanaged pod takes the same room again and again, so the back-off grows long",
     "731000172, every wait has a true reason",
     "731000231, freed room goes to the asker",
     "731000506, a reservation opens on time",

@@ -67,6 +67,7 @@ final class Knowledge implements Watcher {
   private final Set<String> abandoned = new HashSet<>();
   private final Map<String, Integer> timesPassed = new HashMap<>();
   private final Map<String, Integer> timesRefused = new HashMap<>();
+  private final Map<String, Integer> timesTurnedDown = new HashMap<>();
   private final Map<String, Instant> sparedUntil = new HashMap<>();
   private final Edits edits = new Edits(facts, abandoned);
   private final InstantSource clock;
@@ -312,7 +313,21 @@ final class Knowledge implements Watcher {
             || (told != null
                 && (told.reason() == Reason.TURNED_DOWN
                     || (told.reason() == Reason.RESERVATION_NOT_OPEN && hasEvictedLately(unit)))
-                && sawIntruderLately()));
+                && sawIntruderWithin(backOffOf(unit))));
+  }
+
+  void noteTurnedDown(PodRef ref) {
+    PodInfo pod = facts.pod(ref.uid());
+    if (pod != null) {
+      timesTurnedDown.merge(Census.workloadOf(pod), 1, Integer::sum);
+    }
+  }
+
+  /** It doubles each time that the workload loses its room, up to an hour. */
+  private Duration backOffOf(Unit unit) {
+    int times = timesTurnedDown.getOrDefault(unit.workload, 0);
+    return Duration.ofSeconds(
+        Math.max(BACK_OFF.toSeconds(), Math.min(3_600, 10L << Math.min(times, 9))));
   }
 
   void noteEvictingFor(PodRef asker) {
@@ -355,7 +370,11 @@ final class Knowledge implements Watcher {
 
   /** Whether an unmanaged pod has lately looked for room, and so may have taken a hold's. */
   boolean sawIntruderLately() {
-    return exemptions.use(Exemption.INTRUDER, now().isBefore(lastIntrusion.plus(BACK_OFF)));
+    return sawIntruderWithin(BACK_OFF);
+  }
+
+  private boolean sawIntruderWithin(Duration time) {
+    return exemptions.use(Exemption.INTRUDER, now().isBefore(lastIntrusion.plus(time)));
   }
 
   /** Whether an unmanaged pod has lately come to a node that the unit could use. */

@@ -109,6 +109,9 @@ public final class PromiseChecker implements Referee {
       term().known().noteEvictingFor(decision.pod());
     } else if (decision.outcome() == Outcome.WAITING) {
       term().announced().put(decision.pod().uid(), decision.reason());
+      if (decision.reason() == Reason.TURNED_DOWN) {
+        term().known().noteTurnedDown(decision.pod());
+      }
     }
   }
 
