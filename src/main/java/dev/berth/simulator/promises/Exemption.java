@@ -14,6 +14,8 @@ public enum Exemption {
   RECENT_REFUSAL,
   /** A new planner is not compared, because it has yet to learn whose eviction is denied. */
   REFUSAL_FROM_HISTORY,
+  /** A new planner is not compared, because it cannot know for whom kube-scheduler preempted. */
+  PREEMPTION_FROM_HISTORY,
   /** An unmanaged pod may lately have taken the room that was made for the unit. */
   INTRUDER,
   /** A check at rest is put off, or an opening is not judged, because a fault has just struck. */

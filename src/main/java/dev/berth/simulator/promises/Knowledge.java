@@ -8,6 +8,7 @@ import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus.Phase;
+import dev.berth.core.model.Policy;
 import dev.berth.core.plan.Action;
 import dev.berth.core.plan.PlanSnapshot;
 import dev.berth.core.plan.Planner;
@@ -420,9 +421,19 @@ final class Knowledge implements Watcher {
             !plan.waits().isEmpty()
                 && bound(Denial.EVICTION::appliesTo).stream()
                     .anyMatch(seat -> seat.pod().managed()))
+        || exemptions.use(Exemption.PREEMPTION_FROM_HISTORY, awaitsASlowVictimOfKubeScheduler())
         || exemptions.use(
             Exemption.AGE_FROM_HISTORY,
             !new Census(facts, shares(), oldest, plan, bookings()).ages().equals(census().ages()));
+  }
+
+  private boolean awaitsASlowVictimOfKubeScheduler() {
+    return facts.policy().mode() != Policy.Mode.ENFORCE
+        && bound(this::isSlowToGo).stream()
+            .anyMatch(
+                victim ->
+                    plan.holds().values().stream()
+                        .anyMatch(hold -> !hold.ready() && hold.node().equals(victim.node())));
   }
 
   private static Instant earlier(Instant one, Instant other) {
