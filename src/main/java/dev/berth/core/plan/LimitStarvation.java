@@ -151,9 +151,23 @@ final class LimitStarvation {
         .blocking(unit.account(), Account::planned, Unit.requestsOf(unit.unplacedPods()));
   }
 
-  /** Null if the unit could not start even once every pod that ends has ended. */
+  /**
+   * Judged as if no lower unit had been given room. The result decides whether they keep it, so it
+   * would otherwise flip back and forth, or differ after a restart.
+   */
   private @Nullable LimitHold holdFor(Unit unit, boolean held) {
-    if (!isLimitedWithoutHoldsBelow(unit)) {
+    try (Trial trial = world.ledger().trial()) {
+      for (Unit lower : unitsWithRoomBelow(unit.rank())) {
+        lower.waitingPods().forEach(pod -> trial.setHold(pod, null));
+        parts.evictions().announcedVictimsOf(lower).forEach(trial::spare);
+      }
+      return holdAsItStands(unit, held);
+    }
+  }
+
+  /** Null if the unit could not start even once every pod that ends has ended. */
+  private @Nullable LimitHold holdAsItStands(Unit unit, boolean held) {
+    if (!isLimited(unit)) {
       return hasDrainingNodes(unit)
           ? new LimitHold(
               requireNonNull(world.state().nodeHolds().of(unit)).neededAt(), Set.of(), Set.of())
@@ -186,25 +200,11 @@ final class LimitStarvation {
     return fits ? new LimitHold(neededAt, overruns, blockersAmong(ending, unit)) : null;
   }
 
-  /** A hold takes their room back. If that room were its only cause, it would end, and so on. */
-  private boolean isLimitedWithoutHoldsBelow(Unit unit) {
-    try (Trial trial = world.ledger().trial()) {
-      dropHoldsBelow(unit, trial);
-      return isLimited(unit);
-    }
-  }
-
-  private void dropHoldsBelow(Unit holder, Trial trial) {
-    unitsWithRoomBelow(holder.rank())
-        .forEach(unit -> unit.waitingPods().forEach(pod -> trial.setHold(pod, null)));
-  }
-
   private Set<Pod> blockersAmong(List<Pod> ending, Unit holder) {
     Resources claim = Unit.requestsOf(holder.unplacedPods());
     try (Trial trial = world.ledger().trial()) {
       ending.forEach(trial::uncharge);
-      // Whether these may keep their room is yet to be judged by the result.
-      dropHoldsBelow(holder, trial);
+
       return ending.stream()
           .filter(Pod::isStaying)
           .filter(
