@@ -206,7 +206,7 @@ public final class ApiServer {
     return EvictionAnswer.ACCEPTED;
   }
 
-  boolean wasEvicted(PodRef pod) {
+  public boolean wasEvicted(PodRef pod) {
     return evicted.contains(pod.uid());
   }
 

@@ -248,7 +248,7 @@ public final class PromiseChecker implements Referee {
     Promise.GANGS_WHOLE.require(
         bound == 0
             || bound == gang.needed
-            || (gang.waiting().isEmpty() && !struck.isStillBroken(gang))
+            || (gang.waiting().isEmpty() && !struck.isStillBroken(gang, api::wasEvicted))
             || isProtected(known, gang.pods.get(0)),
         () -> "%s stays at %d of %d pods".formatted(gang, bound, gang.needed));
   }

@@ -6,6 +6,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -13,7 +14,7 @@ import java.util.stream.Stream;
  * The members of each gang whose eviction has begun. An eviction that is refused begins nothing.
  */
 final class StruckGangs {
-  private record Strike(String evicted, Set<String> members) {}
+  private record Strike(PodRef evicted, Set<String> members) {}
 
   private final Deque<Strike> newestFirst = new ArrayDeque<>();
   private final Set<String> wholeAgain = new HashSet<>();
@@ -21,7 +22,7 @@ final class StruckGangs {
   void evicts(PodRef pod, Stream<PodInfo> members) {
     Set<String> uids = members.map(member -> member.ref().uid()).collect(Collectors.toSet());
     wholeAgain.removeAll(uids);
-    newestFirst.push(new Strike(pod.uid(), uids));
+    newestFirst.push(new Strike(pod, uids));
   }
 
   /** A replacement has made it whole, as it may while the rest cannot be evicted. */
@@ -29,14 +30,22 @@ final class StruckGangs {
     gang.bound().forEach(pod -> wholeAgain.add(pod.ref().uid()));
   }
 
-  boolean isStillBroken(Unit gang) {
+  /** An eviction that was sent is lost if Berth dies first, so the cluster is asked. */
+  boolean isStillBroken(Unit gang, Predicate<PodRef> wasEvicted) {
     return gang.bound().stream()
-        .anyMatch(pod -> wasStruck(pod) && !wholeAgain.contains(pod.ref().uid()));
+        .map(pod -> pod.ref().uid())
+        .filter(uid -> !wholeAgain.contains(uid))
+        .anyMatch(
+            uid ->
+                newestFirst.stream()
+                    .anyMatch(
+                        strike ->
+                            strike.members().contains(uid) && wasEvicted.test(strike.evicted())));
   }
 
   void refused(PodRef pod) {
     newestFirst.stream()
-        .filter(strike -> strike.evicted().equals(pod.uid()))
+        .filter(strike -> strike.evicted().equals(pod))
         .findFirst()
         .ifPresent(newestFirst::remove);
   }
