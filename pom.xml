@@ -275,7 +275,8 @@
         <version>${surefire.version}</version>
         <configuration>
           <forkCount>2</forkCount>
-          <argLine>-XX:+UseSerialGC -Xmn600m</argLine>
+          <!-- With its default inlining, the C2 compiler takes as much cpu as the tests. -->
+          <argLine>-XX:+UseSerialGC -Xmn600m -XX:FreqInlineSize=100 -XX:MaxInlineLevel=8 -XX:InlineSmallCode=1000</argLine>
           <!-- The simulator's properties take longest, so they start early. -->
           <runOrder>reversealphabetical</runOrder>
           <systemPropertyVariables>
