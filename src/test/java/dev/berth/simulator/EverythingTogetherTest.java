@@ -54,6 +54,7 @@ class EverythingTogetherTest {
     "979000098, outside Enforce mode a pod waits for a victim of kube-scheduler's that takes a year",
     "980000094, after a restart a lower pod evicts under a limit that was held for a driver",
     "983001004, Berth dies before a gang's evictions arrive, and the gang later loses a node",
+    "984001203, two queues come to tie as another resource becomes the larger share of one",
     "731000172, every wait has a true reason",
     "731000231, freed room goes to the asker",
     "731000506, a reservation opens on time",

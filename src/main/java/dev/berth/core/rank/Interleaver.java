@@ -97,6 +97,7 @@ public final class Interleaver<T> {
   private int sincePause;
   private long round;
   private long firstRound;
+  private long lastPlace = Integer.MIN_VALUE;
 
   /**
    * Starts from an empty cluster.
@@ -188,7 +189,7 @@ public final class Interleaver<T> {
   }
 
   private void compete(Lane parent) {
-    Lane best = parent.openLeaves.best(weights);
+    Lane best = parent.openLeaves.best(weights, this::lastPlace);
     for (Lane lane : parent.openParents) {
       compete(lane);
       System.arraycopy(lane.winner.head, 0, lane.head, 0, lane.head.length);
@@ -197,12 +198,17 @@ public final class Interleaver<T> {
       judge(lane);
       // Its larger share of another resource had kept it behind those that it may now tie with.
       if (round > firstRound && lane.wonAt < round && lane.wasLedBy(before, lastWeights)) {
-        lane.wonAt = Integer.MIN_VALUE - round;
+        lane.wonAt = lastPlace();
       }
       best = best == null || lane.isAheadOf(best) ? lane : best;
     }
     parent.winner = requireNonNull(best);
     sincePause++;
+  }
+
+  /** A place in a tie that is behind all others. */
+  private long lastPlace() {
+    return --lastPlace;
   }
 
   private T admitUnder(Lane parent) {

@@ -3,6 +3,7 @@ package dev.berth.core.rank;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.PriorityQueue;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,11 +33,11 @@ final class Rivals<S extends Standing> {
     size--;
   }
 
-  @Nullable S best(double[] weights) {
+  @Nullable S best(double[] weights, LongSupplier lastPlace) {
     S best = bestTop(weights);
     while (best != null && best.isUnderrated(weights)) {
       remove(best);
-      best.scoreByLargestShare(weights);
+      best.scoreAgain(weights, lastPlace);
       add(best);
       best = bestTop(weights);
     }

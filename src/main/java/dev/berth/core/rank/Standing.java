@@ -1,5 +1,7 @@
 package dev.berth.core.rank;
 
+import java.util.function.LongSupplier;
+
 /** What decides between siblings in the rank. It changes in place, for speed. */
 class Standing {
   /** In place of a resource, where the score does not depend on what the cluster has left. */
@@ -11,6 +13,7 @@ class Standing {
   final int priority;
   // What the queue would have above its guarantee with its head; NaN where that does not count.
   final double[] above;
+  private final double[] scoredBy;
   boolean overGuarantee;
   // Only the order Utilization sets these two.
   boolean unguaranteed;
@@ -25,6 +28,7 @@ class Standing {
   Standing(int priority, int resources) {
     this.priority = priority;
     above = new double[resources];
+    scoredBy = new double[resources];
   }
 
   void setScore(double fixed) {
@@ -34,6 +38,7 @@ class Standing {
   }
 
   void scoreByLargestShare(double[] weights) {
+    System.arraycopy(weights, 0, scoredBy, 0, weights.length);
     setScore(Double.NEGATIVE_INFINITY);
     for (int i = 0; i < weights.length; i++) {
       double share = above[i] * weights[i];
@@ -49,6 +54,16 @@ class Standing {
   void reweigh(double[] weights) {
     if (resource != NO_RESOURCE) {
       score = amount * weights[resource];
+    }
+  }
+
+  /** Its larger share of another resource had kept it behind those that it may now tie with. */
+  void scoreAgain(double[] weights, LongSupplier lastPlace) {
+    int before = resource;
+    double[] then = scoredBy.clone();
+    scoreByLargestShare(weights);
+    if (wasLedBy(before, then)) {
+      wonAt = lastPlace.getAsLong();
     }
   }
 
