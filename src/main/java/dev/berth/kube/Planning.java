@@ -34,7 +34,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import org.jboss.logging.Logger;
 
 /**
@@ -97,8 +96,10 @@ final class Planning implements AutoCloseable {
     mirrors.addAll(configuration.mirrors(client));
   }
 
-  void start(Consumer<Planner> setUp) {
-    loop.submit(setUp);
+  void start(boolean gates) {
+    if (!gates) {
+      loop.submit(Planner::liftEveryGate);
+    }
     loop.start(new Planner(clock, new ClusterOutbox(authority, actuator, events, metrics)));
     var unused =
         CompletableFuture.allOf(

@@ -1,7 +1,6 @@
 package dev.berth.kube;
 
 import dev.berth.core.fault.Quarantine;
-import dev.berth.core.plan.Planner;
 import dev.berth.kube.leadership.Leadership;
 import dev.berth.kube.loop.Authority;
 import dev.berth.kube.loop.PlannerLoop;
@@ -19,7 +18,6 @@ import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +41,7 @@ public final class Service implements AutoCloseable {
   private final PodTranslator pods;
   private final Leadership leadership;
   private final Metrics metrics;
-  private final Consumer<Planner> plannerSetUp;
+  private final boolean gates;
   private final ScheduledExecutorService termChecks =
       Executors.newSingleThreadScheduledExecutor(Planning.daemons("berth-term"));
   private volatile Planning planning;
@@ -60,8 +58,8 @@ public final class Service implements AutoCloseable {
       PodTranslator pods,
       Leadership leadership,
       Metrics metrics,
-      Consumer<Planner> plannerSetUp) {
-    this.plannerSetUp = plannerSetUp;
+      boolean gates) {
+    this.gates = gates;
     this.client = client;
     this.pods = pods;
     this.leadership = leadership;
@@ -77,7 +75,7 @@ public final class Service implements AutoCloseable {
             i ->
                 metrics.watching(
                     planning.mirrors().get(i).kind(), () -> planning.mirrors().get(i).age()));
-    planning.start(plannerSetUp);
+    planning.start(gates);
     leadership.start();
     var unused =
         termChecks.scheduleWithFixedDelay(
@@ -189,6 +187,6 @@ public final class Service implements AutoCloseable {
     failedAtNanos = null;
     planning.close();
     planning = new Planning(client, pods, term, metrics, quarantine);
-    planning.start(plannerSetUp);
+    planning.start(gates);
   }
 }

@@ -50,8 +50,7 @@ class ServiceBeans {
   Service service(Settings settings, PodTranslator pods, Metrics metrics) {
     LeadershipSettings leadership = settings.leadership();
     KubernetesClient client = Clients.connect(Clients.configuration());
-    return new Service(
-        client, pods, Leadership.of(leadership, client), metrics, settings.plannerSetUp());
+    return new Service(client, pods, Leadership.of(leadership, client), metrics, settings.gates());
   }
 
   @Produces
