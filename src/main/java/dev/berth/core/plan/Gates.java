@@ -42,8 +42,10 @@ final class Gates {
           Reason.EVICTION_OFF,
           Reason.MIN_RUNTIME,
           Reason.BUDGET,
-          Reason.EVICTION_REFUSED,
-          Reason.SEARCHING);
+          Reason.EVICTION_REFUSED);
+
+  /** Most searches end sooner. Shown meanwhile, the pods would only fill kube-scheduler's line. */
+  private static final Duration TIME_TO_SEARCH = Duration.ofSeconds(30);
 
   /** Such a unit may wait for ever, so it does not use up its queue's maximum. */
   private static final Set<Reason> MAY_NEVER_FIT =
@@ -178,7 +180,15 @@ final class Gates {
   }
 
   private boolean lacksRoom(Unit unit) {
-    return LACKS_ROOM.contains(waitlist.refusalOf(unit).reason());
+    Reason reason = waitlist.refusalOf(unit).reason();
+    if (reason != Reason.SEARCHING) {
+      return LACKS_ROOM.contains(reason);
+    }
+    Instant shownFrom = unit.oldestPod().createdAt().plus(TIME_TO_SEARCH);
+    if (shownFrom.isAfter(world.now())) {
+      world.reviewAt(shownFrom);
+    }
+    return !shownFrom.isAfter(world.now());
   }
 
   private boolean isWhollyGated(Unit unit) {

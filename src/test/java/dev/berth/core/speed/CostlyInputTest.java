@@ -126,6 +126,21 @@ class CostlyInputTest {
     assertThat(rig.mostStepsInAPass()).isLessThan(MOST_STEPS_IN_A_PASS);
   }
 
+  @ParameterizedTest
+  @CsvSource({"29, false", "30, true"})
+  void aGangIsShownToAutoscalersOnlyOnceItsSearchHasTakenLong(int ageSeconds, boolean shown) {
+    PlannerRig rig = cluster();
+    for (int i = 0; i < 41; i++) {
+      PodInfo member = hardMember(i).aged(ageSeconds).info();
+      rig.planner.putPod(member.withStatus(member.status().withGate(true)));
+    }
+
+    rig.plan();
+
+    assertThat(rig.refusalOf("hard-0").reason()).isEqualTo(Reason.SEARCHING);
+    assertThat(rig.actions.stream().anyMatch(Action.LiftGate.class::isInstance)).isEqualTo(shown);
+  }
+
   @Test
   void aGangThatIsEditedToFitStarts() {
     PlannerRig rig = withAHardGang().afterSearches();
