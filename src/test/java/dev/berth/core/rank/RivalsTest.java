@@ -8,13 +8,17 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The heaps, against the plain rule: score every sibling in every round, and take the best. */
 class RivalsTest {
   private static final int RESOURCES = 3;
+
+  private final AtomicLong lastPlace = new AtomicLong(Integer.MIN_VALUE);
 
   static IntStream seeds() {
     return IntStream.range(0, 60);
@@ -37,6 +41,7 @@ class RivalsTest {
     }
     for (int round = 0; round < 300; round++) {
       weights[random.nextInt(RESOURCES)] = random.nextInt(1, 9);
+      Standing best = rivals.best(weights, lastPlace::decrementAndGet);
       Standing plain =
           Collections.min(
               all,
@@ -45,14 +50,29 @@ class RivalsTest {
                   .thenComparingDouble(leaf -> largestShare(leaf, weights))
                   .thenComparingLong(leaf -> -leaf.wonAt));
 
-      Standing best = rivals.best(weights);
-
       assertThat(best).as("round %d", round).isSameAs(plain);
       assertThat(best.score).isEqualTo(largestShare(best, weights));
       rivals.remove(best);
       best.wonAt = round;
       rivals.add(withNewHead(best, random, spread, weights));
     }
+  }
+
+  @Test
+  void aLeafThatWasBehindStaysBehindOneThatItComesToTieWith() {
+    Rivals<Standing> rivals = new Rivals<>();
+    Standing larger = new Standing(0, 2);
+    Standing smaller = new Standing(0, 2);
+    larger.above[0] = 2;
+    larger.above[1] = 3;
+    larger.wonAt = 1;
+    smaller.above[0] = 2;
+    for (Standing leaf : List.of(larger, smaller)) {
+      leaf.scoreByLargestShare(new double[] {1, 1});
+      rivals.add(leaf);
+    }
+
+    assertThat(rivals.best(new double[] {2, 1}, lastPlace::decrementAndGet)).isSameAs(smaller);
   }
 
   private static Standing withNewHead(Standing leaf, Random random, int spread, double[] weights) {

@@ -131,11 +131,11 @@ class CostlyInputTest {
   void aGangIsShownToAutoscalersOnlyOnceItsSearchHasTakenLong(int ageSeconds, boolean shown) {
     PlannerRig rig = cluster();
     for (int i = 0; i < 41; i++) {
-      PodInfo member = hardMember(i).aged(ageSeconds).info();
+      PodInfo member = hardMember(i).aged(ageSeconds - 1).info();
       rig.planner.putPod(member.withStatus(member.status().withGate(true)));
     }
 
-    rig.plan();
+    rig.plan().after(Duration.ofSeconds(1));
 
     assertThat(rig.refusalOf("hard-0").reason()).isEqualTo(Reason.SEARCHING);
     assertThat(rig.actions.stream().anyMatch(Action.LiftGate.class::isInstance)).isEqualTo(shown);
