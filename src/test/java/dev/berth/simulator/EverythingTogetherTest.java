@@ -55,6 +55,7 @@ class EverythingTogetherTest {
     "980000094, after a restart a lower pod evicts under a limit that was held for a driver",
     "983001004, Berth dies before a gang's evictions arrive, and the gang later loses a node",
     "984001203, two queues come to tie as another resource becomes the larger share of one",
+    "986000711, a victim is fair only beside another, which room on its way makes needless",
     "731000172, every wait has a true reason",
     "731000231, freed room goes to the asker",
     "731000506, a reservation opens on time",

@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Judges the waiting units once Berth has had time to act: promises 1 and 10. */
 final class RestCheck {
@@ -121,16 +122,24 @@ final class RestCheck {
             .filter(unit -> unit.bound().stream().anyMatch(pods::contains))
             .toList();
     return startsWithout(asker, pods)
-        && victims.stream()
-            .noneMatch(
-                victim ->
-                    startsWithout(
-                        asker, pods.stream().filter(pod -> !victim.pods.contains(pod)).toList()))
+        && victims.stream().allMatch(victim -> isNeeded(victim, pods, asker))
         && victims.stream()
             .flatMap(victim -> Drivers.workersOf(known, victim).stream())
             .noneMatch(worker -> worker.bound().isEmpty() && hasHolds(worker))
         && Victims.budgetsAllow(known, withChosenVictims(pods))
         && rules.breachBy(all).isEmpty();
+  }
+
+  /** Room that is on its way counts, since nobody may be evicted only to save the wait for it. */
+  private boolean isNeeded(Unit victim, Set<PodInfo> all, Unit asker) {
+    return !startsWithout(
+        asker,
+        Stream.concat(
+                all.stream().filter(pod -> !victim.pods.contains(pod)),
+                seats.stream()
+                    .map(Seat::pod)
+                    .filter(pod -> isGoing(pod) && !known.isStuck(pod) && !known.isSlowToGo(pod)))
+            .toList());
   }
 
   private Victims rulesFor(Unit asker) {
