@@ -138,7 +138,7 @@ final class RestCheck {
                 all.stream().filter(pod -> !victim.pods.contains(pod)),
                 seats.stream()
                     .map(Seat::pod)
-                    .filter(pod -> isGoing(pod) && !known.isStuck(pod) && !known.isSlowToGo(pod)))
+                    .filter(pod -> freesItsRoom(pod) && !known.isSlowToGo(pod)))
             .toList());
   }
 
@@ -215,6 +215,10 @@ final class RestCheck {
 
   private boolean isGoing(PodInfo pod) {
     return known.isLeaving(pod) || known.plan.victims().contains(pod.ref().uid());
+  }
+
+  private boolean freesItsRoom(PodInfo pod) {
+    return isGoing(pod) && !known.isStuck(pod);
   }
 
   private boolean canMakeRoom(Unit asker, List<Unit> candidates) {
@@ -343,9 +347,7 @@ final class RestCheck {
           !new Room(known.facts, seats).fits(unit.waiting(), node -> true)
               && new Room(
                       known.facts,
-                      seats.stream()
-                          .filter(seat -> !isGoing(seat.pod()) || known.isStuck(seat.pod()))
-                          .toList())
+                      seats.stream().filter(seat -> !freesItsRoom(seat.pod())).toList())
                   .fitsWithNoLimitPerNode(unit.waiting());
       case NODES_HELD ->
           known.plan.heldNodes().keySet().stream().anyMatch(node -> !nodeHolds.isOpenTo(unit, node))
@@ -362,15 +364,14 @@ final class RestCheck {
       case LIMIT_HELD -> new LimitHoldCheck(known).waitsForAHolder(unit);
       case BORROWING_BLOCKED -> known.isBarredFromBorrowing(unit);
       case ROOM_ON_ITS_WAY ->
-          hasHolds(unit)
-              && seats.stream().anyMatch(seat -> isGoing(seat.pod()) && !known.isStuck(seat.pod()));
+          hasHolds(unit) && seats.stream().anyMatch(seat -> freesItsRoom(seat.pod()));
       default -> false;
     };
   }
 
   private boolean lacksOnlyBookedRoom(Unit unit) {
     List<Seat> staying = new ArrayList<>(seats);
-    staying.removeIf(seat -> isGoing(seat.pod()) && !known.isStuck(seat.pod()));
+    staying.removeIf(seat -> freesItsRoom(seat.pod()));
     return staying.removeIf(this::isKeptForABooking)
         && new Room(known.facts, staying).fits(unit.waiting(), node -> true);
   }

@@ -33,14 +33,10 @@ final class StruckGangs {
   /** An eviction that was sent is lost if Berth dies first, so the cluster is asked. */
   boolean isStillBroken(Unit gang, Predicate<PodRef> wasEvicted) {
     return gang.bound().stream()
-        .map(pod -> pod.ref().uid())
-        .filter(uid -> !wholeAgain.contains(uid))
         .anyMatch(
-            uid ->
-                newestFirst.stream()
-                    .anyMatch(
-                        strike ->
-                            strike.members().contains(uid) && wasEvicted.test(strike.evicted())));
+            pod ->
+                !wholeAgain.contains(pod.ref().uid())
+                    && evictionsThatStruck(pod).anyMatch(wasEvicted));
   }
 
   void refused(PodRef pod) {
@@ -51,10 +47,12 @@ final class StruckGangs {
   }
 
   boolean contains(Unit gang) {
-    return gang.bound().stream().anyMatch(this::wasStruck);
+    return gang.bound().stream().flatMap(this::evictionsThatStruck).findAny().isPresent();
   }
 
-  private boolean wasStruck(PodInfo pod) {
-    return newestFirst.stream().anyMatch(strike -> strike.members().contains(pod.ref().uid()));
+  private Stream<PodRef> evictionsThatStruck(PodInfo pod) {
+    return newestFirst.stream()
+        .filter(strike -> strike.members().contains(pod.ref().uid()))
+        .map(Strike::evicted);
   }
 }
