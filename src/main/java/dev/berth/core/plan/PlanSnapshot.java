@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param holds by pod UID
  * @param waits why each unbound managed pod waits, by UID; a pod that may start now has no entry
+ * @param gangMembers the UIDs of the waiting pods that are among the {@code min-pods} of their
+ *     workload
  * @param victims the UIDs of the pods chosen for eviction that are not terminating yet
  * @param askers the name of the unit that each of those goes for, if it goes for one
  * @param nodeUsage what the bound pods request, by node
@@ -30,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 public record PlanSnapshot(
     Map<String, HoldView> holds,
     Map<String, Refusal> waits,
+    Set<String> gangMembers,
     Set<String> victims,
     Map<String, String> askers,
     Map<String, Resources> nodeUsage,
@@ -44,7 +47,8 @@ public record PlanSnapshot(
         all.put(standIn.pod().ref().uid(), new HoldView(node, false, false));
       }
     }
-    return new PlanSnapshot(all, waits, victims, askers, nodeUsage, queues, heldNodes, partitions);
+    return new PlanSnapshot(
+        all, waits, gangMembers, victims, askers, nodeUsage, queues, heldNodes, partitions);
   }
 
   /** A node in a node hold. {@code holder} is the UID of one of the holder's pods. */

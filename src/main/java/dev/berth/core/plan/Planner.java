@@ -449,6 +449,7 @@ public final class Planner {
   public PlanSnapshot snapshot() {
     Map<String, PlanSnapshot.HoldView> holds = new TreeMap<>();
     Map<String, Refusal> waits = new TreeMap<>();
+    Set<String> gangMembers = new TreeSet<>();
     Set<String> victims = new TreeSet<>();
     Map<String, String> askers = new TreeMap<>();
     for (Pod pod : state.pods()) {
@@ -469,6 +470,9 @@ public final class Planner {
       if (refusal != null) {
         waits.put(uid, refusal);
       }
+      if (pod.isWaiting() && pod.hasUnit() && pod.unit().isGang()) {
+        gangMembers.add(uid);
+      }
       if (pod.isVictim() && pod.isStaying()) {
         victims.add(uid);
         Optional.ofNullable(pod.asker()).ifPresent(asker -> askers.put(uid, asker.toString()));
@@ -477,6 +481,7 @@ public final class Planner {
     return new PlanSnapshot(
         holds,
         waits,
+        gangMembers,
         victims,
         askers,
         state.nodeUsage(),

@@ -1,7 +1,6 @@
 package dev.berth.simulator.promises;
 
 import dev.berth.core.decision.Reason;
-import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Owner;
@@ -118,8 +117,9 @@ final class Census {
     live.sort(
         Comparator.comparing(Pods::isWaiting)
             .thenComparing(pod -> !plan.holds().containsKey(pod.ref().uid()))
-            .thenComparing(pod -> isTold(pod, Reason.GANG_FIRST))
-            .thenComparing(pod -> isTold(pod, Reason.NOT_ENTITLED))
+
+            // Which of the waiting pods make up the gang depends on the order in which they came.
+            .thenComparing(pod -> !plan.gangMembers().contains(pod.ref().uid()))
             .thenComparing(PodInfo::createdAt)
             .thenComparing(pod -> pod.ref().name()));
     long succeeded = all.stream().filter(pod -> hasSucceededBeside(pod, live)).count();
@@ -171,10 +171,6 @@ final class Census {
   }
 
   /** Which of its waiting pods make up a gang is the planner's choice, which their reasons show. */
-  private boolean isTold(PodInfo pod, Reason reason) {
-    Refusal refusal = plan.waits().get(pod.ref().uid());
-    return refusal != null && refusal.reason() == reason;
-  }
 
   /** With no controller to tie them together, pods created after it started are a new run. */
   private static boolean hasSucceededBeside(PodInfo pod, List<PodInfo> live) {

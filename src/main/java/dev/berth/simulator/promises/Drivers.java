@@ -34,7 +34,9 @@ final class Drivers {
       Optional<Seat> last =
           holds.stream()
               .filter(
-                  hold -> !wasPassed(known, hold.pod()) && !isAboveShare(known, hold.pod(), holds))
+                  hold ->
+                      !(isPassed(known.before, hold) && isPassed(known.plan, hold))
+                          && !isAboveShare(known, hold.pod(), holds))
               .findFirst();
       Promise.MAXIMUM_HOLDS.require(
           last.isPresent(), () -> "one of " + holds + " is held beyond the drivers' share");
@@ -42,8 +44,8 @@ final class Drivers {
     }
   }
 
-  private static boolean wasPassed(Knowledge known, PodInfo pod) {
-    PlanSnapshot.HoldView hold = known.before.holds().get(pod.ref().uid());
+  private static boolean isPassed(PlanSnapshot plan, Seat seat) {
+    PlanSnapshot.HoldView hold = plan.holds().get(seat.uid());
     return hold != null && hold.passed();
   }
 

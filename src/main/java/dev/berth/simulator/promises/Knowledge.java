@@ -44,7 +44,8 @@ final class Knowledge implements Watcher {
   private static final Duration AGE_KEPT = Duration.ofHours(1);
   private static final PlanSnapshot NO_PLAN =
       new PlanSnapshot(
-          Map.of(), Map.of(), Set.of(), Map.of(), Map.of(), List.of(), Map.of(), Map.of());
+          Map.of(), Map.of(), Set.of(), Set.of(), Map.of(), Map.of(), List.of(), Map.of(),
+          Map.of());
 
   final Facts facts = new Facts();
   final Exemptions exemptions;
@@ -465,10 +466,14 @@ final class Knowledge implements Watcher {
     return seats;
   }
 
-  /** The holds that stood all through the last step. */
+  /**
+   * The holds that stood all through the last step. A review takes back that of a pod that fails to
+   * bind.
+   */
   List<Seat> holdsThroughout() {
     List<Seat> seats = holds(plan);
     seats.retainAll(holds(before));
+    seats.removeIf(seat -> exemptions.use(Exemption.BINDS_FAIL, failsToBind(seat.pod())));
     return seats;
   }
 
