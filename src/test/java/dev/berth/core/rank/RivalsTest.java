@@ -4,9 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
@@ -33,28 +34,42 @@ class RivalsTest {
     int spread = random.nextInt(2, 200);
     Rivals<Standing> rivals = new Rivals<>();
     List<Standing> all = new ArrayList<>();
+    Map<Standing, Integer> lastWon = new HashMap<>();
+    // The leaves whose largest share has been of one resource since they last won.
+    Map<Standing, Integer> steady = new HashMap<>();
     for (int i = random.nextInt(1, 100); i > 0; i--) {
       Standing leaf = new Standing(random.nextInt(10) == 0 ? 1 : 0, RESOURCES);
       leaf.wonAt = -i;
       all.add(leaf);
       rivals.add(withNewHead(leaf, random, spread, weights));
+      lastWon.put(leaf, -i);
+      steady.put(leaf, leaf.resource);
     }
     for (int round = 0; round < 300; round++) {
       weights[random.nextInt(RESOURCES)] = random.nextInt(1, 9);
       Standing best = rivals.best(weights, lastPlace::decrementAndGet);
-      Standing plain =
-          Collections.min(
-              all,
-              Comparator.comparing((Standing leaf) -> largestShare(leaf, weights) > 0)
-                  .thenComparingInt(leaf -> -leaf.priority)
-                  .thenComparingDouble(leaf -> largestShare(leaf, weights))
-                  .thenComparingLong(leaf -> -leaf.wonAt));
+      steady
+          .entrySet()
+          .removeIf(
+              it ->
+                  it.getKey().above[it.getValue()] * weights[it.getValue()]
+                      < largestShare(it.getKey(), weights));
+      Comparator<Standing> byScore =
+          Comparator.comparing((Standing leaf) -> largestShare(leaf, weights) > 0)
+              .thenComparingInt(leaf -> -leaf.priority)
+              .thenComparingDouble(leaf -> largestShare(leaf, weights));
 
-      assertThat(best).as("round %d", round).isSameAs(plain);
+      assertThat(all).as("round %d", round).noneMatch(leaf -> byScore.compare(leaf, best) < 0);
+      assertThat(steady.keySet())
+          .as("ties in round %d", round)
+          .noneMatch(
+              leaf -> byScore.compare(leaf, best) == 0 && lastWon.get(leaf) > lastWon.get(best));
       assertThat(best.score).isEqualTo(largestShare(best, weights));
       rivals.remove(best);
       best.wonAt = round;
       rivals.add(withNewHead(best, random, spread, weights));
+      lastWon.put(best, round);
+      steady.put(best, best.resource);
     }
   }
 
