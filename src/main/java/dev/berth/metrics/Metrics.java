@@ -75,6 +75,7 @@ public final class Metrics {
   public enum Write implements Label {
     NOMINATE,
     LIFT_GATE,
+    SHOW,
     MARK,
     DRY_RUN,
     EVICT,

@@ -3,6 +3,7 @@ package dev.berth.simulator;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
+import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.ScaleDownMarks;
 import dev.berth.core.plan.Action;
 import dev.berth.core.plan.EvictionAnswer;
@@ -118,7 +119,14 @@ final class Actuator {
     } else if (action instanceof Action.Retrack) {
       api.setTracked(action.pod(), true);
     } else if (action instanceof Action.LiftGate) {
-      api.edit(action.pod(), pod -> pod.withStatus(pod.status().withGate(false)));
+      api.edit(action.pod(), pod -> pod.withStatus(pod.status().withGate(PodStatus.Gate.NONE)));
+    } else if (action instanceof Action.ShowToAutoscalers) {
+      api.edit(
+          action.pod(),
+          pod ->
+              pod.status().behindGate()
+                  ? pod.withStatus(pod.status().withGate(PodStatus.Gate.SHOWN))
+                  : pod);
     } else if (action instanceof Action.Note note) {
       api.edit(note.pod(), pod -> pod.withAnnotation(note.key(), note.note()));
     } else if (action instanceof Action.Nominate nominate) {

@@ -185,7 +185,7 @@ public final class Facts {
               null,
               null,
               null,
-              false,
+              PodStatus.Gate.NONE,
               false,
               PodStatus.BindFailure.NONE,
               reason.summary());

@@ -8,12 +8,14 @@ import dev.berth.cluster.BerthResource;
 import dev.berth.cluster.Cluster;
 import dev.berth.cluster.PodHistory;
 import dev.berth.cluster.RealCluster;
+import dev.berth.cluster.StandInAutoscaler;
 import dev.berth.cluster.Workload;
 import dev.berth.core.model.Keys;
 import dev.berth.sandbox.Component;
 import dev.berth.sandbox.FakeNode;
 import dev.berth.sandbox.Loopback;
 import dev.berth.sandbox.Polling;
+import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSchedulingGate;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -236,7 +238,15 @@ class WebhookIT {
   private void assertThatAPodThatLacksRoomIsShown() {
     Workload large = Workload.named("chosen", "large").cpu("100");
     cluster.create(large.pod());
-    cluster.awaitRefused(large, 1, "Insufficient cpu");
+    Pod shown = cluster.awaitRefused(large, 1, "more nodes may help").get(0);
+    assertThat(shown).matches(StandInAutoscaler::isVisible).matches(WebhookIT::isGated);
+    cluster.awaitEvent(large, "TooBig");
+    assertThat(cluster.eventsAbout(shown))
+        .extracting(Event::getReason)
+        .doesNotContain("FailedScheduling");
+
+    cluster.createNodes(List.of(FakeNode.named("large").cpu("128").build()));
+    cluster.awaitRunning(large, 1);
   }
 
   private void assertThatBerthMayNotChangeAnImage(Pod pod) {

@@ -3,6 +3,8 @@ package dev.berth.simulator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.decision.Reason;
+import dev.berth.core.model.PodStatus;
+import dev.berth.core.model.Policy;
 import dev.berth.simulator.cluster.Workload;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,6 +27,12 @@ class GatesTest {
     return view.waiting(workload).stream().filter(pod -> pod.status().behindGate()).count();
   }
 
+  private static long shown(View view, Workload workload) {
+    return view.waiting(workload).stream()
+        .filter(pod -> pod.status().unschedulable() || pod.status().gate() == PodStatus.Gate.SHOWN)
+        .count();
+  }
+
   @Test
   void aBacklogAboveTheMaximumStaysBehindTheGateAndStartsInTurn() {
     Workload backlog =
@@ -39,6 +47,7 @@ class GatesTest {
             .runFor(Duration.ofMinutes(1));
     assertThat(simulation.view().running(first)).hasSize(3);
     assertThat(gated(simulation.view(), backlog)).isEqualTo(6);
+    assertThat(shown(simulation.view(), backlog)).isZero();
     assertThat(simulation.view().reasons(backlog)).containsExactly(Reason.AT_MAXIMUM);
     assertThat(simulation.runUntilQuiet().view().waiting(backlog)).isEmpty();
   }
@@ -47,30 +56,27 @@ class GatesTest {
   void autoscalersSeeJustThePodsThatTheMaximumHasRoomFor() {
     Workload backlog = Workload.deployment("lab", "backlog", 9).gpus(1).behindGate();
     View view = cluster(1, 5).submit(backlog).runUntilQuiet().view();
-    assertThat(view.waiting(backlog))
-        .hasSize(7)
-        .filteredOn(pod -> pod.status().unschedulable())
-        .hasSize(3);
-    assertThat(gated(view, backlog)).isEqualTo(4);
+    assertThat(shown(view, backlog)).isEqualTo(3);
+    assertThat(view.waiting(backlog)).hasSize(7);
   }
 
   @Test
-  void aPodThatNoNodeMatchesIsShownAndKeepsNoOtherBehindTheGate() {
+  void aPodThatNoNodeMatchesIsShownAndHidesNoOther() {
     Workload lost =
         Workload.deployment("lab", "lost", 2).gpus(1).selects("pool", "none").behindGate();
     Workload later = Workload.deployment("lab", "later", 4).gpus(1).behindGate();
     View view = cluster(1, 4).submit(lost).runUntilQuiet().submit(later).runUntilQuiet().view();
     assertThat(view.waiting(lost)).hasSize(2);
     assertThat(view.waiting(later)).hasSize(2);
-    assertThat(gated(view, lost) + gated(view, later)).isZero();
+    assertThat(shown(view, lost) + shown(view, later)).isEqualTo(4);
   }
 
   @Test
-  void aGangIsLiftedWholeOrNotAtAll() {
+  void aGangIsShownWholeOrNotAtAll() {
     Workload first = Workload.job("lab", "first", 3).gpus(1).gang().behindGate();
     Workload second = Workload.job("lab", "second", 3).gpus(1).gang().behindGate();
     View view = cluster(1, 5).submit(first).runUntilQuiet().submit(second).runUntilQuiet().view();
-    assertThat(List.of(gated(view, first), gated(view, second))).containsExactly(0L, 3L);
+    assertThat(List.of(shown(view, first), shown(view, second))).containsExactly(3L, 0L);
   }
 
   @Test
@@ -80,7 +86,7 @@ class GatesTest {
     List<Long> waves = new ArrayList<>();
 
     while (!simulation.view().waiting(backlog).isEmpty() && waves.size() < 10) {
-      long shown = simulation.view().waiting(backlog).size() - gated(simulation.view(), backlog);
+      long shown = shown(simulation.view(), backlog);
       waves.add(shown);
       simulation
           .provision(Nodes.named("wave" + waves.size(), (int) (shown + 1) / 2).gpus(2))
@@ -105,18 +111,33 @@ class GatesTest {
             .view();
 
     assertThat(view.waiting(later)).hasSize(1);
-    assertThat(gated(view, later)).isZero();
+    assertThat(shown(view, later)).isOne();
   }
 
   @Test
-  void aGangThatIsLargerThanAWaveIsShownInParts() {
+  void aGangThatIsLargerThanAWaveIsShownWhole() {
     Workload gang = Workload.job("lab", "huge", 300).gpus(1).gang().behindGate();
     Simulation simulation = cluster(1, 1_000).submit(gang).runFor(Duration.ofMinutes(1));
-    assertThat(gated(simulation.view(), gang)).isEqualTo(300 - 256);
+    assertThat(shown(simulation.view(), gang)).isEqualTo(300);
+    assertThat(gated(simulation.view(), gang)).as("kube-scheduler tries none").isEqualTo(300);
+  }
 
-    simulation.provision(Nodes.named("new", 20).gpus(2)).runFor(Duration.ofMinutes(1));
+  @Test
+  void aPodThatWasShownLosesItsGateOnceKubeSchedulerIsToPreempt() {
+    Workload backlog = Workload.deployment("lab", "backlog", 1).gpus(2).behindGate();
+    Simulation simulation =
+        cluster(1, 5)
+            .submit(Workload.deployment("lab", "first", 1).gpus(1))
+            .runUntilQuiet()
+            .submit(backlog)
+            .runUntilQuiet();
+    assertThat(List.of(shown(simulation.view(), backlog), gated(simulation.view(), backlog)))
+        .containsExactly(1L, 1L);
 
-    assertThat(gated(simulation.view(), gang)).isZero();
+    simulation.apply(Stories.inMode(Policy.Mode.OBSERVE)).runUntilQuiet();
+
+    assertThat(simulation.view().waiting(backlog)).hasSize(1);
+    assertThat(gated(simulation.view(), backlog)).isZero();
   }
 
   @Test

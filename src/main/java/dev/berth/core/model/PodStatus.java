@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param runningSince null until it runs
  * @param deletionDeadline its {@code deletionTimestamp}: when its grace period ends
  * @param mark Berth's notice of eviction
- * @param behindGate whether it has {@link Keys#GATE}, which is no part of what it asks for
+ * @param gate whether it has {@link Keys#GATE}, which is no part of what it asks for
  * @param untracked whether Berth has taken its Job's tracking finalizer off
  * @param bindFailure what {@code PodScheduled} says of kube-scheduler's last try
  * @param interimReason Berth's words in {@code PodScheduled}, if they hold only until it knows more
@@ -26,7 +26,7 @@ public record PodStatus(
     @Nullable Instant runningSince,
     @Nullable Instant deletionDeadline,
     @Nullable EvictionMark mark,
-    boolean behindGate,
+    Gate gate,
     boolean untracked,
     BindFailure bindFailure,
     @Nullable String interimReason) {
@@ -52,7 +52,7 @@ public record PodStatus(
         runningSince,
         deletionDeadline,
         mark,
-        false,
+        Gate.NONE,
         false,
         BindFailure.NONE,
         null);
@@ -63,6 +63,13 @@ public record PodStatus(
     RUNNING,
     SUCCEEDED,
     FAILED
+  }
+
+  public enum Gate {
+    NONE,
+    HIDDEN,
+    /** Berth has called the pod unschedulable, so autoscalers see it. kube-scheduler does not. */
+    SHOWN
   }
 
   public enum BindFailure {
@@ -82,6 +89,10 @@ public record PodStatus(
     return deletionDeadline == null && (phase == Phase.PENDING || phase == Phase.RUNNING);
   }
 
+  public boolean behindGate() {
+    return gate != Gate.NONE;
+  }
+
   public PodStatus boundTo(String newNode) {
     return new PodStatus(phase, newNode, null, false, ready, runningSince, deletionDeadline, mark);
   }
@@ -96,7 +107,7 @@ public record PodStatus(
         runningSince,
         deletionDeadline,
         mark,
-        behindGate,
+        gate,
         untracked,
         bindFailure,
         interimReason);
@@ -112,7 +123,7 @@ public record PodStatus(
         runningSince,
         deletionDeadline,
         newMark,
-        behindGate,
+        gate,
         untracked,
         bindFailure,
         interimReason);
@@ -128,13 +139,13 @@ public record PodStatus(
         runningSince,
         deadline,
         mark,
-        behindGate,
+        gate,
         untracked,
         bindFailure,
         interimReason);
   }
 
-  public PodStatus withGate(boolean present) {
+  public PodStatus withGate(Gate newGate) {
     return new PodStatus(
         phase,
         node,
@@ -144,7 +155,7 @@ public record PodStatus(
         runningSince,
         deletionDeadline,
         mark,
-        present,
+        newGate,
         untracked,
         bindFailure,
         interimReason);

@@ -29,6 +29,9 @@ public sealed interface Action {
   /** Removes {@link Keys#GATE}. */
   record LiftGate(PodRef pod) implements Action {}
 
+  /** Calls a pod unschedulable, so that autoscalers see it. It keeps its gate. */
+  record ShowToAutoscalers(PodRef pod) implements Action {}
+
   /** An action whose answer goes to {@link Planner#answered}. */
   sealed interface Request extends Action {}
 

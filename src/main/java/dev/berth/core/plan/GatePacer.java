@@ -25,11 +25,11 @@ final class GatePacer {
 
   private static final class Lane {
     private final Set<Pod> starting = new LinkedHashSet<>();
-    private final Set<Pod> toShow = new LinkedHashSet<>();
+    private final Set<Pod> toTry = new LinkedHashSet<>();
     private final Map<Pod, Instant> untriedSince = new HashMap<>();
 
     boolean hasMore() {
-      return !starting.isEmpty() || !toShow.isEmpty();
+      return !starting.isEmpty() || !toTry.isEmpty();
     }
   }
 
@@ -41,10 +41,10 @@ final class GatePacer {
     this.world = world;
   }
 
-  /** Pods that may start go ahead of those that are only shown to autoscalers. */
+  /** Pods that may start go ahead of those that kube-scheduler will only try. */
   void add(Pod pod) {
     Lane lane = lanes.computeIfAbsent(pod.account(), unused -> new Lane());
-    (pod.hasReached(Hold.Stage.CLEARED) ? lane.starting : lane.toShow).add(pod);
+    (pod.hasReached(Hold.Stage.CLEARED) ? lane.starting : lane.toTry).add(pod);
   }
 
   /** Lifts the gates that there is room for, of the pods that are still due. */
@@ -55,7 +55,7 @@ final class GatePacer {
           .entrySet()
           .removeIf(it -> wasTried(it.getKey()) || !it.getValue().plus(PATIENCE).isAfter(now));
       while (lane.hasMore() && lane.untriedSince.size() < WINDOW) {
-        Set<Pod> line = lane.starting.isEmpty() ? lane.toShow : lane.starting;
+        Set<Pod> line = lane.starting.isEmpty() ? lane.toTry : lane.starting;
         Pod pod = line.iterator().next();
         line.remove(pod);
         if (due.test(pod)) {

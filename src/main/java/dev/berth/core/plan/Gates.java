@@ -2,6 +2,7 @@ package dev.berth.core.plan;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.NodeSelector;
+import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Resources;
 import dev.berth.core.state.Account;
 import dev.berth.core.state.Hold;
@@ -18,12 +19,13 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Lifts Berth's scheduling gate from the pods that may start, and from some that more nodes would
- * let start. The planner takes no other notice of that gate: it only keeps a backlog from
- * kube-scheduler and from autoscalers.
+ * Lifts Berth's scheduling gate from the pods that may start, and shows autoscalers some that more
+ * nodes would let start. The planner takes no other notice of that gate: it only keeps a backlog
+ * from kube-scheduler and from autoscalers.
  */
 final class Gates {
   private static final Duration REPEAT = Duration.ofSeconds(5);
@@ -44,7 +46,7 @@ final class Gates {
           Reason.BUDGET,
           Reason.EVICTION_REFUSED);
 
-  /** Most searches end sooner. Shown meanwhile, the pods would only fill kube-scheduler's line. */
+  /** Most searches end sooner. Shown meanwhile, a gang that fits could cause a scale-up. */
   private static final Duration TIME_TO_SEARCH = Duration.ofSeconds(30);
 
   /** Such a unit may wait for ever, so it does not use up its queue's maximum. */
@@ -62,7 +64,8 @@ final class Gates {
   private final Waitlist waitlist;
   private final Set<Pod> gated = new LinkedHashSet<>();
   private final Map<Pod, Instant> liftedAt = new HashMap<>();
-  private final Set<Pod> toShow = new HashSet<>();
+  private final Map<Pod, Instant> shownAt = new HashMap<>();
+  private final Set<Pod> toPreempt = new HashSet<>();
   private final GatePacer pacer;
   private boolean liftsAll;
 
@@ -89,7 +92,8 @@ final class Gates {
   void forget(Pod pod) {
     gated.remove(pod);
     liftedAt.remove(pod);
-    toShow.remove(pod);
+    shownAt.remove(pod);
+    toPreempt.remove(pod);
   }
 
   /** Call it after the pod's nomination is sent, so that kube-scheduler never sees it without. */
@@ -108,8 +112,8 @@ final class Gates {
   }
 
   private boolean isDue(Pod pod) {
-    return toShow.contains(pod)
-        || (isHidden(pod) && (liftsAll || pod.hasReached(Hold.Stage.CLEARED)));
+    return toPreempt.contains(pod)
+        || (keepsItsGate(pod) && (liftsAll || pod.hasReached(Hold.Stage.CLEARED)));
   }
 
   /** Ends a review, in which every waiting unit has been planned. */
@@ -124,7 +128,7 @@ final class Gates {
         liftIfStarting(pod);
       }
     }
-    // Those that kube-scheduler sees already count first, whatever their rank.
+    // Those that autoscalers see already count first, whatever their rank.
     List<Unit> units =
         Stream.concat(waitlist.refusedUnits().stream(), waitlist.leftOutUnits().stream())
             .filter(
@@ -132,7 +136,7 @@ final class Gates {
                     !unit.isStandIn()
                         && (lacksRoom(unit)
                             || MAY_NEVER_FIT.contains(waitlist.refusalOf(unit).reason())))
-            .sorted(Comparator.comparing(this::isWhollyGated).thenComparingInt(Unit::rank))
+            .sorted(Comparator.comparing(this::isWhollyHidden).thenComparingInt(Unit::rank))
             .toList();
     Waves waves = new Waves(world, units, waitlist::refusalOf);
     units.forEach(
@@ -142,13 +146,12 @@ final class Gates {
         unit -> admit(unit, waves, shown.computeIfAbsent(Line.of(unit), line -> new HashMap<>())));
   }
 
-  /** {@code shown} is what the waiting pods without a gate ask for, in each queue and under it. */
+  /** {@code shown} is what the pods that autoscalers see ask for, in each queue and under it. */
   private void admit(Unit unit, Waves waves, Map<Account, Resources> shown) {
     Resources request = Unit.requestsOf(unit.unplacedPods());
     List<Pod> hidden = hiddenPodsOf(unit);
-    int most = hidden.isEmpty() ? 0 : waves.roomFor(unit, unit.pods().size() - hidden.size());
-    if (isWhollyGated(unit)
-        && (most == 0
+    if (isWhollyHidden(unit)
+        && (!waves.hasRoomFor(unit)
             || world
                     .queues()
                     .blocking(
@@ -159,11 +162,13 @@ final class Gates {
                 != null)) {
       return;
     }
-    for (Pod pod : hidden.subList(0, Math.min(most, hidden.size()))) {
-      toShow.add(pod);
-      pacer.add(pod);
+    if (isLeftToStockPreemption(unit)) {
+      toPreempt.addAll(hidden);
+      hidden.forEach(pacer::add);
+    } else {
+      hidden.forEach(this::show);
     }
-    waves.noteShown(unit, Math.min(most, hidden.size()));
+    waves.noteShown(unit, hidden.size());
     for (Account account = lacksRoom(unit) ? unit.account() : null;
         account != null;
         account = account.parent()) {
@@ -171,12 +176,27 @@ final class Gates {
     }
   }
 
+  /** Outside Enforce mode kube-scheduler preempts, but only for a pod that it tries. */
+  private boolean isLeftToStockPreemption(Unit unit) {
+    return !world.enforces() && unit.unplacedPods().size() == 1;
+  }
+
   private List<Pod> hiddenPodsOf(Unit unit) {
-    return unit.podsWhere(this::isHidden);
+    return unit.podsWhere(hiddenIn(unit));
+  }
+
+  private Predicate<Pod> hiddenIn(Unit unit) {
+    return isLeftToStockPreemption(unit) ? this::keepsItsGate : this::isHidden;
+  }
+
+  private boolean keepsItsGate(Pod pod) {
+    return gated.contains(pod) && !liftedAt.containsKey(pod) && !toPreempt.contains(pod);
   }
 
   private boolean isHidden(Pod pod) {
-    return gated.contains(pod) && !liftedAt.containsKey(pod) && !toShow.contains(pod);
+    return keepsItsGate(pod)
+        && pod.status().gate() == PodStatus.Gate.HIDDEN
+        && isOverdue(shownAt, pod);
   }
 
   private boolean lacksRoom(Unit unit) {
@@ -191,17 +211,28 @@ final class Gates {
     return !shownFrom.isAfter(world.now());
   }
 
-  private boolean isWhollyGated(Unit unit) {
-    return !unit.anyPod(pod -> !isHidden(pod));
+  private boolean isWhollyHidden(Unit unit) {
+    return !unit.anyPod(hiddenIn(unit).negate());
+  }
+
+  private void show(Pod pod) {
+    write(shownAt, pod, new Action.ShowToAutoscalers(pod.ref()));
   }
 
   private void lift(Pod pod) {
-    toShow.remove(pod);
-    Instant now = world.now();
-    if (!liftedAt.getOrDefault(pod, Instant.MIN).plus(REPEAT).isAfter(now)) {
-      liftedAt.put(pod, now);
-      world.outbox().act(new Action.LiftGate(pod.ref()));
-      world.reviewAt(now.plus(REPEAT).plusSeconds(1).truncatedTo(ChronoUnit.SECONDS));
+    toPreempt.remove(pod);
+    if (isOverdue(liftedAt, pod)) {
+      write(liftedAt, pod, new Action.LiftGate(pod.ref()));
     }
+  }
+
+  private boolean isOverdue(Map<Pod, Instant> writtenAt, Pod pod) {
+    return !writtenAt.getOrDefault(pod, Instant.MIN).plus(REPEAT).isAfter(world.now());
+  }
+
+  private void write(Map<Pod, Instant> writtenAt, Pod pod, Action action) {
+    writtenAt.put(pod, world.now());
+    world.outbox().act(action);
+    world.reviewAt(world.now().plus(REPEAT).plusSeconds(1).truncatedTo(ChronoUnit.SECONDS));
   }
 }

@@ -2,6 +2,7 @@ package dev.berth.core.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.berth.core.model.Constraints;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
@@ -9,6 +10,7 @@ import dev.berth.core.state.Account;
 import dev.berth.core.state.Newcomer;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.NodeMatches;
+import dev.berth.core.state.PodOptions;
 import dev.berth.core.state.Workload;
 import dev.berth.core.state.WorkloadKey;
 import java.time.Duration;
@@ -27,8 +29,11 @@ final class WaitForecast {
   /** A pod that has no room by then was never created, or counts as waiting. */
   private static final Duration PATIENCE = Duration.ofSeconds(5);
 
-  private static final int MOST_TRIED_IN_VAIN = 64;
+  private static final int MOST_TRIED_IN_VAIN = 16;
   private static final int MOST_ON_THEIR_WAY = 256;
+
+  /** Free room says little about a pod with rules that only a search can judge. */
+  private static final int MOST_UNJUDGED_ON_THEIR_WAY = 32;
 
   /** Another queue's next pod waits in kube-scheduler behind those that have no gate. */
   private static final int MOST_IN_LINE = 64;
@@ -94,7 +99,20 @@ final class WaitForecast {
         || backlogs.has(PodKind.of(pod.info(), pod.options(), account, pod.assignment().priority()))
         || backlogs.showsAtLeast(account, MOST_TRIED_IN_VAIN)
         || pods + backlogs.startingIn(account, MOST_IN_LINE) > MOST_IN_LINE
-        || pods + others.values().stream().mapToInt(count -> count).sum() > MOST_ON_THEIR_WAY;
+        || pods + others.values().stream().mapToInt(count -> count).sum()
+            > (needsASearch(pod) ? MOST_UNJUDGED_ON_THEIR_WAY : MOST_ON_THEIR_WAY);
+  }
+
+  private static boolean needsASearch(Newcomer pod) {
+    PodOptions options = pod.options();
+    Constraints constraints = pod.info().spec().constraints();
+    return options.within() != null
+        || options.maxPerNode() != null
+        || options.cardinality() != null
+        || options.isolated()
+        || !options.excluded().isEmpty()
+        || constraints.sizeOfPeerRules() > 0
+        || !constraints.hostPorts().isEmpty();
   }
 
   /** Whether its one controller runs fewer pods than its gang needs. */

@@ -18,14 +18,14 @@ import java.util.Map;
 import java.util.function.Function;
 
 /**
- * How many of the pods that lack only room are shown to kube-scheduler, in one review. It tries
- * them again and again, so they are few until new nodes show that an autoscaler acts on them.
+ * How many of the pods that lack only room are shown to autoscalers, in one review. Each costs a
+ * write, so they are few until new nodes show that an autoscaler acts on them.
  */
 final class Waves {
   private static final int FIRST_OF_A_KIND = 16;
   private static final int FIRST_OF_A_QUEUE = 64;
   private static final int SPARE_FOR_NEW_KINDS = 64;
-  private static final int LARGEST_SHOWN_WHOLE = 256;
+  private static final int MOST_PODS_ON_A_NODE = 256;
   private static final int GROWTH = 2;
   private static final Duration NEW_FOR = Duration.ofHours(1);
 
@@ -67,9 +67,10 @@ final class Waves {
     }
   }
 
-  /** How many more of the unit's pods may be shown, beyond those that are. */
-  int roomFor(Unit unit, int shown) {
-    int size = unit.pods().size();
+  /**
+   * A gang is shown whole: an autoscaler that sees a part may find room for it, and add no node.
+   */
+  boolean hasRoomFor(Unit unit) {
     Line kind = lineOf(unit);
     int more =
         growth.computeIfAbsent(
@@ -83,14 +84,7 @@ final class Waves {
     boolean opensAKind =
         ofKind == 0
             && ofQueue + SPARE_FOR_NEW_KINDS + largestKind.getOrDefault(unit.account(), 0) > 0;
-    if (shown == 0 && !opensAKind && (ofQueue <= 0 || ofKind >= FIRST_OF_A_KIND + more)) {
-      return 0;
-    }
-    // An autoscaler that sees part of a gang may find room for that part, and add no node.
-    return size <= LARGEST_SHOWN_WHOLE
-        ? size
-        : Math.max(
-            opensAKind ? FIRST_OF_A_KIND : 0, ofQueue + LARGEST_SHOWN_WHOLE - FIRST_OF_A_QUEUE);
+    return opensAKind || (ofQueue > 0 && ofKind < FIRST_OF_A_KIND + more);
   }
 
   private Line lineOf(Unit unit) {
@@ -102,7 +96,7 @@ final class Waves {
     return newestFirst.stream()
         .takeWhile(node -> createdAt(node).isAfter(since))
         .filter(rules::allow)
-        .mapToInt(node -> pod.footprint().copiesIn(node.roomWhenEmpty(), LARGEST_SHOWN_WHOLE))
+        .mapToInt(node -> pod.footprint().copiesIn(node.roomWhenEmpty(), MOST_PODS_ON_A_NODE))
         .sum();
   }
 

@@ -144,7 +144,9 @@ final class Rehearsal implements Outbox {
     } else if (pod != null && action instanceof Action.Mark mark) {
       put(pod.withStatus(pod.status().marked(mark.mark())));
     } else if (pod != null && action instanceof Action.LiftGate) {
-      put(pod.withStatus(pod.status().withGate(false)));
+      put(pod.withStatus(pod.status().withGate(PodStatus.Gate.NONE)));
+    } else if (pod != null && action instanceof Action.ShowToAutoscalers) {
+      put(pod.withStatus(pod.status().withGate(PodStatus.Gate.SHOWN)));
     } else if (pod != null && action instanceof Action.Nominate nomination) {
       put(pod.withStatus(pod.status().nominatedFor(nomination.node())));
     }

@@ -115,7 +115,8 @@ public final class Actuator {
         actions.remove(i);
         return new Action.Nominate(newer.pod(), newer.node(), older.wake() || newer.wake());
       }
-      if (actions.get(i) instanceof Action.Mark && action instanceof Action.Mark) {
+      if ((action instanceof Action.Mark || action instanceof Action.ShowToAutoscalers)
+          && action.getClass().isInstance(actions.get(i))) {
         actions.remove(i);
         break;
       }

@@ -11,6 +11,7 @@ import dev.berth.core.plan.EvictionAnswer;
 import dev.berth.kube.actuator.ApiServer.Answer;
 import dev.berth.kube.actuator.ApiServer.Request;
 import dev.berth.kube.translate.EvictionNotice;
+import dev.berth.kube.translate.ScaleUpRequest;
 import dev.berth.metrics.Metrics.Write;
 import java.time.Instant;
 import java.util.regex.Pattern;
@@ -32,6 +33,8 @@ final class PodWrites {
       return note(note);
     } else if (action instanceof Action.LiftGate lift) {
       return liftGate(lift);
+    } else if (action instanceof Action.ShowToAutoscalers) {
+      return show(action.pod());
     } else if (action instanceof Action.Evict eviction) {
       return evict(eviction);
     } else if (action instanceof Action.ShortenGrace shorter) {
@@ -85,6 +88,12 @@ final class PodWrites {
         .put("name", Keys.GATE)
         .put("$patch", "delete");
     return new Request(Write.LIFT_GATE, path(action.pod()), Request.STRATEGIC_PATCH, patch);
+  }
+
+  private static Request show(PodRef pod) {
+    ObjectNode patch = patchOf(pod);
+    patch.putObject("status").putArray("conditions").addPOJO(ScaleUpRequest.condition());
+    return new Request(Write.SHOW, path(pod, "status"), Request.STRATEGIC_PATCH, patch);
   }
 
   private static Request orphan(PodRef pod) {

@@ -35,16 +35,26 @@ final class PodStatuses {
         pod.getStatus() == null ? null : Fields.textOrNull(pod.getStatus().getNominatedNodeName()),
         scheduled != null
             && "False".equals(scheduled.getStatus())
-            && !"SchedulingGated".equals(scheduled.getReason()),
+            && !"SchedulingGated".equals(scheduled.getReason())
+            && !ScaleUpRequest.isWrittenIn(scheduled),
         ready != null && "True".equals(ready.getStatus()),
         phase == Phase.PENDING ? null : runningSince(pod),
         Fields.instantOrNull(pod.getMetadata().getDeletionTimestamp()),
         notice == null ? null : EvictionNotice.read(notice),
-        Fields.orEmpty(pod.getSpec().getSchedulingGates()).stream()
-            .anyMatch(gate -> Keys.GATE.equals(gate.getName())),
+        gate(pod, scheduled),
         condition(pod, Keys.UNTRACKED) != null,
         bindFailure(scheduled),
         interimReason(scheduled));
+  }
+
+  private static PodStatus.Gate gate(Pod pod, @Nullable PodCondition scheduled) {
+    if (Fields.orEmpty(pod.getSpec().getSchedulingGates()).stream()
+        .noneMatch(gate -> Keys.GATE.equals(gate.getName()))) {
+      return PodStatus.Gate.NONE;
+    }
+    return scheduled != null && ScaleUpRequest.isWrittenIn(scheduled)
+        ? PodStatus.Gate.SHOWN
+        : PodStatus.Gate.HIDDEN;
   }
 
   private static @Nullable String interimReason(@Nullable PodCondition scheduled) {

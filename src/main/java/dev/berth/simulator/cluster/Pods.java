@@ -101,10 +101,10 @@ public final class Pods {
 
     boolean untracked;
     BindFailure bindFailure;
-    private final boolean behindGate;
+    private final PodStatus.Gate gate;
 
     private Status(PodStatus from) {
-      behindGate = from.behindGate();
+      gate = from.gate();
       untracked = from.untracked();
       bindFailure = from.bindFailure();
       phase = from.phase();
@@ -127,7 +127,7 @@ public final class Pods {
           runningSince,
           deletionDeadline,
           mark,
-          behindGate,
+          gate,
           untracked,
           bindFailure,
           null);

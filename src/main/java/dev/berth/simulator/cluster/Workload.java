@@ -321,7 +321,10 @@ public final class Workload {
                 gated ? List.of("example.com/gate") : List.of(),
                 constraints)
             .withServiceAccount(serviceAccount),
-        PodStatus.NEW.withGate(behindGate && managed && startNodes.isEmpty()));
+        PodStatus.NEW.withGate(
+            behindGate && managed && startNodes.isEmpty()
+                ? PodStatus.Gate.HIDDEN
+                : PodStatus.Gate.NONE));
   }
 
   private @Nullable Owner owner() {

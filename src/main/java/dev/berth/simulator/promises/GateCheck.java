@@ -3,14 +3,16 @@ package dev.berth.simulator.promises;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.PodStatus;
 import dev.berth.simulator.cluster.Pods;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
 /**
- * At rest, a pod is behind Berth's gate only if its room is on its way, if more nodes alone would
- * not let it start, or if an autoscaler sees a wave of its queue's pods.
+ * At rest, a pod is behind Berth's gate only if its room is on its way, if autoscalers see it
+ * there, if more nodes alone would not let it start, or if an autoscaler sees a wave of its queue's
+ * pods.
  */
 final class GateCheck {
   private static final Set<Reason> LACK_OF_ROOM =
@@ -38,10 +40,14 @@ final class GateCheck {
         Promise.TRUE_REASONS.require(
             known.plan.holds().containsKey(pod.ref().uid())
                 ? refusal != null
-                : isCrowdedOut(known, unit, seats) || isBehindAWave(known, unit),
+                : !isHidden(pod) || isCrowdedOut(known, unit, seats) || isBehindAWave(known, unit),
             () -> pod.ref() + " lacks only room, and is left behind the gate");
       }
     }
+  }
+
+  private static boolean isHidden(PodInfo pod) {
+    return pod.status().gate() == PodStatus.Gate.HIDDEN;
   }
 
   /** Whether an autoscaler has enough pods of the queue to act on. */
@@ -49,18 +55,18 @@ final class GateCheck {
     return known.census().units().stream()
             .filter(other -> other.queue.equals(unit.queue))
             .flatMap(other -> other.waiting().stream())
-            .filter(pod -> !pod.status().behindGate())
+            .filter(pod -> !isHidden(pod))
             .count()
         >= FIRST_WAVE;
   }
 
-  /** Whether it would pass a maximum beside the waiting pods that have no gate. */
+  /** Whether it would pass a maximum beside the waiting pods that an autoscaler sees. */
   private static boolean isCrowdedOut(Knowledge known, Unit unit, List<Seat> seats) {
     List<Seat> all = new ArrayList<>(seats);
     for (PodInfo other : known.facts.pods()) {
       if (other.managed()
           && Pods.isWaiting(other)
-          && !other.status().behindGate()
+          && !isHidden(other)
           && !known.plan.holds().containsKey(other.ref().uid())) {
         all.add(new Seat(other, ""));
       }

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.berth.core.PlannerRig;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
+import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Resources;
 import java.time.Duration;
 import java.util.List;
@@ -33,7 +34,7 @@ class GatePacerTest {
   }
 
   private void putGated(PodInfo pod) {
-    rig.planner.putPod(pod.withStatus(pod.status().withGate(true)));
+    rig.planner.putPod(pod.withStatus(pod.status().withGate(PodStatus.Gate.HIDDEN)));
   }
 
   private List<PodRef> lifted() {
@@ -67,7 +68,8 @@ class GatePacerTest {
   }
 
   @Test
-  void aPodThatMayStartGoesAheadOfThoseThatAreOnlyShown() {
+  void aPodThatMayStartGoesAheadOfThoseThatWillOnlyBeTried() {
+    rig.planner.liftEveryGate();
     IntStream.range(0, 60)
         .mapToObj(i -> pod("huge-" + i, cpus(300)).in("other").gang("huge", 60).info())
         .forEach(this::putGated);

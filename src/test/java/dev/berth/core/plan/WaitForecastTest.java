@@ -117,8 +117,17 @@ class WaitForecastTest {
   }
 
   @Test
+  void ofABurstThatOnlyASearchCanJudgeFewPodsGoWithoutTheGate() {
+    assertThat(
+            ungatedOf(
+                80,
+                i -> pod("p" + i, gpus(1)).gang("g" + i / 16, 16).annotation(Keys.WITHIN, "host")))
+        .isEqualTo(32);
+  }
+
+  @Test
   void aQueueThatHasManyPodsTriedInVainGetsTheGateForAll() {
-    rig.addEach(64, i -> pod("p" + i, gpus(5 + i)));
+    rig.addEach(16, i -> pod("p" + i, gpus(5 + i)));
     assertThat(waits(pod("small", gpus(1)))).isTrue();
     rig.planner.putQueue(queue("other", Resources.NONE, Resources.NONE));
     rig.plan();

@@ -10,6 +10,7 @@ import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Resources;
 import dev.berth.core.plan.Action;
 import java.time.Duration;
@@ -132,13 +133,14 @@ class CostlyInputTest {
     PlannerRig rig = cluster();
     for (int i = 0; i < 41; i++) {
       PodInfo member = hardMember(i).aged(ageSeconds - 1).info();
-      rig.planner.putPod(member.withStatus(member.status().withGate(true)));
+      rig.planner.putPod(member.withStatus(member.status().withGate(PodStatus.Gate.HIDDEN)));
     }
 
     rig.plan().after(Duration.ofSeconds(1));
 
     assertThat(rig.refusalOf("hard-0").reason()).isEqualTo(Reason.SEARCHING);
-    assertThat(rig.actions.stream().anyMatch(Action.LiftGate.class::isInstance)).isEqualTo(shown);
+    assertThat(rig.actions.stream().anyMatch(Action.ShowToAutoscalers.class::isInstance))
+        .isEqualTo(shown);
   }
 
   @Test

@@ -13,6 +13,7 @@ import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.Owner;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodSpec;
+import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Requirement;
 import dev.berth.core.model.Requirement.Operator;
 import dev.berth.core.model.Resources;
@@ -118,6 +119,21 @@ class PodTranslatorTest {
             .formatted(status, reason);
 
     assertThat(translate(yaml).status().unschedulable()).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"berth.dev/queue-limits, SHOWN", "example.com/other, NONE"})
+  void aPodThatBerthHasShownToAutoscalersWasNotTried(String gate, PodStatus.Gate expected) {
+    String yaml =
+        """
+        spec: {schedulingGates: [{name: %s}]}
+        status: {conditions: [{type: PodScheduled, status: 'False', reason: Unschedulable, message: '%s'}]}
+        """
+            .formatted(gate, ScaleUpRequest.condition().getMessage());
+
+    assertThat(translate(yaml).status())
+        .returns(expected, PodStatus::gate)
+        .returns(false, PodStatus::unschedulable);
   }
 
   @ParameterizedTest(name = "{0} with {1} restarts")
