@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Judges one asker's victims, as the first of them goes: promises 2, 4, 7 and 8. */
 final class EvictionCheck {
@@ -135,7 +136,7 @@ final class EvictionCheck {
         .anyMatch(
             pod ->
                 isGoingAnyway(pod)
-                    && known.askerOf(pod).startsWith(unit + " of ")
+                    && goesFor(pod, unit)
                     && !known.shares().queueOf(pod).equals(unit.queue));
   }
 
@@ -164,8 +165,13 @@ final class EvictionCheck {
 
   private boolean isAsker(Seat hold) {
     Unit holder = known.census().unitOf(hold.uid());
-    return known.facts.pods().stream()
-        .anyMatch(pod -> known.askerOf(pod).startsWith(holder + " of "));
+    return known.facts.pods().stream().anyMatch(pod -> goesFor(pod, holder));
+  }
+
+  /** A victim has no mark until its asker's dry runs have passed. */
+  private boolean goesFor(PodInfo pod, @Nullable Unit unit) {
+    return known.askerOf(pod).startsWith(unit + " of ")
+        || String.valueOf(unit).equals(known.plan.askers().get(pod.ref().uid()));
   }
 
   private boolean ranksAbove(Seat hold, Unit unit) {
