@@ -8,6 +8,7 @@ import dev.berth.core.model.PodRef;
 import dev.berth.kube.actuator.ApiServer.Answer;
 import dev.berth.kube.actuator.ApiServer.Request;
 import dev.berth.metrics.Metrics;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
@@ -33,6 +34,8 @@ public final class EventLane {
   /** While pods are being started, which must not wait for the Events of a backlog. */
   static final int WAITS_PER_BUSY_SECOND = 5;
 
+  private static final Duration GAP_IN_A_BURST = Duration.ofMillis(500);
+
   private static final Logger LOG = Logger.getLogger(EventLane.class);
 
   /** The planner's present view. */
@@ -49,6 +52,8 @@ public final class EventLane {
   private final Queue<Decision> notices = new LinkedBlockingQueue<>(MOST_NOTICES);
   private final WaitSchedule schedule = new WaitSchedule();
 
+  private volatile Instant startingUntil = Instant.MIN;
+
   // Confined to the caller of flush.
   private long second;
   private int sentThisSecond;
@@ -64,6 +69,7 @@ public final class EventLane {
   public void submit(Decision decision) {
     if (decision.outcome() == Outcome.PLACED) {
       schedule.forget(decision.pod());
+      startingUntil = clock.instant().plus(GAP_IN_A_BURST);
       return;
     }
     boolean inLine =
@@ -75,8 +81,13 @@ public final class EventLane {
     }
   }
 
-  /** Sends the Events that are due, but only one of each kind while {@code giveWay} holds. */
-  public void flush(BooleanSupplier giveWay) throws InterruptedException, ExecutionException {
+  /**
+   * Sends the Events that are due, but only one of each kind while pods are being bound, or there
+   * are {@code otherWrites}.
+   */
+  public void flush(BooleanSupplier otherWrites) throws InterruptedException, ExecutionException {
+    BooleanSupplier giveWay =
+        () -> otherWrites.getAsBoolean() || clock.instant().isBefore(startingUntil);
     for (Decision notice = notices.poll(); notice != null; notice = notices.poll()) {
       send(notice.pod(), PodEvents.notice(notice));
       if (giveWay.getAsBoolean()) {

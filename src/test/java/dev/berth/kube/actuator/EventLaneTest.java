@@ -51,6 +51,21 @@ class EventLaneTest {
   }
 
   @Test
+  void aBacklogsEventsGiveWayWhilePodsAreBound() throws Exception {
+    IntStream.range(0, 50).forEach(i -> waits("p" + i, Reason.AT_MAXIMUM));
+    now = now.plus(WaitSchedule.WORTH_TELLING);
+
+    decide("other", Outcome.PLACED, Reason.FREE_ROOM);
+    for (int flush = 0; flush < 10; flush++) {
+      lane.flush(() -> false);
+    }
+    assertThat(sent).hasSize(EventLane.WAITS_PER_BUSY_SECOND);
+
+    pass(Duration.ofSeconds(2));
+    assertThat(sent).hasSize(50);
+  }
+
+  @Test
   void aLastingWaitIsToldOnceWithItsLatestReason() throws Exception {
     waits("p", Reason.GANG_INCOMPLETE);
     waits("p", Reason.AT_MAXIMUM);
