@@ -36,6 +36,9 @@ final class CostlyPods {
             Math.min(256, settings.nodes() / 4),
             Map.of(Keys.CARDINALITY, "rack >= 7 and rack <= 15"),
             i -> 100 + 100 * (i % 2)));
+    List<Pod> neverWhole = gangs("short", 8, 64, Map.of(), i -> 100);
+    neverWhole.removeIf(pod -> pod.getMetadata().getName().endsWith("-0"));
+    inputs.put("gangs that stay short", neverWhole);
     inputs.put("a gang that fits", gangs("fits", 1, settings.nodes(), Map.of(), i -> 100));
     List<Pod> apart = gangs("apart", 2, settings.nodes() * 3 / 5, Map.of(), i -> 100);
     apart.forEach(

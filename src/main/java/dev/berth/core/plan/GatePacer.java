@@ -18,7 +18,7 @@ import java.util.function.Predicate;
  * in which they came, so a large release would keep every other queue's next pod waiting behind it.
  */
 final class GatePacer {
-  static final int WINDOW = 32;
+  static final int WINDOW = 16;
 
   /** A pod that kube-scheduler has not tried by then gives its place up. */
   static final Duration PATIENCE = Duration.ofSeconds(2);

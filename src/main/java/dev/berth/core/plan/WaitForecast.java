@@ -2,7 +2,6 @@ package dev.berth.core.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.berth.core.model.Constraints;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
@@ -10,7 +9,6 @@ import dev.berth.core.state.Account;
 import dev.berth.core.state.Newcomer;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.NodeMatches;
-import dev.berth.core.state.PodOptions;
 import dev.berth.core.state.Workload;
 import dev.berth.core.state.WorkloadKey;
 import java.time.Duration;
@@ -30,10 +28,9 @@ final class WaitForecast {
   private static final Duration PATIENCE = Duration.ofSeconds(5);
 
   private static final int MOST_TRIED_IN_VAIN = 16;
-  private static final int MOST_ON_THEIR_WAY = 256;
 
-  /** Free room says little about a pod with rules that only a search can judge. */
-  private static final int MOST_UNJUDGED_ON_THEIR_WAY = 32;
+  /** Any of these may turn out to wait, as when its gang stays short or no rack takes it. */
+  private static final int MOST_ON_THEIR_WAY = 32;
 
   /** Another queue's next pod waits in kube-scheduler behind those that have no gate. */
   private static final int MOST_IN_LINE = 64;
@@ -72,7 +69,9 @@ final class WaitForecast {
     boolean counted = earlier != null && earlier.gangToCome() > 0;
     int placed = earlier != null ? earlier.placedThen() : placedOf(pod.workload());
     int pods = counted ? 0 : Math.max(1, requireNonNullElse(pod.options().minPods(), 1) - placed);
-    if (!counted && (isBehindOthers(pod, pods) || isShortForGood(pod) || lacksRoom(pod, pods))) {
+    boolean tooMany = onTheirWayIn(account) >= MOST_ON_THEIR_WAY;
+    if (!counted
+        && (tooMany || isBehindOthers(pod, pods) || isShortForGood(pod) || lacksRoom(pod, pods))) {
       return true;
     }
     if (!dryRun) {
@@ -82,37 +81,29 @@ final class WaitForecast {
           new Expected(
               account, info.spec().requests(), placed + pods, toCome, world.now().plus(PATIENCE)));
     }
-    return false;
+    return tooMany;
   }
 
   private boolean isBehindOthers(Newcomer pod, int pods) {
     Account account = pod.assignment().account();
-    Map<WorkloadKey, Integer> others = new HashMap<>();
-    expected.entrySet().stream()
-        .filter(it -> it.getValue().account().equals(account))
-        .forEach(it -> others.put(it.getKey(), onTheirWay(it)));
+
     // Only the planner can tell who gets what such a limit leaves, so it is asked one workload at a
     // time.
     boolean limited =
-        world.queues().of(account).options().limitsWorkloadsOrUsers() && !others.isEmpty();
+        world.queues().of(account).options().limitsWorkloadsOrUsers()
+            && expected.values().stream().anyMatch(other -> other.account().equals(account));
     return limited
         || backlogs.has(PodKind.of(pod.info(), pod.options(), account, pod.assignment().priority()))
         || backlogs.showsAtLeast(account, MOST_TRIED_IN_VAIN)
-        || pods + backlogs.startingIn(account, MOST_IN_LINE) > MOST_IN_LINE
-        || pods + others.values().stream().mapToInt(count -> count).sum()
-            > (needsASearch(pod) ? MOST_UNJUDGED_ON_THEIR_WAY : MOST_ON_THEIR_WAY);
+        || pods + backlogs.startingIn(account, MOST_IN_LINE) > MOST_IN_LINE;
   }
 
-  private static boolean needsASearch(Newcomer pod) {
-    PodOptions options = pod.options();
-    Constraints constraints = pod.info().spec().constraints();
-    return options.within() != null
-        || options.maxPerNode() != null
-        || options.cardinality() != null
-        || options.isolated()
-        || !options.excluded().isEmpty()
-        || constraints.sizeOfPeerRules() > 0
-        || !constraints.hostPorts().isEmpty();
+  /** The queue's pods that got no gate, and have no room yet. */
+  private int onTheirWayIn(Account queue) {
+    return expected.entrySet().stream()
+        .filter(it -> it.getValue().account().equals(queue))
+        .mapToInt(it -> Math.max(0, onTheirWay(it) - it.getValue().gangToCome()))
+        .sum();
   }
 
   /** Whether its one controller runs fewer pods than its gang needs. */

@@ -104,7 +104,7 @@ class GatePacerTest {
     rig.after(GatePacer.PATIENCE);
     assertThat(lifted()).hasSize(2 * GatePacer.WINDOW);
 
-    rig.after(GatePacer.PATIENCE).after(GatePacer.PATIENCE);
+    IntStream.range(0, 100 / GatePacer.WINDOW).forEach(i -> rig.after(GatePacer.PATIENCE));
     assertThat(lifted()).hasSize(100);
   }
 

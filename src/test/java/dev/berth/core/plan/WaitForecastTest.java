@@ -78,7 +78,8 @@ class WaitForecastTest {
 
   @Test
   void aBurstFillsTheFreeRoomAndNoMore() {
-    assertThat(ungatedOf(300, i -> pod("p" + i, gpus(3)))).isEqualTo(100);
+    rig.addEach(80, i -> pod("running-" + i, gpus(4)).on("n" + i));
+    assertThat(ungatedOf(300, i -> pod("p" + i, gpus(3)))).isEqualTo(20);
     assertThat(waits(pod("elsewhere", cpus(0)).selecting("pool", "none"))).isTrue();
   }
 
@@ -117,12 +118,8 @@ class WaitForecastTest {
   }
 
   @Test
-  void ofABurstThatOnlyASearchCanJudgeFewPodsGoWithoutTheGate() {
-    assertThat(
-            ungatedOf(
-                80,
-                i -> pod("p" + i, gpus(1)).gang("g" + i / 16, 16).annotation(Keys.WITHIN, "host")))
-        .isEqualTo(32);
+  void ofGangsThatStayShortFewPodsGoWithoutTheGate() {
+    assertThat(ungatedOf(189, i -> pod("p" + i, gpus(1)).gang("g" + i / 63, 64))).isEqualTo(32);
   }
 
   @Test
