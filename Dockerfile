@@ -21,6 +21,7 @@ COPY --from=build /build/target/quarkus-app/quarkus-run.jar ./
 # A number, so that the kubelet can tell that it is not root. Berth writes to /tmp alone.
 USER 65532:65532
 EXPOSE 8443 9000
+# With its default inlining, the C2 compiler takes almost half of the cpu in the first minutes.
 # Below 2 GiB the JVM would choose the serial collector, whose pauses grow with the heap.
-ENTRYPOINT ["java", "-XX:MaxRAMPercentage=70", "-XX:+UseG1GC", "-XX:+ExitOnOutOfMemoryError", "-jar", "/opt/berth/quarkus-run.jar"]
+ENTRYPOINT ["java", "-XX:MaxRAMPercentage=70", "-XX:+UseG1GC", "-XX:FreqInlineSize=100", "-XX:MaxInlineLevel=8", "-XX:InlineSmallCode=1000", "-XX:+ExitOnOutOfMemoryError", "-jar", "/opt/berth/quarkus-run.jar"]
 CMD ["serve"]

@@ -41,10 +41,15 @@ final class Rig {
       sandbox.stopKubeletAndControllers();
     }
     webhook = bare ? null : new ShippedWebhook(sandbox);
-    // The collector is the image's, and the heap what the chart's limit gives.
+    // The collector and the inlining are the image's, and the heap what the chart's limit gives.
     BerthLaunch launch =
         BerthLaunch.onFreePorts()
-            .withJavaOptions("-XX:+UseG1GC", "-Xmx716m")
+            .withJavaOptions(
+                "-XX:+UseG1GC",
+                "-XX:FreqInlineSize=100",
+                "-XX:MaxInlineLevel=8",
+                "-XX:InlineSmallCode=1000",
+                "-Xmx716m")
             .withEnvironment(webhook == null ? Map.of() : webhook.environment());
     berth = sandbox.startBerth(launch);
     berthScheduler = sandbox.startScheduler(launch);
