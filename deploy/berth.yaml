@@ -87,8 +87,8 @@ data:
       leaseDuration: 12s
       renewDeadline: 8s
       retryPeriod: 1s
-    # percentageOfNodesToScore keeps its default. Berth nominates a node ahead of time, so the sample
-    # need not contain it, and scoring every node would only cost CPU.
+    # Berth passes one of them, so none is scored. With this, set BERTH_EXTENDER_ALL_NODES=true.
+    percentageOfNodesToScore: 100
     profiles:
       - schedulerName: berth
     extenders:
@@ -302,7 +302,7 @@ spec:
         app.kubernetes.io/version: 0.1.0
       annotations:
         # kube-scheduler reads its configuration once.
-        checksum/scheduler-config: "3ece34e261d407b7feb028174785225c79c60abc8ba60ee9a1c845987500eed8"
+        checksum/scheduler-config: "05dfe708abead198716f0cf7657a87c3428493fb78346e9fbfe66b86811d4b0b"
         kubectl.kubernetes.io/default-container: berth
     spec:
       schedulerName: default-scheduler
@@ -347,6 +347,8 @@ spec:
               value: "berth"
             - name: BERTH_EXCLUDED_NAMESPACES
               value: "kube-system"
+            - name: BERTH_EXTENDER_ALL_NODES
+              value: "true"
             - name: BERTH_LEADERSHIP
               value: follow
             - name: BERTH_LEASE_NAME

@@ -14,8 +14,8 @@ leaderElection:
   leaseDuration: 12s
   renewDeadline: 8s
   retryPeriod: 1s
-# percentageOfNodesToScore keeps its default. Berth nominates a node ahead of time, so the sample
-# need not contain it, and scoring every node would only cost CPU.
+# Berth passes one of them, so none is scored. With this, set BERTH_EXTENDER_ALL_NODES=true.
+percentageOfNodesToScore: 100
 profiles:
   - schedulerName: berth
 extenders:

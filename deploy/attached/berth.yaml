@@ -71,8 +71,6 @@ data:
       burst: 1000
     leaderElection:
       leaderElect: true
-    # percentageOfNodesToScore keeps its default. Berth nominates a node ahead of time, so the sample
-    # need not contain it, and scoring every node would only cost CPU.
     profiles:
       - schedulerName: default-scheduler
       - schedulerName: berth

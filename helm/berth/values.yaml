@@ -69,6 +69,8 @@ kubeScheduler:
   # Its limit on requests to the API server. The stock 50 a second would slow a large gang down.
   qps: 500
   burst: 1000
+  # It offers Berth every node that fits, and not a sample. Turn this off above 2,000 nodes.
+  allNodes: true
   extraArgs: []
   resources:
     requests: {cpu: 200m, memory: 256Mi}

@@ -37,6 +37,10 @@ env:
     value: {{ .Values.schedulerName | quote }}
   - name: BERTH_EXCLUDED_NAMESPACES
     value: {{ join "," .Values.excludedNamespaces | quote }}
+  {{- if include "berth.offersAllNodes" . }}
+  - name: BERTH_EXTENDER_ALL_NODES
+    value: "true"
+  {{- end }}
   - name: BERTH_LEADERSHIP
     value: {{ ternary "elect" "follow" $attached }}
   - name: BERTH_LEASE_NAME

@@ -1,3 +1,8 @@
+{{/* Attached, kube-scheduler would score all nodes for the pods that are not Berth's. */}}
+{{- define "berth.offersAllNodes" -}}
+{{- if and (ne .Values.mode "attached") .Values.kubeScheduler.allNodes }}true{{ end }}
+{{- end }}
+
 {{- define "berth.schedulerConfig" -}}
 {{- $attached := eq .Values.mode "attached" -}}
 apiVersion: kubescheduler.config.k8s.io/v1
@@ -22,8 +27,10 @@ leaderElection:
   renewDeadline: 8s
   retryPeriod: 1s
   {{- end }}
-# percentageOfNodesToScore keeps its default. Berth nominates a node ahead of time, so the sample
-# need not contain it, and scoring every node would only cost CPU.
+{{- if include "berth.offersAllNodes" . }}
+# Berth passes one of them, so none is scored. With this, set BERTH_EXTENDER_ALL_NODES=true.
+percentageOfNodesToScore: 100
+{{- end }}
 profiles:
   {{- if and $attached (ne .Values.schedulerName "default-scheduler") }}
   - schedulerName: default-scheduler

@@ -34,6 +34,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jboss.logging.Logger;
 
 /**
@@ -96,10 +97,8 @@ final class Planning implements AutoCloseable {
     mirrors.addAll(configuration.mirrors(client));
   }
 
-  void start(boolean gates) {
-    if (!gates) {
-      loop.submit(Planner::liftEveryGate);
-    }
+  void start(Consumer<Planner> setUp) {
+    loop.submit(setUp);
     loop.start(new Planner(clock, new ClusterOutbox(authority, actuator, events, metrics)));
     var unused =
         CompletableFuture.allOf(

@@ -1,6 +1,7 @@
 package dev.berth.kube;
 
 import dev.berth.core.fault.Quarantine;
+import dev.berth.core.plan.Planner;
 import dev.berth.kube.leadership.Leadership;
 import dev.berth.kube.loop.Authority;
 import dev.berth.kube.loop.PlannerLoop;
@@ -18,6 +19,7 @@ import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +43,7 @@ public final class Service implements AutoCloseable {
   private final PodTranslator pods;
   private final Leadership leadership;
   private final Metrics metrics;
-  private final boolean gates;
+  private final Consumer<Planner> plannerSetUp;
   private final ScheduledExecutorService termChecks =
       Executors.newSingleThreadScheduledExecutor(Planning.daemons("berth-term"));
   private volatile Planning planning;
@@ -58,8 +60,8 @@ public final class Service implements AutoCloseable {
       PodTranslator pods,
       Leadership leadership,
       Metrics metrics,
-      boolean gates) {
-    this.gates = gates;
+      Consumer<Planner> plannerSetUp) {
+    this.plannerSetUp = plannerSetUp;
     this.client = client;
     this.pods = pods;
     this.leadership = leadership;
@@ -75,7 +77,7 @@ public final class Service implements AutoCloseable {
             i ->
                 metrics.watching(
                     planning.mirrors().get(i).kind(), () -> planning.mirrors().get(i).age()));
-    planning.start(gates);
+    planning.start(plannerSetUp);
     leadership.start();
     var unused =
         termChecks.scheduleWithFixedDelay(
@@ -187,6 +189,6 @@ public final class Service implements AutoCloseable {
     failedAtNanos = null;
     planning.close();
     planning = new Planning(client, pods, term, metrics, quarantine);
-    planning.start(gates);
+    planning.start(plannerSetUp);
   }
 }

@@ -50,7 +50,8 @@ class ServiceBeans {
   Service service(Settings settings, PodTranslator pods, Metrics metrics) {
     LeadershipSettings leadership = settings.leadership();
     KubernetesClient client = Clients.connect(Clients.configuration());
-    return new Service(client, pods, Leadership.of(leadership, client), metrics, settings.gates());
+    return new Service(
+        client, pods, Leadership.of(leadership, client), metrics, settings.plannerSetUp());
   }
 
   @Produces

@@ -1,5 +1,6 @@
 package dev.berth.kube;
 
+import dev.berth.core.plan.Planner;
 import dev.berth.kube.leadership.LeadershipSettings;
 import dev.berth.kube.leadership.LeadershipSettings.Mode;
 import io.quarkus.runtime.configuration.ConfigurationException;
@@ -13,6 +14,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** The settings of leadership and of the TLS listeners. A bad one stops the start. */
@@ -91,11 +93,25 @@ public final class Settings {
 
   /** Whether pods are kept behind the gate. */
   public boolean gates() {
-    return isOn("berth.webhook.gate");
+    return isOn("berth.webhook.gate", "true");
   }
 
-  private boolean isOn(String property) {
-    String text = get(property).orElse("true");
+  /** Tells a new planner how it is installed. */
+  Consumer<Planner> plannerSetUp() {
+    boolean gates = gates();
+    boolean allNodes = isOn("berth.extender.all-nodes", "false");
+    return planner -> {
+      if (!gates) {
+        planner.liftEveryGate();
+      }
+      if (allNodes) {
+        planner.expectAllNodes();
+      }
+    };
+  }
+
+  private boolean isOn(String property, String leftOut) {
+    String text = get(property).orElse(leftOut);
     if (!text.equalsIgnoreCase("true") && !text.equalsIgnoreCase("false")) {
       throw invalid(property, "true or false");
     }

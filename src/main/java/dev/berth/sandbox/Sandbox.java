@@ -140,6 +140,8 @@ public final class Sandbox implements AutoCloseable {
   public Component startBerth(String name, BerthLaunch berth) {
     Map<String, String> environment = new HashMap<>(berth.environment());
     environment.putIfAbsent("KUBECONFIG", kubeconfig.toString());
+    // As the chart does, beside the shipped configuration of kube-scheduler.
+    environment.putIfAbsent("BERTH_EXTENDER_ALL_NODES", "true");
     return start(
         name, berth.command(), environment, berth.managementUrl().resolve("/q/health/ready"));
   }

@@ -76,7 +76,7 @@ class PlannerFaultsIT {
             pods,
             () -> Authority.SOLE,
             new Metrics(new SimpleMeterRegistry()),
-            true);
+            planner -> {});
     service.start();
     return service;
   }

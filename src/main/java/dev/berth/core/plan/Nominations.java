@@ -63,6 +63,13 @@ final class Nominations {
     }
   }
 
+  /**
+   * On fewer nodes it also saves the call of prioritize, and on more a search costs more than it.
+   */
+  private static final int FEWEST_NODES_TO_SEARCH = 100;
+
+  private static final int MOST_NODES_TO_SEARCH = 2_000;
+
   private final World world;
   private final Holds holds;
   private final HoldKeeper keeper;
@@ -72,6 +79,7 @@ final class Nominations {
   private final Map<Pod, Attempt> attempts = new HashMap<>();
   private final Sleepers asleep = new Sleepers();
   private final Set<Pod> toSync = new LinkedHashSet<>();
+  private boolean offeredAllNodes;
 
   Nominations(World world, Holds holds, HoldKeeper keeper, Evictions evictions, Gates gates) {
     this.gates = gates;
@@ -80,6 +88,10 @@ final class Nominations {
     this.keeper = keeper;
     this.evictions = evictions;
     detours = new Detours(world);
+  }
+
+  void expectAllNodes() {
+    offeredAllNodes = true;
   }
 
   /** The watch has shown a waiting pod's status. */
@@ -186,6 +198,9 @@ final class Nominations {
     Node held = pod.node();
     String node = held != null && isStarting(pod) ? held.name() : null;
     Attempt attempt = attempts.get(pod);
+    if (attempt == null && comesByItself(pod)) {
+      return;
+    }
     boolean moved = attempt != null && !Objects.equals(attempt.node, node);
     if (attempt == null || moved) {
       attempt = new Attempt(node, world.now());
@@ -208,6 +223,20 @@ final class Nominations {
         || attempt.writes > 0) {
       write(pod, attempt, null, false, moved);
     }
+  }
+
+  /**
+   * Whether kube-scheduler will offer the held node with no nomination. That saves a write, and the
+   * walk over all its waiting pods that it makes when a nominated pod is bound.
+   */
+  private boolean comesByItself(Pod pod) {
+    int nodes = world.state().topology().nodes().size();
+    return offeredAllNodes
+        && nodes >= FEWEST_NODES_TO_SEARCH
+        && nodes <= MOST_NODES_TO_SEARCH
+        && pod.status().nominatedNode() == null
+        && !pod.status().unschedulable()
+        && !asleep.contains(pod);
   }
 
   private static boolean isStarting(Pod pod) {

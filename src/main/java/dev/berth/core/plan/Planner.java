@@ -317,6 +317,11 @@ public final class Planner {
     return forecast.wouldWait(info, dryRun);
   }
 
+  /** Says that kube-scheduler offers every node that fits a pod, and not a sample. */
+  public void expectAllNodes() {
+    parts.nominations().expectAllNodes();
+  }
+
   /** From now on no pod is left behind the gate. */
   public void liftEveryGate() {
     parts.gates().liftAll();

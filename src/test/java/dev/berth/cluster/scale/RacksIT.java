@@ -4,19 +4,40 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.cluster.Cluster;
 import dev.berth.cluster.RealCluster;
+import dev.berth.sandbox.SchedulerConfig;
 import java.util.Collections;
 import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** A small {@link RacksMeasurement}, still with more nodes than kube-scheduler samples. */
+/** A small {@link RacksMeasurement}, still with more nodes than kube-scheduler would sample. */
 @RealCluster
 class RacksIT {
+  @Test
+  void jobsOfEveryKindThatArriveTogetherGetARackEach(Cluster cluster) {
+    assertARackEach(RackedCluster.Order.RACK_BY_RACK, cluster);
+  }
+
+  /** Berth expects all nodes here, so it nominates only once it has refused a sample. */
   @ParameterizedTest
   @EnumSource
-  void jobsOfEveryKindThatArriveTogetherGetARackEach(RackedCluster.Order order, Cluster cluster) {
+  void theyDoSoTooIfKubeSchedulerSamples(RackedCluster.Order order, Cluster cluster) {
+    String shipped =
+        SchedulerConfig.shipped(cluster.berthLaunch().url())
+            .connectedTo(cluster.sandbox().kubeconfig())
+            .yaml();
+    String sampling = shipped.replace("percentageOfNodesToScore: 100", "");
+    assertThat(sampling).isNotEqualTo(shipped);
+    cluster.scheduler().stop();
+    cluster.sandbox().startScheduler("sampling", new SchedulerConfig(sampling));
+
+    assertARackEach(order, cluster);
+  }
+
+  private static void assertARackEach(RackedCluster.Order order, Cluster cluster) {
     List<RackedCluster.Kind> kinds =
         Collections.nCopies(4, RackedCluster.Kind.values()).stream().flatMap(Stream::of).toList();
 

@@ -20,6 +20,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PlannerVerbsTest {
   private static final List<String> ALL = List.of("a1", "a2", "b1");
@@ -83,6 +85,36 @@ class PlannerVerbsTest {
     assertThat(rig.actions).last().isEqualTo(new Action.Nominate(second.info().ref(), "a1", true));
     assertThat(planner.filter(second.nominated("a1").info(), List.of("a1")).passed())
         .containsExactly("a1");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, 99, 1", "true, 100, 0", "true, 2000, 0", "true, 2001, 1", "false, 100, 1"})
+  void aPodIsNotNominatedWhereKubeSchedulerWillOfferItsNodeAnyway(
+      boolean allNodes, int nodes, int nominations) {
+    if (allNodes) {
+      planner.expectAllNodes();
+    }
+    IntStream.range(ALL.size(), nodes).forEach(i -> planner.putNode(node("z" + i, "z", cpus(1))));
+
+    rig.add(pod("p", cpus(4))).after(Duration.ofMinutes(1));
+
+    assertThat(rig.actions.stream().distinct()).hasSize(nominations);
+    assertThat(planner.filter(pod("p", cpus(4)).info(), List.of("a1")).passed())
+        .containsExactly("a1");
+  }
+
+  @Test
+  void aPodWhoseNodeWasNotOfferedAfterAllIsNominatedAndWoken() {
+    planner.expectAllNodes();
+    List<String> others = IntStream.range(0, 100).mapToObj(i -> "z" + i).toList();
+    others.forEach(name -> planner.putNode(node(name, "z", cpus(1))));
+    Facts.PodFacts member = pod("p", cpus(4)).gang("g", 1);
+    rig.add(member);
+
+    assertThat(planner.filter(member.info(), others).passed()).isEmpty();
+
+    assertThat(rig.plan().actions)
+        .containsExactly(new Action.Nominate(member.info().ref(), "a1", true));
   }
 
   @Test
