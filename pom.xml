@@ -28,6 +28,8 @@
     <jmh.version>1.37</jmh.version>
     <!-- The tests on a control plane mostly wait, and its programs need the cores. -->
     <failsafe.options>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</failsafe.options>
+    <!-- Each fork has a control plane of its own. -->
+    <failsafe.forks>2</failsafe.forks>
     <surefire.version>3.5.4</surefire.version>
     <errorprone.options>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.options>
   </properties>
@@ -293,6 +295,7 @@
         <version>${surefire.version}</version>
         <configuration>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+          <forkCount>${failsafe.forks}</forkCount>
           <argLine>${failsafe.options}</argLine>
           <systemPropertyVariables>
             <berth.jar>${project.build.directory}/quarkus-app/quarkus-run.jar</berth.jar>
@@ -330,6 +333,7 @@
       <id>measure</id>
       <properties>
         <failsafe.options />
+        <failsafe.forks>1</failsafe.forks>
       </properties>
       <build>
         <plugins>
