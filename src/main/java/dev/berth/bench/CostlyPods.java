@@ -1,11 +1,15 @@
 package dev.berth.bench;
 
 import dev.berth.core.model.Keys;
+import io.fabric8.kubernetes.api.model.Affinity;
 import io.fabric8.kubernetes.api.model.AffinityBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.api.model.WeightedPodAffinityTerm;
+import io.fabric8.kubernetes.api.model.WeightedPodAffinityTermBuilder;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +44,9 @@ final class CostlyPods {
     neverWhole.removeIf(pod -> pod.getMetadata().getName().endsWith("-0"));
     inputs.put("gangs that stay short", neverWhole);
     inputs.put("a gang that fits", gangs("fits", 1, settings.nodes(), Map.of(), i -> 100));
+    inputs.put(
+        "single pods that fit",
+        IntStream.range(0, settings.nodes()).mapToObj(i -> sized("single-" + i, 100)).toList());
     List<Pod> apart = gangs("apart", 2, settings.nodes() * 3 / 5, Map.of(), i -> 100);
     apart.forEach(
         pod ->
@@ -55,12 +62,35 @@ final class CostlyPods {
                         .endPodAntiAffinity()
                         .build()));
     inputs.put("anti-affinity", apart);
+    inputs.put("a preference to be apart", preferringToBeApart(settings.nodes() / 2, 1));
+    inputs.put("500 such preferences", preferringToBeApart(settings.nodes() / 4, 500));
     inputs.put(
         "unlike pods that fit nowhere",
         IntStream.range(0, settings.nodes())
             .mapToObj(i -> sized("unlike-" + i, 1_000 * Settings.NODE_CORES + 1 + i))
             .toList());
     return inputs;
+  }
+
+  private static List<Pod> preferringToBeApart(int pods, int terms) {
+    WeightedPodAffinityTerm term =
+        new WeightedPodAffinityTermBuilder()
+            .withWeight(1)
+            .withNewPodAffinityTerm()
+            .withTopologyKey(HOSTNAME)
+            .withNewLabelSelector()
+            .endLabelSelector()
+            .endPodAffinityTerm()
+            .build();
+    Affinity apart =
+        new AffinityBuilder()
+            .withNewPodAntiAffinity()
+            .withPreferredDuringSchedulingIgnoredDuringExecution(Collections.nCopies(terms, term))
+            .endPodAntiAffinity()
+            .build();
+    List<Pod> all = IntStream.range(0, pods).mapToObj(i -> sized("wishful-" + i, 100)).toList();
+    all.forEach(pod -> pod.getSpec().setAffinity(apart));
+    return all;
   }
 
   private static List<Pod> gangs(

@@ -257,7 +257,7 @@ public final class Facts {
                   List.copyOf(antiAffinity),
                   List.copyOf(spread),
                   List.copyOf(preferences),
-                  false);
+                  0);
       return new PodInfo(
           new PodRef(namespace, name, name),
           managed,

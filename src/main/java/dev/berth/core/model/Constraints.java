@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param claims the names of its volume claims, generic ephemeral ones too
  * @param spread only the {@code DoNotSchedule} constraints
  * @param preferredNodes its preferred node affinity
- * @param hasPeerWishes whether it has preferred pod (anti-)affinity or a soft spread
+ * @param sizeOfPeerWishes as {@link #sizeOfPeerRules}, for its preferred pod (anti-)affinity and
+ *     soft spread
  */
 public record Constraints(
     List<NodeSelector> nodeSelectors,
@@ -22,11 +23,11 @@ public record Constraints(
     List<PeerTerm> antiAffinity,
     List<Spread> spread,
     List<Preference> preferredNodes,
-    boolean hasPeerWishes) {
+    int sizeOfPeerWishes) {
   public static final Constraints NONE =
       new Constraints(
           List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), List.of(),
-          false);
+          0);
 
   /** A port on the node. The address {@code 0.0.0.0} stands for all. */
   public record HostPort(String address, String protocol, int port) {
@@ -81,7 +82,7 @@ public record Constraints(
 
   /** Whether kube-scheduler's own scores should choose among the nodes that pass. */
   public boolean hasWishes() {
-    return hasPeerWishes || !preferredNodes.isEmpty();
+    return sizeOfPeerWishes > 0 || !preferredNodes.isEmpty();
   }
 
   /** How well the node meets its preferences. An untolerated soft taint outweighs them all. */
@@ -110,6 +111,12 @@ public record Constraints(
   /** About how many tests it takes to judge another pod by all its required terms. */
   public int sizeOfPeerRules() {
     return podSelectors().mapToInt(PodSelector::size).sum();
+  }
+
+  /** For about how many plain pods it counts in kube-scheduler's line. */
+  public int weightInLine() {
+    // With wishes it is scored on a whole sample of nodes.
+    return (hasWishes() ? 4 : 1) + sizeOfPeerRules() + sizeOfPeerWishes + sizeOfNodeRules() / 16;
   }
 
   /** Those of its required terms. */

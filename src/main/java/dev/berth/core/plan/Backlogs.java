@@ -83,13 +83,21 @@ final class Backlogs {
     return unit != null && waitsLong(unit);
   }
 
-  /** Whether kube-scheduler keeps trying at least so many pods of the queue in vain. */
+  /**
+   * Whether kube-scheduler keeps trying at least so many plain pods of the queue, or their weight,
+   * in vain.
+   */
   boolean showsAtLeast(Account queue, int pods) {
     int shown = 0;
     for (Iterator<Unit> units = ungated.getOrDefault(queue, Set.of()).iterator();
         shown < pods && units.hasNext(); ) {
       Unit unit = units.next();
-      shown += waitsLong(unit) ? unit.podsWhere(Backlogs::isSeen).size() : 0;
+      shown +=
+          waitsLong(unit)
+              ? unit.podsWhere(Backlogs::isSeen).stream()
+                  .mapToInt(pod -> pod.constraints().weightInLine())
+                  .sum()
+              : 0;
     }
     return shown >= pods;
   }

@@ -25,6 +25,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +39,7 @@ final class Filter {
   private final World world;
   private final Parts parts;
   private final Pass pass;
+  private int sampleStart;
 
   Filter(World world, Parts parts, Pass pass) {
     this.world = world;
@@ -118,7 +120,7 @@ final class Filter {
     }
     Fit fit = new Fit(pod, world.state(), Horizon.NOW);
     List<Node> usable =
-        known(offered).stream()
+        known(heldIsOffered ? sampleOf(offered) : offered).stream()
             .filter(node -> node.equals(held) || (fit.test(node) && !holdsAPlan(node)))
             .toList();
     Node best =
@@ -139,6 +141,21 @@ final class Filter {
     return Stream.concat(
             Stream.of(best),
             usable.stream().filter(node -> !node.equals(best) && !flaky.contains(node)))
+        .toList();
+  }
+
+  /**
+   * kube-scheduler scores all nodes that pass, so they are no more than its own rotating sample.
+   */
+  private List<String> sampleOf(List<String> offered) {
+    int nodes = world.state().topology().nodes().size();
+    int size = Math.max(SMALLEST_SAMPLE, nodes * Math.max(5, 50 - nodes / 125) / 100);
+    if (!parts.nominations().expectsAllNodes() || offered.size() <= size) {
+      return offered;
+    }
+    sampleStart = (sampleStart + size) % offered.size();
+    return IntStream.range(sampleStart, sampleStart + size)
+        .mapToObj(i -> offered.get(i % offered.size()))
         .toList();
   }
 

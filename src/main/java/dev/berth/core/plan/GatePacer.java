@@ -18,6 +18,7 @@ import java.util.function.Predicate;
  * in which they came, so a large release would keep every other queue's next pod waiting behind it.
  */
 final class GatePacer {
+  /** In plain pods. One with many rules takes kube-scheduler longer, and counts for more. */
   static final int WINDOW = 16;
 
   /** A pod that kube-scheduler has not tried by then gives its place up. */
@@ -27,6 +28,11 @@ final class GatePacer {
     private final Set<Pod> starting = new LinkedHashSet<>();
     private final Set<Pod> toTry = new LinkedHashSet<>();
     private final Map<Pod, Instant> untriedSince = new HashMap<>();
+
+    boolean hasRoom() {
+      return untriedSince.keySet().stream().mapToInt(pod -> pod.constraints().weightInLine()).sum()
+          < WINDOW;
+    }
 
     boolean hasMore() {
       return !starting.isEmpty() || !toTry.isEmpty();
@@ -54,7 +60,7 @@ final class GatePacer {
       lane.untriedSince
           .entrySet()
           .removeIf(it -> wasTried(it.getKey()) || !it.getValue().plus(PATIENCE).isAfter(now));
-      while (lane.hasMore() && lane.untriedSince.size() < WINDOW) {
+      while (lane.hasMore() && lane.hasRoom()) {
         Set<Pod> line = lane.starting.isEmpty() ? lane.toTry : lane.starting;
         Pod pod = line.iterator().next();
         line.remove(pod);

@@ -94,6 +94,10 @@ final class Nominations {
     offeredAllNodes = true;
   }
 
+  boolean expectsAllNodes() {
+    return offeredAllNodes;
+  }
+
   /** The watch has shown a waiting pod's status. */
   void seen(Pod pod, PodStatus before) {
     PodStatus after = pod.status();

@@ -199,7 +199,7 @@ final class StandIns {
         List.of(),
         List.of(),
         List.of(),
-        false);
+        0);
   }
 
   private static PodInfo standIn(Booking booking, int number, Resources requests) {

@@ -69,7 +69,7 @@ final class WaitForecast {
     boolean counted = earlier != null && earlier.gangToCome() > 0;
     int placed = earlier != null ? earlier.placedThen() : placedOf(pod.workload());
     int pods = counted ? 0 : Math.max(1, requireNonNullElse(pod.options().minPods(), 1) - placed);
-    boolean tooMany = onTheirWayIn(account) >= MOST_ON_THEIR_WAY;
+    boolean tooMany = onTheirWayIn(account) >= MOST_ON_THEIR_WAY / weightOf(pod);
     if (!counted
         && (tooMany || isBehindOthers(pod, pods) || isShortForGood(pod) || lacksRoom(pod, pods))) {
       return true;
@@ -95,7 +95,11 @@ final class WaitForecast {
     return limited
         || backlogs.has(PodKind.of(pod.info(), pod.options(), account, pod.assignment().priority()))
         || backlogs.showsAtLeast(account, MOST_TRIED_IN_VAIN)
-        || pods + backlogs.startingIn(account, MOST_IN_LINE) > MOST_IN_LINE;
+        || pods + backlogs.startingIn(account, MOST_IN_LINE) > MOST_IN_LINE / weightOf(pod);
+  }
+
+  private static int weightOf(Newcomer pod) {
+    return pod.info().spec().constraints().weightInLine();
   }
 
   /** The queue's pods that got no gate, and have no room yet. */

@@ -22,6 +22,7 @@ import io.fabric8.kubernetes.api.model.PodAntiAffinity;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.TopologySpreadConstraint;
 import io.fabric8.kubernetes.api.model.Volume;
+import io.fabric8.kubernetes.api.model.WeightedPodAffinityTerm;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -62,9 +63,23 @@ final class PodConstraints {
         Fields.orEmpty(nodes.getPreferredDuringSchedulingIgnoredDuringExecution()).stream()
             .map(wish -> new Preference(wish.getWeight(), Selectors.term(wish.getPreference())))
             .toList(),
-        !Fields.orEmpty(near.getPreferredDuringSchedulingIgnoredDuringExecution()).isEmpty()
-            || !Fields.orEmpty(apart.getPreferredDuringSchedulingIgnoredDuringExecution()).isEmpty()
-            || !spread.stream().allMatch(PodConstraints::isHard));
+        sizeOfPeerWishes(near, apart, spread));
+  }
+
+  private int sizeOfPeerWishes(
+      PodAffinity near, PodAntiAffinity apart, List<TopologySpreadConstraint> spread) {
+    List<PodAffinityTerm> preferred =
+        Stream.of(
+                near.getPreferredDuringSchedulingIgnoredDuringExecution(),
+                apart.getPreferredDuringSchedulingIgnoredDuringExecution())
+            .flatMap(terms -> Fields.orEmpty(terms).stream())
+            .map(WeightedPodAffinityTerm::getPodAffinityTerm)
+            .toList();
+    return Stream.concat(
+            peerTerms(preferred).stream().map(PeerTerm::pods),
+            spread.stream().filter(rule -> !isHard(rule)).map(rule -> spread(rule).pods()))
+        .mapToInt(PodSelector::size)
+        .sum();
   }
 
   private List<NodeSelector> nodeSelectors(NodeAffinity affinity) {

@@ -300,7 +300,7 @@ public final class Workload {
             List.of(),
             List.of(),
             List.of(),
-            false);
+            0);
     Resources own = index == 0 && leaderRequests != null ? leaderRequests : requests;
     Map<String, String> itsLabels = new TreeMap<>(labels);
     if (hasDriver) {

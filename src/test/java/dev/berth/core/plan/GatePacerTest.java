@@ -59,6 +59,23 @@ class GatePacerTest {
   }
 
   @Test
+  void podsWithRulesGoFewerAtATime() {
+    IntStream.range(0, 100)
+        .mapToObj(
+            i ->
+                pod("spread-" + i, cpus(1))
+                    .in("other")
+                    .spreading("web", "kubernetes.io/hostname")
+                    .info())
+        .forEach(this::putGated);
+    rig.plan();
+
+    assertThat(lifted())
+        .filteredOn(pod -> pod.namespace().equals("other"))
+        .hasSize(GatePacer.WINDOW / 2);
+  }
+
+  @Test
   void anotherQueuesPodIsLiftedAtOnce() {
     PodInfo other = pod("small", cpus(1)).in("other").info();
     putGated(other);

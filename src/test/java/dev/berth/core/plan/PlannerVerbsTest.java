@@ -137,6 +137,25 @@ class PlannerVerbsTest {
   }
 
   @Test
+  void ofAllNodesAPodWithWishesIsPassedASampleThatRotates() {
+    planner.expectAllNodes();
+    List<String> all = IntStream.range(0, 1_000).mapToObj(i -> "z" + i).toList();
+    all.forEach(name -> planner.putNode(node(name, "z", cpus(20))));
+    List<Facts.PodFacts> wishful =
+        IntStream.range(0, 3)
+            .mapToObj(i -> pod("p" + i, cpus(5)).preferring("disk", "ssd"))
+            .toList();
+    rig.addEach(3, wishful::get);
+    List<String> offered = Stream.concat(ALL.stream(), all.stream()).toList();
+
+    List<List<String>> passed =
+        wishful.stream().map(pod -> planner.filter(pod.info(), offered).passed()).toList();
+
+    assertThat(passed).allSatisfy(nodes -> assertThat(nodes).hasSizeBetween(400, 425));
+    assertThat(passed.stream().flatMap(List::stream)).containsAll(all);
+  }
+
+  @Test
   void aPodInKubeSchedulersBacklogIsNotWokenAgainAndAgain() {
     Facts.PodFacts pod = pod("p", cpus(1));
     planner.putPod(pod.info());

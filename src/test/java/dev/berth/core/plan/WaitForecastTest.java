@@ -123,6 +123,12 @@ class WaitForecastTest {
   }
 
   @Test
+  void podsWithRulesCountForMore() {
+    assertThat(ungatedOf(80, i -> pod("p" + i, gpus(1)).awayFrom("web", "kubernetes.io/hostname")))
+        .isEqualTo(16);
+  }
+
+  @Test
   void aQueueThatHasManyPodsTriedInVainGetsTheGateForAll() {
     rig.addEach(16, i -> pod("p" + i, gpus(5 + i)));
     assertThat(waits(pod("small", gpus(1)))).isTrue();

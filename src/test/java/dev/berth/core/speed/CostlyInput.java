@@ -159,7 +159,7 @@ public final class CostlyInput {
         List.of(),
         List.of(),
         List.of(),
-        false);
+        0);
   }
 
   private void manyPreferences() {
@@ -180,7 +180,7 @@ public final class CostlyInput {
               List.of(),
               List.of(),
               preferences,
-              false));
+              0));
     }
   }
 
@@ -202,7 +202,7 @@ public final class CostlyInput {
           between(0, 3) == 0 ? 100 : 9_000,
           new Constraints(
               List.of(), List.of(), List.of(), List.of(), List.of(), terms, List.of(), List.of(),
-              false));
+              0));
     }
   }
 

@@ -253,7 +253,7 @@ class PodTranslatorTest {
                 false),
             new Spread(
                 PodSelector.inNamespace("lab", LabelSelector.NOTHING), "b", 2, 3, false, true));
-    assertThat(constraints.hasPeerWishes()).isTrue();
+    assertThat(constraints.sizeOfPeerWishes()).isOne();
   }
 
   @ParameterizedTest(name = "{0}: {1}")
