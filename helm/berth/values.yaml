@@ -69,7 +69,7 @@ kubeScheduler:
   # Its limit on requests to the API server. The stock 50 a second would slow a large gang down.
   qps: 500
   burst: 1000
-  # It offers Berth every node that fits, and not a sample. Turn this off above 2,000 nodes.
+  # It offers Berth every node that fits, and not a sample. Above 2,000 nodes, false saves it cpu.
   allNodes: true
   extraArgs: []
   resources:
