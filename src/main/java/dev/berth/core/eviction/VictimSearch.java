@@ -24,6 +24,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -75,20 +76,34 @@ public final class VictimSearch {
     if (clearance != null || !limits.evicts() || !search.rules.askerBorrows()) {
       return clearance;
     }
+    Set<Unit> relievers = search.allCandidates();
     // Evicting its own pods may keep the queue within its guarantee, and so free of minRuntime.
     if (ask.unit().isEntitled() || ask.obstacles().nextMaturity() != null) {
-      clearance = new VictimSearch(ask, limits.inOwnQueue(), Account::usage).run();
+      VictimSearch inOwnQueue = new VictimSearch(ask, limits.inOwnQueue(), Account::usage);
+      clearance = inOwnQueue.run();
+      if (clearance != null) {
+        return clearance;
+      }
+      relievers.addAll(inOwnQueue.allCandidates());
     }
-    return clearance != null ? clearance : search.runWithRelief();
+    return search.runWithRelief(relievers);
+  }
+
+  private Set<Unit> allCandidates() {
+    Set<Unit> all = new LinkedHashSet<>();
+    int index = 0;
+    for (Unit unit = candidates.unit(index); unit != null; unit = candidates.unit(++index)) {
+      all.add(unit);
+    }
+    return all;
   }
 
   /**
    * Victims under the asker's own queues lower their excess, which can make others fair victims.
    */
-  private @Nullable Clearance runWithRelief() {
+  private @Nullable Clearance runWithRelief(Set<Unit> relievers) {
     Map<Account, Resources> most = new HashMap<>();
-    int index = 0;
-    for (Unit unit = candidates.unit(index); unit != null; unit = candidates.unit(++index)) {
+    for (Unit unit : relievers) {
       for (Account level = ask.unit().account(); level != null; level = level.parent()) {
         if (level.contains(unit.account()) && unit.isRunning()) {
           most.merge(level, unit.request(), Resources::plus);

@@ -26,6 +26,8 @@ final class Departures {
   private final Map<Pod, Instant> nextLook = new LinkedHashMap<>();
   // The watch has yet to show their shorter grace periods.
   private final Set<Pod> hurried = new HashSet<>();
+  // To count on these again would call off the evictions that were begun in their place.
+  private final Set<Pod> refusedBefore = new HashSet<>();
 
   Departures(World world) {
     this.world = world;
@@ -51,13 +53,17 @@ final class Departures {
 
   /** Caps the pod's grace period at {@code maxGrace}, counted from its deletion. */
   void hurry(Pod pod) {
-    hurried.add(pod);
-    world.outbox().act(new Action.ShortenGrace(pod.ref(), world.timesFor(pod).maxGrace()));
-    follow(pod);
+    if (hurried.add(pod)) {
+      world.outbox().act(new Action.ShortenGrace(pod.ref(), world.timesFor(pod).maxGrace()));
+      follow(pod);
+    }
   }
 
   void unhurry(Pod pod) {
     if (hurried.remove(pod)) {
+      if (pod.isEvictionRefused()) {
+        refusedBefore.add(pod);
+      }
       follow(pod);
     }
   }
@@ -74,7 +80,8 @@ final class Departures {
    * victims are kube-scheduler's, with their own grace periods, for as long as their asker waits.
    */
   private Instant worthWaitingFrom(Pod pod) {
-    return (!world.enforces() && isAwaitedByItsAsker(pod)) || hurried.contains(pod)
+    return (!world.enforces() && isAwaitedByItsAsker(pod))
+            || (hurried.contains(pod) && !refusedBefore.contains(pod))
         ? Instant.MIN
         : requireNonNull(pod.status().deletionDeadline())
             .minus(world.timesFor(pod).maxGrace())
@@ -96,6 +103,7 @@ final class Departures {
     if (deadline == null || node == null) {
       nextLook.remove(pod);
       hurried.remove(pod);
+      refusedBefore.remove(pod);
       return;
     }
     Instant now = world.now();
