@@ -1,5 +1,6 @@
 package dev.berth.core.plan;
 
+import dev.berth.core.model.PodStatus;
 import dev.berth.core.state.Account;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.Pod;
@@ -16,6 +17,7 @@ import java.util.function.Predicate;
 /**
  * Lets each queue's pods through the gate a few at a time. kube-scheduler tries pods in the order
  * in which they came, so a large release would keep every other queue's next pod waiting behind it.
+ * Showing pods to autoscalers is paced too, so that those writes delay no others.
  */
 final class GatePacer {
   /** In plain pods. One with many rules takes kube-scheduler longer, and counts for more. */
@@ -47,14 +49,14 @@ final class GatePacer {
     this.world = world;
   }
 
-  /** Pods that may start go ahead of those that kube-scheduler will only try. */
+  /** Pods that may start go ahead of those that will only be shown or tried. */
   void add(Pod pod) {
     Lane lane = lanes.computeIfAbsent(pod.account(), unused -> new Lane());
     (pod.hasReached(Hold.Stage.CLEARED) ? lane.starting : lane.toTry).add(pod);
   }
 
-  /** Lifts the gates that there is room for, of the pods that are still due. */
-  void release(Predicate<Pod> due, Consumer<Pod> lift) {
+  /** Hands on as many of the pods that are still due as there is room for. */
+  void release(Predicate<Pod> due, Consumer<Pod> write) {
     Instant now = world.now();
     for (Lane lane : lanes.values()) {
       lane.untriedSince
@@ -65,7 +67,7 @@ final class GatePacer {
         Pod pod = line.iterator().next();
         line.remove(pod);
         if (due.test(pod)) {
-          lift.accept(pod);
+          write.accept(pod);
           lane.untriedSince.put(pod, now);
         }
       }
@@ -78,6 +80,9 @@ final class GatePacer {
   }
 
   private static boolean wasTried(Pod pod) {
-    return !pod.isWaiting() || pod.hasReached(Hold.Stage.PASSED) || pod.status().unschedulable();
+    return !pod.isWaiting()
+        || pod.hasReached(Hold.Stage.PASSED)
+        || pod.status().unschedulable()
+        || (pod.status().gate() == PodStatus.Gate.SHOWN && !pod.hasReached(Hold.Stage.CLEARED));
   }
 }

@@ -65,6 +65,8 @@ final class Gates {
   private final Set<Pod> gated = new LinkedHashSet<>();
   private final Map<Pod, Instant> liftedAt = new HashMap<>();
   private final Map<Pod, Instant> shownAt = new HashMap<>();
+  // These wait for their turn in the pacer.
+  private final Set<Pod> toShow = new HashSet<>();
   private final Set<Pod> toPreempt = new HashSet<>();
   private final GatePacer pacer;
   private boolean liftsAll;
@@ -93,6 +95,7 @@ final class Gates {
     gated.remove(pod);
     liftedAt.remove(pod);
     shownAt.remove(pod);
+    toShow.remove(pod);
     toPreempt.remove(pod);
   }
 
@@ -108,7 +111,15 @@ final class Gates {
 
   /** Ends a pass. */
   void release() {
-    pacer.release(this::isDue, this::lift);
+    pacer.release(
+        pod -> toShow.contains(pod) || isDue(pod),
+        pod -> {
+          if (isDue(pod)) {
+            lift(pod);
+          } else {
+            show(pod);
+          }
+        });
   }
 
   private boolean isDue(Pod pod) {
@@ -162,12 +173,8 @@ final class Gates {
                 != null)) {
       return;
     }
-    if (isLeftToStockPreemption(unit)) {
-      toPreempt.addAll(hidden);
-      hidden.forEach(pacer::add);
-    } else {
-      hidden.forEach(this::show);
-    }
+    (isLeftToStockPreemption(unit) ? toPreempt : toShow).addAll(hidden);
+    hidden.forEach(pacer::add);
     waves.noteShown(unit, hidden.size());
     for (Account account = lacksRoom(unit) ? unit.account() : null;
         account != null;
@@ -196,6 +203,7 @@ final class Gates {
   private boolean isHidden(Pod pod) {
     return keepsItsGate(pod)
         && pod.status().gate() == PodStatus.Gate.HIDDEN
+        && !toShow.contains(pod)
         && isOverdue(shownAt, pod);
   }
 
@@ -216,10 +224,12 @@ final class Gates {
   }
 
   private void show(Pod pod) {
+    toShow.remove(pod);
     write(shownAt, pod, new Action.ShowToAutoscalers(pod.ref()));
   }
 
   private void lift(Pod pod) {
+    toShow.remove(pod);
     toPreempt.remove(pod);
     if (isOverdue(liftedAt, pod)) {
       write(liftedAt, pod, new Action.LiftGate(pod.ref()));

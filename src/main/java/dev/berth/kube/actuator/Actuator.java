@@ -115,8 +115,7 @@ public final class Actuator {
         actions.remove(i);
         return new Action.Nominate(newer.pod(), newer.node(), older.wake() || newer.wake());
       }
-      if ((action instanceof Action.Mark || action instanceof Action.ShowToAutoscalers)
-          && action.getClass().isInstance(actions.get(i))) {
+      if (actions.get(i) instanceof Action.Mark && action instanceof Action.Mark) {
         actions.remove(i);
         break;
       }

@@ -38,11 +38,11 @@ class GatePacerTest {
   }
 
   private List<PodRef> lifted() {
-    return rig.actions.stream()
-        .filter(Action.LiftGate.class::isInstance)
-        .map(Action::pod)
-        .distinct()
-        .toList();
+    return written(Action.LiftGate.class);
+  }
+
+  private List<PodRef> written(Class<? extends Action> kind) {
+    return rig.actions.stream().filter(kind::isInstance).map(Action::pod).distinct().toList();
   }
 
   @Test
@@ -73,6 +73,26 @@ class GatePacerTest {
     assertThat(lifted())
         .filteredOn(pod -> pod.namespace().equals("other"))
         .hasSize(GatePacer.WINDOW / 2);
+  }
+
+  @Test
+  void eachPodThatIsSeenToBeShownMakesWayForTheNext() {
+    List<PodInfo> huge =
+        IntStream.range(0, 60)
+            .mapToObj(i -> pod("huge-" + i, cpus(300)).in("other").gang("huge", 60).info())
+            .toList();
+    huge.forEach(this::putGated);
+    rig.after(Duration.ofSeconds(1));
+    List<PodRef> first = written(Action.ShowToAutoscalers.class);
+    assertThat(first).hasSize(GatePacer.WINDOW);
+
+    huge.stream()
+        .filter(pod -> first.contains(pod.ref()))
+        .forEach(
+            pod -> rig.planner.putPod(pod.withStatus(pod.status().withGate(PodStatus.Gate.SHOWN))));
+    rig.plan();
+
+    assertThat(written(Action.ShowToAutoscalers.class)).hasSize(2 * GatePacer.WINDOW);
   }
 
   @Test
