@@ -63,7 +63,7 @@ final class CostlyPods {
                         .build()));
     inputs.put("anti-affinity", apart);
     inputs.put("a preference to be apart", preferringToBeApart(settings.nodes() / 2, 1));
-    inputs.put("500 such preferences", preferringToBeApart(settings.nodes() / 4, 500));
+    inputs.put("200 such preferences", preferringToBeApart(settings.nodes() / 4, 200));
     inputs.put(
         "unlike pods that fit nowhere",
         IntStream.range(0, settings.nodes())

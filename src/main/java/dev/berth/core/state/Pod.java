@@ -359,11 +359,11 @@ public final class Pod {
     if (assignment().problem() != null) {
       return assignment().problem();
     }
-    int rules = constraints().sizeOfPeerRules();
+    int rules = constraints().sizeOfPeerRules() + constraints().sizeOfPeerWishes();
     if (rules > MOST_PEER_RULES) {
       return new Refusal(
           Reason.TOO_MANY_RULES,
-          "its required affinity, anti-affinity and spread have a size of %d, which may be %d"
+          "its pod affinity, anti-affinity and spread have a size of %d, which may be %d"
               .formatted(rules, MOST_PEER_RULES));
     }
     if (options.isolated() && !isolated) {

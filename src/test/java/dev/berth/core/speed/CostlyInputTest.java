@@ -6,6 +6,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import dev.berth.core.Facts;
 import dev.berth.core.PlannerRig;
 import dev.berth.core.decision.Reason;
+import dev.berth.core.model.Constraints;
 import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.NodeInfo;
@@ -254,6 +255,13 @@ class CostlyInputTest {
                     .annotation(Keys.CARDINALITY, "node <= 1"));
 
     assertThat(rig.refusalOf("repelled").message()).endsWith("a size of 201, which may be 200");
+    rig.add(
+        Facts.pod("wishful", Facts.cpus(1))
+            .constrained(
+                new Constraints(
+                    List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), List.of(),
+                    List.of(), 201)));
+    assertThat(rig.refusalOf("wishful").reason()).isEqualTo(Reason.TOO_MANY_RULES);
     assertThat(rig.refusalOf("member-0").message()).endsWith("may have 256 pods, and it has 257");
     assertThat(rig.planner.work()).isLessThan(50_000);
   }
