@@ -50,6 +50,7 @@ final class Service implements Extender, Outbox {
   private @Nullable Life life;
   private @Nullable Instant nextPlan;
   private Runnable duringPass = () -> {};
+  private boolean expectsAllNodes;
   private int evictionsUntilCrash = -1;
   private boolean inPass;
   private Instant soundUntil = Instant.MIN;
@@ -64,6 +65,10 @@ final class Service implements Extender, Outbox {
   /** Gives the planner something to run whenever it pauses to serve verbs. */
   void duringPass(Runnable verbs) {
     duringPass = verbs;
+  }
+
+  void expectAllNodes() {
+    expectsAllNodes = true;
   }
 
   List<Decision> decisions() {
@@ -105,6 +110,9 @@ final class Service implements Extender, Outbox {
 
   private void start() {
     Planner planner = new Planner(world.agenda(), this);
+    if (expectsAllNodes) {
+      planner.expectAllNodes();
+    }
     PlannerFeed feed = new PlannerFeed(planner);
     referee.started(planner);
     Watch watch =

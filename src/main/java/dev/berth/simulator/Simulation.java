@@ -87,6 +87,13 @@ public final class Simulation {
     return new Simulation(seed, false);
   }
 
+  /** As the chart sets kube-scheduler and Berth up. Call it before the first run. */
+  public Simulation offeringAllNodes() {
+    scheduler.offerAllNodes();
+    service.expectAllNodes();
+    return this;
+  }
+
   public View view() {
     return new View(world, api.facts(), service, referee);
   }

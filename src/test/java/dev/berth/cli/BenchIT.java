@@ -42,7 +42,9 @@ class BenchIT {
         .isGreaterThanOrEqualTo(1);
     assertThat(stock.at("/racksPerJob/median").asDouble()).isGreaterThan(1);
     JsonNode crowded = results.get(4);
-    assertThat(crowded.at("/berthWritesPerPod/median").asDouble()).as("a nomination").isPositive();
+    assertThat(results.get(5).at("/berthWritesPerPod/median").asDouble())
+        .as("a mark and an eviction")
+        .isGreaterThanOrEqualTo(2);
     assertThat(crowded.at("/racksPerJob/median").asDouble()).isEqualTo(1);
   }
 

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.berth.cluster.BerthResource;
 import dev.berth.cluster.Cluster;
+import dev.berth.cluster.Metrics;
 import dev.berth.cluster.PodHistory;
 import dev.berth.cluster.RealCluster;
 import dev.berth.cluster.StandInAutoscaler;
@@ -128,6 +129,35 @@ class WebhookIT {
     assertThat(cluster.waiting(backlog)).hasSize(2).noneMatch(WebhookIT::isGated);
   }
 
+  /** Promise 12. Another queue's pod waits behind whatever kube-scheduler tries in vain. */
+  @Test
+  void aBacklogAndGangsThatCannotFitStayOutOfAnotherQueuesWay() throws IOException {
+    release.install("--set=image.tag=a,replicas=1");
+    Component scheduler = start("a").get(1);
+    cluster.createNamespace("other");
+    Workload overMaximum = Workload.named("chosen", "over").gpus(1);
+    Workload noRoom =
+        Workload.named("chosen", "roomless").cpu("1").gang(70).annotation(Keys.WITHIN, "host");
+    Workload other = Workload.named("other", "small").cpu("100m");
+    cluster.deploy(Workload.named("chosen", "running").gpus(1), 2);
+    cluster.create(overMaximum.job(50), noRoom.job(70));
+    await().until(() -> cluster.waiting(overMaximum).size() == 50);
+    cluster.awaitRefused(noRoom, 70, "more nodes may help");
+    double before = attemptsInVain(scheduler);
+
+    cluster.deploy(other, 10);
+
+    assertThat(cluster.waiting(noRoom))
+        .allMatch(StandInAutoscaler::isVisible)
+        .allMatch(WebhookIT::isGated);
+    assertThat(cluster.waiting(overMaximum))
+        .allMatch(WebhookIT::isGated)
+        .noneMatch(StandInAutoscaler::isVisible);
+    assertThat(attemptsInVain(scheduler) - before)
+        .as("of 120 pods, after 10 bindings")
+        .isLessThan(50);
+  }
+
   @Test
   void turningTheWebhookOffLiftsEveryGate() throws IOException {
     release.install("--set=image.tag=a,replicas=1");
@@ -180,6 +210,14 @@ class WebhookIT {
     cluster.awaitRunning(earlier, 2);
     cluster.running(earlier).forEach(cluster.sandbox().kubelet()::finish);
     cluster.awaitRunning(later, 2);
+  }
+
+  private double attemptsInVain(Component scheduler) {
+    return Metrics.parse(cluster.sandbox().get(scheduler.url("/metrics")))
+        .series("scheduler_schedule_attempts_total", "result", "unschedulable")
+        .stream()
+        .mapToDouble(Metrics.Sample::value)
+        .sum();
   }
 
   /** Berth, then its kube-scheduler. */
@@ -245,7 +283,7 @@ class WebhookIT {
         .extracting(Event::getReason)
         .doesNotContain("FailedScheduling");
 
-    cluster.createNodes(List.of(FakeNode.named("large").cpu("128").build()));
+    cluster.create(FakeNode.named("large").cpu("128").build());
     cluster.awaitRunning(large, 1);
   }
 

@@ -141,6 +141,13 @@ class GatesTest {
   }
 
   @Test
+  void everyPromiseHoldsWithoutNominations() {
+    assertThat(LongStream.range(0, 20).mapToObj(RandomCluster::playWithoutNominations))
+        .filteredOn(run -> !run.evictions().isEmpty())
+        .hasSizeGreaterThan(3);
+  }
+
+  @Test
   void everyPromiseHoldsBehindGates() {
     List<View> runs =
         LongStream.range(0, 30)

@@ -172,6 +172,20 @@ final class RandomCluster {
     return cluster;
   }
 
+  /**
+   * Among so many nodes, though of no use to it, a pod is not nominated until it has been refused.
+   */
+  static View playWithoutNominations(long seed) {
+    Simulation simulation =
+        Simulation.checked(seed)
+            .offeringAllNodes()
+            .add(Nodes.named("idle", 100).cpu(0).memoryGi(0).tainted("idle"));
+    RandomCluster cluster =
+        new RandomCluster(seed, simulation, List.of(Feature.GUARANTEES, Feature.GANGS));
+    cluster.gates = seed % 2 == 0;
+    return cluster.play();
+  }
+
   static View playWithDrivers(long seed) {
     RandomCluster cluster =
         new RandomCluster(seed, Simulation.checked(seed), List.of(Feature.GUARANTEES));

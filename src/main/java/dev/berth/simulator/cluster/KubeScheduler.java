@@ -27,6 +27,7 @@ public final class KubeScheduler implements Watcher {
   private final Map<String, String> binding;
   private BiPredicate<PodInfo, String> hiddenRefusal = (pod, node) -> false;
   private boolean wakesOnEveryEvent;
+  private boolean offersAllNodes;
   private int nextNode;
 
   /**
@@ -177,11 +178,16 @@ public final class KubeScheduler implements Watcher {
     return Pods.footprint(pod).fitsIn(cache.roomFor(pod, node)) && isUsable(pod, node);
   }
 
+  public void offerAllNodes() {
+    offersAllNodes = true;
+  }
+
   /** The search stops at enough feasible nodes, and the next one goes on from there. */
   private List<String> sample(PodInfo pod) {
     List<NodeInfo> nodes = List.copyOf(cache.nodes().values());
     int percent = Math.max(5, 50 - nodes.size() / 125);
-    int enough = Math.max(SMALLEST_SAMPLE, nodes.size() * percent / 100);
+    int enough =
+        offersAllNodes ? nodes.size() : Math.max(SMALLEST_SAMPLE, nodes.size() * percent / 100);
     List<String> feasible = new ArrayList<>();
     for (int seen = 0; seen < nodes.size() && feasible.size() < enough; seen++) {
       nextNode = (nextNode + 1) % nodes.size();

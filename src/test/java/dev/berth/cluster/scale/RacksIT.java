@@ -8,6 +8,7 @@ import dev.berth.sandbox.SchedulerConfig;
 import java.util.Collections;
 import java.util.IntSummaryStatistics;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,7 +22,7 @@ class RacksIT {
     assertARackEach(RackedCluster.Order.RACK_BY_RACK, cluster);
   }
 
-  /** Berth expects all nodes here, so it nominates only once it has refused a sample. */
+  /** As in attached mode, or with {@code kubeScheduler.allNodes: false}. */
   @ParameterizedTest
   @EnumSource
   void theyDoSoTooIfKubeSchedulerSamples(RackedCluster.Order order, Cluster cluster) {
@@ -32,6 +33,12 @@ class RacksIT {
     String sampling = shipped.replace("percentageOfNodesToScore: 100", "");
     assertThat(sampling).isNotEqualTo(shipped);
     cluster.scheduler().stop();
+    cluster.berth().stop();
+    cluster
+        .sandbox()
+        .startBerth(
+            "nominating",
+            cluster.berthLaunch().withEnvironment(Map.of("BERTH_EXTENDER_ALL_NODES", "false")));
     cluster.sandbox().startScheduler("sampling", new SchedulerConfig(sampling));
 
     assertARackEach(order, cluster);
