@@ -67,9 +67,13 @@ public final class EventLane {
 
   /** Never blocks. */
   public void submit(Decision decision) {
+    // A burst of gangs shows as incomplete ones for a second or so before its first pod is bound.
+    if (decision.outcome() == Outcome.PLACED || decision.reason() == Reason.GANG_INCOMPLETE) {
+      startingUntil = clock.instant().plus(GAP_IN_A_BURST);
+    }
     if (decision.outcome() == Outcome.PLACED) {
       schedule.forget(decision.pod());
-      startingUntil = clock.instant().plus(GAP_IN_A_BURST);
+
       return;
     }
     boolean inLine =
@@ -82,8 +86,8 @@ public final class EventLane {
   }
 
   /**
-   * Sends the Events that are due, but only one of each kind while pods are being bound, or there
-   * are {@code otherWrites}.
+   * Sends the Events that are due, but only one of each kind while pods are starting, or there are
+   * {@code otherWrites}.
    */
   public void flush(BooleanSupplier otherWrites) throws InterruptedException, ExecutionException {
     BooleanSupplier giveWay =

@@ -21,6 +21,8 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class EventLaneTest {
   private final List<Event> sent = new ArrayList<>();
@@ -50,12 +52,13 @@ class EventLaneTest {
     assertThat(sent).isEmpty();
   }
 
-  @Test
-  void aBacklogsEventsGiveWayWhilePodsAreBound() throws Exception {
+  @ParameterizedTest
+  @CsvSource({"PLACED, FREE_ROOM", "WAITING, GANG_INCOMPLETE"})
+  void aBacklogsEventsGiveWayWhilePodsAreStarting(Outcome outcome, Reason reason) throws Exception {
     IntStream.range(0, 50).forEach(i -> waits("p" + i, Reason.AT_MAXIMUM));
     now = now.plus(WaitSchedule.WORTH_TELLING);
 
-    decide("other", Outcome.PLACED, Reason.FREE_ROOM);
+    decide("other", outcome, reason);
     for (int flush = 0; flush < 10; flush++) {
       lane.flush(() -> false);
     }
