@@ -86,7 +86,6 @@ final class WaitForecast {
 
   private boolean isBehindOthers(Newcomer pod, int pods) {
     Account account = pod.assignment().account();
-
     // Only the planner can tell who gets what such a limit leaves, so it is asked one workload at a
     // time.
     boolean limited =

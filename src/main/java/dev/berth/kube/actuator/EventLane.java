@@ -73,7 +73,6 @@ public final class EventLane {
     }
     if (decision.outcome() == Outcome.PLACED) {
       schedule.forget(decision.pod());
-
       return;
     }
     boolean inLine =
