@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A rule on how many pods of its own workload a pod shares a domain with. */
 public sealed interface Cardinality {
@@ -54,6 +55,17 @@ public sealed interface Cardinality {
     @Override
     public List<Term> terms() {
       return List.of(this);
+    }
+
+    // The text says it all, and a search compares terms for every member at every step.
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Term term && text.equals(term.text);
+    }
+
+    @Override
+    public int hashCode() {
+      return text.hashCode();
     }
 
     @Override

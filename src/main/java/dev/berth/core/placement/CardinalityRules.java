@@ -1,12 +1,13 @@
 package dev.berth.core.placement;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.core.model.Cardinality;
 import dev.berth.core.model.Cardinality.Count;
 import dev.berth.core.model.Cardinality.Term;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -40,17 +41,65 @@ final class CardinalityRules {
   /** A rule as it applies on a node. */
   private record Claim(Cardinality rule, Node node, boolean isMember) {}
 
-  private record Place(Count count, Object domain) {}
+  /** The pods that one count includes in one domain. */
+  private static final class Place {
+    private final int[] byRole = new int[ROLES];
+    private int present;
+    // Other pods' claims that this pod's joining may change.
+    private final List<Claim> touchy = new ArrayList<>();
+
+    @SuppressWarnings("EnumOrdinal") // The index never leaves this object.
+    void add(Role role) {
+      byRole[role.ordinal()]++;
+      present++;
+    }
+
+    @SuppressWarnings("EnumOrdinal")
+    int pods(Role role) {
+      return byRole[role.ordinal()];
+    }
+  }
+
+  /** The pods that one count includes. */
+  private static final class Tally {
+    private final Count count;
+    private final Map<Object, Place> places = new HashMap<>();
+    private int toCome;
+
+    Tally(Count count) {
+      this.count = count;
+    }
+
+    @Nullable Place placeOf(Node node) {
+      Object domain = domainOf(node, count.level());
+      return domain == null ? null : places.computeIfAbsent(domain, unused -> new Place());
+    }
+
+    void add(Peer peer) {
+      if (!count.includes(peer.pod().info().labels())) {
+        return;
+      }
+      if (peer.node() == null) {
+        toCome++;
+        return;
+      }
+      Place place = placeOf(peer.node());
+      if (place != null) {
+        place.add(peer.role());
+      }
+    }
+  }
+
+  private static final int ROLES = Role.values().length;
 
   private final Pod pod;
   private final boolean expectsOthers;
   private final List<Lookahead> lookaheads;
-  private final Map<Count, Integer> toCome = new LinkedHashMap<>();
-  // For each place, how many pods it has in each role.
-  private final Map<Place, int[]> tallies = new HashMap<>();
-  // Other pods' claims that fail unless this pod joins them, and those that its joining may change.
+  private final Map<Count, Tally> tallies = new LinkedHashMap<>();
+  private final Map<Term, Tally> byTerm = new HashMap<>();
+
+  // Other pods' claims that fail unless this pod joins them.
   private final List<Claim> needy = new ArrayList<>();
-  private final Map<Place, List<Claim>> touchy = new HashMap<>();
 
   /** With {@code expectsOthers}, pods that are not among the peers meet every lower bound. */
   CardinalityRules(Pod pod, List<Peer> peers, boolean expectsOthers) {
@@ -64,13 +113,16 @@ final class CardinalityRules {
     }
     for (Peer peer : peers) {
       Cardinality rule = peer.pod().options().cardinality();
-      if (rule != null && peer.node() != null) {
+      if (rule != null
+          && peer.node() != null
+          && claims.add(new Claim(rule, peer.node(), peer.role() == Role.MEMBER))) {
         rules.add(rule);
-        claims.add(new Claim(rule, peer.node(), peer.role() == Role.MEMBER));
       }
     }
-    rules.forEach(rule -> rule.terms().forEach(term -> toCome.put(term.count(), 0)));
-    List.copyOf(toCome.keySet()).forEach(count -> peers.forEach(peer -> tally(count, peer)));
+    rules.stream()
+        .flatMap(rule -> rule.terms().stream())
+        .forEach(term -> byTerm.put(term, tallies.computeIfAbsent(term.count(), Tally::new)));
+    tallies.values().forEach(tally -> peers.forEach(tally::add));
     claims.stream().filter(claim -> claim.isMember() || holdsSoFar(claim)).forEach(this::guard);
   }
 
@@ -113,11 +165,11 @@ final class CardinalityRules {
 
   /** A level that the rule cannot do without and that the node has no label for, if any. */
   static @Nullable String missingLevel(Cardinality rule, Node node) {
-    return rule.holds(term -> placeOf(term.count(), node) != null)
+    return rule.holds(term -> domainOf(node, term.count().level()) != null)
         ? null
         : rule.terms().stream()
-            .filter(term -> placeOf(term.count(), node) == null)
             .map(term -> term.count().level())
+            .filter(level -> domainOf(node, level) == null)
             .findFirst()
             .orElseThrow();
   }
@@ -131,10 +183,10 @@ final class CardinalityRules {
       return own;
     }
     Cardinality broken = firstBroken(needy, node);
-    for (Count count : toCome.keySet()) {
-      Place place = broken == null ? placeOf(count, node) : null;
+    for (Tally tally : tallies.values()) {
+      Place place = broken == null ? tally.placeOf(node) : null;
       if (place != null) {
-        broken = firstBroken(touchy.getOrDefault(place, List.of()), node);
+        broken = firstBroken(place.touchy, node);
       }
     }
     return broken;
@@ -153,14 +205,14 @@ final class CardinalityRules {
   boolean mayDivide(int pods, Scope scope, ToIntFunction<Node> copiesOn) {
     Cardinality own = pod.options().cardinality();
     for (Term term : own == null || expectsOthers ? List.<Term>of() : own.requiredTerms()) {
-      if (term.least() > 1 && isCounted(term) && toCome.getOrDefault(term.count(), 0) < pods) {
+      if (term.least() > 1 && isCounted(term) && tallyOf(term).toCome < pods) {
         Portions portions = new Portions(pods);
         copiesByPlace(term, scope, copiesOn)
             .forEach(
                 (place, copies) ->
                     portions.addDomain(
-                        Math.max(1, term.least() - present(place)),
-                        Math.min(copies, term.most() - present(place))));
+                        Math.max(1, term.least() - place.present),
+                        Math.min(copies, term.most() - place.present)));
         if (!portions.addUp()) {
           return false;
         }
@@ -169,11 +221,10 @@ final class CardinalityRules {
     return true;
   }
 
-  private static Map<Place, Long> copiesByPlace(
-      Term term, Scope scope, ToIntFunction<Node> copiesOn) {
-    Map<Place, Long> copies = new HashMap<>();
+  private Map<Place, Long> copiesByPlace(Term term, Scope scope, ToIntFunction<Node> copiesOn) {
+    Map<Place, Long> copies = new LinkedHashMap<>();
     for (Node node : scope.nodes()) {
-      Place place = placeOf(term.count(), node);
+      Place place = tallyOf(term).placeOf(node);
       if (place != null) {
         copies.merge(place, (long) copiesOn.applyAsInt(node), Long::sum);
       }
@@ -184,27 +235,12 @@ final class CardinalityRules {
   private long mostUnder(Term term, Scope scope, ToIntFunction<Node> copiesOn) {
     long most = 0;
     for (Map.Entry<Place, Long> entry : copiesByPlace(term, scope, copiesOn).entrySet()) {
-      long left = (long) term.most() - present(entry.getKey());
+      long left = (long) term.most() - entry.getKey().present;
       if (left >= 0) {
         most += isCounted(term) ? Math.min(left, entry.getValue()) : entry.getValue();
       }
     }
     return most;
-  }
-
-  private void tally(Count count, Peer peer) {
-    if (!count.includes(peer.pod().info().labels())) {
-      return;
-    }
-    if (peer.node() == null) {
-      toCome.merge(count, 1, Integer::sum);
-      return;
-    }
-    Place place = placeOf(count, peer.node());
-    if (place != null) {
-      tallies
-          .computeIfAbsent(place, unused -> new int[Role.values().length])[slotOf(peer.role())]++;
-    }
   }
 
   /** A rule that is broken already, as by an edit or the loss of a pod, keeps nobody out. */
@@ -213,8 +249,8 @@ final class CardinalityRules {
         .rule()
         .holds(
             term -> {
-              Place place = placeOf(term.count(), claim.node());
-              int count = place == null ? 0 : pods(place, Role.BOUND) + pods(place, Role.HELD);
+              Place place = tallyOf(term).placeOf(claim.node());
+              int count = place == null ? 0 : place.pods(Role.BOUND) + place.pods(Role.HELD);
               return place != null && count >= term.least() && count <= term.most();
             });
   }
@@ -225,9 +261,9 @@ final class CardinalityRules {
       return;
     }
     for (Term term : claim.rule().terms()) {
-      Place place = placeOf(term.count(), claim.node());
+      Place place = tallyOf(term).placeOf(claim.node());
       if (place != null && canMeet(term, claim, null) && !canMeet(term, claim, claim.node())) {
-        touchy.computeIfAbsent(place, unused -> new ArrayList<>()).add(claim);
+        place.touchy.add(claim);
       }
     }
   }
@@ -247,44 +283,27 @@ final class CardinalityRules {
   }
 
   private boolean canMeet(Term term, Claim claim, @Nullable Node chosen) {
-    Place place = placeOf(term.count(), claim.node());
+    Place place = tallyOf(term).placeOf(claim.node());
     if (place == null) {
       return false;
     }
     boolean joins =
-        chosen != null && isCounted(term) && place.equals(placeOf(term.count(), chosen));
-    int count = present(place) + (joins ? 1 : 0);
-    int reliable =
-        count - pods(place, Role.VICTIM) - (claim.isMember() ? pods(place, Role.HELD) : 0);
+        chosen != null && isCounted(term) && place.equals(tallyOf(term).placeOf(chosen));
+    int count = place.present + (joins ? 1 : 0);
+    int reliable = count - place.pods(Role.VICTIM) - (claim.isMember() ? place.pods(Role.HELD) : 0);
     return count <= term.most()
-        && (expectsOthers || reliable + toCome.getOrDefault(term.count(), 0) >= term.least());
+        && (expectsOthers || reliable + tallyOf(term).toCome >= term.least());
   }
 
   private boolean isCounted(Term term) {
     return term.count().includes(pod.info().labels());
   }
 
-  private int present(Place place) {
-    int[] tally = tallies.get(place);
-    return tally == null ? 0 : Arrays.stream(tally).sum();
-  }
-
-  private int pods(Place place, Role role) {
-    int[] tally = tallies.get(place);
-    return tally == null ? 0 : tally[slotOf(role)];
-  }
-
-  @SuppressWarnings("EnumOrdinal") // The index never leaves this object.
-  private static int slotOf(Role role) {
-    return role.ordinal();
+  private Tally tallyOf(Term term) {
+    return requireNonNull(byTerm.get(term));
   }
 
   static @Nullable Object domainOf(Node node, String level) {
     return level.equals(Cardinality.NODE) ? node : Within.domainOf(node, level);
-  }
-
-  private static @Nullable Place placeOf(Count count, Node node) {
-    Object domain = domainOf(node, count.level());
-    return domain == null ? null : new Place(count, domain);
   }
 }
