@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,9 @@ import org.jspecify.annotations.Nullable;
 /** The managed pods as units, and which of those could not start on an empty cluster. */
 final class Census {
   private static final Pattern SIZE = Pattern.compile("[0-9]{1,6}");
+
+  // Matching took an eighth of a run's time.
+  private static final Map<String, Integer> SIZES = new ConcurrentHashMap<>();
 
   final Bookings bookings;
   private final Facts facts;
@@ -189,7 +193,8 @@ final class Census {
           pod.labels()
               .getOrDefault(other.sizeKey, pod.annotations().getOrDefault(other.sizeKey, text));
     }
-    return SIZE.matcher(text).matches() ? Integer.parseInt(text) : -1;
+    return SIZES.computeIfAbsent(
+        text, it -> SIZE.matcher(it).matches() ? Integer.parseInt(it) : -1);
   }
 
   int priorityOf(PodInfo pod) {
