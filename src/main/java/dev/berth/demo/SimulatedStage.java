@@ -3,10 +3,14 @@ package dev.berth.demo;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Outcome;
 import dev.berth.core.model.NodeInfo;
+import dev.berth.demo.Stage.Note;
+import dev.berth.demo.Stage.Scene;
+import dev.berth.demo.Stage.Task;
 import dev.berth.simulator.Nodes;
 import dev.berth.simulator.Queue;
 import dev.berth.simulator.Simulation;
 import dev.berth.simulator.cluster.Workload;
+import dev.berth.web.wire.WhatIfAnswer.Seat;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -16,11 +20,11 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** The story on the simulator, with the promises checked at every step. */
+/** The story on the simulator. */
 public final class SimulatedStage implements Stage {
   private static final int PATIENCE_SECONDS = 120;
 
-  private final Simulation simulation = Simulation.checked(1);
+  private final Simulation simulation = Simulation.seeded(1);
   private final Map<Task, Workload> jobs = new HashMap<>();
 
   @Override

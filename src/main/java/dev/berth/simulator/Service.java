@@ -23,7 +23,6 @@ import dev.berth.simulator.cluster.PlannerFeed;
 import dev.berth.simulator.cluster.Stage;
 import dev.berth.simulator.cluster.Watch;
 import dev.berth.simulator.cluster.World;
-import dev.berth.simulator.promises.Referee;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

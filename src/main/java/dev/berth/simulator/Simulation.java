@@ -21,8 +21,6 @@ import dev.berth.simulator.cluster.Kubelets;
 import dev.berth.simulator.cluster.Pods;
 import dev.berth.simulator.cluster.Workload;
 import dev.berth.simulator.cluster.World;
-import dev.berth.simulator.promises.PromiseChecker;
-import dev.berth.simulator.promises.Referee;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
@@ -58,7 +56,7 @@ public final class Simulation {
   private final Service service;
   private final Set<String> cordoned = new HashSet<>();
 
-  private Simulation(long seed, boolean checked) {
+  private Simulation(long seed, Referee.Factory referees) {
     this.seed = seed;
     world = World.seeded(seed);
     api = new ApiServer(world);
@@ -66,7 +64,7 @@ public final class Simulation {
     budgets = new DisruptionController(world, api);
     Kubelets.start(world, api, controllers);
     Map<String, String> binding = new LinkedHashMap<>();
-    referee = checked ? new PromiseChecker(world, api, binding) : Referee.NONE;
+    referee = referees.create(world, api, binding);
     service = new Service(world, api, referee);
     scheduler = KubeScheduler.start(world, api, service, binding);
     service.duringPass(
@@ -77,14 +75,12 @@ public final class Simulation {
         });
   }
 
-  /** Checks the promises after every step, and throws an {@link AssertionError} at a breach. */
-  public static Simulation checked(long seed) {
-    return new Simulation(seed, true);
+  public static Simulation seeded(long seed) {
+    return seeded(seed, Referee.Factory.NONE);
   }
 
-  /** For large clusters: a check reads every pod. */
-  public static Simulation unchecked(long seed) {
-    return new Simulation(seed, false);
+  public static Simulation seeded(long seed, Referee.Factory referee) {
+    return new Simulation(seed, referee);
   }
 
   /** As the chart sets kube-scheduler and Berth up. Call it before the first run. */

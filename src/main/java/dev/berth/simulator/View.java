@@ -16,8 +16,6 @@ import dev.berth.simulator.cluster.History;
 import dev.berth.simulator.cluster.Pods;
 import dev.berth.simulator.cluster.Workload;
 import dev.berth.simulator.cluster.World;
-import dev.berth.simulator.promises.Exemption;
-import dev.berth.simulator.promises.Referee;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -128,9 +126,8 @@ public final class View {
     return world.dice().timesStruck(fault);
   }
 
-  /** How often the checker has used each exemption. */
-  public Map<Exemption, Integer> exemptions() {
-    return referee.exemptions();
+  public Referee referee() {
+    return referee;
   }
 
   public Planner planner() {

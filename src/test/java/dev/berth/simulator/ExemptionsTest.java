@@ -14,6 +14,7 @@ import dev.berth.simulator.cluster.Fault;
 import dev.berth.simulator.cluster.History;
 import dev.berth.simulator.cluster.Workload;
 import dev.berth.simulator.promises.Exemption;
+import dev.berth.simulator.promises.PromiseChecker;
 import org.junit.jupiter.api.Test;
 
 /** The checker leaves a check out only for the unit and the time that the cause concerns. */
@@ -29,10 +30,10 @@ class ExemptionsTest {
     View view = simulation.view();
 
     simulation.submit(job("team", "far", 1).cpu(4).selects("disk", "hdd")).runFor(ofMinutes(1));
-    assertThat(view.exemptions()).doesNotContainKey(Exemption.NOMINEE_IN_THE_WAY);
+    assertThat(PromiseChecker.exemptionsIn(view)).doesNotContainKey(Exemption.NOMINEE_IN_THE_WAY);
 
     simulation.submit(job("team", "near", 1).cpu(4)).runFor(ofMinutes(1));
-    assertThat(view.exemptions()).containsKey(Exemption.NOMINEE_IN_THE_WAY);
+    assertThat(PromiseChecker.exemptionsIn(view)).containsKey(Exemption.NOMINEE_IN_THE_WAY);
   }
 
   @Test
@@ -51,10 +52,10 @@ class ExemptionsTest {
 
     // Only a check at rest has a use for that exemption, so its count shows that one was made.
     simulation.runFor(MOMENT.multipliedBy(4));
-    assertThat(view.exemptions()).containsOnlyKeys(Exemption.RECENT_FAULT);
+    assertThat(PromiseChecker.exemptionsIn(view)).containsOnlyKeys(Exemption.RECENT_FAULT);
 
     simulation.runFor(MOMENT);
-    assertThat(view.exemptions()).containsKey(Exemption.BORROWING_BLOCKED);
+    assertThat(PromiseChecker.exemptionsIn(view)).containsKey(Exemption.BORROWING_BLOCKED);
   }
 
   @Test
@@ -78,6 +79,6 @@ class ExemptionsTest {
     simulation.apply(owedCpu("team", 0).max(Resources.CPU, 2_000)).runUntilQuiet();
 
     assertThat(view.running(gang)).hasSize(8);
-    assertThat(view.exemptions()).containsKey(Exemption.MAXIMUM_CHANGED_IN_FLIGHT);
+    assertThat(PromiseChecker.exemptionsIn(view)).containsKey(Exemption.MAXIMUM_CHANGED_IN_FLIGHT);
   }
 }

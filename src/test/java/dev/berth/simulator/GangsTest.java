@@ -102,7 +102,7 @@ class GangsTest {
   @ParameterizedTest
   @ValueSource(longs = {1, 2, 3})
   void gangsLandInOneRackEachThoughKubeSchedulerSamplesAndWritesAreLost(long seed) {
-    Simulation large = Simulation.unchecked(seed).add(Nodes.named("n", 400).gpus(2).inRacksOf(20));
+    Simulation large = Simulation.seeded(seed).add(Nodes.named("n", 400).gpus(2).inRacksOf(20));
     large.allow(Fault.LOST_WRITE, 0.2).allow(Fault.LATE_WATCH, 0.01);
     List<Workload> gangs = new ArrayList<>();
     for (int i = 0; i < 10; i++) {

@@ -6,6 +6,7 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Policy;
 import dev.berth.simulator.cluster.Workload;
+import dev.berth.simulator.promises.PromiseChecker;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -17,7 +18,7 @@ class GatesTest {
   private static final String GPU = Workload.GPU;
 
   private static Simulation cluster(int nodes, int maximum) {
-    return Simulation.checked(1)
+    return PromiseChecker.simulation(1)
         .add(Nodes.named("n", nodes).gpus(2))
         .apply(Queue.named("lab").max(GPU, maximum))
         .runFor(Duration.ofSeconds(2));

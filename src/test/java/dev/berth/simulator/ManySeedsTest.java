@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.simulator.RandomCluster.Extra;
 import dev.berth.simulator.promises.Exemption;
+import dev.berth.simulator.promises.PromiseChecker;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -27,7 +28,7 @@ class ManySeedsTest {
 
     for (long seed = first; seed < first + Long.getLong(SEEDS); seed++) {
       try {
-        exemptions.add(play(seed).exemptions());
+        exemptions.add(PromiseChecker.exemptionsIn(play(seed)));
       } catch (AssertionError failure) {
         failures.add(failure);
       }

@@ -19,6 +19,7 @@ import dev.berth.core.queue.Amount;
 import dev.berth.core.queue.PartitionReport;
 import dev.berth.core.queue.QueuePartitions;
 import dev.berth.simulator.cluster.Workload;
+import dev.berth.simulator.promises.PromiseChecker;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -43,7 +44,7 @@ class PartitionsTest {
   }
 
   private static Simulation cluster(PartitionSpec.Mode mode, Queue... queues) {
-    return cluster(Simulation.checked(1), mode, queues);
+    return cluster(PromiseChecker.simulation(1), mode, queues);
   }
 
   private static QueuePartitions fast(int guarantee, int max) {
@@ -237,7 +238,7 @@ class PartitionsTest {
     Workload gang = onFast("web", 8).gang();
     Workload owner = onFast("lab", 1);
     Simulation simulation =
-        cluster(Simulation.unchecked(1), EXCLUSIVE, inFast("web", 0), inFast("lab", 4));
+        cluster(Simulation.seeded(1), EXCLUSIVE, inFast("web", 0), inFast("lab", 4));
     View view = settled(simulation, gang);
     String leaders =
         view.pods(gang).stream()
@@ -275,7 +276,7 @@ class PartitionsTest {
     Workload gang = onFast("web", 8).gang();
     Simulation simulation =
         cluster(
-            Simulation.unchecked(1),
+            Simulation.seeded(1),
             mode,
             owedGpus("web", 8).partitions(fast(8, 8)),
             inFast("lab", 4));

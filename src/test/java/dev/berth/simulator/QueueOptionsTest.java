@@ -16,6 +16,7 @@ import dev.berth.core.queue.QueueOptions;
 import dev.berth.kube.config.Specs;
 import dev.berth.kube.resources.QueueResource;
 import dev.berth.simulator.cluster.Workload;
+import dev.berth.simulator.promises.PromiseChecker;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -46,7 +47,7 @@ class QueueOptionsTest {
 
   /** They arrive in this order and compete, since the nodes come last. */
   private static Simulation compete(int cores, Queue queue, List<Workload> workloads) {
-    Simulation simulation = Simulation.checked(1).apply(queue);
+    Simulation simulation = PromiseChecker.simulation(1).apply(queue);
     workloads.forEach(workload -> simulation.submit(workload).runFor(Duration.ofSeconds(2)));
     return simulation.add(Nodes.named("n", 1).cpu(cores)).runUntilQuiet();
   }

@@ -183,7 +183,7 @@ class QueueTreeTest {
   void aPodWhoseQueueIsAParentWaitsUntilItIsALeaf() {
     Workload pods = gpus("ml", 1);
     Simulation simulation =
-        Simulation.unchecked(1)
+        Simulation.seeded(1)
             .add(Nodes.named("n", 1).gpus(1))
             .apply(Queue.named("ml"))
             .apply(Queue.named("team").under("ml"));

@@ -15,6 +15,7 @@ import dev.berth.simulator.cluster.Dice;
 import dev.berth.simulator.cluster.Fault;
 import dev.berth.simulator.cluster.Pods;
 import dev.berth.simulator.cluster.Workload;
+import dev.berth.simulator.promises.PromiseChecker;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -124,7 +125,11 @@ final class RandomCluster {
   }
 
   static View play(long seed, Set<Extra> extras, Feature... required) {
-    RandomCluster cluster = new RandomCluster(seed, Simulation.checked(seed), List.of(required));
+    return playOn(PromiseChecker.simulation(seed), seed, extras, required);
+  }
+
+  static View playOn(Simulation simulation, long seed, Set<Extra> extras, Feature... required) {
+    RandomCluster cluster = new RandomCluster(seed, simulation, List.of(required));
     cluster.gates = extras.contains(Extra.GATES);
     if (extras.contains(Extra.OPTIONS)) {
       cluster.options.enable();
@@ -177,7 +182,7 @@ final class RandomCluster {
    */
   static View playWithoutNominations(long seed) {
     Simulation simulation =
-        Simulation.checked(seed)
+        PromiseChecker.simulation(seed)
             .offeringAllNodes()
             .add(Nodes.named("idle", 100).cpu(0).memoryGi(0).tainted("idle"));
     RandomCluster cluster =
@@ -188,7 +193,7 @@ final class RandomCluster {
 
   static View playWithDrivers(long seed) {
     RandomCluster cluster =
-        new RandomCluster(seed, Simulation.checked(seed), List.of(Feature.GUARANTEES));
+        new RandomCluster(seed, PromiseChecker.simulation(seed), List.of(Feature.GUARANTEES));
     cluster.frameworks.setDrivers(true);
     return cluster.play();
   }

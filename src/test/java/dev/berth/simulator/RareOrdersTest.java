@@ -18,6 +18,7 @@ import dev.berth.core.model.Resources;
 import dev.berth.simulator.cluster.Fault;
 import dev.berth.simulator.cluster.Workload;
 import dev.berth.simulator.promises.Exemption;
+import dev.berth.simulator.promises.PromiseChecker;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -114,7 +115,7 @@ class RareOrdersTest {
 
     assertThat(view.running(intruder)).hasSize(1);
     assertThat(view.running(booked)).hasSize(1);
-    assertThat(view.exemptions()).containsKey(Exemption.INTRUDER);
+    assertThat(PromiseChecker.exemptionsIn(view)).containsKey(Exemption.INTRUDER);
   }
 
   @Test

@@ -186,7 +186,7 @@ class ReportedFaultsTest {
     Workload flood = deployment("b", "flood", 600).gpus(1);
     Workload owner = deployment("a", "owner", 100).gpus(1);
     Simulation simulation =
-        Simulation.unchecked(1).add(Nodes.named("n", 30).gpus(10)).apply(owedGpus("a", 100));
+        Simulation.seeded(1).add(Nodes.named("n", 30).gpus(10)).apply(owedGpus("a", 100));
     simulation.apply(owedGpus("b", 0)).submit(flood).runFor(ofMinutes(1));
 
     View view = simulation.submit(owner).runUntilQuiet().view();
@@ -200,7 +200,7 @@ class ReportedFaultsTest {
   @Test
   void askersDoNotWaitForEachOthersVictims() {
     Simulation simulation =
-        Simulation.unchecked(1).add(Nodes.named("n", 25).gpus(4)).apply(owedGpus("owner", 100));
+        Simulation.seeded(1).add(Nodes.named("n", 25).gpus(4)).apply(owedGpus("owner", 100));
     simulation.submit(deployment("borrower", "slow", 100).gpus(1).gracePeriod(ofMinutes(1)));
     simulation.runFor(MOMENT);
     List<Workload> jobs = new ArrayList<>();

@@ -7,6 +7,7 @@ import dev.berth.core.model.AutoscalingRule;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.Policy;
 import dev.berth.simulator.cluster.Workload;
+import dev.berth.simulator.promises.PromiseChecker;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -18,7 +19,7 @@ class ScaleUpTest {
 
   private final Workload small = Workload.deployment("default", "small", 1).cpu(2);
   private final Workload gang = Workload.job("default", "solver", 3).cpu(7).gang();
-  private final Simulation simulation = Simulation.checked(1);
+  private final Simulation simulation = PromiseChecker.simulation(1);
 
   @Test
   void theGangStartsWholeThoughBerthRestartsAfterEachNode() {

@@ -19,6 +19,7 @@ import dev.berth.core.model.StarvationRule;
 import dev.berth.core.plan.Copying;
 import dev.berth.core.plan.Planner;
 import dev.berth.simulator.cluster.Workload;
+import dev.berth.simulator.promises.PromiseChecker;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
@@ -55,7 +56,7 @@ class StarvationTest {
         new EvictionTimes.Overrides(Duration.ZERO, Duration.ofSeconds(20), ofMinutes(1));
 
     View view =
-        Simulation.checked(1)
+        PromiseChecker.simulation(1)
             .add(Nodes.named("n", 1).cpu(8))
             .apply(heldShare(100))
             .apply(Queue.named("team").maxPriority(2).times(notice))
@@ -78,7 +79,7 @@ class StarvationTest {
     EvictionTimes.Overrides notice = new EvictionTimes.Overrides(Duration.ZERO, ofMinutes(1), null);
 
     View view =
-        Simulation.checked(1)
+        PromiseChecker.simulation(1)
             .add(Nodes.named("n", 1).cpu(8))
             .apply(heldShare(100))
             .apply(Queue.named("team").maxPriority(2).times(notice))

@@ -2,6 +2,7 @@ package dev.berth.simulator;
 
 import dev.berth.core.model.EvictionTimes;
 import dev.berth.core.model.Policy;
+import dev.berth.simulator.promises.PromiseChecker;
 import java.time.Duration;
 
 /** What the scripted tests share. */
@@ -11,7 +12,7 @@ final class Stories {
   private Stories() {}
 
   static Simulation cluster(Nodes nodes, Queue... queues) {
-    Simulation simulation = Simulation.checked(1).add(nodes);
+    Simulation simulation = PromiseChecker.simulation(1).add(nodes);
     for (Queue queue : queues) {
       simulation.apply(queue);
     }

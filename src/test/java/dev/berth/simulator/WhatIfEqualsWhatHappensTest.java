@@ -18,6 +18,7 @@ import dev.berth.core.whatif.Proposal;
 import dev.berth.core.whatif.WhatIf;
 import dev.berth.simulator.cluster.History;
 import dev.berth.simulator.cluster.Workload;
+import dev.berth.simulator.promises.PromiseChecker;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -242,7 +243,7 @@ class WhatIfEqualsWhatHappensTest {
   }
 
   private static List<Comparison> compare(long seed, Pace pace) {
-    Simulation simulation = Simulation.checked(seed);
+    Simulation simulation = PromiseChecker.simulation(seed);
     RandomCluster cluster = RandomCluster.atRest(seed, simulation);
     if (pace == Pace.LOCKSTEP) {
       simulation.inLockstep();

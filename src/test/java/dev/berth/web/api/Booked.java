@@ -1,5 +1,6 @@
 package dev.berth.web.api;
 
+
 import static dev.berth.simulator.cluster.Workload.GPU;
 
 import dev.berth.core.model.Keys;
@@ -27,7 +28,7 @@ public final class Booked {
   public static Simulation start() {
     ReservationLimits caps = new ReservationLimits(BigDecimal.valueOf(75), BigDecimal.valueOf(100));
     Simulation simulation =
-        Simulation.unchecked(1)
+        Simulation.seeded(1)
             .add(Nodes.named("n", 2).cpu(10).gpus(4).inRacksOf(2))
             .apply(Queue.named("batch").guarantee(GPU, 8).options(QueueOptions.NONE.with(caps)))
             .runFor(Duration.ofSeconds(1));

@@ -18,7 +18,7 @@ public final class Pooled {
   public static Simulation start() {
     var share =
         new QueuePartitions.Share("fast", Map.of(Workload.GPU, new Amount.Quantity(4)), Map.of());
-    return Simulation.unchecked(1)
+    return Simulation.seeded(1)
         .add(Nodes.named("plain", 1).gpus(4))
         .add(Nodes.named("fast", 1).gpus(4).label("pool", "fast"))
         .applyPartition("fast", "pool", PartitionSpec.Mode.LENDABLE)

@@ -26,7 +26,7 @@ public final class ThreeLevels {
             new QueueLimits(9, 5, 10, Map.of(GPU, 4L)),
             new UserLimits(
                 UserLimits.By.SERVICE_ACCOUNT, 25, 0.5, Map.of("secret/bot", 2.0), null, null));
-    return Simulation.unchecked(1)
+    return Simulation.seeded(1)
         .add(Nodes.named("n", 2).cpu(10).gpus(8).inRacksOf(2))
         .apply(Queue.named("company").guarantee(GPU, 12).max(GPU, 14))
         .apply(Queue.named("ml").under("company").guarantee(GPU, 8).options(options))

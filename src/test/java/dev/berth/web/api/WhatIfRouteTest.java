@@ -65,7 +65,7 @@ class WhatIfRouteTest implements PlannerSource {
           .replace("{berth.dev/min-pods: \"2\"}", "{}");
 
   private final Simulation simulation =
-      Simulation.unchecked(1)
+      Simulation.seeded(1)
           .add(Nodes.named("n", 2).cpu(8).gpus(4).inRacksOf(2))
           .apply(Queue.named("owner").guarantee(GPU, 4))
           .submit(Workload.deployment("guest", "serving", 3).gpus(2))

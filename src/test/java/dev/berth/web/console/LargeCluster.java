@@ -21,7 +21,7 @@ final class LargeCluster {
 
   static Simulation start() {
     Simulation simulation =
-        Simulation.unchecked(1)
+        Simulation.seeded(1)
             .add(Nodes.named("east", 2600).gpus(8).inRacksOf(40).label(ZONE, "east"))
             .add(Nodes.named("west", 2400).gpus(8).inRacksOf(40).label(ZONE, "west"));
     for (int i = 0; i < TEAMS.size(); i++) {

@@ -119,7 +119,7 @@ class SimulatedConsoleIT {
   void namesStayTextOnEveryPage() throws Exception {
     String name = "<img src=x onerror=alert(1)>\"';&#?%=";
     Simulation simulation =
-        Simulation.unchecked(1)
+        Simulation.seeded(1)
             .add(Nodes.named(name, 1).gpus(1).inRacksOf(1))
             .apply(Queue.named(name).guarantee(GPU, 1))
             .submit(Workload.job(name, name, 2).gpus(1))
@@ -141,7 +141,7 @@ class SimulatedConsoleIT {
 
   @Test
   void keepsTheFocusAsTheFeedGrowsAndTheLastPictureWhenBerthIsGone() throws Exception {
-    Simulation simulation = Simulation.unchecked(1).runFor(A_WHILE);
+    Simulation simulation = Simulation.seeded(1).runFor(A_WHILE);
     LocalConsole console = new LocalConsole(LocalConsole.sourceOf(simulation));
     try (Tab tab = chromium.open(console.url())) {
       try (console) {
@@ -174,7 +174,7 @@ class SimulatedConsoleIT {
 
   @Test
   void aStandbyNamesTheLeader() throws Exception {
-    PlannerSource planner = LocalConsole.sourceOf(Simulation.unchecked(1).runFor(A_WHILE));
+    PlannerSource planner = LocalConsole.sourceOf(Simulation.seeded(1).runFor(A_WHILE));
     PlannerSource standby =
         new PlannerSource() {
           @Override
@@ -197,7 +197,7 @@ class SimulatedConsoleIT {
 
   @Test
   void asksForATokenAndKeepsItInMemoryAlone() throws Exception {
-    PlannerSource source = LocalConsole.sourceOf(Simulation.unchecked(1).runFor(A_WHILE));
+    PlannerSource source = LocalConsole.sourceOf(Simulation.seeded(1).runFor(A_WHILE));
     try (LocalConsole console =
             new LocalConsole(
                 source, router -> router.route("/api/*").handler(SimulatedConsoleIT::needToken));

@@ -1,4 +1,4 @@
-package dev.berth.simulator.promises;
+package dev.berth.simulator;
 
 import dev.berth.core.decision.Decision;
 import dev.berth.core.model.PodInfo;
@@ -7,15 +7,24 @@ import dev.berth.core.plan.Action;
 import dev.berth.core.plan.EvictionAnswer;
 import dev.berth.core.plan.NodeVictims;
 import dev.berth.core.plan.Planner;
+import dev.berth.simulator.cluster.ApiServer;
 import dev.berth.simulator.cluster.Change;
 import dev.berth.simulator.cluster.Workload;
+import dev.berth.simulator.cluster.World;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 
 /** Sees all that goes into the planner and all that comes out. */
 public interface Referee {
-  Referee NONE = new Referee() {};
+  /** Makes the referee of one simulation. */
+  @FunctionalInterface
+  interface Factory {
+    Factory NONE = (world, api, binding) -> new Referee() {};
+
+    /** {@code binding} has the node of each pod whose bind is under way, by UID. */
+    Referee create(World world, ApiServer api, Map<String, String> binding);
+  }
 
   /** A new planner, which knows nothing yet. */
   default void started(Planner planner) {}
@@ -55,9 +64,4 @@ public interface Referee {
 
   /** Nothing more will happen. */
   default void quiet() {}
-
-  /** How often each check was left out so far. */
-  default Map<Exemption, Integer> exemptions() {
-    return Map.of();
-  }
 }

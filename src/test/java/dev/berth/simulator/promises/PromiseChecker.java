@@ -10,6 +10,9 @@ import dev.berth.core.plan.Action;
 import dev.berth.core.plan.EvictionAnswer;
 import dev.berth.core.plan.NodeVictims;
 import dev.berth.core.plan.Planner;
+import dev.berth.simulator.Referee;
+import dev.berth.simulator.Simulation;
+import dev.berth.simulator.View;
 import dev.berth.simulator.cluster.ApiServer;
 import dev.berth.simulator.cluster.Change;
 import dev.berth.simulator.cluster.Denial;
@@ -54,14 +57,23 @@ public final class PromiseChecker implements Referee {
   private Instant watchedWrite = Instant.MIN;
   private Instant lastAction = Instant.MIN;
 
-  /** {@code binding} has the node of each pod whose bind is under way, by UID. */
-  public PromiseChecker(World world, ApiServer api, Map<String, String> binding) {
+  private PromiseChecker(World world, ApiServer api, Map<String, String> binding) {
     this.world = world;
     this.api = api;
     this.binding = binding;
     settling = new SettlingCheck(world, api.facts());
     jobs = new JobCheck(world.history());
     recovery = new Recovery(world);
+  }
+
+  /** Every check reads every pod, so it is for small clusters. */
+  public static Simulation simulation(long seed) {
+    return Simulation.seeded(seed, PromiseChecker::new);
+  }
+
+  /** How often each check has been left out in a checked simulation. */
+  public static Map<Exemption, Integer> exemptionsIn(View view) {
+    return ((PromiseChecker) view.referee()).exemptions.counts();
   }
 
   private Term term() {
@@ -211,11 +223,6 @@ public final class PromiseChecker implements Referee {
         .nextPlanAt()
         .filter(at -> at.isBefore(world.now().plusSeconds(1)))
         .isPresent();
-  }
-
-  @Override
-  public Map<Exemption, Integer> exemptions() {
-    return exemptions.counts();
   }
 
   @Override
