@@ -1,5 +1,6 @@
 package dev.berth.core.eviction;
 
+import dev.berth.core.placement.FitContext;
 import dev.berth.core.placement.Placer;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;
@@ -25,7 +26,9 @@ import org.jspecify.annotations.Nullable;
 public record Ask(
     Unit unit,
     List<Pod> pods,
+    FitContext context,
     Collection<Unit> holders,
+    List<VictimRule> rules,
     ClusterState state,
     QueueTree queues,
     Ranking ranking,
@@ -50,6 +53,16 @@ public record Ask(
       }
     }
     return maturesAt;
+  }
+
+  @Nullable Protection protectionByRule(Unit running) {
+    for (VictimRule rule : rules) {
+      Protection protection = rule.protectionOf(running, unit);
+      if (protection != null) {
+        return protection;
+      }
+    }
+    return null;
   }
 
   /**

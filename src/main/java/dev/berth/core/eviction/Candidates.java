@@ -19,7 +19,7 @@ final class Candidates {
   /** A node, with the rank of the lowest running candidate on it; UNRANKED if a hold is first. */
   record Site(Node node, int lowestRank) {}
 
-  private final VictimRules rules;
+  private final Eligibility rules;
   private final Work work;
   private final List<Unit> ranked;
   private final int askerRank;
@@ -28,7 +28,7 @@ final class Candidates {
   private final Set<Node> seen = new HashSet<>();
   private int unread;
 
-  Candidates(Ask ask, Limits limits, VictimRules rules) {
+  Candidates(Ask ask, Limits limits, Eligibility rules) {
     this.rules = rules;
     work = ask.state().work();
     Set<Unit> among = limits.among();

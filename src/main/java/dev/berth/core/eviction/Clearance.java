@@ -5,6 +5,7 @@ import dev.berth.core.state.LimitHold;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.NodeHold;
 import dev.berth.core.state.Pod;
+import dev.berth.core.state.Trial;
 import dev.berth.core.state.Unit;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +24,15 @@ public record Clearance(
     Map<Pod, Node> nodes, List<Unit> victims, List<Unit> overtaken, boolean borrows) {
   public List<Pod> victimPods() {
     return victims.stream().flatMap(unit -> unit.pods().stream()).filter(Pod::isBound).toList();
+  }
+
+  /** Makes the room and gives it to the asker, within the trial. */
+  public void applyIn(Trial trial, Unit asker) {
+    Stream.concat(overtaken.stream(), victims.stream())
+        .flatMap(taken -> taken.waitingPods().stream())
+        .forEach(pod -> trial.setHold(pod, null));
+    victimPods().forEach(pod -> trial.condemn(pod, asker));
+    nodes.forEach(trial::hold);
   }
 
   /** The best rank among the units that give way. */

@@ -5,11 +5,11 @@ import dev.berth.core.state.Account;
 import dev.berth.core.state.Budgets;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
-import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,8 +42,8 @@ public final class RankSurvey {
 
   private final Ask ask;
   private final Resources asked;
-  private final VictimRules rules;
-  private final Map<Protection, Group> protectedBy = new EnumMap<>(Protection.class);
+  private final Eligibility rules;
+  private final Map<Protection, Group> protectedBy = new TreeMap<>(Protection.AS_SHOWN);
   private final Group exposed = new Group();
   // Neighbours in the rank mostly have the same protection.
   private @Nullable Protection latest;
@@ -54,7 +54,7 @@ public final class RankSurvey {
   private RankSurvey(Ask ask) {
     this.ask = ask;
     asked = Unit.requestsOf(ask.pods());
-    rules = new VictimRules(ask, Limits.ANY_VICTIM, account -> Resources.NONE);
+    rules = new Eligibility(ask, Limits.ANY_VICTIM, account -> Resources.NONE);
   }
 
   /** By the rank as it last stood. */
@@ -84,7 +84,7 @@ public final class RankSurvey {
   }
 
   private Group groupOf(@Nullable Protection protection) {
-    if (protection != latest) {
+    if (!Objects.equals(protection, latest)) {
       latest = protection;
       latestGroup =
           protection == null
@@ -112,7 +112,7 @@ public final class RankSurvey {
 
   private @Nullable Protection ownProtectionOf(Unit unit, boolean own) {
     Protection protection = rules.protectionOf(unit);
-    if (protection == Protection.RANKS_AHEAD) {
+    if (Protection.RANKS_AHEAD.equals(protection)) {
       return whyAhead(unit, own);
     }
     if (protection != null) {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.model.Resources;
 import dev.berth.core.placement.Fit;
-import dev.berth.core.placement.Horizon;
 import dev.berth.core.placement.NodeOrders;
 import dev.berth.core.placement.Scope;
 import dev.berth.core.placement.Shape;
@@ -134,7 +133,7 @@ final class RoomMaker {
       victims.take(unit);
     }
     Map<Pod, Node> nodes =
-        ask.blockingQueue() == null ? ask.placer().place(ask.pods(), Horizon.SOON) : null;
+        ask.blockingQueue() == null ? ask.placer().place(ask.pods(), ask.context()) : null;
     if (nodes == null) {
       return false;
     }
@@ -277,6 +276,6 @@ final class RoomMaker {
   }
 
   private Fit fitOf(Pod pod) {
-    return new Fit(pod, ask.state(), Horizon.SOON);
+    return new Fit(pod, ask.state(), ask.context());
   }
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.model.Resources;
 import dev.berth.core.placement.Census;
-import dev.berth.core.placement.Horizon;
 import dev.berth.core.placement.Placer;
 import dev.berth.core.placement.Scope;
 import dev.berth.core.placement.Tiers;
@@ -48,7 +47,7 @@ public final class VictimSearch {
 
   private final Ask ask;
   private final Limits limits;
-  private final VictimRules rules;
+  private final Eligibility rules;
   private final Candidates candidates;
   private final Function<Account, Resources> relief;
   // Gangs that were given back, and left behind an extra pod that may not go without them.
@@ -65,7 +64,7 @@ public final class VictimSearch {
     this.ask = ask;
     this.limits = limits;
     this.relief = relief;
-    rules = new VictimRules(ask, limits, relief);
+    rules = new Eligibility(ask, limits, relief);
     candidates = new Candidates(ask, limits, rules);
   }
 
@@ -142,7 +141,7 @@ public final class VictimSearch {
     // Victims for a gang's first pods may have used up a budget, or an excess, on the wrong node.
     boolean maybeMisspent = ask.pods().size() > 1 && ask.obstacles().refusals() > refusals;
     if (found == null
-        && (maybeMisspent || !new Census(ask.pods(), ask.state(), Horizon.SOON).isExact())) {
+        && (maybeMisspent || !new Census(ask.pods(), ask.state(), ask.context()).isExact())) {
       found = attempt(RoomMaker::clearEverything);
     }
     if (found == null && maybeMisspent) {
@@ -212,7 +211,8 @@ public final class VictimSearch {
                 Signatures.of(scope.nodes()),
                 limits,
                 rules.askerBorrows(),
-                ask.state().viewpoint()));
+                ask.context(),
+                ask.state().trialSignature()));
     if (work.isDeadEnd(key)) {
       return null;
     }
@@ -261,7 +261,7 @@ public final class VictimSearch {
       int before = victims.units().size();
       giveBackWhatIsNotNeeded(victims);
       units = victims.units();
-      nodes = ask.placer().place(ask.pods(), Horizon.SOON);
+      nodes = ask.placer().place(ask.pods(), ask.context());
       // The placer's search is bounded, so it can miss the very placement that was just found.
       nodes = nodes == null && units.size() == before ? cleared : nodes;
     }
@@ -271,7 +271,7 @@ public final class VictimSearch {
   }
 
   private void giveBackWhatIsNotNeeded(VictimSet victims) {
-    Census census = new Census(ask.pods(), ask.state(), Horizon.SOON);
+    Census census = new Census(ask.pods(), ask.state(), ask.context());
     Census.Tally tally = census.tally(Scope.cluster(ask.state().topology()));
     boolean countSuffices = census.isExact() && ask.pods().get(0).options().within() == null;
     victims.trim(
@@ -279,7 +279,7 @@ public final class VictimSearch {
         () ->
             tally.isEnough()
                 && ask.blockingQueue() == null
-                && (countSuffices || ask.placer().place(ask.pods(), Horizon.SOON) != null),
+                && (countSuffices || ask.placer().place(ask.pods(), ask.context()) != null),
         tally::recount);
   }
 
@@ -289,7 +289,7 @@ public final class VictimSearch {
 
   /** Whether the units may go in this order, and {@code afterwards} holds once they have. */
   private boolean mayGoInOrder(
-      List<Unit> units, VictimRules finalRules, BooleanSupplier afterwards) {
+      List<Unit> units, Eligibility finalRules, BooleanSupplier afterwards) {
     try (Trial trial = ask.state().ledger().trial()) {
       return new VictimSet(ask, limits, finalRules, trial, deadEnds::add).takeAll(units)
           && afterwards.getAsBoolean();
@@ -306,7 +306,7 @@ public final class VictimSearch {
                     .flatMap(unit -> unit.pods().stream())
                     .filter(pod -> pod.node() != null)
                     .toList());
-    VictimRules finalRules = new VictimRules(ask, limits, relief);
+    Eligibility finalRules = new Eligibility(ask, limits, relief);
     if (!mayGoInOrder(units, finalRules, () -> ask.blockingQueue() == null)) {
       return null;
     }

@@ -2,6 +2,7 @@ package dev.berth.core.eviction;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.berth.core.state.Eviction;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
@@ -24,7 +25,7 @@ import java.util.stream.Stream;
 final class VictimSet {
   private final Ask ask;
   private final Limits limits;
-  private final VictimRules rules;
+  private final Eligibility rules;
   private final Trial trial;
   private final Consumer<Unit> onDeadEnd;
   private final List<Unit> order = new ArrayList<>();
@@ -32,7 +33,7 @@ final class VictimSet {
   private final Map<Unit, Map<Pod, Hold>> taken = new HashMap<>();
 
   /** {@code onDeadEnd} hears of each gang that is given back while an extra needs it to go. */
-  VictimSet(Ask ask, Limits limits, VictimRules rules, Trial trial, Consumer<Unit> onDeadEnd) {
+  VictimSet(Ask ask, Limits limits, Eligibility rules, Trial trial, Consumer<Unit> onDeadEnd) {
     this.onDeadEnd = onDeadEnd;
     this.ask = ask;
     this.limits = limits;
@@ -107,7 +108,7 @@ final class VictimSet {
     List<Pod> pods =
         group.stream().flatMap(each -> each.podsWhere(pod -> pod.node() != null).stream()).toList();
     if (pods.stream().anyMatch(pod -> pod.isVictim() || pod.hasReached(Hold.Stage.PASSED))
-        || group.stream().anyMatch(each -> each.eviction() == Unit.Eviction.ANNOUNCED)) {
+        || group.stream().anyMatch(each -> each.eviction() == Eviction.Stage.ANNOUNCED)) {
       return false;
     }
     if (!rules.isFair(unit, Unit.requestsOf(pods))) {

@@ -16,6 +16,7 @@ import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;
+import dev.berth.core.state.Eviction;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
 import dev.berth.core.state.Workload;
@@ -28,7 +29,7 @@ import java.util.Objects;
  * Both sides of an eviction, as the rules saw them: before the victims left their queues' usage,
  * and before the asker joined its own. The grounds that it gives hold values alone.
  */
-public final class EvictionGrounds {
+public final class EvictionGrounds implements Eviction.Sides {
   private record Victim(Side side, Reason rule) {}
 
   private final Side asker;
@@ -68,15 +69,17 @@ public final class EvictionGrounds {
         ancestors);
   }
 
+  @Override
   public Party asker() {
     return asker.party();
   }
 
+  @Override
   public Party firstVictim() {
     return victims.get(0).side().party();
   }
 
-  /** {@code verb} is such as "is evicting". */
+  @Override
   public Grounds forAsker(String verb) {
     Side[] shown = new Side[Math.min(victims.size(), 2 * Step.SAMPLE)];
     for (int i = 0; i < shown.length; i++) {
@@ -85,7 +88,7 @@ public final class EvictionGrounds {
     return new AskerGrounds(verb, victims.get(0).rule(), asker, List.of(shown), byPod.size());
   }
 
-  /** {@code verb} is such as "was evicted". */
+  @Override
   public Grounds forVictim(Pod pod, String verb, Step.State state) {
     Victim victim = requireNonNull(byPod.get(pod));
     return new VictimGrounds(verb, victim.rule(), state, asker, victim.side());

@@ -5,7 +5,7 @@ import dev.berth.core.decision.Step;
 import dev.berth.core.model.Resources;
 import dev.berth.core.placement.Census;
 import dev.berth.core.placement.EmptyCluster;
-import dev.berth.core.placement.Horizon;
+import dev.berth.core.placement.FitContext;
 import dev.berth.core.placement.NodeSurvey;
 import dev.berth.core.placement.Shape;
 import dev.berth.core.placement.Within;
@@ -62,8 +62,8 @@ final class Room {
 
   private static int mostOf(List<Pod> pods, ClusterState state, boolean whenEmpty) {
     return whenEmpty
-        ? new EmptyCluster(state).mostOf(pods)
-        : new Census(pods, state, Horizon.SOON)
+        ? new EmptyCluster(state, FitContext.SOON).mostOf(pods)
+        : new Census(pods, state, FitContext.SOON)
             .mostInOneOf(Within.scopesFor(pods.get(0), state.topology()));
   }
 

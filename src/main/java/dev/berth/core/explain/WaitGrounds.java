@@ -215,7 +215,7 @@ public final class WaitGrounds {
                   + Keys.CARDINALITY
                   + ".");
       case FAULT -> problem("Wait for the next try. If it lasts, report the fault in Berth's log.");
-      case ROOM_ON_ITS_WAY -> Leavers.of(ask, refusal);
+      case ROOM_ON_ITS_WAY -> LeavingPods.of(ask, refusal);
       case PLANNING, HELD_ELSEWHERE -> new Finding(refusal.detail(), "Wait a moment.", List.of());
       case FREE_ROOM,
           ROOM_MADE,

@@ -28,6 +28,10 @@ public record Policy(
           EvictionTimes.DEFAULT,
           TopologyKeys.DEFAULT);
 
+  public boolean enforces() {
+    return mode == Mode.ENFORCE;
+  }
+
   /** With the default for each later setting. */
   public Policy(
       Order order,

@@ -25,19 +25,6 @@ final class Backtracking {
   /** However costly its tests are, a search takes no more steps after its first dead end. */
   private static final long MOST_STEPS_BACK = 200_000;
 
-  /** Where pods are tried. */
-  interface Board {
-    Predicate<Node> fitOf(Pod pod);
-
-    /** With none of the pods on the board. */
-    Resources roomOn(Node node);
-
-    void put(Pod pod, Node node);
-
-    /** Undoes the last {@link #put}. */
-    void takeBack(Pod pod, Node node);
-  }
-
   enum Result {
     PLACED,
     IMPOSSIBLE,
@@ -91,7 +78,7 @@ final class Backtracking {
         giveUpAt = Math.min(giveUpAt, work.done() + MOST_STEPS_BACK);
         testsLeft = work.done() < giveUpAt ? testsLeft : 0;
         depth--;
-        board.takeBack(pods.get(depth), nodes.get(chosen[depth]));
+        board.takeBack(pods.get(depth));
         from = chosen[depth] + 1;
       }
     }

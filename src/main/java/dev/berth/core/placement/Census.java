@@ -22,9 +22,9 @@ public final class Census {
   private final int[] needed;
   private final Resources total;
 
-  public Census(List<Pod> pods, ClusterState state, Horizon horizon) {
+  public Census(List<Pod> pods, ClusterState state, FitContext context) {
     Collection<List<Pod>> groups = Shape.group(pods, state.index()).values();
-    groups.forEach(group -> fits.add(new Fit(group.get(0), state, horizon)));
+    groups.forEach(group -> fits.add(new Fit(group.get(0), state, context)));
     needed = groups.stream().mapToInt(List::size).toArray();
     total = Unit.requestsOf(pods);
   }

@@ -1,7 +1,5 @@
 package dev.berth.core.placement;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Keys;
@@ -16,10 +14,8 @@ import dev.berth.core.state.Signatures;
 import dev.berth.core.state.Unit;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
@@ -33,9 +29,11 @@ public final class EmptyCluster {
   private static final long MOST_STEPS_FOR_RULES = 100_000;
 
   private final ClusterState state;
+  private final FitContext context;
 
-  public EmptyCluster(ClusterState state) {
+  public EmptyCluster(ClusterState state, FitContext context) {
     this.state = state;
+    this.context = context;
   }
 
   /** Why they could not, or null if they could. */
@@ -43,9 +41,10 @@ public final class EmptyCluster {
     Collection<List<Pod>> groups = Shape.group(pods, state.index()).values();
     for (List<Pod> group : groups) {
       Pod pod = group.get(0);
-      NodeRules rules = new NodeRules(pod, state);
+      NodeRules rules = new NodeRules(pod, state, context.asGuest());
       if (state.topology().nodes().stream().noneMatch(rules::allow)) {
-        return new Refusal(Reason.NO_MATCHING_NODE, NodeSurvey.of(pod, state, true).describe());
+        return new Refusal(
+            Reason.NO_MATCHING_NODE, NodeSurvey.ofEmptyNodes(pod, state, context).describe());
       }
     }
     String within = pods.get(0).options().within();
@@ -94,7 +93,7 @@ public final class EmptyCluster {
   }
 
   private ToIntFunction<Node> copiesOf(Pod pod) {
-    NodeRules rules = new NodeRules(pod, state);
+    NodeRules rules = new NodeRules(pod, state, context.asGuest());
     int perNode = excludes(pod, pod) ? 1 : limitOf(pod);
     return node -> rules.allow(node) ? pod.footprint().copiesIn(node.roomWhenEmpty(), perNode) : 0;
   }
@@ -130,17 +129,19 @@ public final class EmptyCluster {
 
   private boolean packs(List<Pod> pods, Scope scope) {
     Resources total = scope.roomWhenEmpty();
-    EmptyBoard board = new EmptyBoard(pods);
+    Members members = new Members(pods);
+    Board board = new Board(Node::roomWhenEmpty, members::fitOf, null);
     // A search that gives up has not shown that the gang is too big.
     return Unit.requestsOf(pods).fitsIn(total)
-        && board.mayDivide(scope)
+        && members.mayDivide(scope, board)
         && (CardinalityRules.stepsToPlace(pods) > MOST_STEPS_FOR_RULES
             || state
                 .work()
                 .unlessDeadEnd(
                     () ->
                         new SearchNotes.Key(
-                            true, List.of(Signatures.of(scope.nodes()), state.viewpoint())),
+                            true,
+                            List.of(Signatures.of(scope.nodes()), context, state.trialSignature())),
                     () ->
                         Backtracking.search(
                                 Backtracking.hardestFirst(pods, total),
@@ -150,14 +151,13 @@ public final class EmptyCluster {
                             != Backtracking.Result.IMPOSSIBLE));
   }
 
-  private final class EmptyBoard implements Backtracking.Board {
-    private final Map<Node, List<Pod>> placed = new HashMap<>();
-    private final Map<Pod, Node> nodes = new HashMap<>();
+  /** The rules of pods that have the cluster to themselves. */
+  private final class Members {
     private final List<Pod> pods;
     // Only a gang that is all of its workload has nobody else to meet a lower bound for it.
     private final boolean expectsOthers;
 
-    EmptyBoard(List<Pod> pods) {
+    Members(List<Pod> pods) {
       this.pods = pods;
       Pod first = pods.get(0);
       expectsOthers =
@@ -165,58 +165,40 @@ public final class EmptyCluster {
               || first.workload().pods().stream().filter(Pod::isLive).count() > pods.size();
     }
 
-    boolean mayDivide(Scope scope) {
+    boolean mayDivide(Scope scope, Board board) {
       Pod pod = pods.get(0);
       return pod.options().cardinality() == null
           || Shape.count(pods, state.index()).size() > 1
-          || cardinalityOf(pod).mayDivide(pods.size(), scope, copiesOf(pod));
+          || cardinalityOf(pod, board).mayDivide(pods.size(), scope, copiesOf(pod));
     }
 
-    private CardinalityRules cardinalityOf(Pod pod) {
+    private CardinalityRules cardinalityOf(Pod pod, Board board) {
       state.work().spend(CardinalityRules.stepsFor(pod));
       List<Peer> peers = new ArrayList<>();
       for (Pod other : pods) {
         if (!other.equals(pod)) {
-          Node node = nodes.get(other);
+          Node node = board.nodeOf(other);
           peers.add(new Peer(other, node, node == null ? Role.TO_COME : Role.MEMBER));
         }
       }
       return new CardinalityRules(pod, peers, expectsOthers);
     }
 
-    @Override
-    public Predicate<Node> fitOf(Pod pod) {
-      NodeRules rules = new NodeRules(pod, state);
-      CardinalityRules cardinality = pod.workload().hasCardinality() ? cardinalityOf(pod) : null;
+    Predicate<Node> fitOf(Pod pod, Board board) {
+      NodeRules rules = new NodeRules(pod, state, context.asGuest());
+      CardinalityRules cardinality =
+          pod.workload().hasCardinality() ? cardinalityOf(pod, board) : null;
       return node -> {
-        List<Pod> there = placed.getOrDefault(node, List.of());
+        List<Pod> there = board.podsOn(node);
         state.work().spend(4 + 4L * there.size());
-        Resources room =
-            there.stream().map(Pod::footprint).reduce(node.roomWhenEmpty(), Resources::minus);
+
         return there.size() < limitOf(pod)
             && there.stream().allMatch(other -> there.size() < limitOf(other))
-            && pod.footprint().fitsIn(room)
+            && pod.footprint().fitsIn(board.roomOn(node))
             && rules.allow(node)
             && (cardinality == null || cardinality.brokenOn(node) == null)
             && there.stream().noneMatch(other -> excludes(pod, other) || excludes(other, pod));
       };
-    }
-
-    @Override
-    public Resources roomOn(Node node) {
-      return node.roomWhenEmpty();
-    }
-
-    @Override
-    public void put(Pod pod, Node node) {
-      placed.computeIfAbsent(node, unused -> new ArrayList<>()).add(pod);
-      nodes.put(pod, node);
-    }
-
-    @Override
-    public void takeBack(Pod pod, Node node) {
-      requireNonNull(placed.get(node)).remove(pod);
-      nodes.remove(pod);
     }
   }
 }

@@ -6,6 +6,7 @@ import dev.berth.core.model.Cardinality;
 import dev.berth.core.model.Constraints;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Node;
+import dev.berth.core.state.NodeHolds;
 import dev.berth.core.state.Pod;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -17,29 +18,32 @@ public final class Fit implements Predicate<Node> {
   private final Pod pod;
   private final ClusterState state;
   private final Horizon horizon;
+  private final NodeHolds.Regard regard;
   private final NodeRules nodeRules;
   private final boolean hasPeerRules;
   private final boolean hasCardinality;
   private @Nullable PeerRules peerRules;
   private @Nullable CardinalityRules cardinalityRules;
 
-  public Fit(Pod pod, ClusterState state, Horizon horizon) {
-    this(pod, state, horizon, pod.workload().hasCardinality());
+  public Fit(Pod pod, ClusterState state, FitContext context) {
+    this(pod, state, context, pod.workload().hasCardinality());
   }
 
   /**
    * For a pod whose node is known. Cardinality rules judge a unit as a whole, and each test of them
    * reads every member, so they are tested only if it {@code standsForUnit}.
    */
-  public static Fit ofMember(Pod pod, boolean standsForUnit, ClusterState state, Horizon horizon) {
-    return new Fit(pod, state, horizon, standsForUnit && pod.workload().hasCardinality());
+  public static Fit ofMember(
+      Pod pod, boolean standsForUnit, ClusterState state, FitContext context) {
+    return new Fit(pod, state, context, standsForUnit && pod.workload().hasCardinality());
   }
 
-  private Fit(Pod pod, ClusterState state, Horizon horizon, boolean hasCardinality) {
+  private Fit(Pod pod, ClusterState state, FitContext context, boolean hasCardinality) {
     this.pod = pod;
     this.state = state;
-    this.horizon = horizon;
-    nodeRules = new NodeRules(pod, state);
+    horizon = context.horizon();
+    regard = context.regard();
+    nodeRules = new NodeRules(pod, state, context.asGuest());
     hasPeerRules = PeerRules.applyTo(pod, state.index());
     this.hasCardinality = hasCardinality;
   }
@@ -69,7 +73,9 @@ public final class Fit implements Predicate<Node> {
     if (only != null && !only.contains(node.name())) {
       return Objection.of(Misfit.NOT_OFFERED);
     }
-    return state.nodeHolds().against(pod, node) == null ? null : Objection.of(Misfit.NODE_HELD);
+    return state.nodeHolds().against(pod, node, regard) == null
+        ? null
+        : Objection.of(Misfit.NODE_HELD);
   }
 
   NodeRules nodeRules() {

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class GangPlacer {
   private final ClusterState state;
-  private final Horizon horizon;
+  private final FitContext context;
   private final Choices choices;
   private final Pod first;
   private final Resources total;
@@ -66,14 +66,14 @@ final class GangPlacer {
   }
 
   /** The pods that it places are left held in the trial. */
-  GangPlacer(List<Pod> pods, ClusterState state, Horizon horizon, Trial trial, Choices choices) {
+  GangPlacer(List<Pod> pods, ClusterState state, FitContext context, Trial trial, Choices choices) {
     List<Pod> hardestFirst = Backtracking.hardestFirst(pods, state.topology().capacity());
     this.state = state;
-    this.horizon = horizon;
+    this.context = context;
     this.choices = choices;
     first = hardestFirst.get(0);
     total = Unit.requestsOf(pods);
-    trials = new GangTrials(hardestFirst, state, horizon, trial, choices);
+    trials = new GangTrials(hardestFirst, state, context, trial, choices);
     order = NodeOrders.of(first, state);
     fewest = new FewestDomains(trials, order, first.workload());
     counted = Tiers.aboveHost(first, state);
@@ -163,7 +163,7 @@ final class GangPlacer {
   private boolean placeInBest(
       Scope scope, Function<Node, @Nullable Scope> groupOf, List<Level> below) {
     IdentityHashMap<Scope, Boolean> open = new IdentityHashMap<>();
-    Fit fit = new Fit(first, state, horizon);
+    Fit fit = new Fit(first, state, context);
     Predicate<Node> usable =
         node -> {
           Scope group = groupOf.apply(node);

@@ -2,7 +2,6 @@ package dev.berth.core.placement;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.berth.core.model.Resources;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
@@ -31,7 +30,7 @@ final class GangTrials {
   private final List<Pod> pods;
   private final long stepsAtStart;
   private final ClusterState state;
-  private final Horizon horizon;
+  private final FitContext context;
   private final Trial trial;
   private final Choices choices;
   private final Census census;
@@ -42,14 +41,14 @@ final class GangTrials {
   private long stepsSaved;
   private int spareTests = Backtracking.SPARE_TESTS;
 
-  GangTrials(List<Pod> pods, ClusterState state, Horizon horizon, Trial trial, Choices choices) {
+  GangTrials(List<Pod> pods, ClusterState state, FitContext context, Trial trial, Choices choices) {
     this.pods = pods;
     this.state = state;
-    this.horizon = horizon;
+    this.context = context;
     this.trial = trial;
     this.choices = choices;
     stepsAtStart = state.work().done();
-    census = new Census(pods, state, horizon);
+    census = new Census(pods, state, context);
     isSpread = Tiers.isSpread(pods.get(0), state);
   }
 
@@ -113,7 +112,7 @@ final class GangTrials {
   private SearchNotes.Key keyOf(Scope scope, int tests) {
     return new SearchNotes.Key(
         !census.involvesPeers() && !pods.get(0).workload().hasCardinality(),
-        List.of(Signatures.of(scope.nodes()), horizon, tests, state.viewpoint()));
+        List.of(Signatures.of(scope.nodes()), context, tests, state.trialSignature()));
   }
 
   private boolean search(Scope scope, int tests) {
@@ -127,8 +126,11 @@ final class GangTrials {
     }
     state.work().spend(8L * scope.nodes().size());
     List<Node> nodes = NodeOrders.of(pods.get(0), state).sort(scope);
-    Backtracking.Result result =
-        Backtracking.search(pods, nodes, state.index(), new Board(), tests);
+    Board board = new Board(context.horizon()::roomOn, (pod, unused) -> countedFitOf(pod), trial);
+    Backtracking.Result result = Backtracking.search(pods, nodes, state.index(), board, tests);
+    if (result == Backtracking.Result.PLACED) {
+      pods.forEach(pod -> choices.note(pod, requireNonNull(pod.node()), FOUND_BY_SEARCH));
+    }
     if (result == Backtracking.Result.GAVE_UP && pods.get(0).workload().hasCardinality()) {
       // A rule that no rack can meet must not cost a whole search in each of them.
       spareTests /= 4;
@@ -152,7 +154,7 @@ final class GangTrials {
     for (Pod pod : pods) {
       work += scope.nodes().size();
       Node known = earlier.get(pod);
-      if (known != null && Fit.ofMember(pod, pod.equals(last), state, horizon).test(known)) {
+      if (known != null && Fit.ofMember(pod, pod.equals(last), state, context).test(known)) {
         stepsSaved += CardinalityRules.stepsToPlace(pods) / pods.size();
         trial.hold(pod, known);
         choices.note(pod, known, FOUND_BY_SEARCH);
@@ -160,7 +162,7 @@ final class GangTrials {
       }
       state.work().spend(scope.nodes().size() / 8);
       NodeOrder order = NodeOrders.of(pod, state);
-      Node node = order.first(scope, new Fit(pod, state, horizon));
+      Node node = order.first(scope, new Fit(pod, state, context));
       if (node == null) {
         return false;
       }
@@ -177,30 +179,11 @@ final class GangTrials {
     return true;
   }
 
-  private final class Board implements Backtracking.Board {
-    @Override
-    public Predicate<Node> fitOf(Pod pod) {
-      Fit fit = new Fit(pod, state, horizon);
-      return node -> {
-        work++;
-        return fit.test(node);
-      };
-    }
-
-    @Override
-    public Resources roomOn(Node node) {
-      return horizon.roomOn(node);
-    }
-
-    @Override
-    public void put(Pod pod, Node node) {
-      choices.note(pod, node, FOUND_BY_SEARCH);
-      trial.hold(pod, node);
-    }
-
-    @Override
-    public void takeBack(Pod pod, Node node) {
-      trial.undoTo(trial.savepoint() - 1);
-    }
+  private Predicate<Node> countedFitOf(Pod pod) {
+    Fit fit = new Fit(pod, state, context);
+    return node -> {
+      work++;
+      return fit.test(node);
+    };
   }
 }

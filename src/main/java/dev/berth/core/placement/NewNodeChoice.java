@@ -34,7 +34,7 @@ public final class NewNodeChoice {
     Predicate<Node> any = node -> false;
     for (List<Pod> like : shapes) {
       Pod pod = like.get(0);
-      NodeRules rules = new NodeRules(pod, state);
+      NodeRules rules = new NodeRules(pod, state, false);
       any = any.or(node -> pod.footprint().fitsIn(node.roomWhenEmpty()) && rules.allow(node));
     }
     return any;
@@ -51,7 +51,7 @@ public final class NewNodeChoice {
     int least = within != null && CANNOT_GROW.contains(within) ? pods.size() : 1;
     List<Node> best = List.of();
     for (List<Node> domain : domainsOf(nodes)) {
-      List<Node> seats = state.nodeHolds().regarding(NodeHolds.Regard.NONE, () -> fill(domain));
+      List<Node> seats = fill(domain);
       if (seats.size() >= least && seats.size() > best.size()) {
         best = seats;
       }
@@ -76,7 +76,7 @@ public final class NewNodeChoice {
       for (List<Pod> like : Shape.group(ordered, state.index()).values()) {
         int next = 0;
         for (Pod pod : like) {
-          Fit fit = new Fit(pod, state, Horizon.SOON);
+          Fit fit = new Fit(pod, state, FitContext.SOON.regarding(NodeHolds.Regard.NONE));
           while (next < nodes.size() && !fit.test(nodes.get(next))) {
             next++;
           }

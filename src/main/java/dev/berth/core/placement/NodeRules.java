@@ -21,12 +21,14 @@ import org.jspecify.annotations.Nullable;
 /** The tests of a node that do not depend on what else runs on it. */
 public final class NodeRules {
   private final Pod pod;
+  private final boolean asGuest;
   private final Partitions partitions;
   private final NodeMatches.Of matches;
   private final List<ClaimInfo> pinnedClaims = new ArrayList<>(0);
 
-  public NodeRules(Pod pod, ClusterState state) {
+  public NodeRules(Pod pod, ClusterState state, boolean asGuest) {
     this.pod = pod;
+    this.asGuest = asGuest;
     partitions = state.topology().partitions();
     matches = state.nodeMatches().of(pod.constraints());
     state.work().spend(4 + 2L * pod.constraints().claims().size());
@@ -43,7 +45,7 @@ public final class NodeRules {
   }
 
   @Nullable Objection objectionTo(Node node) {
-    if (!partitions.admit(pod, node) && !NodeAgents.isDaemonOn(pod, node)) {
+    if (!partitions.admit(pod, node, asGuest) && !NodeAgents.isDaemonOn(pod, node)) {
       return new Objection(Misfit.PARTITION, node.partition().name());
     }
     NodeInfo info = node.info();

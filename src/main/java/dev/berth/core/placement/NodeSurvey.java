@@ -73,18 +73,23 @@ public final class NodeSurvey {
 
   /** As the nodes will be once their leaving pods are gone, or else with no managed pod on them. */
   public static NodeSurvey of(Pod pod, ClusterState state, boolean whenEmpty) {
-    return of(pod, state, whenEmpty, Integer.MAX_VALUE);
+    return of(pod, state, FitContext.SOON, whenEmpty, Integer.MAX_VALUE);
+  }
+
+  static NodeSurvey ofEmptyNodes(Pod pod, ClusterState state, FitContext context) {
+    return of(pod, state, context, true, Integer.MAX_VALUE);
   }
 
   /** Whether that survey would find a node that fits. */
   public static boolean findsAny(Pod pod, ClusterState state, boolean whenEmpty) {
-    return of(pod, state, whenEmpty, 1).fitting() > 0;
+    return of(pod, state, FitContext.SOON, whenEmpty, 1).fitting() > 0;
   }
 
-  private static NodeSurvey of(Pod pod, ClusterState state, boolean whenEmpty, int mostFitting) {
+  private static NodeSurvey of(
+      Pod pod, ClusterState state, FitContext context, boolean whenEmpty, int mostFitting) {
     state.work().spend(state.topology().nodes().size());
     NodeSurvey survey = new NodeSurvey(pod, whenEmpty);
-    Fit fit = new Fit(pod, state, Horizon.SOON);
+    Fit fit = new Fit(pod, state, context);
     List<Scope> scopes = whenEmpty ? List.of() : Within.scopesFor(pod, state.topology());
     Set<Node> home =
         scopes.size() == 1 && pod.options().within() != null ? scopes.get(0).nodes() : null;

@@ -27,22 +27,22 @@ public final class Placer {
   }
 
   /** A node for every pod, or null if there is none for some. */
-  public @Nullable Map<Pod, Node> place(List<Pod> pods, Horizon horizon) {
-    return place(Within.scopesFor(pods.get(0), state.topology()), pods, horizon);
+  public @Nullable Map<Pod, Node> place(List<Pod> pods, FitContext context) {
+    return place(Within.scopesFor(pods.get(0), state.topology()), pods, context);
   }
 
   /** The same, on these nodes alone. */
-  public @Nullable Map<Pod, Node> placeAmong(Set<Node> nodes, List<Pod> pods, Horizon horizon) {
+  public @Nullable Map<Pod, Node> placeAmong(Set<Node> nodes, List<Pod> pods, FitContext context) {
     List<Scope> scopes =
         Within.scopesFor(pods.get(0), state.topology()).stream()
             .map(scope -> Scope.of(scope.nodes().stream().filter(nodes::contains).toList()))
             .filter(scope -> !scope.nodes().isEmpty())
             .toList();
-    return place(scopes, pods, horizon);
+    return place(scopes, pods, context);
   }
 
-  private @Nullable Map<Pod, Node> place(List<Scope> scopes, List<Pod> pods, Horizon horizon) {
-    Map<Pod, Node> nodes = placeIn(scopes, pods, horizon);
+  private @Nullable Map<Pod, Node> place(List<Scope> scopes, List<Pod> pods, FitContext context) {
+    Map<Pod, Node> nodes = placeIn(scopes, pods, context);
     FlakyNodes flaky = state.flakyNodes();
     Node used =
         nodes == null || flaky.isEmpty()
@@ -59,13 +59,13 @@ public final class Placer {
                     Scope.of(scope.nodes().stream().filter(node -> !flaky.contains(node)).toList()))
             .filter(scope -> !scope.nodes().isEmpty())
             .toList();
-    Map<Pod, Node> steady = placeIn(steadyScopes, pods, horizon);
+    Map<Pod, Node> steady = placeIn(steadyScopes, pods, context);
     if (steady != null) {
       steady.forEach((pod, node) -> noteFirst(pod, node, FlakyLastOrder.keyFor(used)));
       return steady;
     }
     // Searching again brings back the keys of the first search.
-    nodes = requireNonNull(placeIn(scopes, pods, horizon));
+    nodes = requireNonNull(placeIn(scopes, pods, context));
     nodes.forEach(
         (pod, node) -> {
           if (flaky.contains(node)) {
@@ -86,7 +86,7 @@ public final class Placer {
     choices.note(pod, node, () -> keys);
   }
 
-  private @Nullable Map<Pod, Node> placeIn(List<Scope> scopes, List<Pod> pods, Horizon horizon) {
+  private @Nullable Map<Pod, Node> placeIn(List<Scope> scopes, List<Pod> pods, FitContext context) {
     state
         .work()
         .spend(
@@ -94,12 +94,12 @@ public final class Placer {
                     * (pods.get(0).options().within() == null ? 0 : 4)
                 + state.topology().racks().size());
     choices.clear();
-    Map<Pod, Node> nominated = onNominatedNodes(pods, horizon, scopes);
+    Map<Pod, Node> nominated = onNominatedNodes(pods, context, scopes);
     if (nominated != null || scopes.isEmpty()) {
       return nominated;
     }
     if (pods.size() == 1) {
-      SinglePlacer placer = new SinglePlacer(pods.get(0), state, horizon, arrivals);
+      SinglePlacer placer = new SinglePlacer(pods.get(0), state, context, arrivals);
       Node node = scopes.size() == 1 ? placer.placeIn(scopes.get(0)) : placer.placeInOneOf(scopes);
       if (node == null) {
         state.work().spend(state.topology().nodes().size() / 4);
@@ -109,7 +109,7 @@ public final class Placer {
       return Map.of(pods.get(0), node);
     }
     try (Trial trial = state.ledger().trial()) {
-      return new GangPlacer(pods, state, horizon, trial, choices).placeInOneOf(scopes, arrivals)
+      return new GangPlacer(pods, state, context, trial, choices).placeInOneOf(scopes, arrivals)
           ? nodesOf(pods)
           : null;
     }
@@ -127,7 +127,7 @@ public final class Placer {
 
   /** After a restart, this gives pods back the nodes that kube-scheduler is trying for them. */
   private @Nullable Map<Pod, Node> onNominatedNodes(
-      List<Pod> pods, Horizon horizon, List<Scope> scopes) {
+      List<Pod> pods, FitContext context, List<Scope> scopes) {
     List<Node> nodes = new ArrayList<>();
     for (Pod pod : pods) {
       String name = pod.status().nominatedNode();
@@ -142,7 +142,7 @@ public final class Placer {
     }
     try (Trial trial = state.ledger().trial()) {
       for (int i = 0; i < pods.size(); i++) {
-        if (!new Fit(pods.get(i), state, horizon).test(nodes.get(i))) {
+        if (!new Fit(pods.get(i), state, context).test(nodes.get(i))) {
           return null;
         }
         trial.hold(pods.get(i), nodes.get(i));

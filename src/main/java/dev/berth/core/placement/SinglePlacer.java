@@ -38,11 +38,11 @@ final class SinglePlacer {
   private @Nullable String narrowedBy;
   private @Nullable Level sharedWithGang;
 
-  SinglePlacer(Pod pod, ClusterState state, Horizon horizon, Arrivals arrivals) {
+  SinglePlacer(Pod pod, ClusterState state, FitContext context, Arrivals arrivals) {
     this.pod = pod;
     this.state = state;
     this.arrivals = arrivals;
-    fit = new Fit(pod, state, horizon);
+    fit = new Fit(pod, state, context);
     order = NodeOrders.of(pod, state);
     placement = NodeOrders.placementOf(pod, state.policy());
   }

@@ -1,7 +1,5 @@
 package dev.berth.core.placement;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Resources;
 import dev.berth.core.state.ClusterState;
@@ -10,12 +8,10 @@ import dev.berth.core.state.Pod;
 import dev.berth.core.state.SearchNotes;
 import dev.berth.core.state.Signatures;
 import dev.berth.core.state.Unit;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.StringJoiner;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Tells when {@code max-per-node} or {@code cardinality}, and no lack of room, is in the way. */
@@ -24,7 +20,8 @@ public final class WorkloadLimits {
   private WorkloadLimits() {}
 
   /** The limits in words, if the pods have room once those are set aside. */
-  public static @Nullable String inTheWayOf(List<Pod> pods, ClusterState state) {
+  public static @Nullable String inTheWayOf(
+      List<Pod> pods, ClusterState state, FitContext context) {
     StringJoiner limits = new StringJoiner(", and ");
     pods.stream()
         .map(pod -> pod.options().maxPerNode())
@@ -46,8 +43,11 @@ public final class WorkloadLimits {
                                 () ->
                                     new SearchNotes.Key(
                                         true,
-                                        List.of(Signatures.of(scope.nodes()), state.viewpoint())),
-                                () -> hasRoom(pods, scope, state)))
+                                        List.of(
+                                            Signatures.of(scope.nodes()),
+                                            context,
+                                            state.trialSignature())),
+                                () -> hasRoom(pods, scope, state, context)))
         ? limits.toString()
         : null;
   }
@@ -62,9 +62,22 @@ public final class WorkloadLimits {
         .orElse(null);
   }
 
-  private static boolean hasRoom(List<Pod> pods, Scope scope, ClusterState state) {
+  private static boolean hasRoom(
+      List<Pod> pods, Scope scope, ClusterState state, FitContext context) {
     Map<Shape, List<Pod>> groups = Shape.group(pods, state.index());
-    RoomOnly board = new RoomOnly(state);
+    Board board =
+        new Board(
+            Node::roomSoon,
+            (pod, others) -> {
+              Fit fit = new Fit(pod, state, context);
+              return node -> {
+                state.work().spend(2);
+                return pod.footprint().fitsIn(others.roomOn(node))
+                    && fit.allows(node)
+                    && !fit.isKeptOffByIsolation(node);
+              };
+            },
+            null);
     for (List<Pod> group : groups.values()) {
       Pod pod = group.get(0);
       long copies =
@@ -85,41 +98,5 @@ public final class WorkloadLimits {
                     state.index(),
                     board)
                 == Backtracking.Result.PLACED);
-  }
-
-  private static final class RoomOnly implements Backtracking.Board {
-    private final ClusterState state;
-    private final Map<Node, Resources> taken = new HashMap<>();
-
-    RoomOnly(ClusterState state) {
-      this.state = state;
-    }
-
-    @Override
-    public Predicate<Node> fitOf(Pod pod) {
-      Fit fit = new Fit(pod, state, Horizon.SOON);
-      return node -> {
-        state.work().spend(2);
-        return pod.footprint()
-                .fitsIn(node.roomSoon().minus(taken.getOrDefault(node, Resources.NONE)))
-            && fit.allows(node)
-            && !fit.isKeptOffByIsolation(node);
-      };
-    }
-
-    @Override
-    public Resources roomOn(Node node) {
-      return node.roomSoon();
-    }
-
-    @Override
-    public void put(Pod pod, Node node) {
-      taken.merge(node, pod.footprint(), Resources::plus);
-    }
-
-    @Override
-    public void takeBack(Pod pod, Node node) {
-      taken.put(node, requireNonNull(taken.get(node)).minus(pod.footprint()));
-    }
   }
 }

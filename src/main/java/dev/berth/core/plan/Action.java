@@ -32,7 +32,7 @@ public sealed interface Action {
   /** Calls a pod unschedulable, so that autoscalers see it. It keeps its gate. */
   record ShowToAutoscalers(PodRef pod) implements Action {}
 
-  /** An action whose answer goes to {@link Planner#answered}. */
+  /** An action whose answer goes to the planner. */
   sealed interface Request extends Action {}
 
   /** Calls the Eviction API. */

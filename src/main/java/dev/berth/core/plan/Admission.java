@@ -5,20 +5,22 @@ import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.ClaimInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.core.placement.EmptyCluster;
+import dev.berth.core.placement.FitContext;
 import dev.berth.core.placement.GangLimits;
-import dev.berth.core.placement.Shape;
 import dev.berth.core.queue.Queue;
+import dev.berth.core.queue.QueueTree;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
 import dev.berth.core.state.WorkloadKey;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,27 +29,81 @@ final class Admission {
   /** Time for a PodGroup that is applied after its pods, and for Berth to find a new CRD. */
   private static final Duration WAIT_FOR_GROUP = Duration.ofSeconds(10);
 
-  private record Likeness(Map<Shape, Integer> shapes, boolean mayBeGuest) {}
-
-  private final World world;
-  private final Waitlist waitlist;
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final Timers timers;
+  private final Outbox outbox;
+  private final Book book;
+  private final Reporter reporter;
+  private final Guests guests;
+  private final HoldKeeper keeper;
   private final Set<Unit> toResume = new LinkedHashSet<>();
   private final SearchBudget budget;
-  private Stops stops;
+  private final List<AdmissionRule> rules;
+  private final Consumer<Unit> onLeftOut;
 
-  Admission(World world, Waitlist waitlist) {
-    this.world = world;
-    this.waitlist = waitlist;
-    budget = new SearchBudget(world, SearchBudget.Stage.ADMISSION, toResume::addAll);
-    stops = new Stops(world.queues());
+  Admission(
+      ClusterState state,
+      QueueTree queues,
+      Timers timers,
+      SearchBudgets searches,
+      Outbox outbox,
+      Book book,
+      Reporter reporter,
+      Guests guests,
+      HoldKeeper keeper,
+      List<AdmissionRule> rules,
+      Consumer<Unit> onLeftOut) {
+    this.state = state;
+    this.queues = queues;
+    this.timers = timers;
+    this.outbox = outbox;
+    this.book = book;
+    this.reporter = reporter;
+    this.guests = guests;
+    this.keeper = keeper;
+    this.rules = rules;
+    this.onLeftOut = onLeftOut;
+    budget = searches.of(SearchBudget.Stage.ADMISSION, toResume::addAll);
+  }
+
+  /** Takes back what the units that changed were given, and judges those that need room. */
+  void admitChanged() {
+    List<Unit> waiting = new ArrayList<>();
+    for (Unit unit : state.changes().takeUnits()) {
+      if (book.renew(unit)) {
+        waiting.add(unit);
+      } else {
+        reporter.forget(unit);
+      }
+    }
+    keeper.repair();
+    judge(waiting);
+  }
+
+  /** Judges again the units that a change of nodes or queues may concern. */
+  void reconsider(Feature.News news) {
+    if (news.nodes()) {
+      judgeThoseLeftOutFor(Reason.TOO_BIG, Reason.NO_MATCHING_NODE);
+    }
+    if (news.queues()) {
+      judgeThoseLeftOutFor(Reason.QUEUE_STOPPED, Reason.ABOVE_MAXIMUM);
+      judgeThoseThatARuleNowRefuses();
+    }
+  }
+
+  void judgeAll() {
+    judge(Stream.concat(book.leftOutUnits().stream(), book.unplannedUnits().stream()).toList());
   }
 
   /** Moves each unit to where it now belongs: among those left out, or those to be planned. */
-  void judge(List<Unit> units) {
-    Map<Likeness, Optional<Refusal>> verdicts = new HashMap<>();
-    stops = new Stops(world.queues());
+  private void judge(List<Unit> units) {
+    LikeUnits<Optional<Refusal>> verdicts =
+        new LikeUnits<>(
+            state.index(), unit -> List.of(guests.mayInclude(unit)), (verdict, like) -> true);
+    rules.forEach(AdmissionRule::beginBatch);
     for (Unit unit : units) {
-      if (!world.guarded(unit.workload(), () -> apply(unit, refusalOf(unit, verdicts)))) {
+      if (!outbox.guarded(unit.workload(), () -> apply(unit, refusalOf(unit, verdicts)))) {
         apply(unit, Refusal.of(Reason.FAULT));
       }
     }
@@ -61,44 +117,43 @@ final class Admission {
     judge(units);
   }
 
-  void endPass() {
-    budget.endPass(true);
-  }
-
   /** Until they are back in the rank, a newer unit would be entitled in their place. */
-  void judgeThoseLeftOutFor(Reason... reasons) {
+  private void judgeThoseLeftOutFor(Reason... reasons) {
     List<Reason> lifted = List.of(reasons);
     judge(
-        waitlist.leftOutUnits().stream()
-            .filter(unit -> lifted.contains(waitlist.refusalOf(unit).reason()))
+        book.leftOutUnits().stream()
+            .filter(unit -> lifted.contains(book.refusalOf(unit).reason()))
             .toList());
   }
 
   /** Until they are out of the rank, they could start against a limit that has just been set. */
-  void judgeThoseTheirQueueNowRefuses() {
+  private void judgeThoseThatARuleNowRefuses() {
+    rules.forEach(AdmissionRule::beginBatch);
     judge(
-        Stream.concat(waitlist.unplannedUnits().stream(), waitlist.refusedUnits().stream())
+        Stream.concat(book.unplannedUnits().stream(), book.refusedUnits().stream())
             .filter(unit -> !unit.isStandIn() && unit.problem() == null)
-            .filter(
-                unit ->
-                    unit.anyPod(
-                        pod ->
-                            pod.isWaiting()
-                                && new QueueGates(world, unit).objectionTo(pod) != null))
+            .filter(unit -> objectionTo(unit) != null)
             .toList());
   }
 
   private void apply(Unit unit, @Nullable Refusal refusal) {
-    Refusal before = unit.leftOut();
-    unit.setLeftOut(refusal);
-    if (refusal != null) {
-      waitlist.leaveOut(unit, refusal);
-    } else if (before != null && before.reason() == Reason.GANG_INCOMPLETE) {
-      // Nearly every gang comes this way, and is as new to the competition as a pod is.
-      waitlist.add(unit);
-    } else if (before != null) {
-      waitlist.addContender(unit);
+    if (refusal == null) {
+      book.admit(unit);
+    } else {
+      book.leaveOut(unit, refusal);
+      onLeftOut.accept(unit);
+      reporter.waiting(unit, refusal);
     }
+  }
+
+  private @Nullable Refusal objectionTo(Unit unit) {
+    for (AdmissionRule rule : rules) {
+      Refusal objection = rule.objectionTo(unit);
+      if (objection != null) {
+        return objection;
+      }
+    }
+    return null;
   }
 
   /** Started at once, the first pods of a gang could run without the rest. */
@@ -108,14 +163,14 @@ final class Admission {
     }
     WorkloadKey group = pod.membership().unseen();
     Instant until = pod.info().createdAt().plus(WAIT_FOR_GROUP);
-    if (group == null || !world.now().isBefore(until)) {
+    if (group == null || !timers.now().isBefore(until)) {
       return null;
     }
-    world.timers().at(until, world.changes()::changeSupply);
+    timers.at(until, state.changes()::changeSupply);
     return new Refusal(Reason.GROUP_UNSEEN, group.kind() + " " + group.name());
   }
 
-  private @Nullable Refusal refusalOf(Unit unit, Map<Likeness, Optional<Refusal>> verdicts) {
+  private @Nullable Refusal refusalOf(Unit unit, LikeUnits<Optional<Refusal>> verdicts) {
     if (unit.problem() != null) {
       return unit.problem();
     }
@@ -123,27 +178,17 @@ final class Admission {
     if (gang != null && gang.problem() != null) {
       return gang.problem();
     }
-    Refusal unbooked = world.queues().bookings().refusalOf(unit);
-    if (unbooked != null) {
-      return unbooked;
+    Refusal objection = objectionTo(unit);
+    if (objection != null) {
+      return objection;
     }
-    Refusal stopped = stops.refusalOf(unit);
-    if (stopped != null) {
-      return stopped;
-    }
-
-    QueueGates gates = new QueueGates(world, unit);
     for (Pod pod : unit.waitingPods()) {
-      Refusal objection = unit.isStandIn() ? null : gates.objectionTo(pod);
-      if (objection != null) {
-        return objection;
-      }
       Refusal unseen = unseenGroupOf(pod);
       if (unseen != null) {
         return unseen;
       }
       for (String name : pod.constraints().claims()) {
-        ClaimInfo claim = world.state().claim(pod.ref().namespace(), name);
+        ClaimInfo claim = state.claim(pod.ref().namespace(), name);
         if (claim == null || claim.state() == ClaimInfo.State.UNUSABLE) {
           return new Refusal(
               Reason.VOLUME_CLAIM,
@@ -152,7 +197,7 @@ final class Admission {
       }
     }
     Resources request = Unit.requestsOf(unit.pods());
-    Queue queue = world.queues().blocking(unit.account(), account -> Resources.NONE, request);
+    Queue queue = queues.blocking(unit.account(), account -> Resources.NONE, request);
     if (queue != null) {
       return new Refusal(Reason.ABOVE_MAXIMUM, queue.describeMaximum(Resources.NONE, request));
     }
@@ -172,16 +217,11 @@ final class Admission {
         .filter(it -> it.reason() == Reason.TOO_BIG || it.reason() == Reason.NO_MATCHING_NODE);
   }
 
-  private Optional<Refusal> onEmptyCluster(Unit unit, Map<Likeness, Optional<Refusal>> verdicts) {
+  private Optional<Refusal> onEmptyCluster(Unit unit, LikeUnits<Optional<Refusal>> verdicts) {
     // Members that are running have their nodes, even ones that are cordoned by now.
     List<Pod> pods = unit.waitingPods();
-    return verdicts.computeIfAbsent(
-        new Likeness(Shape.count(pods, world.state().index()), Guests.mayInclude(unit, world)),
-        like -> Optional.ofNullable(onEmptyCluster(pods, like.mayBeGuest())));
-  }
-
-  private @Nullable Refusal onEmptyCluster(List<Pod> pods, boolean mayBeGuest) {
-    EmptyCluster empty = new EmptyCluster(world.state());
-    return mayBeGuest ? Guests.search(world, () -> empty.refusalOf(pods)) : empty.refusalOf(pods);
+    EmptyCluster empty =
+        new EmptyCluster(state, guests.mayInclude(unit) ? FitContext.GUEST : FitContext.SOON);
+    return verdicts.resultFor(unit, pods, () -> Optional.ofNullable(empty.refusalOf(pods)));
   }
 }

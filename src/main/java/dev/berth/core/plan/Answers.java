@@ -10,7 +10,34 @@ import java.util.List;
 final class Answers {
   private record Answer(Action.Request request, EvictionAnswer outcome, String cause) {}
 
+  private final ClusterState state;
+  private final Reporter reporter;
+  private final RefusedEvictions refusals;
+  private final DryRuns dryRuns;
+  private final JobTracking tracking;
+  private final Evictor evictor;
+  private final Departures departures;
+  private final BindFailures bindFailures;
   private final List<Answer> unread = new ArrayList<>();
+
+  Answers(
+      ClusterState state,
+      Reporter reporter,
+      RefusedEvictions refusals,
+      DryRuns dryRuns,
+      JobTracking tracking,
+      Evictor evictor,
+      Departures departures,
+      BindFailures bindFailures) {
+    this.state = state;
+    this.reporter = reporter;
+    this.refusals = refusals;
+    this.dryRuns = dryRuns;
+    this.tracking = tracking;
+    this.evictor = evictor;
+    this.departures = departures;
+    this.bindFailures = bindFailures;
+  }
 
   void add(Action.Request request, EvictionAnswer outcome, String cause) {
     unread.add(new Answer(request, outcome, cause));
@@ -20,52 +47,50 @@ final class Answers {
     return unread.isEmpty();
   }
 
-  void read(ClusterState state, Parts parts) {
+  void read() {
     List<Answer> batch = List.copyOf(unread);
     unread.clear();
     for (Answer answer : batch) {
       Pod pod = state.pod(answer.request().pod().uid());
       if (answer.request() instanceof Action.Evict evict) {
-        parts.evictor().answered(evict.pod(), answer.outcome(), answer.cause());
+        evictor.answered(evict.pod(), answer.outcome(), answer.cause());
       } else if (answer.request() instanceof Action.DryBind bind) {
         if (pod != null && pod.isWaiting()) {
-          readBind(pod, bind.node(), answer.outcome(), parts);
+          readBind(pod, bind.node(), answer.outcome());
         }
       } else if (pod != null && pod.isBound()) {
-        read(answer, pod, parts);
+        read(answer, pod);
       }
     }
   }
 
-  private static void readBind(Pod pod, String node, EvictionAnswer outcome, Parts parts) {
+  private void readBind(Pod pod, String node, EvictionAnswer outcome) {
     if (outcome == EvictionAnswer.REFUSED) {
-      parts.bindFailures().dryRunDenied(pod, node);
+      bindFailures.dryRunDenied(pod, node);
     } else {
-      parts.bindFailures().dryRunPassed(pod);
-      parts.dryRuns().passed(pod);
+      bindFailures.dryRunPassed(pod);
+      dryRuns.passed(pod);
     }
   }
 
-  private static void read(Answer answer, Pod pod, Parts parts) {
+  private void read(Answer answer, Pod pod) {
     boolean accepted =
         answer.outcome() == EvictionAnswer.ACCEPTED || answer.outcome() == EvictionAnswer.GONE;
     if (!accepted) {
-      parts.refusals().note(pod, answer.cause(), answer.request() instanceof Action.DryRun);
-      parts.departures().unhurry(pod);
+      refusals.note(pod, answer.cause(), answer.request() instanceof Action.DryRun);
+      departures.unhurry(pod);
     } else if (answer.request() instanceof Action.DryRun) {
-      parts.refusals().dryRunPassed(pod);
-      parts.dryRuns().passed(pod);
+      refusals.dryRunPassed(pod);
+      dryRuns.passed(pod);
     } else if (answer.request() instanceof Action.Untrack) {
-      parts.tracking().removed(pod);
+      tracking.removed(pod);
     } else if (answer.request() instanceof Action.ShortenGrace shorter
         && answer.outcome() == EvictionAnswer.ACCEPTED) {
-      parts
-          .reporter()
-          .warn(
-              pod,
-              Reason.GRACE_CAPPED,
-              "Its room is needed, so it gets %ds to stop from when it was deleted (eviction.maxGrace)"
-                  .formatted(shorter.gracePeriod().toSeconds()));
+      reporter.warn(
+          pod,
+          Reason.GRACE_CAPPED,
+          "Its room is needed, so it gets %ds to stop from when it was deleted (eviction.maxGrace)"
+              .formatted(shorter.gracePeriod().toSeconds()));
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.berth.core.plan;
 
 import dev.berth.core.model.Resources;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Lifetimes;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.NodeHold;
@@ -22,24 +23,26 @@ final class Backfill {
   /** A pod that ends on time needs a moment to say so. */
   private static final Duration TOLERANCE = Duration.ofSeconds(5);
 
-  private final World world;
+  private final ClusterState state;
+  private final Timers timers;
 
-  Backfill(World world) {
-    this.world = world;
+  Backfill(ClusterState state, Timers timers) {
+    this.state = state;
+    this.timers = timers;
   }
 
   /**
    * Whether a pod with a declared end started when the holder was already starving. This rests on
    * facts, so that a restart loses nothing.
    */
-  static boolean isBackfill(World world, Pod pod, Unit holder) {
-    Instant from = Starvation.starvesAt(holder, world.state().policy());
-    NodeHold hold = world.state().nodeHolds().of(holder);
+  boolean isBackfill(Pod pod, Unit holder) {
+    Instant from = Starvation.starvesAt(holder, state.policy());
+    NodeHold hold = state.nodeHolds().of(holder);
     if (hold != null && hold.since().isBefore(from)) {
       from = hold.since();
     }
     // Kubernetes keeps whole seconds.
-    return !Lifetimes.startOf(pod, world.now()).isBefore(from.truncatedTo(ChronoUnit.SECONDS));
+    return !Lifetimes.startOf(pod, timers.now()).isBefore(from.truncatedTo(ChronoUnit.SECONDS));
   }
 
   /** Whether each of them ranks low enough to be evicted is for the victims' rules to say. */
@@ -47,7 +50,7 @@ final class Backfill {
     Set<Unit> overruns = new HashSet<>();
     for (Node node : hold.nodes()) {
       for (Pod pod : node.boundPods()) {
-        if (pod.hasUnit() && isBackfill(world, pod, hold.holder()) && hasOverrun(world, pod)) {
+        if (pod.hasUnit() && isBackfill(pod, hold.holder()) && hasOverrun(pod)) {
           overruns.add(pod.unit());
         }
       }
@@ -56,10 +59,10 @@ final class Backfill {
   }
 
   /** If the pod has yet to outlive its declared runtime, a review follows when it does. */
-  static boolean hasOverrun(World world, Pod pod) {
-    Instant end = world.state().lifetimes().promisedEndOf(pod, world.now());
-    if (end != null && end.plus(TOLERANCE).isAfter(world.now())) {
-      world.reviewAt(end.plus(TOLERANCE));
+  boolean hasOverrun(Pod pod) {
+    Instant end = state.lifetimes().promisedEndOf(pod, timers.now());
+    if (end != null && end.plus(TOLERANCE).isAfter(timers.now())) {
+      timers.reviewAt(end.plus(TOLERANCE));
       return false;
     }
     return end != null;
@@ -81,9 +84,9 @@ final class Backfill {
     }
     hold.setNeededAt(latest);
     if (latest != null
-        && latest.isAfter(world.now())
+        && latest.isAfter(timers.now())
         && (before == null || before.isBefore(latest))) {
-      world.changes().freeRoom();
+      state.changes().freeRoom();
     }
   }
 
@@ -116,9 +119,9 @@ final class Backfill {
     }
     if (pod.unit().rank() < hold.holder().rank()
         || pod.unit().isEntitled()
-        || !isBackfill(world, pod, hold.holder())) {
+        || !isBackfill(pod, hold.holder())) {
       // Nothing makes it leave, so once it is late its end is anybody's guess.
-      return end.isAfter(world.now()) ? end : null;
+      return end.isAfter(timers.now()) ? end : null;
     }
     // Backfill starts a little after it is let in. That must not put the need off, pod by pod.
     Instant promised = hold.neededAt();
@@ -126,6 +129,6 @@ final class Backfill {
   }
 
   private @Nullable Instant endOf(Pod pod) {
-    return world.state().lifetimes().endOf(pod, world.now());
+    return state.lifetimes().endOf(pod, timers.now());
   }
 }

@@ -1,6 +1,5 @@
 package dev.berth.core.plan;
 
-import dev.berth.core.decision.Refusal;
 import dev.berth.core.state.Account;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.Pod;
@@ -11,24 +10,24 @@ import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 
 /** Which kinds of pod wait, and how many waiting pods of each queue kube-scheduler sees. */
 final class Backlogs {
   /** A controller takes a moment to create all the pods of a gang. */
   private static final Duration TIME_TO_ARRIVE = Duration.ofSeconds(5);
 
-  private final World world;
-  private final Function<Unit, Refusal> refusals;
+  private final Timers timers;
+  private final Book book;
+
   // The latest of each kind, which will be the last to start.
   private final Map<PodKind, Unit> byKind = new HashMap<>();
   private final Map<Account, Set<Unit>> ungated = new HashMap<>();
 
   private final Map<Account, Set<Pod>> starting = new HashMap<>();
 
-  Backlogs(World world, Function<Unit, Refusal> refusals) {
-    this.world = world;
-    this.refusals = refusals;
+  Backlogs(Timers timers, Book book) {
+    this.timers = timers;
+    this.book = book;
   }
 
   /** The unit has a new reason to wait. */
@@ -108,10 +107,10 @@ final class Backlogs {
 
   private boolean waitsLong(Unit unit) {
     return !unit.isGone()
-        && switch (refusals.apply(unit).reason()) {
+        && switch (book.refusalOf(unit).reason()) {
           case PLANNING -> false;
           case GANG_INCOMPLETE, GANG_FIRST, GROUP_UNSEEN ->
-              unit.oldestPod().createdAt().plus(TIME_TO_ARRIVE).isBefore(world.now());
+              unit.oldestPod().createdAt().plus(TIME_TO_ARRIVE).isBefore(timers.now());
           default -> true;
         };
   }

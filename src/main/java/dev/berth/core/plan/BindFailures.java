@@ -6,6 +6,7 @@ import dev.berth.core.decision.HoldLoss;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.PodStatus.BindFailure;
 import dev.berth.core.state.BackOff;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.Pod;
 import java.time.Duration;
@@ -19,7 +20,7 @@ import java.util.Set;
  * scheduler the next pod would get their room. So such a pod steps aside: it is planned after all
  * others, and takes nothing from anybody.
  */
-final class BindFailures {
+final class BindFailures implements Feature, PodObserver {
   private static final Duration FIRST_PAUSE = Duration.ofMinutes(1);
 
   private static final Duration BETWEEN_DRY_RUNS = Duration.ofSeconds(20);
@@ -41,20 +42,27 @@ final class BindFailures {
     private final BackOff pause = new BackOff();
   }
 
-  private final World world;
+  private final ClusterState state;
+  private final Timers timers;
+  private final Outbox outbox;
+  private final Book book;
   private final Holds holds;
-  private final HoldKeeper keeper;
-  private final Evictions evictions;
   private final Nominations nominations;
   private final Map<Pod, Tally> tallies = new HashMap<>();
   private final Set<Pod> aside = new LinkedHashSet<>();
 
   BindFailures(
-      World world, Holds holds, HoldKeeper keeper, Evictions evictions, Nominations nominations) {
-    this.world = world;
+      ClusterState state,
+      Timers timers,
+      Outbox outbox,
+      Book book,
+      Holds holds,
+      Nominations nominations) {
+    this.state = state;
+    this.timers = timers;
+    this.outbox = outbox;
+    this.book = book;
     this.holds = holds;
-    this.keeper = keeper;
-    this.evictions = evictions;
     this.nominations = nominations;
   }
 
@@ -63,7 +71,8 @@ final class BindFailures {
   }
 
   /** The watch may be late, so it tells of the latest pass only once it has shown all to fail. */
-  void seen(Pod pod, PodStatus before) {
+  @Override
+  public void seenWaiting(Pod pod, PodStatus before) {
     Tally tally = tallies.get(pod);
     BindFailure shown = pod.status().bindFailure();
     if (tally != null && shown != BindFailure.NONE && before.bindFailure() == BindFailure.NONE) {
@@ -80,7 +89,7 @@ final class BindFailures {
     if (tally == null || !pod.hasReached(Hold.Stage.PASSED)) {
       return;
     }
-    world.state().regroup();
+    state.regroup();
     if (tally.denied && !tally.asking) {
       ask(pod, requireNonNull(pod.node()).name(), tally);
     }
@@ -100,13 +109,13 @@ final class BindFailures {
       stepAside(pod, tally);
     }
     tally.asking = true;
-    world.after(BETWEEN_DRY_RUNS, () -> ask(pod, node, tally));
+    timers.after(BETWEEN_DRY_RUNS, () -> ask(pod, node, tally));
   }
 
   private void ask(Pod pod, String node, Tally tally) {
     tally.asking = tallies.containsKey(pod);
     if (tally.asking) {
-      world.outbox().act(new Action.DryBind(pod.ref(), node));
+      outbox.act(new Action.DryBind(pod.ref(), node));
     }
   }
 
@@ -125,34 +134,36 @@ final class BindFailures {
   private void stepAside(Pod pod, Tally tally) {
     if (aside.add(pod)) {
       pod.setFailsToBind(true);
-      world.outbox().holdLost(HoldLoss.TURNED_DOWN);
+      outbox.holdLost(HoldLoss.TURNED_DOWN);
     }
-    if (!tally.denied && !tally.pause.isOn(world.now())) {
-      world.timers().at(tally.pause.begin(world.now(), FIRST_PAUSE), () -> stepBack(pod, tally));
+    if (!tally.denied && !tally.pause.isOn(timers.now())) {
+      timers.at(tally.pause.begin(timers.now(), FIRST_PAUSE), () -> stepBack(pod, tally));
     }
     pod.workload().noteTurnedDown();
-    keeper.displace(pod.unit());
-    evictions.forget(pod.unit());
+    book.replan(pod.unit());
+    book.forgetEviction(pod.unit());
   }
 
   /** An error may pass. While a denial lasts, the pod would evict again and again. */
   private void stepBack(Pod pod, Tally tally) {
     if (!tally.denied && aside.remove(pod)) {
       pod.setFailsToBind(false);
-      world.changes().wantReview();
+      state.changes().wantReview();
     }
   }
 
-  /** Begins a review, in which the others get the first choice of any room that these hold. */
-  void yieldRoom() {
+  /** In a review the others get the first choice of any room that these hold. */
+  @Override
+  public void beforeReview() {
     aside.stream()
         .filter(pod -> pod.hold() != null && !pod.hasReached(Hold.Stage.PASSED))
         .map(Pod::unit)
         .toList()
-        .forEach(keeper::displace);
+        .forEach(book::replan);
   }
 
-  void forget(Pod pod) {
+  @Override
+  public void stoppedWaiting(Pod pod) {
     tallies.remove(pod);
     aside.remove(pod);
     pod.setFailsToBind(false);

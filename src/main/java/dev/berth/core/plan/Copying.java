@@ -2,6 +2,7 @@ package dev.berth.core.plan;
 
 import dev.berth.core.model.PodRef;
 import dev.berth.core.plan.PlannerCopy.PodCopy;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Workload;
 import java.util.ArrayList;
@@ -22,7 +23,8 @@ public final class Copying {
   /** A copy that was abandoned must not collect changes for ever. */
   private static final int MOST_CHANGES = 20_000;
 
-  private final World world;
+  private final ClusterState state;
+  private final Timers timers;
   private final KeptFacts facts;
   private final Pod[] pods;
   private final List<PodCopy> read;
@@ -32,9 +34,10 @@ public final class Copying {
 
   /** Begins on the planner's thread, between passes. */
   public Copying(Planner planner) {
-    world = planner.world();
+    state = planner.parts().state;
+    timers = planner.parts().timers;
     facts = planner.facts();
-    pods = world.state().pods().toArray(Pod[]::new);
+    pods = state.pods().toArray(Pod[]::new);
     read = new ArrayList<>(pods.length);
     facts.follow(this);
   }
@@ -65,22 +68,22 @@ public final class Copying {
     facts.follow(null);
     List<PodCopy> readAgain = new ArrayList<>();
     for (String uid : changed) {
-      Pod pod = world.state().pod(uid);
+      Pod pod = state.pod(uid);
       if (pod != null) {
         add(pod, readAgain);
       }
     }
     List<Workload.Memory> memories = new ArrayList<>(workloads.values());
-    memories.addAll(world.state().workloads().memoriesOfEvicted());
+    memories.addAll(state.workloads().memoriesOfEvicted());
     return Optional.of(
         new PlannerCopy(
-            world.now(),
+            timers.now(),
             facts.all(),
             read,
             changed,
             readAgain,
             memories,
-            PlanSnapshot.HeldNode.byName(world.state().nodeHolds())));
+            PlanSnapshot.HeldNode.byName(state.nodeHolds())));
   }
 
   private void add(Pod pod, List<PodCopy> to) {

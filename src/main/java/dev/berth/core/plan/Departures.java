@@ -2,6 +2,9 @@ package dev.berth.core.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.berth.core.model.PodStatus;
+import dev.berth.core.queue.QueueTree;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
@@ -11,17 +14,22 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** Decides whether a terminating pod's room is worth waiting for, and whether its queue pays. */
-final class Departures {
+final class Departures implements Feature, PodObserver {
   /** A pod that is still there this long after its grace period is stuck. */
   private static final Duration OVERDUE = Duration.ofSeconds(30);
 
   private static final String UNREACHABLE = "node.kubernetes.io/unreachable";
 
-  private final World world;
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final Timers timers;
+  private final Outbox outbox;
+
   // The terminating pods, each with the time of its timer.
   private final Map<Pod, Instant> nextLook = new LinkedHashMap<>();
   // The watch has yet to show their shorter grace periods.
@@ -29,8 +37,11 @@ final class Departures {
   // To count on these again would call off the evictions that were begun in their place.
   private final Set<Pod> refusedBefore = new HashSet<>();
 
-  Departures(World world) {
-    this.world = world;
+  Departures(ClusterState state, QueueTree queues, Timers timers, Outbox outbox) {
+    this.state = state;
+    this.queues = queues;
+    this.timers = timers;
+    this.outbox = outbox;
   }
 
   /** Nodes change, and so does a pod's {@code maxGrace}, with the policy and its Queue. */
@@ -38,10 +49,17 @@ final class Departures {
     List.copyOf(nextLook.keySet()).forEach(this::follow);
   }
 
-  /** Call it when the pod's deadline is first seen, or changes. */
-  void seen(Pod pod) {
-    hurried.remove(pod);
-    follow(pod);
+  @Override
+  public void beforeReview() {
+    reconsider();
+  }
+
+  @Override
+  public void seen(Pod pod, PodStatus before) {
+    if (!Objects.equals(before.deletionDeadline(), pod.status().deletionDeadline())) {
+      hurried.remove(pod);
+      follow(pod);
+    }
   }
 
   /** The managed pods that would take longer to stop than a victim may. */
@@ -54,7 +72,8 @@ final class Departures {
   /** Caps the pod's grace period at {@code maxGrace}, counted from its deletion. */
   void hurry(Pod pod) {
     if (hurried.add(pod)) {
-      world.outbox().act(new Action.ShortenGrace(pod.ref(), world.timesFor(pod).maxGrace()));
+      outbox.act(
+          new Action.ShortenGrace(pod.ref(), queues.timesFor(pod, state.policy()).maxGrace()));
       follow(pod);
     }
   }
@@ -80,11 +99,11 @@ final class Departures {
    * victims are kube-scheduler's, with their own grace periods, for as long as their asker waits.
    */
   private Instant worthWaitingFrom(Pod pod) {
-    return (!world.enforces() && isAwaitedByItsAsker(pod))
+    return (!state.policy().enforces() && isAwaitedByItsAsker(pod))
             || (hurried.contains(pod) && !refusedBefore.contains(pod))
         ? Instant.MIN
         : requireNonNull(pod.status().deletionDeadline())
-            .minus(world.timesFor(pod).maxGrace())
+            .minus(queues.timesFor(pod, state.policy()).maxGrace())
             .minus(OVERDUE);
   }
 
@@ -94,7 +113,7 @@ final class Departures {
   }
 
   private boolean isSlow(Pod pod) {
-    return world.now().isBefore(worthWaitingFrom(pod));
+    return timers.now().isBefore(worthWaitingFrom(pod));
   }
 
   private void follow(Pod pod) {
@@ -106,16 +125,16 @@ final class Departures {
       refusedBefore.remove(pod);
       return;
     }
-    Instant now = world.now();
+    Instant now = timers.now();
     Instant stuckAt = deadline.plus(OVERDUE);
     boolean lingering = isSlow(pod) || !now.isBefore(stuckAt);
     boolean outOfReach = isOutOfReach(node);
     boolean abandoned = outOfReach && !now.isBefore(deadline);
     if (lingering == pod.isLeaving() || abandoned != pod.isAbandoned()) {
-      world.ledger().setLingering(pod, lingering);
-      world.ledger().setAbandoned(pod, abandoned);
-      world.changes().touch(node);
-      world.changes().freeRoom();
+      state.ledger().setLingering(pod, lingering);
+      state.ledger().setAbandoned(pod, abandoned);
+      state.changes().touch(node);
+      state.changes().freeRoom();
     }
     Instant next =
         Stream.of(worthWaitingFrom(pod), outOfReach ? deadline : stuckAt, stuckAt)
@@ -123,7 +142,7 @@ final class Departures {
             .findFirst()
             .orElse(Instant.MAX);
     if (!next.equals(nextLook.put(pod, next)) && !next.equals(Instant.MAX)) {
-      world.timers().at(next, () -> follow(pod));
+      timers.at(next, () -> follow(pod));
     }
   }
 }

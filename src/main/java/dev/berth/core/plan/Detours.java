@@ -2,8 +2,13 @@ package dev.berth.core.plan;
 
 import static java.util.stream.Collectors.toUnmodifiableSet;
 
+import dev.berth.core.decision.Reason;
+import dev.berth.core.decision.Refusal;
+import dev.berth.core.state.BackOff;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
+import dev.berth.core.state.Unit;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -18,18 +23,36 @@ import org.jspecify.annotations.Nullable;
  * only to the nodes on offer. Then to any that has not been turned down, since it would otherwise
  * evict on the same node for ever. If none of those will do, to any at all.
  */
-final class Detours {
+final class Detours implements StartRule {
   /** Any time will do that puts a pass between the limit and the look at what came of it. */
   private static final Duration FIRST_LOOK = Duration.ofMillis(1);
 
   private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(5);
   private static final Duration LONGEST_LIMIT = Duration.ofMinutes(5);
 
-  private final World world;
+  private final ClusterState state;
+  private final Timers timers;
+  private final Book book;
   private final Map<Pod, Set<String>> turnedDown = new HashMap<>();
 
-  Detours(World world) {
-    this.world = world;
+  Detours(ClusterState state, Timers timers, Book book) {
+    this.state = state;
+    this.timers = timers;
+    this.book = book;
+  }
+
+  @Override
+  public @Nullable Refusal refusalOf(Unit unit) {
+    if (unit.anyPod(pod -> pod.node() == null && Set.of().equals(pod.onlyNodes()))) {
+      return new Refusal(
+          Reason.TURNED_DOWN, "it offered no other; see the pod's FailedScheduling Event");
+    }
+    BackOff backOff = unit.workload().startBackOff();
+    return unit.isGang() && backOff != null && backOff.isOn(timers.now())
+        ? new Refusal(
+            Reason.TURNED_DOWN,
+            "its gang was rolled back for that, and pauses before it tries again")
+        : null;
   }
 
   void begin(Pod pod, String node, Set<String> offered) {
@@ -37,7 +60,7 @@ final class Detours {
     nodes.add(node);
     turnedDown.put(pod, nodes);
     pod.limitTo(offered);
-    Duration backOff = world.backOff(pod.workload());
+    Duration backOff = book.backOff(pod.workload());
     after(Collections.min(List.of(backOff, LONGEST_LIMIT)), pod, () -> tryOthers(pod, nodes));
   }
 
@@ -49,7 +72,7 @@ final class Detours {
   private void tryOthers(Pod pod, Set<String> nodes) {
     limit(
         pod,
-        world.state().topology().nodes().stream()
+        state.topology().nodes().stream()
             .map(Node::name)
             .filter(name -> !nodes.contains(name))
             .collect(toUnmodifiableSet()));
@@ -68,14 +91,14 @@ final class Detours {
   private void limit(Pod pod, @Nullable Set<String> nodes) {
     pod.limitTo(nodes);
     if (pod.isWaiting() && pod.hold() == null) {
-      world.changes().touch(pod.unit());
+      state.changes().touch(pod.unit());
     }
   }
 
   /** The step is dropped if the pod has been forgotten, or has another node turned down. */
   private void after(Duration delay, Pod pod, Runnable step) {
     Set<String> nodes = turnedDown.get(pod);
-    world.after(
+    timers.after(
         delay,
         () -> {
           if (nodes != null && nodes.equals(turnedDown.get(pod))) {

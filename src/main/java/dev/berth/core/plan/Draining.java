@@ -2,7 +2,9 @@ package dev.berth.core.plan;
 
 import dev.berth.core.model.Resources;
 import dev.berth.core.placement.Fit;
-import dev.berth.core.placement.Horizon;
+import dev.berth.core.placement.FitContext;
+import dev.berth.core.placement.Placer;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Lifetimes;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.NodeHold;
@@ -41,8 +43,10 @@ final class Draining {
   /** When a node should be empty of the pods that end. It only orders the nodes. */
   record Outlook(boolean hasEndless, Instant drainedAt, int pods) {}
 
+  private final ClusterState state;
+  private final Placer placer;
+  private final Backfill backfill;
   private final Map<Node, Outlook> outlooks;
-  private final World world;
   private final Unit unit;
   private final List<Pod> pods;
   private final Resources request;
@@ -50,20 +54,28 @@ final class Draining {
   private final Instant now;
 
   /** {@code outlooks} is shared by the units of one review. */
-  Draining(World world, Unit unit, Map<Node, Outlook> outlooks) {
+  Draining(
+      ClusterState state,
+      Placer placer,
+      Timers timers,
+      Backfill backfill,
+      Unit unit,
+      Map<Node, Outlook> outlooks) {
+    this.state = state;
+    this.placer = placer;
+    this.backfill = backfill;
     this.outlooks = unit.workload().placedPods() == 0 ? outlooks : new HashMap<>();
-    this.world = world;
     this.unit = unit;
     pods = unit.unplacedPods();
     request = Unit.requestsOf(pods);
-    lifetimes = world.state().lifetimes();
-    now = world.now();
+    lifetimes = state.lifetimes();
+    now = timers.now();
   }
 
   /** A placement on the nodes that drain soonest, or null if draining makes none. */
   @Nullable Map<Pod, Node> soonest(List<Fit> fits, Set<Node> except) {
     List<Node> order =
-        world.state().topology().nodes().stream()
+        state.topology().nodes().stream()
             .filter(node -> !except.contains(node) && !isKeptForAnother(node))
             .filter(node -> fits.stream().anyMatch(fit -> fit.couldBeClearedOn(node)))
             .map(this::prospectOf)
@@ -94,19 +106,17 @@ final class Draining {
 
   /** Whether the unit fits once the nodes have drained, be they held for another or not. */
   boolean fitsInTheEnd() {
-    return world
-        .state()
-        .nodeHolds()
-        .regarding(
-            NodeHolds.Regard.NONE,
-            () ->
-                world.placer().place(pods, Horizon.SOON) != null
-                    || on(world.state().topology().nodes()) != null);
+    FitContext context = FitContext.SOON.regarding(NodeHolds.Regard.NONE);
+    return placer.place(pods, context) != null || on(state.topology().nodes(), context) != null;
   }
 
   /** A placement on these nodes, were they drained. */
   @Nullable Map<Pod, Node> on(Collection<Node> nodes) {
-    try (Trial trial = world.ledger().trial()) {
+    return on(nodes, FitContext.SOON);
+  }
+
+  private @Nullable Map<Pod, Node> on(Collection<Node> nodes, FitContext context) {
+    try (Trial trial = state.ledger().trial()) {
       for (Node node : nodes) {
         // The hold may displace their asker, and they would then stay after all.
         node.boundPods().stream()
@@ -122,7 +132,7 @@ final class Draining {
           }
         }
       }
-      return world.placer().placeAmong(new HashSet<>(nodes), pods, Horizon.SOON);
+      return placer.placeAmong(new HashSet<>(nodes), pods, context);
     }
   }
 
@@ -176,7 +186,7 @@ final class Draining {
     if (end != null && end.isAfter(now)) {
       return end;
     }
-    if (end != null && Backfill.isBackfill(world, pod, unit)) {
+    if (end != null && backfill.isBackfill(pod, unit)) {
       return now;
     }
     Duration age = Duration.between(Lifetimes.startOf(pod, now), now);

@@ -7,6 +7,8 @@ import dev.berth.core.decision.Step;
 import dev.berth.core.model.DriverRule;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.Queue;
+import dev.berth.core.queue.QueueTree;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Unit;
 import java.util.List;
 import java.util.function.ToLongFunction;
@@ -26,12 +28,12 @@ final class DriverShare {
   }
 
   /** Null if the unit, which has no hold, is no driver or is within the share. */
-  static @Nullable Refusal refusalOf(Unit unit, World world) {
+  static @Nullable Refusal refusalOf(Unit unit, ClusterState state, QueueTree queues) {
     if (!unit.isDriver()) {
       return null;
     }
-    Queue queue = world.queues().of(unit.account());
-    DriverRule rule = world.state().policy().drivers();
+    Queue queue = queues.of(unit.account());
+    DriverRule rule = state.policy().drivers();
     Integer own = queue.options().limits().driversPercent();
     Resources request = Unit.requestsOf(unit.pods());
     DriverShare share = new DriverShare(own == null ? rule : new DriverRule(own), request);
@@ -44,7 +46,7 @@ final class DriverShare {
     return inQueue != null || share.isGuaranteedIn(queue)
         ? inQueue
         : new DriverShare(rule, request)
-            .above(whole, world.ledger().driversBeside(unit.account()), queue.capacity()::get);
+            .above(whole, state.ledger().driversBeside(unit.account()), queue.capacity()::get);
   }
 
   /** Other queues' drivers must not keep a queue from using its guarantee. */

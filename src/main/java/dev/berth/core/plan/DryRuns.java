@@ -1,15 +1,16 @@
 package dev.berth.core.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.core.model.EvictionMark;
+import dev.berth.core.state.Eviction;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -24,19 +25,21 @@ final class DryRuns {
 
   private static final Duration REPEAT = Duration.ofSeconds(30);
 
-  private record Sent(Instant sentAt, boolean passed) {}
-
-  private final World world;
+  private final Timers timers;
   private final Marks marks;
-  private final Map<Pod, Sent> sent = new HashMap<>();
+  private final PendingWrites<Pod, Action> sent;
+  private final Set<Pod> passed = new HashSet<>();
 
-  DryRuns(World world, Marks marks) {
-    this.world = world;
+  DryRuns(Timers timers, Outbox outbox, Marks marks) {
+    this.timers = timers;
     this.marks = marks;
+    sent = new PendingWrites<>(timers, REPEAT, outbox::act, timers::passAt);
   }
 
   void passed(Pod pod) {
-    sent.computeIfPresent(pod, (unused, last) -> new Sent(last.sentAt(), true));
+    if (sent.last(pod) != null) {
+      passed.add(pod);
+    }
   }
 
   boolean allPassed(Eviction eviction) {
@@ -53,15 +56,14 @@ final class DryRuns {
   }
 
   private boolean hasPassed(Pod pod) {
-    Sent last = sent.get(pod);
-    return last != null && last.passed() && !isStale(last, pod) && !pod.isEvictionRefused();
+    return passed.contains(pod) && !isStale(pod) && !pod.isEvictionRefused();
   }
 
-  private boolean isStale(Sent last, Pod pod) {
+  private boolean isStale(Pod pod) {
     EvictionMark mark = marks.of(pod);
     return mark != null
-        && !mark.deadline().isAfter(world.now())
-        && last.sentAt().plus(FRESH).isBefore(mark.deadline());
+        && !mark.deadline().isAfter(timers.now())
+        && requireNonNull(sent.last(pod)).at().plus(FRESH).isBefore(mark.deadline());
   }
 
   /** Ends a pass. */
@@ -71,22 +73,17 @@ final class DryRuns {
         .flatMap(DryRuns::subjectsOf)
         .filter(pod -> !pod.isEvictionRefused())
         .forEach(subjects::add);
-    sent.keySet().retainAll(subjects);
+    sent.keepOnly(subjects);
+    passed.retainAll(subjects);
     for (Pod pod : subjects) {
-      Sent last = sent.get(pod);
-      if (last == null
-          || (last.passed()
-              ? isStale(last, pod)
-              : !last.sentAt().plus(REPEAT).isAfter(world.now()))) {
-        sent.put(pod, new Sent(world.now(), false));
+      if (passed.contains(pod) ? isStale(pod) : sent.isDue(pod)) {
+        passed.remove(pod);
         Hold hold = pod.hold();
-        world
-            .outbox()
-            .act(
-                hold == null
-                    ? new Action.DryRun(pod.ref())
-                    : new Action.DryBind(pod.ref(), hold.node().name()));
-        world.after(REPEAT, () -> {});
+        sent.send(
+            pod,
+            hold == null
+                ? new Action.DryRun(pod.ref())
+                : new Action.DryBind(pod.ref(), hold.node().name()));
       }
     }
   }

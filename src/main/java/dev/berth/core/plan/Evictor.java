@@ -2,8 +2,10 @@ package dev.berth.core.plan;
 
 import dev.berth.core.decision.Decision;
 import dev.berth.core.model.PodRef;
+import dev.berth.core.queue.QueueTree;
+import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Eviction;
 import dev.berth.core.state.Hold;
-import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
 import dev.berth.core.state.Workload;
@@ -18,7 +20,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** Carries out evictions whose notice has run out, and copes with the API server's answers. */
-final class Evictor {
+final class Evictor implements PodObserver {
   private static final Duration RETRY = Duration.ofSeconds(1);
   private static final int MOST_CALLS = 5;
 
@@ -32,7 +34,11 @@ final class Evictor {
   private record Call(
       Pod pod, Workload workload, boolean inGang, Run run, Decision decision, int count) {}
 
-  private final World world;
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final Timers timers;
+  private final Outbox outbox;
+  private final Victims condemned;
   private final Reporter reporter;
   private final RefusedEvictions refusals;
   private final JobTracking tracking;
@@ -41,11 +47,23 @@ final class Evictor {
   private final Set<Pod> withdrawn = new HashSet<>();
   private final Set<Workload> struckGangs = new LinkedHashSet<>();
 
-  Evictor(World world, Reporter reporter, RefusedEvictions refusals, JobTracking tracking) {
-    this.tracking = tracking;
-    this.refusals = refusals;
-    this.world = world;
+  Evictor(
+      ClusterState state,
+      QueueTree queues,
+      Timers timers,
+      Outbox outbox,
+      Victims condemned,
+      Reporter reporter,
+      RefusedEvictions refusals,
+      JobTracking tracking) {
+    this.state = state;
+    this.queues = queues;
+    this.timers = timers;
+    this.outbox = outbox;
+    this.condemned = condemned;
     this.reporter = reporter;
+    this.refusals = refusals;
+    this.tracking = tracking;
   }
 
   void begin(Eviction eviction) {
@@ -60,7 +78,7 @@ final class Evictor {
   }
 
   boolean mayBeRefused(Pod pod) {
-    return world.state().budgets().guards(pod) || refusals.wasEverRefused(pod);
+    return state.budgets().guards(pod) || refusals.wasEverRefused(pod);
   }
 
   /** Whether the pod's eviction has begun, and has not been called off. */
@@ -68,7 +86,8 @@ final class Evictor {
     return taken.contains(pod);
   }
 
-  void forget(Pod pod) {
+  @Override
+  public void gone(Pod pod) {
     taken.remove(pod);
   }
 
@@ -77,7 +96,7 @@ final class Evictor {
     for (Pod pod : pods) {
       if (pod.isStaying()) {
         run.unanswered().add(pod);
-        pod.workload().noteEvicted(world.now());
+        pod.workload().noteEvicted(timers.now());
         call(
             new Call(
                 pod,
@@ -88,7 +107,7 @@ final class Evictor {
                 1));
       } else {
         taken.remove(pod);
-        world.state().budgets().refund(pod);
+        state.budgets().refund(pod);
       }
     }
   }
@@ -97,17 +116,20 @@ final class Evictor {
     Pod pod = call.pod();
     calls.put(pod.ref().uid(), call);
     Duration grace =
-        Collections.min(List.of(pod.info().spec().gracePeriod(), world.timesFor(pod).maxGrace()));
+        Collections.min(
+            List.of(
+                pod.info().spec().gracePeriod(), queues.timesFor(pod, state.policy()).maxGrace()));
     tracking.evicting(pod);
-    world.outbox().act(new Action.Evict(pod.ref(), grace));
+    outbox.act(new Action.Evict(pod.ref(), grace));
   }
 
   /** The rest of a gang that has lost a member goes even so. */
   void withdrawUnwanted() {
     for (Call call : calls.values()) {
-      boolean mustFollow = world.enforces() && call.run().struck().contains(call.workload());
+      boolean mustFollow =
+          state.policy().enforces() && call.run().struck().contains(call.workload());
       if (!mustFollow && !hasAsker(call.run()) && withdrawn.add(call.pod())) {
-        world.outbox().act(new Action.Withdraw(call.pod().ref()));
+        outbox.act(new Action.Withdraw(call.pod().ref()));
       }
     }
   }
@@ -120,7 +142,7 @@ final class Evictor {
     withdrawn.remove(call.pod());
     if (answer == EvictionAnswer.UNKNOWN && call.count() < MOST_CALLS) {
       calls.put(call.pod().ref().uid(), call);
-      world.after(RETRY, () -> retry(call));
+      timers.after(RETRY, () -> retry(call));
     } else if (answer == EvictionAnswer.ACCEPTED
         || answer == EvictionAnswer.GONE
         || !call.pod().isStaying()) {
@@ -154,7 +176,7 @@ final class Evictor {
 
   private void succeed(Call call, boolean byBerth) {
     if (byBerth) {
-      world.record(call.decision());
+      reporter.record(call.decision());
     }
     if (!byBerth && !call.pod().isStaying()) {
       taken.remove(call.pod());
@@ -163,11 +185,11 @@ final class Evictor {
       struckGangs.add(call.workload());
       call.run().struck().add(call.workload());
     }
-    world.after(
+    timers.after(
         BUDGET_LAG,
         () -> {
-          if (world.state().budgets().refund(call.pod())) {
-            world.changes().wantReview();
+          if (state.budgets().refund(call.pod())) {
+            state.changes().wantReview();
           }
         });
     Run run = call.run();
@@ -186,7 +208,7 @@ final class Evictor {
     // This asker loses its holds, and not another whose room is on the same node.
     Unit asker = call.run().eviction().asker();
     if (asker != null) {
-      world.changes().touch(asker);
+      state.changes().touch(asker);
     }
     call.run().eviction().drop(call.pod());
     spare(call.pod());
@@ -198,12 +220,12 @@ final class Evictor {
    */
   private boolean hasAsker(Run run) {
     Unit asker = run.eviction().asker();
-    return world.enforces() && (asker == null || asker.anyPod(pod -> pod.hold() != null));
+    return state.policy().enforces() && (asker == null || asker.anyPod(pod -> pod.hold() != null));
   }
 
   private boolean isStillWanted(Run run) {
     Unit asker = run.eviction().asker();
-    return world.enforces()
+    return state.policy().enforces()
         && (asker == null
             || asker.anyPod(pod -> pod.hold() != null && !pod.hasReached(Hold.Stage.CLEARED)));
   }
@@ -216,12 +238,7 @@ final class Evictor {
 
   void spare(Pod pod) {
     taken.remove(pod);
-    world.ledger().spare(pod);
-    Node node = pod.node();
-    if (node != null) {
-      world.changes().touch(node);
-    }
-    world.changes().wantReview();
+    condemned.spare(pod);
   }
 
   /** Whether a call may yet turn out to have evicted one of the workload's pods. */

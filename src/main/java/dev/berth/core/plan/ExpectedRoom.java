@@ -3,7 +3,9 @@ package dev.berth.core.plan;
 import dev.berth.core.model.ExpectedPods;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.Queue;
+import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.Account;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Trial;
 import java.util.function.Predicate;
@@ -20,17 +22,18 @@ final class ExpectedRoom {
    * pods. Their constraints are not known, so any open node will do once the likely ones are full.
    */
   static int setAside(
-      World world,
+      ClusterState state,
+      QueueTree queues,
       Trial trial,
       ExpectedPods pods,
       Account account,
       Predicate<Node> open,
       Predicate<Node> likely) {
-    int wanted = underMaximum(world, pods, account);
+    int wanted = underMaximum(queues, pods, account);
     int left = wanted;
     Resources footprint = pods.footprint();
     for (boolean anywhere : new boolean[] {false, true}) {
-      for (Node node : world.state().topology().nodes()) {
+      for (Node node : state.topology().nodes()) {
         if (left == 0) {
           return wanted;
         }
@@ -46,10 +49,10 @@ final class ExpectedRoom {
     return wanted - left;
   }
 
-  private static int underMaximum(World world, ExpectedPods pods, Account account) {
+  private static int underMaximum(QueueTree queues, ExpectedPods pods, Account account) {
     long most = pods.count();
     for (Account level = account; level != null; level = level.parent()) {
-      Queue queue = world.queues().of(level);
+      Queue queue = queues.of(level);
       for (String name : pods.requests().names()) {
         Long maximum = queue.maximumOf(name);
         if (maximum != null) {

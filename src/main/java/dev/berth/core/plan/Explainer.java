@@ -4,8 +4,11 @@ import dev.berth.core.decision.Grounds;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.eviction.Ask;
-import dev.berth.core.eviction.Obstacles;
+import dev.berth.core.eviction.Asks;
 import dev.berth.core.explain.WaitGrounds;
+import dev.berth.core.placement.FitContext;
+import dev.berth.core.rank.Ranking;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
 import dev.berth.core.state.Work;
@@ -14,7 +17,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,14 +50,26 @@ final class Explainer {
     }
   }
 
-  private final World world;
+  private final ClusterState state;
+  private final Ranking ranking;
+  private final Asks asks;
+  private final Timers timers;
+  private final Outbox outbox;
+  private final Book book;
+
   // Like units are given the very same refusal, and only within one pass.
   private IdentityHashMap<Refusal, Told> told = new IdentityHashMap<>();
   private long allowance = MOST_SAVED;
   private @Nullable Instant paidAt;
 
-  Explainer(World world) {
-    this.world = world;
+  Explainer(
+      ClusterState state, Ranking ranking, Asks asks, Timers timers, Outbox outbox, Book book) {
+    this.state = state;
+    this.ranking = ranking;
+    this.asks = asks;
+    this.timers = timers;
+    this.outbox = outbox;
+    this.book = book;
   }
 
   /** What was found so far is out of date. */
@@ -65,7 +79,7 @@ final class Explainer {
     }
   }
 
-  Told waiting(Unit unit, Refusal refusal, Function<Unit, Refusal> refusals) {
+  Told waiting(Unit unit, Refusal refusal) {
     Told known = told.get(refusal);
     if (known != null && !known.unit().isGone() && known.holdsFor(unit)) {
       return known;
@@ -73,11 +87,11 @@ final class Explainer {
     Told fresh;
     try {
       WaitGrounds.Depth depth = depthFor(refusal.reason());
-      WaitGrounds found = find(unit, refusal, depth, refusals);
+      WaitGrounds found = find(unit, refusal, depth);
       fresh = new Told(found.message(), found.grounds(), unit, found.isBrief());
     } catch (RuntimeException defect) {
       // A defect in an explanation must not stop the plan.
-      world.outbox().fault(unit.workload().toString(), defect);
+      outbox.fault(unit.workload().toString(), defect);
       String summary = "It waits because " + refusal.reason().summary() + ".";
       fresh = new Told("Waiting because " + refusal.message(), Grounds.of(summary), unit, true);
     }
@@ -85,45 +99,37 @@ final class Explainer {
     return fresh;
   }
 
-  WaitGrounds find(
-      Unit unit, Refusal refusal, WaitGrounds.Depth depth, Function<Unit, Refusal> refusals) {
+  WaitGrounds find(Unit unit, Refusal refusal, WaitGrounds.Depth depth) {
     List<Pod> unplaced = unit.unplacedPods();
     Ask ask =
-        new Ask(
+        asks.of(
             unit,
             unplaced.isEmpty() || unit.leftOut() != null ? unit.waitingPods() : unplaced,
-            List.of(),
-            world.state(),
-            world.queues(),
-            world.ranking(),
-            world.placer(),
-            world.now(),
-            new Obstacles());
-    Work work = world.state().work();
+            FitContext.SOON);
+    Work work = state.work();
     long start = work.done();
     List<WaitGrounds> found = new ArrayList<>(1);
     work.within(
         depth == WaitGrounds.Depth.FULL ? MOST_STEPS_FOR_WHY : MOST_STEPS,
         null,
-        () -> found.add(new WaitGrounds(ask, refusal, depth, refusals)));
+        () -> found.add(new WaitGrounds(ask, refusal, depth, book::refusalOf)));
     if (depth != WaitGrounds.Depth.FULL) {
       allowance -= (work.done() - start) / STEPS_PER_LOOK;
     }
     return found.isEmpty()
-        ? new WaitGrounds(ask, refusal, WaitGrounds.Depth.BRIEF, refusals)
+        ? new WaitGrounds(ask, refusal, WaitGrounds.Depth.BRIEF, book::refusalOf)
         : found.get(0);
   }
 
   private WaitGrounds.Depth depthFor(Reason reason) {
-    Instant now = world.now();
+    Instant now = timers.now();
     long millis = paidAt == null ? 0 : Duration.between(paidAt, now).toMillis();
     if (paidAt == null || millis > 0) {
       paidAt = now;
       allowance = Math.min(MOST_SAVED, allowance + millis * EARNED_EACH_MILLISECOND);
     }
     int effort =
-        WaitGrounds.effortOf(
-            reason, world.state().topology().nodes().size(), world.ranking().units().size());
+        WaitGrounds.effortOf(reason, state.topology().nodes().size(), ranking.units().size());
     if (effort > 0 && allowance <= 0) {
       return WaitGrounds.Depth.BRIEF;
     }

@@ -7,10 +7,12 @@ import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Placement;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.placement.Fit;
-import dev.berth.core.placement.Horizon;
+import dev.berth.core.placement.FitContext;
 import dev.berth.core.placement.NodeOrders;
 import dev.berth.core.placement.Scope;
+import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.Account;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.FlakyNodes;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.Node;
@@ -36,55 +38,67 @@ final class Filter {
 
   private static final int TOP_SCORE = 10;
 
-  private final World world;
-  private final Parts parts;
-  private final Pass pass;
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final Book book;
+  private final Holds holds;
+  private final Nominations nominations;
+  private final BindFailures bindFailures;
   private int sampleStart;
 
-  Filter(World world, Parts parts, Pass pass) {
-    this.world = world;
-    this.parts = parts;
-    this.pass = pass;
+  Filter(
+      ClusterState state,
+      QueueTree queues,
+      Book book,
+      Holds holds,
+      Nominations nominations,
+      BindFailures bindFailures) {
+    this.state = state;
+    this.queues = queues;
+    this.book = book;
+    this.holds = holds;
+    this.nominations = nominations;
+    this.bindFailures = bindFailures;
   }
 
   /** {@code status} is the pod's as kube-scheduler knows it. */
-  FilterResult filter(Pod pod, PodStatus status, List<String> offered) {
-    FilterResult result = answer(pod, status, offered);
+  FilterResult filter(Pod pod, PodStatus status, List<String> offered, boolean inPass) {
+    FilterResult result = answer(pod, status, offered, inPass);
     if (result.passed().isEmpty()) {
-      parts.nominations().refused(pod, result.reason());
+      nominations.refused(pod, result.reason());
     }
     return result;
   }
 
-  private FilterResult answer(Pod pod, PodStatus status, List<String> offered) {
+  private FilterResult answer(Pod pod, PodStatus status, List<String> offered, boolean inPass) {
     String nominated = status.nominatedNode();
-    Refusal refusal = parts.refusalOf(pod);
+    Refusal refusal = book.refusalOf(pod);
     if (refusal != null) {
       if (pod.hold() == null && (nominated == null || !offered.equals(List.of(nominated)))) {
-        parts.nominations().offered(pod, offered);
+        nominations.offered(pod, offered);
       }
       return FilterResult.refuse(refusal.reason());
     }
     if (isAboveMaximum(pod.unit())) {
-      world.changes().touch(pod.unit());
+      state.changes().touch(pod.unit());
       return FilterResult.refuse(Reason.AT_MAXIMUM);
     }
     Node held = requireNonNull(pod.node());
-    List<Node> nodes = nodesToPass(pod, held, nominated, offered);
+    List<Node> nodes = nodesToPass(pod, held, nominated, offered, inPass);
     if (!nodes.isEmpty()) {
       if (status.bindFailure() != PodStatus.BindFailure.NONE
           && !pod.hasReached(Hold.Stage.PASSED)) {
         // This changes the pod's condition, so that the watch will show the next failure as new.
         return FilterResult.refuse(Reason.BIND_FAILED);
       }
-      parts.bindFailures().passed(pod);
-      parts.holds().pass(pod, nodes);
+      bindFailures.passed(pod);
+      holds.pass(pod, nodes);
       return new FilterResult(nodes.stream().map(Node::name).toList(), Reason.HELD_ELSEWHERE);
     }
     if (held.name().equals(nominated)
         || (offered.size() < SMALLEST_SAMPLE
             && !offered.equals(Collections.singletonList(nominated)))) {
-      parts.nominations().turnedDown(pod, offered);
+      nominations.turnedDown(pod, offered);
     }
     return FilterResult.refuse(Reason.HELD_ELSEWHERE);
   }
@@ -92,16 +106,14 @@ final class Filter {
   /** A maximum may have been lowered, or a running pod grown, since the unit was cleared. */
   private boolean isAboveMaximum(Unit unit) {
     return !unit.anyPod(pod -> pod.hasReached(Hold.Stage.PASSED))
-        && world
-                .queues()
-                .blocking(
-                    unit.account(), Account::presentOrPassed, Unit.requestsOf(unit.waitingPods()))
+        && queues.blocking(
+                unit.account(), Account::presentOrPassed, Unit.requestsOf(unit.waitingPods()))
             != null;
   }
 
   /** The best comes first. */
   private List<Node> nodesToPass(
-      Pod pod, Node held, @Nullable String nominated, List<String> offered) {
+      Pod pod, Node held, @Nullable String nominated, List<String> offered, boolean inPass) {
     boolean heldIsOffered = offered.contains(held.name());
     // kube-scheduler tries a nominated node alone, and then, if that is refused, all the others.
     boolean staleNomination =
@@ -111,33 +123,31 @@ final class Filter {
     if (pod.unit().isBoundToPlan()
         || pod.failsToBind()
         || staleNomination
-        || (pass.isRunning() && !pod.constraints().hasWishes())
+        || (inPass && !pod.constraints().hasWishes())
         || (heldIsOffered && (bestAlone || offered.size() == 1))) {
       return heldIsOffered ? List.of(held) : List.of();
     }
-    if (pass.isRunning()) {
+    if (inPass) {
       return List.of();
     }
-    Fit fit = new Fit(pod, world.state(), Horizon.NOW);
+    Fit fit = new Fit(pod, state, FitContext.NOW);
     List<Node> usable =
         known(heldIsOffered ? sampleOf(offered) : offered).stream()
             .filter(node -> node.equals(held) || (fit.test(node) && !holdsAPlan(node)))
             .toList();
     Node best =
-        heldIsOffered
-            ? held
-            : NodeOrders.of(pod, world.state()).first(Scope.of(usable), node -> true);
+        heldIsOffered ? held : NodeOrders.of(pod, state).first(Scope.of(usable), node -> true);
     boolean maybeOutsideSample =
         !heldIsOffered && offered.size() >= SMALLEST_SAMPLE && !held.name().equals(nominated);
     if (best == null || (maybeOutsideSample && isWorthWaitingFor(pod, held, best))) {
       return List.of();
     }
     // A volume's bind may take minutes, and no gang could be planned on the other nodes meanwhile.
-    if (bestAlone || parts.holds().awaitsVolume(pod)) {
+    if (bestAlone || holds.awaitsVolume(pod)) {
       return List.of(best);
     }
     // kube-scheduler's own scores know nothing of flaky nodes.
-    FlakyNodes flaky = world.state().flakyNodes();
+    FlakyNodes flaky = state.flakyNodes();
     return Stream.concat(
             Stream.of(best),
             usable.stream().filter(node -> !node.equals(best) && !flaky.contains(node)))
@@ -148,9 +158,9 @@ final class Filter {
    * kube-scheduler scores all nodes that pass, so they are no more than its own rotating sample.
    */
   private List<String> sampleOf(List<String> offered) {
-    int nodes = world.state().topology().nodes().size();
+    int nodes = state.topology().nodes().size();
     int size = Math.max(SMALLEST_SAMPLE, nodes * Math.max(5, 50 - nodes / 125) / 100);
-    if (!parts.nominations().expectsAllNodes() || offered.size() <= size) {
+    if (!nominations.expectsAllNodes() || offered.size() <= size) {
       return offered;
     }
     sampleStart = (sampleStart + size) % offered.size();
@@ -179,8 +189,8 @@ final class Filter {
         workload.pods().size() == 1
             && workload.expectedPods() <= 1
             && !workload.key().isFromLabel();
-    return NodeOrders.placementOf(pod, world.state().policy()) == Placement.PACK
-        || world.state().flakyNodes().contains(bestOffered)
+    return NodeOrders.placementOf(pod, state.policy()) == Placement.PACK
+        || state.flakyNodes().contains(bestOffered)
         || !pod.options().favored().isEmpty()
         || (!alone && !bestOffered.rack().equals(held.rack()));
   }
@@ -190,8 +200,7 @@ final class Filter {
     if (pod.constraints().hasWishes() && !pod.unit().isBoundToPlan()) {
       return scores;
     }
-    List<Node> order =
-        new ArrayList<>(NodeOrders.of(pod, world.state()).sort(Scope.of(known(offered))));
+    List<Node> order = new ArrayList<>(NodeOrders.of(pod, state).sort(Scope.of(known(offered))));
     Node held = pod.node();
     if (held != null && order.remove(held)) {
       order.add(0, held);
@@ -209,7 +218,7 @@ final class Filter {
   private Set<Node> known(List<String> names) {
     Set<Node> nodes = new LinkedHashSet<>(2 * names.size());
     for (String name : names) {
-      Node node = world.state().topology().node(name);
+      Node node = state.topology().node(name);
       if (node != null && node.isKnown()) {
         nodes.add(node);
       }

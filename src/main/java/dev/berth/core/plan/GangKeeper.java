@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.EvictionMark;
+import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.BackOff;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Trial;
@@ -20,25 +22,48 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Keeps gangs whole: rolls back one that stays partly started, and finishes a partial eviction. */
-final class GangKeeper {
-  private final World world;
+final class GangKeeper implements Feature {
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final Timers timers;
   private final Evictions evictions;
-  private final Evictor evictor;
   private final Marks marks;
+  private final Evictor evictor;
   private final Map<Workload, Instant> partialSince = new LinkedHashMap<>();
   private final Set<Workload> broken = new LinkedHashSet<>();
+  private final Predicate<Unit> couldStartNow;
 
-  GangKeeper(World world, Evictions evictions, Evictor evictor, Marks marks) {
-    this.evictor = evictor;
-    this.world = world;
+  GangKeeper(
+      ClusterState state,
+      QueueTree queues,
+      Timers timers,
+      Evictions evictions,
+      Marks marks,
+      Evictor evictor,
+      Predicate<Unit> couldStartNow) {
+    this.state = state;
+    this.queues = queues;
+    this.timers = timers;
     this.evictions = evictions;
     this.marks = marks;
+    this.evictor = evictor;
+    this.couldStartNow = couldStartNow;
+  }
+
+  @Override
+  public void absorb(News news) {
+    List<Workload> changed = state.changes().takeGangs();
+    observe(changed);
+    if (news.firstPass()) {
+      findBroken(changed);
+    }
   }
 
   /** Notes which gangs are short, from those that changed and those that an eviction struck. */
-  void observe(List<Workload> changed) {
+  private void observe(List<Workload> changed) {
     broken.addAll(evictor.takeStruckGangs());
     for (Workload workload : changed) {
       Unit gang = workload.gang();
@@ -46,7 +71,7 @@ final class GangKeeper {
           && gang.anyPod(Pod::isBound)
           && gang.anyPod(Pod::isWaiting)
           && !gang.anyPod(pod -> pod.membership().unreadable() != null)) {
-        partialSince.putIfAbsent(workload, world.now());
+        partialSince.putIfAbsent(workload, timers.now());
       } else {
         partialSince.remove(workload);
       }
@@ -57,7 +82,7 @@ final class GangKeeper {
   }
 
   /** After a restart, an overdue notice on a short gang shows that its eviction was cut off. */
-  void recover(List<Workload> gangs) {
+  private void findBroken(List<Workload> gangs) {
     for (Workload workload : gangs) {
       Unit gang = workload.gang();
       if (gang != null && workload.isGangShort() && hasLostAMember(gang)) {
@@ -74,7 +99,8 @@ final class GangKeeper {
         .distinct()
         .filter(
             deadline ->
-                !deadline.isAfter(world.now()) && !gang.anyPod(pod -> ranUnmarkedAt(deadline, pod)))
+                !deadline.isAfter(timers.now())
+                    && !gang.anyPod(pod -> ranUnmarkedAt(deadline, pod)))
         .anyMatch(deadline -> hasLostAMemberSince(deadline, gang));
   }
 
@@ -106,7 +132,8 @@ final class GangKeeper {
   }
 
   /** Evicts what is left of each gang that an eviction broke, as soon as its budgets allow. */
-  void finishBroken() {
+  @Override
+  public void inReview() {
     for (Workload workload : List.copyOf(broken)) {
       Unit gang = workload.gang();
       boolean underWay =
@@ -115,7 +142,7 @@ final class GangKeeper {
           gang != null
               && workload.isGangShort()
               && gang.anyPod(pod -> pod.isBound() && marks.of(pod) != null);
-      if (!world.enforces() || (!remains && !underWay)) {
+      if (!state.policy().enforces() || (!remains && !underWay)) {
         broken.remove(workload);
         evictions.cancel(workload);
       } else if (remains && !underWay && !isStartingAgain(workload)) {
@@ -137,54 +164,58 @@ final class GangKeeper {
         && (broken.contains(pod.workload()) || evictor.hasOpenCallsFor(pod.workload()));
   }
 
-  /** Call it after planning, which may have found room for the members that wait. */
-  void rollBackStalled() {
+  /**
+   * Rolls back the gangs that have stalled, unless planning has found room for their other members.
+   */
+  @Override
+  public void afterReview() {
     partialSince.forEach(
         (workload, since) -> {
           Unit gang = requireNonNull(workload.gang());
           Instant waitingSince =
               Collections.max(List.of(since, gang.waitingPods().get(0).info().createdAt()));
-          Instant deadline = waitingSince.plus(world.state().policy().gangTimeout());
+          Instant deadline = waitingSince.plus(state.policy().gangTimeout());
           if (gang.anyPod(pod -> pod.hold() != null)) {
             // Its room is on its way, perhaps from victims, so it gets as long as they may take.
-            deadline = deadline.plus(world.state().policy().times().maxGrace());
+            deadline = deadline.plus(state.policy().times().maxGrace());
           }
-          if (deadline.isAfter(world.now())) {
-            world.reviewAt(deadline);
-          } else if (world.enforces() && !gang.anyPod(Pod::isVictim)) {
+          if (deadline.isAfter(timers.now())) {
+            timers.reviewAt(deadline);
+          } else if (state.policy().enforces() && !gang.anyPod(Pod::isVictim)) {
             evictWhole(workload, Reason.GANG_TIMEOUT);
           }
         });
   }
 
   /** Calls off each rollback that has lost its cause during its notice. */
-  void cancelNeedless(UnitPlanner planner) {
+  @Override
+  public void beforeReview() {
     for (Workload workload : evictions.gangs()) {
       boolean needed =
           (broken.contains(workload) && workload.isGangShort())
-              || (partialSince.containsKey(workload) && !couldBeWhole(workload, planner));
+              || (partialSince.containsKey(workload) && !couldBeWhole(workload));
       // A member that was bound during the notice must go too, so the set is chosen again.
       Unit gang = workload.gang();
       boolean outdated = gang != null && gang.anyPod(pod -> pod.isBound() && !pod.isVictim());
       boolean refused =
           workload.pods().stream().anyMatch(pod -> pod.isVictim() && pod.isEvictionRefused());
-      if (!world.enforces() || !needed || outdated || refused) {
+      if (!state.policy().enforces() || !needed || outdated || refused) {
         evictions.cancel(workload);
       }
     }
   }
 
-  private boolean couldBeWhole(Workload workload, UnitPlanner planner) {
+  private boolean couldBeWhole(Workload workload) {
     Unit gang = requireNonNull(workload.gang());
     List<Pod> pods = gang.unplacedPods();
     if (pods.isEmpty() || gang.leftOut() != null || workload.startBackOff() != null) {
       return false;
     }
-    try (Trial trial = world.ledger().trial()) {
+    try (Trial trial = state.ledger().trial()) {
       workload.pods().stream()
           .filter(pod -> pod.isStaying() && pod.isVictim())
           .forEach(trial::spare);
-      return planner.barred(gang, pods) == null && planner.inFreeRoom(gang, pods) != null;
+      return couldStartNow.test(gang);
     }
   }
 
@@ -194,24 +225,30 @@ final class GangKeeper {
             .filter(pod -> pod.isStaying() && !pod.isVictim() && pod.options().minPods() != null)
             .toList();
     if (!pods.isEmpty() && !evictions.isAnnounced(workload) && budgetsAllow(pods)) {
-      evictions.announce(workload, pods, reason);
+      // What is left of an evicted gang keeps the notice that it was given.
+      EvictionMark mark = reason == Reason.GANG_BROKEN ? marks.of(pods.get(0)) : null;
+      evictions.announce(
+          workload, pods, reason, mark != null ? mark.asker() : "the rollback of gang " + workload);
       BackOff backOff = workload.startBackOff();
       if (reason == Reason.GANG_TIMEOUT && backOff != null) {
         // Its replacements would most likely start, be turned down and be rolled back the same way.
         Duration first =
-            world.state().policy().gangTimeout().plus(world.timesFor(pods.get(0)).notice());
-        world.reviewAt(backOff.begin(world.now(), first));
-        workload.noteEvicted(world.now());
+            state
+                .policy()
+                .gangTimeout()
+                .plus(queues.timesFor(pods.get(0), state.policy()).notice());
+        timers.reviewAt(backOff.begin(timers.now(), first));
+        workload.noteEvicted(timers.now());
       }
       // Its waiting members must not start beside ones that are about to go.
-      world.changes().touch(requireNonNull(workload.gang()));
+      state.changes().touch(requireNonNull(workload.gang()));
     }
   }
 
   private boolean budgetsAllow(List<Pod> pods) {
-    try (Trial trial = world.ledger().trial()) {
+    try (Trial trial = state.ledger().trial()) {
       for (Pod pod : pods) {
-        if (pod.isEvictionRefused() || !world.state().budgets().allows(pod)) {
+        if (pod.isEvictionRefused() || !state.budgets().allows(pod)) {
           return false;
         }
         trial.condemn(pod, null);

@@ -41,12 +41,12 @@ final class GatePacer {
     }
   }
 
-  private final World world;
+  private final Timers timers;
   private final Map<Account, Lane> lanes = new LinkedHashMap<>();
   private Instant wakeAt = Instant.MIN;
 
-  GatePacer(World world) {
-    this.world = world;
+  GatePacer(Timers timers) {
+    this.timers = timers;
   }
 
   /** Pods that may start go ahead of those that will only be shown or tried. */
@@ -57,7 +57,7 @@ final class GatePacer {
 
   /** Hands on as many of the pods that are still due as there is room for. */
   void release(Predicate<Pod> due, Consumer<Pod> write) {
-    Instant now = world.now();
+    Instant now = timers.now();
     for (Lane lane : lanes.values()) {
       lane.untriedSince
           .entrySet()
@@ -73,7 +73,7 @@ final class GatePacer {
       }
       if (lane.hasMore() && !wakeAt.isAfter(now)) {
         wakeAt = now.plus(PATIENCE);
-        world.timers().at(wakeAt, () -> {});
+        timers.passAt(wakeAt);
       }
     }
     lanes.values().removeIf(lane -> lane.untriedSince.isEmpty());

@@ -1,10 +1,13 @@
 package dev.berth.core.plan;
 
 import dev.berth.core.decision.Reason;
+import dev.berth.core.decision.Shortage;
 import dev.berth.core.model.NodeSelector;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Resources;
+import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.Account;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
@@ -19,6 +22,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -27,24 +31,8 @@ import java.util.stream.Stream;
  * nodes would let start. The planner takes no other notice of that gate: it only keeps a backlog
  * from kube-scheduler and from autoscalers.
  */
-final class Gates {
+final class Gates implements PodObserver {
   private static final Duration REPEAT = Duration.ofSeconds(5);
-
-  /** More nodes would let such a unit start. */
-  private static final Set<Reason> LACKS_ROOM =
-      EnumSet.of(
-          Reason.NO_MATCHING_NODE,
-          Reason.TOO_BIG,
-          Reason.NO_ROOM,
-          Reason.NODES_HELD,
-          Reason.WORKERS_DO_NOT_FIT,
-          Reason.ROOM_FOR_WORKERS,
-          Reason.ROOM_BOOKED,
-          Reason.NEVER_EVICTS,
-          Reason.EVICTION_OFF,
-          Reason.MIN_RUNTIME,
-          Reason.BUDGET,
-          Reason.EVICTION_REFUSED);
 
   /** Most searches end sooner. Shown meanwhile, a gang that fits could cause a scale-up. */
   private static final Duration TIME_TO_SEARCH = Duration.ofSeconds(30);
@@ -60,41 +48,59 @@ final class Gates {
     }
   }
 
-  private final World world;
-  private final Waitlist waitlist;
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final Timers timers;
+  private final Book book;
+  private final Backlogs backlogs;
   private final Set<Pod> gated = new LinkedHashSet<>();
-  private final Map<Pod, Instant> liftedAt = new HashMap<>();
-  private final Map<Pod, Instant> shownAt = new HashMap<>();
+  private final PendingWrites<Pod, Action> lifts;
+  private final PendingWrites<Pod, Action> showings;
   // These wait for their turn in the pacer.
   private final Set<Pod> toShow = new HashSet<>();
   private final Set<Pod> toPreempt = new HashSet<>();
   private final GatePacer pacer;
   private boolean liftsAll;
 
-  Gates(World world, Waitlist waitlist) {
-    this.world = world;
-    this.waitlist = waitlist;
-    pacer = new GatePacer(world);
+  Gates(
+      ClusterState state,
+      QueueTree queues,
+      Timers timers,
+      Outbox outbox,
+      Book book,
+      Backlogs backlogs) {
+    this.state = state;
+    this.queues = queues;
+    this.timers = timers;
+    this.book = book;
+    this.backlogs = backlogs;
+    pacer = new GatePacer(timers);
+    // Whole seconds let many writes share one review.
+    Consumer<Instant> review =
+        time -> timers.reviewAt(time.plusSeconds(1).truncatedTo(ChronoUnit.SECONDS));
+    lifts = new PendingWrites<>(timers, REPEAT, outbox::act, review);
+    showings = new PendingWrites<>(timers, REPEAT, outbox::act, review);
   }
 
   void liftAll() {
     liftsAll = true;
-    world.changes().wantReview();
+    state.changes().wantReview();
   }
 
-  /** The watch has shown a waiting pod. */
-  void seen(Pod pod) {
+  @Override
+  public void seenWaiting(Pod pod, PodStatus before) {
     if (pod.status().behindGate()) {
       gated.add(pod);
     } else {
-      forget(pod);
+      stoppedWaiting(pod);
     }
   }
 
-  void forget(Pod pod) {
+  @Override
+  public void stoppedWaiting(Pod pod) {
     gated.remove(pod);
-    liftedAt.remove(pod);
-    shownAt.remove(pod);
+    lifts.forget(pod);
+    showings.forget(pod);
     toShow.remove(pod);
     toPreempt.remove(pod);
   }
@@ -102,7 +108,7 @@ final class Gates {
   /** Call it after the pod's nomination is sent, so that kube-scheduler never sees it without. */
   void liftIfStarting(Pod pod) {
     if (pod.hasReached(Hold.Stage.CLEARED)) {
-      waitlist.backlogs().noteStarting(pod);
+      backlogs.noteStarting(pod);
     }
     if (isDue(pod)) {
       pacer.add(pod);
@@ -110,7 +116,11 @@ final class Gates {
   }
 
   /** Ends a pass. */
-  void release() {
+  void publish(boolean review) {
+    if (review) {
+      review();
+      backlogs.forgetStarted();
+    }
     pacer.release(
         pod -> toShow.contains(pod) || isDue(pod),
         pod -> {
@@ -128,12 +138,12 @@ final class Gates {
   }
 
   /** Ends a review, in which every waiting unit has been planned. */
-  void review() {
+  private void review() {
     if (gated.isEmpty()) {
       return;
     }
     for (Pod pod : gated) {
-      if (liftedAt.containsKey(pod)) {
+      if (lifts.last(pod) != null) {
         lift(pod);
       } else {
         liftIfStarting(pod);
@@ -141,15 +151,15 @@ final class Gates {
     }
     // Those that autoscalers see already count first, whatever their rank.
     List<Unit> units =
-        Stream.concat(waitlist.refusedUnits().stream(), waitlist.leftOutUnits().stream())
+        Stream.concat(book.refusedUnits().stream(), book.leftOutUnits().stream())
             .filter(
                 unit ->
                     !unit.isStandIn()
                         && (lacksRoom(unit)
-                            || MAY_NEVER_FIT.contains(waitlist.refusalOf(unit).reason())))
+                            || MAY_NEVER_FIT.contains(book.refusalOf(unit).reason())))
             .sorted(Comparator.comparing(this::isWhollyHidden).thenComparingInt(Unit::rank))
             .toList();
-    Waves waves = new Waves(world, units, waitlist::refusalOf);
+    Waves waves = new Waves(state, timers, book, units);
     units.forEach(
         unit -> waves.noteShown(unit, unit.waitingPods().size() - hiddenPodsOf(unit).size()));
     Map<Line, Map<Account, Resources>> shown = new HashMap<>();
@@ -163,13 +173,10 @@ final class Gates {
     List<Pod> hidden = hiddenPodsOf(unit);
     if (isWhollyHidden(unit)
         && (!waves.hasRoomFor(unit)
-            || world
-                    .queues()
-                    .blocking(
-                        unit.account(),
-                        account ->
-                            account.planned().plus(shown.getOrDefault(account, Resources.NONE)),
-                        request)
+            || queues.blocking(
+                    unit.account(),
+                    account -> account.planned().plus(shown.getOrDefault(account, Resources.NONE)),
+                    request)
                 != null)) {
       return;
     }
@@ -185,7 +192,7 @@ final class Gates {
 
   /** Outside Enforce mode kube-scheduler preempts, but only for a pod that it tries. */
   private boolean isLeftToStockPreemption(Unit unit) {
-    return !world.enforces() && unit.unplacedPods().size() == 1;
+    return !state.policy().enforces() && unit.unplacedPods().size() == 1;
   }
 
   private List<Pod> hiddenPodsOf(Unit unit) {
@@ -197,26 +204,26 @@ final class Gates {
   }
 
   private boolean keepsItsGate(Pod pod) {
-    return gated.contains(pod) && !liftedAt.containsKey(pod) && !toPreempt.contains(pod);
+    return gated.contains(pod) && lifts.last(pod) == null && !toPreempt.contains(pod);
   }
 
   private boolean isHidden(Pod pod) {
     return keepsItsGate(pod)
         && pod.status().gate() == PodStatus.Gate.HIDDEN
         && !toShow.contains(pod)
-        && isOverdue(shownAt, pod);
+        && showings.isDue(pod);
   }
 
   private boolean lacksRoom(Unit unit) {
-    Reason reason = waitlist.refusalOf(unit).reason();
+    Reason reason = book.refusalOf(unit).reason();
     if (reason != Reason.SEARCHING) {
-      return LACKS_ROOM.contains(reason);
+      return Shortage.of(reason).isCuredByMoreNodes();
     }
     Instant shownFrom = unit.oldestPod().createdAt().plus(TIME_TO_SEARCH);
-    if (shownFrom.isAfter(world.now())) {
-      world.reviewAt(shownFrom);
+    if (shownFrom.isAfter(timers.now())) {
+      timers.reviewAt(shownFrom);
     }
-    return !shownFrom.isAfter(world.now());
+    return !shownFrom.isAfter(timers.now());
   }
 
   private boolean isWhollyHidden(Unit unit) {
@@ -225,24 +232,12 @@ final class Gates {
 
   private void show(Pod pod) {
     toShow.remove(pod);
-    write(shownAt, pod, new Action.ShowToAutoscalers(pod.ref()));
+    showings.send(pod, new Action.ShowToAutoscalers(pod.ref()));
   }
 
   private void lift(Pod pod) {
     toShow.remove(pod);
     toPreempt.remove(pod);
-    if (isOverdue(liftedAt, pod)) {
-      write(liftedAt, pod, new Action.LiftGate(pod.ref()));
-    }
-  }
-
-  private boolean isOverdue(Map<Pod, Instant> writtenAt, Pod pod) {
-    return !writtenAt.getOrDefault(pod, Instant.MIN).plus(REPEAT).isAfter(world.now());
-  }
-
-  private void write(Map<Pod, Instant> writtenAt, Pod pod, Action action) {
-    writtenAt.put(pod, world.now());
-    world.outbox().act(action);
-    world.reviewAt(world.now().plus(REPEAT).plusSeconds(1).truncatedTo(ChronoUnit.SECONDS));
+    lifts.sendIfDue(pod, new Action.LiftGate(pod.ref()));
   }
 }

@@ -1,6 +1,7 @@
 package dev.berth.core.plan;
 
 import dev.berth.core.model.Resources;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Node;
 import java.util.Collection;
 
@@ -11,12 +12,10 @@ final class HeldShare {
   private final Resources whole;
   private Resources held = Resources.NONE;
 
-  HeldShare(World world) {
+  HeldShare(ClusterState state) {
     whole =
         offeredBy(
-            world.state().topology().nodes().stream()
-                .filter(node -> node.info().schedulable())
-                .toList());
+            state.topology().nodes().stream().filter(node -> node.info().schedulable()).toList());
   }
 
   /** The percentage with these nodes too, rounded up, in the wanted resource where it is most. */

@@ -3,12 +3,13 @@ package dev.berth.core.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.decision.HoldLoss;
-import dev.berth.core.decision.Reason;
-import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Resources;
 import dev.berth.core.placement.Fit;
-import dev.berth.core.placement.Horizon;
+import dev.berth.core.placement.FitContext;
+import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.Account;
+import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Eviction;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.NodeAgents;
@@ -21,7 +22,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 
 /**
@@ -31,30 +31,33 @@ final class HoldKeeper {
   private static final Comparator<Pod> OLDEST_HOLD =
       Comparator.comparingLong(pod -> requireNonNull(pod.hold()).sequence());
 
-  private final World world;
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final Outbox outbox;
+  private final Book book;
   private final Holds holds;
   private final Evictions evictions;
-  private final Waitlist waitlist;
   private final Reporter reporter;
+  private final Guests guests;
   private final Set<Node> intruded = new HashSet<>();
 
-  HoldKeeper(World world, Holds holds, Evictions evictions, Waitlist waitlist, Reporter reporter) {
-    this.world = world;
+  HoldKeeper(
+      ClusterState state,
+      QueueTree queues,
+      Outbox outbox,
+      Book book,
+      Holds holds,
+      Evictions evictions,
+      Reporter reporter,
+      Guests guests) {
+    this.state = state;
+    this.queues = queues;
+    this.outbox = outbox;
+    this.book = book;
     this.holds = holds;
     this.evictions = evictions;
-    this.waitlist = waitlist;
     this.reporter = reporter;
-  }
-
-  /** Takes back what the unit was given and has not used, and has it planned again by rank. */
-  void displace(Unit unit) {
-    withdraw(unit);
-    waitlist.addContender(unit);
-  }
-
-  void withdraw(Unit unit) {
-    evictions.cancel(unit);
-    holds.release(unit);
+    this.guests = guests;
   }
 
   /** A queue's options say whether its pods may be guests. */
@@ -63,7 +66,7 @@ final class HoldKeeper {
       for (Pod pod : unit.waitingPods()) {
         Node node = pod.node();
         if (node != null && !isInReach(pod, node)) {
-          world.changes().touch(node);
+          state.changes().touch(node);
         }
       }
     }
@@ -78,24 +81,24 @@ final class HoldKeeper {
   void repair() {
     do {
       Set<Unit> tested = new HashSet<>();
-      world.changes().takeNodes().forEach(node -> repair(node, tested));
+      state.changes().takeNodes().forEach(node -> repair(node, tested));
       List<Unit> lastFirst = new ArrayList<>(inOrderOfClaim(holds.uncleared()));
       Collections.reverse(lastFirst);
-      lastFirst.stream().filter(this::hasLostItsPlace).forEach(this::displace);
-    } while (world.changes().hasNodes());
+      lastFirst.stream().filter(this::hasLostItsPlace).forEach(book::replan);
+    } while (state.changes().hasNodes());
     intruded.clear();
   }
 
   private void repair(Node node, Set<Unit> tested) {
     List<Pod> lastFirst =
-        new ArrayList<>(world.changes().takeDisturbance(node) ? inOrderOfClaim(node) : List.of());
+        new ArrayList<>(state.changes().takeDisturbance(node) ? inOrderOfClaim(node) : List.of());
     Collections.reverse(lastFirst);
     for (Pod pod : lastFirst) {
       if (pod.hold() != null
           && !pod.hasReached(Hold.Stage.PASSED)
           && !stillFits(pod, node, tested.add(pod.unit()))) {
         reportLoss(pod, node);
-        displace(pod.unit());
+        book.replan(pod.unit());
       }
     }
     shareOutFreeRoom(node);
@@ -103,15 +106,15 @@ final class HoldKeeper {
 
   /** Any other loss is part of planning, as when a review spares the victims that made the room. */
   private void reportLoss(Pod pod, Node node) {
-    if (!new Fit(pod, world.state(), Horizon.SOON).allows(node)) {
-      world.outbox().holdLost(HoldLoss.NODE_CHANGED);
+    if (!new Fit(pod, state, FitContext.SOON).allows(node)) {
+      outbox.holdLost(HoldLoss.NODE_CHANGED);
     } else if (intruded.contains(node)) {
-      world.outbox().holdLost(HoldLoss.ROOM_TAKEN);
+      outbox.holdLost(HoldLoss.ROOM_TAKEN);
     }
   }
 
   private boolean stillFits(Pod pod, Node node, boolean firstOfItsUnit) {
-    Fit fit = Fit.ofMember(pod, firstOfItsUnit, world.state(), Horizon.SOON);
+    Fit fit = Fit.ofMember(pod, firstOfItsUnit, state, FitContext.SOON);
     return fit.allows(node)
         && isInReach(pod, node)
         && pod.footprint().fitsIn(node.roomSoon().plus(pod.footprint()))
@@ -122,19 +125,17 @@ final class HoldKeeper {
   private boolean isInReach(Pod pod, Node node) {
     return node.partition().name().equals(pod.account().partition())
         || NodeAgents.isDaemonOn(pod, node)
-        || Guests.mayInclude(pod.unit(), world);
+        || guests.mayInclude(pod.unit());
   }
 
   private boolean hasLostItsPlace(Unit unit) {
     Resources request = Unit.requestsOf(unit.waitingPods());
-    return world
-                .queues()
-                .blocking(unit.account(), account -> account.planned().minus(request), request)
+    return queues.blocking(unit.account(), account -> account.planned().minus(request), request)
             != null
-        || isAnyRepelled(unit.waitingPods(), Horizon.SOON);
+        || isAnyRepelled(unit.waitingPods(), FitContext.SOON);
   }
 
-  private boolean isAnyRepelled(List<Pod> members, Horizon horizon) {
+  private boolean isAnyRepelled(List<Pod> members, FitContext context) {
     List<Pod> held =
         members.stream()
             .filter(pod -> pod.hold() != null && !pod.hasReached(Hold.Stage.PASSED))
@@ -142,7 +143,7 @@ final class HoldKeeper {
     return held.stream()
         .anyMatch(
             pod ->
-                !Fit.ofMember(pod, pod.equals(held.get(0)), world.state(), horizon)
+                !Fit.ofMember(pod, pod.equals(held.get(0)), state, context)
                     .getsAlongOn(requireNonNull(pod.node())));
   }
 
@@ -171,7 +172,7 @@ final class HoldKeeper {
         .sorted(
             Comparator.comparing((Pod pod) -> requireNonNull(pod.hold()).stage())
                 .reversed()
-                .thenComparing(pod -> pod.unit().eviction() == Unit.Eviction.NONE)
+                .thenComparing(pod -> pod.unit().eviction() == Eviction.Stage.NONE)
                 .thenComparing(pod -> !node.leavingFor(pod.unit()).isEmpty())
                 .thenComparing(OLDEST_HOLD))
         .toList();
@@ -180,7 +181,7 @@ final class HoldKeeper {
   private List<Unit> inOrderOfClaim(List<Unit> units) {
     return units.stream()
         .sorted(
-            Comparator.comparing((Unit unit) -> unit.eviction() == Unit.Eviction.NONE)
+            Comparator.comparing((Unit unit) -> unit.eviction() == Eviction.Stage.NONE)
                 .thenComparing(evictions::awaitsVictims))
         .toList();
   }
@@ -191,31 +192,19 @@ final class HoldKeeper {
       if (isClear(unit)) {
         holds.markCleared(unit);
       } else if (!holds.isUnderFlight(unit)) {
-        reporter.waiting(unit, refusalOf(unit), waitlist::refusalOf);
+        reporter.waiting(unit, holds.refusalOf(unit));
       }
     }
   }
 
   private boolean isClear(Unit unit) {
     List<Pod> pods = unit.podsWhere(pod -> pod.isWaiting() && !pod.hasReached(Hold.Stage.CLEARED));
-    return unit.eviction() != Unit.Eviction.ANNOUNCED
+    return unit.eviction() != Eviction.Stage.ANNOUNCED
         && !unit.isStandIn()
-        && world.queues().bookings().notOpenTo(unit) == null
+        && queues.bookings().notOpenTo(unit) == null
         && pods.stream().allMatch(pod -> pod.hasReached(Hold.Stage.ROOM_FREE))
-        && !isAnyRepelled(pods, Horizon.NOW)
-        && world.queues().blocking(unit.account(), Account::presentOrCleared, Unit.requestsOf(pods))
-            == null
+        && !isAnyRepelled(pods, FitContext.NOW)
+        && queues.blocking(unit.account(), Account::presentOrCleared, Unit.requestsOf(pods)) == null
         && !(unit.isBoundToPlan() && holds.isUnderFlight(unit));
-  }
-
-  /** Why a unit that has its holds cannot start yet. */
-  Refusal refusalOf(Unit unit) {
-    Refusal early = world.queues().bookings().notOpenTo(unit);
-    if (early != null) {
-      return early;
-    }
-    List<Node> nodes =
-        unit.waitingPods().stream().map(Pod::node).filter(Objects::nonNull).distinct().toList();
-    return new Refusal(Reason.ROOM_ON_ITS_WAY, "on " + Reporter.listed(nodes));
   }
 }

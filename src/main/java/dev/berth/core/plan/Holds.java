@@ -2,8 +2,15 @@ package dev.berth.core.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.berth.core.decision.Reason;
+import dev.berth.core.decision.Refusal;
+import dev.berth.core.explain.Phrases;
 import dev.berth.core.model.ClaimInfo;
+import dev.berth.core.placement.Arrivals;
+import dev.berth.core.queue.QueueTree;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Hold;
+import dev.berth.core.state.Invariant;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
@@ -16,11 +23,12 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Gives and takes back holds, and knows which nodes a passed pod may yet land on. */
-final class Holds {
+final class Holds implements PodObserver {
   /** After this long a pod that filter passed is taken to have failed. */
   private static final Duration FLIGHT = Duration.ofSeconds(60);
 
@@ -29,7 +37,10 @@ final class Holds {
 
   private record Flight(List<Node> nodes, Instant until) {}
 
-  private final World world;
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final Arrivals arrivals;
+  private final Timers timers;
   private final Set<Unit> unpassed = new LinkedHashSet<>();
   private final Set<Unit> uncleared = new LinkedHashSet<>();
   private final Map<Pod, Flight> flights = new HashMap<>();
@@ -40,22 +51,25 @@ final class Holds {
   private final Set<Pod> changed = new LinkedHashSet<>();
   private HoldHistory history = HoldHistory.EMPTY;
 
-  Holds(World world) {
-    this.world = world;
+  Holds(ClusterState state, QueueTree queues, Arrivals arrivals, Timers timers) {
+    this.state = state;
+    this.queues = queues;
+    this.arrivals = arrivals;
+    this.timers = timers;
   }
 
   void grant(Unit unit, Map<Pod, Node> nodes) {
     nodes.forEach(
         (pod, node) -> {
-          set(pod, world.ledger().newHold(node));
-          world.arrivals().noteHeld(pod, node);
+          set(pod, state.ledger().newHold(node));
+          arrivals.noteHeld(pod, node);
           // A review takes holds back only to give most of them out again, which is no change.
           if (!released.remove(pod, node)) {
-            world.changes().wantReview();
+            state.changes().wantReview();
             history =
                 history.and(
                     new HoldHistory.Given(
-                        world.now(), pod.ref(), pod.account().name(), node.name()));
+                        timers.now(), pod.ref(), pod.account().name(), node.name()));
           }
         });
     unpassed.add(unit);
@@ -73,7 +87,7 @@ final class Holds {
       if (hold != null && hold.stage() != Hold.Stage.PASSED) {
         set(pod, null);
         released.putIfAbsent(pod, hold.node());
-        world.changes().noteOpening();
+        state.changes().noteOpening();
       } else if (hold != null) {
         recalled.add(pod);
       }
@@ -91,14 +105,14 @@ final class Holds {
   void settleReleases() {
     if (!released.isEmpty()) {
       released.clear();
-      world.changes().freeRoom();
+      state.changes().freeRoom();
     }
   }
 
   void advance(Pod pod, Hold.Stage stage) {
     Hold hold = requireNonNull(pod.hold());
     if (hold.stage() != stage) {
-      world.ledger().setHold(pod, hold.at(stage));
+      state.ledger().setHold(pod, hold.at(stage));
       changed.add(pod);
     }
   }
@@ -119,10 +133,12 @@ final class Holds {
   /** Locks the pod's hold on the first of the nodes that filter passes. */
   void pass(Pod pod, List<Node> nodes) {
     endFlight(pod);
+    Invariant.require(
+        pod.hasReached(Hold.Stage.CLEARED), "filter passes only a pod that may start", pod);
     Hold hold = requireNonNull(pod.hold());
     if (!hold.node().equals(nodes.get(0))) {
-      set(pod, world.ledger().newHold(nodes.get(0)));
-      world.changes().freeRoom();
+      set(pod, state.ledger().newHold(nodes.get(0)));
+      state.changes().freeRoom();
     }
     advance(pod, Hold.Stage.PASSED);
     if (!pod.unit()
@@ -132,47 +148,46 @@ final class Holds {
     Flight flight =
         new Flight(
             nodes.subList(1, nodes.size()),
-            world.now().plus(awaitsVolume(pod) ? FLIGHT_WITH_VOLUME : FLIGHT));
+            timers.now().plus(awaitsVolume(pod) ? FLIGHT_WITH_VOLUME : FLIGHT));
     flights.put(pod, flight);
     flight.nodes().forEach(node -> mayLandOn.merge(node, 1, Integer::sum));
     Instant until = flight.until();
-    world
-        .timers()
-        .at(
-            until,
-            () -> {
-              Flight current = flights.get(pod);
-              if (current != null && current.until().equals(until)) {
-                unpass(pod);
-              }
-            });
+    timers.at(
+        until,
+        () -> {
+          Flight current = flights.get(pod);
+          if (current != null && current.until().equals(until)) {
+            unpass(pod);
+          }
+        });
   }
 
   boolean awaitsVolume(Pod pod) {
     return pod.constraints().claims().stream()
-        .map(name -> world.state().claim(pod.ref().namespace(), name))
+        .map(name -> state.claim(pod.ref().namespace(), name))
         .anyMatch(claim -> claim == null || claim.state() != ClaimInfo.State.BOUND);
   }
 
   /** The pod's bind has failed, so its hold is an ordinary one again. */
   void unpass(Pod pod) {
     boolean wasRecalled = recalled.contains(pod);
-    land(pod);
+    stoppedWaiting(pod);
     Hold hold = pod.hold();
     if (hold != null && hold.stage() == Hold.Stage.PASSED) {
       advance(pod, Hold.Stage.CLEARED);
       unpassed.add(pod.unit());
-      world.changes().touch(hold.node());
+      state.changes().touch(hold.node());
       // It was not judged while it was in flight, and the cluster may have shrunk meanwhile.
-      world.changes().changeSupply();
+      state.changes().changeSupply();
       if (wasRecalled) {
-        world.changes().touch(pod.unit());
+        state.changes().touch(pod.unit());
       }
     }
   }
 
   /** The pod is no longer in flight. */
-  void land(Pod pod) {
+  @Override
+  public void stoppedWaiting(Pod pod) {
     recalled.remove(pod);
     endFlight(pod);
   }
@@ -191,6 +206,17 @@ final class Holds {
   /** Whether a pod in flight, held elsewhere, could take room that the unit holds. */
   boolean isUnderFlight(Unit unit) {
     return unit.anyPod(pod -> pod.hold() != null && mayLandOn.containsKey(pod.node()));
+  }
+
+  /** Why a unit that has its holds cannot start yet. */
+  Refusal refusalOf(Unit unit) {
+    Refusal early = queues.bookings().notOpenTo(unit);
+    if (early != null) {
+      return early;
+    }
+    List<Node> nodes =
+        unit.waitingPods().stream().map(Pod::node).filter(Objects::nonNull).distinct().toList();
+    return new Refusal(Reason.ROOM_ON_ITS_WAY, "on " + Phrases.listed(nodes));
   }
 
   /** The units with holds that a higher-ranked unit could take over. */
@@ -212,14 +238,14 @@ final class Holds {
 
   private void set(Pod pod, @Nullable Hold hold) {
     Node before = pod.node();
-    world.ledger().setHold(pod, hold);
+    state.ledger().setHold(pod, hold);
     changed.add(pod);
     if (before != null) {
-      world.changes().touch(before);
-      world.state().topology().forgetIfUnused(before);
+      state.changes().touch(before);
+      state.topology().forgetIfUnused(before);
     }
     if (hold != null) {
-      world.changes().touch(hold.node());
+      state.changes().touch(hold.node());
     }
   }
 }

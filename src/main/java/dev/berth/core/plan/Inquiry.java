@@ -3,6 +3,7 @@ package dev.berth.core.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.decision.Decision;
+import dev.berth.core.decision.DecisionLog;
 import dev.berth.core.decision.DecisionQuery;
 import dev.berth.core.decision.Outcome;
 import dev.berth.core.decision.Refusal;
@@ -12,6 +13,9 @@ import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.Queue;
+import dev.berth.core.queue.QueueTree;
+import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Eviction;
 import dev.berth.core.state.Pod;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,30 +24,44 @@ import org.jspecify.annotations.Nullable;
 final class Inquiry {
   private static final int DECISIONS_SHOWN = 10;
 
-  private final World world;
-  private final Parts parts;
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final Book book;
+  private final Evictions evictions;
+  private final Reporter reporter;
   private final String namespace;
   private final String name;
   private final List<Decision> history;
 
-  Inquiry(World world, Parts parts, String namespace, String name) {
-    this.world = world;
-    this.parts = parts;
+  Inquiry(
+      ClusterState state,
+      QueueTree queues,
+      DecisionLog decisions,
+      Book book,
+      Evictions evictions,
+      Reporter reporter,
+      String namespace,
+      String name) {
+    this.state = state;
+    this.queues = queues;
+    this.book = book;
+    this.evictions = evictions;
+    this.reporter = reporter;
     this.namespace = namespace;
     this.name = name;
-    history = world.decisions().find(DecisionQuery.ofPod(namespace, name), Integer.MAX_VALUE);
+    history = decisions.find(DecisionQuery.ofPod(namespace, name), Integer.MAX_VALUE);
   }
 
   Why answer() {
     // A pod that only a verb has shown may share its name with one that the watch still shows.
     Pod pod =
-        world.state().index().inNamespace(namespace).stream()
+        state.index().inNamespace(namespace).stream()
             .filter(each -> each.ref().name().equals(name))
             .max(Pod.BY_AGE)
             .orElse(null);
     if (pod == null && !history.isEmpty()) {
       // The index leaves out pods that have finished.
-      pod = world.state().pod(history.get(0).pod().uid());
+      pod = state.pod(history.get(0).pod().uid());
     }
     if (pod == null) {
       return absent();
@@ -98,11 +116,9 @@ final class Inquiry {
   }
 
   private Why waiting(Pod pod) {
-    Refusal refusal = parts.refusalOf(pod);
+    Refusal refusal = book.refusalOf(pod);
     if (refusal != null) {
-      return of(
-          Why.State.WAITING,
-          parts.reporter().waitingNow(pod, refusal, parts.waitlist()::refusalOf));
+      return of(Why.State.WAITING, reporter.waitingNow(pod, refusal));
     }
     String node = requireNonNull(pod.node()).name();
     return plain(
@@ -117,14 +133,14 @@ final class Inquiry {
   }
 
   private Why marked(Pod pod) {
-    Eviction eviction = parts.evictions().of(pod);
+    Eviction eviction = evictions.of(pod);
     return eviction == null
         ? plain(Why.State.MARKED, "It is being evicted.", "", pod.status().node())
-        : of(Why.State.MARKED, parts.reporter().marked(pod, eviction));
+        : of(Why.State.MARKED, reporter.marked(pod, eviction));
   }
 
   private Why running(Pod pod) {
-    Queue queue = world.queues().of(pod.account());
+    Queue queue = queues.of(pod.account());
     String summary =
         "It runs on node "
             + pod.status().node()
@@ -170,11 +186,11 @@ final class Inquiry {
     return history.stream().limit(DECISIONS_SHOWN).toList();
   }
 
-  private Why of(Why.State state, Decision decision) {
+  private Why of(Why.State standing, Decision decision) {
     return new Why(
         namespace,
         name,
-        state,
+        standing,
         decision.reason(),
         decision.summary(),
         decision.remedy(),
@@ -184,7 +200,7 @@ final class Inquiry {
         shown());
   }
 
-  private Why plain(Why.State state, String summary, String remedy, @Nullable String node) {
-    return new Why(namespace, name, state, null, summary, remedy, node, null, null, shown());
+  private Why plain(Why.State standing, String summary, String remedy, @Nullable String node) {
+    return new Why(namespace, name, standing, null, summary, remedy, node, null, null, shown());
   }
 }

@@ -5,6 +5,10 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Terms;
+import dev.berth.core.queue.QueueTree;
+import dev.berth.core.rank.Ranking;
+import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Eviction;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.PodOptions;
@@ -18,32 +22,57 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Takes pods in, from the watch and from verbs, and tells each bookkeeper what concerns it. */
+/** Takes pods in, from the watch and from verbs, and tells the observers. */
 final class Intake {
   /** A pod that only a verb has shown is dropped if the watch has not shown it by then. */
   private static final Duration UNCONFIRMED = Duration.ofSeconds(30);
 
   private static final int REMOVED_KEPT = 10_000;
 
-  private final World world;
-  private final Parts parts;
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final Timers timers;
+  private final Outbox outbox;
+  private final Book book;
   private final Unconfirmed unconfirmed;
+  private final Reporter reporter;
+  private final Stops stops;
+  private final HoldKeeper keeper;
   private final Moves moves;
   private final LatePins pins;
+  private final List<PodObserver> observers;
   // kube-scheduler's cache can be behind ours, and a late verb must not bring a pod back.
   private final Set<String> removed = new LinkedHashSet<>();
 
-  Intake(World world, Parts parts) {
-    moves = new Moves(world, parts.reporter());
-    pins = new LatePins(world, parts.reporter());
-    this.world = world;
-    this.parts = parts;
-    unconfirmed = parts.unconfirmed();
+  Intake(
+      ClusterState state,
+      QueueTree queues,
+      Ranking ranking,
+      Timers timers,
+      Outbox outbox,
+      Book book,
+      Unconfirmed unconfirmed,
+      Reporter reporter,
+      Stops stops,
+      HoldKeeper keeper,
+      List<PodObserver> observers) {
+    this.state = state;
+    this.queues = queues;
+    this.timers = timers;
+    this.outbox = outbox;
+    this.book = book;
+    this.unconfirmed = unconfirmed;
+    this.reporter = reporter;
+    this.stops = stops;
+    this.keeper = keeper;
+    this.observers = observers;
+    moves = new Moves(state, queues, outbox, reporter);
+    pins = new LatePins(state, queues, ranking, outbox, reporter);
   }
 
   void put(PodInfo seen) {
-    Pod known = world.state().pod(seen.ref().uid());
-    PodInfo pinned = pins.checked(EitherPlaceNotes.checked(seen, known, world.outbox()), known);
+    Pod known = state.pod(seen.ref().uid());
+    PodInfo pinned = pins.checked(EitherPlaceNotes.checked(seen, known, outbox), known);
     PodInfo landed = moves.asLanded(pinned, known);
     if (landed != null) {
       take(landed, known);
@@ -55,25 +84,24 @@ final class Intake {
   void put(ControllerInfo controller) {
     WorkloadKey key =
         new WorkloadKey(controller.namespace(), controller.kind(), controller.name(), "");
-    Terms before = world.state().workloads().termsOf(key);
+    Terms before = state.workloads().termsOf(key);
     List<Pod> moving =
         before == null || Objects.equals(before.queue(), controller.terms().queue())
             ? List.of()
-            : world.state().index().inNamespace(key.namespace()).stream()
+            : state.index().inNamespace(key.namespace()).stream()
                 .filter(
                     pod ->
                         pod.hasUnit() && pod.isBound() && pod.membership().sources().contains(key))
                 .filter(moves::followsOwner)
                 .toList();
-    moving.forEach(pod -> world.state().putPod(moves.anchored(pod.info()), true));
-    world.state().putController(controller);
+    moving.forEach(pod -> state.putPod(moves.anchored(pod.info()), true));
+    state.putController(controller);
     moving.forEach(pod -> take(moves.checkedAfterOwner(pod), pod));
   }
 
   /** kube-scheduler is trying the pod again, so its last bind has failed. */
   void retried(Pod pod) {
     moves.forget(pod);
-    parts.bindFailures().failed(pod);
   }
 
   private void take(PodInfo info, @Nullable Pod known) {
@@ -84,24 +112,20 @@ final class Intake {
     PodStatus before = known == null ? PodStatus.NEW : known.status();
     PodOptions optionsBefore = known == null || !known.isConfirmed() ? null : known.options();
     Unit waitedIn = known != null && known.isWaiting() ? known.unit() : null;
-    Pod pod = world.state().putPod(info, true);
+    Pod pod = state.putPod(info, true);
     judgeAgain(draining);
     unconfirmed.remove(pod);
-    parts.marks().seen(pod);
-    parts.tracking().seen(pod);
+    observers.forEach(observer -> observer.seen(pod, before));
     if (before.node() == null && pod.isBound()) {
-      pod.noteBound(world.now());
+      pod.noteBound(timers.now());
     }
     // A running pod that is new to Berth was warned when it started.
     if (info.managed() && pod.isLive() && (optionsBefore != null || !pod.isBound())) {
-      parts.reporter().warnOfAnnotations(pod, optionsBefore);
+      reporter.warnOfAnnotations(pod, optionsBefore);
     }
-    if (!Objects.equals(before.deletionDeadline(), info.status().deletionDeadline())) {
-      parts.departures().seen(pod);
-    }
+
     if (info.managed() && info.status().node() == null && pod.isLive()) {
-      parts.nominations().seen(pod, before);
-      parts.bindFailures().seen(pod, before);
+      observers.forEach(observer -> observer.seenWaiting(pod, before));
     } else if (waitedIn != null) {
       stoppedWaiting(pod, waitedIn);
     } else if (!info.managed() && before.node() == null) {
@@ -111,11 +135,12 @@ final class Intake {
 
   private void stoppedWaiting(Pod pod, Unit unit) {
     if (pod.isBound()) {
-      parts.reporter().placed(pod, unit);
+      reporter.placed(pod, unit);
     }
     forget(pod);
     if (!unit.anyPod(Pod::isWaiting)) {
-      parts.retire(unit);
+      book.retire(unit);
+      reporter.forget(unit);
     }
   }
 
@@ -125,12 +150,12 @@ final class Intake {
     if (node == null || node.heldPods().isEmpty()) {
       return;
     }
-    parts.keeper().noteIntruderOn(node);
+    keeper.noteIntruderOn(node);
     for (Pod pod : node.heldPods()) {
       if (pod.hasUnit()
-          && pod.unit().eviction() == Unit.Eviction.BEGUN
+          && pod.unit().eviction() == Eviction.Stage.BEGUN
           && !pod.footprint().fitsIn(node.roomSoon().plus(pod.footprint()))) {
-        world.backOff(pod.workload());
+        book.backOff(pod.workload());
       }
     }
   }
@@ -140,7 +165,7 @@ final class Intake {
     if (removed.size() > REMOVED_KEPT) {
       removed.remove(removed.iterator().next());
     }
-    Pod pod = world.state().pod(ref.uid());
+    Pod pod = state.pod(ref.uid());
     if (pod != null) {
       drop(pod);
     }
@@ -151,7 +176,7 @@ final class Intake {
     return info.managed()
             && info.status().node() != null
             && (pod.hasUnit() || pod.isBound())
-            && Stops.stoppedAt(pod.account(), world.queues()) != null
+            && Stops.stoppedAt(pod.account(), queues) != null
         ? pod.workload()
         : null;
   }
@@ -159,8 +184,8 @@ final class Intake {
   /** In a stopped queue, whether a pod may start depends on the rest of its workload. */
   private void judgeAgain(@Nullable Workload draining) {
     if (draining != null) {
-      new Stops(world.queues()).recall(draining, world.changes());
-      world.changes().changeSupply();
+      stops.recall(draining);
+      state.changes().changeSupply();
     }
   }
 
@@ -168,20 +193,15 @@ final class Intake {
     Workload draining = drainingOf(pod, pod.info());
     forget(pod);
     moves.forgetGone(pod);
-    parts.tracking().forget(pod);
-    parts.refusals().forget(pod);
-    parts.evictor().forget(pod);
+    observers.forEach(observer -> observer.gone(pod));
     unconfirmed.remove(pod);
-    world.state().removePod(pod);
+    state.removePod(pod);
     judgeAgain(draining);
   }
 
   private void forget(Pod pod) {
     moves.forget(pod);
-    parts.holds().land(pod);
-    parts.bindFailures().forget(pod);
-    parts.nominations().forget(pod);
-    parts.reporter().forget(pod);
+    observers.forEach(observer -> observer.stoppedWaiting(pod));
   }
 
   /**
@@ -191,13 +211,12 @@ final class Intake {
     // A gang is ranked as one, so a member that may not exist must not complete it.
     if (removed.contains(info.ref().uid())
         || !unconfirmed.takesMore()
-        || parts.evictions().anyRipe()
-        || world.state().membershipOf(info).size() != null) {
+        || state.membershipOf(info).size() != null) {
       return null;
     }
-    Pod pod = world.state().putPod(info.withStatus(PodStatus.NEW), false);
+    Pod pod = state.putPod(info.withStatus(PodStatus.NEW), false);
     unconfirmed.add(pod);
-    world.after(UNCONFIRMED, () -> disown(pod));
+    timers.after(UNCONFIRMED, () -> disown(pod));
     return pod;
   }
 

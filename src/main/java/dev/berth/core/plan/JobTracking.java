@@ -1,15 +1,16 @@
 package dev.berth.core.plan;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.JobEviction;
+import dev.berth.core.model.PodStatus;
+import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Eviction;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.WorkloadKey;
 import java.time.Duration;
-import java.time.Instant;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.List;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -19,30 +20,40 @@ import java.util.function.Predicate;
  * counts only pods with its tracking finalizer, so that comes off all victims just before the first
  * is evicted. A pod that stays gets it back, from any leader: its condition says that it is owed.
  */
-final class JobTracking {
+final class JobTracking implements PodObserver {
   private static final Duration REPEAT = Duration.ofSeconds(2);
 
-  private final World world;
+  private final ClusterState state;
+  private final Outbox outbox;
+
   // Whether the API server has answered. The watch cannot tell, as it may show an earlier removal.
   private final Map<Pod, Boolean> removals = new LinkedHashMap<>();
-  // The pods that the watch shows as untracked, each with the time of the next write to it.
-  private final Map<Pod, Instant> untracked = new LinkedHashMap<>();
+  // The pods that the watch shows as untracked, and those of them that have been orphaned.
+  private final Set<Pod> untracked = new LinkedHashSet<>();
+  private final Set<Pod> orphaned = new HashSet<>();
 
-  JobTracking(World world) {
-    this.world = world;
+  private final PendingWrites<Pod, Action> retracks;
+
+  JobTracking(ClusterState state, Timers timers, Outbox outbox) {
+    this.state = state;
+    this.outbox = outbox;
+    retracks = new PendingWrites<>(timers, REPEAT, outbox::act, timers::passAt);
   }
 
-  void seen(Pod pod) {
-    if (pod.status().untracked()) {
-      untracked.putIfAbsent(pod, Instant.MIN);
-    } else {
-      untracked.remove(pod);
+  @Override
+  public void seen(Pod pod, PodStatus before) {
+    if (pod.status().untracked() ? untracked.add(pod) : untracked.remove(pod)) {
+      retracks.forget(pod);
+      orphaned.remove(pod);
     }
   }
 
-  void forget(Pod pod) {
+  @Override
+  public void gone(Pod pod) {
     removals.remove(pod);
     untracked.remove(pod);
+    orphaned.remove(pod);
+    retracks.forget(pod);
   }
 
   void removed(Pod pod) {
@@ -63,7 +74,7 @@ final class JobTracking {
     if (owner == null || !owner.kind().equals("Job")) {
       return JobEviction.COUNT;
     }
-    ControllerInfo job = world.state().workloads().controller(owner);
+    ControllerInfo job = state.workloads().controller(owner);
     return job == null ? JobEviction.UNTRACK : job.onEviction();
   }
 
@@ -76,7 +87,7 @@ final class JobTracking {
   void sync(Set<Pod> next, Predicate<Pod> isGoing) {
     for (Pod pod : next) {
       if (mustComeOff(pod) && removals.putIfAbsent(pod, false) == null) {
-        world.outbox().act(new Action.Untrack(pod.ref()));
+        outbox.act(new Action.Untrack(pod.ref()));
       }
     }
     Predicate<Pod> stays = pod -> !pod.isTerminating() && !next.contains(pod) && !isGoing.test(pod);
@@ -84,19 +95,17 @@ final class JobTracking {
       removals.remove(pod);
       retrack(pod);
     }
-    for (Pod pod : List.copyOf(untracked.keySet())) {
+    for (Pod pod : untracked) {
       if (pod.isTerminating()) {
         orphan(pod);
-      } else if (stays.test(pod) && !requireNonNull(untracked.get(pod)).isAfter(world.now())) {
+      } else if (stays.test(pod) && retracks.isDue(pod)) {
         retrack(pod);
       }
     }
   }
 
   private void retrack(Pod pod) {
-    untracked.replace(pod, world.now().plus(REPEAT));
-    world.outbox().act(new Action.Retrack(pod.ref()));
-    world.after(REPEAT, () -> {});
+    retracks.send(pod, new Action.Retrack(pod.ref()));
   }
 
   /**
@@ -105,13 +114,13 @@ final class JobTracking {
    */
   void evicting(Pod pod) {
     if (onEviction(pod) == JobEviction.ORPHAN) {
-      world.outbox().act(new Action.Orphan(pod.ref()));
+      outbox.act(new Action.Orphan(pod.ref()));
     }
   }
 
   /** The first write may have been lost. */
   private void orphan(Pod pod) {
-    if (!Instant.MAX.equals(untracked.put(pod, Instant.MAX))) {
+    if (orphaned.add(pod)) {
       evicting(pod);
     }
   }

@@ -5,6 +5,9 @@ import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodKeys;
 import dev.berth.core.queue.QueueOptions;
+import dev.berth.core.queue.QueueTree;
+import dev.berth.core.rank.Ranking;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.PodOptions;
@@ -16,11 +19,19 @@ import org.jspecify.annotations.Nullable;
  * that became so after starting would push others out of the guarantee.
  */
 final class LatePins {
-  private final World world;
+
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final Ranking ranking;
+  private final Outbox outbox;
   private final Reporter reporter;
 
-  LatePins(World world, Reporter reporter) {
-    this.world = world;
+  LatePins(
+      ClusterState state, QueueTree queues, Ranking ranking, Outbox outbox, Reporter reporter) {
+    this.state = state;
+    this.queues = queues;
+    this.ranking = ranking;
+    this.outbox = outbox;
     this.reporter = reporter;
   }
 
@@ -37,7 +48,7 @@ final class LatePins {
         Reason.STAYS_EVICTABLE,
         "It stays evictable, since the guarantee of queue %s does not cover it"
             .formatted(known.account().name()));
-    world.outbox().act(new Action.Note(seen.ref(), Keys.STAYS_EVICTABLE, "true"));
+    outbox.act(new Action.Note(seen.ref(), Keys.STAYS_EVICTABLE, "true"));
     return PodKeys.with(seen, Keys.EVICTABLE, "true");
   }
 
@@ -50,14 +61,14 @@ final class LatePins {
         || (seen.status().node() == null && !known.hasReached(Hold.Stage.PASSED))) {
       return false;
     }
-    QueueOptions options = world.queues().of(known.account()).options();
+    QueueOptions options = queues.of(known.account()).options();
     return options.pins(PodOptions.parse(PodKeys.optionsOf(seen)).evictable())
         && !options.pins(known.options().evictable());
   }
 
   private boolean isEntitled(Pod pod) {
-    world.state().regroup();
-    world.ranking().refresh(() -> {});
+    state.regroup();
+    ranking.refresh(() -> {});
     return pod.unit().isEntitled();
   }
 }

@@ -7,7 +7,10 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.decision.Step;
 import dev.berth.core.model.Resources;
+import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.Account;
+import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Eviction;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.LimitHold;
 import dev.berth.core.state.Trial;
@@ -21,13 +24,20 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The units for which room is held under their queues' limits, and whom that keeps waiting. */
-final class LimitHolds {
-  private final World world;
+final class LimitHolds implements StartRule {
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final Timers timers;
+  private final StartRule limits;
+
   // In rank order, each with the refusal that all whom it keeps waiting share.
   private final Map<Unit, Refusal> holders = new LinkedHashMap<>();
 
-  LimitHolds(World world) {
-    this.world = world;
+  LimitHolds(ClusterState state, QueueTree queues, Timers timers, StartRule limits) {
+    this.state = state;
+    this.queues = queues;
+    this.timers = timers;
+    this.limits = limits;
   }
 
   /** Ends every hold, and returns them. */
@@ -59,7 +69,8 @@ final class LimitHolds {
   }
 
   /** Why a unit that is within every limit may not start: it would not be, beside the holders. */
-  @Nullable Refusal against(Unit unit) {
+  @Override
+  public @Nullable Refusal refusalOf(Unit unit) {
     if (holders.isEmpty() || isExempt(unit)) {
       return null;
     }
@@ -76,7 +87,7 @@ final class LimitHolds {
   /** Work that has begun must be able to finish, or the room that it has would never come free. */
   static boolean isExempt(Unit unit) {
     return unit.anyPod(pod -> pod.isBound() || pod.hasReached(Hold.Stage.PASSED))
-        || unit.eviction() == Unit.Eviction.BEGUN
+        || unit.eviction() == Eviction.Stage.BEGUN
         || unit.driverAbove() != null
         || unit.isStandIn()
         || unit.isBooked();
@@ -92,7 +103,7 @@ final class LimitHolds {
     }
     Instant neededAt = requireNonNull(holder.limitHold()).neededAt();
     Instant end =
-        neededAt == null ? null : world.state().lifetimes().endOf(unit.waitingPods(), world.now());
+        neededAt == null ? null : state.lifetimes().endOf(unit.waitingPods(), timers.now());
     return end == null || end.isAfter(neededAt);
   }
 
@@ -106,8 +117,8 @@ final class LimitHolds {
                     level.planned().minus(blockingIn(level, ahead.get(ahead.size() - 1))),
                     Resources::plus);
     return !unit.isEntitled()
-        && world.queues().blocking(unit.account(), Account::planned, request) == null
-        && world.queues().blocking(unit.account(), withClaims, request) != null;
+        && queues.blocking(unit.account(), Account::planned, request) == null
+        && queues.blocking(unit.account(), withClaims, request) != null;
   }
 
   /** These will have ended by the time that the holder starts, so they leave room to others. */
@@ -132,19 +143,19 @@ final class LimitHolds {
       }
       claim =
           claim
-              .minus(world.queues().of(below).aboveMaximum(below.planned().plus(claim), claim))
+              .minus(queues.of(below).aboveMaximum(below.planned().plus(claim), claim))
               .atLeastZero();
     }
     return Resources.NONE;
   }
 
   private boolean takesRoomUnderAnotherLimit(Unit unit, List<Unit> ahead) {
-    if (!unit.isDriver() && !world.queues().of(unit.account()).options().limitsWorkloadsOrUsers()) {
+    if (!unit.isDriver() && !queues.of(unit.account()).options().limitsWorkloadsOrUsers()) {
       return false;
     }
-    try (Trial trial = world.ledger().trial()) {
+    try (Trial trial = state.ledger().trial()) {
       ahead.forEach(holder -> trial.charge(holder.unplacedPods()));
-      return QueueGates.limitOn(unit, world) != null;
+      return limits.refusalOf(unit) != null;
     }
   }
 }

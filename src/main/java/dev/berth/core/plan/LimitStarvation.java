@@ -3,10 +3,15 @@ package dev.berth.core.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.decision.Reason;
+import dev.berth.core.decision.Shortage;
 import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
+import dev.berth.core.placement.Placer;
 import dev.berth.core.queue.Queue;
+import dev.berth.core.queue.QueueTree;
+import dev.berth.core.rank.Ranking;
 import dev.berth.core.state.Account;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.LimitHold;
 import dev.berth.core.state.NodeHold;
 import dev.berth.core.state.Pod;
@@ -30,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * Holds room under a maximum or another limit, as it comes free, for the first unit of each queue
  * that has waited long for it. Smaller units would otherwise take that room bit by bit for ever.
  */
-final class LimitStarvation {
+final class LimitStarvation implements Feature {
   private static final Set<Reason> AT_A_LIMIT =
       EnumSet.of(Reason.AT_MAXIMUM, Reason.USER_LIMIT, Reason.RUNNING_LIMIT, Reason.DRIVER_SHARE);
 
@@ -39,30 +44,68 @@ final class LimitStarvation {
 
   private static final Duration BETWEEN_COSTLY_REVIEWS = Duration.ofSeconds(5);
 
-  private final World world;
-  private final Parts parts;
-  private final LimitHolds holds;
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final Ranking ranking;
+  private final Placer placer;
+  private final Timers timers;
+  private final Book book;
+  private final Holds holds;
+  private final Evictions evictions;
+  private final StartRule limits;
+  private final LimitHolds limitHolds;
+  private final Backfill backfill;
   private final SearchBudget budget;
   private Instant nextReview = Instant.MIN;
 
-  LimitStarvation(World world, Parts parts) {
-    this.world = world;
-    this.parts = parts;
-    holds = parts.waitlist().limitHolds();
-    budget = new SearchBudget(world, SearchBudget.Stage.LIMIT_HOLDS);
+  LimitStarvation(
+      ClusterState state,
+      QueueTree queues,
+      Ranking ranking,
+      Placer placer,
+      Timers timers,
+      SearchBudgets searches,
+      Book book,
+      Holds holds,
+      Evictions evictions,
+      StartRule limits,
+      LimitHolds limitHolds,
+      Backfill backfill) {
+    this.state = state;
+    this.queues = queues;
+    this.ranking = ranking;
+    this.placer = placer;
+    this.timers = timers;
+    this.book = book;
+    this.holds = holds;
+    this.evictions = evictions;
+    this.limits = limits;
+    this.limitHolds = limitHolds;
+    this.backfill = backfill;
+
+    budget = searches.of(SearchBudget.Stage.LIMIT_HOLDS);
   }
 
-  void endReview() {
-    budget.endPass(true);
+  /**
+   * Until the holds under limits are back, the units that they keep waiting look like overtakers.
+   */
+  @Override
+  public boolean recover() {
+    return review();
   }
 
-  /** Call it after node holds are given. Returns whether the units must be planned again. */
-  boolean review() {
-    if (world.now().isBefore(nextReview)) {
-      world.reviewAt(nextReview);
+  /** The node holds must have been given. */
+  @Override
+  public boolean keepRoom(Runnable pause) {
+    return review();
+  }
+
+  private boolean review() {
+    if (timers.now().isBefore(nextReview)) {
+      timers.reviewAt(nextReview);
       return false;
     }
-    Map<Unit, LimitHold> before = holds.takeAll();
+    Map<Unit, LimitHold> before = limitHolds.takeAll();
     Map<Unit, LimitHold> after = new HashMap<>();
     Set<Account> served = new HashSet<>();
     int examined = 0;
@@ -77,13 +120,13 @@ final class LimitStarvation {
               : holdFor(unit, before.containsKey(unit));
       if (hold != null) {
         served.add(unit.account());
-        holds.hold(unit, hold);
+        limitHolds.hold(unit, hold);
         after.put(unit, hold);
       }
     }
     nextReview =
-        examined > 0 && world.ranking().isCostly()
-            ? world.now().plus(BETWEEN_COSTLY_REVIEWS)
+        examined > 0 && ranking.isCostly()
+            ? timers.now().plus(BETWEEN_COSTLY_REVIEWS)
             : Instant.MIN;
     if (after.equals(before)) {
       return false;
@@ -93,13 +136,13 @@ final class LimitStarvation {
         .mapToInt(Unit::rank)
         .min()
         .ifPresent(this::takeBackHoldsBelow);
-    world.changes().freeRoom();
+    state.changes().freeRoom();
     return true;
   }
 
   /** In rank order. A holder that has been given room stays one until it has started. */
   private List<Unit> candidates(Set<Unit> holders) {
-    Policy policy = world.state().policy();
+    Policy policy = state.policy();
     if (policy.starvation().maxHeldPercent() == 0) {
       return List.of();
     }
@@ -108,13 +151,13 @@ final class LimitStarvation {
         .filter(unit -> unit.anyPod(Pod::isWaiting) && unit.unplacedPods().isEmpty())
         .forEach(units::add);
     Instant next = Instant.MAX;
-    for (Unit unit : parts.waitlist().refusedUnits()) {
+    for (Unit unit : book.refusedUnits()) {
       if (unit.rank() != Unit.UNRANKED
           && !unit.isStandIn()
           && !unit.failsToBind()
           && mayStarve(unit)) {
         Instant at = Starvation.starvesAt(unit, policy);
-        if (!at.isAfter(world.now())) {
+        if (!at.isAfter(timers.now())) {
           units.add(unit);
         } else if (at.isBefore(next)) {
           next = at;
@@ -122,7 +165,7 @@ final class LimitStarvation {
       }
     }
     if (!next.equals(Instant.MAX)) {
-      world.reviewAt(next);
+      timers.reviewAt(next);
     }
     units.sort(Comparator.comparingInt(Unit::rank));
     return units;
@@ -130,25 +173,22 @@ final class LimitStarvation {
 
   /** While nodes drain for a unit, the room that it has under its limits must not go either. */
   private boolean mayStarve(Unit unit) {
-    Reason reason = parts.waitlist().refusalOf(unit).reason();
+    Reason reason = book.refusalOf(unit).reason();
     return AT_A_LIMIT.contains(reason)
-        || (Starvation.FOR_ROOM_ALONE.contains(reason)
-            && (isLimited(unit) || hasDrainingNodes(unit)));
+        || (Shortage.of(reason).isCuredByDraining() && (isLimited(unit) || hasDrainingNodes(unit)));
   }
 
   private boolean hasDrainingNodes(Unit unit) {
-    NodeHold nodes = world.state().nodeHolds().of(unit);
+    NodeHold nodes = state.nodeHolds().of(unit);
     return nodes != null && !nodes.nodes(NodeHold.Cause.STARVATION).isEmpty();
   }
 
   private boolean isLimited(Unit unit) {
-    return fullQueueOf(unit) != null || QueueGates.limitOn(unit, world) != null;
+    return fullQueueOf(unit) != null || limits.refusalOf(unit) != null;
   }
 
   private @Nullable Queue fullQueueOf(Unit unit) {
-    return world
-        .queues()
-        .blocking(unit.account(), Account::planned, Unit.requestsOf(unit.unplacedPods()));
+    return queues.blocking(unit.account(), Account::planned, Unit.requestsOf(unit.unplacedPods()));
   }
 
   /**
@@ -156,10 +196,10 @@ final class LimitStarvation {
    * would otherwise flip back and forth, or differ after a restart.
    */
   private @Nullable LimitHold holdFor(Unit unit, boolean held) {
-    try (Trial trial = world.ledger().trial()) {
+    try (Trial trial = state.ledger().trial()) {
       for (Unit lower : unitsWithRoomBelow(unit.rank())) {
         lower.waitingPods().forEach(pod -> trial.setHold(pod, null));
-        parts.evictions().announcedVictimsOf(lower).forEach(trial::spare);
+        evictions.announcedVictimsOf(lower).forEach(trial::spare);
       }
       return holdAsItStands(unit, held);
     }
@@ -169,20 +209,19 @@ final class LimitStarvation {
   private @Nullable LimitHold holdAsItStands(Unit unit, boolean held) {
     if (!isLimited(unit)) {
       return hasDrainingNodes(unit)
-          ? new LimitHold(
-              requireNonNull(world.state().nodeHolds().of(unit)).neededAt(), Set.of(), Set.of())
+          ? new LimitHold(requireNonNull(state.nodeHolds().of(unit)).neededAt(), Set.of(), Set.of())
           : null;
     }
     List<Pod> ending = podsThatEndBeside(unit).toList();
-    Map<Boolean, List<Pod>> backfill =
+    Map<Boolean, List<Pod>> byBackfill =
         ending.stream().collect(Collectors.partitioningBy(pod -> isBackfill(pod, unit)));
-    Set<Unit> overruns = overrunsAmong(requireNonNull(backfill.get(true)), unit);
-    List<Pod> others = new ArrayList<>(requireNonNull(backfill.get(false)));
+    Set<Unit> overruns = overrunsAmong(requireNonNull(byBackfill.get(true)), unit);
+    List<Pod> others = new ArrayList<>(requireNonNull(byBackfill.get(false)));
     others.sort(Comparator.comparing(this::endOf, Comparator.nullsLast(Comparator.naturalOrder())));
     Instant neededAt = null;
-    try (Trial trial = world.ledger().trial()) {
+    try (Trial trial = state.ledger().trial()) {
       // Backfill starts a little after it is let in, which must not put the need off.
-      requireNonNull(backfill.get(true)).forEach(trial::uncharge);
+      requireNonNull(byBackfill.get(true)).forEach(trial::uncharge);
       for (int next = 0; isLimited(unit); next++) {
         if (next == others.size()) {
           return null;
@@ -192,32 +231,33 @@ final class LimitStarvation {
       }
     }
     boolean fits =
-        (held && world.ranking().isCostly())
+        (held && ranking.isCostly())
             || budget
                 .find(
-                    unit, new Draining(world, unit, new HashMap<>())::fitsInTheEnd, found -> found)
+                    unit,
+                    new Draining(state, placer, timers, backfill, unit, new HashMap<>())
+                        ::fitsInTheEnd,
+                    found -> found)
                 .orElse(held);
     return fits ? new LimitHold(neededAt, overruns, blockersAmong(ending, unit)) : null;
   }
 
   private Set<Pod> blockersAmong(List<Pod> ending, Unit holder) {
     Resources claim = Unit.requestsOf(holder.unplacedPods());
-    try (Trial trial = world.ledger().trial()) {
+    try (Trial trial = state.ledger().trial()) {
       ending.forEach(trial::uncharge);
 
       return ending.stream()
           .filter(Pod::isStaying)
           .filter(
               pod ->
-                  world
-                          .queues()
-                          .blocking(
-                              holder.account(),
-                              level ->
-                                  level.contains(pod.unit().account())
-                                      ? level.planned().plus(pod.requests())
-                                      : level.planned(),
-                              claim)
+                  queues.blocking(
+                          holder.account(),
+                          level ->
+                              level.contains(pod.unit().account())
+                                  ? level.planned().plus(pod.requests())
+                                  : level.planned(),
+                          claim)
                       != null)
           .collect(Collectors.toSet());
     }
@@ -230,7 +270,7 @@ final class LimitStarvation {
       top = top.parent();
     }
     Account branch = top;
-    return world.ranking().units().stream()
+    return ranking.units().stream()
         .filter(other -> branch.contains(other.account()) || (unit.isDriver() && other.isDriver()))
         .filter(
             other ->
@@ -238,40 +278,39 @@ final class LimitStarvation {
                     && !other.equals(unit.gangAbove())
                     && !other.equals(unit.driverAbove()))
         .flatMap(other -> other.pods().stream())
-        .filter(
-            pod -> pod.node() != null && !world.state().lifetimes().isEndless(pod, world.now()));
+        .filter(pod -> pod.node() != null && !state.lifetimes().isEndless(pod, timers.now()));
   }
 
   private boolean isBackfill(Pod pod, Unit holder) {
     return pod.unit().rank() > holder.rank()
         && !pod.unit().isEntitled()
-        && world.state().lifetimes().endOf(pod, world.now()) != null
-        && Backfill.isBackfill(world, pod, holder);
+        && state.lifetimes().endOf(pod, timers.now()) != null
+        && backfill.isBackfill(pod, holder);
   }
 
   /** Null if it declares no end, or is late. */
   private @Nullable Instant endOf(Pod pod) {
-    Instant end = world.state().lifetimes().endOf(pod, world.now());
-    return end != null && end.isAfter(world.now()) ? end : null;
+    Instant end = state.lifetimes().endOf(pod, timers.now());
+    return end != null && end.isAfter(timers.now()) ? end : null;
   }
 
   /** A victim frees room under a maximum. It counts against the other limits until it has gone. */
-  private Set<Unit> overrunsAmong(List<Pod> backfill, Unit holder) {
+  private Set<Unit> overrunsAmong(List<Pod> pods, Unit holder) {
     Queue full = fullQueueOf(holder);
-    return backfill.stream()
+    return pods.stream()
         .filter(pod -> pod.isBound() && full != null && full.account().contains(pod.account()))
-        .filter(pod -> Backfill.hasOverrun(world, pod))
+        .filter(pod -> backfill.hasOverrun(pod))
         .map(Pod::unit)
         .collect(Collectors.toSet());
   }
 
   /** After a restart, this keeps the room that had come free from the first pods in line. */
   private void takeBackHoldsBelow(int rank) {
-    unitsWithRoomBelow(rank).forEach(parts.keeper()::displace);
+    unitsWithRoomBelow(rank).forEach(book::replan);
   }
 
   private List<Unit> unitsWithRoomBelow(int rank) {
-    return parts.holds().unpassed().stream()
+    return holds.unpassed().stream()
         .filter(unit -> unit.rank() > rank && !LimitHolds.isExempt(unit))
         .toList();
   }

@@ -15,7 +15,7 @@ public final class Lookup {
   private final ClusterState state;
 
   public Lookup(Planner planner) {
-    state = planner.world().state();
+    state = planner.parts().state;
   }
 
   /** The node on which a waiting pod may start now. */

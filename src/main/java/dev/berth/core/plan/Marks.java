@@ -1,6 +1,12 @@
 package dev.berth.core.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.core.model.EvictionMark;
+import dev.berth.core.model.PodStatus;
+import dev.berth.core.queue.QueueTree;
+import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Eviction;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
 import java.time.Duration;
@@ -19,25 +25,34 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the notices of eviction on pods equal to the ones that the plan calls for. */
-final class Marks {
+final class Marks implements PodObserver {
   private static final Duration REPEAT = Duration.ofSeconds(2);
 
   /** A mark that has not shown by then is taken to be denied. */
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
-  private record Write(@Nullable EvictionMark mark, Instant firstAt, Instant at) {}
-
-  private final World world;
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final Timers timers;
   private final RefusedEvictions refusals;
   private final Set<Pod> marked = new LinkedHashSet<>();
-  private final Map<Pod, Write> writes = new HashMap<>();
+  private final PendingWrites<Pod, Action.Mark> writes;
 
-  Marks(World world, RefusedEvictions refusals) {
+  Marks(
+      ClusterState state,
+      QueueTree queues,
+      Timers timers,
+      Outbox outbox,
+      RefusedEvictions refusals) {
+    this.state = state;
+    this.queues = queues;
+    this.timers = timers;
     this.refusals = refusals;
-    this.world = world;
+    writes = new PendingWrites<>(timers, REPEAT, outbox::act, timers::passAt);
   }
 
-  void seen(Pod pod) {
+  @Override
+  public void seen(Pod pod, PodStatus before) {
     if (pod.status().mark() != null && pod.info().managed() && pod.isStaying()) {
       marked.add(pod);
     }
@@ -45,8 +60,8 @@ final class Marks {
 
   /** The mark that the pod has, or is about to have. */
   @Nullable EvictionMark of(Pod pod) {
-    Write write = writes.get(pod);
-    return write != null ? write.mark() : pod.status().mark();
+    PendingWrites.Sent<Action.Mark> last = writes.last(pod);
+    return last != null ? last.write().mark() : pod.status().mark();
   }
 
   /**
@@ -72,7 +87,7 @@ final class Marks {
 
   private @Nullable Unit askerOf(EvictionMark mark) {
     String uid = mark.askerUid();
-    Pod pod = uid == null ? null : world.state().pod(uid);
+    Pod pod = uid == null ? null : state.pod(uid);
     return pod != null && pod.hasUnit() ? pod.unit() : null;
   }
 
@@ -82,9 +97,11 @@ final class Marks {
     if (current != null) {
       return new EvictionMark(eviction.markFor(pod), current.deadline());
     }
-    Instant now = world.now();
+    Instant now = timers.now();
     Instant end =
-        Collections.max(List.of(now.plus(world.timesFor(pod).notice()), pod.earliestDeadline()));
+        Collections.max(
+            List.of(
+                now.plus(queues.timesFor(pod, state.policy()).notice()), pod.earliestDeadline()));
     return new EvictionMark(
         eviction.markFor(pod),
         Instant.ofEpochSecond(
@@ -96,12 +113,12 @@ final class Marks {
     EvictionMark mark = wanted(pod, eviction);
     return mark.equals(pod.status().mark())
         && mark.equals(of(pod))
-        && !mark.deadline().isAfter(world.now());
+        && !mark.deadline().isAfter(timers.now());
   }
 
   /** A mark that a stalled watch does not show has not been denied. */
   void restartPatience() {
-    writes.replaceAll((pod, write) -> new Write(write.mark(), world.now(), write.at()));
+    writes.resetAges();
   }
 
   /** Marks the victims of these evictions, and unmarks every other pod that is not to be kept. */
@@ -117,30 +134,23 @@ final class Marks {
       EvictionMark mark = wanted.get(pod);
       if (!pod.isStaying() || (mark == null && !keep.test(pod) && write(pod, null))) {
         marked.remove(pod);
-        writes.remove(pod);
-      } else if (mark != null && write(pod, mark) && mark.deadline().isAfter(world.now())) {
-        world.reviewAt(mark.deadline());
+        writes.forget(pod);
+      } else if (mark != null && write(pod, mark) && mark.deadline().isAfter(timers.now())) {
+        timers.reviewAt(mark.deadline());
       }
     }
   }
 
   /** Returns whether the pod already has this mark. */
   private boolean write(Pod pod, @Nullable EvictionMark mark) {
-    Write last = writes.get(pod);
-    boolean written = Objects.equals(of(pod), mark);
-    if (written && Objects.equals(pod.status().mark(), mark)) {
-      writes.remove(pod);
+    if (Objects.equals(of(pod), mark) && Objects.equals(pod.status().mark(), mark)) {
+      writes.forget(pod);
       return true;
     }
-    if (!written || last == null || !last.at().plus(REPEAT).isAfter(world.now())) {
-      Instant firstAt = written && last != null ? last.firstAt() : world.now();
-      if (mark != null && firstAt.plus(PATIENCE).isBefore(world.now())) {
-        refusals.note(pod, "its notice of eviction could not be written to pods/status", false);
-      }
-      writes.put(pod, new Write(mark, firstAt, world.now()));
-      world.outbox().act(new Action.Mark(pod.ref(), mark));
-      // A pass at that time repeats the write if the watch has not shown it.
-      world.after(REPEAT, () -> {});
+    if (writes.sendIfDue(pod, new Action.Mark(pod.ref(), mark))
+        && mark != null
+        && requireNonNull(writes.last(pod)).firstAt().plus(PATIENCE).isBefore(timers.now())) {
+      refusals.note(pod, "its notice of eviction could not be written to pods/status", false);
     }
     return false;
   }

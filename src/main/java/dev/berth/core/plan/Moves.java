@@ -7,8 +7,10 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodKeys;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.Queue;
+import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.Account;
 import dev.berth.core.state.Assignment;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
@@ -27,7 +29,9 @@ import org.jspecify.annotations.Nullable;
 final class Moves {
   private static final String TO = ">";
 
-  private final World world;
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final Outbox outbox;
   private final Reporter reporter;
 
   /** The label with which filter passed each pod that has been relabelled since, by UID. */
@@ -36,8 +40,10 @@ final class Moves {
   /** The pods that have no label, and are planned with one that holds them back, by UID. */
   private final Set<String> heldBack = new HashSet<>();
 
-  Moves(World world, Reporter reporter) {
-    this.world = world;
+  Moves(ClusterState state, QueueTree queues, Outbox outbox, Reporter reporter) {
+    this.state = state;
+    this.queues = queues;
+    this.outbox = outbox;
     this.reporter = reporter;
   }
 
@@ -79,7 +85,7 @@ final class Moves {
 
   /** The pod with a label that keeps it in its queue, whatever its owner says. */
   PodInfo anchored(PodInfo pod) {
-    return labelled(pod, world.state().assignmentOf(pod).account().name());
+    return labelled(pod, state.assignmentOf(pod).account().name());
   }
 
   /** For a pod that was anchored while its owner's queue name changed. */
@@ -87,7 +93,7 @@ final class Moves {
     boolean noted = heldBack.contains(anchored.ref().uid());
     PodInfo planned = checked(labelled(anchored.info(), ""), anchored);
     if (noted && labelOf(planned).isEmpty()) {
-      world.outbox().act(new Action.Note(anchored.ref(), Keys.REFUSED_MOVE, null));
+      outbox.act(new Action.Note(anchored.ref(), Keys.REFUSED_MOVE, null));
     }
     return planned;
   }
@@ -129,8 +135,8 @@ final class Moves {
     if ((move.equals(note) && !retried) || !info.status().isLive()) {
       return labelled(info, current);
     }
-    world.queues().refresh(world.state().topology(), world.changes().haveNodesChanged());
-    world.state().regroup();
+    queues.refresh(state.topology(), state.changes().haveNodesChanged());
+    state.regroup();
     String obstacle = obstacleToWorkload(info, known);
     if (obstacle == null) {
       clear(known, note);
@@ -140,7 +146,7 @@ final class Moves {
         known,
         Reason.MOVE_REFUSED,
         "It stays in queue %s: %s".formatted(known.account().name(), obstacle));
-    world.outbox().act(new Action.Note(info.ref(), Keys.REFUSED_MOVE, move));
+    outbox.act(new Action.Note(info.ref(), Keys.REFUSED_MOVE, move));
     return labelled(info, current);
   }
 
@@ -149,12 +155,11 @@ final class Moves {
     PodInfo before = known.info();
     return before.managed()
         && isEdited(info, before)
-        && !world
-            .state()
+        && !state
             .assignmentOf(info)
             .account()
             .name()
-            .equals(world.state().assignmentOf(before).account().name());
+            .equals(state.assignmentOf(before).account().name());
   }
 
   private static boolean isEdited(PodInfo info, PodInfo before) {
@@ -164,7 +169,7 @@ final class Moves {
 
   private void clear(Pod pod, @Nullable String note) {
     if (note != null) {
-      world.outbox().act(new Action.Note(pod.ref(), Keys.REFUSED_MOVE, null));
+      outbox.act(new Action.Note(pod.ref(), Keys.REFUSED_MOVE, null));
     }
   }
 
@@ -179,7 +184,7 @@ final class Moves {
    * Pods are relabelled one by one, so each moves only if the rest of its workload could follow.
    */
   private @Nullable String obstacleToWorkload(PodInfo relabelled, Pod pod) {
-    Assignment target = world.state().assignmentOf(relabelled);
+    Assignment target = state.assignmentOf(relabelled);
     String obstacle = obstacleTo(target, pod);
     String asked = labelOf(relabelled);
     if (obstacle != null || asked.isEmpty() || target.account().equals(pod.account())) {
@@ -191,7 +196,7 @@ final class Moves {
           && other.isStaying()
           && other.account().name().equals(pod.account().name())
           && judged.add(Standing.of(other))) {
-        obstacle = obstacleTo(world.state().assignmentOf(labelled(other.info(), asked)), other);
+        obstacle = obstacleTo(state.assignmentOf(labelled(other.info(), asked)), other);
       }
     }
     return obstacle;
@@ -206,9 +211,9 @@ final class Moves {
     if (target.account().equals(from)) {
       return null;
     }
-    Account stopped = Stops.stoppedAt(target.account(), world.queues());
+    Account stopped = Stops.stoppedAt(target.account(), queues);
     if (stopped != null) {
-      return Stops.describe(world.queues().of(stopped));
+      return Stops.describe(queues.of(stopped));
     }
     List<Pod> pods =
         pod.workload().pods().stream()
@@ -216,13 +221,13 @@ final class Moves {
             .toList();
     Resources moving = Unit.requestsOf(pods);
     for (Account at = target.account(); at != null && !at.contains(from); at = at.parent()) {
-      Queue queue = world.queues().of(at);
+      Queue queue = queues.of(at);
       Resources used = at.planned().max(at.presentOrCleared());
       if (!queue.aboveMaximum(used.plus(moving), moving).isEmpty()) {
         return queue.describeMaximum(used, moving);
       }
     }
-    Queue entered = world.queues().of(target.account());
+    Queue entered = queues.of(target.account());
     if (entered.options().pins(pod.options().evictable())
         && !entered.entitles(moving, entered.guarantee().minus(target.account().planned()))) {
       return "it would not be evictable in queue %s, whose guarantee has less than %s left"
@@ -230,7 +235,7 @@ final class Moves {
     }
     Refusal limit =
         pod.hasUnit()
-            ? new QueueGates(world, pod.unit(), target.account()).refusalOfMove(pods)
+            ? new QueueGates(state, queues, pod.unit(), target.account()).refusalOfMove(pods)
             : null;
     return limit == null ? null : limit.detail();
   }

@@ -1,8 +1,10 @@
 package dev.berth.core.plan;
 
-import dev.berth.core.decision.Reason;
+import dev.berth.core.decision.Shortage;
 import dev.berth.core.placement.NewNodeChoice;
+import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.Account;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.NodeHold;
 import dev.berth.core.state.NodeHold.Cause;
@@ -13,13 +15,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -27,22 +28,7 @@ import java.util.stream.Stream;
  * a member that would fit the last one, so that node must stay empty until the others have come.
  * All of it follows from creation times, and so survives a restart.
  */
-final class NewNodes {
-  private static final Set<Reason> LACKS_ONLY_ROOM =
-      EnumSet.of(
-          Reason.NO_MATCHING_NODE,
-          Reason.TOO_BIG,
-          Reason.NO_ROOM,
-          Reason.NODES_HELD,
-          Reason.ROOM_FOR_WORKERS,
-          Reason.POD_CONSTRAINTS,
-          Reason.NEVER_EVICTS,
-          Reason.EVICTION_OFF,
-          Reason.MIN_RUNTIME,
-          Reason.BUDGET,
-          Reason.EVICTION_REFUSED,
-          Reason.SEARCHING,
-          Reason.PLANNING);
+final class NewNodes implements Feature {
 
   private static final Comparator<Node> BY_AGE =
       Comparator.comparing(NewNodes::createdAt).thenComparing(Node::name);
@@ -53,30 +39,52 @@ final class NewNodes {
           .reversed()
           .thenComparing(NewNodes::oldestWaiting, Pod.BY_AGE);
 
-  private final World world;
-  private final Waitlist waitlist;
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final Timers timers;
+  private final Outbox outbox;
+  private final Book book;
+  private final ScaleDownGuard scaleDown;
   private final NodeHolds holds;
   private final SearchBudget budget;
 
-  NewNodes(World world, Waitlist waitlist) {
-    this.world = world;
-    this.waitlist = waitlist;
-    holds = world.state().nodeHolds();
-    budget = new SearchBudget(world, SearchBudget.Stage.NEW_NODES);
+  NewNodes(
+      ClusterState state,
+      QueueTree queues,
+      Timers timers,
+      SearchBudgets searches,
+      Outbox outbox,
+      Book book,
+      ScaleDownGuard scaleDown) {
+    this.state = state;
+    this.queues = queues;
+    this.timers = timers;
+    this.outbox = outbox;
+    this.book = book;
+    this.scaleDown = scaleDown;
+    holds = state.nodeHolds();
+    budget = searches.of(SearchBudget.Stage.NEW_NODES);
   }
 
-  void endPass(boolean review) {
-    budget.endPass(review);
+  /** The room of a new node must not be given out first. */
+  @Override
+  public void afterAdmission(News news) {
+    if (news.nodes()) {
+      update();
+    }
   }
 
-  Set<String> heldNames() {
-    Set<String> names = new TreeSet<>();
-    held().forEach(node -> names.add(node.name()));
-    return names;
+  @Override
+  public void afterReview() {
+    update();
   }
 
-  /** Call it before a new node's room is given out, and when a review has planned every unit. */
-  void update() {
+  @Override
+  public void publish() {
+    scaleDown.sync(held().stream().map(Node::name).collect(Collectors.toCollection(TreeSet::new)));
+  }
+
+  private void update() {
     Map<Node, Unit> holders = new LinkedHashMap<>();
     keepForPlacedGangs(holders);
     List<Unit> gangs = waitingGangs();
@@ -85,11 +93,11 @@ final class NewNodes {
     if (!young.isEmpty()) {
       List<Node> all = nodesWhere(node -> true);
       for (Unit gang : gangs) {
-        world.guarded(gang.workload(), () -> chooseInTurn(gang, young, all, holders));
+        outbox.guarded(gang.workload(), () -> chooseInTurn(gang, young, all, holders));
       }
     }
     held().stream().filter(node -> !holders.containsKey(node)).forEach(holds::release);
-    holders.forEach((node, gang) -> holds.hold(gang, node, Cause.ARRIVAL, world.now()));
+    holders.forEach((node, gang) -> holds.hold(gang, node, Cause.ARRIVAL, timers.now()));
   }
 
   /** Until its pods are bound, a higher unit could take their holds over. */
@@ -100,14 +108,14 @@ final class NewNodes {
         Instant end = endOfHold(createdAt(node));
         if (isAhead(end) && node.heldPods().stream().anyMatch(pod -> gang.equals(pod.unit()))) {
           holders.put(node, gang);
-          world.reviewAt(end);
+          timers.reviewAt(end);
         }
       }
     }
   }
 
   private List<Unit> waitingGangs() {
-    return Stream.of(waitlist.leftOutUnits(), waitlist.refusedUnits(), waitlist.unplannedUnits())
+    return Stream.of(book.leftOutUnits(), book.refusedUnits(), book.unplannedUnits())
         .flatMap(Collection::stream)
         .filter(Unit::isGang)
         .distinct()
@@ -119,8 +127,8 @@ final class NewNodes {
   private boolean lacksOnlyRoom(Unit gang) {
     List<Pod> pods = gang.unplacedPods();
     return !pods.isEmpty()
-        && LACKS_ONLY_ROOM.contains(waitlist.refusalOf(gang).reason())
-        && world.queues().blocking(gang.account(), Account::planned, Unit.requestsOf(pods)) == null;
+        && Shortage.of(book.refusalOf(gang).reason()).mayBeCuredByANewNode()
+        && queues.blocking(gang.account(), Account::planned, Unit.requestsOf(pods)) == null;
   }
 
   /** A gang whose search is put off keeps the nodes that it has. */
@@ -146,7 +154,7 @@ final class NewNodes {
     if (!createdAt(young.get(young.size() - 1)).isAfter(since)) {
       return;
     }
-    NewNodeChoice choice = new NewNodeChoice(world.state(), gang.unplacedPods());
+    NewNodeChoice choice = new NewNodeChoice(state, gang.unplacedPods());
     Predicate<Node> usable = choice.usable();
     Predicate<Node> arrived = node -> createdAt(node).isAfter(since) && usable.test(node);
     List<Node> open =
@@ -160,7 +168,7 @@ final class NewNodes {
     Instant start = startOfLastWindow(all.stream().filter(arrived).toList());
     if (isAhead(endOfHold(start))) {
       choice.among(open).forEach(node -> holders.put(node, gang));
-      world.reviewAt(endOfHold(start));
+      timers.reviewAt(endOfHold(start));
     }
   }
 
@@ -188,7 +196,7 @@ final class NewNodes {
   }
 
   private List<Node> nodesWhere(Predicate<Node> test) {
-    return world.state().topology().nodes().stream().filter(test).sorted(BY_AGE).toList();
+    return state.topology().nodes().stream().filter(test).sorted(BY_AGE).toList();
   }
 
   private Instant endOfHold(Instant start) {
@@ -197,11 +205,11 @@ final class NewNodes {
 
   /** With no time to hold, a node from a clock that runs ahead is not held either. */
   private boolean isAhead(Instant end) {
-    return !holdFor().isZero() && end.isAfter(world.now());
+    return !holdFor().isZero() && end.isAfter(timers.now());
   }
 
   private Duration holdFor() {
-    return world.state().policy().autoscaling().holdFor();
+    return state.policy().autoscaling().holdFor();
   }
 
   private static Pod oldestWaiting(Unit gang) {

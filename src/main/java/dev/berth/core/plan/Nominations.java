@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.decision.HoldLoss;
 import dev.berth.core.decision.Reason;
-import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.PodStatus;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
@@ -19,14 +19,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Points kube-scheduler at each pod's held node, wakes the pod until it is passed, and notices when
  * kube-scheduler will not have that node.
  */
-final class Nominations {
+final class Nominations implements PodObserver {
   /** kube-scheduler's cache may lag, so a refusal counts only once it has lasted this long. */
   private static final Duration PATIENCE = Duration.ofSeconds(5);
 
@@ -70,24 +69,33 @@ final class Nominations {
 
   private static final int MOST_NODES_TO_SEARCH = 2_000;
 
-  private final World world;
+  private final ClusterState state;
+  private final Timers timers;
+  private final Outbox outbox;
+  private final Book book;
   private final Holds holds;
-  private final HoldKeeper keeper;
-  private final Evictions evictions;
   private final Gates gates;
-  private final Detours detours;
+  private final Detours rejectedNodes;
   private final Map<Pod, Attempt> attempts = new HashMap<>();
-  private final Sleepers asleep = new Sleepers();
+  private final Sleepers refusedPods = new Sleepers();
   private final Set<Pod> toSync = new LinkedHashSet<>();
   private boolean offeredAllNodes;
 
-  Nominations(World world, Holds holds, HoldKeeper keeper, Evictions evictions, Gates gates) {
-    this.gates = gates;
-    this.world = world;
+  Nominations(
+      ClusterState state,
+      Timers timers,
+      Outbox outbox,
+      Book book,
+      Holds holds,
+      Gates gates,
+      Detours rejectedNodes) {
+    this.state = state;
+    this.timers = timers;
+    this.outbox = outbox;
+    this.book = book;
     this.holds = holds;
-    this.keeper = keeper;
-    this.evictions = evictions;
-    detours = new Detours(world);
+    this.gates = gates;
+    this.rejectedNodes = rejectedNodes;
   }
 
   void expectAllNodes() {
@@ -98,11 +106,11 @@ final class Nominations {
     return offeredAllNodes;
   }
 
-  /** The watch has shown a waiting pod's status. */
-  void seen(Pod pod, PodStatus before) {
+  @Override
+  public void seenWaiting(Pod pod, PodStatus before) {
     PodStatus after = pod.status();
-    asleep.seen(pod, before);
-    gates.seen(pod);
+    refusedPods.seen(pod, before);
+
     Attempt attempt = attempts.get(pod);
     if (attempt != null && attempt.node != null) {
       if (attempt.node.equals(before.nominatedNode()) && after.nominatedNode() == null) {
@@ -115,7 +123,7 @@ final class Nominations {
 
   /** Filter has refused the pod, so it sleeps until it is woken. */
   void refused(Pod pod, Reason reason) {
-    asleep.add(pod, reason);
+    refusedPods.add(pod, reason);
     Attempt attempt = attempts.get(pod);
     if (attempt != null) {
       attempt.refusedSinceWrite = true;
@@ -125,7 +133,7 @@ final class Nominations {
 
   /** The unit waits for another reason than before. */
   void reasonChanged(Unit unit) {
-    unit.unplacedPods().stream().filter(asleep::contains).forEach(toSync::add);
+    unit.unplacedPods().stream().filter(refusedPods::contains).forEach(toSync::add);
   }
 
   /** kube-scheduler looked at the pod's held node and would not have it. */
@@ -139,7 +147,7 @@ final class Nominations {
     attempt.firstTurnedDown =
         isBesideAnEarlyNomination(pod)
             ? null
-            : Objects.requireNonNullElse(attempt.firstTurnedDown, world.now());
+            : Objects.requireNonNullElse(attempt.firstTurnedDown, timers.now());
     toSync.add(pod);
   }
 
@@ -160,7 +168,7 @@ final class Nominations {
     Set<String> only = pod.onlyNodes();
     if (only != null && !only.containsAll(nodes)) {
       pod.limitTo(Set.copyOf(nodes));
-      world.changes().touch(pod.unit());
+      state.changes().touch(pod.unit());
     }
   }
 
@@ -169,11 +177,12 @@ final class Nominations {
     attempts.remove(pod);
   }
 
-  void forget(Pod pod) {
+  @Override
+  public void stoppedWaiting(Pod pod) {
     attempts.remove(pod);
-    detours.forget(pod);
-    gates.forget(pod);
-    asleep.remove(pod);
+    rejectedNodes.forget(pod);
+
+    refusedPods.remove(pod);
     toSync.remove(pod);
   }
 
@@ -181,7 +190,7 @@ final class Nominations {
     return !toSync.isEmpty();
   }
 
-  void sync(Function<Unit, Refusal> refusalOf) {
+  void sync() {
     toSync.addAll(holds.takeChanged());
     for (Pod pod : List.copyOf(toSync)) {
       toSync.remove(pod);
@@ -191,8 +200,8 @@ final class Nominations {
           && !pod.hasReached(Hold.Stage.PASSED)) {
         sync(pod);
         gates.liftIfStarting(pod);
-        if (pod.hold() == null && asleep.correct(pod, refusalOf.apply(pod.unit()).reason())) {
-          world.outbox().act(new Action.Nominate(pod.ref(), null, true));
+        if (pod.hold() == null && refusedPods.correct(pod, book.refusalOf(pod.unit()).reason())) {
+          outbox.act(new Action.Nominate(pod.ref(), null, true));
         }
       }
     }
@@ -207,7 +216,7 @@ final class Nominations {
     }
     boolean moved = attempt != null && !Objects.equals(attempt.node, node);
     if (attempt == null || moved) {
-      attempt = new Attempt(node, world.now());
+      attempt = new Attempt(node, timers.now());
       attempts.put(pod, attempt);
     }
     if (node != null && hasRunOutOfPatience(pod, attempt)) {
@@ -219,7 +228,7 @@ final class Nominations {
           pod,
           attempt,
           free ? null : node,
-          asleep.contains(pod) || pod.status().unschedulable(),
+          refusedPods.contains(pod) || pod.status().unschedulable(),
           moved);
     } else if (held == null
         || !held.name().equals(pod.status().nominatedNode())
@@ -234,13 +243,13 @@ final class Nominations {
    * walk over all its waiting pods that it makes when a nominated pod is bound.
    */
   private boolean comesByItself(Pod pod) {
-    int nodes = world.state().topology().nodes().size();
+    int nodes = state.topology().nodes().size();
     return offeredAllNodes
         && nodes >= FEWEST_NODES_TO_SEARCH
         && nodes <= MOST_NODES_TO_SEARCH
         && pod.status().nominatedNode() == null
         && !pod.status().unschedulable()
-        && !asleep.contains(pod);
+        && !refusedPods.contains(pod);
   }
 
   private static boolean isStarting(Pod pod) {
@@ -248,7 +257,7 @@ final class Nominations {
   }
 
   private boolean hasRunOutOfPatience(Pod pod, Attempt attempt) {
-    Instant now = world.now();
+    Instant now = timers.now();
     boolean refusalLasts =
         attempt.firstTurnedDown != null
             && attempt.refusedSinceWrite
@@ -264,7 +273,7 @@ final class Nominations {
     if (!wake && !force && Objects.equals(node, pod.status().nominatedNode())) {
       return;
     }
-    Instant now = world.now();
+    Instant now = timers.now();
     Pace unanswered =
         node != null && node.equals(pod.status().nominatedNode()) ? ONCE_SHOWN : AFTER_SILENCE;
     Instant due =
@@ -273,7 +282,7 @@ final class Nominations {
             : attempt.writtenAt.plus(
                 (attempt.refusedSinceWrite ? AFTER_REFUSAL : unanswered).after(attempt.writes));
     if (!due.isAfter(now)) {
-      world.outbox().act(new Action.Nominate(pod.ref(), node, wake));
+      outbox.act(new Action.Nominate(pod.ref(), node, wake));
       attempt.writes++;
       attempt.writtenAt = now;
       attempt.refusedSinceWrite = false;
@@ -281,16 +290,16 @@ final class Nominations {
     }
     if (!attempt.timerAt.isAfter(now) || due.isBefore(attempt.timerAt)) {
       attempt.timerAt = due;
-      world.timers().at(due, () -> toSync.add(pod));
+      timers.at(due, () -> toSync.add(pod));
     }
   }
 
   private void giveUp(Pod pod, Attempt attempt) {
     Unit unit = pod.unit();
     unit.workload().noteTurnedDown();
-    world.outbox().holdLost(HoldLoss.TURNED_DOWN);
-    keeper.displace(unit);
-    evictions.forget(unit);
-    detours.begin(pod, requireNonNull(attempt.node), attempt.offered);
+    outbox.holdLost(HoldLoss.TURNED_DOWN);
+    book.replan(unit);
+    book.forgetEviction(unit);
+    rejectedNodes.begin(pod, requireNonNull(attempt.node), attempt.offered);
   }
 }

@@ -2,6 +2,7 @@ package dev.berth.core.plan;
 
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.HoldLoss;
+import dev.berth.core.state.Workload;
 
 /** Takes the planner's output, on the planner's thread. It must neither block nor call back. */
 public interface Outbox {
@@ -22,4 +23,17 @@ public interface Outbox {
 
   /** Planning one workload failed with a defect. The others went on. */
   void fault(String workload, RuntimeException cause);
+
+  /**
+   * Runs one workload's step, so that a defect in it stops no other. Returns whether it ran well.
+   */
+  default boolean guarded(Workload workload, Runnable step) {
+    try {
+      step.run();
+      return true;
+    } catch (RuntimeException defect) {
+      fault(workload.toString(), defect);
+      return false;
+    }
+  }
 }

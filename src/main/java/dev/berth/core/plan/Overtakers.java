@@ -2,6 +2,7 @@ package dev.berth.core.plan;
 
 import dev.berth.core.model.Resources;
 import dev.berth.core.placement.Fit;
+import dev.berth.core.rank.Ranking;
 import dev.berth.core.state.Lifetimes;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
@@ -17,9 +18,9 @@ final class Overtakers {
   private final List<Pod> pods = new ArrayList<>();
 
   /** Looks only below that rank, at pods that started after that time. */
-  Overtakers(World world, int highestRank, Instant earliest) {
-    now = world.now();
-    List<Unit> ranked = world.ranking().units();
+  Overtakers(Ranking ranking, Timers timers, int highestRank, Instant earliest) {
+    now = timers.now();
+    List<Unit> ranked = ranking.units();
     for (int i = ranked.size() - 1; i >= 0 && ranked.get(i).rank() > highestRank; i--) {
       for (Pod pod : ranked.get(i).pods()) {
         if (pod.node() != null && !Lifetimes.startOf(pod, now).isBefore(earliest)) {

@@ -11,6 +11,8 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.explain.Figures;
 import dev.berth.core.explain.QueueFigures;
 import dev.berth.core.model.Resources;
+import dev.berth.core.placement.Placer;
+import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
@@ -27,13 +29,15 @@ final class Placements {
   /** The pods of a workload are bound one after another, and can share their figures. */
   private record Request(Resources amounts, int priority, List<Figure> figures) {}
 
-  private final World world;
+  private final QueueTree queues;
+  private final Placer placer;
   private final IdentityHashMap<Pod, NodeChoice> choices = new IdentityHashMap<>();
   private final QueueFigures queueFigures = new QueueFigures();
   private @Nullable Request last;
 
-  Placements(World world) {
-    this.world = world;
+  Placements(QueueTree queues, Placer placer) {
+    this.queues = queues;
+    this.placer = placer;
   }
 
   /** Call it before the placer's next search. */
@@ -47,7 +51,7 @@ final class Placements {
             List<DecidingKey> keys =
                 tookRoom
                     ? List.of(DecidingKey.of("node", name, ROOM_TAKEN))
-                    : world.placer().choices().keysFor(pod, node);
+                    : placer.choices().keysFor(pod, node);
             choices.put(pod, new NodeChoice(name, name, keys));
           }
         });
@@ -64,7 +68,7 @@ final class Placements {
     }
     return new PlacementGrounds(
         reason,
-        queueFigures.of(world.queues().of(pod.account()), pod.requests()),
+        queueFigures.of(queues.of(pod.account()), pod.requests()),
         figuresOf(pod.requests(), priority),
         choice);
   }

@@ -58,7 +58,7 @@ public record PlanSnapshot(
       Instant since,
       @Nullable Instant neededAt,
       @Nullable Instant nextChoice) {
-    static Map<String, HeldNode> byName(NodeHolds holds) {
+    public static Map<String, HeldNode> byName(NodeHolds holds) {
       Map<String, HeldNode> nodes = new TreeMap<>();
       for (NodeHold hold : holds.all()) {
         List<Pod> waiting = hold.holder().waitingPods();

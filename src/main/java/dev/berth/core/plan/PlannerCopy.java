@@ -81,22 +81,22 @@ public final class PlannerCopy {
   /** A planner of its own, which has yet to run its first pass. */
   public Planner newPlanner(InstantSource clock, Outbox outbox) {
     Planner planner = new Planner(clock, outbox);
-    World world = planner.world();
+    ClusterState state = planner.parts().state;
     facts.forEach(fact -> fact.giveTo(planner));
     podCopies()
         .forEach(
             copy -> {
               planner.putPod(copy.asFact());
-              Pod pod = Objects.requireNonNull(world.state().pod(copy.info().ref().uid()));
+              Pod pod = Objects.requireNonNull(state.pod(copy.info().ref().uid()));
               if (!copy.passed()) {
                 pod.recall(copy.memory());
               }
             });
     for (Workload.Memory memory : workloads) {
-      world.state().workloads().recall(memory);
-      memory.endsOfBackOffs().forEach(end -> reviewIfAhead(world, end));
+      state.workloads().recall(memory);
+      memory.endsOfBackOffs().forEach(end -> reviewIfAhead(planner.parts().timers, end));
     }
-    heldNodes.forEach((name, held) -> holdAgain(world.state(), name, held));
+    heldNodes.forEach((name, held) -> holdAgain(state, name, held));
     planner.factsLoaded();
     return planner;
   }
@@ -113,9 +113,9 @@ public final class PlannerCopy {
     }
   }
 
-  private static void reviewIfAhead(World world, Instant time) {
-    if (time.isAfter(world.now())) {
-      world.reviewAt(time);
+  private static void reviewIfAhead(Timers timers, Instant time) {
+    if (time.isAfter(timers.now())) {
+      timers.reviewAt(time);
     }
   }
 

@@ -3,9 +3,13 @@ package dev.berth.core.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.placement.Fit;
-import dev.berth.core.placement.Horizon;
+import dev.berth.core.placement.FitContext;
 import dev.berth.core.placement.Within;
+import dev.berth.core.queue.QueueTree;
+import dev.berth.core.rank.Ranking;
 import dev.berth.core.state.Account;
+import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Eviction;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
@@ -14,7 +18,6 @@ import dev.berth.core.state.Unit;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,17 +29,38 @@ final class Preemption {
   /** How long victims that kube-scheduler was left to delete count as leaving before they do. */
   private static final Duration TAKEN_ON_TRUST = Duration.ofSeconds(10);
 
-  private final World world;
-  private final Parts parts;
-  private final Pass pass;
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final Ranking ranking;
+  private final Timers timers;
+  private final Book book;
+  private final Evictions evictions;
+  private final UnitPlanner planner;
+  private final Evictor evictor;
+  private final Nominations nominations;
 
   // kube-scheduler tries one pod at a time, so its preempt call follows that pod's filter call.
   private @Nullable Pod lastFiltered;
 
-  Preemption(World world, Parts parts, Pass pass) {
-    this.world = world;
-    this.parts = parts;
-    this.pass = pass;
+  Preemption(
+      ClusterState state,
+      QueueTree queues,
+      Ranking ranking,
+      Timers timers,
+      Book book,
+      Evictions evictions,
+      UnitPlanner planner,
+      Evictor evictor,
+      Nominations nominations) {
+    this.state = state;
+    this.queues = queues;
+    this.ranking = ranking;
+    this.timers = timers;
+    this.book = book;
+    this.evictions = evictions;
+    this.planner = planner;
+    this.evictor = evictor;
+    this.nominations = nominations;
   }
 
   void noteFiltered(Pod pod) {
@@ -44,29 +68,34 @@ final class Preemption {
   }
 
   /** For an asker that Berth does not manage: the node with the lowest-ranked victims. */
-  List<NodeVictims> steer(List<NodeVictims> proposed) {
-    return byHarm(proposed).limit(1).toList();
+  List<NodeVictims> steer(List<NodeVictims> proposed, boolean inPass) {
+    return byHarm(proposed, inPass).limit(1).toList();
   }
 
-  List<NodeVictims> answer(Pod pod, @Nullable String nominated, List<NodeVictims> proposed) {
+  List<NodeVictims> answer(
+      Pod pod, @Nullable String nominated, List<NodeVictims> proposed, boolean inPass) {
     boolean hadNodes = pod.equals(lastFiltered);
     lastFiltered = null;
     if (pod.hasReached(Hold.Stage.CLEARED)) {
       // kube-scheduler may not have seen yet that its first victims have gone.
-      boolean roomWasMade = pod.unit().eviction() == Unit.Eviction.BEGUN;
+      boolean roomWasMade = pod.unit().eviction() == Eviction.Stage.BEGUN;
       if (requireNonNull(pod.node()).name().equals(nominated)) {
-        parts.nominations().turnedDown(pod, null);
+        nominations.turnedDown(pod, null);
       }
       // With nodes to offer, kube-scheduler alone would have preempted nobody.
-      return world.enforces() || roomWasMade || hadNodes ? List.of() : steer(proposed);
+      return state.policy().enforces() || roomWasMade || hadNodes
+          ? List.of()
+          : steer(proposed, inPass);
     }
-    return world.enforces() ? plannedVictims(pod) : allowIfOnlyRoomIsLacking(pod, proposed);
+    return state.policy().enforces()
+        ? plannedVictims(pod)
+        : allowIfOnlyRoomIsLacking(pod, proposed, inPass);
   }
 
   /** kube-scheduler deletes without asking a budget and with the pod's own grace period. */
   private List<NodeVictims> plannedVictims(Pod asker) {
     Node node = asker.node();
-    List<Pod> victims = parts.evictions().begunVictimsOf(asker.unit());
+    List<Pod> victims = evictions.begunVictimsOf(asker.unit());
     boolean swappable =
         node != null
             && !victims.isEmpty()
@@ -75,12 +104,12 @@ final class Preemption {
                     victim ->
                         node.equals(victim.node())
                             && !victim.isTerminating()
-                            && !parts.evictor().mayBeRefused(victim)
+                            && !evictor.mayBeRefused(victim)
                             && victim
                                     .info()
                                     .spec()
                                     .gracePeriod()
-                                    .compareTo(world.timesFor(victim).maxGrace())
+                                    .compareTo(queues.timesFor(victim, state.policy()).maxGrace())
                                 <= 0);
     if (node == null || !swappable) {
       return List.of();
@@ -97,37 +126,34 @@ final class Preemption {
    * Outside Enforce mode stock preemption goes on. The asker is given the hold, since otherwise a
    * higher-ranked pod would take the room and kube-scheduler would preempt again.
    */
-  private List<NodeVictims> allowIfOnlyRoomIsLacking(Pod pod, List<NodeVictims> proposed) {
+  private List<NodeVictims> allowIfOnlyRoomIsLacking(
+      Pod pod, List<NodeVictims> proposed, boolean inPass) {
     Unit unit = pod.unit();
-    UnitPlanner planner = new UnitPlanner(world, parts.holds(), parts.waitlist());
-    if (pass.isRunning()
+
+    if (inPass
         || pod.hold() != null
         || pod.failsToBind()
         || unit.leftOut() != null
         || unit.unplacedPods().size() > 1
-        || planner.barred(unit, List.of(pod)) != null) {
+        || planner.barred(unit) != null) {
       return List.of();
     }
     Optional<NodeVictims> chosen =
-        byHarm(proposed).filter(option -> wouldPass(pod, option)).findFirst();
+        byHarm(proposed, inPass).filter(option -> wouldPass(pod, option)).findFirst();
     chosen.ifPresent(
         option -> {
           List<Pod> victims = stayingVictims(option);
-          parts.evictions().adopt(unit, victims);
-          parts
-              .holds()
-              .grant(
-                  unit, Map.of(pod, requireNonNull(world.state().topology().node(option.node()))));
-          parts.waitlist().remove(unit);
-          world.after(
+          book.holdAfterPreemption(
+              pod, requireNonNull(state.topology().node(option.node())), victims);
+          timers.after(
               TAKEN_ON_TRUST,
               () ->
                   victims.forEach(
                       victim -> {
                         if (victim.isStaying()) {
-                          parts.evictor().spare(victim);
+                          evictor.spare(victim);
                         } else {
-                          world.state().budgets().refund(victim);
+                          state.budgets().refund(victim);
                         }
                       }));
         });
@@ -135,28 +161,28 @@ final class Preemption {
   }
 
   private boolean wouldPass(Pod pod, NodeVictims option) {
-    Node node = world.state().topology().node(option.node());
-    try (Trial trial = world.ledger().trial()) {
+    Node node = state.topology().node(option.node());
+    try (Trial trial = state.ledger().trial()) {
       stayingVictims(option).forEach(victim -> trial.condemn(victim, pod.unit()));
       return node != null
-          && Within.scopesFor(pod, world.state().topology()).stream()
+          && Within.scopesFor(pod, state.topology()).stream()
               .anyMatch(scope -> scope.nodes().contains(node))
-          && new Fit(pod, world.state(), Horizon.SOON).test(node)
-          && world.queues().blocking(pod.account(), Account::planned, pod.requests()) == null;
+          && new Fit(pod, state, FitContext.SOON).test(node)
+          && queues.blocking(pod.account(), Account::planned, pod.requests()) == null;
     }
   }
 
   private List<Pod> stayingVictims(NodeVictims option) {
     return option.podUids().stream()
         .distinct()
-        .map(world.state()::pod)
+        .map(state::pod)
         .filter(pod -> pod != null && pod.isStaying() && !pod.isVictim())
         .toList();
   }
 
-  private Stream<NodeVictims> byHarm(List<NodeVictims> proposed) {
-    if (!pass.isRunning() && !world.ranking().isCostly()) {
-      world.ranking().refresh(() -> {});
+  private Stream<NodeVictims> byHarm(List<NodeVictims> proposed, boolean inPass) {
+    if (!inPass && !ranking.isCostly()) {
+      ranking.refresh(() -> {});
     }
     List<NodeVictims> withVictims =
         proposed.stream().filter(option -> !option.podUids().isEmpty()).toList();

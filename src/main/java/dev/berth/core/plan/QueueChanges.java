@@ -10,6 +10,7 @@ import dev.berth.core.queue.InvalidQueues;
 import dev.berth.core.queue.NamespaceLeaves;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.Account;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Node;
@@ -33,17 +34,22 @@ final class QueueChanges {
   /** Time enough to undo what took a queue away, before its pods are evicted as borrowers. */
   private static final Duration NOTICE_WITHOUT_QUEUE = Duration.ofSeconds(30);
 
-  private final World world;
   private final ClusterState state;
-  private final Parts parts;
+  private final QueueTree queues;
+  private final Timers timers;
+  private final Book book;
+  private final Reporter reporter;
   private final NamespaceLeaves leaves;
   private boolean loaded;
 
-  QueueChanges(World world, Parts parts) {
-    this.world = world;
-    this.parts = parts;
-    state = world.state();
-    leaves = new NamespaceLeaves(world.queues(), this::reprieveUnder);
+  QueueChanges(ClusterState state, QueueTree queues, Timers timers, Book book, Reporter reporter) {
+    this.state = state;
+    this.queues = queues;
+    this.timers = timers;
+    this.book = book;
+    this.reporter = reporter;
+
+    leaves = new NamespaceLeaves(queues, this::reprieveUnder);
   }
 
   /** Until now facts came in any order, so a pod that changed queues lost nothing. */
@@ -76,12 +82,12 @@ final class QueueChanges {
   }
 
   void put(PartitionSpec partition) {
-    world.queues().addPartition(partition.name());
+    queues.addPartition(partition.name());
     changePartitions(() -> state.putPartition(partition));
   }
 
   void removePartition(String name) {
-    world.queues().removePartition(name);
+    queues.removePartition(name);
     changePartitions(() -> state.removePartition(name));
   }
 
@@ -94,7 +100,7 @@ final class QueueChanges {
       before.keySet().stream()
           .filter(pod -> pod.isBound() && (pod.isGuest() || !pod.account().equals(before.get(pod))))
           .forEach(this::reprieve);
-      world.changes().changeSupply();
+      state.changes().changeSupply();
     }
   }
 
@@ -109,20 +115,20 @@ final class QueueChanges {
   }
 
   void setMappings(Mappings mappings) {
-    if (world.queues().access().setMappings(mappings)) {
+    if (queues.access().setMappings(mappings)) {
       reassignWhere(namespace -> true);
     }
   }
 
   void setInvalid(InvalidQueues invalid) {
-    if (world.queues().access().setInvalid(invalid)) {
+    if (queues.access().setInvalid(invalid)) {
       reassignWhere(namespace -> true);
     }
   }
 
   /** Takes null for a namespace that is gone. */
   void label(String namespace, @Nullable Map<String, String> labels) {
-    if (world.queues().access().label(namespace, labels)) {
+    if (queues.access().label(namespace, labels)) {
       leaves.follow(namespace).ifPresent(this::reassignWhere);
       reassign(List.of(namespace));
     }
@@ -134,13 +140,10 @@ final class QueueChanges {
             .filter(concerned)
             .collect(Collectors.toCollection(LinkedHashSet::new));
     // A pod elsewhere may be waiting because it names this queue.
-    parts
-        .waitlist()
-        .leftOutUnits()
-        .forEach(unit -> namespaces.add(unit.workload().key().namespace()));
+    book.leftOutUnits().forEach(unit -> namespaces.add(unit.workload().key().namespace()));
     namespaces.add(PodRef.STAND_INS);
     reassign(namespaces);
-    world.changes().freeRoom();
+    state.changes().freeRoom();
   }
 
   private void reassign(Collection<String> namespaces) {
@@ -163,7 +166,7 @@ final class QueueChanges {
   }
 
   private void loseQueue(Pod pod, Account lost) {
-    Queue queue = world.queues().named(lost.name());
+    Queue queue = queues.named(lost.name());
     if (queue != null && lost.name().equals(QueueSpec.DEFAULT) && queue.guarantee().isEmpty()) {
       // It was a borrower already.
       return;
@@ -173,13 +176,11 @@ final class QueueChanges {
   }
 
   private void reportLoss(Pod pod, String cause) {
-    parts
-        .reporter()
-        .warn(
-            pod,
-            Reason.QUEUE_LOST,
-            "%s. The pod keeps running, and is charged to queue %s"
-                .formatted(cause, pod.account().name()));
+    reporter.warn(
+        pod,
+        Reason.QUEUE_LOST,
+        "%s. The pod keeps running, and is charged to queue %s"
+            .formatted(cause, pod.account().name()));
   }
 
   private static String fateOf(@Nullable Queue lost) {
@@ -192,10 +193,10 @@ final class QueueChanges {
   }
 
   private void reprieveUnder(String queue) {
-    world.queues().unitsUnder(queue).forEach(unit -> unit.pods().forEach(this::reprieve));
+    queues.unitsUnder(queue).forEach(unit -> unit.pods().forEach(this::reprieve));
   }
 
   private void reprieve(Pod pod) {
-    pod.extendNoticeTo(world.now().plus(NOTICE_WITHOUT_QUEUE));
+    pod.extendNoticeTo(timers.now().plus(NOTICE_WITHOUT_QUEUE));
   }
 }

@@ -10,8 +10,10 @@ import dev.berth.core.model.Resources;
 import dev.berth.core.queue.Backlog;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueOptions;
+import dev.berth.core.queue.QueueTree;
 import dev.berth.core.queue.UserLimits;
 import dev.berth.core.state.Account;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Occupancy;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
@@ -22,42 +24,17 @@ import org.jspecify.annotations.Nullable;
 
 /** What a queue's options ask of a unit before it starts. Like a maximum, they evict nothing. */
 final class QueueGates {
-  private final World world;
+  private final ClusterState state;
   private final Unit unit;
   private final Queue queue;
   private final QueueOptions options;
 
-  QueueGates(World world, Unit unit) {
-    this(world, unit, unit.account());
-  }
-
-  /** For a unit that is not in the queue yet. */
-  QueueGates(World world, Unit unit, Account account) {
-    this.world = world;
+  /** The unit may not be in that queue yet. */
+  QueueGates(ClusterState state, QueueTree queues, Unit unit, Account account) {
+    this.state = state;
     this.unit = unit;
-    queue = world.queues().of(account);
+    queue = queues.of(account);
     options = queue.options();
-  }
-
-  /** Why a limit other than a maximum keeps the unit from starting now. */
-  static @Nullable Refusal limitOn(Unit unit, World world) {
-    Refusal refusal = new QueueGates(world, unit).refusal();
-    return refusal != null ? refusal : DriverShare.refusalOf(unit, world);
-  }
-
-  /** Whether the unit may start only if it is entitled, which takes a fresh rank to tell. */
-  boolean needsRank() {
-    return options.pins(unit.evictable())
-        || unit.isStandIn()
-        || world.queues().bookings().notOpenTo(unit) != null;
-  }
-
-  /** Whether the rank decides which units get what the reason limits. */
-  static boolean isSharedByRank(Reason reason) {
-    return reason == Reason.DRIVER_SHARE
-        || reason == Reason.LIMIT_HELD
-        || reason == Reason.RUNNING_LIMIT
-        || reason == Reason.USER_LIMIT;
   }
 
   /** Why the queue would never take the pod. */
@@ -95,15 +72,8 @@ final class QueueGates {
 
   /** Why the unit may not start now. A unit that is partly placed may always be completed. */
   @Nullable Refusal refusal() {
-    Refusal early = world.queues().bookings().notOpenTo(unit);
-    if (unit.isStandIn()) {
-      return unit.isEntitled() ? null : Refusal.of(Reason.NOT_ENTITLED);
-    }
-    if (early != null && !unit.isEntitled()) {
-      return early;
-    }
     boolean limited = options.limitsWorkloadsOrUsers();
-    if ((!limited && !needsRank()) || unit.anyPod(pod -> pod.node() != null)) {
+    if ((!limited && !options.pins(unit.evictable())) || unit.anyPod(pod -> pod.node() != null)) {
       return null;
     }
     Refusal refusal = limited ? ofLimits(unit.pods()) : null;
@@ -131,12 +101,12 @@ final class QueueGates {
 
   /** A lower unit that was entitled when it got its hold will go first as soon as it is bound. */
   private boolean fitsBesideItsLike() {
-    Resources taken = world.state().occupancy().notEvictableIn(unit.account(), options.pins(null));
+    Resources taken = state.occupancy().notEvictableIn(unit.account(), options.pins(null));
     return queue.entitles(unit.request(), queue.guarantee().minus(taken));
   }
 
   private @Nullable Refusal ofLimits(List<Pod> pods) {
-    Occupancy occupancy = world.state().occupancy();
+    Occupancy occupancy = state.occupancy();
     if (!occupancy.runs(queue.account(), unit.workload())) {
       Backlog.Full full = queue.backlog().keepsOut(unit);
       if (full != null) {

@@ -1,5 +1,6 @@
 package dev.berth.core.plan;
 
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Pod;
 import java.time.Duration;
 import java.util.Collections;
@@ -8,13 +9,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 
 /**
  * Remembers the pods that the API server would not evict. Such a pod is no victim until a dry run
  * passes after a pause, and from then on it is evicted first, so that another refusal costs nobody.
  */
-final class RefusedEvictions {
+final class RefusedEvictions implements PodObserver {
   private static final Duration FIRST_PAUSE = Duration.ofSeconds(10);
 
   /** A dry run harms nobody, so it is repeated sooner than an eviction, which holds room. */
@@ -23,14 +23,20 @@ final class RefusedEvictions {
   private static final Duration LONGEST = Duration.ofMinutes(10);
   private static final int MOST_SIBLINGS_TRIED = 256;
 
-  private final World world;
-  private final BooleanSupplier anyoneWaits;
+  private final ClusterState state;
+  private final Timers timers;
+  private final Outbox outbox;
+  private final Book book;
+  private final Holds holds;
   private final Map<Pod, Duration> pauses = new HashMap<>();
   private final Set<Pod> askedAgain = new HashSet<>();
 
-  RefusedEvictions(World world, BooleanSupplier anyoneWaits) {
-    this.world = world;
-    this.anyoneWaits = anyoneWaits;
+  RefusedEvictions(ClusterState state, Timers timers, Outbox outbox, Book book, Holds holds) {
+    this.state = state;
+    this.timers = timers;
+    this.outbox = outbox;
+    this.book = book;
+    this.holds = holds;
   }
 
   void note(Pod pod, String cause, boolean foreseen) {
@@ -39,14 +45,14 @@ final class RefusedEvictions {
     }
     Duration last = pauses.get(pod);
     // A budget's status may only have been late.
-    boolean guarded = world.state().budgets().guards(pod);
+    boolean guarded = state.budgets().guards(pod);
     Duration longest = foreseen || guarded ? LONGEST_IF_FORESEEN : LONGEST;
     Duration pause =
         last == null ? FIRST_PAUSE : Collections.min(List.of(last.multipliedBy(2), longest));
     pauses.put(pod, pause);
     pod.setEvictionRefusal(cause);
-    world.after(pause, () -> askAgain(pod));
-    world.changes().wantReview();
+    timers.after(pause, () -> askAgain(pod));
+    state.changes().wantReview();
     if (foreseen && !guarded && last == null && pod.isVictim()) {
       trySiblingsOf(pod);
     }
@@ -57,14 +63,16 @@ final class RefusedEvictions {
     pod.workload().pods().stream()
         .filter(other -> other.isStaying() && !other.isVictim() && !pauses.containsKey(other))
         .limit(MOST_SIBLINGS_TRIED)
-        .forEach(other -> world.outbox().act(new Action.DryRun(other.ref())));
+        .forEach(other -> outbox.act(new Action.DryRun(other.ref())));
   }
 
   private void askAgain(Pod pod) {
     // The planner follows a budget by itself.
-    if (pod.isBound() && anyoneWaits.getAsBoolean() && world.state().budgets().allows(pod)) {
+    if (pod.isBound()
+        && (book.hasRefused() || !holds.uncleared().isEmpty())
+        && state.budgets().allows(pod)) {
       askedAgain.add(pod);
-      world.outbox().act(new Action.DryRun(pod.ref()));
+      outbox.act(new Action.DryRun(pod.ref()));
     } else {
       lift(pod);
     }
@@ -78,14 +86,15 @@ final class RefusedEvictions {
 
   private void lift(Pod pod) {
     pod.setEvictionRefusal(null);
-    world.changes().wantReview();
+    state.changes().wantReview();
   }
 
   boolean wasEverRefused(Pod pod) {
     return pauses.containsKey(pod);
   }
 
-  void forget(Pod pod) {
+  @Override
+  public void gone(Pod pod) {
     pauses.remove(pod);
     askedAgain.remove(pod);
   }

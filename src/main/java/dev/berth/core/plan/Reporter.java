@@ -3,15 +3,23 @@ package dev.berth.core.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.decision.Decision;
+import dev.berth.core.decision.DecisionLog;
 import dev.berth.core.decision.Grounds;
 import dev.berth.core.decision.Outcome;
 import dev.berth.core.decision.Party;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.decision.Step;
+import dev.berth.core.eviction.Asks;
 import dev.berth.core.eviction.Clearance;
 import dev.berth.core.explain.EvictionGrounds;
+import dev.berth.core.explain.Phrases;
 import dev.berth.core.explain.WaitGrounds;
+import dev.berth.core.placement.Placer;
+import dev.berth.core.queue.QueueTree;
+import dev.berth.core.rank.Ranking;
+import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Eviction;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.PodOptions;
@@ -19,25 +27,19 @@ import dev.berth.core.state.Unit;
 import dev.berth.core.state.Workload;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Turns what happens to pods into decisions, and tells of each thing once. */
-final class Reporter {
+final class Reporter implements PodObserver {
   /**
    * A Job's pods come in bursts, so its racks are counted once none has been bound for this long.
    */
   private static final Duration QUIET = Duration.ofSeconds(5);
-
-  private static final int NAMES_LISTED = 5;
 
   /** For these the detail names what to correct, so a new detail is news. */
   private static final Set<Reason> MISTAKES =
@@ -53,7 +55,11 @@ final class Reporter {
           Reason.RESERVATION_NOT_OPEN,
           Reason.VOLUME_CLAIM);
 
-  private final World world;
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final Timers timers;
+  private final Outbox outbox;
+  private final DecisionLog decisions;
   private final Explainer explainer;
   private final Placements placements;
 
@@ -61,29 +67,41 @@ final class Reporter {
   private final Map<Unit, List<Pod>> observed = new HashMap<>();
   private final Map<Workload, Instant> lastBound = new HashMap<>();
 
-  Reporter(World world) {
-    this.world = world;
-    explainer = new Explainer(world);
-    placements = new Placements(world);
+  Reporter(
+      ClusterState state,
+      QueueTree queues,
+      Ranking ranking,
+      Placer placer,
+      Asks asks,
+      Timers timers,
+      Outbox outbox,
+      DecisionLog decisions,
+      Book book) {
+    this.state = state;
+    this.queues = queues;
+    this.timers = timers;
+    this.outbox = outbox;
+    this.decisions = decisions;
+    explainer = new Explainer(state, ranking, asks, timers, outbox, book);
+    placements = new Placements(queues, placer);
   }
 
-  /** {@code refusals} tells why another unit waits. */
-  void waiting(Unit unit, Refusal refusal, Function<Unit, Refusal> refusals) {
+  void waiting(Unit unit, Refusal refusal) {
     if (refusal.reason() == Reason.PLANNING || unit.isStandIn()) {
       return;
     }
     for (Pod pod : unit.pods()) {
       if (pod.isWaiting() && pod.isConfirmed() && isNews(refusal, toldToWait.put(pod, refusal))) {
-        Explainer.Told told = explainer.waiting(unit, refusal, refusals);
-        world.record(
+        Explainer.Told told = explainer.waiting(unit, refusal);
+        record(
             decision(pod, Outcome.WAITING, refusal.reason(), told.message(), null, told.grounds()));
       }
     }
   }
 
   /** What it would be told at this moment. Nothing is recorded. */
-  Decision waitingNow(Pod pod, Refusal refusal, Function<Unit, Refusal> refusals) {
-    WaitGrounds found = explainer.find(pod.unit(), refusal, WaitGrounds.Depth.FULL, refusals);
+  Decision waitingNow(Pod pod, Refusal refusal) {
+    WaitGrounds found = explainer.find(pod.unit(), refusal, WaitGrounds.Depth.FULL);
     return decision(pod, Outcome.WAITING, refusal.reason(), found.message(), null, found.grounds());
   }
 
@@ -91,6 +109,12 @@ final class Reporter {
     return told == null
         || told.reason() != refusal.reason()
         || (MISTAKES.contains(told.reason()) && !told.equals(refusal));
+  }
+
+  void record(Decision decision) {
+    if (!decision.pod().isStandIn()) {
+      outbox.record(decisions.add(decision));
+    }
   }
 
   void endPass() {
@@ -104,8 +128,8 @@ final class Reporter {
 
   /** {@code unit} is the one that the pod waited in. */
   void placed(Pod pod, Unit unit) {
-    Reason reason = unit.eviction() == Unit.Eviction.BEGUN ? Reason.ROOM_MADE : Reason.FREE_ROOM;
-    world.record(
+    Reason reason = unit.eviction() == Eviction.Stage.BEGUN ? Reason.ROOM_MADE : Reason.FREE_ROOM;
+    record(
         decision(
             pod,
             Outcome.PLACED,
@@ -114,7 +138,7 @@ final class Reporter {
             null,
             placements.groundsOf(pod, unit.priority(), reason)));
     Duration grace = pod.info().spec().gracePeriod();
-    Duration cap = world.timesFor(pod).maxGrace();
+    Duration cap = queues.timesFor(pod, state.policy()).maxGrace();
     if (grace.compareTo(cap) > 0) {
       warn(
           pod,
@@ -124,15 +148,15 @@ final class Reporter {
     }
 
     Workload workload = pod.workload();
-    if (workload.pods().size() > 1 && lastBound.put(workload, world.now()) == null) {
-      world.after(QUIET, () -> countRacks(workload));
+    if (workload.pods().size() > 1 && lastBound.put(workload, timers.now()) == null) {
+      timers.after(QUIET, () -> countRacks(workload));
     }
   }
 
   private void countRacks(Workload workload) {
     Instant quietAt = requireNonNull(lastBound.get(workload)).plus(QUIET);
-    if (quietAt.isAfter(world.now())) {
-      world.timers().at(quietAt, () -> countRacks(workload));
+    if (quietAt.isAfter(timers.now())) {
+      timers.at(quietAt, () -> countRacks(workload));
       return;
     }
     lastBound.remove(workload);
@@ -140,8 +164,7 @@ final class Reporter {
       workload.pods().stream()
           .filter(Pod::isBound)
           .findFirst()
-          .ifPresent(
-              pod -> world.outbox().workloadPlaced(pod.account().name(), workload.racks().size()));
+          .ifPresent(pod -> outbox.workloadPlaced(pod.account().name(), workload.racks().size()));
     }
   }
 
@@ -155,7 +178,7 @@ final class Reporter {
       warn(
           pod,
           Reason.UNKNOWN_ANNOTATION,
-          "Berth does not know, and ignores, " + listed(options.unknown()));
+          "Berth does not know, and ignores, " + Phrases.listed(options.unknown()));
     }
     Refusal problem = options.problem();
     if (pod.isBound() && problem != null && (before == null || !problem.equals(before.problem()))) {
@@ -165,14 +188,14 @@ final class Reporter {
 
   void evicting(Eviction eviction) {
     Unit asker = eviction.asker();
-    EvictionGrounds grounds = eviction.grounds();
+    Eviction.Sides grounds = eviction.grounds();
     if (asker != null && grounds != null) {
       List<Pod> victims = eviction.victims();
       Reason reason = eviction.reasonFor(victims.get(0));
       String message = "Evicting " + victimsOf(asker, victims) + because(reason);
       Grounds told = grounds.forAsker("is evicting");
       for (Pod pod : asker.waitingPods()) {
-        world.record(decision(pod, Outcome.EVICTING, reason, message, grounds.firstVictim(), told));
+        record(decision(pod, Outcome.EVICTING, reason, message, grounds.firstVictim(), told));
       }
     }
   }
@@ -189,11 +212,11 @@ final class Reporter {
   }
 
   private Decision ofVictim(
-      Pod victim, Eviction eviction, Outcome outcome, String verb, Step.State state) {
+      Pod victim, Eviction eviction, Outcome outcome, String verb, Step.State shown) {
     Reason reason = eviction.reasonFor(victim);
     Unit asker = eviction.asker();
     String cause = asker == null ? "Evicted" : "Evicted for " + askerOf(victim, asker);
-    EvictionGrounds grounds = eviction.grounds();
+    Eviction.Sides grounds = eviction.grounds();
     return decision(
         victim,
         outcome,
@@ -201,9 +224,8 @@ final class Reporter {
         cause + because(reason),
         grounds == null ? null : grounds.asker(),
         grounds == null
-            ? EvictionGrounds.withoutAsker(
-                victim, reason, verb, state, world.queues(), world.state().policy())
-            : grounds.forVictim(victim, verb, state));
+            ? EvictionGrounds.withoutAsker(victim, reason, verb, shown, queues, state.policy())
+            : grounds.forVictim(victim, verb, shown));
   }
 
   void wouldEvict(Unit asker, Clearance clearance) {
@@ -211,18 +233,17 @@ final class Reporter {
     if (victims.isEmpty() || victims.equals(observed.put(asker, victims))) {
       return;
     }
-    EvictionGrounds grounds = new EvictionGrounds(asker, clearance, world.queues());
+    EvictionGrounds grounds = new EvictionGrounds(asker, clearance, queues);
     Reason reason = clearance.reasonFor(asker, victims.get(0).unit());
     String message =
         "In Enforce mode it would evict " + victimsOf(asker, victims) + because(reason);
     Grounds told = grounds.forAsker("would, in Enforce mode, evict");
     for (Pod pod : asker.waitingPods()) {
-      world.record(
-          decision(pod, Outcome.WOULD_EVICT, reason, message, grounds.firstVictim(), told));
+      record(decision(pod, Outcome.WOULD_EVICT, reason, message, grounds.firstVictim(), told));
     }
     for (Pod victim : victims) {
       Reason own = clearance.reasonFor(asker, victim.unit());
-      world.record(
+      record(
           decision(
               victim,
               Outcome.WOULD_BE_EVICTED,
@@ -248,22 +269,12 @@ final class Reporter {
   private static String victimsOf(Unit asker, List<Pod> victims) {
     String namespace = asker.workload().key().namespace();
     return victims.stream().allMatch(pod -> pod.ref().namespace().equals(namespace))
-        ? listed(victims)
-        : byQueue(victims);
+        ? Phrases.listed(victims)
+        : Phrases.byQueue(victims);
   }
 
-  /** Such as "2 pods of queue a, 1 pod of queue b". */
-  static String byQueue(List<Pod> pods) {
-    Map<String, Integer> counts = new TreeMap<>();
-    pods.forEach(pod -> counts.merge(pod.account().name(), 1, Integer::sum));
-    List<String> parts = new ArrayList<>();
-    counts.forEach(
-        (queue, count) ->
-            parts.add(count + (count == 1 ? " pod" : " pods") + " of queue " + queue));
-    return listed(parts);
-  }
-
-  void forget(Pod pod) {
+  @Override
+  public void stoppedWaiting(Pod pod) {
     toldToWait.remove(pod);
     placements.forget(pod);
   }
@@ -273,7 +284,7 @@ final class Reporter {
   }
 
   void warn(Pod pod, Reason reason, String message) {
-    world.record(decision(pod, Outcome.WARNED, reason, message, null, Grounds.of(message + ".")));
+    record(decision(pod, Outcome.WARNED, reason, message, null, Grounds.of(message + ".")));
   }
 
   private Decision decision(
@@ -283,7 +294,7 @@ final class Reporter {
       String message,
       @Nullable Party counterpart,
       Grounds grounds) {
-    Instant now = world.now();
+    Instant now = timers.now();
     Duration age = Duration.between(pod.info().createdAt(), now);
     Node node = pod.node();
     return new Decision(
@@ -299,20 +310,5 @@ final class Reporter {
         node == null ? null : node.name(),
         counterpart,
         grounds);
-  }
-
-  static String listed(Collection<?> items) {
-    if (items.size() == 1) {
-      return items.iterator().next().toString();
-    }
-    StringBuilder text = new StringBuilder();
-    int named = 0;
-    for (Object item : items) {
-      if (named == NAMES_LISTED) {
-        return text + " and " + (items.size() - NAMES_LISTED) + " more";
-      }
-      text.append(named++ == 0 ? "" : ", ").append(item);
-    }
-    return text.toString();
   }
 }

@@ -6,10 +6,12 @@ import dev.berth.core.model.PodKeys;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.Bookings;
 import dev.berth.core.queue.Bookings.Booking;
+import dev.berth.core.queue.QueueTree;
 import dev.berth.core.queue.ReservationReport;
 import dev.berth.core.queue.ReservationReport.Phase;
 import dev.berth.core.queue.ReservationSpec;
 import dev.berth.core.queue.ReservationSpec.Window;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
@@ -17,25 +19,32 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
-import java.util.TreeSet;
 
 /** Moves the bookings on with the clock, and begins to clear their room in good time. */
-final class Reservations {
+final class Reservations implements Feature {
   /** For reviews, marks and the Eviction API, beyond notice and grace. */
   private static final Duration MARGIN = Duration.ofSeconds(15);
 
-  private final World world;
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final Timers timers;
   private final Bookings bookings;
   private final StandIns standIns;
-  private final TreeSet<Instant> timers = new TreeSet<>();
+  private final Runnable admitChanged;
+  private final Runnable onTimer = this::noteDue;
+  private boolean due;
   private boolean toReassign;
   // It never moves back, so that a victim's going does not call the clearing off.
   private Instant clearsUpTo = Instant.MIN;
 
-  Reservations(World world) {
-    this.world = world;
-    bookings = world.queues().bookings();
-    standIns = new StandIns(world);
+  /** {@code admitChanged} admits the stand-ins that it makes. */
+  Reservations(ClusterState state, QueueTree queues, Timers timers, Runnable admitChanged) {
+    this.state = state;
+    this.queues = queues;
+    this.timers = timers;
+    this.admitChanged = admitChanged;
+    bookings = queues.bookings();
+    standIns = new StandIns(state, timers);
   }
 
   void put(ReservationSpec spec) {
@@ -51,26 +60,31 @@ final class Reservations {
 
   private void noteChange() {
     toReassign = true;
-    world.changes().freeRoom();
+    state.changes().freeRoom();
   }
 
-  /** Call it once the shares are resolved, and before new units are admitted. */
-  void update(boolean sharesChanged, boolean review) {
+  private void noteDue() {
+    due = true;
+    state.changes().wantReview();
+  }
+
+  @Override
+  public void absorb(News news) {
     if (bookings.isEmpty() && !toReassign) {
       return;
     }
-    Instant now = world.now();
-    Resources capacity = world.state().topology().partitions().rest().capacity();
-    boolean due = !timers.isEmpty() && !timers.first().isAfter(now);
-    boolean toJudge = toReassign || sharesChanged || due || !bookings.isJudgedFor(capacity);
-    if (!toJudge && !review) {
+    Instant now = timers.now();
+    Resources capacity = state.topology().partitions().rest().capacity();
+
+    boolean toJudge = toReassign || news.queues() || due || !bookings.isJudgedFor(capacity);
+    if (!toJudge && !news.reviewDue()) {
       return;
     }
     if (toReassign) {
       reassignLabelledPods();
     }
     if (toJudge) {
-      timers.headSet(now, true).clear();
+      due = false;
       bookings.judge(now, capacity);
     }
     boolean changed = carve(now);
@@ -80,26 +94,25 @@ final class Reservations {
     if (changed) {
       labelled().stream()
           .filter(this::isToBeJudgedAgain)
-          .forEach(unit -> world.changes().touch(unit));
-      world.changes().changeSupply();
-      world.changes().freeRoom();
+          .forEach(unit -> state.changes().touch(unit));
+      state.changes().changeSupply();
+      state.changes().freeRoom();
     }
   }
 
   private void reassignLabelledPods() {
     toReassign = false;
-    world.state().pods().stream()
+    state.pods().stream()
         .filter(pod -> PodKeys.valueOf(pod.info(), Keys.RESERVATION) != null)
         .map(pod -> pod.ref().namespace())
         .distinct()
         .toList()
-        .forEach(world.state()::reassign);
-    world.state().regroup();
+        .forEach(state::reassign);
+    state.regroup();
   }
 
   private boolean carve(Instant now) {
-    return bookings.update(
-        now, window -> !window.start().isAfter(clearsUpTo), world.state().topology());
+    return bookings.update(now, window -> !window.start().isAfter(clearsUpTo), state.topology());
   }
 
   /** One that holds room for an open or clearing booking keeps it. */
@@ -144,14 +157,14 @@ final class Reservations {
   }
 
   private void wakeAt(Instant time) {
-    if (time.isAfter(world.now()) && timers.add(time)) {
-      world.reviewAt(time);
+    if (time.isAfter(timers.now())) {
+      timers.onceAt(time, onTimer);
     }
   }
 
   private Duration longestAllowed() {
-    return world.queues().queues().stream()
-        .map(queue -> world.state().policy().times().overriddenBy(queue.spec().times()))
+    return queues.queues().stream()
+        .map(queue -> state.policy().times().overriddenBy(queue.spec().times()))
         .map(times -> times.notice().plus(times.maxGrace()))
         .max(Duration::compareTo)
         .orElseThrow();
@@ -160,9 +173,9 @@ final class Reservations {
   /** Waiting pods count too, since they may start at any moment. */
   private Duration longestToLeave() {
     Duration longest = Duration.ZERO;
-    for (Pod pod : world.state().pods()) {
+    for (Pod pod : state.pods()) {
       if (pod.info().managed() && (pod.hasUnit() || pod.isBound())) {
-        EvictionTimes times = world.timesFor(pod);
+        EvictionTimes times = queues.timesFor(pod, state.policy());
         Duration grace =
             Collections.min(List.of(pod.info().spec().gracePeriod(), times.maxGrace()));
         longest = Collections.max(List.of(longest, times.notice().plus(grace)));
@@ -171,21 +184,28 @@ final class Reservations {
     return longest;
   }
 
-  /** Call it once new units are admitted. Returns whether that made or removed any unit. */
-  boolean standInForMissingPods() {
-    return standIns.update(bookings.all());
+  @Override
+  public void afterAdmission(News news) {
+    standInForMissingPods();
+  }
+
+  @Override
+  public void inReview() {
+    standInForMissingPods();
+  }
+
+  private void standInForMissingPods() {
+    if (standIns.update(bookings.all())) {
+      admitChanged.run();
+    }
   }
 
   List<PlanSnapshot.StandIn> standIns() {
     return standIns.list();
   }
 
-  boolean isEarly(Unit unit) {
-    return bookings.notOpenTo(unit) != null;
-  }
-
   private List<Unit> labelled() {
-    return world.queues().everywhere().stream()
+    return queues.everywhere().stream()
         .flatMap(queue -> queue.account().units().stream())
         .filter(unit -> unit.reservation() != null)
         .toList();

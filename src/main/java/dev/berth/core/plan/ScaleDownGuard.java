@@ -1,10 +1,11 @@
 package dev.berth.core.plan;
 
 import dev.berth.core.model.ScaleDownMarks;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Node;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -13,16 +14,16 @@ import java.util.TreeSet;
 final class ScaleDownGuard {
   private static final Duration REPEAT_AFTER = Duration.ofSeconds(30);
 
-  private record Sent(NodeMarking marking, Instant repeatAt) {}
+  private final ClusterState state;
 
-  private final World world;
   // Only of the nodes that have any.
   private final Map<String, ScaleDownMarks> seen = new HashMap<>();
   private final Set<String> marked = new TreeSet<>();
-  private Map<String, Sent> unseenWrites = Map.of();
+  private final PendingWrites<String, NodeMarking> writes;
 
-  ScaleDownGuard(World world) {
-    this.world = world;
+  ScaleDownGuard(ClusterState state, Timers timers, Outbox outbox) {
+    this.state = state;
+    writes = new PendingWrites<>(timers, REPEAT_AFTER, outbox::markNode, timers::reviewAt);
   }
 
   /** Takes what the watch shows. A deleted node has {@link ScaleDownMarks#NONE}. */
@@ -35,25 +36,26 @@ final class ScaleDownGuard {
       marked.add(node);
     }
     if (!marks.equals(before == null ? ScaleDownMarks.NONE : before)) {
-      world.changes().wantReview();
+      state.changes().wantReview();
     }
   }
 
   /** Ends a pass. */
   void sync(Set<String> held) {
-    boolean enabled = world.state().policy().autoscaling().preventScaleDown();
-    Map<String, Sent> writes = new HashMap<>();
+    boolean enabled = state.policy().autoscaling().preventScaleDown();
+    Map<String, NodeMarking> wanted = new LinkedHashMap<>();
     for (String node : enabled ? held : Set.<String>of()) {
       if (!marksOf(node).isComplete()) {
-        send(new NodeMarking(node, marksOf(node).available(), true), writes);
+        wanted.put(node, new NodeMarking(node, marksOf(node).available(), true));
       }
     }
     for (String node : marked) {
       if (!enabled || !(held.contains(node) || awaitsAGang(node))) {
-        send(new NodeMarking(node, marksOf(node).ours(), false), writes);
+        wanted.put(node, new NodeMarking(node, marksOf(node).ours(), false));
       }
     }
-    unseenWrites = writes;
+    writes.keepOnly(wanted.keySet());
+    wanted.forEach(writes::sendIfDue);
   }
 
   private ScaleDownMarks marksOf(String node) {
@@ -62,18 +64,8 @@ final class ScaleDownGuard {
 
   /** Between a gang's holds and its bindings, the node still looks empty to an autoscaler. */
   private boolean awaitsAGang(String name) {
-    Node node = world.state().topology().node(name);
+    Node node = state.topology().node(name);
     return node != null
         && node.heldPods().stream().anyMatch(pod -> pod.hasUnit() && pod.unit().isGang());
-  }
-
-  private void send(NodeMarking marking, Map<String, Sent> writes) {
-    Sent sent = unseenWrites.get(marking.node());
-    if (sent == null || !sent.marking().equals(marking) || !world.now().isBefore(sent.repeatAt())) {
-      sent = new Sent(marking, world.now().plus(REPEAT_AFTER));
-      world.outbox().markNode(marking);
-      world.reviewAt(sent.repeatAt());
-    }
-    writes.put(marking.node(), sent);
   }
 }

@@ -1,6 +1,7 @@
 package dev.berth.core.plan;
 
 import dev.berth.core.state.Account;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.SearchNotes;
 import dev.berth.core.state.Unit;
@@ -80,23 +81,19 @@ final class SearchBudget {
     private boolean keepsItsTurn;
   }
 
-  private final World world;
+  private final ClusterState state;
+  private final Timers timers;
   private final Stage stage;
   private final Consumer<List<Unit>> resume;
   private final Map<Account, Lane> lanes = new LinkedHashMap<>();
   private final Map<Unit, Progress> searches = new HashMap<>();
   private long spent;
 
-  /** {@code resume} must have those units offered again, or a review that offers them. */
-  SearchBudget(World world, Stage stage, Consumer<List<Unit>> resume) {
-    this.world = world;
+  SearchBudget(ClusterState state, Timers timers, Stage stage, Consumer<List<Unit>> resume) {
+    this.state = state;
+    this.timers = timers;
     this.stage = stage;
     this.resume = resume;
-  }
-
-  /** For a stage that every review runs. */
-  SearchBudget(World world, Stage stage) {
-    this(world, stage, units -> world.changes().wantReview());
   }
 
   /**
@@ -113,13 +110,13 @@ final class SearchBudget {
     boolean edited = before != null && !before.equals(subjectOf(unit));
     if (progress.refused || edited || progress.notes.isEmpty()) {
       progress.notes.reconsider(edited || hasMissedOpenings(progress));
-      progress.openingsAtStart = world.changes().openings();
+      progress.openingsAtStart = state.changes().openings();
     }
-    Work work = world.state().work();
+    Work work = state.work();
     long start = work.done();
     long keptBefore = work.kept();
     long lostBefore = work.lost();
-    world.state().index().dropCounts();
+    state.index().dropCounts();
     progress.placed = false;
     progress.keepsItsTurn = false;
     boolean ended =
@@ -176,7 +173,7 @@ final class SearchBudget {
   }
 
   private boolean isPaused(Lane lane) {
-    return lane.pausedUntil != null && world.now().isBefore(lane.pausedUntil);
+    return lane.pausedUntil != null && timers.now().isBefore(lane.pausedUntil);
   }
 
   private void charge(Unit unit, Progress progress, long cost, boolean ended) {
@@ -197,7 +194,7 @@ final class SearchBudget {
   }
 
   private boolean hasMissedOpenings(Progress progress) {
-    return progress.openingsAtStart != world.changes().openings();
+    return progress.openingsAtStart != state.changes().openings();
   }
 
   /** All of the unit that a search reads. */
@@ -246,23 +243,21 @@ final class SearchBudget {
       return false;
     }
     Instant until =
-        world
+        timers
             .now()
             .plus(
                 PAUSE
                     .multipliedBy(Math.max(used, stage.steps / PART_FOR_NEW_UNITS))
                     .dividedBy(1_000_000));
     lane.pausedUntil = until;
-    world
-        .timers()
-        .at(
-            until,
-            () -> {
-              List<Unit> units =
-                  lane.waiting.stream().filter(unit -> unit.anyPod(Pod::isWaiting)).toList();
-              lane.waiting.clear();
-              resume.accept(units);
-            });
+    timers.at(
+        until,
+        () -> {
+          List<Unit> units =
+              lane.waiting.stream().filter(unit -> unit.anyPod(Pod::isWaiting)).toList();
+          lane.waiting.clear();
+          resume.accept(units);
+        });
     return true;
   }
 }

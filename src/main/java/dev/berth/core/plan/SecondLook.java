@@ -1,12 +1,16 @@
 package dev.berth.core.plan;
 
+import dev.berth.core.eviction.Asks;
 import dev.berth.core.eviction.Clearance;
 import dev.berth.core.eviction.Limits;
 import dev.berth.core.eviction.VictimSearch;
 import dev.berth.core.model.Resources;
 import dev.berth.core.placement.Fit;
-import dev.berth.core.placement.Horizon;
+import dev.berth.core.placement.FitContext;
+import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.Account;
+import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Eviction;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
@@ -25,20 +29,36 @@ import org.jspecify.annotations.Nullable;
  * was planned later free more than that one needs.
  */
 final class SecondLook {
-  private final World world;
-  private final UnitPlanner planner;
+
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final Asks asks;
+  private final Book book;
   private final Holds holds;
   private final Evictions evictions;
-
+  private final FreeRoom freeRoom;
   private final Map<Account, List<Unit>> takingFromOthers;
 
-  SecondLook(World world, UnitPlanner planner, Holds holds, Evictions evictions) {
-    this.world = world;
-    this.planner = planner;
+  // For the asker in hand. It is set before that asker loses its holds in the trial.
+  private FitContext context = FitContext.SOON;
+
+  SecondLook(
+      ClusterState state,
+      QueueTree queues,
+      Asks asks,
+      Book book,
+      Holds holds,
+      Evictions evictions,
+      FreeRoom freeRoom) {
+    this.state = state;
+    this.queues = queues;
+    this.asks = asks;
+    this.book = book;
     this.holds = holds;
     this.evictions = evictions;
+    this.freeRoom = freeRoom;
     takingFromOthers =
-        evictions.askers().stream()
+        book.askers().stream()
             .filter(
                 asker ->
                     evictions.announcedVictimsOf(asker).stream()
@@ -48,6 +68,7 @@ final class SecondLook {
 
   /** A plan for the asker that spares one or more of its victims, or null. It changes nothing. */
   @Nullable Clearance withFewerVictims(Unit asker, List<Pod> victims) {
+    context = FitContext.SOON.regarding(state.nodeHolds().regardOfPlaced(asker));
     List<Pod> pods = asker.podsWhere(pod -> pod.hold() != null);
     Set<Unit> units = victims.stream().map(Pod::unit).collect(Collectors.toSet());
     List<Unit> countedOn = units.stream().filter(unit -> letsItsQueueTake(unit, asker)).toList();
@@ -56,7 +77,7 @@ final class SecondLook {
             .filter(unit -> !losesItsLeader(unit) && !countedOn.contains(unit))
             .sorted(Comparator.comparingInt(Unit::rank))
             .toList();
-    try (Trial trial = world.ledger().trial()) {
+    try (Trial trial = state.ledger().trial()) {
       pods.forEach(pod -> trial.setHold(pod, null));
       int start = trial.savepoint();
       for (Unit spared : sparable) {
@@ -93,7 +114,9 @@ final class SecondLook {
   private @Nullable Map<Pod, Node> without(Unit spared, Unit asker, List<Pod> pods, Trial trial) {
     spared.podsWhere(Pod::isVictim).forEach(trial::spare);
     Map<Pod, Node> nodes =
-        spared.anyPod(SecondLook::isInTheWayOfItsBetters) ? null : planner.inFreeRoom(asker, pods);
+        spared.anyPod(SecondLook::isInTheWayOfItsBetters)
+            ? null
+            : freeRoom.find(asker, pods, context);
     return nodes == null || repelsItsBetters(spared) ? null : nodes;
   }
 
@@ -125,17 +148,17 @@ final class SecondLook {
    */
   private @Nullable Clearance confirm(
       Unit asker, List<Pod> pods, Set<Unit> victims, Map<Pod, Node> nodes) {
-    Clearance confirmed = VictimSearch.confirm(planner.ask(asker, pods), victims, nodes);
+    Clearance confirmed = VictimSearch.confirm(asks.of(asker, pods, context), victims, nodes);
     if (confirmed != null) {
       return confirmed;
     }
-    try (Trial trial = world.ledger().trial()) {
-      evictions.askers().stream()
+    try (Trial trial = state.ledger().trial()) {
+      book.askers().stream()
           .filter(other -> other.rank() > asker.rank())
           .flatMap(other -> evictions.announcedVictimsOf(other).stream())
           .filter(Pod::isVictim)
           .forEach(trial::spare);
-      return VictimSearch.confirm(planner.ask(asker, pods), victims, nodes);
+      return VictimSearch.confirm(asks.of(asker, pods, context), victims, nodes);
     }
   }
 
@@ -160,7 +183,7 @@ final class SecondLook {
   private boolean wouldBorrow(Unit taker, Unit spared) {
     Account account = taker.account();
     Resources usage = account.usage().plus(spared.request());
-    return world.queues().of(account).excess(usage, taker.request()) > 0;
+    return queues.of(account).excess(usage, taker.request()) > 0;
   }
 
   /**
@@ -184,7 +207,7 @@ final class SecondLook {
             .flatMap(unit -> unit.pods().stream())
             .filter(held -> isOwedRoomBy(held, spared) && isRepelled(held))
             .toList();
-    try (Trial trial = world.ledger().trial()) {
+    try (Trial trial = state.ledger().trial()) {
       spared.podsWhere(Pod::isBound).forEach(pod -> trial.condemn(pod, null));
       return repelled.stream().anyMatch(held -> !isRepelled(held));
     }
@@ -192,16 +215,16 @@ final class SecondLook {
 
   private boolean isRepelled(Pod pod) {
     Hold hold = pod.hold();
-    return hold != null && !new Fit(pod, world.state(), Horizon.SOON).getsAlongOn(hold.node());
+    return hold != null && !new Fit(pod, state, FitContext.SOON).getsAlongOn(hold.node());
   }
 
   private static boolean isOwedRoomBy(Pod held, Unit victim) {
-    return held.unit().rank() < victim.rank() || held.unit().eviction() != Unit.Eviction.NONE;
+    return held.unit().rank() < victim.rank() || held.unit().eviction() != Eviction.Stage.NONE;
   }
 
   /** The unit that counts on that one's room would lose its hold, and its victims be spared too. */
   private boolean sparesOneInTheWay(Unit asker, Clearance plan, Set<Unit> units) {
-    try (Trial trial = world.ledger().trial()) {
+    try (Trial trial = state.ledger().trial()) {
       plan.victimPods().forEach(pod -> trial.condemn(pod, asker));
       return units.stream()
           .anyMatch(
@@ -213,9 +236,9 @@ final class SecondLook {
 
   /** A full search, since the rules must hold for the smaller set too. */
   private @Nullable Clearance plan(Unit asker, List<Pod> pods, Set<Unit> units) {
-    Map<Pod, Node> nodes = planner.inFreeRoom(asker, pods);
+    Map<Pod, Node> nodes = freeRoom.find(asker, pods, context);
     return nodes != null
         ? Verdict.Placed.inFreeRoom(nodes).clearance()
-        : VictimSearch.find(planner.ask(asker, pods), Limits.only(units));
+        : VictimSearch.find(asks.of(asker, pods, context), Limits.only(units));
   }
 }

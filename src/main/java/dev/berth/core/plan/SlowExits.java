@@ -5,8 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.explain.Obstructions;
+import dev.berth.core.explain.Phrases;
 import dev.berth.core.model.Resources;
+import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.Account;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Trial;
@@ -23,19 +26,29 @@ import org.jspecify.annotations.Nullable;
  * when a unit that could have evicted such a pod needs its room.
  */
 final class SlowExits {
-  private final World world;
-  private final Departures departures;
-  private final UnitPlanner planner;
 
-  SlowExits(World world, Departures departures, UnitPlanner planner) {
-    this.world = world;
-    this.departures = departures;
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final FreeRoom freeRoom;
+  private final UnitPlanner planner;
+  private final Departures departures;
+
+  SlowExits(
+      ClusterState state,
+      QueueTree queues,
+      FreeRoom freeRoom,
+      UnitPlanner planner,
+      Departures departures) {
+    this.state = state;
+    this.queues = queues;
+    this.freeRoom = freeRoom;
     this.planner = planner;
+    this.departures = departures;
   }
 
   /** Returns whether it hurried any pod, which it does to end a wait or to spare running pods. */
   boolean shortenFor(Unit unit, List<Pod> pods, Verdict verdict) {
-    if (!world.enforces()
+    if (!state.policy().enforces()
         || (verdict instanceof Verdict.Placed placed && placed.clearance().victims().isEmpty())) {
       return false;
     }
@@ -48,7 +61,7 @@ final class SlowExits {
     }
     Supplier<@Nullable Map<Pod, Node>> search =
         verdict instanceof Verdict.Placed
-            ? () -> planner.inFreeRoom(unit, pods)
+            ? () -> freeRoom.find(unit, pods)
             : () -> placement(unit, pods);
     Map<Pod, Node> nodes = without(slow, search);
     if (nodes == null) {
@@ -87,7 +100,7 @@ final class SlowExits {
         : new Verdict.Refused(
             new Refusal(
                 Reason.EVICTION_REFUSED,
-                Reporter.byQueue(refused),
+                Phrases.byQueue(refused),
                 Obstructions.refusedPods(refused)),
             Set.of(),
             unit.rank());
@@ -101,7 +114,7 @@ final class SlowExits {
 
   private @Nullable Map<Pod, Node> without(
       List<Pod> pods, Supplier<@Nullable Map<Pod, Node>> search) {
-    try (Trial trial = world.ledger().trial()) {
+    try (Trial trial = state.ledger().trial()) {
       pods.forEach(trial::hurry);
       return search.get();
     }
@@ -125,9 +138,9 @@ final class SlowExits {
     double least =
         asker.isEntitled()
             ? 0
-            : Math.max(0, world.queues().of(own).excess(own.usage().plus(request), request));
+            : Math.max(0, queues.of(own).excess(own.usage().plus(request), request));
     for (Account level = other; level != null && !level.contains(own); level = level.parent()) {
-      if (world.queues().of(level).excess(level.staying(), pod.requests())
+      if (queues.of(level).excess(level.staying(), pod.requests())
           <= (level.equals(other) ? least : 0)) {
         return false;
       }

@@ -12,6 +12,7 @@ import dev.berth.core.queue.Bookings.Booking;
 import dev.berth.core.queue.ReservationReport.Phase;
 import dev.berth.core.queue.ReservationSpec;
 import dev.berth.core.state.Account;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
@@ -34,11 +35,13 @@ final class StandIns {
   /** Booked room that no pod has asked for by this long after the opening is lent again. */
   static final Duration KEPT_FOR = Duration.ofMinutes(5);
 
-  private final World world;
+  private final ClusterState state;
+  private final Timers timers;
   private Map<String, PodInfo> present = Map.of();
 
-  StandIns(World world) {
-    this.world = world;
+  StandIns(ClusterState state, Timers timers) {
+    this.state = state;
+    this.timers = timers;
   }
 
   static List<Unit> unitsOf(Booking booking) {
@@ -69,23 +72,23 @@ final class StandIns {
     Map<String, Node> heldOn = new TreeMap<>();
     present.forEach(
         (uid, info) -> {
-          Pod pod = Objects.requireNonNull(world.state().pod(uid));
+          Pod pod = Objects.requireNonNull(state.pod(uid));
           if (!info.equals(wanted.get(uid))) {
             heldOn.compute(uid, (unused, none) -> pod.node());
-            world.state().removePod(pod);
+            state.removePod(pod);
           }
         });
     wanted.forEach(
         (uid, info) -> {
           Node before = heldOn.get(uid);
-          if (world.state().pod(uid) == null) {
+          if (state.pod(uid) == null) {
             // A nominated node is tried first, so the room that was cleared stays the same.
             String node = before == null ? null : before.name();
-            world.state().putPod(info.withStatus(PodStatus.NEW.nominatedFor(node)), true);
+            state.putPod(info.withStatus(PodStatus.NEW.nominatedFor(node)), true);
           }
         });
     present = wanted;
-    world.state().regroup();
+    state.regroup();
     return true;
   }
 
@@ -93,7 +96,7 @@ final class StandIns {
     List<PlanSnapshot.StandIn> all = new ArrayList<>();
     present.forEach(
         (uid, info) -> {
-          Node node = Objects.requireNonNull(world.state().pod(uid)).node();
+          Node node = Objects.requireNonNull(state.pod(uid)).node();
           all.add(new PlanSnapshot.StandIn(info, node == null ? null : node.name()));
         });
     return all;
@@ -103,7 +106,7 @@ final class StandIns {
     ReservationSpec.Window window = booking.window();
     return window != null
         && !booking.share().isEmpty()
-        && world.now().isBefore(window.start().plus(KEPT_FOR));
+        && timers.now().isBefore(window.start().plus(KEPT_FOR));
   }
 
   /** Once the window is open, pods to come are taken to be like those that have come. */
@@ -143,7 +146,7 @@ final class StandIns {
   private int fewestParts(Booking booking) {
     Constraints constraints = constraintsOf(booking);
     List<Resources> rooms =
-        world.state().topology().nodes().stream()
+        state.topology().nodes().stream()
             .filter(node -> node.info().schedulable() && node.partition().spec() == null)
             .filter(node -> constraints.toleratesHardTaints(node.info()))
             .map(node -> node.info().allocatable().minus(node.unmanaged()))

@@ -4,11 +4,16 @@ import static dev.berth.core.state.NodeHold.Cause.STARVATION;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.decision.Reason;
+import dev.berth.core.decision.Shortage;
 import dev.berth.core.model.Policy;
 import dev.berth.core.model.StarvationRule;
 import dev.berth.core.placement.Fit;
-import dev.berth.core.placement.Horizon;
+import dev.berth.core.placement.FitContext;
+import dev.berth.core.placement.Placer;
 import dev.berth.core.placement.Shape;
+import dev.berth.core.rank.Ranking;
+import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Eviction;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.NodeHold;
@@ -19,7 +24,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -29,18 +33,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Holds nodes, as they drain, for the units that lower-ranked work keeps overtaking. */
-final class Starvation {
-  static final Set<Reason> FOR_ROOM_ALONE =
-      EnumSet.of(
-          Reason.NO_ROOM,
-          Reason.NODES_HELD,
-          Reason.ROOM_FOR_WORKERS,
-          Reason.POD_CONSTRAINTS,
-          Reason.NEVER_EVICTS,
-          Reason.EVICTION_OFF,
-          Reason.MIN_RUNTIME,
-          Reason.BUDGET,
-          Reason.EVICTION_REFUSED);
+final class Starvation implements Feature {
 
   /** Each hold is looked at whenever a unit is planned. */
   private static final int MOST_HOLDERS = 32;
@@ -57,23 +50,52 @@ final class Starvation {
   /** A search reads every pod, so in a large cluster there is a pause after those of one review. */
   private static final Duration BETWEEN_COSTLY_SEARCHES = Duration.ofSeconds(5);
 
-  private final World world;
-  private final Parts parts;
-  private final NodeHolds nodeHolds;
+  private final ClusterState state;
+  private final Ranking ranking;
+  private final Placer placer;
+  private final Timers timers;
+  private final Outbox outbox;
+  private final Book book;
+  private final Evictions evictions;
   private final Backfill backfill;
+  private final Marks marks;
+  private final NodeHolds nodeHolds;
   private final SearchBudget budget;
   private Instant nextSearch = Instant.MIN;
 
-  Starvation(World world, Parts parts) {
-    this.world = world;
-    this.parts = parts;
-    nodeHolds = world.state().nodeHolds();
-    backfill = new Backfill(world);
-    budget = new SearchBudget(world, SearchBudget.Stage.NODE_HOLDS);
+  Starvation(
+      ClusterState state,
+      Ranking ranking,
+      Placer placer,
+      Timers timers,
+      SearchBudgets searches,
+      Outbox outbox,
+      Book book,
+      Evictions evictions,
+      Backfill backfill,
+      Marks marks) {
+    this.state = state;
+    this.ranking = ranking;
+    this.placer = placer;
+    this.timers = timers;
+    this.outbox = outbox;
+    this.book = book;
+    this.evictions = evictions;
+    this.backfill = backfill;
+    this.marks = marks;
+    nodeHolds = state.nodeHolds();
+
+    budget = searches.of(SearchBudget.Stage.NODE_HOLDS);
   }
 
-  void endReview() {
-    budget.endPass(true);
+  @Override
+  public void absorb(News news) {
+    nodeHolds.startPass(timers.now());
+  }
+
+  @Override
+  public void afterAdmission(News news) {
+    nodeHolds.dropEnded();
   }
 
   /** When the last of its waiting pods was created. */
@@ -91,7 +113,10 @@ final class Starvation {
     return waitingSince(unit).plus(policy.starvation().after());
   }
 
-  void findOverruns() {
+  /** Finds the backfill that has overrun. */
+  @Override
+  public void inReview() {
+    nodeHolds.dropEnded();
     for (NodeHold hold : nodeHolds.all()) {
       if (hold.nodes(STARVATION).isEmpty()) {
         // A higher unit may have taken over the nodes on which it had found some.
@@ -102,14 +127,12 @@ final class Starvation {
     }
   }
 
-  /**
-   * Gives, moves and ends holds, once a review has planned every unit. Returns whether that changed
-   * who may use which room, so that the units must be planned again.
-   */
-  boolean review(Runnable pause) {
+  /** Gives, moves and ends holds. */
+  @Override
+  public boolean keepRoom(Runnable pause) {
     boolean anyBefore = !nodeHolds.isEmpty();
     update(pause);
-    return (anyBefore || !nodeHolds.isEmpty()) && world.changes().isRoomFreed();
+    return (anyBefore || !nodeHolds.isEmpty()) && state.changes().isRoomFreed();
   }
 
   private void update(Runnable pause) {
@@ -123,7 +146,8 @@ final class Starvation {
         starving.isEmpty()
             ? null
             : new Overtakers(
-                world,
+                ranking,
+                timers,
                 starving.stream().mapToInt(Unit::rank).min().orElseThrow(),
                 starving.stream()
                     .map(Starvation::waitingSince)
@@ -137,7 +161,7 @@ final class Starvation {
       return;
     }
     starving.sort(Comparator.comparingInt(Unit::rank));
-    new Round(overtakers).run(starving, pause);
+    new Walk(overtakers).run(starving, pause);
   }
 
   private static boolean isPlaced(Unit unit) {
@@ -146,20 +170,20 @@ final class Starvation {
 
   /** A holder whose search is not over is not known to have stopped starving. */
   private boolean waitsForRoom(Unit unit) {
-    Reason reason = parts.waitlist().refusalOf(unit).reason();
-    return FOR_ROOM_ALONE.contains(reason)
+    Reason reason = book.refusalOf(unit).reason();
+    return Shortage.of(reason).isCuredByDraining()
         || (reason == Reason.SEARCHING && !heldNodesOf(unit).isEmpty());
   }
 
   private List<Unit> starvingUnits() {
-    Policy policy = world.state().policy();
+    Policy policy = state.policy();
     List<Unit> starving = new ArrayList<>();
     if (policy.starvation().maxHeldPercent() == 0) {
       return starving;
     }
-    Instant now = world.now();
+    Instant now = timers.now();
     Instant next = Instant.MAX;
-    for (Unit unit : parts.waitlist().refusedUnits()) {
+    for (Unit unit : book.refusedUnits()) {
       if (unit.rank() != Unit.UNRANKED && !unit.isStandIn() && waitsForRoom(unit)) {
         Instant at = starvesAt(unit, policy);
         if (!at.isAfter(now) || !heldNodesOf(unit).isEmpty()) {
@@ -170,7 +194,7 @@ final class Starvation {
       }
     }
     if (!next.equals(Instant.MAX)) {
-      world.reviewAt(next);
+      timers.reviewAt(next);
     }
     return starving;
   }
@@ -181,9 +205,8 @@ final class Starvation {
    */
   private Set<Node> nodesUnderNotice() {
     Set<Node> nodes = new HashSet<>();
-    for (Unit asker : parts.evictions().askers()) {
-      if (parts.evictions().announcedVictimsOf(asker).stream()
-          .anyMatch(pod -> parts.marks().of(pod) != null)) {
+    for (Unit asker : book.askers()) {
+      if (evictions.announcedVictimsOf(asker).stream().anyMatch(pod -> marks.of(pod) != null)) {
         asker.waitingPods().stream().map(Pod::node).filter(Objects::nonNull).forEach(nodes::add);
       }
     }
@@ -207,10 +230,10 @@ final class Starvation {
   /**
    * One walk over the starving units, the highest first, so that the bound goes to them in turn.
    */
-  private final class Round {
+  private final class Walk {
     private final Overtakers overtakers;
-    private final HeldShare share = new HeldShare(world);
-    private final boolean maySearch = !world.now().isBefore(nextSearch);
+    private final HeldShare share = new HeldShare(state);
+    private final boolean maySearch = !timers.now().isBefore(nextSearch);
     private final Set<Map<Shape, Integer>> inVain = new HashSet<>();
     private final Map<Unit, Integer> beyondBound = new HashMap<>();
     private final Set<Node> underNotice = nodesUnderNotice();
@@ -219,7 +242,7 @@ final class Starvation {
     private int holders;
     private int futileSearches;
 
-    Round(Overtakers overtakers) {
+    Walk(Overtakers overtakers) {
       this.overtakers = overtakers;
     }
 
@@ -237,7 +260,7 @@ final class Starvation {
           release(unit);
         } else if (held || unit.limitHold() != null || mayLookForMore()) {
           pause.run();
-          if (!world.guarded(unit.workload(), () -> serveInTurn(unit, held))) {
+          if (!outbox.guarded(unit.workload(), () -> serveInTurn(unit, held))) {
             release(unit);
           }
         }
@@ -245,7 +268,7 @@ final class Starvation {
       if (maySearch) {
         nodeHolds.setBeyondBound(beyondBound);
       } else {
-        world.reviewAt(nextSearch);
+        timers.reviewAt(nextSearch);
       }
     }
 
@@ -273,7 +296,7 @@ final class Starvation {
       if (!held && inVain.contains(shapesOf(unit))) {
         return false;
       }
-      Draining draining = new Draining(world, unit, outlooks);
+      Draining draining = new Draining(state, placer, timers, backfill, unit, outlooks);
       NodeHold hold = nodeHolds.of(unit);
       Map<Pod, Node> kept = held && hold != null ? draining.on(hold.nodes()) : null;
       if (kept != null && hold != null && !isOutOfPatience(hold) && keep(unit, draining, kept)) {
@@ -283,10 +306,10 @@ final class Starvation {
       if ((fresh != null && keep(unit, draining, fresh))
           || (kept != null && keep(unit, draining, kept))) {
         NodeHold chosen = requireNonNull(nodeHolds.of(unit));
-        Duration age = Duration.between(chosen.since(), world.now());
-        Instant next = world.now().plus(age.compareTo(PATIENCE) > 0 ? age : PATIENCE);
+        Duration age = Duration.between(chosen.since(), timers.now());
+        Instant next = timers.now().plus(age.compareTo(PATIENCE) > 0 ? age : PATIENCE);
         chosen.setNextChoice(next);
-        world.reviewAt(next);
+        timers.reviewAt(next);
         return true;
       }
       inVain.add(shapesOf(unit));
@@ -295,11 +318,11 @@ final class Starvation {
     }
 
     private Map<Shape, Integer> shapesOf(Unit unit) {
-      return Shape.count(unit.unplacedPods(), world.state().index());
+      return Shape.count(unit.unplacedPods(), state.index());
     }
 
     private List<Pod> oneOfEachShape(Unit unit) {
-      return Shape.group(unit.unplacedPods(), world.state().index()).values().stream()
+      return Shape.group(unit.unplacedPods(), state.index()).values().stream()
           .map(group -> group.get(0))
           .toList();
     }
@@ -320,21 +343,21 @@ final class Starvation {
     }
 
     private Fit fitOf(Pod pod) {
-      return new Fit(pod, world.state(), Horizon.SOON);
+      return new Fit(pod, state, FitContext.SOON);
     }
 
     private boolean isOutOfPatience(NodeHold hold) {
       Instant next = hold.nextChoice();
-      if (next == null || !world.now().isBefore(next)) {
+      if (next == null || !timers.now().isBefore(next)) {
         return true;
       }
-      world.reviewAt(next);
+      timers.reviewAt(next);
       return false;
     }
 
     private @Nullable Map<Pod, Node> search(Unit unit, Draining draining) {
-      if (world.ranking().isCostly()) {
-        nextSearch = world.now().plus(BETWEEN_COSTLY_SEARCHES);
+      if (ranking.isCostly()) {
+        nextSearch = timers.now().plus(BETWEEN_COSTLY_SEARCHES);
       }
       Map<Pod, Node> found =
           draining.soonest(oneOfEachShape(unit).stream().map(this::fitOf).toList(), underNotice);
@@ -354,7 +377,7 @@ final class Starvation {
         return false;
       }
       int percent = share.percentWith(nodes, Unit.requestsOf(unit.unplacedPods()));
-      StarvationRule rule = world.state().policy().starvation();
+      StarvationRule rule = state.policy().starvation();
       if (percent > rule.maxHeldPercent() && (rule.boundsTheFirst() || hasRivalAhead(unit))) {
         beyondBound.put(unit, percent);
         futileSearches++;
@@ -365,7 +388,7 @@ final class Starvation {
       Set<Node> former = new HashSet<>(heldNodesOf(unit));
       List<Node> added = new ArrayList<>(nodes);
       added.removeIf(former::remove);
-      added.forEach(node -> nodeHolds.hold(unit, node, STARVATION, world.now()));
+      added.forEach(node -> nodeHolds.hold(unit, node, STARVATION, timers.now()));
       former.forEach(nodeHolds::release);
       NodeHold hold = requireNonNull(nodeHolds.of(unit));
       if (!added.isEmpty()) {
@@ -382,10 +405,10 @@ final class Starvation {
       node.heldPods().stream()
           .map(Pod::unit)
           .distinct()
-          .filter(unit -> !hold.yieldsTo(unit) && unit.eviction() != Unit.Eviction.BEGUN)
+          .filter(unit -> !hold.yieldsTo(unit) && unit.eviction() != Eviction.Stage.BEGUN)
           .filter(unit -> !unit.anyPod(pod -> pod.isBound() || pod.hasReached(Hold.Stage.PASSED)))
           .toList()
-          .forEach(parts.keeper()::displace);
+          .forEach(book::replan);
     }
   }
 }

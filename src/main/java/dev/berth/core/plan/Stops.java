@@ -6,7 +6,7 @@ import dev.berth.core.queue.Assigner;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.Account;
-import dev.berth.core.state.Changes;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
@@ -16,15 +16,16 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A stopped queue lets the workloads that have started finish, and starts no other. */
-final class Stops {
+final class Stops implements AdmissionRule, Feature {
   /** A workload's pods in one queue. Those in another must not open a stopped queue to it. */
   private record Part(Workload workload, Account queue) {}
 
+  private final ClusterState state;
   private final QueueTree queues;
   private final Map<Part, Boolean> started = new HashMap<>();
 
-  /** For one batch of units, during which no pod is bound or removed. */
-  Stops(QueueTree queues) {
+  Stops(ClusterState state, QueueTree queues) {
+    this.state = state;
     this.queues = queues;
   }
 
@@ -38,31 +39,43 @@ final class Stops {
   }
 
   /** Has the new workloads of stopped queues judged again, even those that were given room. */
-  void recallAll(Changes changes) {
+  @Override
+  public void absorb(News news) {
+    if (!news.queues()) {
+      return;
+    }
+    beginBatch();
     for (Queue queue : queues.everywhere()) {
       if (!queue.account().units().isEmpty() && stoppedAt(queue.account(), queues) != null) {
-        queue.account().units().forEach(unit -> recall(unit, changes));
+        queue.account().units().forEach(unit -> recall(unit));
       }
     }
   }
 
   /** Call it once a pod of the workload has left its node. */
-  void recall(Workload workload, Changes changes) {
+  void recall(Workload workload) {
+    beginBatch();
     workload.pods().stream()
         .filter(pod -> pod.hold() != null && pod.hasUnit())
-        .forEach(pod -> recall(pod.unit(), changes));
+        .forEach(pod -> recall(pod.unit()));
   }
 
-  private void recall(Unit unit, Changes changes) {
+  private void recall(Unit unit) {
     if (unit.leftOut() == null
         && unit.anyPod(Pod::isWaiting)
         && !unit.anyPod(pod -> pod.hasReached(Hold.Stage.PASSED))
-        && refusalOf(unit) != null) {
-      changes.touch(unit);
+        && objectionTo(unit) != null) {
+      state.changes().touch(unit);
     }
   }
 
-  @Nullable Refusal refusalOf(Unit unit) {
+  @Override
+  public void beginBatch() {
+    started.clear();
+  }
+
+  @Override
+  public @Nullable Refusal objectionTo(Unit unit) {
     Account stopped = stoppedAt(unit.account(), queues);
     return stopped == null
             || started.computeIfAbsent(new Part(unit.workload(), unit.account()), this::hasStarted)

@@ -2,12 +2,14 @@ package dev.berth.core.plan;
 
 import dev.berth.core.model.FlakyRule;
 import dev.berth.core.model.NodeInfo;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Node;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Counts how often each node drops out, and so decides which are flaky. */
@@ -15,26 +17,35 @@ final class Strikes {
   /** One node's strikes that still count, oldest first, and since when it is flaky, if it is. */
   record Tally(String node, List<Instant> strikes, @Nullable Instant flakySince) {}
 
-  private final World world;
-  private final KeptFacts facts;
+  private final ClusterState state;
+  private final Timers timers;
+  private final Outbox outbox;
+  private final BiConsumer<String, @Nullable Tally> onChange;
   private final Map<String, Tally> tallies = new LinkedHashMap<>();
 
-  Strikes(World world, KeptFacts facts) {
-    this.world = world;
-    this.facts = facts;
+  /** {@code onChange} is given each new tally of a node, or null once it has none. */
+  Strikes(
+      ClusterState state,
+      Timers timers,
+      Outbox outbox,
+      BiConsumer<String, @Nullable Tally> onChange) {
+    this.state = state;
+    this.timers = timers;
+    this.outbox = outbox;
+    this.onChange = onChange;
   }
 
   /** Call it before the state hears of the change. {@code next} is null for a deleted node. */
   void nodeChanges(String name, @Nullable NodeInfo next) {
-    Node node = world.state().topology().node(name);
+    Node node = state.topology().node(name);
     // A node that goes down behind a cordon is under maintenance.
     if (node == null || !node.info().schedulable() || (next != null && next.ready())) {
       return;
     }
-    world.outbox().nodeDroppedOut();
+    outbox.nodeDroppedOut();
     Tally before = tallies.getOrDefault(name, new Tally(name, List.of(), null));
     List<Instant> strikes = new ArrayList<>(before.strikes());
-    strikes.add(world.now());
+    strikes.add(timers.now());
     judge(new Tally(name, strikes, before.flakySince()));
   }
 
@@ -44,12 +55,12 @@ final class Strikes {
 
   /** Takes another planner's tally. It is judged in the first pass, when the policy is known. */
   void recall(Tally tally) {
-    keep(tally, world.now());
+    keep(tally, timers.now());
   }
 
   private void judge(Tally tally) {
-    FlakyRule rule = world.state().policy().flakyNodes();
-    Instant now = world.now();
+    FlakyRule rule = state.policy().flakyNodes();
+    Instant now = timers.now();
     String node = tally.node();
     List<Instant> strikes =
         tally.strikes().stream()
@@ -66,14 +77,14 @@ final class Strikes {
     }
     if (since != null) {
       Instant until = since.plus(rule.avoidFor());
-      world.state().flakyNodes().put(node, until);
+      state.flakyNodes().put(node, until);
       keep(new Tally(node, strikes, since), until);
       return;
     }
-    world.state().flakyNodes().remove(node);
+    state.flakyNodes().remove(node);
     if (strikes.isEmpty()) {
       tallies.remove(node);
-      facts.drop(Tally.class, node);
+      onChange.accept(node, null);
     } else {
       keep(new Tally(node, strikes, null), strikes.get(0).plus(rule.window()));
     }
@@ -81,15 +92,13 @@ final class Strikes {
 
   private void keep(Tally tally, Instant judgeAt) {
     tallies.put(tally.node(), tally);
-    facts.keep(tally, Planner::recall, tally.node());
-    world
-        .timers()
-        .at(
-            judgeAt,
-            () -> {
-              if (tally.equals(tallies.get(tally.node()))) {
-                judge(tally);
-              }
-            });
+    onChange.accept(tally.node(), tally);
+    timers.at(
+        judgeAt,
+        () -> {
+          if (tally.equals(tallies.get(tally.node()))) {
+            judge(tally);
+          }
+        });
   }
 }

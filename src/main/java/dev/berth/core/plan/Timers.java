@@ -1,39 +1,70 @@
 package dev.berth.core.plan;
 
 import dev.berth.core.state.Changes;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Set;
 
-/** Steps that are due at a later time. Each must be harmless if its cause has passed. */
+/**
+ * The planner's clock, and the steps that are due later. Each must be harmless if its cause has
+ * passed.
+ */
 final class Timers {
   private record Timer(Instant at, long sequence, Runnable step) {}
 
+  private final InstantSource clock;
+  private final Runnable review;
   private final PriorityQueue<Timer> timers =
       new PriorityQueue<>(Comparator.comparing(Timer::at).thenComparingLong(Timer::sequence));
-  private final Set<Instant> reviews = new HashSet<>();
+  private final Set<Map.Entry<Instant, Runnable>> setOnce = new HashSet<>();
   private long added;
+
+  Timers(InstantSource clock, Changes changes) {
+    this.clock = clock;
+    review = changes::wantReview;
+  }
+
+  Instant now() {
+    return clock.instant();
+  }
 
   void at(Instant time, Runnable step) {
     timers.add(new Timer(time, added++, step));
   }
 
-  /** Has the waiting units looked at again. Many units wait for the same moment. */
-  void reviewAt(Instant time, Changes changes) {
-    if (reviews.add(time)) {
+  void after(Duration delay, Runnable step) {
+    at(now().plus(delay), step);
+  }
+
+  /** For a step that is asked for again and again, as the same object. */
+  void onceAt(Instant time, Runnable step) {
+    if (setOnce.add(Map.entry(time, step))) {
       at(
           time,
           () -> {
-            reviews.remove(time);
-            changes.wantReview();
+            setOnce.remove(Map.entry(time, step));
+            step.run();
           });
     }
   }
 
-  void runDue(Instant now) {
+  /** Has the waiting units looked at again. */
+  void reviewAt(Instant time) {
+    onceAt(time, review);
+  }
+
+  void passAt(Instant time) {
+    at(time, () -> {});
+  }
+
+  void runDue() {
+    Instant now = now();
     while (!timers.isEmpty() && !timers.element().at().isAfter(now)) {
       timers.remove().step().run();
     }

@@ -16,21 +16,21 @@ final class Unconfirmed {
   private static final int MOST = 500;
   private static final Duration DISTRUST = Duration.ofMinutes(10);
 
-  private final World world;
+  private final Timers timers;
   private final Set<Pod> pods = new LinkedHashSet<>();
   private Instant distrustedUntil = Instant.MIN;
 
-  Unconfirmed(World world) {
-    this.world = world;
+  Unconfirmed(Timers timers) {
+    this.timers = timers;
   }
 
   boolean takesMore() {
-    return pods.size() < MOST && !world.now().isBefore(distrustedUntil);
+    return pods.size() < MOST && !timers.now().isBefore(distrustedUntil);
   }
 
   /** Later pods wait for the watch, which costs them only a retry. */
   void distrust() {
-    distrustedUntil = world.now().plus(DISTRUST);
+    distrustedUntil = timers.now().plus(DISTRUST);
   }
 
   void add(Pod pod) {

@@ -13,6 +13,11 @@ import java.util.Set;
 
 /** What planning one unit came to. */
 sealed interface Verdict {
+  /** Whether a like unit, planned later with nothing changed, would get the same. */
+  default boolean standsFor(Unit like) {
+    return this instanceof Refused refused && like.rank() <= refused.trueAbove();
+  }
+
   /** It fits, after what the clearance takes. */
   record Placed(Clearance clearance) implements Verdict {
     static Placed inFreeRoom(Map<Pod, Node> nodes) {
@@ -28,7 +33,11 @@ sealed interface Verdict {
    */
   record Refused(Refusal refusal, Set<Account> blockedBy, int trueAbove) implements Verdict {
     static Refused because(Reason reason, String detail) {
-      return new Refused(new Refusal(reason, detail), Set.of(), Unit.UNRANKED);
+      return because(new Refusal(reason, detail));
+    }
+
+    static Refused because(Refusal refusal) {
+      return new Refused(refusal, Set.of(), Unit.UNRANKED);
     }
   }
 }

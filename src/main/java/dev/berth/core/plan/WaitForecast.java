@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
+import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.Account;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Newcomer;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.NodeMatches;
@@ -46,12 +48,16 @@ final class WaitForecast {
   private record Expected(
       Account account, Resources perPod, int placedThen, int gangToCome, Instant until) {}
 
-  private final World world;
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final Timers timers;
   private final Backlogs backlogs;
   private final Map<WorkloadKey, Expected> expected = new HashMap<>();
 
-  WaitForecast(World world, Backlogs backlogs) {
-    this.world = world;
+  WaitForecast(ClusterState state, QueueTree queues, Timers timers, Backlogs backlogs) {
+    this.state = state;
+    this.queues = queues;
+    this.timers = timers;
     this.backlogs = backlogs;
   }
 
@@ -59,10 +65,10 @@ final class WaitForecast {
   boolean wouldWait(PodInfo info, boolean dryRun) {
     expected
         .entrySet()
-        .removeIf(it -> it.getValue().until().isBefore(world.now()) || onTheirWay(it) == 0);
-    Newcomer pod = world.state().readNew(info);
+        .removeIf(it -> it.getValue().until().isBefore(timers.now()) || onTheirWay(it) == 0);
+    Newcomer pod = state.readNew(info);
     Account account = pod.assignment().account();
-    if (pod.hasProblem() || Stops.stoppedAt(account, world.queues()) != null) {
+    if (pod.hasProblem() || Stops.stoppedAt(account, queues) != null) {
       return true;
     }
     Expected earlier = expected.get(pod.workload());
@@ -79,7 +85,7 @@ final class WaitForecast {
       expected.put(
           pod.workload(),
           new Expected(
-              account, info.spec().requests(), placed + pods, toCome, world.now().plus(PATIENCE)));
+              account, info.spec().requests(), placed + pods, toCome, timers.now().plus(PATIENCE)));
     }
     return tooMany;
   }
@@ -89,7 +95,7 @@ final class WaitForecast {
     // Only the planner can tell who gets what such a limit leaves, so it is asked one workload at a
     // time.
     boolean limited =
-        world.queues().of(account).options().limitsWorkloadsOrUsers()
+        queues.of(account).options().limitsWorkloadsOrUsers()
             && expected.values().stream().anyMatch(other -> other.account().equals(account));
     return limited
         || backlogs.has(PodKind.of(pod.info(), pod.options(), account, pod.assignment().priority()))
@@ -112,7 +118,7 @@ final class WaitForecast {
   /** Whether its one controller runs fewer pods than its gang needs. */
   private boolean isShortForGood(Newcomer pod) {
     ControllerInfo owner =
-        pod.workload().isFromLabel() ? null : world.state().workloads().controller(pod.workload());
+        pod.workload().isFromLabel() ? null : state.workloads().controller(pod.workload());
     return owner != null
         && owner.expectedPods() + owner.succeededPods()
             < requireNonNullElse(pod.options().minPods(), 0);
@@ -121,12 +127,10 @@ final class WaitForecast {
   private boolean lacksRoom(Newcomer pod, int pods) {
     Account account = pod.assignment().account();
     Resources request = pod.info().spec().requests();
-    if (world
-            .queues()
-            .blocking(
-                account,
-                level -> level.planned().plus(expectedIn(level::contains)),
-                request.times(pods))
+    if (queues.blocking(
+            account,
+            level -> level.planned().plus(expectedIn(level::contains)),
+            request.times(pods))
         != null) {
       return true;
     }
@@ -137,15 +141,15 @@ final class WaitForecast {
                 expectedIn(other -> other.partition().equals(account.partition())),
                 Short.MAX_VALUE);
     boolean[] fits = {false};
-    world.state().work().within(MOST_STEPS, null, () -> fits[0] = hasPlaces(pod, ahead + pods));
+    state.work().within(MOST_STEPS, null, () -> fits[0] = hasPlaces(pod, ahead + pods));
     return !fits[0];
   }
 
   private boolean hasPlaces(Newcomer pod, int wanted) {
-    NodeMatches.Of matches = world.state().nodeMatches().of(pod.info().spec().constraints());
+    NodeMatches.Of matches = state.nodeMatches().of(pod.info().spec().constraints());
     Resources footprint = pod.info().spec().requests().plus(Resources.of(Resources.PODS, 1));
     int missing = wanted;
-    for (Iterator<Node> nodes = world.state().topology().nodes().iterator();
+    for (Iterator<Node> nodes = state.topology().nodes().iterator();
         missing > 0 && nodes.hasNext(); ) {
       Node node = nodes.next();
       int copies = footprint.copiesIn(node.roomNow(), missing);
@@ -173,7 +177,7 @@ final class WaitForecast {
   }
 
   private int placedOf(WorkloadKey key) {
-    Workload workload = world.state().workloads().named(key);
+    Workload workload = state.workloads().named(key);
     return workload == null ? 0 : workload.placedPods();
   }
 }

@@ -3,7 +3,10 @@ package dev.berth.core.plan;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.decision.WaitNotice;
+import dev.berth.core.eviction.Asks;
 import dev.berth.core.model.PodRef;
+import dev.berth.core.rank.Ranking;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Pod;
 import java.util.HashMap;
 import java.util.List;
@@ -13,20 +16,21 @@ import java.util.Map;
 final class WaitNotices {
   private static final WaitNotice UNDECIDED = new WaitNotice(Reason.PLANNING, "", true);
 
-  private final World world;
-  private final Parts parts;
+  private final ClusterState state;
+  private final Book book;
   private final Explainer explainer;
 
-  WaitNotices(World world, Parts parts) {
-    this.world = world;
-    this.parts = parts;
-    explainer = new Explainer(world);
+  WaitNotices(
+      ClusterState state, Ranking ranking, Asks asks, Timers timers, Outbox outbox, Book book) {
+    this.state = state;
+    this.book = book;
+    explainer = new Explainer(state, ranking, asks, timers, outbox, book);
   }
 
   Map<PodRef, WaitNotice> of(List<PodRef> refs) {
     Map<PodRef, WaitNotice> notices = new HashMap<>();
     for (PodRef ref : refs) {
-      Pod pod = world.state().pod(ref.uid());
+      Pod pod = state.pod(ref.uid());
       if (pod != null && pod.isWaiting()) {
         notices.put(ref, of(pod));
       }
@@ -36,11 +40,11 @@ final class WaitNotices {
   }
 
   private WaitNotice of(Pod pod) {
-    Refusal refusal = pod.hasUnit() ? parts.refusalOf(pod) : null;
+    Refusal refusal = pod.hasUnit() ? book.refusalOf(pod) : null;
     if (refusal == null || refusal.reason() == Reason.PLANNING) {
       return UNDECIDED;
     }
-    Explainer.Told told = explainer.waiting(pod.unit(), refusal, parts.waitlist()::refusalOf);
+    Explainer.Told told = explainer.waiting(pod.unit(), refusal);
     return new WaitNotice(refusal.reason(), told.message(), told.brief());
   }
 }

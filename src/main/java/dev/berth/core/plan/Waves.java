@@ -3,9 +3,9 @@ package dev.berth.core.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.decision.Reason;
-import dev.berth.core.decision.Refusal;
 import dev.berth.core.placement.NodeRules;
 import dev.berth.core.state.Account;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
@@ -15,7 +15,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 
 /**
  * How many of the pods that lack only room are shown to autoscalers, in one review. Each costs a
@@ -32,8 +31,8 @@ final class Waves {
   /** Pods that wait for another reason may be helped by other nodes. */
   private record Line(PodKind kind, Reason reason) {}
 
-  private final World world;
-  private final Function<Unit, Refusal> refusals;
+  private final ClusterState state;
+  private final Book book;
   private final List<Node> newestFirst;
   private final Map<Line, Instant> waitingSince = new HashMap<>();
   private final Map<Line, Integer> growth = new HashMap<>();
@@ -42,12 +41,13 @@ final class Waves {
 
   private final Map<Account, Integer> largestKind = new HashMap<>();
 
-  Waves(World world, List<Unit> units, Function<Unit, Refusal> refusals) {
-    this.refusals = refusals;
-    this.world = world;
-    Instant since = world.now().minus(NEW_FOR);
+  Waves(ClusterState state, Timers timers, Book book, List<Unit> units) {
+    this.state = state;
+    this.book = book;
+
+    Instant since = timers.now().minus(NEW_FOR);
     newestFirst =
-        world.state().topology().nodes().stream()
+        state.topology().nodes().stream()
             .filter(node -> createdAt(node).isAfter(since))
             .sorted(Comparator.comparing(Waves::createdAt).reversed())
             .toList();
@@ -88,11 +88,11 @@ final class Waves {
   }
 
   private Line lineOf(Unit unit) {
-    return new Line(PodKind.of(unit), refusals.apply(unit).reason());
+    return new Line(PodKind.of(unit), book.refusalOf(unit).reason());
   }
 
   private int placesOnNewNodes(Pod pod, Instant since) {
-    NodeRules rules = new NodeRules(pod, world.state());
+    NodeRules rules = new NodeRules(pod, state, false);
     return newestFirst.stream()
         .takeWhile(node -> createdAt(node).isAfter(since))
         .filter(rules::allow)

@@ -8,8 +8,11 @@ import dev.berth.core.eviction.Clearance;
 import dev.berth.core.model.ExpectedPods;
 import dev.berth.core.model.Resources;
 import dev.berth.core.placement.Fit;
-import dev.berth.core.placement.Horizon;
+import dev.berth.core.placement.FitContext;
 import dev.berth.core.queue.Queue;
+import dev.berth.core.queue.QueueTree;
+import dev.berth.core.rank.Ranking;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.NodeHold;
 import dev.berth.core.state.Pod;
@@ -34,19 +37,25 @@ final class WorkersRoom {
   /** The workers that a placed driver still lacks. */
   private record Claim(Pod driver, ExpectedPods workers, Instant until) {}
 
-  private final World world;
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final Ranking ranking;
+  private final Timers timers;
   private final Unit unit;
   private final Duration timeout;
   private final List<Claim> claims = new ArrayList<>(0);
   private final @Nullable Claim own;
 
-  WorkersRoom(World world, Unit unit) {
-    this.world = world;
+  WorkersRoom(ClusterState state, QueueTree queues, Ranking ranking, Timers timers, Unit unit) {
+    this.state = state;
+    this.queues = queues;
+    this.ranking = ranking;
+    this.timers = timers;
     this.unit = unit;
-    timeout = world.state().policy().drivers().workersTimeout();
-    for (Pod driver : world.ledger().declaringDrivers()) {
+    timeout = state.policy().drivers().workersTimeout();
+    for (Pod driver : state.ledger().declaringDrivers()) {
       Instant since = requireNonNullElse(driver.status().runningSince(), driver.boundAt());
-      Claim claim = claimOf(driver, driver.isBound() ? since : world.now());
+      Claim claim = claimOf(driver, driver.isBound() ? since : timers.now());
       if (claim != null && binds(driver)) {
         claims.add(claim);
       }
@@ -55,7 +64,7 @@ final class WorkersRoom {
     // With no other driver about it cannot be in a deadlock, and its workers may bring new nodes.
     Pod pod = unit.pods().get(0);
     own =
-        unit.isDriver() && !world.ledger().driversBeside(unit.account()).isEmpty()
+        unit.isDriver() && !state.ledger().driversBeside(unit.account()).isEmpty()
             ? claimOf(pod, pod.info().createdAt())
             : null;
   }
@@ -63,7 +72,7 @@ final class WorkersRoom {
   private @Nullable Claim claimOf(Pod driver, Instant since) {
     Instant until = since.plus(timeout);
     int lacking = lackingWorkers(driver);
-    return lacking > 0 && world.now().isBefore(until)
+    return lacking > 0 && timers.now().isBefore(until)
         ? new Claim(
             driver,
             new ExpectedPods(lacking, requireNonNull(driver.options().workers()).requests()),
@@ -101,7 +110,7 @@ final class WorkersRoom {
       return placed;
     }
     Map<Pod, Node> beside;
-    try (Trial trial = world.ledger().trial()) {
+    try (Trial trial = state.ledger().trial()) {
       Stream.concat(claims.stream(), Stream.ofNullable(own)).forEach(each -> setAside(each, trial));
       beside = inFreeRoom.get();
     }
@@ -112,14 +121,14 @@ final class WorkersRoom {
     // A booking is carved out of the guarantee, so no workers outside it have a claim on its room.
     if ((unit.isBooked() && !isOwn)
         || isGuaranteed()
-        || (isOwn && world.ranking().outranksRunningPeers(unit))) {
+        || (isOwn && ranking.outranksRunningPeers(unit))) {
       // The decision is recorded with the keys of the latest search.
       Map<Pod, Node> again = inFreeRoom.get();
       return again == null ? placed : Verdict.Placed.inFreeRoom(again);
     }
-    claims.forEach(claim -> world.reviewAt(claim.until()));
+    claims.forEach(claim -> timers.reviewAt(claim.until()));
     if (own != null) {
-      world.reviewAt(own.until());
+      timers.reviewAt(own.until());
     }
     return Verdict.Refused.because(
         isOwn ? Reason.WORKERS_DO_NOT_FIT : Reason.ROOM_FOR_WORKERS,
@@ -135,14 +144,10 @@ final class WorkersRoom {
     if (claims.isEmpty() && own == null) {
       return null;
     }
-    try (Trial trial = world.ledger().trial()) {
+    try (Trial trial = state.ledger().trial()) {
       List<Integer> before = claims.stream().map(claim -> setAside(claim, trial)).toList();
       trial.undoTo(0);
-      Stream.concat(clearance.overtaken().stream(), clearance.victims().stream())
-          .flatMap(taken -> taken.waitingPods().stream())
-          .forEach(pod -> trial.setHold(pod, null));
-      clearance.victimPods().forEach(pod -> trial.condemn(pod, unit));
-      clearance.nodes().forEach(trial::hold);
+      clearance.applyIn(trial, unit);
       for (int i = 0; i < claims.size(); i++) {
         Claim claim = claims.get(i);
         boolean stays = claim.driver().node() != null && !claim.driver().isVictim();
@@ -155,9 +160,10 @@ final class WorkersRoom {
   }
 
   private int setAside(Claim claim, Trial trial) {
-    Fit fit = new Fit(claim.driver(), world.state(), Horizon.SOON);
+    Fit fit = new Fit(claim.driver(), state, FitContext.SOON);
     return ExpectedRoom.setAside(
-        world,
+        state,
+        queues,
         trial,
         claim.workers(),
         claim.driver().account(),
@@ -176,7 +182,7 @@ final class WorkersRoom {
 
   /** Whether its guarantee has room for it and for its queue's workers, which can then reclaim. */
   private boolean isGuaranteed() {
-    Queue queue = world.queues().of(unit.account());
+    Queue queue = queues.of(unit.account());
     Resources request = Unit.requestsOf(unit.unplacedPods());
     Resources left = queue.guarantee().minus(unit.account().usage());
     for (Claim claim : claims) {

@@ -55,9 +55,9 @@ public final class ClusterState {
     return nodeMatches;
   }
 
-  /** All that makes one search see the cluster otherwise than another, at the same moment. */
-  public List<Object> viewpoint() {
-    return List.of(nodeHolds.regard(), topology.partitions().isForGuests(), ledger.trialSignature);
+  /** Tells the changes that trials have made at this moment from any others. */
+  public long trialSignature() {
+    return ledger.trialSignature;
   }
 
   public Topology topology() {

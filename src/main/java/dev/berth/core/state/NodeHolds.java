@@ -1,5 +1,6 @@
 package dev.berth.core.state;
 
+
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import java.time.Instant;
@@ -8,7 +9,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The node holds in force, and whom they keep off. A node is in at most one. */
@@ -17,7 +17,7 @@ public final class NodeHolds {
   public enum Regard {
     /** Those of lower units too, to find room that harms nobody. */
     ALL,
-    /** Those of higher units. This is the rule, and holds outside {@link #regarding}. */
+    /** Those of higher units. This is the rule. */
     HIGHER,
     NONE
   }
@@ -25,7 +25,6 @@ public final class NodeHolds {
   private final Changes changes;
   private final Lifetimes lifetimes;
   private final Map<Unit, NodeHold> holds = new LinkedHashMap<>();
-  private Regard regard = Regard.HIGHER;
 
   private Map<Unit, Integer> beyondBound = Map.of();
   private Instant now = Instant.EPOCH;
@@ -57,10 +56,6 @@ public final class NodeHolds {
   public Set<Unit> overrunsAgainst(Unit unit) {
     NodeHold hold = holds.get(unit);
     return hold == null ? Set.of() : hold.overruns();
-  }
-
-  Regard regard() {
-    return regard;
   }
 
   public boolean isEmpty() {
@@ -131,36 +126,25 @@ public final class NodeHolds {
             && (leftOut.reason() == Reason.TOO_BIG || leftOut.reason() == Reason.NO_MATCHING_NODE));
   }
 
-  /** Runs a search under another rule than the usual one. */
-  public <T extends @Nullable Object> T regarding(Regard which, Supplier<T> search) {
-    Regard before = regard;
-    regard = which;
-    try {
-      return search.get();
-    } finally {
-      regard = before;
-    }
-  }
-
-  /** Runs a search for a unit with holds, which keeps its right to any held node that it is on. */
-  public <T extends @Nullable Object> T asPlaced(Unit unit, Supplier<T> search) {
+  /** For a unit with holds, which keeps its right to any held node that it is on. */
+  public Regard regardOfPlaced(Unit unit) {
     boolean intrudes =
         unit.isEntitled()
             && against(unit).stream()
                 .anyMatch(hold -> unit.anyPod(pod -> hold.nodes.containsKey(pod.node())));
-    return regarding(intrudes ? Regard.NONE : regard, search);
+    return intrudes ? Regard.NONE : Regard.HIGHER;
   }
 
   /**
    * The hold that keeps the pod off the node, if any. A pod keeps the place that it has, and a node
    * gets its agents.
    */
-  public @Nullable NodeHold against(Pod pod, Node node) {
+  public @Nullable NodeHold against(Pod pod, Node node, Regard regard) {
     NodeHold hold = node.nodeHold;
     return hold != null
             && pod.hasUnit()
             && !node.equals(pod.node())
-            && keepsOff(hold, hold.causeOf(node), pod.unit())
+            && keepsOff(hold, hold.causeOf(node), pod.unit(), regard)
             && !NodeAgents.isAgentOn(pod, node)
         ? hold
         : null;
@@ -175,14 +159,15 @@ public final class NodeHolds {
 
   private boolean keepsOff(NodeHold hold, Unit unit) {
     for (NodeHold.Cause cause : NodeHold.Cause.values()) {
-      if (keepsOff(hold, cause, unit) && hold.nodes.containsValue(cause)) {
+      if (keepsOff(hold, cause, unit, Regard.HIGHER) && hold.nodes.containsValue(cause)) {
         return true;
       }
     }
     return false;
   }
 
-  private boolean keepsOff(NodeHold hold, NodeHold.@Nullable Cause cause, Unit unit) {
+  private boolean keepsOff(
+      NodeHold hold, NodeHold.@Nullable Cause cause, Unit unit, Regard regard) {
     if (regard == Regard.NONE || hold.holder().equals(unit)) {
       return false;
     }

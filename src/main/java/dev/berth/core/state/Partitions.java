@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +18,6 @@ public final class Partitions {
 
   private final Partition rest = new Partition(PartitionSpec.DEFAULT);
   private final SortedMap<PartitionSpec, Partition> declared = new TreeMap<>(OLDEST_FIRST);
-  private boolean forGuests;
 
   /** The default partition, then the others from the oldest. */
   public List<Partition> all() {
@@ -39,26 +37,11 @@ public final class Partitions {
     return !declared.isEmpty() && declared.values().stream().anyMatch(Partition::isLendable);
   }
 
-  /** Runs a search in which pods of the default partition may use lendable nodes too. */
-  public <T extends @Nullable Object> T forGuests(Supplier<T> search) {
-    boolean before = forGuests;
-    forGuests = true;
-    try {
-      return search.get();
-    } finally {
-      forGuests = before;
-    }
-  }
-
-  boolean isForGuests() {
-    return forGuests;
-  }
-
   /** A guest keeps the place that it has. */
-  public boolean admit(Pod pod, Node node) {
+  public boolean admit(Pod pod, Node node, boolean asGuest) {
     Account account = pod.account();
     return node.partition.name().equals(account.partition())
-        || ((forGuests || node.equals(pod.node()))
+        || ((asGuest || node.equals(pod.node()))
             && node.partition.isLendable()
             && account.isInDefaultPartition());
   }

@@ -13,13 +13,6 @@ import org.jspecify.annotations.Nullable;
 public final class Unit implements Rankable {
   public static final int UNRANKED = Integer.MAX_VALUE;
 
-  /** How far the making of room for this unit has come. */
-  public enum Eviction {
-    NONE,
-    ANNOUNCED,
-    BEGUN
-  }
-
   private final boolean gang;
   Workload workload;
   Account account;
@@ -28,8 +21,8 @@ public final class Unit implements Rankable {
   int stayingVictims;
   int priority;
   @Nullable Refusal problem;
-  private @Nullable Refusal leftOut;
-  private Eviction eviction = Eviction.NONE;
+  private UnitState state = UnitState.SETTLED;
+  private @Nullable Eviction begunEviction;
   private @Nullable LimitHold limitHold;
   private int rank = UNRANKED;
   private boolean entitled;
@@ -181,7 +174,7 @@ public final class Unit implements Rankable {
   /** Whether its pods must go exactly where they are held. */
   public boolean isBoundToPlan() {
     return gang
-        || eviction != Eviction.NONE
+        || eviction() != Eviction.Stage.NONE
         || pods.get(0).options.within() != null
         || pods.get(0).isolated
         || workload.hasCardinality();
@@ -193,6 +186,10 @@ public final class Unit implements Rankable {
       usesDevices = anyPod(pod -> pod.requests().hasExtended());
     }
     return usesDevices;
+  }
+
+  public boolean neverEvicts() {
+    return anyPod(pod -> pod.isWaiting() && !pod.info().spec().mayEvict());
   }
 
   public boolean failsToBind() {
@@ -218,7 +215,7 @@ public final class Unit implements Rankable {
   /** What it counts for in the rank. Pods that could never start count for nothing. */
   @Override
   public Resources request() {
-    return requestsOf(leftOut == null ? pods : podsWhere(Pod::isBound));
+    return requestsOf(leftOut() == null ? pods : podsWhere(Pod::isBound));
   }
 
   @Override
@@ -244,25 +241,41 @@ public final class Unit implements Rankable {
 
   /** Why its waiting pods could not start on an empty cluster. */
   public @Nullable Refusal leftOut() {
-    return leftOut;
+    return state instanceof UnitState.LeftOut left ? left.refusal() : null;
   }
 
-  public void setLeftOut(@Nullable Refusal refusal) {
-    if ((leftOut == null) != (refusal == null)) {
+  public UnitState state() {
+    return state;
+  }
+
+  public void setState(UnitState next) {
+    if ((state instanceof UnitState.LeftOut) != (next instanceof UnitState.LeftOut)) {
       account.demandVersion++;
     }
-    leftOut = refusal;
+    state = next;
   }
 
   @Override
   public boolean belongsInRank() {
     Unit above = gangAbove();
     return pods.get(0).confirmed
-        && ((leftOut == null && (above == null || above.leftOut == null)) || anyPod(Pod::isBound));
+        && ((leftOut() == null && (above == null || above.leftOut() == null))
+            || anyPod(Pod::isBound));
   }
 
-  public Eviction eviction() {
-    return eviction;
+  public Eviction.Stage eviction() {
+    if (state instanceof UnitState.Evicting) {
+      return Eviction.Stage.ANNOUNCED;
+    }
+    return begunEviction == null ? Eviction.Stage.NONE : Eviction.Stage.BEGUN;
+  }
+
+  /**
+   * The latest that began for it. It outlasts its holds, until it starts or another takes that
+   * room.
+   */
+  public @Nullable Eviction begunEviction() {
+    return begunEviction;
   }
 
   /** Whether one of its victims is not terminating yet, and so may still be spared. */
@@ -270,8 +283,8 @@ public final class Unit implements Rankable {
     return stayingVictims > 0;
   }
 
-  public void setEviction(Eviction progress) {
-    eviction = progress;
+  public void setBegunEviction(@Nullable Eviction eviction) {
+    begunEviction = eviction;
   }
 
   /** Its place in the latest rank, where 0 is the highest. */

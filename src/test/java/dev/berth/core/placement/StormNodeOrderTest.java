@@ -63,7 +63,7 @@ class StormNodeOrderTest {
     assertThat(sorted)
         .extracting(Node::name)
         .containsExactlyElementsOf(texts(vector.get("expectedOrder")));
-    Fit fit = new Fit(pod, state, Horizon.NOW);
+    Fit fit = new Fit(pod, state, FitContext.NOW);
     assertThat(order.first(cluster, fit))
         .as("the search, which sorts only what it must")
         .isEqualTo(sorted.stream().filter(fit).findFirst().orElse(null));

@@ -315,7 +315,7 @@ class AccessTest {
 
   private String queueOf(String pod) {
     assertThat(rig.faults).isEmpty();
-    return planner.world().state().pod(pod).account().name();
+    return planner.parts().state.pod(pod).account().name();
   }
 
   private Map<String, Long> guarantees() {

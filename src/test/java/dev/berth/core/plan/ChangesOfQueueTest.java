@@ -235,7 +235,7 @@ class ChangesOfQueueTest {
   }
 
   private String queueOf(String pod) {
-    return rig.plan().planner.world().state().pod(pod).account().name();
+    return rig.plan().planner.parts().state.pod(pod).account().name();
   }
 
   private List<String> warnings(Reason reason) {

@@ -121,7 +121,7 @@ final class CrowdedCluster {
   }
 
   Unit unitOf(Entry pod) {
-    return rig.planner.world().state().pod(pod.name()).unit();
+    return rig.planner.parts().state.pod(pod.name()).unit();
   }
 
   @Override
@@ -146,6 +146,6 @@ final class CrowdedCluster {
   }
 
   void rank() {
-    rig.planner.world().ranking().refresh(() -> {});
+    rig.planner.parts().ranking.refresh(() -> {});
   }
 }

@@ -101,7 +101,7 @@ class HeldRoomTest {
   }
 
   private Instant now() {
-    return rig.planner.world().now();
+    return rig.planner.parts().timers.now();
   }
 
   private Set<String> held() {

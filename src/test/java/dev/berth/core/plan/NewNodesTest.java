@@ -190,14 +190,14 @@ class NewNodesTest {
 
   private NodeInfo arrive(String name, String rack) {
     rig.after(ofSeconds(2));
-    NodeInfo node = node(name, rack, cpus(8)).withCreation(rig.planner.world().now());
+    NodeInfo node = node(name, rack, cpus(8)).withCreation(rig.planner.parts().timers.now());
     rig.nodes(node).after(ofSeconds(1));
     return node;
   }
 
   private List<String> held() {
     assertThat(rig.faults).isEmpty();
-    return rig.planner.world().state().nodeHolds().all().stream()
+    return rig.planner.parts().state.nodeHolds().all().stream()
         .flatMap(
             hold ->
                 hold.nodes(NodeHold.Cause.ARRIVAL).stream()

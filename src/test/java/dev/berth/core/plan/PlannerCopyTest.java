@@ -95,7 +95,7 @@ class PlannerCopyTest {
     rig.planner.removePod(pod("first", cpus(1)).info().ref());
     Pod live = podOf(rig.plan().planner);
     live.limitTo(Set.of("b"));
-    rig.planner.world().backOff(live.workload());
+    rig.planner.parts().book.backOff(live.workload());
 
     Pod copied = podOf(copyOfRig());
 
@@ -108,7 +108,7 @@ class PlannerCopyTest {
   }
 
   private static Pod podOf(Planner planner) {
-    return Objects.requireNonNull(planner.world().state().pod("second"));
+    return Objects.requireNonNull(planner.parts().state.pod("second"));
   }
 
   private Planner copyOfRig() {

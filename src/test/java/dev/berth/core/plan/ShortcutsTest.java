@@ -27,10 +27,10 @@ class ShortcutsTest {
   void theKeptRankIsTheRankFromNothing() {
     afterEachChange(
         cluster -> {
-          World world = cluster.rig.planner.world();
+          Assembly parts = cluster.rig.planner.parts();
           cluster.rank();
-          List<String> kept = describe(world.ranking());
-          Ranking fresh = new Ranking(world.state(), world.queues());
+          List<String> kept = describe(parts.ranking);
+          Ranking fresh = new Ranking(parts.state, parts.queues);
           fresh.refresh(() -> {});
 
           assertThat(kept).hasSize(cluster.pods.size()).isEqualTo(describe(fresh));

@@ -5,7 +5,7 @@ import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Resources;
 import dev.berth.core.placement.Arrivals;
-import dev.berth.core.placement.Horizon;
+import dev.berth.core.placement.FitContext;
 import dev.berth.core.placement.Placer;
 import dev.berth.core.queue.Assigner;
 import dev.berth.core.queue.QueueTree;
@@ -81,7 +81,7 @@ public class NodeChoiceBenchmark {
   @Benchmark
   public Node chooseAndHold() {
     Pod pod = firstPods.get(next++ % JOBS);
-    Node node = placer.place(List.of(pod), Horizon.NOW).get(pod);
+    Node node = placer.place(List.of(pod), FitContext.NOW).get(pod);
     state.ledger().setHold(pod, state.ledger().newHold(node));
     state.ledger().setHold(firstPods.get((next + JOBS - HOLDS_KEPT) % JOBS), null);
     return node;

@@ -14,8 +14,8 @@ import java.util.List;
 import java.util.Set;
 
 /** The pods that are still in the room that a unit holds. */
-final class Leavers {
-  private Leavers() {}
+final class LeavingPods {
+  private LeavingPods() {}
 
   static Finding of(Ask ask, Refusal refusal) {
     Set<Node> seen = new HashSet<>(2);

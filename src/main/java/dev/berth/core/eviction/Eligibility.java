@@ -8,7 +8,6 @@ import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.Account;
 import dev.berth.core.state.Hold;
-import dev.berth.core.state.NodeAgents;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
 import java.time.Instant;
@@ -21,7 +20,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Who may be evicted for one asker. Make it before any of the asker's victims is taken. */
-final class VictimRules {
+final class Eligibility {
   private record Exposure(Resources request, boolean exposed) {}
 
   private final Map<Account, Exposure> exposures = new HashMap<>();
@@ -46,7 +45,7 @@ final class VictimRules {
    *
    * @param relief how much each of them will shed with the victims
    */
-  VictimRules(Ask ask, Limits limits, Function<Account, Resources> relief) {
+  Eligibility(Ask ask, Limits limits, Function<Account, Resources> relief) {
     this.ask = ask;
     asker = ask.unit();
     request = Unit.requestsOf(ask.pods());
@@ -95,21 +94,13 @@ final class VictimRules {
 
   /** Whether the running unit could be the first victim. */
   boolean isCandidate(Unit unit) {
-    if (!limits.allow(asker, unit) || isOfUnreadableGroup(unit) || isAgent(unit)) {
+    if (!limits.allow(asker, unit) || ask.protectionByRule(unit) != null) {
       return false;
     }
     if (overruns(unit)) {
       return protectionOf(unit) == null;
     }
     return ranksBelow(unit) && isExposed(unit) && (!askerBorrows || isMature(unit));
-  }
-
-  private static boolean isAgent(Unit unit) {
-    return unit.anyPod(NodeAgents::isRunningAgent);
-  }
-
-  private static boolean isOfUnreadableGroup(Unit unit) {
-    return unit.anyPod(pod -> pod.membership().unreadable() != null);
   }
 
   /** Most units of a queue are alike in all that this depends on, and one answer does for them. */
@@ -142,11 +133,9 @@ final class VictimRules {
 
   /** What keeps the running unit from being the first victim. */
   @Nullable Protection protectionOf(Unit unit) {
-    if (isOfUnreadableGroup(unit)) {
-      return Protection.GROUP_UNREADABLE;
-    }
-    if (isAgent(unit)) {
-      return Protection.NODE_AGENT;
+    Protection byRule = ask.protectionByRule(unit);
+    if (byRule != null) {
+      return byRule;
     }
     if (overruns(unit)) {
       rememberUsage(unit);

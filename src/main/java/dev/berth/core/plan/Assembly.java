@@ -1,0 +1,266 @@
+package dev.berth.core.plan;
+
+
+import dev.berth.core.decision.DecisionLog;
+import dev.berth.core.eviction.Asks;
+import dev.berth.core.eviction.ProtectedPods;
+import dev.berth.core.eviction.VictimRule;
+import dev.berth.core.placement.Arrivals;
+import dev.berth.core.placement.Placer;
+import dev.berth.core.queue.Assigner;
+import dev.berth.core.queue.QueueTree;
+import dev.berth.core.rank.Ranking;
+import dev.berth.core.state.ClusterState;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds the parts of one planner, hands each what it needs, and lists the rules in their order.
+ */
+final class Assembly {
+  final QueueTree queues;
+  final ClusterState state;
+  final DecisionLog decisions;
+  final Timers timers;
+  final Ranking ranking;
+  final Holds holds;
+  final Book book;
+  final Evictions evictions;
+  final Unconfirmed unconfirmed;
+  final Reporter reporter;
+  final PlanReports reports;
+  final WaitNotices notices;
+  final EvictionProgress progress;
+  final Gates gates;
+  final WaitForecast forecast;
+  final Nominations nominations;
+  final Reservations reservations;
+  final ScaleDownGuard scaleDown;
+  final Intake intake;
+  final QueueChanges queueChanges;
+  final Strikes strikes;
+  final Answers answers;
+  final Reviews reviews;
+  final Cycle cycle;
+  final VerbCalls verbs;
+
+  Assembly(
+      InstantSource clock, Outbox outbox, BiConsumer<String, Strikes.@Nullable Tally> onStrike) {
+    queues = new QueueTree();
+    state = new ClusterState(new Assigner(queues));
+    decisions = new DecisionLog();
+    timers = new Timers(clock, state.changes());
+    ranking = new Ranking(state, queues);
+    Arrivals arrivals = new Arrivals(clock);
+    Placer placer = new Placer(state, arrivals);
+    SearchBudgets searches = new SearchBudgets(state, ranking, timers);
+
+    holds = new Holds(state, queues, arrivals, timers);
+    Victims condemned = new Victims(state);
+    BorrowingBlocks borrowing = new BorrowingBlocks(state, queues);
+    book = new Book(state, queues, timers, holds, condemned, borrowing);
+    evictions = new Evictions(book, condemned);
+    unconfirmed = new Unconfirmed(timers);
+
+    Guests guests = new Guests(state, queues);
+    BookingRule bookingRule = new BookingRule(queues);
+    QueueRules queueRules = new QueueRules(state, queues);
+    DriverRules driverRules = new DriverRules(state, queues, ranking, timers);
+    Stops stops = new Stops(state, queues);
+    Detours rejectedNodes = new Detours(state, timers, book);
+    StartRule limits = StartRule.inOrder(bookingRule, queueRules, driverRules);
+    LimitHolds limitHolds = new LimitHolds(state, queues, timers, limits);
+
+    List<AdmissionRule> admissionRules = List.of(bookingRule, stops, queueRules);
+    StartRule startRules =
+        StartRule.inOrder(
+            GangRules::whileLeaving,
+            DriverRules::whileLeaving,
+            GangRules::whileLeftOut,
+            limits,
+            GangRules::untilStarted,
+            rejectedNodes,
+            borrowing,
+            limitHolds);
+    List<PlacementRule> placementRules = List.of(driverRules);
+    List<VictimRule> victimRules =
+        List.of(ProtectedPods::ofUnreadableGroup, ProtectedPods::ofNodeAgent);
+
+    Asks asks = new Asks(holds.unpassed(), victimRules, state, queues, ranking, placer, clock);
+    reporter = new Reporter(state, queues, ranking, placer, asks, timers, outbox, decisions, book);
+    reports = new PlanReports(state, queues, book, holds, borrowing);
+    notices = new WaitNotices(state, ranking, asks, timers, outbox, book);
+
+    FreeRoom freeRoom = new FreeRoom(state, queues, placer);
+    RefusalFinder refusalFinder = new RefusalFinder(state, queues, timers, holds, freeRoom);
+    UnitPlanner planner =
+        new UnitPlanner(
+            state,
+            queues,
+            asks,
+            timers,
+            guests,
+            startRules,
+            placementRules,
+            freeRoom,
+            refusalFinder);
+
+    RefusedEvictions refusals = new RefusedEvictions(state, timers, outbox, book, holds);
+    Marks marks = new Marks(state, queues, timers, outbox, refusals);
+    DryRuns dryRuns = new DryRuns(timers, outbox, marks);
+    JobTracking tracking = new JobTracking(state, timers, outbox);
+    Evictor evictor =
+        new Evictor(state, queues, timers, outbox, condemned, reporter, refusals, tracking);
+    Departures departures = new Departures(state, queues, timers, outbox);
+    GangKeeper gangs =
+        new GangKeeper(state, queues, timers, evictions, marks, evictor, planner::couldStartNow);
+    progress =
+        new EvictionProgress(
+            state,
+            book,
+            holds,
+            condemned,
+            evictions,
+            unconfirmed,
+            marks,
+            dryRuns,
+            tracking,
+            evictor,
+            gangs);
+
+    Backlogs backlogs = new Backlogs(timers, book);
+    gates = new Gates(state, queues, timers, outbox, book, backlogs);
+    forecast = new WaitForecast(state, queues, timers, backlogs);
+
+    HoldKeeper keeper =
+        new HoldKeeper(state, queues, outbox, book, holds, evictions, reporter, guests);
+    Admission admission =
+        new Admission(
+            state,
+            queues,
+            timers,
+            searches,
+            outbox,
+            book,
+            reporter,
+            guests,
+            keeper,
+            admissionRules,
+            backlogs::note);
+    Grants grants = new Grants(searches, book, reporter);
+    SlowExits slowExits = new SlowExits(state, queues, freeRoom, planner, departures);
+    Allocator allocator =
+        new Allocator(
+            state,
+            queues,
+            placer,
+            asks,
+            searches,
+            outbox,
+            book,
+            holds,
+            evictions,
+            reporter,
+            freeRoom,
+            refusalFinder,
+            planner,
+            grants,
+            slowExits,
+            keeper,
+            marks);
+
+    nominations = new Nominations(state, timers, outbox, book, holds, gates, rejectedNodes);
+    BindFailures bindFailures = new BindFailures(state, timers, outbox, book, holds, nominations);
+    Filter filter = new Filter(state, queues, book, holds, nominations, bindFailures);
+    Preemption preemption =
+        new Preemption(
+            state, queues, ranking, timers, book, evictions, planner, evictor, nominations);
+
+    reservations = new Reservations(state, queues, timers, admission::admitChanged);
+    scaleDown = new ScaleDownGuard(state, timers, outbox);
+    Backfill backfill = new Backfill(state, timers);
+    List<Feature> features =
+        List.of(
+            reservations,
+            stops,
+            departures,
+            new Starvation(
+                state, ranking, placer, timers, searches, outbox, book, evictions, backfill, marks),
+            new NewNodes(state, queues, timers, searches, outbox, book, scaleDown),
+            new LimitStarvation(
+                state,
+                queues,
+                ranking,
+                placer,
+                timers,
+                searches,
+                book,
+                holds,
+                evictions,
+                limits,
+                limitHolds,
+                backfill),
+            gangs,
+            bindFailures);
+    List<PodObserver> observers =
+        List.of(
+            holds,
+            marks,
+            tracking,
+            departures,
+            refusals,
+            evictor,
+            gates,
+            nominations,
+            bindFailures,
+            reporter);
+
+    intake =
+        new Intake(
+            state,
+            queues,
+            ranking,
+            timers,
+            outbox,
+            book,
+            unconfirmed,
+            reporter,
+            stops,
+            keeper,
+            observers);
+    queueChanges = new QueueChanges(state, queues, timers, book, reporter);
+    strikes = new Strikes(state, timers, outbox, onStrike);
+    answers =
+        new Answers(
+            state, reporter, refusals, dryRuns, tracking, evictor, departures, bindFailures);
+    reviews = new Reviews(state, timers, progress);
+    cycle =
+        new Cycle(
+            state,
+            queues,
+            ranking,
+            timers,
+            searches,
+            book,
+            holds,
+            reporter,
+            keeper,
+            admission,
+            allocator,
+            departures,
+            progress,
+            backlogs,
+            gates,
+            nominations,
+            answers,
+            reviews,
+            features);
+    verbs = new VerbCalls(state, progress, bindFailures, filter, preemption, intake, cycle);
+  }
+
+  Inquiry inquiry(String namespace, String name) {
+    return new Inquiry(state, queues, decisions, book, evictions, reporter, namespace, name);
+  }
+}

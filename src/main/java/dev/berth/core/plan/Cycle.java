@@ -1,0 +1,259 @@
+package dev.berth.core.plan;
+
+import dev.berth.core.model.Policy;
+import dev.berth.core.queue.QueueTree;
+import dev.berth.core.rank.Ranking;
+import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Invariant;
+import dev.berth.core.state.Unit;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** One pass of the planner. */
+final class Cycle {
+  /** A verb waits for no more new units than this to be planned. */
+  private static final int MOST_UNITS_AT_ONCE = 32;
+
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final Ranking ranking;
+  private final Timers timers;
+  private final SearchBudgets searches;
+  private final Book book;
+  private final Holds holds;
+  private final Reporter reporter;
+  private final HoldKeeper keeper;
+  private final Admission admission;
+  private final Allocator allocator;
+  private final Departures departures;
+  private final EvictionProgress progress;
+  private final Backlogs backlogs;
+  private final Gates gates;
+  private final Nominations nominations;
+  private final Answers answers;
+  private final Reviews reviews;
+  private final List<Feature> features;
+  private boolean running;
+
+  Cycle(
+      ClusterState state,
+      QueueTree queues,
+      Ranking ranking,
+      Timers timers,
+      SearchBudgets searches,
+      Book book,
+      Holds holds,
+      Reporter reporter,
+      HoldKeeper keeper,
+      Admission admission,
+      Allocator allocator,
+      Departures departures,
+      EvictionProgress progress,
+      Backlogs backlogs,
+      Gates gates,
+      Nominations nominations,
+      Answers answers,
+      Reviews reviews,
+      List<Feature> features) {
+    this.state = state;
+    this.queues = queues;
+    this.ranking = ranking;
+    this.timers = timers;
+    this.searches = searches;
+    this.book = book;
+    this.holds = holds;
+    this.reporter = reporter;
+    this.keeper = keeper;
+    this.admission = admission;
+    this.allocator = allocator;
+    this.departures = departures;
+    this.progress = progress;
+    this.backlogs = backlogs;
+    this.gates = gates;
+    this.nominations = nominations;
+    this.answers = answers;
+    this.reviews = reviews;
+    this.features = features;
+  }
+
+  /** {@code pause} serves the verbs that wait. It is called only while no trial is open. */
+  void run(Runnable pause) {
+    running = true;
+    try {
+      state.regroup();
+      answers.read();
+      timers.runDue();
+      Feature.News news = absorb(reviews.isDueForChanges());
+      admit(news);
+      boolean review = reviews.isDueForChanges() || reviews.isDueForAnEviction();
+      if (review) {
+        reopen();
+      }
+      rankAndAllocate(review, pause);
+      if (review) {
+        keepRoom(news, pause);
+      }
+      evict(review);
+      publish(review);
+    } finally {
+      running = false;
+    }
+  }
+
+  /** Brings the shares up to date with the facts that have come. */
+  private Feature.News absorb(boolean reviewDue) {
+    state.regroup();
+    boolean nodes = state.changes().takeNodesChanged();
+    if (nodes) {
+      departures.reconsider();
+    }
+    Feature.News news =
+        new Feature.News(
+            reviews.isFirst(), nodes, queues.resolve(state.topology(), nodes), reviewDue);
+    features.forEach(feature -> feature.absorb(news));
+    if (news.queues()) {
+      keeper.recheckGuests();
+      state.changes().changeSupply();
+      state.changes().freeRoom();
+    }
+    return news;
+  }
+
+  /** Leaves out the units that could never start, and puts the others in line. */
+  private void admit(Feature.News news) {
+    admission.admitChanged();
+    admission.resume();
+    features.forEach(feature -> feature.afterAdmission(news));
+    admission.reconsider(news);
+  }
+
+  /** A review puts every waiting unit back in line, so that no eviction rests on an old plan. */
+  private void reopen() {
+    reviews.begin();
+    features.forEach(Feature::beforeReview);
+    callOffEvictions();
+    book.retryRefused();
+    if (state.changes().takeReview()) {
+      admission.judgeAll();
+    }
+    features.forEach(Feature::inReview);
+  }
+
+  private void callOffEvictions() {
+    book.askers().forEach(book::replan);
+    keeper.repair();
+  }
+
+  /** The rank is computed only if some unit must go without. */
+  private void rankAndAllocate(boolean review, Runnable pause) {
+    List<Unit> restless = List.of();
+    if (state.changes().takeRoomFreed() || holds.anyReleased() || review) {
+      book.retryRefused();
+      restless = holds.uncleared();
+    }
+    if (!review && ranking.isCostly()) {
+      if (!allocator.placeUncontested(pause)) {
+        allocator.placeByStaleRank(pause);
+      }
+    } else if (!restless.isEmpty() || !allocator.placeUncontested(pause)) {
+      ranking.refresh(pause);
+      allocator.placeByRank(restless, pause);
+    }
+  }
+
+  /**
+   * Keeps room for the units that starve. If that changes who may use what, all are planned again.
+   */
+  private void keepRoom(Feature.News news, Runnable pause) {
+    if (news.firstPass()) {
+      allocateAgainIf(Feature::recover, pause);
+    }
+    allocateAgainIf(feature -> feature.keepRoom(pause), pause);
+  }
+
+  private void allocateAgainIf(Predicate<Feature> step, Runnable pause) {
+    boolean again = false;
+    for (Feature feature : features) {
+      again |= step.test(feature);
+    }
+    if (again) {
+      callOffEvictions();
+      rankAndAllocate(true, pause);
+    }
+  }
+
+  /** Begins the evictions that the review has confirmed, and whose notice has run out. */
+  private void evict(boolean review) {
+    keeper.repair();
+    if (!review) {
+      return;
+    }
+    features.forEach(Feature::afterReview);
+    reviews.end();
+    progress.beginDue();
+    if (state.policy().mode() == Policy.Mode.OBSERVE && book.hasRefused()) {
+      ranking.refresh(() -> {});
+      allocator.observe();
+    }
+  }
+
+  /**
+   * Lets the units start whose room is free, tells the others why they wait, and sends the writes.
+   */
+  private void publish(boolean review) {
+    Invariant.require(state.trialSignature() == 0, "every trial is undone", "the ledger");
+    keeper.clear();
+    for (Unit unit : book.takeNewlyRefused()) {
+      reporter.waiting(unit, book.refusalOf(unit));
+      backlogs.note(unit);
+      nominations.reasonChanged(unit);
+    }
+    nominations.sync();
+    gates.publish(review);
+    progress.sync();
+    features.forEach(Feature::publish);
+    holds.settleReleases();
+    searches.endPass(review);
+    reporter.endPass();
+  }
+
+  /**
+   * Plans new units for a verb that is waiting, if that is quick and takes no other unit's turn.
+   */
+  void catchUp() {
+    if (!state.hasUrgentChanges() && book.unplanned() == 0) {
+      return;
+    }
+    admit(absorb(false));
+    boolean othersFirst =
+        (state.changes().isRoomFreed() || holds.anyReleased()) && book.hasRefused();
+    if (!othersFirst && book.unplanned() <= MOST_UNITS_AT_ONCE) {
+      allocator.placeUncontested(() -> {});
+    }
+    keeper.repair();
+    keeper.clear();
+    reporter.endPass();
+  }
+
+  /** Whether a pass is under way, so that holds may be missing that it is about to give. */
+  boolean isRunning() {
+    return running;
+  }
+
+  Optional<Instant> next() {
+    if (reviews.isFirst()
+        || state.hasUrgentChanges()
+        || book.unplanned() > 0
+        || !answers.isEmpty()
+        || nominations.hasWork()
+        || reviews.isDueForAnEviction()) {
+      return Optional.of(timers.now());
+    }
+    return Stream.concat(reviews.next().stream(), timers.next().stream())
+        .min(Comparator.naturalOrder());
+  }
+}
