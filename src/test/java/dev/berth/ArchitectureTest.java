@@ -4,6 +4,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaAccess;
@@ -12,8 +13,12 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class ArchitectureTest {
   private static final String CORE = "dev.berth.core..";
@@ -93,6 +98,44 @@ class ArchitectureTest {
   void packagesFormNoCycle() {
     slices().matching("dev.berth.(*)..").should().beFreeOfCycles().check(MAIN);
     slices().matching("dev.berth.(**)").should().beFreeOfCycles().check(MAIN);
+  }
+
+  /** The table "Who may write what" in the manual's page on the architecture. */
+  static Stream<Arguments> writers() {
+    return Stream.of(
+        arguments("state.Unit.(setState|setBegunEviction)", List.of("book")),
+        arguments("state.Ledger.(newHold|setHold|condemn|spare)", List.of("book")),
+        arguments("book.Holds.(pass|unpass)", List.of("book", "verbs")),
+        arguments("state.Ledger.(setLingering|setAbandoned)", List.of("evict")),
+        arguments(
+            "state.ClusterState.(putPod|removePod|reassign)", List.of("intake", "reservations")),
+        arguments(
+            "state.ClusterState.(put|remove|set|label)(?!Pod)\\w+", List.of("intake", "plan")),
+        arguments("state.NodeHolds.(hold|release|dropEnded)", List.of("nodeholds", "plan")),
+        arguments("state.Unit.setLimitHold", List.of("limits")),
+        arguments(
+            "action.Action.(Mark|Evict|ShortenGrace|Untrack|Retrack|Orphan).<init>",
+            List.of("evict")),
+        arguments("action.Action.Nominate.<init>", List.of("verbs")),
+        arguments("action.Action.(LiftGate|ShowToAutoscalers).<init>", List.of("gates")),
+        arguments("decision.DecisionLog.add", List.of("report")));
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("writers")
+  void onlyItsOwnersInTheCoreMakeAWrite(String methods, List<String> owners) {
+    Pattern write = Pattern.compile("dev.berth.core." + methods + "\\(.*");
+
+    assertThat(
+            MAIN.stream()
+                .flatMap(type -> type.getAccessesFromSelf().stream())
+                .filter(access -> write.matcher(access.getTarget().getFullName()).matches())
+                .map(access -> access.getOriginOwner().getPackageName())
+                .filter(
+                    name ->
+                        name.startsWith("dev.berth.core.") && !name.equals("dev.berth.core.state"))
+                .map(name -> name.substring("dev.berth.core.".length())))
+        .hasSameElementsAs(owners);
   }
 
   @Test

@@ -2,8 +2,8 @@ package dev.berth.extender;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import dev.berth.core.plan.FilterResult;
-import dev.berth.core.plan.NodeVictims;
+import dev.berth.core.verbs.FilterResult;
+import dev.berth.core.verbs.NodeVictims;
 import dev.berth.extender.Requests.Offer;
 import dev.berth.extender.Wire.FilterReply;
 import dev.berth.extender.Wire.HostScore;

@@ -10,7 +10,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.berth.core.model.PodInfo;
-import dev.berth.core.plan.NodeVictims;
+import dev.berth.core.verbs.NodeVictims;
 import dev.berth.extender.Wire.NodesRequest;
 import dev.berth.extender.Wire.PreemptRequest;
 import dev.berth.extender.Wire.Victims;

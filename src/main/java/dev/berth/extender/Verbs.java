@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.berth.core.decision.Reason;
-import dev.berth.core.plan.FilterResult;
+import dev.berth.core.verbs.FilterResult;
 import dev.berth.extender.Requests.Offer;
 import dev.berth.extender.Requests.Proposal;
 import dev.berth.extender.Wire.FilterReply;

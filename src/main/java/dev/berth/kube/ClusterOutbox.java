@@ -1,10 +1,10 @@
 package dev.berth.kube;
 
+import dev.berth.core.action.Action;
+import dev.berth.core.action.NodeMarking;
+import dev.berth.core.action.Outbox;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.HoldLoss;
-import dev.berth.core.plan.Action;
-import dev.berth.core.plan.NodeMarking;
-import dev.berth.core.plan.Outbox;
 import dev.berth.kube.actuator.Actuator;
 import dev.berth.kube.actuator.EventLane;
 import dev.berth.kube.loop.Authority;

@@ -1,7 +1,7 @@
 package dev.berth.replay;
 
 import dev.berth.core.model.Resources;
-import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.spec.QueueSpec;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;

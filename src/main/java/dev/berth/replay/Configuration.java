@@ -2,13 +2,13 @@ package dev.berth.replay;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.berth.core.model.EvictionTimes;
-import dev.berth.core.model.Policy;
-import dev.berth.core.model.StarvationRule;
-import dev.berth.core.plan.Outbox;
+import dev.berth.core.action.Outbox;
+import dev.berth.core.model.policy.EvictionTimes;
+import dev.berth.core.model.policy.Policy;
+import dev.berth.core.model.policy.StarvationRule;
 import dev.berth.core.plan.Planner;
-import dev.berth.core.queue.Amount;
-import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.spec.Amount;
+import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.kube.manifest.InvalidManifest;
 import dev.berth.kube.manifest.Manifest;
 import dev.berth.kube.manifest.ManifestReader;

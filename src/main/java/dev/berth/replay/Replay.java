@@ -2,12 +2,12 @@ package dev.berth.replay;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.berth.core.action.Action;
+import dev.berth.core.action.EvictionAnswer;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus;
-import dev.berth.core.plan.Action;
-import dev.berth.core.plan.EvictionAnswer;
 import dev.berth.core.plan.Planner;
 import java.time.Duration;
 import java.time.Instant;

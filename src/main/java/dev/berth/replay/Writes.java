@@ -1,8 +1,8 @@
 package dev.berth.replay;
 
+import dev.berth.core.action.Action;
+import dev.berth.core.action.Outbox;
 import dev.berth.core.decision.Decision;
-import dev.berth.core.plan.Action;
-import dev.berth.core.plan.Outbox;
 import java.util.ArrayList;
 import java.util.List;
 

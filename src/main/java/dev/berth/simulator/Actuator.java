@@ -1,13 +1,13 @@
 package dev.berth.simulator;
 
+import dev.berth.core.action.Action;
+import dev.berth.core.action.EvictionAnswer;
+import dev.berth.core.action.NodeMarking;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.ScaleDownMarks;
-import dev.berth.core.plan.Action;
-import dev.berth.core.plan.EvictionAnswer;
-import dev.berth.core.plan.NodeMarking;
 import dev.berth.simulator.cluster.ApiServer;
 import dev.berth.simulator.cluster.Denial;
 import dev.berth.simulator.cluster.Fault;

@@ -1,14 +1,14 @@
 package dev.berth.simulator;
 
-import dev.berth.core.model.EvictionTimes;
-import dev.berth.core.model.Submitters;
-import dev.berth.core.queue.Amount;
-import dev.berth.core.queue.NamespaceQueues;
-import dev.berth.core.queue.Position;
-import dev.berth.core.queue.QueueOptions;
-import dev.berth.core.queue.QueuePartitions;
-import dev.berth.core.queue.QueueSpec;
-import dev.berth.core.queue.ReservationLimits;
+import dev.berth.core.model.policy.EvictionTimes;
+import dev.berth.core.model.policy.Submitters;
+import dev.berth.core.queue.spec.Amount;
+import dev.berth.core.queue.spec.NamespaceQueues;
+import dev.berth.core.queue.spec.Position;
+import dev.berth.core.queue.spec.QueueOptions;
+import dev.berth.core.queue.spec.QueuePartitions;
+import dev.berth.core.queue.spec.QueueSpec;
+import dev.berth.core.queue.spec.ReservationLimits;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;

@@ -1,12 +1,12 @@
 package dev.berth.simulator;
 
+import dev.berth.core.action.Action;
+import dev.berth.core.action.EvictionAnswer;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
-import dev.berth.core.plan.Action;
-import dev.berth.core.plan.EvictionAnswer;
-import dev.berth.core.plan.NodeVictims;
 import dev.berth.core.plan.Planner;
+import dev.berth.core.verbs.NodeVictims;
 import dev.berth.simulator.cluster.ApiServer;
 import dev.berth.simulator.cluster.Change;
 import dev.berth.simulator.cluster.Workload;

@@ -1,7 +1,7 @@
 package dev.berth.simulator;
 
 import dev.berth.core.model.Resources;
-import dev.berth.core.queue.ReservationSpec;
+import dev.berth.core.queue.spec.ReservationSpec;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;

@@ -2,18 +2,18 @@ package dev.berth.simulator;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.berth.core.action.Action;
+import dev.berth.core.action.EvictionAnswer;
+import dev.berth.core.action.NodeMarking;
+import dev.berth.core.action.Outbox;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.fault.Quarantine;
 import dev.berth.core.model.PodInfo;
-import dev.berth.core.plan.Action;
-import dev.berth.core.plan.EvictionAnswer;
-import dev.berth.core.plan.FilterResult;
-import dev.berth.core.plan.NodeMarking;
-import dev.berth.core.plan.NodeVictims;
-import dev.berth.core.plan.Outbox;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.ReservationReport;
-import dev.berth.core.queue.ReservationSpec;
+import dev.berth.core.queue.spec.ReservationSpec;
+import dev.berth.core.verbs.FilterResult;
+import dev.berth.core.verbs.NodeVictims;
 import dev.berth.simulator.cluster.ApiServer;
 import dev.berth.simulator.cluster.Change;
 import dev.berth.simulator.cluster.Extender;

@@ -3,14 +3,14 @@ package dev.berth.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.berth.core.action.Action;
+import dev.berth.core.action.Outbox;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Resources;
-import dev.berth.core.plan.Action;
-import dev.berth.core.plan.Outbox;
-import dev.berth.core.plan.PlanSnapshot;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.QueueReport;
+import dev.berth.core.report.PlanSnapshot;
 import dev.berth.kube.config.Specs;
 import dev.berth.kube.resources.PolicyResource;
 import dev.berth.kube.resources.QueueResource;

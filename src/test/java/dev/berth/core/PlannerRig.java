@@ -2,17 +2,17 @@ package dev.berth.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.berth.core.action.Action;
+import dev.berth.core.action.EvictionAnswer;
+import dev.berth.core.action.NodeMarking;
+import dev.berth.core.action.Outbox;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.HoldLoss;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodRef;
-import dev.berth.core.plan.Action;
-import dev.berth.core.plan.EvictionAnswer;
-import dev.berth.core.plan.NodeMarking;
-import dev.berth.core.plan.Outbox;
-import dev.berth.core.plan.PlanSnapshot;
 import dev.berth.core.plan.Planner;
+import dev.berth.core.report.PlanSnapshot;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -6,7 +6,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.berth.core.decision.Reason;
-import dev.berth.core.plan.FilterResult;
+import dev.berth.core.verbs.FilterResult;
 import dev.berth.kube.loop.Authority;
 import dev.berth.kube.loop.PlannerLoop;
 import dev.berth.kube.translate.PodTranslator;

@@ -9,7 +9,7 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.QueueReport;
-import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.spec.QueueSpec;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;

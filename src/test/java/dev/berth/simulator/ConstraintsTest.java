@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Keys;
-import dev.berth.core.model.Policy;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.simulator.cluster.Workload;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -17,7 +17,7 @@ import dev.berth.core.decision.Step.Kind;
 import dev.berth.core.decision.Why;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
-import dev.berth.core.plan.PlanSnapshot;
+import dev.berth.core.report.PlanSnapshot;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;

@@ -9,10 +9,10 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.PlannerRig;
-import dev.berth.core.model.FlakyRule;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.NodeInfo;
-import dev.berth.core.model.Policy;
+import dev.berth.core.model.policy.FlakyRule;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.core.plan.Copying;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.view.NodeView;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.PodStatus;
-import dev.berth.core.model.Policy;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.simulator.cluster.Workload;
 import dev.berth.simulator.promises.PromiseChecker;
 import java.time.Duration;

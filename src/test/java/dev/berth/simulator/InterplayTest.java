@@ -14,11 +14,11 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.decision.Reason;
-import dev.berth.core.model.EvictionTimes;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.policy.EvictionTimes;
 import dev.berth.simulator.cluster.Fault;
 import dev.berth.simulator.cluster.History;
 import dev.berth.simulator.cluster.Workload;

@@ -1,8 +1,8 @@
 package dev.berth.simulator;
 
-import dev.berth.core.model.FlakyRule;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.NodeInfo;
+import dev.berth.core.model.policy.FlakyRule;
 import dev.berth.simulator.cluster.Dice;
 import dev.berth.simulator.cluster.Workload;
 import java.time.Duration;

@@ -12,7 +12,7 @@ import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Keys;
-import dev.berth.core.queue.QueueOptions;
+import dev.berth.core.queue.spec.QueueOptions;
 import dev.berth.kube.config.Specs;
 import dev.berth.kube.resources.QueueResource;
 import dev.berth.simulator.cluster.Workload;

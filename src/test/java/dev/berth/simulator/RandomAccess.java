@@ -4,10 +4,10 @@ import static dev.berth.core.model.Resources.CPU;
 
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.LabelSelector;
-import dev.berth.core.model.Mappings;
-import dev.berth.core.model.Submitters;
-import dev.berth.core.queue.Amount;
-import dev.berth.core.queue.NamespaceQueues;
+import dev.berth.core.model.policy.Mappings;
+import dev.berth.core.model.policy.Submitters;
+import dev.berth.core.queue.spec.Amount;
+import dev.berth.core.queue.spec.NamespaceQueues;
 import dev.berth.simulator.cluster.Dice;
 import dev.berth.simulator.cluster.Workload;
 import java.math.BigDecimal;

@@ -4,13 +4,13 @@ import static dev.berth.core.model.Resources.CPU;
 import static dev.berth.core.model.Resources.MEMORY;
 import static dev.berth.simulator.cluster.Workload.GPU;
 
-import dev.berth.core.model.EvictionTimes;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.LabelSelector;
-import dev.berth.core.model.Placement;
 import dev.berth.core.model.PodInfo;
-import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.keys.Placement;
+import dev.berth.core.model.policy.EvictionTimes;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.simulator.cluster.Dice;
 import dev.berth.simulator.cluster.Fault;
 import dev.berth.simulator.cluster.Pods;

@@ -4,7 +4,7 @@ import dev.berth.core.model.Keys;
 import dev.berth.core.model.LabelSelector;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
-import dev.berth.core.model.Submitters;
+import dev.berth.core.model.policy.Submitters;
 import dev.berth.simulator.cluster.Dice;
 import dev.berth.simulator.cluster.Workload;
 import java.util.List;

@@ -1,11 +1,11 @@
 package dev.berth.simulator;
 
 import dev.berth.core.model.Keys;
-import dev.berth.core.model.Placement;
 import dev.berth.core.model.Resources;
-import dev.berth.core.queue.QueueLimits;
-import dev.berth.core.queue.QueueOptions;
-import dev.berth.core.queue.UserLimits;
+import dev.berth.core.model.keys.Placement;
+import dev.berth.core.queue.spec.QueueLimits;
+import dev.berth.core.queue.spec.QueueOptions;
+import dev.berth.core.queue.spec.UserLimits;
 import dev.berth.simulator.cluster.Dice;
 import dev.berth.simulator.cluster.Workload;
 import java.util.List;

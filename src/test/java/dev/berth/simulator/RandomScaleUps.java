@@ -1,7 +1,7 @@
 package dev.berth.simulator;
 
-import dev.berth.core.model.AutoscalingRule;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.policy.AutoscalingRule;
 import dev.berth.simulator.cluster.Dice;
 import dev.berth.simulator.cluster.Workload;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package dev.berth.simulator;
 
 import dev.berth.core.model.Keys;
-import dev.berth.core.model.StarvationRule;
+import dev.berth.core.model.policy.StarvationRule;
 import dev.berth.simulator.cluster.Dice;
 import dev.berth.simulator.cluster.Workload;
 import java.time.Duration;

@@ -1,8 +1,8 @@
 package dev.berth.simulator;
 
 import dev.berth.core.model.Keys;
-import dev.berth.core.model.TopologyKeys;
-import dev.berth.core.model.TopologyKeys.Level;
+import dev.berth.core.model.policy.TopologyKeys;
+import dev.berth.core.model.policy.TopologyKeys.Level;
 import dev.berth.simulator.cluster.Dice;
 import dev.berth.simulator.cluster.Workload;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.berth.simulator;
 
 import static dev.berth.core.model.Resources.CPU;
 
-import dev.berth.core.model.Policy;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.simulator.cluster.Dice;
 import java.util.List;
 

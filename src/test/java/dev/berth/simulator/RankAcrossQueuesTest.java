@@ -8,9 +8,9 @@ import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.model.Keys;
-import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
-import dev.berth.core.model.Submitters;
+import dev.berth.core.model.policy.Policy;
+import dev.berth.core.model.policy.Submitters;
 import dev.berth.simulator.cluster.Workload;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -14,7 +14,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Resources;
-import dev.berth.core.plan.PlanSnapshot;
+import dev.berth.core.report.PlanSnapshot;
 import dev.berth.simulator.cluster.Fault;
 import dev.berth.simulator.cluster.History;
 import dev.berth.simulator.cluster.Workload;

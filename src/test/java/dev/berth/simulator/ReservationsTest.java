@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Resources;
-import dev.berth.core.model.Submitters;
+import dev.berth.core.model.policy.Submitters;
 import dev.berth.core.queue.ReservationReport.Phase;
 import dev.berth.simulator.cluster.Agenda;
 import dev.berth.simulator.cluster.Pods;

@@ -3,9 +3,9 @@ package dev.berth.simulator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.decision.Reason;
-import dev.berth.core.model.AutoscalingRule;
 import dev.berth.core.model.NodeInfo;
-import dev.berth.core.model.Policy;
+import dev.berth.core.model.policy.AutoscalingRule;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.simulator.cluster.Workload;
 import dev.berth.simulator.promises.PromiseChecker;
 import java.time.Duration;

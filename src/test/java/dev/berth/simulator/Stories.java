@@ -1,7 +1,7 @@
 package dev.berth.simulator;
 
-import dev.berth.core.model.EvictionTimes;
-import dev.berth.core.model.Policy;
+import dev.berth.core.model.policy.EvictionTimes;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.simulator.promises.PromiseChecker;
 import java.time.Duration;
 

@@ -1,9 +1,9 @@
 package dev.berth.simulator;
 
+import dev.berth.core.action.Action;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.model.PodInfo;
-import dev.berth.core.plan.Action;
-import dev.berth.core.plan.NodeVictims;
+import dev.berth.core.verbs.NodeVictims;
 import dev.berth.simulator.cluster.World;
 import java.util.ArrayList;
 import java.util.EnumSet;

@@ -1,7 +1,7 @@
 package dev.berth.core.eviction;
 
-import dev.berth.core.placement.FitContext;
 import dev.berth.core.placement.Placer;
+import dev.berth.core.placement.fit.FitContext;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.rank.Ranking;

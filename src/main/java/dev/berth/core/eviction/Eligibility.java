@@ -2,8 +2,8 @@ package dev.berth.core.eviction;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.Account;

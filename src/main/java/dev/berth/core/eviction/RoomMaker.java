@@ -3,10 +3,10 @@ package dev.berth.core.eviction;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.model.Resources;
-import dev.berth.core.placement.Fit;
-import dev.berth.core.placement.NodeOrders;
-import dev.berth.core.placement.Scope;
-import dev.berth.core.placement.Shape;
+import dev.berth.core.placement.fit.Fit;
+import dev.berth.core.placement.fit.Scope;
+import dev.berth.core.placement.fit.Shape;
+import dev.berth.core.placement.order.NodeOrders;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.state.Account;
 import dev.berth.core.state.Node;

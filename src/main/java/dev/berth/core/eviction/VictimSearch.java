@@ -3,11 +3,11 @@ package dev.berth.core.eviction;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.model.Resources;
-import dev.berth.core.placement.Census;
 import dev.berth.core.placement.Placer;
-import dev.berth.core.placement.Scope;
-import dev.berth.core.placement.Tiers;
-import dev.berth.core.placement.Within;
+import dev.berth.core.placement.fit.Census;
+import dev.berth.core.placement.fit.Scope;
+import dev.berth.core.placement.fit.Within;
+import dev.berth.core.placement.order.Tiers;
 import dev.berth.core.state.Account;
 import dev.berth.core.state.Level;
 import dev.berth.core.state.Node;

@@ -1,6 +1,7 @@
 package dev.berth.core.placement;
 
 import dev.berth.core.model.Resources;
+import dev.berth.core.placement.fit.Shape;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.PodIndex;

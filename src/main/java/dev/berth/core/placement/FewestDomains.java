@@ -1,5 +1,7 @@
 package dev.berth.core.placement;
 
+import dev.berth.core.placement.fit.Scope;
+import dev.berth.core.placement.order.NodeOrder;
 import dev.berth.core.state.Domain;
 import dev.berth.core.state.Level;
 import dev.berth.core.state.Node;

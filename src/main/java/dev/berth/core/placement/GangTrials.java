@@ -2,6 +2,15 @@ package dev.berth.core.placement;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.berth.core.placement.fit.CardinalityRules;
+import dev.berth.core.placement.fit.Census;
+import dev.berth.core.placement.fit.Fit;
+import dev.berth.core.placement.fit.FitContext;
+import dev.berth.core.placement.fit.Scope;
+import dev.berth.core.placement.order.Choices;
+import dev.berth.core.placement.order.NodeOrder;
+import dev.berth.core.placement.order.NodeOrders;
+import dev.berth.core.placement.order.Tiers;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;

@@ -1,6 +1,12 @@
 package dev.berth.core.placement;
 
-import dev.berth.core.model.TopologyKeys;
+import dev.berth.core.model.policy.TopologyKeys;
+import dev.berth.core.placement.fit.Fit;
+import dev.berth.core.placement.fit.FitContext;
+import dev.berth.core.placement.fit.NodeRules;
+import dev.berth.core.placement.fit.Scope;
+import dev.berth.core.placement.fit.Shape;
+import dev.berth.core.placement.fit.Within;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.NodeHolds;

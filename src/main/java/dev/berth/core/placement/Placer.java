@@ -3,6 +3,12 @@ package dev.berth.core.placement;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.decision.DecidingKey;
+import dev.berth.core.placement.fit.Fit;
+import dev.berth.core.placement.fit.FitContext;
+import dev.berth.core.placement.fit.Scope;
+import dev.berth.core.placement.fit.Within;
+import dev.berth.core.placement.order.Choices;
+import dev.berth.core.placement.order.FlakyLastOrder;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.FlakyNodes;
 import dev.berth.core.state.Node;

@@ -2,8 +2,16 @@ package dev.berth.core.placement;
 
 import dev.berth.core.decision.DecidingKey;
 import dev.berth.core.model.Keys;
-import dev.berth.core.model.Placement;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.keys.Placement;
+import dev.berth.core.placement.fit.Census;
+import dev.berth.core.placement.fit.Fit;
+import dev.berth.core.placement.fit.FitContext;
+import dev.berth.core.placement.fit.Scope;
+import dev.berth.core.placement.order.Choices;
+import dev.berth.core.placement.order.NodeOrder;
+import dev.berth.core.placement.order.NodeOrders;
+import dev.berth.core.placement.order.Tiers;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Domain;
 import dev.berth.core.state.Level;

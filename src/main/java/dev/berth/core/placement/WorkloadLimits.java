@@ -2,6 +2,11 @@ package dev.berth.core.placement;
 
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Resources;
+import dev.berth.core.placement.fit.Fit;
+import dev.berth.core.placement.fit.FitContext;
+import dev.berth.core.placement.fit.Scope;
+import dev.berth.core.placement.fit.Shape;
+import dev.berth.core.placement.fit.Within;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Node;
 import dev.berth.core.state.Pod;

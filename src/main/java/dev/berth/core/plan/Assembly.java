@@ -1,16 +1,74 @@
 package dev.berth.core.plan;
 
 
+import dev.berth.core.action.Outbox;
+import dev.berth.core.allocate.Admission;
+import dev.berth.core.allocate.Allocator;
+import dev.berth.core.allocate.FreeRoom;
+import dev.berth.core.allocate.GangRules;
+import dev.berth.core.allocate.Grants;
+import dev.berth.core.allocate.HoldKeeper;
+import dev.berth.core.allocate.RefusalFinder;
+import dev.berth.core.allocate.SlowExits;
+import dev.berth.core.allocate.UnitPlanner;
+import dev.berth.core.book.Book;
+import dev.berth.core.book.BorrowingBlocks;
+import dev.berth.core.book.Evictions;
+import dev.berth.core.book.Holds;
+import dev.berth.core.book.Unconfirmed;
+import dev.berth.core.book.Victims;
 import dev.berth.core.decision.DecisionLog;
+import dev.berth.core.drivers.DriverRules;
+import dev.berth.core.evict.DryRuns;
+import dev.berth.core.evict.EvictionProgress;
+import dev.berth.core.evict.Evictor;
+import dev.berth.core.evict.GangKeeper;
+import dev.berth.core.evict.JobTracking;
+import dev.berth.core.evict.Marks;
+import dev.berth.core.evict.RefusedEvictions;
+import dev.berth.core.evict.TerminatingPods;
 import dev.berth.core.eviction.Asks;
 import dev.berth.core.eviction.ProtectedPods;
 import dev.berth.core.eviction.VictimRule;
+import dev.berth.core.gates.Backlogs;
+import dev.berth.core.gates.Gates;
+import dev.berth.core.gates.WaitForecast;
+import dev.berth.core.intake.Intake;
+import dev.berth.core.intake.QueueChanges;
+import dev.berth.core.intake.Strikes;
+import dev.berth.core.limits.LimitHolds;
+import dev.berth.core.limits.LimitStarvation;
+import dev.berth.core.limits.QueueRules;
+import dev.berth.core.limits.StoppedQueues;
+import dev.berth.core.nodeholds.Backfill;
+import dev.berth.core.nodeholds.NewNodes;
+import dev.berth.core.nodeholds.ScaleDownGuard;
+import dev.berth.core.nodeholds.Starvation;
+import dev.berth.core.pacing.SearchBudgets;
+import dev.berth.core.pacing.Timers;
+import dev.berth.core.partitions.Guests;
 import dev.berth.core.placement.Arrivals;
 import dev.berth.core.placement.Placer;
 import dev.berth.core.queue.Assigner;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.rank.Ranking;
+import dev.berth.core.report.Inquiry;
+import dev.berth.core.report.PlanReports;
+import dev.berth.core.report.Reporter;
+import dev.berth.core.report.WaitNotices;
+import dev.berth.core.reservations.BookingRule;
+import dev.berth.core.reservations.Reservations;
+import dev.berth.core.rules.AdmissionRule;
+import dev.berth.core.rules.Feature;
+import dev.berth.core.rules.PlacementRule;
+import dev.berth.core.rules.PodObserver;
+import dev.berth.core.rules.StartRule;
 import dev.berth.core.state.ClusterState;
+import dev.berth.core.verbs.BindFailures;
+import dev.berth.core.verbs.Filter;
+import dev.berth.core.verbs.Nominations;
+import dev.berth.core.verbs.Preemption;
+import dev.berth.core.verbs.RejectedNodes;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -41,7 +99,7 @@ final class Assembly {
   final Intake intake;
   final QueueChanges queueChanges;
   final Strikes strikes;
-  final Answers answers;
+  final ApiAnswers answers;
   final Reviews reviews;
   final Cycle cycle;
   final VerbCalls verbs;
@@ -68,8 +126,8 @@ final class Assembly {
     BookingRule bookingRule = new BookingRule(queues);
     QueueRules queueRules = new QueueRules(state, queues);
     DriverRules driverRules = new DriverRules(state, queues, ranking, timers);
-    Stops stops = new Stops(state, queues);
-    Detours rejectedNodes = new Detours(state, timers, book);
+    StoppedQueues stops = new StoppedQueues(state, queues);
+    RejectedNodes rejectedNodes = new RejectedNodes(state, timers, book);
     StartRule limits = StartRule.inOrder(bookingRule, queueRules, driverRules);
     LimitHolds limitHolds = new LimitHolds(state, queues, timers, limits);
 
@@ -113,7 +171,7 @@ final class Assembly {
     JobTracking tracking = new JobTracking(state, timers, outbox);
     Evictor evictor =
         new Evictor(state, queues, timers, outbox, condemned, reporter, refusals, tracking);
-    Departures departures = new Departures(state, queues, timers, outbox);
+    TerminatingPods departures = new TerminatingPods(state, queues, timers, outbox);
     GangKeeper gangs =
         new GangKeeper(state, queues, timers, evictions, marks, evictor, planner::couldStartNow);
     progress =
@@ -233,7 +291,7 @@ final class Assembly {
     queueChanges = new QueueChanges(state, queues, timers, book, reporter);
     strikes = new Strikes(state, timers, outbox, onStrike);
     answers =
-        new Answers(
+        new ApiAnswers(
             state, reporter, refusals, dryRuns, tracking, evictor, departures, bindFailures);
     reviews = new Reviews(state, timers, progress);
     cycle =

@@ -1,7 +1,9 @@
 package dev.berth.core.plan;
 
 import dev.berth.core.model.PodRef;
+import dev.berth.core.pacing.Timers;
 import dev.berth.core.plan.PlannerCopy.PodCopy;
+import dev.berth.core.report.PlanSnapshot;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Workload;

@@ -1,11 +1,25 @@
 package dev.berth.core.plan;
 
-import dev.berth.core.model.Policy;
+import dev.berth.core.allocate.Admission;
+import dev.berth.core.allocate.Allocator;
+import dev.berth.core.allocate.HoldKeeper;
+import dev.berth.core.book.Book;
+import dev.berth.core.book.Holds;
+import dev.berth.core.evict.EvictionProgress;
+import dev.berth.core.evict.TerminatingPods;
+import dev.berth.core.gates.Backlogs;
+import dev.berth.core.gates.Gates;
+import dev.berth.core.model.policy.Policy;
+import dev.berth.core.pacing.SearchBudgets;
+import dev.berth.core.pacing.Timers;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.rank.Ranking;
+import dev.berth.core.report.Reporter;
+import dev.berth.core.rules.Feature;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Invariant;
 import dev.berth.core.state.Unit;
+import dev.berth.core.verbs.Nominations;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -29,12 +43,12 @@ final class Cycle {
   private final HoldKeeper keeper;
   private final Admission admission;
   private final Allocator allocator;
-  private final Departures departures;
+  private final TerminatingPods departures;
   private final EvictionProgress progress;
   private final Backlogs backlogs;
   private final Gates gates;
   private final Nominations nominations;
-  private final Answers answers;
+  private final ApiAnswers answers;
   private final Reviews reviews;
   private final List<Feature> features;
   private boolean running;
@@ -51,12 +65,12 @@ final class Cycle {
       HoldKeeper keeper,
       Admission admission,
       Allocator allocator,
-      Departures departures,
+      TerminatingPods departures,
       EvictionProgress progress,
       Backlogs backlogs,
       Gates gates,
       Nominations nominations,
-      Answers answers,
+      ApiAnswers answers,
       Reviews reviews,
       List<Feature> features) {
     this.state = state;

@@ -1,6 +1,9 @@
 package dev.berth.core.plan;
 
+import dev.berth.core.action.Outbox;
 import dev.berth.core.model.PodInfo;
+import dev.berth.core.pacing.Timers;
+import dev.berth.core.report.PlanSnapshot;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Hold;
 import dev.berth.core.state.Node;

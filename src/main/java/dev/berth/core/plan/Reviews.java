@@ -1,5 +1,7 @@
 package dev.berth.core.plan;
 
+import dev.berth.core.evict.EvictionProgress;
+import dev.berth.core.pacing.Timers;
 import dev.berth.core.state.ClusterState;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,9 +1,16 @@
 package dev.berth.core.plan;
 
 import dev.berth.core.decision.Reason;
+import dev.berth.core.evict.EvictionProgress;
+import dev.berth.core.intake.Intake;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Pod;
+import dev.berth.core.verbs.BindFailures;
+import dev.berth.core.verbs.Filter;
+import dev.berth.core.verbs.FilterResult;
+import dev.berth.core.verbs.NodeVictims;
+import dev.berth.core.verbs.Preemption;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

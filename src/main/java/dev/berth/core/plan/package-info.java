@@ -1,4 +1,4 @@
-/** The planner: facts in, actions and decisions out. */
+/** The planner: its interface, its cycle, and how its parts are put together. */
 @NullMarked
 package dev.berth.core.plan;
 

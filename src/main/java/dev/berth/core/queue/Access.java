@@ -2,8 +2,10 @@ package dev.berth.core.queue;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.berth.core.model.Mappings;
-import dev.berth.core.model.Submitters;
+import dev.berth.core.model.policy.Mappings;
+import dev.berth.core.model.policy.Submitters;
+import dev.berth.core.queue.spec.InvalidQueues;
+import dev.berth.core.queue.spec.QueueSpec;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;

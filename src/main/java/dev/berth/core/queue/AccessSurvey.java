@@ -1,7 +1,7 @@
 package dev.berth.core.queue;
 
-import dev.berth.core.model.Mappings;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.policy.Mappings;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

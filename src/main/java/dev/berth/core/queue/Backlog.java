@@ -1,5 +1,8 @@
 package dev.berth.core.queue;
 
+import dev.berth.core.queue.spec.QueueLimits;
+import dev.berth.core.queue.spec.QueueOptions;
+import dev.berth.core.queue.spec.UserLimits;
 import dev.berth.core.state.Rankable;
 import dev.berth.core.state.WorkloadKey;
 import java.util.Collection;

@@ -1,7 +1,9 @@
 package dev.berth.core.queue;
 
-import dev.berth.core.model.Mappings;
-import dev.berth.core.model.Submitters;
+import dev.berth.core.model.policy.Mappings;
+import dev.berth.core.model.policy.Submitters;
+import dev.berth.core.queue.spec.InvalidQueue;
+import dev.berth.core.queue.spec.InvalidQueues;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

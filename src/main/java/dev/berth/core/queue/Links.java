@@ -1,5 +1,6 @@
 package dev.berth.core.queue;
 
+import dev.berth.core.queue.spec.QueueSpec;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

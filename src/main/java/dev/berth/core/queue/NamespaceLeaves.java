@@ -2,6 +2,8 @@ package dev.berth.core.queue;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.berth.core.queue.spec.NamespaceQueues;
+import dev.berth.core.queue.spec.QueueSpec;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;

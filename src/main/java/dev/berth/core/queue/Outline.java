@@ -5,6 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.Resources;
+import dev.berth.core.queue.spec.Amount;
+import dev.berth.core.queue.spec.QueuePartitions;
+import dev.berth.core.queue.spec.QueueSpec;
+import dev.berth.core.queue.spec.ReservationSpec;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Topology;
 import java.math.BigDecimal;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Resources;
+import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.state.Partition;
 import java.util.Collection;
 import java.util.List;

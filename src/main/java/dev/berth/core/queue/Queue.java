@@ -2,9 +2,13 @@ package dev.berth.core.queue;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
-import dev.berth.core.model.EvictionTimes;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.policy.EvictionTimes;
+import dev.berth.core.queue.spec.QueueOptions;
+import dev.berth.core.queue.spec.QueuePartitions;
+import dev.berth.core.queue.spec.QueueSpec;
+import dev.berth.core.queue.spec.QueueState;
 import dev.berth.core.state.Account;
 import java.util.ArrayList;
 import java.util.Collection;

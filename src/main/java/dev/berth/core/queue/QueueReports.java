@@ -2,6 +2,7 @@ package dev.berth.core.queue;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.berth.core.queue.spec.NamedResource;
 import dev.berth.core.state.Account;
 import java.util.Collections;
 import java.util.List;

@@ -2,10 +2,11 @@ package dev.berth.core.queue;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.berth.core.model.EvictionTimes;
 import dev.berth.core.model.PartitionSpec;
-import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.policy.EvictionTimes;
+import dev.berth.core.model.policy.Policy;
+import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.state.Account;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Topology;

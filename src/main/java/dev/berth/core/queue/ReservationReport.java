@@ -1,6 +1,8 @@
 package dev.berth.core.queue;
 
+
 import dev.berth.core.model.Resources;
+import dev.berth.core.queue.spec.ReservationSpec;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,7 @@
 package dev.berth.core.queue;
 
 import dev.berth.core.model.Resources;
+import dev.berth.core.queue.spec.Amount;
 import dev.berth.core.state.Partition;
 import java.math.BigDecimal;
 import java.math.RoundingMode;

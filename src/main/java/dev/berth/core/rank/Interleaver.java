@@ -2,8 +2,8 @@ package dev.berth.core.rank;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.policy.Policy;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -3,7 +3,7 @@ package dev.berth.core.rank;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.Queue;
-import dev.berth.core.queue.QueueOptions;
+import dev.berth.core.queue.spec.QueueOptions;
 import dev.berth.core.state.Rankable;
 import dev.berth.core.state.Unit;
 import dev.berth.core.state.WorkloadKey;

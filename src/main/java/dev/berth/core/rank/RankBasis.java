@@ -1,7 +1,7 @@
 package dev.berth.core.rank;
 
-import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.core.queue.PartitionTree;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;

@@ -1,8 +1,8 @@
 package dev.berth.core.state;
 
 import dev.berth.core.decision.Refusal;
-import dev.berth.core.model.Placement;
 import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.keys.Placement;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package dev.berth.core.state;
 
-import dev.berth.core.model.Cardinality;
-import dev.berth.core.model.ExpectedPods;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.keys.Cardinality;
+import dev.berth.core.model.keys.ExpectedPods;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashSet;

@@ -2,7 +2,7 @@ package dev.berth.core.state;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.berth.core.model.TopologyKeys;
+import dev.berth.core.model.policy.TopologyKeys;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;

@@ -1,10 +1,10 @@
 package dev.berth.core.state;
 
 import dev.berth.core.decision.Refusal;
-import dev.berth.core.model.KeySlips;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
-import dev.berth.core.model.PodKeys;
+import dev.berth.core.model.keys.KeySlips;
+import dev.berth.core.model.keys.PodKeys;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

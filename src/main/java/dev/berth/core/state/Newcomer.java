@@ -2,7 +2,7 @@ package dev.berth.core.state;
 
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
-import dev.berth.core.model.PodKeys;
+import dev.berth.core.model.keys.PodKeys;
 
 /** A pod that is being created, read as it will be once the watch shows it. */
 public record Newcomer(

@@ -2,7 +2,7 @@ package dev.berth.core.state;
 
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.Resources;
-import dev.berth.core.model.TopologyKeys;
+import dev.berth.core.model.policy.TopologyKeys;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

@@ -2,12 +2,12 @@ package dev.berth.core.state;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
-import dev.berth.core.model.Cardinality;
-import dev.berth.core.model.Durations;
-import dev.berth.core.model.ExpectedPods;
 import dev.berth.core.model.Keys;
-import dev.berth.core.model.Placement;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.keys.Cardinality;
+import dev.berth.core.model.keys.Durations;
+import dev.berth.core.model.keys.ExpectedPods;
+import dev.berth.core.model.keys.Placement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -2,8 +2,8 @@ package dev.berth.core.state;
 
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
-import dev.berth.core.model.PodKeys;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.keys.PodKeys;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 

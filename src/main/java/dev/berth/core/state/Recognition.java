@@ -2,13 +2,13 @@ package dev.berth.core.state;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
-import dev.berth.core.model.Framework;
-import dev.berth.core.model.Frameworks;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
-import dev.berth.core.model.PodKeys;
 import dev.berth.core.model.Terms;
-import dev.berth.core.model.UnreadableKind;
+import dev.berth.core.model.keys.Framework;
+import dev.berth.core.model.keys.Frameworks;
+import dev.berth.core.model.keys.PodKeys;
+import dev.berth.core.model.keys.UnreadableKind;
 import dev.berth.core.state.Membership.Size;
 import java.util.ArrayList;
 import java.util.Collection;

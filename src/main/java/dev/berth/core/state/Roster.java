@@ -7,7 +7,7 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.decision.Step;
 import dev.berth.core.model.Keys;
-import dev.berth.core.model.PodKeys;
+import dev.berth.core.model.keys.PodKeys;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.LinkedHashMap;

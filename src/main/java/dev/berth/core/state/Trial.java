@@ -1,6 +1,6 @@
 package dev.berth.core.state;
 
-import dev.berth.core.model.ExpectedPods;
+import dev.berth.core.model.keys.ExpectedPods;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.berth.core.state;
 
-import dev.berth.core.model.Cardinality;
+import dev.berth.core.model.keys.Cardinality;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -3,7 +3,7 @@ package dev.berth.core.state;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Owner;
 import dev.berth.core.model.PodInfo;
-import dev.berth.core.model.PodKeys;
+import dev.berth.core.model.keys.PodKeys;
 import java.util.Comparator;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

@@ -1,13 +1,13 @@
 package dev.berth.core.view;
 
-import dev.berth.core.model.DriverRule;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.policy.DriverRule;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueAccess;
-import dev.berth.core.queue.QueueLimits;
-import dev.berth.core.queue.QueueOptions;
-import dev.berth.core.queue.QueueState;
-import dev.berth.core.queue.UserLimits;
+import dev.berth.core.queue.spec.QueueLimits;
+import dev.berth.core.queue.spec.QueueOptions;
+import dev.berth.core.queue.spec.QueueState;
+import dev.berth.core.queue.spec.UserLimits;
 import dev.berth.core.state.ClusterState;
 import java.util.List;
 import java.util.Map;

@@ -1,10 +1,10 @@
 package dev.berth.core.view;
 
-import dev.berth.core.model.Framework;
-import dev.berth.core.model.Frameworks;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Resources;
-import dev.berth.core.placement.Stranding;
+import dev.berth.core.model.keys.Framework;
+import dev.berth.core.model.keys.Frameworks;
+import dev.berth.core.placement.order.Stranding;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Domain;
 import dev.berth.core.state.Level;

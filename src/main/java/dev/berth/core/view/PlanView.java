@@ -1,7 +1,7 @@
 package dev.berth.core.view;
 
 import dev.berth.core.decision.Refusal;
-import dev.berth.core.model.TopologyKeys;
+import dev.berth.core.model.policy.TopologyKeys;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.rank.DetachedRanking;

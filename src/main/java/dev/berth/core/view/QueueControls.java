@@ -1,7 +1,7 @@
 package dev.berth.core.view;
 
 import dev.berth.core.model.Resources;
-import dev.berth.core.queue.QueueOptions;
+import dev.berth.core.queue.spec.QueueOptions;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

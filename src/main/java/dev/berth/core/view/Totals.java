@@ -1,7 +1,7 @@
 package dev.berth.core.view;
 
-import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.policy.Policy;
 
 /** The cluster in a few numbers. Only managed pods count. */
 public record Totals(

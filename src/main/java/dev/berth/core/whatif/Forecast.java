@@ -2,7 +2,7 @@ package dev.berth.core.whatif;
 
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Why;
-import dev.berth.core.model.Policy;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.core.queue.ReservationReport;
 import java.time.Duration;

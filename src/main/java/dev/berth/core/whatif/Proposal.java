@@ -2,9 +2,9 @@ package dev.berth.core.whatif;
 
 import dev.berth.core.model.ClaimInfo;
 import dev.berth.core.model.PartitionSpec;
-import dev.berth.core.model.Policy;
-import dev.berth.core.queue.QueueSpec;
-import dev.berth.core.queue.ReservationSpec;
+import dev.berth.core.model.policy.Policy;
+import dev.berth.core.queue.spec.QueueSpec;
+import dev.berth.core.queue.spec.ReservationSpec;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

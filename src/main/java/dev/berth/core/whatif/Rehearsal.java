@@ -2,15 +2,15 @@ package dev.berth.core.whatif;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.berth.core.action.Action;
+import dev.berth.core.action.EvictionAnswer;
+import dev.berth.core.action.Outbox;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Outcome;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus;
-import dev.berth.core.plan.Action;
-import dev.berth.core.plan.EvictionAnswer;
 import dev.berth.core.plan.Lookup;
-import dev.berth.core.plan.Outbox;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.plan.PlannerCopy;
 import java.time.Duration;

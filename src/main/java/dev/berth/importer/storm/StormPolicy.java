@@ -2,7 +2,7 @@ package dev.berth.importer.storm;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.berth.core.model.FlakyRule;
+import dev.berth.core.model.policy.FlakyRule;
 import dev.berth.importer.Figures;
 import dev.berth.importer.Import;
 import java.util.Map;

@@ -2,10 +2,10 @@ package dev.berth.kube.actuator;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.berth.core.action.Action;
+import dev.berth.core.action.EvictionAnswer;
+import dev.berth.core.action.NodeMarking;
 import dev.berth.core.model.PodRef;
-import dev.berth.core.plan.Action;
-import dev.berth.core.plan.EvictionAnswer;
-import dev.berth.core.plan.NodeMarking;
 import dev.berth.kube.actuator.ApiServer.Answer;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.time.Duration;

@@ -1,8 +1,8 @@
 package dev.berth.kube.actuator;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.berth.core.action.Action;
 import dev.berth.core.model.PodRef;
-import dev.berth.core.plan.Action;
 import dev.berth.kube.actuator.ApiServer.Answer;
 import dev.berth.kube.actuator.ApiServer.Request;
 import dev.berth.metrics.Metrics.Write;

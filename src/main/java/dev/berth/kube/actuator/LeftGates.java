@@ -1,8 +1,8 @@
 package dev.berth.kube.actuator;
 
+import dev.berth.core.action.Action;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodRef;
-import dev.berth.core.plan.Action;
 import dev.berth.kube.loop.Authority;
 import dev.berth.metrics.Metrics;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;

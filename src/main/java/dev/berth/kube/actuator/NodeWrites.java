@@ -2,8 +2,8 @@ package dev.berth.kube.actuator;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.berth.core.action.NodeMarking;
 import dev.berth.core.model.ScaleDownMarks;
-import dev.berth.core.plan.NodeMarking;
 import dev.berth.kube.actuator.ApiServer.Answer;
 import dev.berth.kube.actuator.ApiServer.Request;
 import dev.berth.metrics.Metrics.Write;

@@ -3,9 +3,9 @@ package dev.berth.kube.config;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.berth.core.model.LabelSelector;
-import dev.berth.core.model.Mappings;
-import dev.berth.core.model.Submitters;
-import dev.berth.core.queue.NamespaceQueues;
+import dev.berth.core.model.policy.Mappings;
+import dev.berth.core.model.policy.Submitters;
+import dev.berth.core.queue.spec.NamespaceQueues;
 import dev.berth.kube.resources.MappingSettings;
 import dev.berth.kube.resources.NamespaceQueueSettings;
 import dev.berth.kube.resources.SubmitterSettings;

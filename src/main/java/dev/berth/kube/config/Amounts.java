@@ -2,7 +2,7 @@ package dev.berth.kube.config;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.core.model.Resources;
-import dev.berth.core.queue.Amount;
+import dev.berth.core.queue.spec.Amount;
 import dev.berth.kube.resources.Schemas;
 import dev.berth.kube.translate.Quantities;
 import io.fabric8.kubernetes.api.model.Quantity;

@@ -2,8 +2,8 @@ package dev.berth.kube.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.berth.core.model.AutoscalingRule;
-import dev.berth.core.model.Durations;
+import dev.berth.core.model.keys.Durations;
+import dev.berth.core.model.policy.AutoscalingRule;
 import dev.berth.kube.resources.PolicyResource;
 import org.jspecify.annotations.Nullable;
 

@@ -2,7 +2,7 @@ package dev.berth.kube.config;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import dev.berth.core.queue.Amount;
+import dev.berth.core.queue.spec.Amount;
 import java.util.Map;
 import java.util.TreeMap;
 

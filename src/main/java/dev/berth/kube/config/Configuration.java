@@ -3,9 +3,9 @@ package dev.berth.kube.config;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.plan.Planner;
-import dev.berth.core.queue.InvalidQueues;
 import dev.berth.core.queue.QueueReport;
-import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.spec.InvalidQueues;
+import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.kube.loop.PlannerLoop;
 import dev.berth.kube.resources.QueueResource;
 import dev.berth.kube.watch.Mirror;

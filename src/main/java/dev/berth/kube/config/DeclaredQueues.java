@@ -2,8 +2,8 @@ package dev.berth.kube.config;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.berth.core.queue.QueueSpec;
-import dev.berth.core.queue.TreeVerdict;
+import dev.berth.core.queue.spec.QueueSpec;
+import dev.berth.core.queue.spec.TreeVerdict;
 import dev.berth.kube.resources.QueueResource;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -2,8 +2,8 @@ package dev.berth.kube.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.berth.core.model.DriverRule;
-import dev.berth.core.model.Durations;
+import dev.berth.core.model.keys.Durations;
+import dev.berth.core.model.policy.DriverRule;
 import dev.berth.kube.resources.DriverSettings;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package dev.berth.kube.config;
 
-import dev.berth.core.model.Framework;
+import dev.berth.core.model.keys.Framework;
 import dev.berth.kube.resources.FrameworkRow;
 import java.util.ArrayList;
 import java.util.List;

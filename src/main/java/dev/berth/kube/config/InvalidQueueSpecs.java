@@ -3,8 +3,8 @@ package dev.berth.kube.config;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.berth.core.model.Submitters;
-import dev.berth.core.queue.InvalidQueue;
+import dev.berth.core.model.policy.Submitters;
+import dev.berth.core.queue.spec.InvalidQueue;
 import dev.berth.kube.resources.Selector;
 import dev.berth.kube.resources.SubmitterSettings;
 import java.util.Optional;

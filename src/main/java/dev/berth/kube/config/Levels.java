@@ -1,13 +1,13 @@
 package dev.berth.kube.config;
 
-import static dev.berth.core.model.TopologyKeys.BUILT_IN;
-import static dev.berth.core.model.TopologyKeys.DEFAULT;
-import static dev.berth.core.model.TopologyKeys.HOST;
-import static dev.berth.core.model.TopologyKeys.RACK;
-import static dev.berth.core.model.TopologyKeys.ZONE;
+import static dev.berth.core.model.policy.TopologyKeys.BUILT_IN;
+import static dev.berth.core.model.policy.TopologyKeys.DEFAULT;
+import static dev.berth.core.model.policy.TopologyKeys.HOST;
+import static dev.berth.core.model.policy.TopologyKeys.RACK;
+import static dev.berth.core.model.policy.TopologyKeys.ZONE;
 
-import dev.berth.core.model.TopologyKeys;
-import dev.berth.core.model.TopologyKeys.Level;
+import dev.berth.core.model.policy.TopologyKeys;
+import dev.berth.core.model.policy.TopologyKeys.Level;
 import dev.berth.kube.resources.PolicyResource;
 import dev.berth.kube.resources.Schemas;
 import java.util.ArrayList;

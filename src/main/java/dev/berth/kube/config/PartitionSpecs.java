@@ -3,7 +3,7 @@ package dev.berth.kube.config;
 import dev.berth.core.model.LabelSelector;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PartitionSpec.Mode;
-import dev.berth.core.queue.QueuePartitions;
+import dev.berth.core.queue.spec.QueuePartitions;
 import dev.berth.kube.resources.PartitionResource;
 import dev.berth.kube.resources.PartitionShare;
 import dev.berth.kube.resources.QueueResource;

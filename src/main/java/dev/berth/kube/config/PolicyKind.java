@@ -2,7 +2,7 @@ package dev.berth.kube.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.berth.core.model.Policy;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.core.plan.Planner;
 import dev.berth.kube.resources.PolicyResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;

@@ -1,7 +1,7 @@
 package dev.berth.kube.config;
 
 import dev.berth.core.queue.NamespaceLeaves;
-import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.spec.QueueSpec;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;

@@ -2,11 +2,11 @@ package dev.berth.kube.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.berth.core.model.Placement;
-import dev.berth.core.queue.Amount;
-import dev.berth.core.queue.QueueLimits;
-import dev.berth.core.queue.QueueOptions;
-import dev.berth.core.queue.UserLimits;
+import dev.berth.core.model.keys.Placement;
+import dev.berth.core.queue.spec.Amount;
+import dev.berth.core.queue.spec.QueueLimits;
+import dev.berth.core.queue.spec.QueueOptions;
+import dev.berth.core.queue.spec.UserLimits;
 import dev.berth.kube.resources.QueueResource;
 import dev.berth.kube.resources.QueueSettings;
 import java.util.List;

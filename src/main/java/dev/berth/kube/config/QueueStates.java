@@ -1,7 +1,7 @@
 package dev.berth.kube.config;
 
-import dev.berth.core.queue.QueueSpec;
-import dev.berth.core.queue.QueueState;
+import dev.berth.core.queue.spec.QueueSpec;
+import dev.berth.core.queue.spec.QueueState;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

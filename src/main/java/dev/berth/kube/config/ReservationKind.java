@@ -1,10 +1,10 @@
 package dev.berth.kube.config;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.berth.core.model.Durations;
+import dev.berth.core.model.keys.Durations;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.ReservationReport;
-import dev.berth.core.queue.ReservationSpec;
+import dev.berth.core.queue.spec.ReservationSpec;
 import dev.berth.kube.resources.Condition;
 import dev.berth.kube.resources.ReservationResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;

@@ -3,11 +3,11 @@ package dev.berth.kube.config;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.berth.core.model.Durations;
 import dev.berth.core.model.Resources;
-import dev.berth.core.queue.Amount;
-import dev.berth.core.queue.ReservationLimits;
-import dev.berth.core.queue.ReservationSpec;
+import dev.berth.core.model.keys.Durations;
+import dev.berth.core.queue.spec.Amount;
+import dev.berth.core.queue.spec.ReservationLimits;
+import dev.berth.core.queue.spec.ReservationSpec;
 import dev.berth.kube.resources.BookingSettings;
 import dev.berth.kube.resources.ReservationResource;
 import java.math.BigDecimal;

@@ -1,16 +1,17 @@
 package dev.berth.kube.config;
 
+
 import static java.util.Objects.requireNonNullElse;
 
-import dev.berth.core.model.Durations;
-import dev.berth.core.model.EvictionTimes;
-import dev.berth.core.model.FlakyRule;
-import dev.berth.core.model.IsolationRule;
-import dev.berth.core.model.Placement;
-import dev.berth.core.model.Policy;
-import dev.berth.core.model.TopologyKeys;
-import dev.berth.core.queue.Position;
-import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.model.keys.Durations;
+import dev.berth.core.model.keys.Placement;
+import dev.berth.core.model.policy.EvictionTimes;
+import dev.berth.core.model.policy.FlakyRule;
+import dev.berth.core.model.policy.IsolationRule;
+import dev.berth.core.model.policy.Policy;
+import dev.berth.core.model.policy.TopologyKeys;
+import dev.berth.core.queue.spec.Position;
+import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.kube.resources.PolicyResource;
 import dev.berth.kube.resources.QueueResource;
 import java.time.Duration;

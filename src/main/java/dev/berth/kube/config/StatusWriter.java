@@ -2,7 +2,7 @@ package dev.berth.kube.config;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.core.queue.QueueReport;
-import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.kube.actuator.ApiServer;
 import dev.berth.kube.actuator.ApiServer.Answer;
 import dev.berth.kube.actuator.ApiServer.Request;

@@ -1,10 +1,11 @@
 package dev.berth.kube.config;
 
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.core.decision.Reason;
-import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.TableAmounts;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.kube.resources.Condition;
 import dev.berth.kube.resources.PartitionShare;

@@ -1,14 +1,14 @@
 package dev.berth.kube.proposal;
 
-import dev.berth.core.model.Mappings;
-import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
-import dev.berth.core.queue.DeadMappings;
-import dev.berth.core.queue.NamedResource;
+import dev.berth.core.model.policy.Mappings;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.core.queue.Outline;
-import dev.berth.core.queue.QueueSpec;
-import dev.berth.core.queue.ReservationSpec;
-import dev.berth.core.queue.TreeVerdict;
+import dev.berth.core.queue.spec.DeadMappings;
+import dev.berth.core.queue.spec.NamedResource;
+import dev.berth.core.queue.spec.QueueSpec;
+import dev.berth.core.queue.spec.ReservationSpec;
+import dev.berth.core.queue.spec.TreeVerdict;
 import dev.berth.kube.manifest.InvalidManifest;
 import dev.berth.kube.manifest.Manifest;
 import dev.berth.kube.resources.Schemas;

@@ -1,6 +1,6 @@
 package dev.berth.kube.resources;
 
-import dev.berth.core.model.Durations;
+import dev.berth.core.model.keys.Durations;
 
 /** Parts of the CRDs' schemas that several fields share. */
 public final class Schemas {

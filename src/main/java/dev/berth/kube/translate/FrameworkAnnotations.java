@@ -3,7 +3,7 @@ package dev.berth.kube.translate;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.berth.core.model.Frameworks;
+import dev.berth.core.model.keys.Frameworks;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

@@ -3,12 +3,12 @@ package dev.berth.kube.translate;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.berth.core.model.Constraints;
-import dev.berth.core.model.KeySlips;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Owner;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodSpec;
+import dev.berth.core.model.keys.KeySlips;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Pod;

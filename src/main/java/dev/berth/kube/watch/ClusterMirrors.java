@@ -5,7 +5,7 @@ import dev.berth.core.model.BudgetInfo;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
-import dev.berth.core.model.UnreadableKind;
+import dev.berth.core.model.keys.UnreadableKind;
 import dev.berth.core.plan.Planner;
 import dev.berth.kube.loop.PlannerLoop;
 import dev.berth.kube.translate.Budgets;

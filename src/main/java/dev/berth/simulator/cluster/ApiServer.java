@@ -2,6 +2,7 @@ package dev.berth.simulator.cluster;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.berth.core.action.EvictionAnswer;
 import dev.berth.core.model.BudgetInfo;
 import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.NodeInfo;
@@ -10,7 +11,6 @@ import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.PodStatus.Phase;
 import dev.berth.core.model.Resources;
-import dev.berth.core.plan.EvictionAnswer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

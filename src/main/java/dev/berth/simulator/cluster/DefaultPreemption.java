@@ -3,7 +3,7 @@ package dev.berth.simulator.cluster;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
-import dev.berth.core.plan.NodeVictims;
+import dev.berth.core.verbs.NodeVictims;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;

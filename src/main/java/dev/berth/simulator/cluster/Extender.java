@@ -1,7 +1,7 @@
 package dev.berth.simulator.cluster;
 
 import dev.berth.core.model.PodInfo;
-import dev.berth.core.plan.NodeVictims;
+import dev.berth.core.verbs.NodeVictims;
 import java.util.List;
 
 /** The three verbs, of an extender that is not ignorable. */

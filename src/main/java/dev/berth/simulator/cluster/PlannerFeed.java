@@ -6,10 +6,10 @@ import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
-import dev.berth.core.model.Policy;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.core.plan.Planner;
-import dev.berth.core.queue.QueueSpec;
-import dev.berth.core.queue.ReservationSpec;
+import dev.berth.core.queue.spec.QueueSpec;
+import dev.berth.core.queue.spec.ReservationSpec;
 import java.util.Map;
 
 /** Hands watch events to a planner. */

@@ -1,8 +1,8 @@
 package dev.berth.simulator.cluster;
 
-import dev.berth.core.queue.NamespaceQueues;
-import dev.berth.core.queue.Position;
-import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.spec.NamespaceQueues;
+import dev.berth.core.queue.spec.Position;
+import dev.berth.core.queue.spec.QueueSpec;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;

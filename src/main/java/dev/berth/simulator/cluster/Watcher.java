@@ -6,9 +6,9 @@ import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
-import dev.berth.core.model.Policy;
-import dev.berth.core.queue.QueueSpec;
-import dev.berth.core.queue.ReservationSpec;
+import dev.berth.core.model.policy.Policy;
+import dev.berth.core.queue.spec.QueueSpec;
+import dev.berth.core.queue.spec.ReservationSpec;
 import java.util.Map;
 
 /** Takes watch events, and ignores the kinds that it has no use for. */

@@ -1,7 +1,6 @@
 package dev.berth.simulator.cluster;
 
 import dev.berth.core.model.Constraints;
-import dev.berth.core.model.ExpectedPods;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.LabelSelector;
 import dev.berth.core.model.NodeSelector;
@@ -12,6 +11,7 @@ import dev.berth.core.model.PodSpec;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.Toleration;
+import dev.berth.core.model.keys.ExpectedPods;
 import dev.berth.core.whatif.Submission;
 import java.time.Duration;
 import java.time.Instant;

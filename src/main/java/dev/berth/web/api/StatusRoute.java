@@ -4,7 +4,7 @@ import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.DecisionLog;
 import dev.berth.core.decision.Outcome;
 import dev.berth.core.model.PodRef;
-import dev.berth.core.model.Policy;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.view.HoldHistory;
 import dev.berth.core.view.Totals;

@@ -1,9 +1,10 @@
 package dev.berth.web.api;
 
-import dev.berth.core.model.Placement;
-import dev.berth.core.queue.QueueOptions;
-import dev.berth.core.queue.ReservationLimits;
-import dev.berth.core.queue.UserLimits;
+
+import dev.berth.core.model.keys.Placement;
+import dev.berth.core.queue.spec.QueueOptions;
+import dev.berth.core.queue.spec.ReservationLimits;
+import dev.berth.core.queue.spec.UserLimits;
 import dev.berth.core.view.QueueControls;
 import dev.berth.web.wire.QueueItem;
 import dev.berth.web.wire.UserItem;

@@ -4,7 +4,7 @@ import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Party;
 import dev.berth.core.decision.Why;
 import dev.berth.core.model.PartitionSpec;
-import dev.berth.core.model.Policy;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.core.whatif.Forecast;
 import dev.berth.core.whatif.WhatIf;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.berth.core.plan.Copying;
 import dev.berth.core.plan.PlannerCopy;
-import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.whatif.Forecast;
 import dev.berth.core.whatif.WhatIf;
 import dev.berth.kube.manifest.InvalidManifest;

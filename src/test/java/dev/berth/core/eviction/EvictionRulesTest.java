@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.Facts;
 import dev.berth.core.PlannerRig;
+import dev.berth.core.action.Action;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.BudgetInfo;
 import dev.berth.core.model.EvictionMark;
@@ -16,7 +17,6 @@ import dev.berth.core.model.LabelSelector;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Resources;
-import dev.berth.core.plan.Action;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 

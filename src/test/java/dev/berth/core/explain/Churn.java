@@ -7,15 +7,15 @@ import static dev.berth.core.Facts.pod;
 import static dev.berth.core.Facts.queue;
 
 import dev.berth.core.Facts;
+import dev.berth.core.action.Action;
+import dev.berth.core.action.EvictionAnswer;
+import dev.berth.core.action.Outbox;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Resources;
-import dev.berth.core.plan.Action;
-import dev.berth.core.plan.EvictionAnswer;
-import dev.berth.core.plan.Outbox;
 import dev.berth.core.plan.Planner;
 import java.time.Duration;
 import java.time.Instant;

@@ -11,6 +11,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.Facts;
 import dev.berth.core.PlannerRig;
+import dev.berth.core.action.Action;
+import dev.berth.core.action.EvictionAnswer;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Outcome;
 import dev.berth.core.decision.Party;
@@ -23,8 +25,6 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Resources;
-import dev.berth.core.plan.Action;
-import dev.berth.core.plan.EvictionAnswer;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;

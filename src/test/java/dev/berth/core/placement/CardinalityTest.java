@@ -9,8 +9,8 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import dev.berth.core.Facts.PodFacts;
 import dev.berth.core.PlannerRig;
 import dev.berth.core.decision.Reason;
-import dev.berth.core.model.Cardinality;
 import dev.berth.core.model.Keys;
+import dev.berth.core.model.keys.Cardinality;
 import java.time.Duration;
 import java.util.function.Function;
 import java.util.stream.Collectors;

@@ -9,7 +9,7 @@ import dev.berth.core.PlannerRig;
 import dev.berth.core.decision.Step;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.NodeInfo;
-import dev.berth.core.model.Placement;
+import dev.berth.core.model.keys.Placement;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Random;

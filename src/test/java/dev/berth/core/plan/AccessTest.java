@@ -15,7 +15,7 @@ import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.queue.QueueAccess;
 import dev.berth.core.queue.QueueReport;
-import dev.berth.core.queue.QueueState;
+import dev.berth.core.queue.spec.QueueState;
 import dev.berth.kube.config.Specs;
 import dev.berth.kube.resources.PolicyResource;
 import dev.berth.kube.resources.QueueResource;

@@ -8,9 +8,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.Facts.PodFacts;
 import dev.berth.core.PlannerRig;
-import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
-import dev.berth.core.model.StarvationRule;
+import dev.berth.core.model.policy.Policy;
+import dev.berth.core.model.policy.StarvationRule;
+import dev.berth.core.report.PlanSnapshot;
 import dev.berth.core.state.Unit;
 import java.time.Duration;
 import java.util.ArrayList;

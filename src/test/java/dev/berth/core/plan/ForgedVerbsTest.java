@@ -6,9 +6,12 @@ import static dev.berth.core.Facts.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.PlannerRig;
+import dev.berth.core.action.Action;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Resources;
+import dev.berth.core.report.PlanSnapshot;
+import dev.berth.core.verbs.NodeVictims;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -11,13 +11,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.Facts.PodFacts;
 import dev.berth.core.PlannerRig;
+import dev.berth.core.action.NodeMarking;
 import dev.berth.core.decision.Reason;
-import dev.berth.core.model.AutoscalingRule;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.NodeInfo;
-import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.ScaleDownMarks;
+import dev.berth.core.model.policy.AutoscalingRule;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.core.state.NodeHold;
 import java.time.Duration;
 import java.util.List;

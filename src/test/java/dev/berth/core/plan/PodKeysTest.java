@@ -8,13 +8,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.Facts.PodFacts;
 import dev.berth.core.PlannerRig;
+import dev.berth.core.action.Action;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Outcome;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Resources;
-import dev.berth.core.model.Submitters;
-import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.model.policy.Submitters;
+import dev.berth.core.queue.spec.QueueSpec;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;

@@ -9,6 +9,7 @@ import dev.berth.core.model.Keys;
 import dev.berth.core.model.Resources;
 import dev.berth.core.plan.CrowdedCluster.Entry;
 import dev.berth.core.rank.Ranking;
+import dev.berth.core.report.PlanSnapshot;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.Facts.PodFacts;
 import dev.berth.core.PlannerRig;
+import dev.berth.core.action.Action;
 import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Resources;

@@ -11,11 +11,11 @@ import dev.berth.core.Facts.PodFacts;
 import dev.berth.core.PlannerRig;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.ControllerInfo;
-import dev.berth.core.model.Frameworks;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.Terms;
-import dev.berth.core.model.UnreadableKind;
+import dev.berth.core.model.keys.Frameworks;
+import dev.berth.core.model.keys.UnreadableKind;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 

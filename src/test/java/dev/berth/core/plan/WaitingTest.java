@@ -8,6 +8,7 @@ import static dev.berth.core.Facts.queue;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.PlannerRig;
+import dev.berth.core.action.Action;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Outcome;
 import dev.berth.core.decision.Reason;

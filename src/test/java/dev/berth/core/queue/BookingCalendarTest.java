@@ -1,11 +1,13 @@
 package dev.berth.core.queue;
 
 import static dev.berth.core.model.Resources.CPU;
-import static dev.berth.core.queue.ReservationLimits.WHOLE_GUARANTEE;
+import static dev.berth.core.queue.spec.ReservationLimits.WHOLE_GUARANTEE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.model.Resources;
-import dev.berth.core.queue.ReservationSpec.Repeat;
+import dev.berth.core.queue.spec.ReservationLimits;
+import dev.berth.core.queue.spec.ReservationSpec;
+import dev.berth.core.queue.spec.ReservationSpec.Repeat;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;

@@ -10,11 +10,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.Facts;
 import dev.berth.core.model.ControllerInfo;
-import dev.berth.core.model.EvictionTimes;
-import dev.berth.core.model.Placement;
-import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
-import dev.berth.core.model.TopologyKeys;
+import dev.berth.core.model.keys.Placement;
+import dev.berth.core.model.policy.EvictionTimes;
+import dev.berth.core.model.policy.Policy;
+import dev.berth.core.model.policy.TopologyKeys;
 import dev.berth.core.queue.Assigner;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.ClusterState;

@@ -5,6 +5,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.berth.core.Facts;
 import dev.berth.core.PlannerRig;
+import dev.berth.core.action.Action;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Constraints;
 import dev.berth.core.model.EvictionMark;
@@ -13,7 +14,6 @@ import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Resources;
-import dev.berth.core.plan.Action;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;

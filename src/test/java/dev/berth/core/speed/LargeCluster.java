@@ -1,13 +1,13 @@
 package dev.berth.core.speed;
 
 import dev.berth.core.Facts;
+import dev.berth.core.action.Action;
+import dev.berth.core.action.Outbox;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
-import dev.berth.core.plan.Action;
-import dev.berth.core.plan.Outbox;
-import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.spec.QueueSpec;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;

@@ -2,10 +2,10 @@ package dev.berth.kube.actuator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.berth.core.action.Action;
+import dev.berth.core.action.EvictionAnswer;
 import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.PodRef;
-import dev.berth.core.plan.Action;
-import dev.berth.core.plan.EvictionAnswer;
 import dev.berth.kube.actuator.ApiServer.Answer;
 import dev.berth.kube.actuator.ApiServer.Request;
 import dev.berth.metrics.Metrics.Write;

@@ -2,7 +2,7 @@ package dev.berth.kube.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.kube.resources.QueueResource;
 import dev.berth.kube.translate.Manifests;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;

@@ -2,8 +2,8 @@ package dev.berth.kube.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.berth.core.model.Policy;
-import dev.berth.core.model.TopologyKeys;
+import dev.berth.core.model.policy.Policy;
+import dev.berth.core.model.policy.TopologyKeys;
 import dev.berth.kube.resources.PolicyResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;

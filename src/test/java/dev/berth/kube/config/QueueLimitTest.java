@@ -2,8 +2,8 @@ package dev.berth.kube.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.berth.core.model.EvictionTimes;
-import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.model.policy.EvictionTimes;
+import dev.berth.core.queue.spec.QueueSpec;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -1,8 +1,8 @@
 package dev.berth.kube.loop;
 
+import dev.berth.core.action.Action;
+import dev.berth.core.action.Outbox;
 import dev.berth.core.decision.Decision;
-import dev.berth.core.plan.Action;
-import dev.berth.core.plan.Outbox;
 
 /** For a planner whose output a test does not look at. */
 public final class IdleOutbox implements Outbox {

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.berth.core.Facts;
-import dev.berth.core.model.Policy;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.core.plan.Planner;
 import dev.berth.metrics.Metrics;
 import io.micrometer.core.instrument.MeterRegistry;

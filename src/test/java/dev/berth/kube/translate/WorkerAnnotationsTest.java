@@ -3,9 +3,9 @@ package dev.berth.kube.translate;
 import static dev.berth.core.Facts.cpus;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.berth.core.model.ExpectedPods;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.keys.ExpectedPods;
 import dev.berth.core.state.PodOptions;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import java.util.HashMap;

@@ -5,7 +5,7 @@ import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
-import dev.berth.core.plan.PlanSnapshot.HeldNode;
+import dev.berth.core.report.PlanSnapshot.HeldNode;
 import dev.berth.core.state.NodeHold;
 import java.time.Instant;
 import java.util.Comparator;

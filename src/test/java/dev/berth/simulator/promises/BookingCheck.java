@@ -1,12 +1,12 @@
 package dev.berth.simulator.promises;
 
-import dev.berth.core.model.EvictionTimes;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
-import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.model.policy.EvictionTimes;
 import dev.berth.core.queue.ReservationReport;
 import dev.berth.core.queue.ReservationReport.Phase;
-import dev.berth.core.queue.ReservationSpec;
+import dev.berth.core.queue.spec.QueueSpec;
+import dev.berth.core.queue.spec.ReservationSpec;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -64,7 +64,7 @@ final class BookingCheck {
     QueueSpec queue = known.facts.queue(spec.queue());
     if (queue == null
         || queue.options().reservations() == null
-        || !new Doors(known.facts).isLeaf(spec.queue())) {
+        || !new QueueChoice(known.facts).isLeaf(spec.queue())) {
       return false;
     }
     List<ReservationSpec> together =

@@ -4,7 +4,7 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.ReservationReport;
 import dev.berth.core.queue.ReservationReport.Phase;
-import dev.berth.core.queue.ReservationSpec;
+import dev.berth.core.queue.spec.ReservationSpec;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;

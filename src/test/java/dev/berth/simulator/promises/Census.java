@@ -6,9 +6,9 @@ import dev.berth.core.model.Keys;
 import dev.berth.core.model.Owner;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodStatus.Phase;
-import dev.berth.core.plan.PlanSnapshot;
-import dev.berth.core.queue.QueueSpec;
-import dev.berth.core.queue.QueueState;
+import dev.berth.core.queue.spec.QueueSpec;
+import dev.berth.core.queue.spec.QueueState;
+import dev.berth.core.report.PlanSnapshot;
 import dev.berth.simulator.cluster.Facts;
 import dev.berth.simulator.cluster.Pods;
 import dev.berth.simulator.cluster.Workload;
@@ -152,7 +152,7 @@ final class Census {
 
   /** After a move, a new pod has its template's label, and may ask for another queue. */
   private List<PodInfo> agreeing(List<PodInfo> live) {
-    Doors doors = new Doors(facts);
+    QueueChoice doors = new QueueChoice(facts);
     List<PodInfo> able =
         live.stream()
             .filter(
@@ -199,7 +199,7 @@ final class Census {
 
   int priorityOf(PodInfo pod) {
     String asked = pod.annotations().get(Keys.PRIORITY);
-    Options options = optionsOf(new Doors(facts).queueOf(pod));
+    Options options = optionsOf(new QueueChoice(facts).queueOf(pod));
     int own = options.priorityOf(pod);
     if (asked == null) {
       return own;
@@ -262,7 +262,7 @@ final class Census {
                           && empty.isInItsPartition(pod, node)
                           && empty.keepsAnnotations(pod, node)));
       Optional.ofNullable(shares.pools().obstacleTo(pod)).ifPresent(found::add);
-      Doors doors = new Doors(facts);
+      QueueChoice doors = new QueueChoice(facts);
       addIf(found, Reason.UNKNOWN_QUEUE, doors.asksForUnknown(pod));
       addIf(found, Reason.QUEUE_FORBIDDEN, doors.asksForForbidden(pod));
     }

@@ -1,8 +1,8 @@
 package dev.berth.simulator.promises;
 
-import dev.berth.core.model.Cardinality;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.keys.Cardinality;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;

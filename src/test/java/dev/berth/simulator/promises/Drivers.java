@@ -2,11 +2,11 @@ package dev.berth.simulator.promises;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
-import dev.berth.core.model.ExpectedPods;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
-import dev.berth.core.plan.PlanSnapshot;
+import dev.berth.core.model.keys.ExpectedPods;
+import dev.berth.core.report.PlanSnapshot;
 import dev.berth.simulator.cluster.Pods;
 import dev.berth.simulator.cluster.Workload;
 import java.time.Instant;

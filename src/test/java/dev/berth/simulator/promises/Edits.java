@@ -1,10 +1,10 @@
 package dev.berth.simulator.promises;
 
+import dev.berth.core.action.Action;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
-import dev.berth.core.plan.Action;
-import dev.berth.core.queue.QueueSpec;
-import dev.berth.core.queue.QueueState;
+import dev.berth.core.queue.spec.QueueSpec;
+import dev.berth.core.queue.spec.QueueState;
 import dev.berth.simulator.cluster.Facts;
 import dev.berth.simulator.cluster.Pods;
 import dev.berth.simulator.cluster.Watcher;

@@ -1,8 +1,8 @@
 package dev.berth.simulator.promises;
 
 import dev.berth.core.model.PodInfo;
-import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.simulator.cluster.Pods;
 import java.util.ArrayList;
 import java.util.Collection;

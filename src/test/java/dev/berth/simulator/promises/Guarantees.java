@@ -2,8 +2,8 @@ package dev.berth.simulator.promises;
 
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.Resources;
-import dev.berth.core.queue.Amount;
-import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.spec.Amount;
+import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.simulator.cluster.Facts;
 import java.math.BigDecimal;
 import java.math.BigInteger;

@@ -1,10 +1,10 @@
 package dev.berth.simulator.promises;
 
+import dev.berth.core.action.Action;
 import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.PodInfo;
-import dev.berth.core.model.Policy;
-import dev.berth.core.plan.Action;
-import dev.berth.core.plan.NodeVictims;
+import dev.berth.core.model.policy.Policy;
+import dev.berth.core.verbs.NodeVictims;
 import dev.berth.simulator.cluster.Denial;
 import dev.berth.simulator.cluster.Pods;
 import java.time.Duration;

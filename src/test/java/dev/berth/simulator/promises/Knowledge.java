@@ -1,20 +1,20 @@
 package dev.berth.simulator.promises;
 
+import dev.berth.core.action.Action;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.EvictionMark;
-import dev.berth.core.model.EvictionTimes;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus.Phase;
-import dev.berth.core.model.Policy;
-import dev.berth.core.plan.Action;
-import dev.berth.core.plan.PlanSnapshot;
+import dev.berth.core.model.policy.EvictionTimes;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.QueueReport;
-import dev.berth.core.queue.QueueSpec;
 import dev.berth.core.queue.ReservationReport;
+import dev.berth.core.queue.spec.QueueSpec;
+import dev.berth.core.report.PlanSnapshot;
 import dev.berth.simulator.cluster.Change;
 import dev.berth.simulator.cluster.Denial;
 import dev.berth.simulator.cluster.Facts;

@@ -2,8 +2,8 @@ package dev.berth.simulator.promises;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.PodInfo;
-import dev.berth.core.queue.QueueSpec;
-import dev.berth.core.queue.UserLimits;
+import dev.berth.core.queue.spec.QueueSpec;
+import dev.berth.core.queue.spec.UserLimits;
 import dev.berth.simulator.cluster.Pods;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,6 +1,6 @@
 package dev.berth.simulator.promises;
 
-import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.simulator.cluster.Facts;
 import java.util.ArrayList;
 import java.util.HashMap;

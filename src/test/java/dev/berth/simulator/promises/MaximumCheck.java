@@ -2,7 +2,7 @@ package dev.berth.simulator.promises;
 
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
-import dev.berth.core.plan.PlanSnapshot;
+import dev.berth.core.report.PlanSnapshot;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

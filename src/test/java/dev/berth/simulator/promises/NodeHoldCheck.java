@@ -2,14 +2,14 @@ package dev.berth.simulator.promises;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.berth.core.model.Durations;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
-import dev.berth.core.model.StarvationRule;
-import dev.berth.core.plan.PlanSnapshot;
-import dev.berth.core.plan.PlanSnapshot.HeldNode;
+import dev.berth.core.model.keys.Durations;
+import dev.berth.core.model.policy.StarvationRule;
+import dev.berth.core.report.PlanSnapshot;
+import dev.berth.core.report.PlanSnapshot.HeldNode;
 import dev.berth.core.state.NodeHold;
 import dev.berth.simulator.cluster.Pods;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package dev.berth.simulator.promises;
 
-import dev.berth.core.model.EvictionTimes;
 import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.policy.EvictionTimes;
 import dev.berth.simulator.cluster.History;
 import dev.berth.simulator.cluster.Pods;
 import dev.berth.simulator.cluster.World;

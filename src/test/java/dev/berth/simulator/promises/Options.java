@@ -1,11 +1,11 @@
 package dev.berth.simulator.promises;
 
 import dev.berth.core.model.Keys;
-import dev.berth.core.model.Placement;
 import dev.berth.core.model.PodInfo;
-import dev.berth.core.queue.QueueOptions;
-import dev.berth.core.queue.QueueSpec;
-import dev.berth.core.queue.UserLimits;
+import dev.berth.core.model.keys.Placement;
+import dev.berth.core.queue.spec.QueueOptions;
+import dev.berth.core.queue.spec.QueueSpec;
+import dev.berth.core.queue.spec.UserLimits;
 import dev.berth.simulator.cluster.Facts;
 import java.util.ArrayList;
 import java.util.List;

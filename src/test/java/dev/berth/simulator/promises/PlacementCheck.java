@@ -2,8 +2,8 @@ package dev.berth.simulator.promises;
 
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
-import dev.berth.core.model.Policy;
-import dev.berth.core.plan.PlanSnapshot;
+import dev.berth.core.model.policy.Policy;
+import dev.berth.core.report.PlanSnapshot;
 import dev.berth.simulator.cluster.Facts;
 import dev.berth.simulator.cluster.Pods;
 import java.util.ArrayList;

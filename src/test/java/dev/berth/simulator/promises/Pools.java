@@ -5,8 +5,8 @@ import dev.berth.core.model.Keys;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
-import dev.berth.core.queue.Position;
-import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.spec.Position;
+import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.simulator.cluster.Facts;
 import dev.berth.simulator.cluster.Pods;
 import java.util.Comparator;
@@ -159,6 +159,6 @@ final class Pools {
   }
 
   private Options optionsOf(PodInfo pod) {
-    return new Options(facts, new Doors(facts).queueOf(pod));
+    return new Options(facts, new QueueChoice(facts).queueOf(pod));
   }
 }

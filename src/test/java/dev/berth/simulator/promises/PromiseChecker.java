@@ -1,15 +1,15 @@
 package dev.berth.simulator.promises;
 
+import dev.berth.core.action.Action;
+import dev.berth.core.action.EvictionAnswer;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Outcome;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
-import dev.berth.core.model.Policy;
-import dev.berth.core.plan.Action;
-import dev.berth.core.plan.EvictionAnswer;
-import dev.berth.core.plan.NodeVictims;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.core.plan.Planner;
+import dev.berth.core.verbs.NodeVictims;
 import dev.berth.simulator.Referee;
 import dev.berth.simulator.Simulation;
 import dev.berth.simulator.View;

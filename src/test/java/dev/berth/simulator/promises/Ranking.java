@@ -3,8 +3,8 @@ package dev.berth.simulator.promises;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.model.PodInfo;
-import dev.berth.core.model.Policy;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.policy.Policy;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

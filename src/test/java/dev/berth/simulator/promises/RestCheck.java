@@ -3,7 +3,7 @@ package dev.berth.simulator.promises;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.PodInfo;
-import dev.berth.core.model.Policy;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.simulator.cluster.Denial;
 import java.util.ArrayList;
 import java.util.Collection;

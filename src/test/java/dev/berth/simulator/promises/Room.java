@@ -4,7 +4,7 @@ import dev.berth.core.model.Keys;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
-import dev.berth.core.model.TopologyKeys;
+import dev.berth.core.model.policy.TopologyKeys;
 import dev.berth.simulator.cluster.Facts;
 import dev.berth.simulator.cluster.Pods;
 import java.util.ArrayList;

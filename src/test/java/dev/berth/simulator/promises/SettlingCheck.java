@@ -1,6 +1,6 @@
 package dev.berth.simulator.promises;
 
-import dev.berth.core.model.Policy;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.simulator.cluster.Agenda;
 import dev.berth.simulator.cluster.Facts;
 import dev.berth.simulator.cluster.History;

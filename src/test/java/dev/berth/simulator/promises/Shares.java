@@ -4,7 +4,7 @@ import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
-import dev.berth.core.queue.QueueSpec;
+import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.simulator.cluster.Facts;
 import dev.berth.simulator.cluster.Pods;
 import java.util.Collection;
@@ -123,7 +123,7 @@ final class Shares {
         Census.minPods(pod) > 0 && Pods.isLive(pod) ? leaders().get(Census.workloadOf(pod)) : null;
     return queues.computeIfAbsent(
         leader == null ? pod : leader,
-        charged -> Pools.qualified(new Doors(facts).queueOf(charged), pools.ofPod(charged)));
+        charged -> Pools.qualified(new QueueChoice(facts).queueOf(charged), pools.ofPod(charged)));
   }
 
   private Map<String, PodInfo> leaders() {

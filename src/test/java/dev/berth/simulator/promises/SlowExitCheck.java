@@ -1,7 +1,7 @@
 package dev.berth.simulator.promises;
 
 import dev.berth.core.model.PodInfo;
-import dev.berth.core.model.Policy;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.simulator.cluster.Denial;
 import dev.berth.simulator.cluster.Pods;
 import java.time.Duration;

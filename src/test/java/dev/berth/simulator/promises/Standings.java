@@ -2,7 +2,7 @@ package dev.berth.simulator.promises;
 
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.PodInfo;
-import dev.berth.core.plan.PlanSnapshot;
+import dev.berth.core.report.PlanSnapshot;
 import dev.berth.simulator.cluster.Pods;
 import java.util.Comparator;
 import java.util.stream.Collectors;

@@ -1,15 +1,15 @@
 package dev.berth.simulator.promises;
 
+import dev.berth.core.action.Action;
+import dev.berth.core.action.EvictionAnswer;
+import dev.berth.core.action.Outbox;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.Resources;
-import dev.berth.core.plan.Action;
-import dev.berth.core.plan.EvictionAnswer;
-import dev.berth.core.plan.Outbox;
-import dev.berth.core.plan.PlanSnapshot;
-import dev.berth.core.plan.PlanSnapshot.HeldNode;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.QueueReport;
+import dev.berth.core.report.PlanSnapshot;
+import dev.berth.core.report.PlanSnapshot.HeldNode;
 import dev.berth.simulator.cluster.Change;
 import dev.berth.simulator.cluster.Dice;
 import dev.berth.simulator.cluster.PlannerFeed;

@@ -1,8 +1,8 @@
 package dev.berth.simulator.promises;
 
 import dev.berth.core.model.Resources;
-import dev.berth.core.queue.QueueOptions;
-import dev.berth.core.queue.UserLimits;
+import dev.berth.core.queue.spec.QueueOptions;
+import dev.berth.core.queue.spec.UserLimits;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.cli.Cli;
 import dev.berth.core.plan.Planner;
-import dev.berth.core.queue.Amount;
-import dev.berth.core.queue.QueuePartitions;
+import dev.berth.core.queue.spec.Amount;
+import dev.berth.core.queue.spec.QueuePartitions;
 import dev.berth.demo.LocalConsole;
 import dev.berth.metrics.Metrics;
 import dev.berth.simulator.Queue;

@@ -1,8 +1,8 @@
 package dev.berth.web.api;
 
 import dev.berth.core.model.PartitionSpec;
-import dev.berth.core.queue.Amount;
-import dev.berth.core.queue.QueuePartitions;
+import dev.berth.core.queue.spec.Amount;
+import dev.berth.core.queue.spec.QueuePartitions;
 import dev.berth.simulator.Nodes;
 import dev.berth.simulator.Queue;
 import dev.berth.simulator.Simulation;

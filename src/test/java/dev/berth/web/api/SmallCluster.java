@@ -6,11 +6,11 @@ import static dev.berth.core.Facts.pod;
 import static dev.berth.core.Facts.queue;
 
 import dev.berth.core.PlannerRig;
+import dev.berth.core.action.Action;
+import dev.berth.core.action.EvictionAnswer;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Resources;
-import dev.berth.core.plan.Action;
-import dev.berth.core.plan.EvictionAnswer;
 import dev.berth.core.plan.Planner;
 import dev.berth.web.wire.Status;
 import java.time.Duration;

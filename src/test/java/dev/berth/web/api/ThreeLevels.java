@@ -2,9 +2,9 @@ package dev.berth.web.api;
 
 import static dev.berth.simulator.cluster.Workload.GPU;
 
-import dev.berth.core.queue.QueueLimits;
-import dev.berth.core.queue.QueueOptions;
-import dev.berth.core.queue.UserLimits;
+import dev.berth.core.queue.spec.QueueLimits;
+import dev.berth.core.queue.spec.QueueOptions;
+import dev.berth.core.queue.spec.UserLimits;
 import dev.berth.simulator.Nodes;
 import dev.berth.simulator.Queue;
 import dev.berth.simulator.Simulation;

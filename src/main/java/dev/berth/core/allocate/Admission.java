@@ -1,0 +1,236 @@
+package dev.berth.core.allocate;
+
+import dev.berth.core.action.Outbox;
+import dev.berth.core.book.Book;
+import dev.berth.core.decision.Reason;
+import dev.berth.core.decision.Refusal;
+import dev.berth.core.model.ClaimInfo;
+import dev.berth.core.model.Resources;
+import dev.berth.core.pacing.SearchBudget;
+import dev.berth.core.pacing.SearchBudgets;
+import dev.berth.core.pacing.Timers;
+import dev.berth.core.partitions.Guests;
+import dev.berth.core.placement.EmptyCluster;
+import dev.berth.core.placement.GangLimits;
+import dev.berth.core.placement.fit.FitContext;
+import dev.berth.core.queue.Queue;
+import dev.berth.core.queue.QueueTree;
+import dev.berth.core.report.Reporter;
+import dev.berth.core.rules.AdmissionRule;
+import dev.berth.core.rules.Feature;
+import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Pod;
+import dev.berth.core.state.Unit;
+import dev.berth.core.state.WorkloadKey;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Leaves out of the rank the waiting units that could not start on an empty cluster. */
+public final class Admission {
+  /** Time for a PodGroup that is applied after its pods, and for Berth to find a new CRD. */
+  private static final Duration WAIT_FOR_GROUP = Duration.ofSeconds(10);
+
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final Timers timers;
+  private final Outbox outbox;
+  private final Book book;
+  private final Reporter reporter;
+  private final Guests guests;
+  private final HoldKeeper keeper;
+  private final Set<Unit> toResume = new LinkedHashSet<>();
+  private final SearchBudget budget;
+  private final List<AdmissionRule> rules;
+  private final Consumer<Unit> onLeftOut;
+
+  public Admission(
+      ClusterState state,
+      QueueTree queues,
+      Timers timers,
+      SearchBudgets searches,
+      Outbox outbox,
+      Book book,
+      Reporter reporter,
+      Guests guests,
+      HoldKeeper keeper,
+      List<AdmissionRule> rules,
+      Consumer<Unit> onLeftOut) {
+    this.state = state;
+    this.queues = queues;
+    this.timers = timers;
+    this.outbox = outbox;
+    this.book = book;
+    this.reporter = reporter;
+    this.guests = guests;
+    this.keeper = keeper;
+    this.rules = rules;
+    this.onLeftOut = onLeftOut;
+    budget = searches.of(SearchBudget.Stage.ADMISSION, toResume::addAll);
+  }
+
+  /** Takes back what the units that changed were given, and judges those that need room. */
+  public void admitChanged() {
+    List<Unit> waiting = new ArrayList<>();
+    for (Unit unit : state.changes().takeUnits()) {
+      if (book.renew(unit)) {
+        waiting.add(unit);
+      } else {
+        reporter.forget(unit);
+      }
+    }
+    keeper.repair();
+    judge(waiting);
+  }
+
+  /** Judges again the units that a change of nodes or queues may concern. */
+  public void reconsider(Feature.News news) {
+    if (news.nodes()) {
+      judgeThoseLeftOutFor(Reason.TOO_BIG, Reason.NO_MATCHING_NODE);
+    }
+    if (news.queues()) {
+      judgeThoseLeftOutFor(Reason.QUEUE_STOPPED, Reason.ABOVE_MAXIMUM);
+      judgeThoseThatARuleNowRefuses();
+    }
+  }
+
+  public void judgeAll() {
+    judge(Stream.concat(book.leftOutUnits().stream(), book.unplannedUnits().stream()).toList());
+  }
+
+  /** Moves each unit to where it now belongs: among those left out, or those to be planned. */
+  private void judge(List<Unit> units) {
+    LikeUnits<Optional<Refusal>> verdicts =
+        new LikeUnits<>(
+            state.index(), unit -> List.of(guests.mayInclude(unit)), (verdict, like) -> true);
+    rules.forEach(AdmissionRule::beginBatch);
+    for (Unit unit : units) {
+      if (!outbox.guarded(unit.workload(), () -> apply(unit, refusalOf(unit, verdicts)))) {
+        apply(unit, Refusal.of(Reason.FAULT));
+      }
+    }
+  }
+
+  /** Goes on with the searches whose turn has come. */
+  public void resume() {
+    List<Unit> units =
+        toResume.stream().filter(unit -> unit.anyPod(pod -> pod.node() == null)).toList();
+    toResume.clear();
+    judge(units);
+  }
+
+  /** Until they are back in the rank, a newer unit would be entitled in their place. */
+  private void judgeThoseLeftOutFor(Reason... reasons) {
+    List<Reason> lifted = List.of(reasons);
+    judge(
+        book.leftOutUnits().stream()
+            .filter(unit -> lifted.contains(book.refusalOf(unit).reason()))
+            .toList());
+  }
+
+  /** Until they are out of the rank, they could start against a limit that has just been set. */
+  private void judgeThoseThatARuleNowRefuses() {
+    rules.forEach(AdmissionRule::beginBatch);
+    judge(
+        Stream.concat(book.unplannedUnits().stream(), book.refusedUnits().stream())
+            .filter(unit -> !unit.isStandIn() && unit.problem() == null)
+            .filter(unit -> objectionTo(unit) != null)
+            .toList());
+  }
+
+  private void apply(Unit unit, @Nullable Refusal refusal) {
+    if (refusal == null) {
+      book.admit(unit);
+    } else {
+      book.leaveOut(unit, refusal);
+      onLeftOut.accept(unit);
+      reporter.waiting(unit, refusal);
+    }
+  }
+
+  private @Nullable Refusal objectionTo(Unit unit) {
+    for (AdmissionRule rule : rules) {
+      Refusal objection = rule.objectionTo(unit);
+      if (objection != null) {
+        return objection;
+      }
+    }
+    return null;
+  }
+
+  /** Started at once, the first pods of a gang could run without the rest. */
+  private @Nullable Refusal unseenGroupOf(Pod pod) {
+    if (pod.membership().unreadable() != null) {
+      return pod.membership().unreadable();
+    }
+    WorkloadKey group = pod.membership().unseen();
+    Instant until = pod.info().createdAt().plus(WAIT_FOR_GROUP);
+    if (group == null || !timers.now().isBefore(until)) {
+      return null;
+    }
+    timers.at(until, state.changes()::changeSupply);
+    return new Refusal(Reason.GROUP_UNSEEN, group.kind() + " " + group.name());
+  }
+
+  private @Nullable Refusal refusalOf(Unit unit, LikeUnits<Optional<Refusal>> verdicts) {
+    if (unit.problem() != null) {
+      return unit.problem();
+    }
+    Unit gang = unit.gangAbove();
+    if (gang != null && gang.problem() != null) {
+      return gang.problem();
+    }
+    Refusal objection = objectionTo(unit);
+    if (objection != null) {
+      return objection;
+    }
+    for (Pod pod : unit.waitingPods()) {
+      Refusal unseen = unseenGroupOf(pod);
+      if (unseen != null) {
+        return unseen;
+      }
+      for (String name : pod.constraints().claims()) {
+        ClaimInfo claim = state.claim(pod.ref().namespace(), name);
+        if (claim == null || claim.state() == ClaimInfo.State.UNUSABLE) {
+          return new Refusal(
+              Reason.VOLUME_CLAIM,
+              "claim " + name + (claim == null ? " does not exist" : " is not bound"));
+        }
+      }
+    }
+    Resources request = Unit.requestsOf(unit.pods());
+    Queue queue = queues.blocking(unit.account(), account -> Resources.NONE, request);
+    if (queue != null) {
+      return new Refusal(Reason.ABOVE_MAXIMUM, queue.describeMaximum(Resources.NONE, request));
+    }
+    Refusal tooMany = GangLimits.refusalOf(unit.waitingPods());
+    if (tooMany != null) {
+      return tooMany;
+    }
+    return budget
+        .find(unit, () -> onEmptyCluster(unit, verdicts), Optional::isEmpty)
+        .orElseGet(() -> lastFinding(unit))
+        .orElse(null);
+  }
+
+  /** Until a search has shown otherwise, a unit is taken to fit. */
+  private static Optional<Refusal> lastFinding(Unit unit) {
+    return Optional.ofNullable(unit.leftOut())
+        .filter(it -> it.reason() == Reason.TOO_BIG || it.reason() == Reason.NO_MATCHING_NODE);
+  }
+
+  private Optional<Refusal> onEmptyCluster(Unit unit, LikeUnits<Optional<Refusal>> verdicts) {
+    // Members that are running have their nodes, even ones that are cordoned by now.
+    List<Pod> pods = unit.waitingPods();
+    EmptyCluster empty =
+        new EmptyCluster(state, guests.mayInclude(unit) ? FitContext.GUEST : FitContext.SOON);
+    return verdicts.resultFor(unit, pods, () -> Optional.ofNullable(empty.refusalOf(pods)));
+  }
+}

@@ -1,0 +1,55 @@
+package dev.berth.core.allocate;
+
+import dev.berth.core.placement.Placer;
+import dev.berth.core.placement.fit.FitContext;
+import dev.berth.core.placement.fit.Horizon;
+import dev.berth.core.queue.QueueTree;
+import dev.berth.core.state.Account;
+import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Node;
+import dev.berth.core.state.NodeHolds;
+import dev.berth.core.state.Pod;
+import dev.berth.core.state.Unit;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Finds room that is free or on its way, under the unit's maximums. */
+public final class FreeRoom {
+
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final Placer placer;
+
+  public FreeRoom(ClusterState state, QueueTree queues, Placer placer) {
+    this.state = state;
+    this.queues = queues;
+    this.placer = placer;
+  }
+
+  /** Nodes that take nothing from anybody. This needs no rank. */
+  @Nullable Map<Pod, Node> findUnheld(Unit unit, List<Pod> pods) {
+    return within(unit, pods, FitContext.SOON.regarding(NodeHolds.Regard.ALL));
+  }
+
+  /** The same, or else free room on nodes that are held for lower units. */
+  @Nullable Map<Pod, Node> find(Unit unit, List<Pod> pods) {
+    return find(unit, pods, FitContext.SOON);
+  }
+
+  @Nullable Map<Pod, Node> find(Unit unit, List<Pod> pods, FitContext context) {
+    Map<Pod, Node> nodes = within(unit, pods, context.regarding(NodeHolds.Regard.ALL));
+    return nodes != null || state.nodeHolds().isEmpty() ? nodes : within(unit, pods, context);
+  }
+
+  /** With no liking for nodes that are held for nobody. */
+  @Nullable Map<Pod, Node> within(Unit unit, List<Pod> pods, FitContext context) {
+    if (queues.blocking(unit.account(), Account::planned, Unit.requestsOf(pods)) != null) {
+      return null;
+    }
+    Map<Pod, Node> nodes = placer.place(pods, context.at(Horizon.NOW));
+    return nodes != null || !state.ledger().anyLeaving()
+        ? nodes
+        : placer.place(pods, context.at(Horizon.SOON));
+  }
+}

@@ -1,0 +1,216 @@
+package dev.berth.core.allocate;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.berth.core.action.Outbox;
+import dev.berth.core.book.Book;
+import dev.berth.core.book.Evictions;
+import dev.berth.core.book.Holds;
+import dev.berth.core.decision.HoldLoss;
+import dev.berth.core.model.Resources;
+import dev.berth.core.partitions.Guests;
+import dev.berth.core.placement.fit.Fit;
+import dev.berth.core.placement.fit.FitContext;
+import dev.berth.core.queue.QueueTree;
+import dev.berth.core.report.Reporter;
+import dev.berth.core.state.Account;
+import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Eviction;
+import dev.berth.core.state.Hold;
+import dev.berth.core.state.Node;
+import dev.berth.core.state.NodeAgents;
+import dev.berth.core.state.Pod;
+import dev.berth.core.state.Unit;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Keeps holds true to the cluster: drops those that lost their room, and clears those that got it.
+ */
+public final class HoldKeeper {
+  private static final Comparator<Pod> OLDEST_HOLD =
+      Comparator.comparingLong(pod -> requireNonNull(pod.hold()).sequence());
+
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final Outbox outbox;
+  private final Book book;
+  private final Holds holds;
+  private final Evictions evictions;
+  private final Reporter reporter;
+  private final Guests guests;
+  private final Set<Node> intruded = new HashSet<>();
+
+  public HoldKeeper(
+      ClusterState state,
+      QueueTree queues,
+      Outbox outbox,
+      Book book,
+      Holds holds,
+      Evictions evictions,
+      Reporter reporter,
+      Guests guests) {
+    this.state = state;
+    this.queues = queues;
+    this.outbox = outbox;
+    this.book = book;
+    this.holds = holds;
+    this.evictions = evictions;
+    this.reporter = reporter;
+    this.guests = guests;
+  }
+
+  /** A queue's options say whether its pods may be guests. */
+  public void recheckGuests() {
+    for (Unit unit : holds.unpassed()) {
+      for (Pod pod : unit.waitingPods()) {
+        Node node = pod.node();
+        if (node != null && !isInReach(pod, node)) {
+          state.changes().touch(node);
+        }
+      }
+    }
+  }
+
+  /** An unmanaged pod has come to the node since the last repair. */
+  public void noteIntruderOn(Node node) {
+    intruded.add(node);
+  }
+
+  /** Looks at every node that has changed, and at every unit that is waiting for its room. */
+  public void repair() {
+    do {
+      Set<Unit> tested = new HashSet<>();
+      state.changes().takeNodes().forEach(node -> repair(node, tested));
+      List<Unit> lastFirst = new ArrayList<>(inOrderOfClaim(holds.uncleared()));
+      Collections.reverse(lastFirst);
+      lastFirst.stream().filter(this::hasLostItsPlace).forEach(book::replan);
+    } while (state.changes().hasNodes());
+    intruded.clear();
+  }
+
+  private void repair(Node node, Set<Unit> tested) {
+    List<Pod> lastFirst =
+        new ArrayList<>(state.changes().takeDisturbance(node) ? inOrderOfClaim(node) : List.of());
+    Collections.reverse(lastFirst);
+    for (Pod pod : lastFirst) {
+      if (pod.hold() != null
+          && !pod.hasReached(Hold.Stage.PASSED)
+          && !stillFits(pod, node, tested.add(pod.unit()))) {
+        reportLoss(pod, node);
+        book.replan(pod.unit());
+      }
+    }
+    shareOutFreeRoom(node);
+  }
+
+  /** Any other loss is part of planning, as when a review spares the victims that made the room. */
+  private void reportLoss(Pod pod, Node node) {
+    if (!new Fit(pod, state, FitContext.SOON).allows(node)) {
+      outbox.holdLost(HoldLoss.NODE_CHANGED);
+    } else if (intruded.contains(node)) {
+      outbox.holdLost(HoldLoss.ROOM_TAKEN);
+    }
+  }
+
+  private boolean stillFits(Pod pod, Node node, boolean firstOfItsUnit) {
+    Fit fit = Fit.ofMember(pod, firstOfItsUnit, state, FitContext.SOON);
+    return fit.allows(node)
+        && isInReach(pod, node)
+        && pod.footprint().fitsIn(node.roomSoon().plus(pod.footprint()))
+        && fit.getsAlongOn(node);
+  }
+
+  /** The node may have joined a lendable partition since, where not every unit may be a guest. */
+  private boolean isInReach(Pod pod, Node node) {
+    return node.partition().name().equals(pod.account().partition())
+        || NodeAgents.isDaemonOn(pod, node)
+        || guests.mayInclude(pod.unit());
+  }
+
+  private boolean hasLostItsPlace(Unit unit) {
+    Resources request = Unit.requestsOf(unit.waitingPods());
+    return queues.blocking(unit.account(), account -> account.planned().minus(request), request)
+            != null
+        || isAnyRepelled(unit.waitingPods(), FitContext.SOON);
+  }
+
+  private boolean isAnyRepelled(List<Pod> members, FitContext context) {
+    List<Pod> held =
+        members.stream()
+            .filter(pod -> pod.hold() != null && !pod.hasReached(Hold.Stage.PASSED))
+            .toList();
+    return held.stream()
+        .anyMatch(
+            pod ->
+                !Fit.ofMember(pod, pod.equals(held.get(0)), state, context)
+                    .getsAlongOn(requireNonNull(pod.node())));
+  }
+
+  /** Room that comes free goes to the hold whose victim left it, and is kept for that hold. */
+  private void shareOutFreeRoom(Node node) {
+    Resources free = node.info().allocatable().minus(node.present());
+    Map<Unit, Resources> onItsWay = new HashMap<>();
+    for (Pod pod : inOrderOfClaim(node)) {
+      if (pod.hasReached(Hold.Stage.PASSED) || pod.footprint().fitsIn(free)) {
+        free = free.minus(pod.footprint());
+        if (!pod.hasReached(Hold.Stage.ROOM_FREE)) {
+          holds.advance(pod, Hold.Stage.ROOM_FREE);
+        }
+      } else {
+        Resources coming = onItsWay.computeIfAbsent(pod.unit(), node::leavingFor);
+        free = free.minus(pod.footprint().shortfallIn(coming));
+        onItsWay.put(pod.unit(), coming.minus(pod.footprint()).atLeastZero());
+        holds.markUncleared(pod.unit());
+        holds.advance(pod, Hold.Stage.AWAITING_ROOM);
+      }
+    }
+  }
+
+  private static List<Pod> inOrderOfClaim(Node node) {
+    return node.heldPods().stream()
+        .sorted(
+            Comparator.comparing((Pod pod) -> requireNonNull(pod.hold()).stage())
+                .reversed()
+                .thenComparing(pod -> pod.unit().eviction() == Eviction.Stage.NONE)
+                .thenComparing(pod -> !node.leavingFor(pod.unit()).isEmpty())
+                .thenComparing(OLDEST_HOLD))
+        .toList();
+  }
+
+  private List<Unit> inOrderOfClaim(List<Unit> units) {
+    return units.stream()
+        .sorted(
+            Comparator.comparing((Unit unit) -> unit.eviction() == Eviction.Stage.NONE)
+                .thenComparing(evictions::awaitsVictims))
+        .toList();
+  }
+
+  /** Lets each unit start whose room is all free, on its nodes and under its maximum. */
+  public void clear() {
+    for (Unit unit : inOrderOfClaim(holds.uncleared())) {
+      if (isClear(unit)) {
+        holds.markCleared(unit);
+      } else if (!holds.isUnderFlight(unit)) {
+        reporter.waiting(unit, holds.refusalOf(unit));
+      }
+    }
+  }
+
+  private boolean isClear(Unit unit) {
+    List<Pod> pods = unit.podsWhere(pod -> pod.isWaiting() && !pod.hasReached(Hold.Stage.CLEARED));
+    return unit.eviction() != Eviction.Stage.ANNOUNCED
+        && !unit.isStandIn()
+        && queues.bookings().notOpenTo(unit) == null
+        && pods.stream().allMatch(pod -> pod.hasReached(Hold.Stage.ROOM_FREE))
+        && !isAnyRepelled(pods, FitContext.NOW)
+        && queues.blocking(unit.account(), Account::presentOrCleared, Unit.requestsOf(pods)) == null
+        && !(unit.isBoundToPlan() && holds.isUnderFlight(unit));
+  }
+}

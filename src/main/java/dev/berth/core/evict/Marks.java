@@ -1,0 +1,162 @@
+package dev.berth.core.evict;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.berth.core.action.Action;
+import dev.berth.core.action.Outbox;
+import dev.berth.core.model.EvictionMark;
+import dev.berth.core.model.PodStatus;
+import dev.berth.core.pacing.PendingWrites;
+import dev.berth.core.pacing.Timers;
+import dev.berth.core.queue.QueueTree;
+import dev.berth.core.rules.PodObserver;
+import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Eviction;
+import dev.berth.core.state.Pod;
+import dev.berth.core.state.Unit;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the notices of eviction on pods equal to the ones that the plan calls for. */
+public final class Marks implements PodObserver {
+  private static final Duration REPEAT = Duration.ofSeconds(2);
+
+  /** A mark that has not shown by then is taken to be denied. */
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final Timers timers;
+  private final RefusedEvictions refusals;
+  private final Set<Pod> marked = new LinkedHashSet<>();
+  private final PendingWrites<Pod, Action.Mark> writes;
+
+  public Marks(
+      ClusterState state,
+      QueueTree queues,
+      Timers timers,
+      Outbox outbox,
+      RefusedEvictions refusals) {
+    this.state = state;
+    this.queues = queues;
+    this.timers = timers;
+    this.refusals = refusals;
+    writes = new PendingWrites<>(timers, REPEAT, outbox::act, timers::passAt);
+  }
+
+  @Override
+  public void seen(Pod pod, PodStatus before) {
+    if (pod.status().mark() != null && pod.info().managed() && pod.isStaying()) {
+      marked.add(pod);
+    }
+  }
+
+  /** The mark that the pod has, or is about to have. */
+  public @Nullable EvictionMark of(Pod pod) {
+    PendingWrites.Sent<Action.Mark> last = writes.last(pod);
+    return last != null ? last.write().mark() : pod.status().mark();
+  }
+
+  /**
+   * The marked pods, by the asker that their mark is for. Null stands for one that is not known.
+   */
+  public Map<@Nullable Unit, Set<Pod>> byAsker() {
+    Map<@Nullable Unit, Set<Pod>> pods = new HashMap<>();
+    for (Pod pod : marked) {
+      EvictionMark mark = of(pod);
+      if (mark != null && pod.isStaying()) {
+        pods.computeIfAbsent(askerOf(mark), asker -> new HashSet<>()).add(pod);
+      }
+    }
+    return pods;
+  }
+
+  /** Whether the pod's mark is for such an asker. */
+  boolean isFor(Pod pod, Predicate<Unit> askers) {
+    EvictionMark mark = of(pod);
+    Unit asker = mark == null ? null : askerOf(mark);
+    return asker != null && askers.test(asker);
+  }
+
+  private @Nullable Unit askerOf(EvictionMark mark) {
+    String uid = mark.askerUid();
+    Pod pod = uid == null ? null : state.pod(uid);
+    return pod != null && pod.hasUnit() ? pod.unit() : null;
+  }
+
+  /** A pod that has had its notice keeps the deadline, even if its room is now for another. */
+  EvictionMark wanted(Pod pod, Eviction eviction) {
+    EvictionMark current = of(pod);
+    if (current != null) {
+      return new EvictionMark(eviction.markFor(pod), current.deadline());
+    }
+    Instant now = timers.now();
+    Instant end =
+        Collections.max(
+            List.of(
+                now.plus(queues.timesFor(pod, state.policy()).notice()), pod.earliestDeadline()));
+    return new EvictionMark(
+        eviction.markFor(pod),
+        Instant.ofEpochSecond(
+            end.getEpochSecond() + (end.equals(now) || end.getNano() == 0 ? 0 : 1)));
+  }
+
+  /** Whether the watch shows the pod's notice, and the notice has run out. */
+  boolean isDue(Pod pod, Eviction eviction) {
+    EvictionMark mark = wanted(pod, eviction);
+    return mark.equals(pod.status().mark())
+        && mark.equals(of(pod))
+        && !mark.deadline().isAfter(timers.now());
+  }
+
+  /** A mark that a stalled watch does not show has not been denied. */
+  void restartPatience() {
+    writes.resetAges();
+  }
+
+  /** Marks the victims of these evictions, and unmarks every other pod that is not to be kept. */
+  void sync(Collection<Eviction> announced, Predicate<Pod> keep) {
+    Map<Pod, EvictionMark> wanted = new LinkedHashMap<>();
+    announced.forEach(
+        eviction ->
+            eviction.victims().stream()
+                .filter(Pod::isStaying)
+                .forEach(pod -> wanted.put(pod, wanted(pod, eviction))));
+    marked.addAll(wanted.keySet());
+    for (Pod pod : List.copyOf(marked)) {
+      EvictionMark mark = wanted.get(pod);
+      if (!pod.isStaying() || (mark == null && !keep.test(pod) && write(pod, null))) {
+        marked.remove(pod);
+        writes.forget(pod);
+      } else if (mark != null && write(pod, mark) && mark.deadline().isAfter(timers.now())) {
+        timers.reviewAt(mark.deadline());
+      }
+    }
+  }
+
+  /** Returns whether the pod already has this mark. */
+  private boolean write(Pod pod, @Nullable EvictionMark mark) {
+    if (Objects.equals(of(pod), mark) && Objects.equals(pod.status().mark(), mark)) {
+      writes.forget(pod);
+      return true;
+    }
+    if (writes.sendIfDue(pod, new Action.Mark(pod.ref(), mark))
+        && mark != null
+        && requireNonNull(writes.last(pod)).firstAt().plus(PATIENCE).isBefore(timers.now())) {
+      refusals.note(pod, "its notice of eviction could not be written to pods/status", false);
+    }
+    return false;
+  }
+}

@@ -1,0 +1,64 @@
+package dev.berth.core.model.keys;
+
+import static java.util.Objects.requireNonNull;
+
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Durations as Go writes them. fabric8's parser would read {@code 1.5h} as five hours. */
+public final class Durations {
+  public static final String PATTERN = "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$";
+
+  private static final int LONGEST_TEXT = 64;
+  private static final Pattern WHOLE = Pattern.compile(PATTERN);
+  private static final Pattern PART = Pattern.compile("([0-9.]+)([^0-9]+)");
+  private static final Map<String, ChronoUnit> UNITS =
+      Map.of(
+          "ns",
+          ChronoUnit.NANOS,
+          "us",
+          ChronoUnit.MICROS,
+          "µs",
+          ChronoUnit.MICROS,
+          "ms",
+          ChronoUnit.MILLIS,
+          "s",
+          ChronoUnit.SECONDS,
+          "m",
+          ChronoUnit.MINUTES,
+          "h",
+          ChronoUnit.HOURS);
+
+  private Durations() {}
+
+  /** Null for a field that is left out. */
+  public static @Nullable Duration parse(String field, @Nullable String text) {
+    if (text == null) {
+      return null;
+    }
+    if (text.length() > LONGEST_TEXT || !WHOLE.matcher(text).matches()) {
+      throw new IllegalArgumentException(
+          "%s is \"%s\", which is not a duration such as 90s or 1h30m".formatted(field, text));
+    }
+    BigDecimal nanos = BigDecimal.ZERO;
+    for (Matcher part = PART.matcher(text); part.find(); ) {
+      long unit = requireNonNull(UNITS.get(part.group(2))).getDuration().toNanos();
+      nanos = nanos.add(new BigDecimal(part.group(1)).multiply(BigDecimal.valueOf(unit)));
+    }
+    if (nanos.compareTo(BigDecimal.valueOf(Long.MAX_VALUE)) > 0) {
+      throw new IllegalArgumentException(
+          "%s is %s, which is more than 292 years".formatted(field, text));
+    }
+    return Duration.ofNanos(nanos.longValue());
+  }
+
+  public static String format(Duration duration) {
+    return duration.toString().substring("PT".length()).toLowerCase(Locale.ROOT);
+  }
+}

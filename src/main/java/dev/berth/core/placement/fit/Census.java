@@ -1,0 +1,113 @@
+package dev.berth.core.placement.fit;
+
+import dev.berth.core.model.Resources;
+import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Node;
+import dev.berth.core.state.Pod;
+import dev.berth.core.state.Unit;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/**
+ * Counts how many pods of each shape a scope has room for. Too few means that the pods do not fit;
+ * enough means that they do if {@link #isExact}.
+ */
+public final class Census {
+  private final List<Fit> fits = new ArrayList<>();
+  private final int[] needed;
+  private final Resources total;
+
+  public Census(List<Pod> pods, ClusterState state, FitContext context) {
+    Collection<List<Pod>> groups = Shape.group(pods, state.index()).values();
+    groups.forEach(group -> fits.add(new Fit(group.get(0), state, context)));
+    needed = groups.stream().mapToInt(List::size).toArray();
+    total = Unit.requestsOf(pods);
+  }
+
+  public boolean isExact() {
+    return fits.size() == 1 && fits.get(0).isCountable();
+  }
+
+  /** Whether affinity, spread or ports can keep the pods off nodes that have room. */
+  public boolean involvesPeers() {
+    return fits.stream().anyMatch(Fit::involvesPeers);
+  }
+
+  public boolean hasEnoughIn(Scope scope) {
+    if (!total.fitsIn(scope.freeInRacks())) {
+      return false;
+    }
+    for (int shape = 0; shape < needed.length; shape++) {
+      if (copies(fits.get(shape), scope, needed[shape]) < needed[shape]) {
+        return false;
+      }
+    }
+    return fits.size() != 1 || fits.get(0).mayDivide(needed[0], scope);
+  }
+
+  /** At most how many of the pods their rules about one another let into the scope. */
+  public int mostTogetherIn(Scope scope) {
+    return IntStream.range(0, needed.length)
+        .map(shape -> (int) Math.min(needed[shape], fits.get(shape).mostTogetherIn(scope)))
+        .sum();
+  }
+
+  /** At most how many of the pods the best of the scopes takes. */
+  public int mostInOneOf(List<Scope> scopes) {
+    return scopes.stream().mapToInt(this::mostIn).max().orElse(0);
+  }
+
+  /** At most how many of the pods the scope takes. */
+  public int mostIn(Scope scope) {
+    return IntStream.range(0, needed.length)
+        .map(shape -> copies(fits.get(shape), scope, needed[shape]))
+        .sum();
+  }
+
+  /** How many pods of the fit's shape the scope takes, up to {@code limit}. */
+  public static int copies(Fit fit, Scope scope, int limit) {
+    int copies = 0;
+    for (Iterator<Node> nodes = scope.nodes().iterator(); copies < limit && nodes.hasNext(); ) {
+      copies += fit.copiesOn(nodes.next(), limit - copies);
+    }
+    return fit.mostAllowedIn(scope, copies);
+  }
+
+  /** Starts a count that can follow changes node by node. */
+  public Tally tally(Scope scope) {
+    Tally tally = new Tally(scope);
+    scope.nodes().forEach(tally::recount);
+    return tally;
+  }
+
+  /** A count for one scope. */
+  public final class Tally {
+    private final Scope scope;
+    private final List<Map<Node, Integer>> copiesByNode = new ArrayList<>();
+    private final long[] copies = new long[needed.length];
+
+    private Tally(Scope scope) {
+      this.scope = scope;
+      fits.forEach(fit -> copiesByNode.add(new HashMap<>()));
+    }
+
+    public void recount(Node node) {
+      for (int shape = 0; shape < needed.length; shape++) {
+        int now = fits.get(shape).copiesOn(node, needed[shape]);
+        Map<Node, Integer> counts = copiesByNode.get(shape);
+        now = now > 0 && scope.nodes().contains(node) ? now : 0;
+        Integer before = now == 0 ? counts.remove(node) : counts.put(node, now);
+        copies[shape] += now - (before == null ? 0 : before);
+      }
+    }
+
+    public boolean isEnough() {
+      return IntStream.range(0, needed.length).allMatch(shape -> copies[shape] >= needed[shape]);
+    }
+  }
+}

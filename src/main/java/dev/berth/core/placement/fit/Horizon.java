@@ -1,0 +1,21 @@
+package dev.berth.core.placement.fit;
+
+import dev.berth.core.model.Resources;
+import dev.berth.core.state.Node;
+import dev.berth.core.state.Pod;
+
+/** The moment at which a pod is asked to fit. */
+public enum Horizon {
+  /** At once, beside every pod that is there. */
+  NOW,
+  /** Once the leaving pods are gone. */
+  SOON;
+
+  public Resources roomOn(Node node) {
+    return this == NOW ? node.roomNow() : node.roomSoon();
+  }
+
+  boolean sees(Pod pod) {
+    return this == NOW || !pod.isLeaving();
+  }
+}

@@ -1,0 +1,37 @@
+package dev.berth.core.placement.fit;
+
+/** Why a pod cannot use a node, in the order in which that is tested. */
+enum Misfit {
+  PARTITION("Partition"),
+  SELECTOR("Selector"),
+  UNSCHEDULABLE("Unschedulable"),
+  TAINT("Taint"),
+  VOLUME("Volume"),
+  EXCLUDED("Excluded"),
+  NO_DOMAIN("NoDomain"),
+  NO_LEVEL("NoLevel"),
+  OTHER_DOMAIN("OtherDomain"),
+  NOT_OFFERED("NotOffered"),
+  NODE_HELD("NodeHeld"),
+  TOO_SMALL("TooSmall"),
+  NO_ROOM("NoRoom"),
+  ISOLATED("Isolated"),
+  SHARED("Shared"),
+  MAX_PER_NODE("MaxPerNode"),
+  CARDINALITY("Cardinality"),
+  HOST_PORT("HostPort"),
+  ANTI_AFFINITY("AntiAffinity"),
+  SPREAD("Spread"),
+  AFFINITY("Affinity"),
+  HELD_PEER("HeldPeer");
+
+  private final String publicName;
+
+  Misfit(String publicName) {
+    this.publicName = publicName;
+  }
+
+  String publicName() {
+    return publicName;
+  }
+}

@@ -1,0 +1,85 @@
+package dev.berth.core.placement.fit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.berth.core.model.ClaimInfo;
+import dev.berth.core.model.NodeInfo;
+import dev.berth.core.model.NodeSelector;
+import dev.berth.core.model.Taint;
+import dev.berth.core.model.keys.Cardinality;
+import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Node;
+import dev.berth.core.state.NodeAgents;
+import dev.berth.core.state.NodeMatches;
+import dev.berth.core.state.Partitions;
+import dev.berth.core.state.Pod;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The tests of a node that do not depend on what else runs on it. */
+public final class NodeRules {
+  private final Pod pod;
+  private final boolean asGuest;
+  private final Partitions partitions;
+  private final NodeMatches.Of matches;
+  private final List<ClaimInfo> pinnedClaims = new ArrayList<>(0);
+
+  public NodeRules(Pod pod, ClusterState state, boolean asGuest) {
+    this.pod = pod;
+    this.asGuest = asGuest;
+    partitions = state.topology().partitions();
+    matches = state.nodeMatches().of(pod.constraints());
+    state.work().spend(4 + 2L * pod.constraints().claims().size());
+    for (String name : pod.constraints().claims()) {
+      ClaimInfo claim = state.claim(pod.ref().namespace(), name);
+      if (claim != null && claim.nodes() != null) {
+        pinnedClaims.add(claim);
+      }
+    }
+  }
+
+  public boolean allow(Node node) {
+    return objectionTo(node) == null;
+  }
+
+  @Nullable Objection objectionTo(Node node) {
+    if (!partitions.admit(pod, node, asGuest) && !NodeAgents.isDaemonOn(pod, node)) {
+      return new Objection(Misfit.PARTITION, node.partition().name());
+    }
+    NodeInfo info = node.info();
+    // The selector goes first, so that a cordon is blamed only on a node that the pod wants.
+    NodeSelector unmet = matches.unmetSelector(node);
+    if (unmet != null) {
+      return new Objection(Misfit.SELECTOR, unmet);
+    }
+    if (!info.schedulable()) {
+      return Objection.of(Misfit.UNSCHEDULABLE);
+    }
+    Taint taint = matches.forbiddingTaint(node);
+    if (taint != null) {
+      return new Objection(Misfit.TAINT, taint);
+    }
+    for (ClaimInfo claim : pinnedClaims) {
+      if (!requireNonNull(claim.nodes()).matches(info)) {
+        return new Objection(Misfit.VOLUME, claim.name());
+      }
+    }
+    Set<String> excluded = pod.options().excluded();
+    if (excluded.contains(node.name())
+        || excluded.contains(node.host().name())
+        || excluded.contains(node.rack().name())) {
+      return Objection.of(Misfit.EXCLUDED);
+    }
+    Cardinality rule = pod.options().cardinality();
+    String missing = rule == null ? null : CardinalityRules.missingLevel(rule, node);
+    if (missing != null) {
+      return new Objection(Misfit.NO_LEVEL, missing);
+    }
+    String within = pod.options().within();
+    return within == null || Within.domainOf(node, within) != null
+        ? null
+        : new Objection(Misfit.NO_DOMAIN, within);
+  }
+}

@@ -1,0 +1,84 @@
+package dev.berth.core.placement.fit;
+
+import dev.berth.core.model.policy.TopologyKeys;
+import dev.berth.core.state.Domain;
+import dev.berth.core.state.Node;
+import dev.berth.core.state.Pod;
+import dev.berth.core.state.Topology;
+import dev.berth.core.state.Workload;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The domains that {@code berth.dev/within} leaves a workload to choose from. */
+public final class Within {
+  private Within() {}
+
+  /** What stands for the node's domain at this level, or null if it lacks the label. */
+  static @Nullable Object domainOf(Node node, String level) {
+    Domain domain = node.domainAt(level);
+    if (domain != null && domain.isLabelled()) {
+      return domain;
+    }
+    return TopologyKeys.BUILT_IN.contains(level) ? null : node.info().labels().get(level);
+  }
+
+  /** Where the pod may go: anywhere, the domain that its workload is in, or any one domain. */
+  public static List<Scope> scopesFor(Pod pod, Topology topology) {
+    String level = pod.options().within();
+    if (level == null) {
+      return List.of(Scope.cluster(topology));
+    }
+    Object home = homeOf(pod.workload(), level);
+    return home == null
+        ? allDomains(level, topology)
+        : List.of(
+            Scope.of(
+                topology.nodes().stream()
+                    .filter(node -> home.equals(domainOf(node, level)))
+                    .toList()));
+  }
+
+  public static List<Scope> allDomains(String level, Topology topology) {
+    Map<Object, List<Node>> domains = new LinkedHashMap<>();
+    for (Node node : topology.nodes()) {
+      Object domain = domainOf(node, level);
+      if (domain != null) {
+        domains.computeIfAbsent(domain, unused -> new ArrayList<>()).add(node);
+      }
+    }
+    return domains.values().stream().map(Scope::of).toList();
+  }
+
+  /** Relabelling can split a workload. The domain with the most of its pods then counts. */
+  private static @Nullable Object homeOf(Workload workload, String level) {
+    Map<Object, Integer> counts = new LinkedHashMap<>();
+    for (Node node : workload.nodes().stream().sorted(Comparator.comparing(Node::name)).toList()) {
+      Object domain = domainOf(node, level);
+      if (domain != null) {
+        counts.merge(domain, workload.placedIn(node), Integer::sum);
+      }
+    }
+    return counts.entrySet().stream()
+        .max(Map.Entry.comparingByValue())
+        .map(Map.Entry::getKey)
+        .orElseGet(() -> homeOfVictims(workload, level));
+  }
+
+  /** Victims may yet be spared, so the workload stays in their domain until they terminate. */
+  private static @Nullable Object homeOfVictims(Workload workload, String level) {
+    if (workload.waitingPods() == workload.pods().size()) {
+      return null;
+    }
+    for (Pod pod : workload.pods()) {
+      Node node = pod.node();
+      if (pod.isStaying() && node != null && node.isKnown()) {
+        return domainOf(node, level);
+      }
+    }
+    return null;
+  }
+}

@@ -1,0 +1,72 @@
+package dev.berth.core.placement.order;
+
+import dev.berth.core.model.Resources;
+import dev.berth.core.model.keys.Placement;
+import dev.berth.core.model.policy.Policy;
+import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Domain;
+import dev.berth.core.state.Node;
+import dev.berth.core.state.Pod;
+import dev.berth.core.state.PodOptions;
+import dev.berth.core.state.Topology;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.ToIntFunction;
+
+/** Picks the node order for a pod. */
+public final class NodeOrders {
+  private NodeOrders() {}
+
+  /** The pod's placement, with {@code Auto} resolved. */
+  public static Placement placementOf(Pod pod, Policy policy) {
+    Placement placement = Objects.requireNonNullElse(pod.placement(), policy.placement());
+    if (placement != Placement.AUTO) {
+      return placement;
+    }
+    if (pod.workload().key().isService() && pod.workload().gang() == null) {
+      return Placement.SPREAD;
+    }
+    return pod.unit().usesDevices() ? Placement.PACK : Placement.PROXIMITY;
+  }
+
+  public static NodeOrder of(Pod pod, ClusterState state) {
+    ToIntFunction<Domain> own = pod.workload()::placedIn;
+    Resources request = pod.requests();
+    NodeOrder order =
+        switch (placementOf(pod, state.policy())) {
+          case AUTO, PROXIMITY -> new ShareOrder(ShareOrder.Sort.OWN_AVERAGE_MINIMUM, request, own);
+          case PROXIMITY_AVERAGE -> new ShareOrder(ShareOrder.Sort.OWN_AVERAGE, request, own);
+          case PROXIMITY_MINIMUM ->
+              new ShareOrder(ShareOrder.Sort.OWN_MINIMUM_AVERAGE, request, own);
+          case SPREAD -> new ShareOrder(ShareOrder.Sort.SPREAD, request, own);
+          case PACK -> new PackOrder(request, own);
+        };
+    PodOptions options = pod.options();
+    state
+        .work()
+        .spend(
+            8
+                + 8L * (options.favored().size() + options.unfavored().size())
+                + pod.constraints().preferredNodes().size() / 4);
+    if (!options.favored().isEmpty() || !options.unfavored().isEmpty()) {
+      order =
+          new ListedOrder(
+              called(options.favored(), state.topology()),
+              order,
+              called(options.unfavored(), state.topology()));
+    }
+    order = new WishOrder(pod.constraints(), state.nodeMatches().of(pod.constraints()), order);
+    return state.flakyNodes().isEmpty() ? order : new FlakyLastOrder(state.flakyNodes(), order);
+  }
+
+  /** Whether the pod names nodes to try first or last, which outweighs keeping to a rack. */
+  public static boolean hasOwnPreferences(Pod pod) {
+    return !pod.options().favored().isEmpty()
+        || !pod.options().unfavored().isEmpty()
+        || !pod.constraints().preferredNodes().isEmpty();
+  }
+
+  private static List<Node> called(List<String> names, Topology topology) {
+    return names.stream().flatMap(name -> topology.nodesCalled(name).stream()).toList();
+  }
+}

@@ -1,6 +1,0 @@
-package dev.berth.core.plan;
-
-import java.util.List;
-
-/** The pods that a preemption would delete from one node, highest priority first. */
-public record NodeVictims(String node, List<String> podUids, long budgetViolations) {}

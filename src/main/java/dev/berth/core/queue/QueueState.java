@@ -1,7 +1,0 @@
-package dev.berth.core.queue;
-
-/** Whether a queue, and all under it, starts new workloads. */
-public enum QueueState {
-  RUNNING,
-  STOPPED
-}

@@ -1,0 +1,49 @@
+package dev.berth.core.queue.spec;
+
+import java.util.Collections;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A queue's limits besides its maximum. Null is no limit.
+ *
+ * @param workloads how many may run or wait their turn
+ * @param driversPercent replaces the policy's share inside the queue
+ */
+public record QueueLimits(
+    @Nullable Integer workloads,
+    @Nullable Integer runningWorkloads,
+    @Nullable Integer driversPercent,
+    Map<String, Long> largestPod) {
+  public static final QueueLimits NONE = new QueueLimits(null, null, null, Map.of());
+
+  public QueueLimits {
+    checkCount("limits.workloads", workloads);
+    checkCount("limits.runningWorkloads", runningWorkloads);
+    largestPod = Collections.unmodifiableSortedMap(new TreeMap<>(largestPod));
+    largestPod.keySet().forEach(resource -> QueueSpec.checkName("limits.largestPod", resource));
+  }
+
+  static void checkCount(String field, @Nullable Integer count) {
+    if (count != null && count < 0) {
+      throw new IllegalArgumentException(
+          "%s is %d, and cannot be negative: leave it out for no limit".formatted(field, count));
+    }
+  }
+
+  /** Whether one more would be above the limit. */
+  public static boolean isReached(@Nullable Integer limit, int count) {
+    return limit != null && count >= limit;
+  }
+
+  QueueLimits under(QueueLimits parent) {
+    Map<String, Long> largest = new TreeMap<>(parent.largestPod);
+    largest.putAll(largestPod);
+    return new QueueLimits(
+        workloads != null ? workloads : parent.workloads,
+        runningWorkloads != null ? runningWorkloads : parent.runningWorkloads,
+        driversPercent != null ? driversPercent : parent.driversPercent,
+        largest);
+  }
+}

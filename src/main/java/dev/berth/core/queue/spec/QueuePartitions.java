@@ -1,0 +1,66 @@
+package dev.berth.core.queue.spec;
+
+import dev.berth.core.model.PartitionSpec;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a Queue says of partitions. Access and the default come from the nearest ancestor that sets
+ * them; a share is the queue's alone.
+ *
+ * @param listed the partitions that it may use beside the default one; null to inherit them
+ * @param defaultPartition for pods that name none; null to inherit it
+ */
+public record QueuePartitions(@Nullable List<Share> listed, @Nullable String defaultPartition) {
+  public static final QueuePartitions NONE = new QueuePartitions(null, null);
+
+  /** A queue's guarantee and maximum in one partition. Both may be empty. */
+  public record Share(String name, Map<String, Amount> guarantee, Map<String, Amount> max) {
+    public Share {
+      if (name.equals(PartitionSpec.DEFAULT)) {
+        throw new IllegalArgumentException(
+            "partitions lists default, which is open to every queue: use the queue's own guarantee and max for it");
+      }
+      guarantee = Collections.unmodifiableSortedMap(new TreeMap<>(guarantee));
+      max = Collections.unmodifiableSortedMap(new TreeMap<>(max));
+      try {
+        QueueSpec.checkAmounts(guarantee, max);
+      } catch (IllegalArgumentException fault) {
+        throw new IllegalArgumentException(in(name, fault.getMessage()), fault);
+      }
+    }
+  }
+
+  public QueuePartitions {
+    if (listed != null) {
+      listed = List.copyOf(listed);
+      Set<String> names = new HashSet<>(Set.of(PartitionSpec.DEFAULT));
+      for (Share share : listed) {
+        if (!names.add(share.name())) {
+          throw new IllegalArgumentException("partitions lists %s twice".formatted(share.name()));
+        }
+      }
+      if (defaultPartition != null && !names.contains(defaultPartition)) {
+        throw new IllegalArgumentException(
+            "defaultPartition is %s, which partitions does not list".formatted(defaultPartition));
+      }
+    }
+  }
+
+  /** Null if it does not list that partition itself. */
+  public @Nullable Share shareOf(String partition) {
+    return listed == null
+        ? null
+        : listed.stream().filter(it -> it.name().equals(partition)).findFirst().orElse(null);
+  }
+
+  /** A message about figures, with the partition that they are of. */
+  static String in(String partition, @Nullable String message) {
+    return "in partition %s, %s".formatted(partition, message);
+  }
+}

@@ -1,0 +1,208 @@
+package dev.berth.core.report;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.berth.core.book.Book;
+import dev.berth.core.book.Evictions;
+import dev.berth.core.decision.Decision;
+import dev.berth.core.decision.DecisionLog;
+import dev.berth.core.decision.DecisionQuery;
+import dev.berth.core.decision.Outcome;
+import dev.berth.core.decision.Refusal;
+import dev.berth.core.decision.Why;
+import dev.berth.core.model.EvictionMark;
+import dev.berth.core.model.Keys;
+import dev.berth.core.model.PodRef;
+import dev.berth.core.model.Resources;
+import dev.berth.core.queue.Queue;
+import dev.berth.core.queue.QueueTree;
+import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Eviction;
+import dev.berth.core.state.Pod;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Answers how one pod stands now. It changes nothing. */
+public final class Inquiry {
+  private static final int DECISIONS_SHOWN = 10;
+
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final Book book;
+  private final Evictions evictions;
+  private final Reporter reporter;
+  private final String namespace;
+  private final String name;
+  private final List<Decision> history;
+
+  public Inquiry(
+      ClusterState state,
+      QueueTree queues,
+      DecisionLog decisions,
+      Book book,
+      Evictions evictions,
+      Reporter reporter,
+      String namespace,
+      String name) {
+    this.state = state;
+    this.queues = queues;
+    this.book = book;
+    this.evictions = evictions;
+    this.reporter = reporter;
+    this.namespace = namespace;
+    this.name = name;
+    history = decisions.find(DecisionQuery.ofPod(namespace, name), Integer.MAX_VALUE);
+  }
+
+  public Why answer() {
+    // A pod that only a verb has shown may share its name with one that the watch still shows.
+    Pod pod =
+        state.index().inNamespace(namespace).stream()
+            .filter(each -> each.ref().name().equals(name))
+            .max(Pod.BY_AGE)
+            .orElse(null);
+    if (pod == null && !history.isEmpty()) {
+      // The index leaves out pods that have finished.
+      pod = state.pod(history.get(0).pod().uid());
+    }
+    if (pod == null) {
+      return absent();
+    }
+    if (!pod.info().managed()) {
+      return plain(
+          Why.State.UNMANAGED,
+          "Berth does not manage it: its schedulerName is not one that Berth serves, or its namespace is excluded.",
+          "To have Berth plan it, create it with a schedulerName that Berth serves.",
+          pod.status().node());
+    }
+    Decision evicted = latest(pod.ref(), Outcome.EVICTED);
+    if (evicted != null) {
+      return of(Why.State.EVICTED, evicted);
+    }
+    if (!pod.isLive()) {
+      return ended(pod);
+    }
+    if (pod.isWaiting()) {
+      return waiting(pod);
+    }
+    return pod.isVictim() ? marked(pod) : running(pod);
+  }
+
+  private Why absent() {
+    if (history.isEmpty()) {
+      return plain(
+          Why.State.UNKNOWN,
+          "Berth knows no such pod that waits or runs, and has no decision about one.",
+          "Check the name and the namespace. Old decisions are dropped, and a restart drops all.",
+          null);
+    }
+    Decision last = history.get(0);
+    Decision evicted = latest(last.pod(), Outcome.EVICTED);
+    return evicted != null
+        ? of(Why.State.EVICTED, evicted)
+        : plain(
+            Why.State.GONE, "It is gone, and Berth has no record of evicting it.", "", last.node());
+  }
+
+  private Why ended(Pod pod) {
+    EvictionMark mark = pod.status().mark();
+    if (mark != null && pod.isTerminating()) {
+      String summary = "It is terminating with Berth's mark, and its status names the asker.";
+      return plain(Why.State.EVICTED, summary, "", pod.status().node());
+    }
+    String summary =
+        pod.isTerminating()
+            ? "It is being deleted, and Berth has no record of evicting it."
+            : "It has finished.";
+    return plain(Why.State.ENDED, summary, "", pod.status().node());
+  }
+
+  private Why waiting(Pod pod) {
+    Refusal refusal = book.refusalOf(pod);
+    if (refusal != null) {
+      return of(Why.State.WAITING, reporter.waitingNow(pod, refusal));
+    }
+    String node = requireNonNull(pod.node()).name();
+    return plain(
+        Why.State.STARTING,
+        "Its room on node " + node + " is free and held, and kube-scheduler has yet to bind it.",
+        pod.status().behindGate()
+            ? "It still has the gate "
+                + Keys.GATE
+                + ". If this lasts, check that Berth may patch pods."
+            : "If this lasts, see its FailedScheduling Event, and check that kube-scheduler runs.",
+        node);
+  }
+
+  private Why marked(Pod pod) {
+    Eviction eviction = evictions.of(pod);
+    return eviction == null
+        ? plain(Why.State.MARKED, "It is being evicted.", "", pod.status().node())
+        : of(Why.State.MARKED, reporter.marked(pod, eviction));
+  }
+
+  private Why running(Pod pod) {
+    Queue queue = queues.of(pod.account());
+    String summary =
+        "It runs on node "
+            + pod.status().node()
+            + ", in queue "
+            + queue.account().title()
+            + standing(pod, queue);
+    Decision placed = latest(pod.ref(), Outcome.PLACED);
+    return new Why(
+        namespace,
+        name,
+        Why.State.RUNNING,
+        placed == null ? null : placed.reason(),
+        summary,
+        "",
+        pod.status().node(),
+        null,
+        placed == null ? null : placed.tree(),
+        shown());
+  }
+
+  private static String standing(Pod pod, Queue queue) {
+    if (pod.isGuest()) {
+      return ", as a guest of partition " + requireNonNull(pod.node()).partition().name() + ".";
+    }
+    Resources request = pod.requests();
+    boolean anyCovered = queue.entitles(request, request);
+    if (!anyCovered) {
+      return ", and requests nothing that a guarantee covers.";
+    }
+    return queue.excess(pod.account().usage(), request) > 0
+        ? ", which is borrowing."
+        : ", which is within its guarantee.";
+  }
+
+  private @Nullable Decision latest(PodRef pod, Outcome outcome) {
+    return history.stream()
+        .filter(decision -> decision.outcome() == outcome && decision.pod().equals(pod))
+        .findFirst()
+        .orElse(null);
+  }
+
+  private List<Decision> shown() {
+    return history.stream().limit(DECISIONS_SHOWN).toList();
+  }
+
+  private Why of(Why.State standing, Decision decision) {
+    return new Why(
+        namespace,
+        name,
+        standing,
+        decision.reason(),
+        decision.summary(),
+        decision.remedy(),
+        decision.node(),
+        decision.counterpart(),
+        decision.tree(),
+        shown());
+  }
+
+  private Why plain(Why.State standing, String summary, String remedy, @Nullable String node) {
+    return new Why(namespace, name, standing, null, summary, remedy, node, null, null, shown());
+  }
+}

@@ -1,0 +1,312 @@
+package dev.berth.core.verbs;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.berth.core.action.Action;
+import dev.berth.core.action.Outbox;
+import dev.berth.core.book.Book;
+import dev.berth.core.book.Holds;
+import dev.berth.core.decision.HoldLoss;
+import dev.berth.core.decision.Reason;
+import dev.berth.core.gates.Gates;
+import dev.berth.core.model.PodStatus;
+import dev.berth.core.pacing.Timers;
+import dev.berth.core.rules.PodObserver;
+import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Hold;
+import dev.berth.core.state.Node;
+import dev.berth.core.state.Pod;
+import dev.berth.core.state.Unit;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Points kube-scheduler at each pod's held node, wakes the pod until it is passed, and notices when
+ * kube-scheduler will not have that node.
+ */
+public final class Nominations implements PodObserver {
+  /** kube-scheduler's cache may lag, so a refusal counts only once it has lasted this long. */
+  private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+  /** Silence may be a long queue in kube-scheduler, so it takes much longer to count. */
+  private static final Duration PATIENCE_WITH_SILENCE = Duration.ofMinutes(2);
+
+  private static final Pace AFTER_REFUSAL = new Pace(Duration.ofMillis(50), Duration.ofSeconds(2));
+  private static final Pace AFTER_SILENCE = new Pace(Duration.ofSeconds(1), Duration.ofSeconds(30));
+
+  // kube-scheduler has the nomination, and most likely a backlog that more writes would lengthen.
+  private static final Pace ONCE_SHOWN = new Pace(Duration.ofSeconds(10), Duration.ofSeconds(30));
+
+  private record Pace(Duration first, Duration longest) {
+    Duration after(int writes) {
+      return Collections.min(List.of(first.multipliedBy(1L << Math.min(writes - 1, 16)), longest));
+    }
+  }
+
+  /** The dealings with kube-scheduler over one node, or over none. */
+  private static final class Attempt {
+    private final @Nullable String node;
+    private final Instant startedAt;
+    private Instant writtenAt;
+    private Instant timerAt = Instant.MIN;
+    private int writes;
+    private boolean refusedSinceWrite;
+    private @Nullable Instant firstTurnedDown;
+    private Set<String> offered = Set.of();
+
+    Attempt(@Nullable String node, Instant now) {
+      this.node = node;
+      startedAt = now;
+      writtenAt = now;
+    }
+  }
+
+  /**
+   * On fewer nodes it also saves the call of prioritize, and on more a search costs more than it.
+   */
+  private static final int FEWEST_NODES_TO_SEARCH = 100;
+
+  private static final int MOST_NODES_TO_SEARCH = 2_000;
+
+  private final ClusterState state;
+  private final Timers timers;
+  private final Outbox outbox;
+  private final Book book;
+  private final Holds holds;
+  private final Gates gates;
+  private final RejectedNodes rejectedNodes;
+  private final Map<Pod, Attempt> attempts = new HashMap<>();
+  private final UnschedulablePods refusedPods = new UnschedulablePods();
+  private final Set<Pod> toSync = new LinkedHashSet<>();
+  private boolean offeredAllNodes;
+
+  public Nominations(
+      ClusterState state,
+      Timers timers,
+      Outbox outbox,
+      Book book,
+      Holds holds,
+      Gates gates,
+      RejectedNodes rejectedNodes) {
+    this.state = state;
+    this.timers = timers;
+    this.outbox = outbox;
+    this.book = book;
+    this.holds = holds;
+    this.gates = gates;
+    this.rejectedNodes = rejectedNodes;
+  }
+
+  public void expectAllNodes() {
+    offeredAllNodes = true;
+  }
+
+  boolean expectsAllNodes() {
+    return offeredAllNodes;
+  }
+
+  @Override
+  public void seenWaiting(Pod pod, PodStatus before) {
+    PodStatus after = pod.status();
+    refusedPods.seen(pod, before);
+
+    Attempt attempt = attempts.get(pod);
+    if (attempt != null && attempt.node != null) {
+      if (attempt.node.equals(before.nominatedNode()) && after.nominatedNode() == null) {
+        turnedDown(pod, null);
+      }
+      attempt.refusedSinceWrite |= after.unschedulable() && !before.unschedulable();
+    }
+    toSync.add(pod);
+  }
+
+  /** Filter has refused the pod, so it sleeps until it is woken. */
+  void refused(Pod pod, Reason reason) {
+    refusedPods.add(pod, reason);
+    Attempt attempt = attempts.get(pod);
+    if (attempt != null) {
+      attempt.refusedSinceWrite = true;
+    }
+    toSync.add(pod);
+  }
+
+  /** The unit waits for another reason than before. */
+  public void reasonChanged(Unit unit) {
+    unit.unplacedPods().stream().filter(refusedPods::contains).forEach(toSync::add);
+  }
+
+  /** kube-scheduler looked at the pod's held node and would not have it. */
+  void turnedDown(Pod pod, @Nullable List<String> offered) {
+    Attempt attempt = attempts.get(pod);
+    if (attempt == null || attempt.node == null || !isStarting(pod)) {
+      return;
+    }
+    attempt.refusedSinceWrite = true;
+    attempt.offered = offered == null ? attempt.offered : Set.copyOf(offered);
+    attempt.firstTurnedDown =
+        isBesideAnEarlyNomination(pod)
+            ? null
+            : Objects.requireNonNullElse(attempt.firstTurnedDown, timers.now());
+    toSync.add(pod);
+  }
+
+  /**
+   * kube-scheduler counts a pod that it has nominated beside the victims that are still leaving.
+   */
+  private static boolean isBesideAnEarlyNomination(Pod pod) {
+    Node node = requireNonNull(pod.node());
+    return node.heldPods().stream()
+        .anyMatch(
+            other ->
+                !other.hasReached(Hold.Stage.ROOM_FREE)
+                    && node.name().equals(other.status().nominatedNode()));
+  }
+
+  /** kube-scheduler offers nodes for a pod that has no hold. */
+  void offered(Pod pod, List<String> nodes) {
+    Set<String> only = pod.onlyNodes();
+    if (only != null && !only.containsAll(nodes)) {
+      pod.limitTo(Set.copyOf(nodes));
+      state.changes().touch(pod.unit());
+    }
+  }
+
+  /** kube-scheduler took the pod's node, so nothing so far counts as turning it down. */
+  void startAfresh(Pod pod) {
+    attempts.remove(pod);
+  }
+
+  @Override
+  public void stoppedWaiting(Pod pod) {
+    attempts.remove(pod);
+    rejectedNodes.forget(pod);
+
+    refusedPods.remove(pod);
+    toSync.remove(pod);
+  }
+
+  public boolean hasWork() {
+    return !toSync.isEmpty();
+  }
+
+  public void sync() {
+    toSync.addAll(holds.takeChanged());
+    for (Pod pod : List.copyOf(toSync)) {
+      toSync.remove(pod);
+      if (pod.isWaiting()
+          && pod.isConfirmed()
+          && !pod.ref().isStandIn()
+          && !pod.hasReached(Hold.Stage.PASSED)) {
+        sync(pod);
+        gates.liftIfStarting(pod);
+        if (pod.hold() == null && refusedPods.correct(pod, book.refusalOf(pod.unit()).reason())) {
+          outbox.act(new Action.Nominate(pod.ref(), null, true));
+        }
+      }
+    }
+  }
+
+  private void sync(Pod pod) {
+    Node held = pod.node();
+    String node = held != null && isStarting(pod) ? held.name() : null;
+    Attempt attempt = attempts.get(pod);
+    if (attempt == null && comesByItself(pod)) {
+      return;
+    }
+    boolean moved = attempt != null && !Objects.equals(attempt.node, node);
+    if (attempt == null || moved) {
+      attempt = new Attempt(node, timers.now());
+      attempts.put(pod, attempt);
+    }
+    if (node != null && hasRunOutOfPatience(pod, attempt)) {
+      giveUp(pod, attempt);
+    } else if (node != null) {
+      // A nomination would hide the other nodes from the scores that the pod's wishes need.
+      boolean free = pod.constraints().hasWishes() && !pod.unit().isBoundToPlan();
+      write(
+          pod,
+          attempt,
+          free ? null : node,
+          refusedPods.contains(pod) || pod.status().unschedulable(),
+          moved);
+    } else if (held == null
+        || !held.name().equals(pod.status().nominatedNode())
+        // It was to be cleared, and that write may have been lost.
+        || attempt.writes > 0) {
+      write(pod, attempt, null, false, moved);
+    }
+  }
+
+  /**
+   * Whether kube-scheduler will offer the held node with no nomination. That saves a write, and the
+   * walk over all its waiting pods that it makes when a nominated pod is bound.
+   */
+  private boolean comesByItself(Pod pod) {
+    int nodes = state.topology().nodes().size();
+    return offeredAllNodes
+        && nodes >= FEWEST_NODES_TO_SEARCH
+        && nodes <= MOST_NODES_TO_SEARCH
+        && pod.status().nominatedNode() == null
+        && !pod.status().unschedulable()
+        && !refusedPods.contains(pod);
+  }
+
+  private static boolean isStarting(Pod pod) {
+    return pod.hasReached(Hold.Stage.CLEARED) && !pod.hasReached(Hold.Stage.PASSED);
+  }
+
+  private boolean hasRunOutOfPatience(Pod pod, Attempt attempt) {
+    Instant now = timers.now();
+    boolean refusalLasts =
+        attempt.firstTurnedDown != null
+            && attempt.refusedSinceWrite
+            && !attempt.writtenAt.isBefore(attempt.firstTurnedDown.plus(PATIENCE));
+    return refusalLasts
+        || (pod.status().unschedulable()
+            && attempt.writes > 1
+            && now.isAfter(attempt.startedAt.plus(PATIENCE_WITH_SILENCE)));
+  }
+
+  /** {@code force} is for when an earlier write may still be on its way. */
+  private void write(Pod pod, Attempt attempt, @Nullable String node, boolean wake, boolean force) {
+    if (!wake && !force && Objects.equals(node, pod.status().nominatedNode())) {
+      return;
+    }
+    Instant now = timers.now();
+    Pace unanswered =
+        node != null && node.equals(pod.status().nominatedNode()) ? ONCE_SHOWN : AFTER_SILENCE;
+    Instant due =
+        attempt.writes == 0
+            ? now
+            : attempt.writtenAt.plus(
+                (attempt.refusedSinceWrite ? AFTER_REFUSAL : unanswered).after(attempt.writes));
+    if (!due.isAfter(now)) {
+      outbox.act(new Action.Nominate(pod.ref(), node, wake));
+      attempt.writes++;
+      attempt.writtenAt = now;
+      attempt.refusedSinceWrite = false;
+      due = now.plus(AFTER_SILENCE.after(attempt.writes));
+    }
+    if (!attempt.timerAt.isAfter(now) || due.isBefore(attempt.timerAt)) {
+      attempt.timerAt = due;
+      timers.at(due, () -> toSync.add(pod));
+    }
+  }
+
+  private void giveUp(Pod pod, Attempt attempt) {
+    Unit unit = pod.unit();
+    unit.workload().noteTurnedDown();
+    outbox.holdLost(HoldLoss.TURNED_DOWN);
+    book.replan(unit);
+    book.forgetEviction(unit);
+    rejectedNodes.begin(pod, requireNonNull(attempt.node), attempt.offered);
+  }
+}
