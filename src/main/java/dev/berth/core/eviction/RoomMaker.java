@@ -132,6 +132,14 @@ final class RoomMaker {
         unit = candidates.unit(++index)) {
       victims.take(unit);
     }
+    return placeInWhatIsTaken();
+  }
+
+  boolean clearJust(Unit first, Unit second) {
+    return victims.take(first) && victims.take(second) && placeInWhatIsTaken();
+  }
+
+  private boolean placeInWhatIsTaken() {
     Map<Pod, Node> nodes =
         ask.blockingQueue() == null ? ask.placer().place(ask.pods(), ask.context()) : null;
     if (nodes == null) {

@@ -151,6 +151,7 @@ public final class VictimSearch {
         && (overturned || ask.obstacles().refusals() > refusals)
         && candidates.unit(MOST_TRIED_FIRST) == null) {
       found = withEachFirst(domains);
+      found = found != null ? found : withEachPair();
     }
     if (found == null && !limits.except().containsAll(deadEnds)) {
       return new VictimSearch(ask, limits.without(deadEnds), relief).run();
@@ -172,6 +173,21 @@ public final class VictimSearch {
                             && maker.relieveMaximum()
                             && maker.clearNodeByNode(scope))
                 : null;
+        if (found != null) {
+          return found;
+        }
+      }
+    }
+    return null;
+  }
+
+  /** The second victim may be the last that is fair, and the cheapest is not always enough. */
+  private @Nullable Found withEachPair() {
+    List<Unit> all = List.copyOf(allCandidates());
+    for (int i = 0; i < all.size(); i++) {
+      Unit first = all.get(i);
+      for (Unit second : all.subList(i + 1, all.size())) {
+        Found found = attempt(maker -> maker.clearJust(first, second));
         if (found != null) {
           return found;
         }
