@@ -171,7 +171,8 @@ public final class GangKeeper implements Feature {
    * Rolls back the gangs that have stalled, unless planning has found room for their other members.
    */
   @Override
-  public void afterReview() {
+  public boolean afterReview() {
+    Set<Workload> before = Set.copyOf(evictions.gangs());
     partialSince.forEach(
         (workload, since) -> {
           Unit gang = requireNonNull(workload.gang());
@@ -188,6 +189,7 @@ public final class GangKeeper implements Feature {
             evictWhole(workload, Reason.GANG_TIMEOUT);
           }
         });
+    return !before.containsAll(evictions.gangs());
   }
 
   /** Calls off each rollback that has lost its cause during its notice. */

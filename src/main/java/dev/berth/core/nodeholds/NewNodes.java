@@ -81,8 +81,9 @@ public final class NewNodes implements Feature {
   }
 
   @Override
-  public void afterReview() {
+  public boolean afterReview() {
     update();
+    return false;
   }
 
   @Override

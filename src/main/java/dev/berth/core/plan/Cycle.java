@@ -111,7 +111,7 @@ final class Cycle {
       if (review) {
         keepRoom(news, pause);
       }
-      evict(review);
+      evict(review, pause);
       publish(review);
     } finally {
       running = false;
@@ -197,16 +197,17 @@ final class Cycle {
     if (again) {
       callOffEvictions();
       rankAndAllocate(true, pause);
+      keeper.repair();
     }
   }
 
   /** Begins the evictions that the review has confirmed, and whose notice has run out. */
-  private void evict(boolean review) {
+  private void evict(boolean review, Runnable pause) {
     keeper.repair();
     if (!review) {
       return;
     }
-    features.forEach(Feature::afterReview);
+    allocateAgainIf(feature -> feature.afterReview() && !book.askers().isEmpty(), pause);
     reviews.end();
     progress.beginDue();
     if (state.policy().mode() == Policy.Mode.OBSERVE && book.hasRefused()) {

@@ -29,8 +29,13 @@ public interface Feature {
     return false;
   }
 
-  /** The review's plan is final, and the evictions that are due have yet to begin. */
-  default void afterReview() {}
+  /**
+   * The evictions that are due are about to begin. Returns whether room is coming free that their
+   * askers have not counted on.
+   */
+  default boolean afterReview() {
+    return false;
+  }
 
   /** Ends every pass. */
   default void publish() {}
