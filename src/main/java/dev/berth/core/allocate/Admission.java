@@ -19,6 +19,7 @@ import dev.berth.core.report.Reporter;
 import dev.berth.core.rules.AdmissionRule;
 import dev.berth.core.rules.Feature;
 import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Hold;
 import dev.berth.core.state.Pod;
 import dev.berth.core.state.Unit;
 import dev.berth.core.state.WorkloadKey;
@@ -135,12 +136,16 @@ public final class Admission {
             .toList());
   }
 
-  /** Until they are out of the rank, they could start against a limit that has just been set. */
+  /**
+   * Until they are out of the rank, they could start against a limit that has just been set. One
+   * that is being bound may be completed.
+   */
   private void judgeThoseThatARuleNowRefuses() {
     rules.forEach(AdmissionRule::beginBatch);
     judge(
         Stream.concat(book.unplannedUnits().stream(), book.refusedUnits().stream())
             .filter(unit -> !unit.isStandIn() && unit.problem() == null)
+            .filter(unit -> !unit.anyPod(pod -> pod.hasReached(Hold.Stage.PASSED)))
             .filter(unit -> objectionTo(unit) != null)
             .toList());
   }

@@ -82,7 +82,7 @@ public final class Book {
   public void admit(Unit unit) {
     Refusal before = unit.leftOut();
     if (before != null) {
-      move(unit, UnitState.WAITING);
+      move(unit, new UnitState.Waiting());
       enqueue(unit);
       // Nearly every gang was incomplete at first, and is as new to the competition as a pod is.
       contested |= before.reason() != Reason.GANG_INCOMPLETE;
@@ -132,7 +132,7 @@ public final class Book {
         .filter(victim -> victim.anyPod(Pod::isWaiting) && victim.leftOut() == null)
         .forEach(this::replan);
     if (clearance.victims().isEmpty()) {
-      decide(unit, UnitState.HELD);
+      decide(unit, new UnitState.Held());
     } else {
       Map<Pod, Reason> reasons = new LinkedHashMap<>();
       clearance
@@ -152,7 +152,7 @@ public final class Book {
     Map<Pod, Reason> reasons = new LinkedHashMap<>();
     victims.forEach(victim -> reasons.put(victim, Reason.PRIORITY));
     Eviction eviction = new Eviction(pod.unit(), "", reasons, null);
-    decide(pod.unit(), UnitState.HELD);
+    decide(pod.unit(), new UnitState.Held());
     condemned.add(eviction);
     pod.unit().setBegunEviction(eviction);
     holds.grant(pod.unit(), Map.of(pod, node));
@@ -165,7 +165,7 @@ public final class Book {
             && !asker.anyPod(pod -> pod.node() == null),
         "pods are evicted only for a unit that holds their room",
         asker);
-    move(asker, UnitState.HELD);
+    move(asker, new UnitState.Held());
     asker.setBegunEviction(eviction);
   }
 
@@ -182,7 +182,7 @@ public final class Book {
     spareVictimsOf(unit);
     holds.release(unit);
     if (hasHolds(unit)) {
-      move(unit, UnitState.WAITING);
+      move(unit, new UnitState.Waiting());
     }
   }
 
@@ -198,14 +198,14 @@ public final class Book {
   /** The unit was to be planned, and turns out to have no pod without a node. */
   public void skip(Unit unit) {
     if (!hasHolds(unit)) {
-      decide(unit, UnitState.SETTLED);
+      decide(unit, new UnitState.Settled());
     }
   }
 
   /** The unit needs nothing more from the planner. */
   public void retire(Unit unit) {
     holds.release(unit);
-    decide(unit, UnitState.SETTLED);
+    decide(unit, new UnitState.Settled());
     if (!unit.anyPod(Pod::isWaiting)) {
       unit.setBegunEviction(null);
     }
@@ -215,7 +215,7 @@ public final class Book {
     contested |= unit.state() instanceof UnitState.Refused;
     // One that is left out stays so until it is admitted.
     if (unit.leftOut() == null) {
-      move(unit, UnitState.WAITING);
+      move(unit, new UnitState.Waiting());
     }
     toPlan.add(unit);
   }
@@ -231,7 +231,7 @@ public final class Book {
 
   private void spareVictimsOf(Unit unit) {
     if (unit.state() instanceof UnitState.Evicting asker) {
-      move(unit, UnitState.HELD);
+      move(unit, new UnitState.Held());
       condemned.reprieve(asker.eviction());
     }
   }

@@ -21,7 +21,7 @@ public final class Unit implements Rankable {
   int stayingVictims;
   int priority;
   @Nullable Refusal problem;
-  private UnitState state = UnitState.SETTLED;
+  private UnitState state = new UnitState.Settled();
   private @Nullable Eviction begunEviction;
   private @Nullable LimitHold limitHold;
   private int rank = UNRANKED;

@@ -5,9 +5,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Where a unit stands with the planner. Only the book changes it. */
 public sealed interface UnitState {
-  UnitState SETTLED = new Settled();
-  UnitState WAITING = new Waiting();
-  UnitState HELD = new Held();
 
   /** Why it has no holds. Null if it has them, or that is yet to be decided. */
   default @Nullable Refusal refusal() {
