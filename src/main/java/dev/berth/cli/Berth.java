@@ -3,7 +3,6 @@ package dev.berth.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.berth.cli.client.Preloading;
 import dev.berth.cli.importing.ImportCommand;
 import dev.berth.cli.query.DecisionsCommand;
 import dev.berth.cli.query.NodesCommand;
@@ -24,7 +23,6 @@ import java.util.List;
 import java.util.logging.ConsoleHandler;
 import java.util.logging.Level;
 import java.util.logging.Logger;
-import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -48,8 +46,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     versionProvider = Berth.Version.class,
     preprocessor = LeadingOptions.class)
 public final class Berth {
-  /** They ask the running service, and are to be done within a second. */
-  private static final List<Class<?>> QUICK =
+  private static final List<Class<?>> COMMANDS =
       List.of(
           WhyCommand.class,
           QueuesCommand.class,
@@ -59,10 +56,7 @@ public final class Berth {
           PartitionsCommand.class,
           ReservationsCommand.class,
           StatusCommand.class,
-          WhatIfCommand.class);
-
-  private static final List<Class<?>> OTHERS =
-      List.of(
+          WhatIfCommand.class,
           ServeCommand.class,
           DemoCommand.class,
           SimulateCommand.class,
@@ -74,16 +68,7 @@ public final class Berth {
           KubectlCompleteCommand.class);
 
   public static void main(String[] args) {
-    // Reading a command's annotations takes long enough to be done only for the one that runs.
-    List<Class<?>> named =
-        QUICK.stream()
-            .filter(
-                type -> args.length > 0 && type.getAnnotation(Command.class).name().equals(args[0]))
-            .toList();
-    if (!named.isEmpty()) {
-      Preloading.start();
-    }
-    CommandLine berth = named.isEmpty() ? commandLine() : commandLine(named);
+    CommandLine berth = commandLine();
     // JSON is UTF-8, whatever the locale.
     berth.setOut(new PrintWriter(System.out, true, UTF_8));
     System.exit(berth.setExecutionStrategy(Berth::execute).execute(args));
@@ -91,12 +76,9 @@ public final class Berth {
 
   /** The whole command tree, for callers that capture its output. */
   public static CommandLine commandLine() {
-    return commandLine(Stream.concat(QUICK.stream(), OTHERS.stream()).toList());
-  }
 
-  private static CommandLine commandLine(List<Class<?>> subcommands) {
     CommandLine berth = new CommandLine(new Berth());
-    subcommands.forEach(berth::addSubcommand);
+    COMMANDS.forEach(berth::addSubcommand);
     return berth
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setExpandAtFiles(false)

@@ -1,35 +1,23 @@
 package dev.berth.metrics;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.berth.core.model.Resources;
-import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 
 /** One gauge for each resource, in base units: cores, bytes and devices. */
 final class ResourceGauges {
   static final Set<String> ALWAYS_SHOWN = Set.of(Resources.CPU, Resources.MEMORY);
 
-  private record Series(Gauge gauge, AtomicLong amount) {}
-
-  private final MeterRegistry registry;
-  private final String name;
-  private final String description;
-  private final Tags tags;
-  private final Map<String, Series> series = new HashMap<>();
+  private final MultiGauge gauges;
+  private volatile Map<String, Long> current = Map.of();
 
   ResourceGauges(MeterRegistry registry, String name, String description, Tags tags) {
-    this.registry = registry;
-    this.name = name;
-    this.description = description;
-    this.tags = tags;
+    gauges = MultiGauge.builder(name).description(description).tags(tags).register(registry);
   }
 
   /** Its amounts, with a zero for each of {@code shown} that it lacks. Pod slots are left out. */
@@ -43,28 +31,14 @@ final class ResourceGauges {
 
   /** Afterwards there is a series for exactly these resources. */
   synchronized void set(Map<String, Long> amounts) {
-    for (String resource : List.copyOf(series.keySet())) {
-      if (!amounts.containsKey(resource)) {
-        registry.remove(requireNonNull(series.remove(resource)).gauge());
-      }
-    }
-    amounts.forEach(
-        (resource, amount) ->
-            series
-                .computeIfAbsent(resource, unused -> register(resource, amount))
-                .amount()
-                .set(amount));
+    current = Map.copyOf(amounts);
+    // Rows that read the map need no overwriting, during which a scrape would miss them.
+    gauges.register(amounts.keySet().stream().map(this::rowOf).toList());
   }
 
-  private Series register(String resource, long first) {
-    AtomicLong amount = new AtomicLong(first);
+  private MultiGauge.Row<?> rowOf(String resource) {
     double unit = resource.equals(Resources.CPU) ? 1000 : 1;
-    return new Series(
-        Gauge.builder(name, () -> amount.get() / unit)
-            .description(description)
-            .tags(tags)
-            .tag("resource", resource)
-            .register(registry),
-        amount);
+    return MultiGauge.Row.of(
+        Tags.of("resource", resource), () -> current.getOrDefault(resource, 0L) / unit);
   }
 }

@@ -62,8 +62,16 @@ class CommandsIT {
             .asText();
     assertThat(Cli.run(cluster, "decisions", id).output())
         .contains("lab/hog: Placed", "- queue lab");
-    user.awaitClassArchive();
     assertThat(user.kubectl(admin, "berth", "status").output()).contains("Leader:");
+    Path manifest =
+        Files.writeString(
+            home.resolve("queue.yaml"),
+            "{apiVersion: berth.dev/v1alpha1, kind: Queue, metadata: {name: lab}, spec: {}}");
+    assertThat(
+            user.kubectl(admin, "berth", "-o", "json", "validate", "-f", manifest.toString())
+                .json()
+                .isObject())
+        .isTrue();
   }
 
   @Test

@@ -30,13 +30,6 @@ class StartupMeasurement {
       cluster.create(huge.pod());
       cluster.awaitEvent(huge, "TooBig");
 
-      long before = System.nanoTime();
-      user.kubectl(environment, "berth", "why", "huge", "-n", "lab").output();
-      System.out.printf(
-          "The very first command: %d ms%n", (System.nanoTime() - before) / 1_000_000);
-      user.awaitClassArchive();
-      System.out.printf("The class archive: %d ms%n", (System.nanoTime() - before) / 1_000_000);
-
       for (String command :
           new String[] {
             "why huge -n lab",

@@ -1,13 +1,11 @@
 package dev.berth.cli;
 
 import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
-import static org.awaitility.Awaitility.await;
 
 import dev.berth.cluster.Cluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -24,19 +22,6 @@ record Workstation(Path home, Path kubectl) {
     Files.createSymbolicLink(
         unpacked.resolveSibling("lib"), Path.of(System.getProperty("berth.jar")).getParent());
     return new Workstation(home, cluster.sandbox().programs().path("kubectl"));
-  }
-
-  /** Waits until the launcher has archived its classes, and commands start from that archive. */
-  void awaitClassArchive() {
-    Map<String, String> tracing = Map.of("JAVA_OPTS", "-Xlog:class+load");
-    await("the launcher's class archive")
-        .atMost(Duration.ofMinutes(3))
-        .pollInterval(Duration.ofSeconds(2))
-        .until(
-            () ->
-                kubectl(tracing, "berth", "--version")
-                    .output()
-                    .contains("dev.berth.cli.Berth source: shared objects file"));
   }
 
   Cli kubectl(Map<String, String> environment, String... arguments) throws IOException {
