@@ -43,6 +43,7 @@ class FindingTheServiceTest {
             home.resolve("log in"),
             """
             #!/bin/sh
+            echo "Logging in" >&2
             echo '{"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential",
                    "status": {"token": "from-plugin"}}'
             """);
@@ -103,6 +104,23 @@ class FindingTheServiceTest {
     run("nodes", "-s", secure.url(), trusting, option).output();
 
     assertThat(secure.asked()).extracting(Asked::authorization).containsExactly("Bearer " + token);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "--context=static, written",
+    "--context=file, from-file",
+    "--context=plugin, from-plugin",
+    "--token=given, given"
+  })
+  void soDoesTheApiServer(String option, String token) {
+    secure.answers(EMPTY).answers(EMPTY);
+
+    run("nodes", option);
+
+    assertThat(secure.asked())
+        .extracting(Asked::authorization)
+        .containsExactly("Bearer " + token, "Bearer " + token);
   }
 
   @Test

@@ -1,27 +1,22 @@
 package dev.berth.cli.client;
 
+import dev.berth.kube.actuator.ApiServer.Answer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.HttpURLConnection;
-import java.net.InetSocketAddress;
 import java.net.Proxy;
-import java.net.Socket;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
-import java.util.List;
-import java.util.Map;
 import javax.net.ssl.HttpsURLConnection;
-import javax.net.ssl.SSLParameters;
-import javax.net.ssl.SSLSocket;
 import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
-/** A server that is called directly. Credentials exist only together with TLS. */
+/** A Berth that is called directly. Credentials exist only together with TLS. */
 record Endpoint(URI url, Proxy proxy, @Nullable Secure secure) implements Transport {
-  /** The headers say who calls. */
-  record Secure(SSLSocketFactory sockets, List<Map.Entry<String, String>> headers) {}
+  /** The token is empty if there is none. */
+  record Secure(SSLSocketFactory sockets, String token) {}
 
   static Endpoint plain(URI url) {
     return new Endpoint(url, Proxies.forServer(url, "", System.getenv()), null);
@@ -53,35 +48,18 @@ record Endpoint(URI url, Proxy proxy, @Nullable Secure secure) implements Transp
     } catch (IOException failure) {
       throw new Unreachable(
           failure.getCause() instanceof CertificateException
-              ? "cannot trust " + url + " (see --certificate-authority, or the kubeconfig's)"
+              ? "cannot trust " + url + " (see --certificate-authority)"
               : "no answer from " + url,
           failure);
     }
   }
 
-  /** A connection for the caller to speak on, with the server's certificate checked. */
-  Socket connect() throws IOException {
-    int port = url.getPort() < 0 ? url.toURL().getDefaultPort() : url.getPort();
-    Socket socket = new Socket(proxy);
-    socket.connect(new InetSocketAddress(url.getHost(), port), CONNECT_MILLIS);
-    socket.setSoTimeout(READ_MILLIS);
-    socket.setTcpNoDelay(true);
-    if (secure == null) {
-      return socket;
-    }
-    SSLSocket tls = (SSLSocket) secure.sockets().createSocket(socket, url.getHost(), port, true);
-    SSLParameters parameters = tls.getSSLParameters();
-    parameters.setEndpointIdentificationAlgorithm("HTTPS");
-    tls.setSSLParameters(parameters);
-    return tls;
-  }
-
-  List<Map.Entry<String, String>> credentials() {
-    return secure == null ? List.of() : secure.headers();
+  boolean sendsAToken() {
+    return secure != null && !secure.token().isEmpty();
   }
 
   /** The server may stand behind a path of its own. */
-  URI resolve(String path) {
+  private URI resolve(String path) {
     return URI.create(url.toString().replaceFirst("/+$", "") + path);
   }
 
@@ -94,9 +72,9 @@ record Endpoint(URI url, Proxy proxy, @Nullable Secure secure) implements Transp
     HttpURLConnection connection = (HttpURLConnection) resolve(path).toURL().openConnection(proxy);
     if (secure != null && connection instanceof HttpsURLConnection https) {
       https.setSSLSocketFactory(secure.sockets());
-      secure
-          .headers()
-          .forEach(header -> https.addRequestProperty(header.getKey(), header.getValue()));
+      if (sendsAToken()) {
+        https.addRequestProperty("Authorization", "Bearer " + secure.token());
+      }
     }
     // A redirect would take the token to a server that the user did not name.
     connection.setInstanceFollowRedirects(false);

@@ -1,139 +1,230 @@
 package dev.berth.cli.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
-import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
+import io.fabric8.kubernetes.api.model.AuthInfo;
+import io.fabric8.kubernetes.api.model.Cluster;
+import io.fabric8.kubernetes.api.model.Context;
+import io.fabric8.kubernetes.api.model.ExecConfig;
+import io.fabric8.kubernetes.api.model.NamedAuthInfo;
+import io.fabric8.kubernetes.api.model.NamedCluster;
+import io.fabric8.kubernetes.api.model.NamedContext;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.ConfigBuilder;
+import io.fabric8.kubernetes.client.internal.CertUtils;
+import io.fabric8.kubernetes.client.internal.KubeConfigUtils;
+import io.fabric8.kubernetes.client.utils.Utils;
 import java.io.File;
 import java.io.IOException;
-import java.net.Proxy;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
-import javax.net.ssl.TrustManager;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The chosen context of the user's kubeconfig files, in which the first to define a name wins.
- * fabric8 can read them too, but takes longer to load than a whole command may.
+ * The chosen context of the user's kubeconfig files, as fabric8 merges them. It passes over {@code
+ * tokenFile}, impersonation and most proxies, so those are added here.
  */
 final class Kubeconfig {
-  private static final Path SERVICE_ACCOUNT =
-      Path.of("/var/run/secrets/kubernetes.io/serviceaccount");
-
   private final List<Path> paths;
-  private final List<Stanza> files;
-  private final String contextName;
-  private final Stanza context;
   private final Map<String, String> environment;
+  private final Config config;
+  private final Optional<Cluster> cluster;
+  private final AuthInfo user;
+  private final @Nullable ExecConfig plugin;
+  private final boolean inPod;
 
-  Kubeconfig(@Nullable Path given, @Nullable String givenContext, Map<String, String> environment) {
+  Kubeconfig(@Nullable Path given, @Nullable String context, Map<String, String> environment) {
     this.environment = environment;
     paths = given == null ? usualPaths(environment) : List.of(given);
-    List<Stanza> found =
+    var files =
         paths.stream()
             .filter(path -> given != null || Files.exists(path))
-            .map(Kubeconfig::parse)
+            .flatMap(path -> parse(path).stream())
             .toList();
-    files = found.isEmpty() ? ofPod(environment) : found;
-    contextName =
-        Stream.concat(
-                Stream.ofNullable(givenContext),
-                files.stream().map(file -> file.text("current-context")))
-            .filter(name -> !name.isEmpty())
-            .findFirst()
-            .orElse("");
-    context = named("context", contextName);
-    if (!contextName.isEmpty() && context.equals(Stanza.NONE)) {
-      throw new IllegalArgumentException("there is no context " + contextName + " in " + names());
+    inPod = given == null && files.isEmpty() && environment.containsKey("KUBERNETES_SERVICE_HOST");
+    config = inPod ? Config.autoConfigure(null) : Config.empty();
+
+    // fabric8 would run the plugin at once, and take what it prints for the user as its answer.
+    List<NamedAuthInfo> users =
+        files.stream()
+            .flatMap(file -> orNone(file.getUsers()))
+            .filter(it -> it.getUser() != null)
+            .toList();
+    Map<String, @Nullable ExecConfig> plugins = new HashMap<>();
+    for (NamedAuthInfo each : users) {
+      if (!plugins.containsKey(each.getName())) {
+        plugins.put(each.getName(), each.getUser().getExec());
+      }
+      each.getUser().setExec(null);
     }
+    KubeConfigUtils.merge(
+        config, context, files.toArray(io.fabric8.kubernetes.api.model.Config[]::new));
+
+    NamedContext chosen = config.getCurrentContext();
+    String wanted =
+        Stream.concat(
+                Stream.ofNullable(context), files.stream().map(file -> file.getCurrentContext()))
+            .filter(Utils::isNotNullOrEmpty)
+            .findFirst()
+            .orElse(null);
+    if (wanted != null && (chosen == null || !wanted.equals(chosen.getName()))) {
+      throw new IllegalArgumentException("there is no context " + wanted + " in " + names());
+    }
+    Context names = chosen == null ? new Context() : chosen.getContext();
+    cluster =
+        files.stream()
+            .flatMap(file -> orNone(file.getClusters()))
+            .filter(it -> it.getName().equals(names.getCluster()))
+            .map(NamedCluster::getCluster)
+            .filter(Objects::nonNull)
+            .findFirst();
+    user =
+        users.stream()
+            .filter(it -> it.getName().equals(names.getUser()))
+            .map(NamedAuthInfo::getUser)
+            .findFirst()
+            .orElseGet(AuthInfo::new);
+    plugin = plugins.get(names.getUser());
   }
 
   String namespace() {
-    return context.text("namespace").isEmpty() ? "default" : context.text("namespace");
+    return Utils.isNullOrEmpty(config.getNamespace()) ? "default" : config.getNamespace();
   }
 
-  /** The API server's URL as written, or empty. */
+  /** The API server's URL, or empty. */
   String server() {
-    return cluster().text("server");
+    String server = inPod ? config.getMasterUrl() : cluster.map(Cluster::getServer).orElse("");
+    return server.isEmpty() || server.contains("://") ? server : "https://" + server;
   }
 
-  /** A token that is given takes the place of the user's own. */
-  Login login(@Nullable String token) {
-    return token == null ? Login.of(user(), cluster()) : Login.withToken(token);
+  /**
+   * The user's bearer token, or empty. One that is given takes its place. This may run the
+   * credential plugin.
+   */
+  String token(@Nullable String given) {
+    if (given == null && user.getTokenFile() != null) {
+      config.setAutoOAuthToken(
+          new String(read(userFile().resolveSibling(user.getTokenFile())), UTF_8));
+    } else if (given == null && plugin != null && Utils.isNullOrEmpty(config.getAutoOAuthToken())) {
+      new CredentialPlugin(plugin, userFile(), cluster.orElseGet(Cluster::new), config).logIn();
+    }
+    String token =
+        requireNonNullElse(given, requireNonNullElse(config.getAutoOAuthToken(), "")).strip();
+    // The complaint about such a header would quote the token.
+    if (!token.matches("\\p{Graph}*")) {
+      throw new IllegalArgumentException("the token has spaces or line breaks in it");
+    }
+    return token;
   }
 
-  Optional<Endpoint> apiServer(@Nullable String token) {
+  private Path userFile() {
+    return KubeConfigUtils.getFileWithNamedAuthInfo(config.getCurrentContext()).toPath();
+  }
+
+  /** What a client needs to call the API server. Credentials are sent over TLS alone. */
+  Optional<Config> apiServer(@Nullable String givenToken) {
     if (server().isEmpty()) {
       return Optional.empty();
     }
-    URI url = URI.create(server().contains("://") ? server() : "https://" + server());
+    URI url = URI.create(server());
     if (url.getHost() == null) {
+      throw new IllegalArgumentException("the kubeconfig's server is no URL: " + server());
+    }
+    boolean secure = Endpoint.isSecure(url);
+    String token = secure ? token(givenToken) : "";
+    ConfigBuilder client =
+        new ConfigBuilder(secure ? config : Config.empty())
+            .withAutoConfigure(false)
+            .withMasterUrl(server())
+            .withAuthProvider(null)
+            .withOauthTokenProvider(() -> token)
+            .withNoProxy();
+    if (givenToken != null) {
+      client
+          .withClientCertFile(null)
+          .withClientCertData(null)
+          .withClientKeyFile(null)
+          .withClientKeyData(null);
+    } else if (secure) {
+      client.withClientKeyAlgo(keyAlgorithm());
+    }
+    if (secure && Utils.isNotNullOrEmpty(user.getAs())) {
+      client
+          .withImpersonateUsername(user.getAs())
+          .withImpersonateGroups(orNone(user.getAsGroups()).toArray(String[]::new));
+    }
+    String proxy =
+        Proxies.asUrl(
+            Proxies.forServer(url, cluster.map(Cluster::getProxyUrl).orElse(""), environment));
+    return Optional.of(client.withHttpProxy(proxy).withHttpsProxy(proxy).build());
+  }
+
+  /** fabric8 goes by the key's header, which in PKCS #8 does not say. */
+  private @Nullable String keyAlgorithm() {
+    if (config.getClientCertData() == null && config.getClientCertFile() == null) {
+      return null;
+    }
+    try (InputStream pem =
+        CertUtils.getInputStreamFromDataOrFile(
+            config.getClientCertData(), config.getClientCertFile())) {
+      return CertificateFactory.getInstance("X.509")
+          .generateCertificate(pem)
+          .getPublicKey()
+          .getAlgorithm();
+    } catch (IOException | CertificateException failure) {
       throw new IllegalArgumentException(
-          "the server of context " + contextName + " is no URL: " + server());
+          "cannot read the kubeconfig's client certificate: " + failure.getMessage(), failure);
     }
-    Proxy proxy = Proxies.forServer(url, cluster().text("proxy-url"), environment);
-    if (!Endpoint.isSecure(url)) {
-      return Optional.of(new Endpoint(url, proxy, null));
-    }
-    Login login = login(token);
-    List<Map.Entry<String, String>> headers = new ArrayList<>(login.headers());
-    if (!user().text("as").isEmpty()) {
-      headers.add(Map.entry("Impersonate-User", user().text("as")));
-      user()
-          .fields()
-          .path("as-groups")
-          .forEach(group -> headers.add(Map.entry("Impersonate-Group", group.asText())));
-    }
-    return Optional.of(
-        new Endpoint(url, proxy, new Endpoint.Secure(Tls.sockets(login.keys(), trust()), headers)));
   }
 
   /** Why there is no {@link #apiServer}. */
   String lack() {
-    if (files.isEmpty()) {
-      return "there is no kubeconfig at " + names();
+    NamedContext context = config.getCurrentContext();
+    if (context != null) {
+      return "the context " + context.getName() + " names no cluster";
     }
-    return contextName.isEmpty()
+    return paths.stream().anyMatch(Files::exists)
         ? names() + " has no current context"
-        : "the context " + contextName + " names no cluster";
+        : "there is no kubeconfig at " + names();
   }
 
-  private TrustManager @Nullable [] trust() {
-    if (cluster().fields().path("insecure-skip-tls-verify").asBoolean()) {
-      return Tls.trustingAnyone();
+  static byte[] read(Path file) {
+    try {
+      return Files.readAllBytes(file);
+    } catch (IOException failure) {
+      throw new UncheckedIOException(
+          file + (Files.isRegularFile(file) ? " cannot be read" : " is not a file"), failure);
     }
-    return cluster()
-        .contents("certificate-authority")
-        .map(pem -> Tls.trusting(pem, "the kubeconfig's certificate-authority"))
-        .orElse(null);
   }
 
-  private Stanza cluster() {
-    return named("cluster", context.text("cluster"));
-  }
-
-  private Stanza user() {
-    return named("user", context.text("user"));
-  }
-
-  private Stanza named(String kind, String name) {
-    for (Stanza file : files) {
-      for (JsonNode entry : file.fields().path(kind + "s")) {
-        if (entry.path("name").asText().equals(name)) {
-          return new Stanza(entry.path(kind), file.file());
-        }
-      }
+  private static Optional<io.fabric8.kubernetes.api.model.Config> parse(Path file) {
+    if (new String(read(file), UTF_8).isBlank()) {
+      return Optional.empty();
     }
-    return Stanza.NONE;
+    try {
+      return Optional.of(KubeConfigUtils.parseConfig(file.toAbsolutePath().toFile()));
+    } catch (RuntimeException failure) {
+      // The parser's own message quotes lines, which may hold a token.
+      throw new IllegalArgumentException(
+          "cannot read " + file + " as a kubeconfig: 'kubectl config view' shows where", failure);
+    }
+  }
+
+  private static <T> Stream<T> orNone(@Nullable List<T> list) {
+    return list == null ? Stream.of() : list.stream();
   }
 
   private String names() {
@@ -152,41 +243,5 @@ final class Kubeconfig {
             .filter(name -> !name.isEmpty())
             .map(Path::of)
             .toList();
-  }
-
-  /** In a pod, its ServiceAccount stands in for a kubeconfig. */
-  private static List<Stanza> ofPod(Map<String, String> environment) {
-    String host = environment.get("KUBERNETES_SERVICE_HOST");
-    Path token = SERVICE_ACCOUNT.resolve("token");
-    if (host == null || !Files.exists(token)) {
-      return List.of();
-    }
-    String yaml =
-        """
-        current-context: pod
-        contexts: [{name: pod, context: {cluster: pod, user: pod, namespace: "%s"}}]
-        clusters: [{name: pod, cluster: {server: "https://%s:%s", certificate-authority: ca.crt}}]
-        users: [{name: pod, user: {tokenFile: token}}]
-        """
-            .formatted(
-                new String(Stanza.read(SERVICE_ACCOUNT.resolve("namespace")), UTF_8).strip(),
-                host.contains(":") ? "[" + host + "]" : host,
-                environment.getOrDefault("KUBERNETES_SERVICE_PORT", "443"));
-    return List.of(parse(yaml.getBytes(UTF_8), token));
-  }
-
-  private static Stanza parse(Path file) {
-    return parse(Stanza.read(file), file);
-  }
-
-  private static Stanza parse(byte[] yaml, Path file) {
-    try (JsonParser parser = new YAMLFactory().createParser(yaml)) {
-      JsonNode fields = Json.MAPPER.readTree(parser);
-      return new Stanza(fields == null ? MissingNode.getInstance() : fields, file);
-    } catch (IOException failure) {
-      // The parser's own message quotes lines, which may hold a token.
-      throw new IllegalArgumentException(
-          "cannot read " + file + " as a kubeconfig: 'kubectl config view' shows where", failure);
-    }
   }
 }

@@ -1,123 +1,109 @@
 package dev.berth.cli.client;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
-import java.io.BufferedInputStream;
-import java.io.ByteArrayOutputStream;
+import dev.berth.kube.actuator.ApiServer.Answer;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.utils.Utils;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufInputStream;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.embedded.EmbeddedChannel;
+import io.netty.handler.codec.http.DefaultFullHttpRequest;
+import io.netty.handler.codec.http.FullHttpRequest;
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpClientCodec;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpObjectAggregator;
+import io.netty.handler.codec.http.HttpVersion;
 import java.io.EOFException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.HttpURLConnection;
-import java.net.Socket;
-import java.net.URI;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.Pipe;
+import java.nio.channels.ReadableByteChannel;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Sends each request to the leader's loopback port, through the API server. It opens no local port,
- * so nobody else on this machine gets at the verbs.
+ * so nobody else on this machine gets at the verbs: Netty's codec speaks HTTP on the forwarded
+ * stream itself.
  */
-record PortForward(Endpoint apiServer, Leader leader) implements Transport {
-  private static final int SWITCHING_PROTOCOLS = 101;
-  private static final int LONGEST_HEAD = 64 * 1024;
-  private static final Pattern STATUS = Pattern.compile("HTTP/1\\.[01] (\\d{3})");
-  private static final Pattern LENGTH = Pattern.compile("(?im)^content-length: *(\\d{1,9})$");
-
+record PortForward(KubernetesClient client, Leader leader) implements Transport {
   @Override
   public Answer send(String path, @Nullable String contentType, byte[] body) {
-    try (Socket socket = apiServer.connect()) {
-      PodStream pod = upgrade(socket);
-      ByteArrayOutputStream request = new ByteArrayOutputStream();
-      request.writeBytes(head(path, contentType, body.length).getBytes(ISO_8859_1));
-      request.writeBytes(body);
-      pod.send(request.toByteArray());
-      String head = readHead(pod);
-      // Waiting for the end instead would cost the second for which a container runtime lingers.
-      Matcher length = LENGTH.matcher(head);
-      return Answer.of(
-          status(head),
-          length.find() ? pod.readNBytes(Integer.parseInt(length.group(1))) : pod.readAllBytes());
-    } catch (IOException failure) {
-      throw new Unreachable("no answer from " + this, failure);
+    EmbeddedChannel http =
+        new EmbeddedChannel(new HttpClientCodec(), new HttpObjectAggregator(Integer.MAX_VALUE));
+    try {
+      Pipe replies = Pipe.open();
+      try (Pipe.SourceChannel reply = replies.source();
+          var forward =
+              client
+                  .pods()
+                  .inNamespace(leader.namespace())
+                  .withName(leader.pod())
+                  .portForward(
+                      leader.port(), encoded(http, path, contentType, body), replies.sink())) {
+        CompletableFuture.delayedExecutor(READ_MILLIS, TimeUnit.MILLISECONDS)
+            .execute(() -> Utils.closeQuietly(replies.sink()));
+        ByteBuffer chunk = ByteBuffer.allocate(1 << 16);
+        while (http.inboundMessages().isEmpty() && reply.read(chunk.clear()) >= 0) {
+          http.writeInbound(Unpooled.copiedBuffer(chunk.flip()));
+        }
+        FullHttpResponse response = (FullHttpResponse) http.inboundMessages().peek();
+        if (response == null) {
+          throw failure(
+              forward.getServerThrowables().stream()
+                  .findFirst()
+                  .orElse(new EOFException("the connection ended without an answer")));
+        }
+        return Answer.of(response.status().code(), ByteBufUtil.getBytes(response.content()));
+      }
+    } catch (IOException broken) {
+      throw failure(broken);
+    } finally {
+      http.releaseInbound();
     }
+  }
+
+  private ReadableByteChannel encoded(
+      EmbeddedChannel http, String path, @Nullable String contentType, byte[] body) {
+    FullHttpRequest request =
+        new DefaultFullHttpRequest(
+            HttpVersion.HTTP_1_1,
+            contentType == null ? HttpMethod.GET : HttpMethod.POST,
+            path,
+            Unpooled.wrappedBuffer(body));
+    request.headers().set("Host", "127.0.0.1:" + leader.port()).set("Accept", "application/json");
+    if (contentType != null) {
+      request.headers().set("Content-Type", contentType).set("Content-Length", body.length);
+    }
+    http.writeOutbound(request);
+    return Channels.newChannel(
+        new ByteBufInputStream(
+            Unpooled.wrappedBuffer(http.outboundMessages().toArray(ByteBuf[]::new)), true));
+  }
+
+  private Unreachable failure(Throwable cause) {
+    boolean forbidden =
+        Stream.iterate(cause, Objects::nonNull, Throwable::getCause)
+            .anyMatch(
+                it ->
+                    it instanceof KubernetesClientException refusal
+                        && refusal.getCode() == HttpURLConnection.HTTP_FORBIDDEN);
+    return forbidden
+        ? new Unreachable(
+            "you may not open " + this + ": that takes get and create on pods/portforward")
+        : new Unreachable("no answer from " + this, cause);
   }
 
   @Override
   public String toString() {
     return "a port-forward to " + leader;
-  }
-
-  /** Version 1.0, whose answers are never chunked. */
-  private String head(String path, @Nullable String contentType, int length) {
-    String host =
-        " HTTP/1.0\r\nHost: 127.0.0.1:" + leader.port() + "\r\nAccept: application/json\r\n";
-    return contentType == null
-        ? "GET " + path + host + "\r\n"
-        : "POST "
-            + path
-            + host
-            + "Content-Type: "
-            + contentType
-            + "\r\nContent-Length: "
-            + length
-            + "\r\n\r\n";
-  }
-
-  private PodStream upgrade(Socket socket) throws IOException {
-    URI url =
-        apiServer.resolve(
-            "/"
-                + Route.to(
-                        "api",
-                        "v1",
-                        "namespaces",
-                        leader.namespace(),
-                        "pods",
-                        leader.pod(),
-                        "portforward")
-                    .with("ports", leader.port()));
-    StringBuilder request =
-        new StringBuilder("GET " + url.getRawPath() + "?" + url.getRawQuery() + " HTTP/1.1\r\n")
-            .append("Host: " + url.getRawAuthority() + "\r\nUser-Agent: berth\r\n")
-            .append(PodStream.upgradeHeaders());
-    apiServer
-        .credentials()
-        .forEach(header -> request.append(header.getKey() + ": " + header.getValue() + "\r\n"));
-    socket.getOutputStream().write((request + "\r\n").getBytes(ISO_8859_1));
-    InputStream in = new BufferedInputStream(socket.getInputStream());
-    String head = readHead(in);
-    int status = status(head);
-    if (status == HttpURLConnection.HTTP_FORBIDDEN) {
-      throw new Unreachable(
-          "you may not open " + this + ": that takes get and create on pods/portforward");
-    }
-    if (status != SWITCHING_PROTOCOLS) {
-      Matcher length = LENGTH.matcher(head);
-      Answer refusal =
-          Answer.of(status, in.readNBytes(length.find() ? Integer.parseInt(length.group(1)) : 0));
-      throw new IOException(refusal.body().path("message").asText("HTTP " + status));
-    }
-    return new PodStream(in, socket.getOutputStream());
-  }
-
-  private static String readHead(InputStream in) throws IOException {
-    StringBuilder head = new StringBuilder();
-    while (head.indexOf("\r\n\r\n", head.length() - 4) < 0) {
-      int next = in.read();
-      if (next < 0 || head.length() > LONGEST_HEAD) {
-        throw new EOFException("the connection ended without an answer");
-      }
-      head.append((char) next);
-    }
-    return head.toString();
-  }
-
-  private static int status(String head) throws IOException {
-    Matcher status = STATUS.matcher(head);
-    if (!status.lookingAt()) {
-      throw new IOException("the answer is not HTTP");
-    }
-    return Integer.parseInt(status.group(1));
   }
 }

@@ -10,6 +10,7 @@ import java.net.URI;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses a proxy as kubectl does: the kubeconfig's, else by HTTPS_PROXY and NO_PROXY. */
 final class Proxies {
@@ -30,6 +31,16 @@ final class Proxies {
         socks ? Proxy.Type.SOCKS : Proxy.Type.HTTP,
         InetSocketAddress.createUnresolved(
             url.getHost(), url.getPort() < 0 ? usualPort : url.getPort()));
+  }
+
+  /** Null for none. */
+  static @Nullable String asUrl(Proxy proxy) {
+    return proxy.address() instanceof InetSocketAddress at
+        ? (proxy.type() == Proxy.Type.SOCKS ? "socks5://" : "http://")
+            + at.getHostString()
+            + ":"
+            + at.getPort()
+        : null;
   }
 
   private static boolean isExempt(String host, String exemptions) {

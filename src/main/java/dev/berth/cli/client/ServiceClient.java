@@ -66,7 +66,7 @@ public final class ServiceClient {
       error = transport + " answered HTTP " + answer.status() + ", and not as Berth's API does";
     } else if (answer.status() == HttpURLConnection.HTTP_UNAUTHORIZED
         && transport instanceof Endpoint endpoint
-        && endpoint.credentials().isEmpty()) {
+        && !endpoint.sendsAToken()) {
       error += " (no token was sent: that takes https, and --token or a kubeconfig that has one)";
     }
     throw new Refused(answer.status(), error);

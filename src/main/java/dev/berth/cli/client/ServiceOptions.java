@@ -1,5 +1,9 @@
 package dev.berth.cli.client;
 
+import dev.berth.kube.Clients;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -93,17 +97,29 @@ public final class ServiceOptions {
         tried.add("This machine: " + failure.getMessage());
       }
     }
-    Optional<Endpoint> apiServer = kubeconfig().apiServer(token);
+    Optional<Config> apiServer = kubeconfig().apiServer(token);
     if (apiServer.isEmpty()) {
       tried.add("The cluster: " + kubeconfig().lack());
       throw new NoService(tried);
     }
-    KubeApi api = new KubeApi(apiServer.get());
+    try (KubernetesClient client = connect(apiServer.get())) {
+      KubeApi api = new KubeApi(client);
+      try {
+        return question.apply(new ServiceClient(new PortForward(client, leader(api))));
+      } catch (Unreachable failure) {
+        tried.add("The cluster: " + failure.getMessage());
+        return fallback.answer(api, new NoService(tried));
+      }
+    }
+  }
+
+  private static KubernetesClient connect(Config config) {
     try {
-      return question.apply(new ServiceClient(new PortForward(apiServer.get(), leader(api))));
-    } catch (Unreachable failure) {
-      tried.add("The cluster: " + failure.getMessage());
-      return fallback.answer(api, new NoService(tried));
+      return Clients.connect(config);
+    } catch (KubernetesClientException unusable) {
+      throw new IllegalArgumentException(
+          "cannot use the kubeconfig's certificates: " + Unreachable.innermostMessage(unusable),
+          unusable);
     }
   }
 
@@ -134,11 +150,11 @@ public final class ServiceOptions {
     var trust =
         certificateAuthority == null
             ? null
-            : Tls.trusting(Stanza.read(certificateAuthority), certificateAuthority.toString());
+            : Tls.trusting(Kubeconfig.read(certificateAuthority), certificateAuthority.toString());
     return new Endpoint(
         url,
         Proxies.forServer(url, "", System.getenv()),
-        new Endpoint.Secure(Tls.sockets(null, trust), kubeconfig().login(token).headers()));
+        new Endpoint.Secure(Tls.sockets(trust), kubeconfig().token(token)));
   }
 
   private Kubeconfig kubeconfig() {

@@ -1,8 +1,5 @@
 package dev.berth.cli.client;
 
-import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
-import io.vertx.core.buffer.Buffer;
-import io.vertx.core.net.PemKeyCertOptions;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
@@ -21,11 +18,11 @@ import org.jspecify.annotations.Nullable;
 final class Tls {
   private Tls() {}
 
-  /** With no keys it shows no certificate, and with no trust it trusts whom Java does. */
-  static SSLSocketFactory sockets(KeyManager @Nullable [] keys, TrustManager @Nullable [] trust) {
+  /** They show no certificate, and with no trust they trust whom Java does. */
+  static SSLSocketFactory sockets(TrustManager @Nullable [] trust) {
     try {
       SSLContext context = SSLContext.getInstance("TLS");
-      context.init(keys == null ? new KeyManager[0] : keys, trust, null);
+      context.init(new KeyManager[0], trust, null);
       return context.getSocketFactory();
     } catch (GeneralSecurityException failure) {
       throw new IllegalStateException("cannot set up TLS: " + failure.getMessage(), failure);
@@ -50,26 +47,6 @@ final class Tls {
     } catch (IOException | GeneralSecurityException failure) {
       throw new IllegalArgumentException(
           "cannot read certificates from " + source + ": " + failure.getMessage(), failure);
-    }
-  }
-
-  /** For a kubeconfig that says {@code insecure-skip-tls-verify}. */
-  static TrustManager[] trustingAnyone() {
-    return InsecureTrustManagerFactory.INSTANCE.getTrustManagers();
-  }
-
-  /** Java itself reads neither kubeadm's RSA keys nor the EC keys of k3s. */
-  static KeyManager[] presenting(byte[] certificate, byte[] key) {
-    try {
-      return new PemKeyCertOptions()
-          .setCertValue(Buffer.buffer(certificate))
-          .setKeyValue(Buffer.buffer(key))
-          .getKeyManagerFactory(null)
-          .getKeyManagers();
-    } catch (Exception failure) {
-      throw new IllegalArgumentException(
-          "cannot read the kubeconfig's client certificate and key: " + failure.getMessage(),
-          failure);
     }
   }
 }

@@ -2,6 +2,7 @@ package dev.berth.cli.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fabric8.kubernetes.client.Config;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -41,11 +42,25 @@ class KubeconfigTest {
 
     assertThat(merged.namespace()).isEqualTo("first");
     assertThat(merged.server()).isEqualTo("https://c.example");
-    assertThat(merged.apiServer(null).orElseThrow().credentials())
-        .containsExactly(
-            Map.entry("Authorization", "Bearer beside-it"),
-            Map.entry("Impersonate-User", "ann"),
-            Map.entry("Impersonate-Group", "lab"));
+    Config client = merged.apiServer(null).orElseThrow();
+    assertThat(client.getOauthTokenProvider().getToken()).isEqualTo("beside-it");
+    assertThat(client.getImpersonateUsername()).isEqualTo("ann");
+    assertThat(client.getImpersonateGroups()).containsExactly("lab");
+  }
+
+  @Test
+  void anHttpProxyServesAnHttpsServer() throws IOException {
+    Path file =
+        Files.writeString(
+            home.resolve("config"),
+            """
+    current-context: a
+    contexts: [{name: a, context: {cluster: c}}]
+    clusters: [{name: c, cluster: {server: "https://c.example", proxy-url: "http://own.example:3128"}}]
+    """);
+
+    assertThat(new Kubeconfig(file, null, Map.of()).apiServer(null).orElseThrow().getHttpsProxy())
+        .isEqualTo("http://own.example:3128");
   }
 
   @Test
