@@ -102,8 +102,18 @@ public final class Admission {
     }
   }
 
-  public void judgeAll() {
-    judge(Stream.concat(book.leftOutUnits().stream(), book.unplannedUnits().stream()).toList());
+  /**
+   * Judges every waiting unit again if an empty cluster now takes more or less. A rank depends on
+   * that.
+   */
+  public void followSupply() {
+    if (state.changes().takeSupplyChanged()) {
+      judge(
+          Stream.of(book.leftOutUnits(), book.unplannedUnits(), book.refusedUnits())
+              .flatMap(List::stream)
+              .distinct()
+              .toList());
+    }
   }
 
   /** Moves each unit to where it now belongs: among those left out, or those to be planned. */

@@ -151,9 +151,8 @@ final class Cycle {
     features.forEach(Feature::beforeReview);
     callOffEvictions();
     book.retryRefused();
-    if (state.changes().takeReview()) {
-      admission.judgeAll();
-    }
+    state.changes().beginReview();
+    admission.followSupply();
     features.forEach(Feature::inReview);
   }
 
@@ -174,6 +173,9 @@ final class Cycle {
         allocator.placeByStaleRank(pause);
       }
     } else if (!restless.isEmpty() || !allocator.placeUncontested(pause)) {
+      if (!review) {
+        admission.followSupply();
+      }
       ranking.refresh(pause);
       allocator.placeByRank(restless, pause);
     }

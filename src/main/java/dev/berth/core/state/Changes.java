@@ -122,11 +122,14 @@ public final class Changes {
     return reviewWanted;
   }
 
-  /** Starts a review, and tells whether the supply has changed since the last. */
-  public boolean takeReview() {
+  public void beginReview() {
+    reviewWanted = false;
+  }
+
+  /** Whether {@link #changeSupply} has been called since the last call. */
+  public boolean takeSupplyChanged() {
     boolean was = supplyChanged;
     supplyChanged = false;
-    reviewWanted = false;
     return was;
   }
 
