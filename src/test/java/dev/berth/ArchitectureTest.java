@@ -11,6 +11,7 @@ import com.tngtech.archunit.core.domain.JavaAccess;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.berth.core.queue.Outline;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -130,6 +131,8 @@ class ArchitectureTest {
             MAIN.stream()
                 .flatMap(type -> type.getAccessesFromSelf().stream())
                 .filter(access -> write.matcher(access.getTarget().getFullName()).matches())
+                // It fills a state of its own, to check manifests.
+                .filter(access -> !access.getOriginOwner().isEquivalentTo(Outline.class))
                 .map(access -> access.getOriginOwner().getPackageName())
                 .filter(
                     name ->
