@@ -2,7 +2,7 @@ package dev.berth.cli.client;
 
 import dev.berth.kube.actuator.ApiServer.Answer;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.http.WebSocketHandshakeException;
 import io.fabric8.kubernetes.client.utils.Utils;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufInputStream;
@@ -94,8 +94,8 @@ record PortForward(KubernetesClient client, Leader leader) implements Transport 
         Stream.iterate(cause, Objects::nonNull, Throwable::getCause)
             .anyMatch(
                 it ->
-                    it instanceof KubernetesClientException refusal
-                        && refusal.getCode() == HttpURLConnection.HTTP_FORBIDDEN);
+                    it instanceof WebSocketHandshakeException refusal
+                        && refusal.getResponse().code() == HttpURLConnection.HTTP_FORBIDDEN);
     return forbidden
         ? new Unreachable(
             "you may not open " + this + ": that takes get and create on pods/portforward")
