@@ -160,7 +160,11 @@ final class BookingCheck {
           rest.checkNotAsleep(unit);
         }
         if (new Room(known.facts, known.bound(pod -> true)).takes(holds)) {
-          holds.stream().filter(hold -> !unit.isStandIn()).map(Seat::uid).forEach(toStart::add);
+          if (!unit.isStandIn()
+              && !known.exemptions.use(
+                  Exemption.OVERDUE_POD, overduePodsFillItsMaximum(unit, name))) {
+            holds.stream().map(Seat::uid).forEach(toStart::add);
+          }
         } else {
           // The planner cannot foresee that a pod will outstay its grace period, or take held room.
           Promise.OPENS_ON_TIME.require(
@@ -180,6 +184,21 @@ final class BookingCheck {
       }
     }
     return toStart;
+  }
+
+  /**
+   * Whether they alone keep the booking's held pods from starting, since a maximum is never passed.
+   */
+  private boolean overduePodsFillItsMaximum(Unit unit, String booking) {
+    Resources held =
+        Unit.requestsOf(
+            unitsOf(booking).stream()
+                .filter(each -> !each.isStandIn())
+                .flatMap(each -> each.waiting().stream())
+                .filter(pod -> known.plan.holds().containsKey(pod.ref().uid()))
+                .toList());
+    return !known.shares().allows(unit.queue, known.bound(pod -> true), held)
+        && known.shares().allows(unit.queue, known.bound(pod -> !known.isOverdue(pod)), held);
   }
 
   /**
