@@ -64,6 +64,7 @@ class EverythingTogetherTest {
     "990001723, a gang is rolled back in the review that would evict for another, and makes its room",
     "992000629, unmanaged pods make a gang too big between two reviews, which changes the rank",
     "994000087, victims outstay their grace period, and fill the maximum when a window opens",
+    "994001156, an unmanaged pod lowers a maximum that is a share, just before filter is called",
     "990002530, only two victims are fair, and the cheapest second one frees too little",
     "731000172, every wait has a true reason",
     "731000231, freed room goes to the asker",

@@ -242,7 +242,9 @@ final class Cycle {
    * Plans new units for a verb that is waiting, if that is quick and takes no other unit's turn.
    */
   void catchUp() {
-    if (!state.hasUrgentChanges() && book.unplanned() == 0) {
+    if (!state.hasUrgentChanges()
+        && book.unplanned() == 0
+        && !queues.lagsBehind(state.topology())) {
       return;
     }
     admit(absorb(false));

@@ -207,6 +207,20 @@ public final class QueueTree {
     sharesVersion += changed ? 1 : 0;
   }
 
+  /**
+   * Whether {@link #resolve} has work to do for a capacity that pods, and not nodes, have changed.
+   */
+  public boolean lagsBehind(Topology topology) {
+    return resolvedVersion != sharesVersion
+        || partitions().stream()
+            .anyMatch(
+                tree ->
+                    !tree.capacity()
+                        .equals(
+                            requireNonNull(topology.partitions().named(tree.partition()))
+                                .capacity()));
+  }
+
   /** The resources that any node has, be it cordoned or not ready. */
   Set<String> offered() {
     return offered;
