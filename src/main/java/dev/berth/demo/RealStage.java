@@ -4,11 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.decision.Outcome;
 import dev.berth.core.decision.Reason;
+import dev.berth.demo.Stage.Note;
+import dev.berth.demo.Stage.Scene;
+import dev.berth.demo.Stage.Task;
 import dev.berth.sandbox.BerthLaunch;
 import dev.berth.sandbox.FakeNode;
 import dev.berth.sandbox.Polling;
 import dev.berth.sandbox.Programs;
 import dev.berth.sandbox.Sandbox;
+import dev.berth.sandbox.ShippedWebhook;
+import dev.berth.web.wire.WhatIfAnswer.Seat;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -21,7 +26,9 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** The story on a real control plane, with Berth behind the stock kube-scheduler. */
+/**
+ * The story on a real control plane, with Berth and its webhook behind the stock kube-scheduler.
+ */
 public final class RealStage implements Stage, AutoCloseable {
   private final Sandbox sandbox;
   private final KubernetesClient client;
@@ -35,7 +42,9 @@ public final class RealStage implements Stage, AutoCloseable {
   public static RealStage start(Programs programs) {
     RealStage stage = new RealStage(Sandbox.start(programs));
     try {
-      stage.sandbox.startBerth(stage.berth);
+      ShippedWebhook webhook = new ShippedWebhook(stage.sandbox);
+      stage.sandbox.startBerth(stage.berth.withEnvironment(webhook.environment()));
+      webhook.install();
       stage.sandbox.startScheduler(stage.berth);
       return stage;
     } catch (RuntimeException failure) {

@@ -70,6 +70,16 @@ final class Kubeconfig {
       }
       each.getUser().setExec(null);
     }
+    // It also fails on a cluster with no server.
+    files.stream()
+        .map(file -> file.getClusters())
+        .filter(Objects::nonNull)
+        .forEach(
+            clusters ->
+                clusters.removeIf(
+                    it ->
+                        it.getCluster() == null
+                            || Utils.isNullOrEmpty(it.getCluster().getServer())));
     KubeConfigUtils.merge(
         config, context, files.toArray(io.fabric8.kubernetes.api.model.Config[]::new));
 
@@ -87,13 +97,12 @@ final class Kubeconfig {
     cluster =
         files.stream()
             .flatMap(file -> orNone(file.getClusters()))
-            .filter(it -> it.getName().equals(names.getCluster()))
+            .filter(it -> it.getName() != null && it.getName().equals(names.getCluster()))
             .map(NamedCluster::getCluster)
-            .filter(Objects::nonNull)
             .findFirst();
     user =
         users.stream()
-            .filter(it -> it.getName().equals(names.getUser()))
+            .filter(it -> it.getName() != null && it.getName().equals(names.getUser()))
             .map(NamedAuthInfo::getUser)
             .findFirst()
             .orElseGet(AuthInfo::new);
@@ -194,7 +203,7 @@ final class Kubeconfig {
   String lack() {
     NamedContext context = config.getCurrentContext();
     if (context != null) {
-      return "the context " + context.getName() + " names no cluster";
+      return "the context " + context.getName() + " names no cluster that has a server";
     }
     return paths.stream().anyMatch(Files::exists)
         ? names() + " has no current context"
@@ -211,7 +220,10 @@ final class Kubeconfig {
   }
 
   private static Optional<io.fabric8.kubernetes.api.model.Config> parse(Path file) {
-    if (new String(read(file), UTF_8).isBlank()) {
+    // fabric8 fails on a file with nothing in it.
+    if (new String(read(file), UTF_8)
+        .lines()
+        .allMatch(line -> line.isBlank() || line.strip().startsWith("#"))) {
       return Optional.empty();
     }
     try {

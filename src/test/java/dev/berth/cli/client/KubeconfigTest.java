@@ -64,6 +64,26 @@ class KubeconfigTest {
   }
 
   @Test
+  void entriesThatLackAPartAndFilesOfCommentsArePassedOver() throws IOException {
+    Path comment = Files.writeString(home.resolve("comment"), "# Nothing yet\n");
+    Path file =
+        Files.writeString(
+            home.resolve("config"),
+            """
+    current-context: a
+    contexts: [{name: a, context: {cluster: c}}, {name: b, context: {cluster: bare}}]
+    clusters: [{cluster: {server: "https://x.example"}}, {name: bare, cluster: {}}, {name: c, cluster: {server: "https://c.example"}}]
+    users: [{user: {}}]
+    """);
+    Map<String, String> both = Map.of("KUBECONFIG", comment + ":" + file);
+
+    assertThat(new Kubeconfig(null, null, both).server()).isEqualTo("https://c.example");
+    assertThat(new Kubeconfig(null, "b", both).apiServer(null)).isEmpty();
+    assertThat(new Kubeconfig(null, "b", both).lack())
+        .isEqualTo("the context b names no cluster that has a server");
+  }
+
+  @Test
   void withNoFileItSaysWhereItLooked() {
     Kubeconfig none = new Kubeconfig(null, null, Map.of("HOME", home.toString()));
 
