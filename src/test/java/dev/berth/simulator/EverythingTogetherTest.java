@@ -65,6 +65,7 @@ class EverythingTogetherTest {
     "992000629, unmanaged pods make a gang too big between two reviews, which changes the rank",
     "994000087, victims outstay their grace period, and fill the maximum when a window opens",
     "994001156, an unmanaged pod lowers a maximum that is a share, just before filter is called",
+    "995000389, a limit on the size of pods comes while one holds room, which it then loses",
     "990002530, only two victims are fair, and the cheapest second one frees too little",
     "731000172, every wait has a true reason",
     "731000231, freed room goes to the asker",

@@ -2,6 +2,7 @@ package dev.berth.core.allocate;
 
 import dev.berth.core.action.Outbox;
 import dev.berth.core.book.Book;
+import dev.berth.core.book.Holds;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.ClaimInfo;
@@ -26,6 +27,7 @@ import dev.berth.core.state.WorkloadKey;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -44,6 +46,7 @@ public final class Admission {
   private final Timers timers;
   private final Outbox outbox;
   private final Book book;
+  private final Holds holds;
   private final Reporter reporter;
   private final Guests guests;
   private final HoldKeeper keeper;
@@ -59,6 +62,7 @@ public final class Admission {
       SearchBudgets searches,
       Outbox outbox,
       Book book,
+      Holds holds,
       Reporter reporter,
       Guests guests,
       HoldKeeper keeper,
@@ -69,6 +73,7 @@ public final class Admission {
     this.timers = timers;
     this.outbox = outbox;
     this.book = book;
+    this.holds = holds;
     this.reporter = reporter;
     this.guests = guests;
     this.keeper = keeper;
@@ -152,12 +157,17 @@ public final class Admission {
    */
   private void judgeThoseThatARuleNowRefuses() {
     rules.forEach(AdmissionRule::beginBatch);
-    judge(
-        Stream.concat(book.unplannedUnits().stream(), book.refusedUnits().stream())
-            .filter(unit -> !unit.isStandIn() && unit.problem() == null)
+    List<Unit> refused =
+        Stream.of(book.unplannedUnits(), book.refusedUnits(), holds.unpassed())
+            .flatMap(Collection::stream)
+            .distinct()
+            .filter(unit -> !unit.isGone() && !unit.isStandIn() && unit.problem() == null)
             .filter(unit -> !unit.anyPod(pod -> pod.hasReached(Hold.Stage.PASSED)))
-            .filter(unit -> objectionTo(unit) != null)
-            .toList());
+            .filter(unit -> unit.anyPod(Pod::isWaiting) && objectionTo(unit) != null)
+            .toList();
+    refused.forEach(book::withdraw);
+    keeper.repair();
+    judge(refused);
   }
 
   private void apply(Unit unit, @Nullable Refusal refusal) {

@@ -202,6 +202,7 @@ final class Assembly {
             searches,
             outbox,
             book,
+            holds,
             reporter,
             guests,
             keeper,
