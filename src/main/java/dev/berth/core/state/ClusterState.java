@@ -322,6 +322,7 @@ public final class ClusterState {
 
   private void replace(Pod pod, PodInfo info, boolean confirmed) {
     Workload former = pod.workload;
+    Account formerQueue = pod.chargedTo;
     alter(
         pod,
         () -> {
@@ -332,6 +333,10 @@ public final class ClusterState {
     if (pod.isBound()) {
       // It may have shrunk, begun to terminate, changed queues or shed a label that repelled.
       changes.freeRoom();
+      if (formerQueue != null && pod.chargedTo != null && !formerQueue.equals(pod.chargedTo)) {
+        // A stopped queue takes only the workloads that run in it.
+        changes.changeSupply();
+      }
     }
     leftWorkload(pod, former);
   }
