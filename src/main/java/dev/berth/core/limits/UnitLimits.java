@@ -79,6 +79,7 @@ public final class UnitLimits {
     Refusal refusal = limited ? ofLimits(unit.pods()) : null;
     if (refusal != null
         || !options.pins(unit.evictable())
+        || unit.isBooked()
         || (unit.isEntitled() && fitsBesideItsLike())) {
       return refusal;
     }
@@ -99,7 +100,10 @@ public final class UnitLimits {
     return options.limitsWorkloadsOrUsers() ? ofLimits(moving) : null;
   }
 
-  /** A lower unit that was entitled when it got its hold will go first as soon as it is bound. */
+  /**
+   * A lower unit that was entitled when it got its hold will go first as soon as it is bound. It
+   * never goes before a booked one, which would otherwise clear its room too late.
+   */
   private boolean fitsBesideItsLike() {
     Resources taken = state.occupancy().notEvictableIn(unit.account(), options.pins(null));
     return queue.entitles(unit.request(), queue.guarantee().minus(taken));

@@ -82,7 +82,8 @@ final class LimitCheck {
         placedBeside(unit, holds).stream()
             .filter(pod -> queueOf(pod).equals(unit.queue) && options.pins(List.of(pod)))
             .toList();
-    return known.shares().covers(unit.queue, Unit.requestsOf(pinned), Unit.requestsOf(unit.pods));
+    return known.isBooked(unit)
+        || known.shares().covers(unit.queue, Unit.requestsOf(pinned), Unit.requestsOf(unit.pods));
   }
 
   private boolean isLimited(Unit unit) {
