@@ -153,7 +153,7 @@ final class NodeHoldCheck {
 
   private void checkHoldOf(Unit holder) {
     Promise.TRUE_REASONS.require(
-        new Room(known.facts, known.bound(pod -> !pod.managed() || holder.pods.contains(pod)))
+        new Room(known.facts, known.bound(pod -> !pod.managed() || staysWith(holder, pod)))
             .fits(holder.waiting(), node -> holder.equals(holderOf(node))),
         () -> holder + " would not fit on the nodes that are held for it");
     Resources whole = offeredBy(known.facts.nodes().stream().filter(NodeInfo::schedulable));
@@ -178,6 +178,11 @@ final class NodeHoldCheck {
           100 * held.get(name) <= most * whole.get(name),
           () -> "(%s) of (%s) is held, which is above %d%%".formatted(held, whole, most));
     }
+  }
+
+  /** An extra pod does not wait for its gang to end, so that takes room and counts in its rules. */
+  private static boolean staysWith(Unit holder, PodInfo pod) {
+    return holder.pods.contains(pod) || (holder.gang != null && holder.gang.pods.contains(pod));
   }
 
   private boolean isHeldAtOrAbove(NodeInfo node, Unit unit) {
