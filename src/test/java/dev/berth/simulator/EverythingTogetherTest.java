@@ -69,6 +69,7 @@ class EverythingTogetherTest {
     "996002695, a running pod loses its queue and comes to a stopped one, where its sibling waits",
     "997003160, pods that are not evictable fill the guarantee of a queue whose booking is clearing",
     "998000788, an extra pod that needs company holds the node of its own gang",
+    "998001486, an entitled pod would not fit even if every pod below it were gone",
     "990002530, only two victims are fair, and the cheapest second one frees too little",
     "731000172, every wait has a true reason",
     "731000231, freed room goes to the asker",

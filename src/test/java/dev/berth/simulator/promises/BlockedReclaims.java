@@ -82,6 +82,7 @@ final class BlockedReclaims {
         && !queue.equals(asker.queue)
         && !Pools.areApart(queue, asker.queue)
         && !known.wouldBorrow(asker)
+        && fitsWithoutThoseBelow(asker, pod -> false)
         && !fitsWithoutThoseBelow(
             asker,
             pod -> isExposed(pod, queue, asker) && !Victims.budgetsAllow(known, List.of(pod)));
