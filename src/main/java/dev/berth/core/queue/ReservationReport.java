@@ -1,6 +1,5 @@
 package dev.berth.core.queue;
 
-
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.spec.ReservationSpec;
 import java.util.Locale;

@@ -1,6 +1,5 @@
 package dev.berth.core.state;
 
-
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import java.time.Instant;

@@ -1,6 +1,5 @@
 package dev.berth.kube.config;
 
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.berth.core.model.keys.Durations;

@@ -1,6 +1,5 @@
 package dev.berth.kube.config;
 
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Resources;

@@ -1,6 +1,5 @@
 package dev.berth.web.api;
 
-
 import dev.berth.core.model.keys.Placement;
 import dev.berth.core.queue.spec.QueueOptions;
 import dev.berth.core.queue.spec.ReservationLimits;

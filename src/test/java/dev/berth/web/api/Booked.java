@@ -1,6 +1,5 @@
 package dev.berth.web.api;
 
-
 import static dev.berth.simulator.cluster.Workload.GPU;
 
 import dev.berth.core.model.Keys;

@@ -1,6 +1,5 @@
 package dev.berth.core.placement.fit;
 
-
 import dev.berth.core.model.Constraints;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.DomainCounts;
