@@ -76,8 +76,10 @@ env:
     value: 0.0.0.0
   - name: BERTH_WEBHOOK_TLS_PORT
     value: {{ include "berth.webhookPort" . | quote }}
+  {{- if .Values.webhook.tls.certManager.enabled }}
   - name: BERTH_WEBHOOK_TLS_DIR
-    value: {{ ternary "/etc/berth" "/tmp" .Values.webhook.tls.certManager.enabled }}/webhook-tls
+    value: /etc/berth/webhook-tls
+  {{- end }}
   {{- end }}
   {{- if include "berth.ownsCertificate" . }}
   - name: BERTH_WEBHOOK_CONFIGURATION

@@ -28,7 +28,7 @@ class ArchitectureTest {
   private static final List<List<String>> RINGS =
       List.of(
           List.of("core"),
-          List.of("kube", "extender", "metrics", "tls", "web", "webhook", "importer", "simulator"),
+          List.of("kube", "extender", "metrics", "tls", "web", "webhook", "importer"),
           List.of("sandbox"),
           List.of("demo", "bench", "replay"),
           List.of("cli"));

@@ -34,8 +34,8 @@ import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
 /**
- * The entry point. Only {@code serve} boots Quarkus, so every other command starts at once. Exits
- * with 0 for success, 1 for a failure and 2 for wrong usage.
+ * The entry point. Only a command that serves boots Quarkus, so the others start sooner. Exits with
+ * 0 for success, 1 for a failure and 2 for wrong usage.
  */
 @QuarkusMain
 @Command(
@@ -71,7 +71,7 @@ public final class Berth {
     CommandLine berth = commandLine();
     // JSON is UTF-8, whatever the locale.
     berth.setOut(new PrintWriter(System.out, true, UTF_8));
-    System.exit(berth.setExecutionStrategy(Berth::execute).execute(args));
+    Boot.exit(berth.setExecutionStrategy(Berth::execute).execute(args));
   }
 
   /** The whole command tree, for callers that capture its output. */

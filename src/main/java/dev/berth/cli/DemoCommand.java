@@ -1,7 +1,7 @@
 package dev.berth.cli;
 
-import dev.berth.demo.LocalConsole;
 import dev.berth.demo.RealStage;
+import dev.berth.demo.SimulatedConsole;
 import dev.berth.demo.SimulatedStage;
 import dev.berth.demo.Story;
 import dev.berth.sandbox.Programs;
@@ -47,14 +47,17 @@ final class DemoCommand implements Callable<Integer> {
     return ExitCode.OK;
   }
 
-  private void runSimulator(PrintWriter out) throws InterruptedException {
+  private void runSimulator(PrintWriter out) {
     out.println("This is the simulator: Berth's planner on a simulated cluster.\n");
-    SimulatedStage stage = new SimulatedStage();
-    Story.tell(stage, out);
-    if (!exit) {
-      try (LocalConsole console = stage.serve()) {
-        stayUp(stage.directions(console), out);
-      }
+    if (exit) {
+      Story.tell(new SimulatedStage(), out);
+    } else {
+      System.setProperty("quarkus.http.host", "127.0.0.1");
+      System.setProperty("quarkus.http.port", "0");
+      System.setProperty("quarkus.management.host", "127.0.0.1");
+      System.setProperty("quarkus.management.port", "0");
+      System.setProperty("quarkus.log.level", "WARN");
+      Boot.run(SimulatedConsole.class);
     }
   }
 

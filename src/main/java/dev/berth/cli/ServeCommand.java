@@ -1,7 +1,6 @@
 package dev.berth.cli;
 
 import dev.berth.kube.Clients;
-import io.quarkus.runtime.Quarkus;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -34,9 +33,9 @@ final class ServeCommand implements Runnable {
       throw new ParameterException(
           command.commandLine(), "--port and --management-port must differ");
     }
-    // Here a missing cluster is one line; during Quarkus' start it would be a stack trace.
+    // A missing cluster is told before any port is bound.
     Clients.configuration();
-    Quarkus.run(Serving.class);
+    Boot.run(Serving.class);
   }
 
   /** An option that is not given leaves the setting to the environment. */

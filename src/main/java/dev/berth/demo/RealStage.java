@@ -21,10 +21,8 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
-import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 
 /**
  * The story on a real control plane, with Berth and its webhook behind the stock kube-scheduler.
@@ -54,18 +52,8 @@ public final class RealStage implements Stage, AutoCloseable {
   }
 
   @Override
-  public List<List<String>> addRacks(int racks, int nodesPerRack, int gpusPerNode) {
-    List<Node> nodes = FakeNode.racks(racks, nodesPerRack, node -> node.gpus(gpusPerNode));
+  public void addNodes(List<Node> nodes) {
     sandbox.createAll(nodes);
-    return List.copyOf(
-        nodes.stream()
-            .map(Node::getMetadata)
-            .collect(
-                Collectors.groupingBy(
-                    node -> node.getLabels().getOrDefault(FakeNode.RACK_LABEL, ""),
-                    TreeMap::new,
-                    Collectors.mapping(node -> node.getName(), Collectors.toList())))
-            .values());
   }
 
   @Override

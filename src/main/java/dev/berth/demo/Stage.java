@@ -1,5 +1,6 @@
 package dev.berth.demo;
 
+import io.fabric8.kubernetes.api.model.Node;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -24,8 +25,7 @@ public interface Stage {
     }
   }
 
-  /** Adds the nodes, and returns the names of each rack's. */
-  List<List<String>> addRacks(int racks, int nodesPerRack, int gpusPerNode);
+  void addNodes(List<Node> nodes);
 
   /** Adds a queue for the namespace of the same name. */
   void addTeam(String name, int guaranteedGpus);

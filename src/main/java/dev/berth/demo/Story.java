@@ -3,8 +3,11 @@ package dev.berth.demo;
 import dev.berth.demo.Stage.Note;
 import dev.berth.demo.Stage.Scene;
 import dev.berth.demo.Stage.Task;
+import dev.berth.sandbox.FakeNode;
+import io.fabric8.kubernetes.api.model.Node;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Submits three Jobs, and tells what the cluster then does. Every figure is read from it. */
 public final class Story {
@@ -29,7 +32,13 @@ public final class Story {
   }
 
   public static void tell(Stage stage, PrintWriter out) {
-    List<List<String>> racks = stage.addRacks(RACKS, NODES_PER_RACK, GPUS_PER_NODE);
+    List<Node> nodes = FakeNode.racks(RACKS, NODES_PER_RACK, node -> node.gpus(GPUS_PER_NODE));
+    stage.addNodes(nodes);
+    List<String> names = nodes.stream().map(node -> node.getMetadata().getName()).toList();
+    List<List<String>> racks =
+        IntStream.range(0, RACKS)
+            .mapToObj(rack -> names.subList(rack * NODES_PER_RACK, (rack + 1) * NODES_PER_RACK))
+            .toList();
     stage.addTeam(FINETUNE.team(), RESEARCH_GPUS);
     stage.addTeam(TRAIN.team(), VISION_GPUS);
     Story story = new Story(stage, out, new RackPicture(racks, GPUS_PER_NODE));

@@ -1,7 +1,7 @@
 package dev.berth.extender;
 
 import com.fasterxml.jackson.databind.util.RawValue;
-import dev.berth.tls.TlsDirectory;
+import dev.berth.tls.TlsEndpoints;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClient;
@@ -33,7 +33,7 @@ final class TlsForwarder implements Forwarder {
   private final Supplier<Optional<URI>> leader;
   private final AtomicBoolean failing = new AtomicBoolean();
 
-  TlsForwarder(TlsDirectory tls, Optional<String> serverName, Supplier<Optional<URI>> leader) {
+  TlsForwarder(TlsEndpoints tls, Optional<String> serverName, Supplier<Optional<URI>> leader) {
     client = tls.client(new HttpClientOptions().setConnectTimeout(CONNECT_MILLIS));
     this.serverName = serverName;
     this.leader = leader;

@@ -26,7 +26,7 @@ import org.jboss.logging.Logger;
  * pod is refused and any other is left to kube-scheduler, which calls an extender for the pods of
  * all its profiles. No thread waits for the planner.
  */
-final class Verbs {
+class Verbs {
   private static final Logger LOG = Logger.getLogger(Verbs.class);
 
   /** An HTTP status, and a body to be sent as JSON. */

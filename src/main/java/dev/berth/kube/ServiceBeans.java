@@ -1,5 +1,6 @@
 package dev.berth.kube;
 
+import dev.berth.core.plan.Planner;
 import dev.berth.kube.leadership.Leadership;
 import dev.berth.kube.leadership.LeadershipSettings;
 import dev.berth.kube.translate.PodTranslator;
@@ -7,30 +8,30 @@ import dev.berth.metrics.Metrics;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.runtime.ShutdownEvent;
-import io.quarkus.runtime.StartupEvent;
+import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
+import jakarta.interceptor.Interceptor;
 import java.util.List;
 import java.util.Optional;
-import org.eclipse.microprofile.config.Config;
-import org.eclipse.microprofile.config.inject.ConfigProperty;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.eclipse.microprofile.health.Liveness;
 import org.eclipse.microprofile.health.Readiness;
+import org.jspecify.annotations.Nullable;
 
 /** Builds the service from its settings, and ties it to Quarkus' life cycle and health checks. */
 @Singleton
 class ServiceBeans {
+  private volatile @Nullable Service started;
+
   @Produces
   @Singleton
-  PodTranslator podTranslator(
-      @ConfigProperty(name = "berth.scheduler-names") List<String> schedulerNames,
-      @ConfigProperty(name = "berth.excluded-namespaces")
-          Optional<List<String>> excludedNamespaces) {
+  PodTranslator podTranslator(Settings settings) {
     return new PodTranslator(
-        stripped(schedulerNames), stripped(excludedNamespaces.orElse(List.of())));
+        stripped(settings.schedulerNames()),
+        stripped(settings.excludedNamespaces().orElse(List.of())));
   }
 
   @Produces
@@ -41,17 +42,25 @@ class ServiceBeans {
 
   @Produces
   @Singleton
-  Settings settings(Config config) {
-    return new Settings(property -> config.getOptionalValue(property, String.class));
-  }
-
-  @Produces
-  @Singleton
   Service service(Settings settings, PodTranslator pods, Metrics metrics) {
-    LeadershipSettings leadership = settings.leadership();
+    LeadershipSettings leadership = Replica.leadership(settings);
     KubernetesClient client = Clients.connect(Clients.configuration());
     return new Service(
-        client, pods, Leadership.of(leadership, client), metrics, settings.plannerSetUp());
+        client,
+        pods,
+        Leadership.of(leadership, client),
+        metrics,
+        planner -> setUp(planner, settings));
+  }
+
+  /** Tells a new planner how it is installed. */
+  private static void setUp(Planner planner, Settings settings) {
+    if (!settings.webhook().gate()) {
+      planner.liftEveryGate();
+    }
+    if (settings.extender().allNodes()) {
+      planner.expectAllNodes();
+    }
   }
 
   @Produces
@@ -75,12 +84,15 @@ class ServiceBeans {
     return () -> HealthCheckResponse.named("planner").status(service.isAlive()).build();
   }
 
-  void start(@Observes StartupEvent event, Service service) {
+  /** After the listeners, since a replica may take the Lease only once its ports are its own. */
+  void start(
+      @Observes @Priority(Interceptor.Priority.LIBRARY_AFTER) ServiceStart event, Service service) {
+    started = service;
     service.start();
   }
 
-  void stop(@Observes ShutdownEvent event, Service service) {
-    service.close();
+  void stop(@Observes ShutdownEvent event) {
+    Optional.ofNullable(started).ifPresent(Service::close);
   }
 
   private static List<String> stripped(List<String> names) {

@@ -55,8 +55,6 @@ public final class ShippedWebhook {
   /** What has Berth serve it. */
   public Map<String, String> environment() {
     return Map.of(
-        "BERTH_WEBHOOK_TLS_DIR",
-        sandbox.directory().resolve("webhook-" + port).toString(),
         "BERTH_WEBHOOK_TLS_PORT",
         Integer.toString(port),
         "BERTH_WEBHOOK_CONFIGURATION",

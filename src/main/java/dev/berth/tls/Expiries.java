@@ -1,15 +1,9 @@
 package dev.berth.tls;
 
-import io.vertx.core.Vertx;
-import io.vertx.core.buffer.Buffer;
-import io.vertx.core.net.PemTrustOptions;
-import java.security.KeyStore;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -25,14 +19,13 @@ public final class Expiries {
 
   private record Sighting(Instant expiry, Instant at) {}
 
-  private final Vertx vertx;
   private final InstantSource clock;
   private final Map<X500Principal, Sighting> clients = new ConcurrentHashMap<>();
   private volatile @Nullable Instant serving;
   private volatile @Nullable Instant authority;
 
-  Expiries(Vertx vertx, InstantSource clock) {
-    this.vertx = vertx;
+  Expiries(InstantSource clock) {
+
     this.clock = clock;
   }
 
@@ -53,9 +46,9 @@ public final class Expiries {
     return clients.values().stream().map(Sighting::expiry).min(Comparator.naturalOrder());
   }
 
-  void loaded(Buffer chain, @Nullable Buffer authorities) {
+  void loaded(List<X509Certificate> chain, List<X509Certificate> authorities) {
     serving = firstIn(chain);
-    authority = authorities == null ? null : firstIn(authorities);
+    authority = firstIn(authorities);
   }
 
   void presented(X509Certificate client) {
@@ -64,17 +57,10 @@ public final class Expiries {
         new Sighting(client.getNotAfter().toInstant(), clock.instant()));
   }
 
-  private @Nullable Instant firstIn(Buffer pem) {
-    try {
-      KeyStore store = new PemTrustOptions().addCertValue(pem).loadKeyStore(vertx);
-      List<Instant> expiries = new ArrayList<>();
-      for (String alias : Collections.list(store.aliases())) {
-        expiries.add(((X509Certificate) store.getCertificate(alias)).getNotAfter().toInstant());
-      }
-      return Collections.min(expiries);
-    } catch (Exception unreadable) {
-      // Only a ca.crt that the listener has no use for can be, and that must not stop it.
-      return null;
-    }
+  private static @Nullable Instant firstIn(List<X509Certificate> certificates) {
+    return certificates.stream()
+        .map(certificate -> certificate.getNotAfter().toInstant())
+        .min(Comparator.naturalOrder())
+        .orElse(null);
   }
 }

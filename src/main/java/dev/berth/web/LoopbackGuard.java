@@ -6,6 +6,7 @@ import dev.berth.web.api.Viewer;
 import io.netty.util.NetUtil;
 import io.vertx.core.Handler;
 import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.HostAndPort;
 import io.vertx.ext.web.RoutingContext;
@@ -14,12 +15,27 @@ import io.vertx.ext.web.RoutingContext;
  * Lets in whoever reaches the main port, but for a page of another site in their browser. Such a
  * page either names its origin, or has pointed a host name of its own at this address.
  */
-public final class LoopbackGuard implements Handler<RoutingContext> {
+final class LoopbackGuard implements Handler<RoutingContext> {
   @Override
   public void handle(RoutingContext context) {
     HttpServerRequest request = context.request();
-    HostAndPort host = request.authority();
-    String origin = request.getHeader(HttpHeaders.ORIGIN);
+    if (Viewer.of(context).isPresent()) {
+      // It came in on the listener that checks tokens.
+      context.next();
+    } else if (Api.isUnderApi(context)) {
+      admitOperator(context);
+    } else if (request.method().equals(HttpMethod.POST)
+        && request.headers().contains(HttpHeaders.ORIGIN)) {
+      // No page has any business with the verbs, and a browser gives each POST an origin.
+      refuseOtherSite(context);
+    } else {
+      context.next();
+    }
+  }
+
+  private static void admitOperator(RoutingContext context) {
+    HostAndPort host = context.request().authority();
+    String origin = context.request().getHeader(HttpHeaders.ORIGIN);
     if (host == null || !cannotBeRebound(host.host())) {
       Api.refuse(
           context,
@@ -28,15 +44,6 @@ public final class LoopbackGuard implements Handler<RoutingContext> {
       refuseOtherSite(context);
     } else {
       Viewer.OPERATOR.attachTo(context);
-      context.next();
-    }
-  }
-
-  /** For the verbs, which no page has any business with. A browser gives each POST an origin. */
-  static void refusePages(RoutingContext context) {
-    if (context.request().headers().contains(HttpHeaders.ORIGIN)) {
-      refuseOtherSite(context);
-    } else {
       context.next();
     }
   }

@@ -1,33 +1,20 @@
 package dev.berth.web;
 
 import dev.berth.kube.Service;
-import dev.berth.web.api.PlannerSource;
+import dev.berth.kube.ServiceStart;
+import dev.berth.web.api.Reader;
 import io.vertx.ext.web.Router;
 import jakarta.enterprise.event.Observes;
-import jakarta.enterprise.inject.Disposes;
-import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 
-/** Puts the API and the console on the main port. */
+/** Guards the main port, and points the API at the service's planner. */
 @Singleton
 class WebBeans {
-  @Produces
-  @Singleton
-  PlannerSource source(Service service) {
-    return new ServiceSource(service);
+  void guard(@Observes Router main) {
+    main.route().order(Integer.MIN_VALUE).handler(new LoopbackGuard());
   }
 
-  @Produces
-  @Singleton
-  Web web(PlannerSource source) {
-    return new Web(source);
-  }
-
-  void mount(@Observes Router main, Web web) {
-    web.mountOnLoopback(main);
-  }
-
-  void stop(@Disposes Web web) {
-    web.close();
+  void start(@Observes ServiceStart event, Reader reader, Service service) {
+    reader.serve(new ServiceSource(service));
   }
 }

@@ -1,21 +1,22 @@
 package dev.berth.webhook;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.quarkus.tls.BaseTlsConfiguration;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.net.KeyCertOptions;
+import io.vertx.core.net.PemKeyCertOptions;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.math.BigInteger;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
+import java.security.KeyStore;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Date;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.bouncycastle.asn1.x500.X500Name;
@@ -24,7 +25,6 @@ import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.asn1.x509.GeneralNames;
 import org.bouncycastle.cert.X509CertificateHolder;
 import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
-import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 import org.bouncycastle.util.io.pem.PemObject;
 import org.bouncycastle.util.io.pem.PemWriter;
@@ -33,36 +33,50 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Makes and renews this replica's certificate for the webhook. Each replica has its own, so no key
- * leaves its pod, and no replica needs to read Secrets.
+ * leaves its process, and no replica needs to read Secrets.
  */
-final class CertificateKeeper {
+final class CertificateKeeper extends BaseTlsConfiguration {
   private static final Logger LOG = Logger.getLogger(CertificateKeeper.class);
   private static final Duration VALIDITY = Duration.ofDays(365);
   private static final Duration RENEW_AFTER = Duration.ofDays(240);
   private static final Duration CLOCK_SKEW = Duration.ofHours(1);
 
-  private record Issued(String certificate, String key, Instant at) {}
+  private record Issued(String certificate, PemKeyCertOptions pems, KeyStore store, Instant at) {}
 
   private final String serverName;
-  private final Path directory;
+  private final Vertx vertx;
   private final Consumer<String> trust;
   private final InstantSource clock;
-  private Issued inUse;
+  private volatile Issued inUse;
   private @Nullable String trouble;
 
   /**
-   * Writes the first files, or throws an {@link IllegalArgumentException}.
+   * Makes the first certificate, or throws an {@link IllegalArgumentException}.
    *
    * @param trust has the API server trust a certificate, if it does not yet
    */
-  CertificateKeeper(
-      String serverName, Path directory, Consumer<String> trust, InstantSource clock) {
+  CertificateKeeper(String serverName, Vertx vertx, Consumer<String> trust, InstantSource clock) {
     this.serverName = serverName;
-    this.directory = directory;
+    this.vertx = vertx;
     this.trust = trust;
     this.clock = clock;
     inUse = issue();
-    write(inUse);
+  }
+
+  @Override
+  public KeyStore getKeyStore() {
+    return inUse.store();
+  }
+
+  @Override
+  public KeyCertOptions getKeyStoreOptions() {
+    return inUse.pems();
+  }
+
+  /** There are no files that could be unusable. */
+  @Override
+  public boolean reload() {
+    return true;
   }
 
   /** Returns whether the API server trusts the certificate. A new one is used only once it does. */
@@ -70,10 +84,7 @@ final class CertificateKeeper {
     try {
       Issued wanted = inUse.at().plus(RENEW_AFTER).isAfter(clock.instant()) ? inUse : issue();
       trust.accept(wanted.certificate());
-      if (!wanted.equals(inUse)) {
-        write(wanted);
-        inUse = wanted;
-      }
+      inUse = wanted;
       trouble = null;
     } catch (KubernetesClientException | IllegalArgumentException failure) {
       if (!Objects.equals(trouble, failure.getMessage())) {
@@ -103,11 +114,13 @@ final class CertificateKeeper {
                   false,
                   new GeneralNames(new GeneralName(GeneralName.dNSName, serverName)))
               .build(new JcaContentSignerBuilder("SHA256withECDSA").build(keys.getPrivate()));
-      return new Issued(
-          pem("CERTIFICATE", certificate.getEncoded()),
-          pem("PRIVATE KEY", keys.getPrivate().getEncoded()),
-          now);
-    } catch (IOException | GeneralSecurityException | OperatorCreationException failure) {
+      String text = pem("CERTIFICATE", certificate.getEncoded());
+      PemKeyCertOptions pems =
+          new PemKeyCertOptions()
+              .setCertValue(Buffer.buffer(text))
+              .setKeyValue(Buffer.buffer(pem("PRIVATE KEY", keys.getPrivate().getEncoded())));
+      return new Issued(text, pems, pems.loadKeyStore(vertx), now);
+    } catch (Exception failure) {
       throw new IllegalArgumentException(
           "cannot make a certificate: " + failure.getMessage(), failure);
     }
@@ -119,22 +132,5 @@ final class CertificateKeeper {
       writer.writeObject(new PemObject(type, content));
     }
     return text.toString();
-  }
-
-  private void write(Issued issued) {
-    try {
-      Files.createDirectories(directory);
-      // A temporary file can be read by its owner alone.
-      for (Map.Entry<String, String> file :
-          Map.of("tls.key", issued.key(), "tls.crt", issued.certificate()).entrySet()) {
-        Files.move(
-            Files.writeString(Files.createTempFile(directory, "new", ""), file.getValue()),
-            directory.resolve(file.getKey()),
-            StandardCopyOption.ATOMIC_MOVE);
-      }
-    } catch (IOException failure) {
-      throw new IllegalArgumentException(
-          "cannot write a certificate to %s (%s)".formatted(directory, failure), failure);
-    }
   }
 }

@@ -3,14 +3,14 @@ package dev.berth.webhook;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.berth.core.model.PodInfo;
 import dev.berth.kube.Service;
+import dev.berth.kube.ServiceStart;
+import dev.berth.kube.SettingValues;
 import dev.berth.kube.Settings;
 import dev.berth.kube.loop.PlannerLoop;
 import dev.berth.kube.translate.PodTranslator;
 import dev.berth.metrics.Metrics;
-import dev.berth.tls.TlsDirectory;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.quarkus.runtime.StartupEvent;
-import io.quarkus.runtime.configuration.ConfigurationException;
+import dev.berth.tls.TlsEndpoints;
+import io.quarkus.tls.TlsConfigurationRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -22,7 +22,6 @@ import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.net.HttpURLConnection;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.concurrent.CompletableFuture;
@@ -44,32 +43,35 @@ class WebhookBeans {
   private static final Duration CERTIFICATE_CHECK = Duration.ofSeconds(5);
 
   void start(
-      @Observes StartupEvent event,
+      @Observes ServiceStart event,
       Vertx vertx,
       Settings settings,
+      TlsConfigurationRegistry registry,
       PodTranslator pods,
       Metrics metrics,
       Service service) {
+    Settings.Webhook webhook = settings.webhook();
     PodMutation mutation =
         new PodMutation(
             pods,
-            settings.gates()
+            webhook.gate()
                 ? (pod, dryRun) -> wouldWait(service.loop(), pod, dryRun)
                 : PodMutation.Forecast.NO_GATES);
-    try {
-      settings
-          .webhook()
-          .ifPresent(
-              webhook -> {
+    webhook
+        .configuration()
+        .map(name -> withOwnCertificate(webhook, new CaBundle(service.client(), name), vertx))
+        .or(
+            () ->
                 webhook
-                    .ownCertificate()
-                    .ifPresent(
-                        own -> keepCertificate(own, webhook.directory(), service.client(), vertx));
-                listen(webhook, vertx, mutation, metrics);
-              });
-    } catch (IllegalArgumentException unusable) {
-      throw new ConfigurationException("berth: " + unusable.getMessage());
-    }
+                    .directory()
+                    .map(files -> TlsEndpoints.of(vertx, registry, "webhook", files)))
+        .ifPresent(
+            tls -> {
+              tls.listen(webhook.host(), webhook.port(), routerOf(mutation, vertx));
+              metrics.listening(Metrics.Listener.WEBHOOK, tls.expiries());
+              LOG.infof(
+                  "Serving the webhook over TLS on %s port %d", webhook.host(), webhook.port());
+            });
   }
 
   /** A pod would wait for a planner that gives no answer, too. */
@@ -82,30 +84,31 @@ class WebhookBeans {
             .completeOnTimeout(true, PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
   }
 
-  private static void keepCertificate(
-      Settings.OwnCertificate own, Path directory, KubernetesClient client, Vertx vertx) {
+  private static TlsEndpoints withOwnCertificate(
+      Settings.Webhook webhook, CaBundle bundle, Vertx vertx) {
+    String name = webhook.serverName().orElse("");
+    if (!name.matches("[a-z0-9][-a-z0-9.]*")) {
+      throw new IllegalArgumentException(
+          SettingValues.complaint(
+              "berth.webhook.tls.server-name",
+              "the DNS name by which the API server calls the webhook",
+              name));
+    }
     CertificateKeeper keeper =
-        new CertificateKeeper(
-            own.serverName(),
-            directory,
-            new CaBundle(client, own.configuration())::add,
-            InstantSource.system());
+        new CertificateKeeper(name, vertx, bundle::add, InstantSource.system());
     vertx.setPeriodic(
         1, CERTIFICATE_CHECK.toMillis(), timer -> vertx.executeBlocking(keeper::check));
+    return new TlsEndpoints(vertx, keeper, null);
   }
 
-  private static void listen(
-      Settings.Webhook webhook, Vertx vertx, PodMutation mutation, Metrics metrics) {
+  private static Router routerOf(PodMutation mutation, Vertx vertx) {
     Router router = Router.router(vertx);
     router
         .post("/webhook/pods")
         .consumes("application/json")
         .handler(BodyHandler.create(false).setBodyLimit(MOST_BYTES))
         .handler(context -> serve(mutation, context));
-    TlsDirectory files = new TlsDirectory(vertx, webhook.directory(), false);
-    files.listen(webhook.host(), webhook.port(), router);
-    metrics.listening(Metrics.Listener.WEBHOOK, files.expiries());
-    LOG.infof("Serving the webhook over TLS on %s port %d", webhook.host(), webhook.port());
+    return router;
   }
 
   private static void serve(PodMutation mutation, RoutingContext context) {

@@ -10,8 +10,11 @@ import dev.berth.metrics.Metrics;
 import dev.berth.metrics.Metrics.Verb;
 import dev.berth.sandbox.Loopback;
 import dev.berth.tls.Certificate;
-import dev.berth.tls.TlsDirectory;
+import dev.berth.tls.SecretVolumes;
+import dev.berth.tls.TlsEndpoints;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.quarkus.test.junit.QuarkusMock;
+import io.quarkus.test.junit.QuarkusTest;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClientOptions;
@@ -19,6 +22,8 @@ import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.json.Json;
+import io.vertx.ext.web.Router;
+import jakarta.inject.Inject;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -28,24 +33,32 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A standby, and whatever listens at the address in the Lease. */
+@QuarkusTest
 class ForwardingTest {
   private static final String NAME = "berth.test";
   private static final String REFUSED = "Berth is planning it";
-  private static Path volume;
 
-  private final Vertx vertx = Vertx.vertx();
-  private final TlsDirectory tls = new TlsDirectory(vertx, volume, true);
+  @Inject Router main;
+  private Vertx vertx;
+  private TlsEndpoints tls;
   private final int port = Loopback.freePort();
   private final AtomicInteger received = new AtomicInteger();
 
   @BeforeAll
   static void issue(@TempDir Path scratch) {
     Certificate certificate = Certificate.forName(NAME, scratch);
-    volume = certificate.mount(scratch.resolve("tls"), certificate);
+    certificate.mount(SecretVolumes.of("extender"), certificate);
+  }
+
+  @BeforeEach
+  void start() {
+    vertx = Vertx.vertx();
+    tls = SecretVolumes.open(vertx, "extender");
   }
 
   @AfterEach
@@ -71,7 +84,7 @@ class ForwardingTest {
   @Test
   void aCallIsForwardedOnlyOnce() {
     Verbs standby = standby(NAME);
-    leader(new VerbRoutes(standby).verbsOnly(vertx));
+    leader(standby);
 
     assertThat(filter(standby, "berth")).contains(REFUSED);
     assertThat(received).hasValue(1);
@@ -100,7 +113,7 @@ class ForwardingTest {
 
   @Test
   void theTlsListenerRefusesABodyThatIsTooLargeAndSaysSo() {
-    leader(new VerbRoutes(standby(NAME)).verbsOnly(vertx));
+    leader(standby(NAME));
 
     var refusal =
         tls.client(new HttpClientOptions())
@@ -111,6 +124,26 @@ class ForwardingTest {
 
     assertThat(refusal.toCompletionStage().toCompletableFuture().join().toString())
         .contains("the body is larger than 64 MiB");
+  }
+
+  @Test
+  void theTlsListenerServesNothingButTheVerbs() {
+    leader(standby(NAME));
+
+    for (String path : List.of("/", "/api/v1/status", "/extender/../api/v1/status")) {
+      var answer =
+          tls.client(new HttpClientOptions())
+              .request(HttpMethod.GET, port, "127.0.0.1", path)
+              .compose(request -> request.send());
+      assertThat(answer.toCompletionStage().toCompletableFuture().join().statusCode())
+          .as(path)
+          .isEqualTo(404);
+    }
+  }
+
+  private void leader(Verbs verbs) {
+    QuarkusMock.installMockForType(verbs, Verbs.class);
+    leader(ExtenderBeans.verbsOf(main, vertx));
   }
 
   private void leader(Handler<HttpServerRequest> handler) {

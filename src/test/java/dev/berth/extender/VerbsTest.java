@@ -12,23 +12,31 @@ import dev.berth.kube.loop.PlannerLoop;
 import dev.berth.kube.translate.PodTranslator;
 import dev.berth.metrics.Metrics;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import jakarta.ws.rs.core.Response;
+import io.quarkus.test.common.http.TestHTTPResource;
+import io.quarkus.test.junit.QuarkusMock;
+import io.quarkus.test.junit.QuarkusTest;
 import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletionStage;
-import java.util.function.Function;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The wire format, with a planner that is not ready: it refuses managed pods and passes others. */
+@QuarkusTest
 class VerbsTest {
   private static final ObjectMapper JSON = new ObjectMapper();
+  private static final HttpClient CLIENT =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private static final String MANAGED = pod("berth");
   private static final String UNMANAGED = pod("default-scheduler");
   private static final String NAMES = "'Nodes':null,'NodeNames':['a','b']";
@@ -39,8 +47,15 @@ class VerbsTest {
   private final PodTranslator pods = new PodTranslator(List.of("berth"), List.of());
   private final PlannerLoop loop =
       new PlannerLoop(InstantSource.system(), Authority.SOLE, metrics, Duration.ZERO);
-  private final ExtenderResource extender =
-      new ExtenderResource(new Verbs(() -> loop, Forwarder.NOWHERE, pods, metrics));
+
+  @TestHTTPResource("/extender/")
+  URI extender;
+
+  @BeforeEach
+  void serve() {
+    QuarkusMock.installMockForType(
+        new Verbs(() -> loop, Forwarder.NOWHERE, pods, metrics), Verbs.class);
+  }
 
   static Stream<Arguments> calls() {
     String refusal = "'FailedAndUnresolvableNodes':{'a':'berth: Berth is planning it'}";
@@ -103,11 +118,10 @@ class VerbsTest {
   @MethodSource("calls")
   void answersInKubeSchedulersFormat(String verb, String story, String fields, String reply)
       throws IOException {
-    Response response = call(verb, "{" + fields + "}");
+    HttpResponse<String> response = call(verb, "{" + fields + "}");
 
-    assertThat(response.getStatus()).isEqualTo(200);
-    assertThat(JSON.readTree(JSON.writeValueAsString(response.getEntity())))
-        .isEqualTo(JSON.readTree(reply.replace('\'', '"')));
+    assertThat(response.statusCode()).isEqualTo(200);
+    assertThat(JSON.readTree(response.body())).isEqualTo(JSON.readTree(reply.replace('\'', '"')));
   }
 
   @Test
@@ -158,24 +172,31 @@ class VerbsTest {
 
   @ParameterizedTest(name = "{0}: {2}")
   @MethodSource("malformed")
-  void aMalformedRequestIsToldItsFault(String verb, String body, String cause) {
-    Response response = call(verb, body);
+  void aMalformedRequestIsToldItsFault(String verb, String body, String cause) throws IOException {
+    HttpResponse<String> response = call(verb, body);
 
-    assertThat(response.getStatus()).isEqualTo(verb.equals("filter") ? 200 : 400);
-    assertThat(JSON.valueToTree(response.getEntity()).path("Error").asText())
+    assertThat(response.statusCode()).isEqualTo(verb.equals("filter") ? 200 : 400);
+    assertThat(JSON.readTree(response.body()).path("Error").asText())
         .startsWith("berth: malformed request: " + cause);
   }
 
-  private Response call(String verb, String body) {
-    Map<String, Function<byte[], CompletionStage<Response>>> verbs =
-        Map.of(
-            "filter",
-            extender::filter,
-            "prioritize",
-            extender::prioritize,
-            "preempt",
-            extender::preempt);
-    return verbs.get(verb).apply(bytes(body)).toCompletableFuture().join();
+  @Test
+  void aPageInABrowserCannotCallAVerb() {
+    assertThat(
+            call("filter", "{" + UNMANAGED + NAMES + "}", "Origin", "https://site.example")
+                .statusCode())
+        .isEqualTo(403);
+  }
+
+  private HttpResponse<String> call(String verb, String body, String... headers) {
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(extender.resolve(verb))
+            .POST(HttpRequest.BodyPublishers.ofByteArray(bytes(body)));
+    return CLIENT
+        .sendAsync(
+            (headers.length == 0 ? request : request.headers(headers)).build(),
+            HttpResponse.BodyHandlers.ofString())
+        .join();
   }
 
   private static byte[] bytes(String json) {

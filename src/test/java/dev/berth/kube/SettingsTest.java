@@ -1,11 +1,13 @@
 package dev.berth.kube;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.smallrye.config.ConfigValidationException;
+import io.smallrye.config.PropertiesConfigSource;
+import io.smallrye.config.SmallRyeConfigBuilder;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -14,15 +16,46 @@ class SettingsTest {
   private final Map<String, String> given =
       new HashMap<>(
           Map.of(
-              "berth.leadership", " Elect\n",
-              "berth.identity", "pod-a",
-              "berth.advertise-address", "::1",
-              "berth.extender.tls.dir", "tls"));
-  private final Settings settings = new Settings(name -> Optional.ofNullable(given.get(name)));
+              "berth.leadership",
+              " Elect\n",
+              "berth.scheduler-names",
+              "berth",
+              "berth.identity",
+              "pod-a",
+              "berth.advertise-address",
+              "::1",
+              "berth.extender.tls.dir",
+              "tls"));
+
+  private Settings settings() {
+    return new SmallRyeConfigBuilder()
+        .withSources(new PropertiesConfigSource(given, "given", 100))
+        .withInterceptors(new BlankSettings())
+        .withMapping(Settings.class)
+        .build()
+        .getConfigMapping(Settings.class);
+  }
+
+  private String complaint() {
+    Throwable failure = catchThrowable(() -> Replica.leadership(settings()));
+    return failure instanceof ConfigValidationException invalid
+        ? SettingValues.complaint(invalid)
+        : failure.getMessage();
+  }
+
+  @Test
+  void aBlankSettingHasItsDefault() {
+    given.putAll(
+        Map.of("berth.api.tls.port", " ", "berth.webhook.gate", "", "berth.api.tls.dir", " "));
+
+    assertThat(settings().api().port()).isEqualTo(8444);
+    assertThat(settings().webhook().gate()).isTrue();
+    assertThat(settings().api().directory()).isEmpty();
+  }
 
   @Test
   void anIpv6AddressIsAdvertisedWithTheTlsPort() {
-    assertThat(settings.leadership().advertised()).hasToString("https://[::1]:8443");
+    assertThat(Replica.leadership(settings()).advertised()).hasToString("https://[::1]:8443");
   }
 
   @ParameterizedTest
@@ -30,6 +63,7 @@ class SettingsTest {
       delimiter = '|',
       value = {
         "berth.leadership | yes | BERTH_LEADERSHIP must be none, follow or elect, not \"yes\"",
+        "berth.webhook.gate | ture | BERTH_WEBHOOK_GATE must be true or false",
         "berth.lease.duration | soon | BERTH_LEASE_DURATION must be whole seconds",
         "berth.lease.duration | 1s | BERTH_LEASE_DURATION must be whole seconds",
         "berth.lease.duration | 4500ms | BERTH_LEASE_DURATION must be whole seconds",
@@ -42,6 +76,6 @@ class SettingsTest {
   void aBadSettingIsNamed(String property, String value, String message) {
     given.put(property, value);
 
-    assertThatThrownBy(settings::leadership).hasMessageContaining(message);
+    assertThat(complaint()).contains(message);
   }
 }

@@ -67,6 +67,10 @@ public final class PlannerCopy {
     this.heldNodes = heldNodes;
   }
 
+  public static PlannerCopy ofEmptyCluster(Instant at) {
+    return new PlannerCopy(at, List.of(), List.of(), Set.of(), List.of(), List.of(), Map.of());
+  }
+
   public Instant takenAt() {
     return takenAt;
   }

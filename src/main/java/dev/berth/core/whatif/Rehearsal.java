@@ -37,10 +37,11 @@ import org.jspecify.annotations.Nullable;
  * A copied planner with a clock of its own, in a cluster that does just as it is told: a pod starts
  * where it is held, and a victim uses its whole grace period and is replaced by its controller.
  */
-final class Rehearsal implements Outbox {
+public final class Rehearsal implements Outbox {
   /** The clock moves with every pass, so that the horizon ends even a plan that never rests. */
   private static final Duration TICK = Duration.ofMillis(1);
 
+  private final PlannerCopy copy;
   private final Runnable checkTime;
   private final Instant start;
   private final Planner planner;
@@ -60,6 +61,7 @@ final class Rehearsal implements Outbox {
 
   /** {@code checkTime} is called often, and may throw to end the rehearsal. */
   Rehearsal(PlannerCopy copy, Runnable checkTime) {
+    this.copy = copy;
     this.checkTime = checkTime;
     start = copy.takenAt();
     now = start;
@@ -82,6 +84,20 @@ final class Rehearsal implements Outbox {
     // The live planner has given out its holds before any change arrives.
     step();
     planner.skipPauseBetweenReviews();
+  }
+
+  public static Rehearsal ofEmptyCluster(Instant start) {
+    return new Rehearsal(PlannerCopy.ofEmptyCluster(start), () -> {});
+  }
+
+  public void apply(Proposal proposal) {
+    new Applying(copy, this).apply(proposal);
+  }
+
+  public void playFor(Duration time) {
+    Instant end = now.plus(time);
+    play(sinceStart(end), () -> false);
+    now = Collections.max(List.of(now, end));
   }
 
   /** Plays until the horizon, or until told to stop. Returns how far it got. */
@@ -177,7 +193,7 @@ final class Rehearsal implements Outbox {
     }
   }
 
-  void delete(PodInfo pod, Duration grace) {
+  public void delete(PodInfo pod, Duration grace) {
     if (pod.status().isLive() && pod.status().node() != null) {
       put(pod.withStatus(pod.status().deletedBy(now.plus(grace))));
       exitAt(now.plus(grace), pod.ref());
@@ -246,12 +262,12 @@ final class Rehearsal implements Outbox {
   }
 
   /** The planner, to give facts to or to ask. Whatever it is given is planned next. */
-  Planner planner() {
+  public Planner planner() {
     changed = true;
     return planner;
   }
 
-  Collection<PodInfo> pods() {
+  public Collection<PodInfo> pods() {
     return pods.values();
   }
 

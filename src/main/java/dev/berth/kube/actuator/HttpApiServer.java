@@ -7,7 +7,6 @@ import dev.berth.kube.loop.Authority;
 import dev.berth.metrics.Metrics;
 import dev.berth.metrics.Metrics.Write;
 import dev.berth.metrics.Metrics.WriteResult;
-import dev.berth.web.api.Request;
 import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.http.HttpClient;

@@ -2,6 +2,7 @@ package dev.berth.web.api;
 
 import dev.berth.core.plan.Planner;
 import dev.berth.web.wire.Status;
+import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,21 +12,32 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the leader's planner from a worker thread. Anything else ends the request with 503. */
+@Singleton
 public final class Reader {
   private static final Duration PATIENCE = Duration.ofSeconds(10);
 
-  private final PlannerSource source;
+  private volatile @Nullable PlannerSource served;
 
-  public Reader(PlannerSource source) {
-    this.source = source;
+  /** From now on the API answers for this planner. */
+  public void serve(PlannerSource source) {
+    served = source;
+  }
+
+  public PlannerSource source() {
+    PlannerSource source = served;
+    if (source == null) {
+      throw new ApiError(503, "Berth is starting");
+    }
+    return source;
   }
 
   /** Verbs wait while the query runs, so it must take about a millisecond and change nothing. */
   public <T> T read(Function<Planner, T> query) {
     requireLeader();
-    CompletableFuture<T> result = source.read(query);
+    CompletableFuture<T> result = source().read(query);
     try {
       return result.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
     } catch (TimeoutException late) {
@@ -54,7 +66,7 @@ public final class Reader {
 
   /** A standby plans too, but to no effect, so its plan explains nothing. */
   void requireLeader() {
-    Status.Leader leader = source.leader();
+    Status.Leader leader = source().leader();
     if (!leader.self()) {
       String other = leader.identity();
       throw new ApiError(
@@ -63,7 +75,7 @@ public final class Reader {
               + (other == null ? "No leader is known at the moment" : "The leader is " + other),
           other);
     }
-    if (!source.isReady()) {
+    if (!source().isReady()) {
       throw new ApiError(503, "Berth is still reading the cluster");
     }
   }

@@ -2,6 +2,7 @@ package dev.berth.web.api;
 
 import io.vertx.ext.web.RoutingContext;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** What one caller may see. It is asked on a worker thread, so it may block. */
 public interface Viewer {
@@ -28,9 +29,9 @@ public interface Viewer {
   /** Whether it may list this namespace's pods. Throws an {@link ApiError} if it cannot tell. */
   boolean maySee(String namespace);
 
-  /** Refuses with 403 unless it may see the namespace. */
-  default void require(String namespace) {
-    if (!maySee(namespace)) {
+  /** Refuses with 403 if a namespace is named that it may not see. */
+  default void require(@Nullable String namespace) {
+    if (namespace != null && !maySee(namespace)) {
       throw new ApiError(403, "You may not list pods in namespace " + namespace);
     }
   }

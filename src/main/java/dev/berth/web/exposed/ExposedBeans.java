@@ -5,15 +5,13 @@ import static java.util.concurrent.CompletableFuture.supplyAsync;
 
 import dev.berth.kube.Clients;
 import dev.berth.kube.Service;
+import dev.berth.kube.ServiceStart;
 import dev.berth.kube.Settings;
-import dev.berth.kube.Settings.ApiTls;
 import dev.berth.metrics.Metrics;
-import dev.berth.tls.TlsDirectory;
-import dev.berth.web.Web;
+import dev.berth.tls.TlsEndpoints;
+import dev.berth.web.api.Api;
 import dev.berth.web.api.ApiError;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.quarkus.runtime.StartupEvent;
-import io.quarkus.runtime.configuration.ConfigurationException;
+import io.quarkus.tls.TlsConfigurationRegistry;
 import io.vertx.core.Vertx;
 import io.vertx.ext.web.Router;
 import jakarta.enterprise.event.Observes;
@@ -29,8 +27,8 @@ import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
 
 /**
- * Opens the API's TLS listener, if one is configured. Its router is its own, so no request there
- * can reach the verbs. Vert.x closes it as Quarkus stops.
+ * Opens the API's TLS listener, if one is configured. No request there can reach the verbs. Vert.x
+ * closes it as Quarkus stops.
  */
 @Singleton
 class ExposedBeans {
@@ -51,27 +49,39 @@ class ExposedBeans {
     this.service = service;
   }
 
-  void start(@Observes StartupEvent event, Vertx vertx, Web web, Metrics metrics) {
-    try {
-      settings.apiTls().ifPresent(tls -> listen(tls, vertx, web, metrics));
-    } catch (IllegalArgumentException unusable) {
-      throw new ConfigurationException("berth: " + unusable.getMessage());
-    }
+  void start(
+      @Observes ServiceStart event,
+      Vertx vertx,
+      Router main,
+      TlsConfigurationRegistry registry,
+      Metrics metrics) {
+    settings
+        .api()
+        .directory()
+        .map(files -> TlsEndpoints.of(vertx, registry, "api", files))
+        .ifPresent(
+            tls -> {
+              listen(tls, vertx, main);
+              metrics.listening(Metrics.Listener.API, tls.expiries());
+            });
   }
 
-  private void listen(ApiTls tls, Vertx vertx, Web web, Metrics metrics) {
-    TlsDirectory files = new TlsDirectory(vertx, tls.directory(), false);
-    KubernetesClient client = Clients.connect(Clients.configuration(), PATIENCE);
-    ClusterQuestions cluster = new ClusterQuestions(client);
-    Router router = Router.router(vertx);
-    router.route("/api/*").handler(new TokenGuard(new Callers(cluster, askers, System::nanoTime)));
-    router
-        .route("/api/*")
-        .handler(new LeaderProxy(files, tls.port(), service::mayAct, () -> leaderAddress(cluster)));
-    web.mountOn(router);
-    files.listen(tls.host(), tls.port(), router);
-    metrics.listening(Metrics.Listener.API, files.expiries());
-    LOG.infof("Serving the API over TLS on %s port %d", tls.host(), tls.port());
+  private void listen(TlsEndpoints tls, Vertx vertx, Router main) {
+    Settings.Api api = settings.api();
+    ClusterQuestions cluster =
+        new ClusterQuestions(Clients.connect(Clients.configuration(), PATIENCE));
+    TokenGuard guard = new TokenGuard(new Callers(cluster, askers, System::nanoTime));
+    LeaderProxy proxy =
+        new LeaderProxy(tls, api.port(), service::mayAct, () -> leaderAddress(cluster));
+    tls.listen(
+        api.host(),
+        api.port(),
+        TlsEndpoints.partOf(
+            main,
+            vertx,
+            Api.WITH_CONSOLE,
+            router -> router.route("/api/*").handler(guard).handler(proxy)));
+    LOG.infof("Serving the API over TLS on %s port %d", api.host(), api.port());
   }
 
   /** Berth's own Lease has the address. kube-scheduler's has only the pod's name. */
@@ -82,7 +92,8 @@ class ExposedBeans {
       return completedFuture(advertised);
     }
     return supplyAsync(
-        () -> addresses.get(pod, () -> cluster.addressOf(settings.leaseNamespace(), pod)), askers);
+        () -> addresses.get(pod, () -> cluster.addressOf(settings.lease().namespace(), pod)),
+        askers);
   }
 
   private static Executor askers() {

@@ -1,6 +1,6 @@
 package dev.berth.web.exposed;
 
-import dev.berth.tls.TlsDirectory;
+import dev.berth.tls.TlsEndpoints;
 import dev.berth.web.api.ApiError;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
@@ -40,7 +40,7 @@ final class LeaderProxy implements Handler<RoutingContext> {
   private final AtomicBoolean failing = new AtomicBoolean();
 
   LeaderProxy(
-      TlsDirectory tls,
+      TlsEndpoints tls,
       int port,
       BooleanSupplier leads,
       Supplier<CompletableFuture<Optional<String>>> leaderAddress) {

@@ -4,22 +4,24 @@ import dev.berth.core.model.keys.Durations;
 import dev.berth.core.queue.ReservationReport;
 import dev.berth.core.queue.spec.ReservationSpec;
 import java.util.Map;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** One booking of a queue's guarantee. */
 public record ReservationItem(
     String name,
     String queue,
-    @Meaning("Accepted, Clearing, Open, Ended or Refused") String phase,
-    @Meaning("Why it is refused") @Nullable String refusal,
+    @Schema(description = "Accepted, Clearing, Open, Ended or Refused") String phase,
+    @Schema(description = "Why it is refused") @Nullable String refusal,
     Map<String, String> booked,
-    @Meaning("Of the window that is open, else the next; absent once it has ended")
+    @Schema(description = "Of the window that is open, else the next; absent once it has ended")
         @Nullable String opens,
     @Nullable String closes,
-    @Meaning("From one opening to the next, such as 24h; absent if it does not repeat")
+    @Schema(description = "From one opening to the next, such as 24h; absent if it does not repeat")
         @Nullable String every,
-    @Meaning("What its bound pods request") Map<String, String> usage,
-    @Meaning("The room that is set aside for pods that are not bound yet") Map<String, String> held,
+    @Schema(description = "What its bound pods request") Map<String, String> usage,
+    @Schema(description = "The room that is set aside for pods that are not bound yet")
+        Map<String, String> held,
     int runningPods,
     int waitingPods) {
 

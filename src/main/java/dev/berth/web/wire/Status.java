@@ -2,33 +2,37 @@ package dev.berth.web.wire;
 
 import java.util.List;
 import java.util.Map;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** One replica's health. A standby gives no last decisions and no counts. */
 public record Status(
     String version,
     Leader leader,
-    @Meaning("Whether it has read and planned the whole cluster") boolean ready,
-    @Meaning("Enforce, Observe or Disabled") @Nullable String mode,
+    @Schema(description = "Whether it has read and planned the whole cluster") boolean ready,
+    @Schema(description = "Enforce, Observe or Disabled") @Nullable String mode,
     List<Watch> watches,
     @Nullable Last lastPlacement,
     @Nullable Last lastHold,
     @Nullable Last lastEviction,
     @Nullable Counts counts,
-    @Meaning("What the queues share") Map<String, String> capacity) {
+    @Schema(description = "What the queues share") Map<String, String> capacity) {
 
   /** Who decides. */
   public record Leader(
-      @Meaning("The pod that leads; absent if unknown, or if Berth runs alone")
+      @Schema(description = "The pod that leads; absent if unknown, or if Berth runs alone")
           @Nullable String identity,
-      @Meaning("Whether the replica that answers is the leader") boolean self) {}
+      @Schema(description = "Whether the replica that answers is the leader") boolean self) {}
 
   /** The watch of one kind of object. */
   public record Watch(
       String kind,
-      @Meaning("Since the API server last spoke of this kind; a quiet watch hears once a minute")
+      @Schema(
+              description =
+                  "Since the API server last spoke of this kind; a quiet watch hears once a minute")
           double lagSeconds,
-      @Meaning("Whether it keeps up. No eviction begins while a watch does not") boolean current) {}
+      @Schema(description = "Whether it keeps up. No eviction begins while a watch does not")
+          boolean current) {}
 
   /** The last event of its kind. The pod is absent if the caller may not see its namespace. */
   public record Last(
@@ -44,8 +48,8 @@ public record Status(
       int queues,
       int runningPods,
       int waitingPods,
-      @Meaning("Waiting pods that have a hold") int heldPods,
-      @Meaning("Pods bound since this replica began to lead") long placements,
-      @Meaning("Holds given since then") long holds,
-      @Meaning("Pods evicted since then") long evictions) {}
+      @Schema(description = "Waiting pods that have a hold") int heldPods,
+      @Schema(description = "Pods bound since this replica began to lead") long placements,
+      @Schema(description = "Holds given since then") long holds,
+      @Schema(description = "Pods evicted since then") long evictions) {}
 }

@@ -1,31 +1,38 @@
 package dev.berth.web.wire;
 
 import java.util.Map;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** A workload's pods in one queue. Each of its units has a rank of its own. */
 public record WorkloadItem(
-    @Meaning("Of its highest unit, from 1; absent if it could not start on an empty cluster")
+    @Schema(
+            description =
+                "Of its highest unit, from 1; absent if it could not start on an empty cluster")
         @Nullable Integer rank,
-    @Meaning("Of its lowest unit. Victims are taken from the largest number up")
+    @Schema(description = "Of its lowest unit. Victims are taken from the largest number up")
         @Nullable Integer lastRank,
     String namespace,
     String name,
-    @Meaning("Its framework's or controller's kind, or Pod; absent if berth.dev/workload names it")
+    @Schema(
+            description =
+                "Its framework's or controller's kind, or Pod; absent if berth.dev/workload names it")
         @Nullable String kind,
     String queue,
-    @Meaning("Running, Waiting, Partial (some pods of each) or Evicting") String state,
+    @Schema(description = "Running, Waiting, Partial (some pods of each) or Evicting") String state,
     int runningPods,
     int waitingPods,
-    @Meaning("The size of its gang") @Nullable Integer minPods,
-    @Meaning("Of all its pods") Map<String, String> requests,
+    @Schema(description = "The size of its gang") @Nullable Integer minPods,
+    @Schema(description = "Of all its pods") Map<String, String> requests,
     int priority,
-    @Meaning(
-            "Its queue's score when its highest unit was ranked. The lowest goes first, and zero or less is within the guarantee. Absent where age decides")
+    @Schema(
+            description =
+                "Its queue's score when its highest unit was ranked. The lowest goes first, and zero or less is within the guarantee. Absent where age decides")
         @Nullable Double score,
-    @Meaning("Whether the guarantee covers all of its pods") boolean entitled,
+    @Schema(description = "Whether the guarantee covers all of its pods") boolean entitled,
     int entitledPods,
     String createdAt,
-    @Meaning("Its highest waiting pod, else its highest pod: one to ask why about") String pod,
-    @Meaning("Why that pod waits") @Nullable String reason,
+    @Schema(description = "Its highest waiting pod, else its highest pod: one to ask why about")
+        String pod,
+    @Schema(description = "Why that pod waits") @Nullable String reason,
     @Nullable String message) {}

@@ -5,9 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.berth.core.plan.Planner;
 import dev.berth.web.api.ApiRig.Answer;
 import dev.berth.web.api.Bookmarks.Place;
-import dev.berth.web.api.Endpoint.Kind;
+import io.quarkus.test.junit.QuarkusTest;
 import io.vertx.core.http.HttpMethod;
 import java.time.Instant;
 import java.util.Collections;
@@ -18,6 +19,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
+@QuarkusTest
 class ApiLimitsTest {
   private final SmallCluster cluster = new SmallCluster();
   private Instant now = Instant.EPOCH;
@@ -26,17 +28,19 @@ class ApiLimitsTest {
   @Test
   void requestsBeyondTheBoundAreRefusedAtOnce() {
     Semaphore gate = new Semaphore(0);
-    Endpoint slow =
-        question(
-            request -> {
-              gate.acquireUninterruptibly();
-              return List.of();
-            });
-    try (ApiRig api = new ApiRig(cluster, slow)) {
+    PlannerSource slow =
+        new PlannerSource() {
+          @Override
+          public <T> CompletableFuture<T> read(Function<Planner, T> query) {
+            gate.acquireUninterruptibly();
+            return cluster.read(query);
+          }
+        };
+    try (ApiRig api = new ApiRig(slow)) {
       List<CompletableFuture<Answer>> answers =
-          Stream.generate(() -> api.send(HttpMethod.POST, "/ask", "")).limit(70).toList();
+          Stream.generate(() -> api.send(HttpMethod.GET, "/status", "")).limit(70).toList();
       await().until(() -> answers.stream().filter(CompletableFuture::isDone).count() == 6);
-      gate.release(64);
+      gate.release(65);
 
       assertThat(answers)
           .map(answer -> answer.join().status())
@@ -49,22 +53,28 @@ class ApiLimitsTest {
 
   @Test
   void aBodyIsTakenAsItIsUpToTheLimit() {
-    try (ApiRig api = new ApiRig(cluster, question(request -> request.body().length()))) {
-      String largest = "%".repeat(Api.LARGEST_BODY_BYTES);
+    try (ApiRig api = new ApiRig(cluster)) {
+      String queue =
+          "\n{apiVersion: berth.dev/v1alpha1, kind: Queue, metadata: {name: last}, spec: {}}";
+      String comments = ("#" + "%".repeat(62) + "\n").repeat(Api.LARGEST_BODY_BYTES / 64);
+      String largest = comments.substring(0, Api.LARGEST_BODY_BYTES - queue.length()) + queue;
       String[] form = {"Content-Type", "application/x-www-form-urlencoded"};
 
-      assertThat(api.send(HttpMethod.POST, "/ask", largest, form).join().json().asInt())
-          .isEqualTo(largest.length());
-      assertRefused(api.send(HttpMethod.POST, "/ask", largest + "%").join(), 413, "over 4 MiB");
+      assertThat(api.send(HttpMethod.POST, "/what-if", largest, form).join().text())
+          .contains("\"last\"");
+      assertRefused(
+          api.send(HttpMethod.POST, "/what-if", largest + "\n").join(), 413, "over 4 MiB");
     }
   }
 
   @Test
   void aListIsSharedForFourTimesWhatItCost() {
+    Reader reader = new Reader();
+    reader.serve(cluster);
     Snapshots<Integer> snapshots =
         new Snapshots<>(
             () -> now,
-            new Reader(cluster),
+            reader,
             () -> {
               now = now.plusMillis(100);
               return List.of(++made);
@@ -88,9 +98,5 @@ class ApiLimitsTest {
 
     assertThat(bookmarks.placeOf(read).index()).isOne();
     assertThatThrownBy(() -> bookmarks.placeOf(forgotten)).hasMessageContaining("no longer kept");
-  }
-
-  private static Endpoint question(Function<Request, ?> handler) {
-    return new Endpoint("ask", Kind.QUESTION, "/ask", "Asks", List.of(), Object.class, handler);
   }
 }

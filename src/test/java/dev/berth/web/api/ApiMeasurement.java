@@ -13,6 +13,7 @@ import dev.berth.core.plan.Planner;
 import dev.berth.kube.loop.PlannerLoop;
 import dev.berth.metrics.Metrics;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.quarkus.test.junit.QuarkusTest;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -22,6 +23,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
 /** How long a verb waits for the planner's thread while the largest lists are being read. */
+@QuarkusTest
 class ApiMeasurement {
   private static final Duration PHASE = Duration.ofSeconds(10);
 

@@ -3,24 +3,35 @@ package dev.berth.web.api;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.berth.web.LoopbackGuard;
+import dev.berth.core.plan.Planner;
+import dev.berth.simulator.Simulation;
+import dev.berth.tls.TlsEndpoints;
+import io.quarkus.arc.Arc;
+import io.quarkus.arc.ArcContainer;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
 import io.vertx.core.json.jackson.DatabindCodec;
 import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.enterprise.context.ApplicationScoped;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URI;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
 
-/** The API on a loopback port, and a client of it. */
-final class ApiRig implements AutoCloseable {
+/** In a {@code QuarkusTest}: the API and the console over a given planner, and a client of them. */
+public final class ApiRig implements AutoCloseable {
   /** Names the one namespace that a caller may see. Without it, the main port's guard decides. */
   static final String TENANT = "X-Tenant";
 
@@ -46,32 +57,58 @@ final class ApiRig implements AutoCloseable {
     }
   }
 
-  private final Vertx vertx = Vertx.vertx();
+  private final Vertx vertx = Arc.container().instance(Vertx.class).get();
   private final HttpClient client =
       vertx.createHttpClient(new HttpClientOptions(), new PoolOptions().setHttp1MaxSize(100));
-  private final Api api;
+  private final HttpServer server;
   final int port;
 
-  ApiRig(PlannerSource source, Endpoint... more) {
-    api = new Api(source, List.of(more));
-    Router router = Router.router(vertx);
-    router
-        .route()
-        .handler(
-            context -> {
-              String tenant = context.request().getHeader(TENANT);
-              if (tenant == null) {
-                new LoopbackGuard().handle(context);
-              } else {
-                new Tenant(tenant).attachTo(context);
-                context.next();
-              }
-            });
-    api.mountOn(router);
-    port =
-        future(vertx.createHttpServer().requestHandler(router).listen(0, "127.0.0.1"))
-            .join()
-            .actualPort();
+  public ApiRig(PlannerSource source) {
+    this(source, router -> {});
+  }
+
+  /** {@code ahead} may add handlers that see each request first. */
+  public ApiRig(PlannerSource source, Consumer<Router> ahead) {
+    ArcContainer beans = Arc.container();
+    // The resources keep snapshots of the planner that they served before.
+    beans
+        .getContexts(ApplicationScoped.class)
+        .forEach(
+            context ->
+                context.getState().getContextualInstances().keySet().stream()
+                    .filter(bean -> bean.getBeanClass().isAnnotationPresent(ApiResource.class))
+                    .forEach(context::destroy));
+    beans.instance(Reader.class).get().serve(source);
+    Router router =
+        TlsEndpoints.partOf(
+            beans.instance(Router.class).get(),
+            vertx,
+            Api.WITH_CONSOLE,
+            ahead.andThen(it -> it.route().handler(ApiRig::admitTenant)));
+    server = future(vertx.createHttpServer().requestHandler(router).listen(0, "127.0.0.1")).join();
+    port = server.actualPort();
+  }
+
+  private static void admitTenant(RoutingContext context) {
+    Optional.ofNullable(context.request().getHeader(TENANT))
+        .ifPresent(tenant -> new Tenant(tenant).attachTo(context));
+    context.next();
+  }
+
+  /** Whoever runs the simulation further must hold its monitor meanwhile. */
+  public static PlannerSource sourceOf(Simulation simulation) {
+    return new PlannerSource() {
+      @Override
+      public <T> CompletableFuture<T> read(Function<Planner, T> query) {
+        synchronized (simulation) {
+          return CompletableFuture.completedFuture(simulation.view().planner()).thenApply(query);
+        }
+      }
+    };
+  }
+
+  public URI url() {
+    return URI.create("http://127.0.0.1:" + port);
   }
 
   /** {@code headers} are names and values in turn. */
@@ -117,8 +154,8 @@ final class ApiRig implements AutoCloseable {
 
   @Override
   public void close() {
-    api.close();
-    future(vertx.close()).join();
+    future(client.close()).join();
+    future(server.close()).join();
   }
 
   private static <T> CompletableFuture<T> future(Future<T> future) {

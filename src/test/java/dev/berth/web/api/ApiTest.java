@@ -11,15 +11,23 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.web.wire.Status;
+import io.quarkus.test.junit.QuarkusTest;
 import io.vertx.core.http.HttpMethod;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
+@QuarkusTest
 class ApiTest {
   private final SmallCluster cluster = new SmallCluster();
-  private final ApiRig api = new ApiRig(cluster);
+  private ApiRig api;
+
+  @BeforeEach
+  void serve() {
+    api = new ApiRig(cluster);
+  }
 
   @AfterEach
   void stop() {
@@ -208,6 +216,17 @@ class ApiTest {
     }
     for (String origin : List.of("https://site.example", "null", "http://127.0.0.1:1")) {
       assertRefused(api.call("/status", "Origin", origin), 403, "other sites");
+    }
+  }
+
+  @Test
+  void theConsolesListenerDoesNotReachTheVerbs() {
+    for (String path :
+        List.of(
+            "/../../extender/filter",
+            "/%2e%2e/%2e%2e/extender/filter",
+            "/..;/..;/extender/filter")) {
+      assertThat(api.send(HttpMethod.POST, path, "{}").join().status()).as(path).isEqualTo(404);
     }
   }
 }

@@ -3,13 +3,23 @@ package dev.berth.web.api;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.quarkus.test.junit.QuarkusTest;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
+@QuarkusTest
 class OpenApiTest {
-  private final ApiRig api = new ApiRig(new SmallCluster());
-  private final JsonNode document = api.get("/openapi");
+  private ApiRig api;
+  private JsonNode document;
+
+  @BeforeEach
+  void serve() {
+    api = new ApiRig(new SmallCluster());
+    document = api.get("/openapi");
+  }
 
   @AfterEach
   void stop() {
@@ -19,9 +29,17 @@ class OpenApiTest {
   @Test
   void everyDocumentedRouteAnswersInItsDocumentedShape() {
     String eviction = api.get("/decisions?outcome=Evicted").at("/items/0/id").asText();
-    assertThat(document.get("paths")).hasSize(13);
+    assertThat(document.get("paths")).hasSize(14);
+    assertThat(
+            document
+                .at("/paths/~1api~1v1~1what-if/post/requestBody/content")
+                .has("application/yaml"))
+        .isTrue();
 
     for (Map.Entry<String, JsonNode> route : document.get("paths").properties()) {
+      if (!route.getValue().has("get")) {
+        continue;
+      }
       String path =
           route
               .getKey()
@@ -40,10 +58,27 @@ class OpenApiTest {
 
   @Test
   void fieldsHaveTheirWireNamesAndSayWhetherTheyMayBeAbsent() {
-    JsonNode page = document.at("/components/schemas/NodeItemPage");
+    JsonNode page = document.at("/components/schemas/PageNodeItem");
 
     assertThat(page.get("required")).map(JsonNode::asText).containsExactly("items", "total");
     assertThat(page.at("/properties/continue/description").asText()).contains("next page");
+  }
+
+  @Test
+  void theDocumentedChoicesAreThoseThatARouteTakes() {
+    Map.of("workloads", "state", "decisions", "outcome", "reservations", "phase")
+        .forEach(
+            (list, name) -> {
+              String documented =
+                  document
+                      .at("/paths/~1api~1v1~1" + list + "/get/parameters")
+                      .findValue("enum")
+                      .valueStream()
+                      .map(JsonNode::asText)
+                      .collect(Collectors.joining(", "));
+              ApiRig.assertRefused(
+                  api.call("/" + list + "?" + name + "=x"), 400, "one of " + documented + ", not");
+            });
   }
 
   private void assertFits(JsonNode value, JsonNode schema) {

@@ -7,14 +7,13 @@ import dev.berth.cli.Cli;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.spec.Amount;
 import dev.berth.core.queue.spec.QueuePartitions;
-import dev.berth.demo.LocalConsole;
 import dev.berth.metrics.Metrics;
 import dev.berth.simulator.Queue;
 import dev.berth.simulator.Simulation;
 import dev.berth.simulator.cluster.Workload;
-import dev.berth.web.whatif.WhatIfRoute;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.quarkus.test.junit.QuarkusTest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,15 +22,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Pools of nodes in the API, the commands, the metrics and what-if. */
+@QuarkusTest
 class PartitionViewsTest {
   private final Simulation simulation = Pooled.start();
-  private final PlannerSource source = LocalConsole.sourceOf(simulation);
-  private final ApiRig api = new ApiRig(source, WhatIfRoute.over(source));
+  private final PlannerSource source = ApiRig.sourceOf(simulation);
+  private ApiRig api;
   @TempDir Path folder;
+
+  @BeforeEach
+  void serve() {
+    api = new ApiRig(source);
+  }
 
   @AfterEach
   void close() {

@@ -4,15 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.cli.Cli;
-import dev.berth.demo.LocalConsole;
 import dev.berth.metrics.Metrics;
 import dev.berth.simulator.Simulation;
-import dev.berth.web.whatif.WhatIfRoute;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.quarkus.test.junit.QuarkusTest;
 import io.vertx.core.http.HttpMethod;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,10 +22,16 @@ import org.junit.jupiter.params.provider.CsvSource;
  * The tree, states, options, limits and users, in the API, the command, the metrics and what-if.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@QuarkusTest
 class QueueViewsTest {
   private final Simulation simulation = ThreeLevels.start();
-  private final PlannerSource source = LocalConsole.sourceOf(simulation);
-  private final ApiRig api = new ApiRig(source, WhatIfRoute.over(source));
+  private final PlannerSource source = ApiRig.sourceOf(simulation);
+  private ApiRig api;
+
+  @BeforeAll
+  void serve() {
+    api = new ApiRig(source);
+  }
 
   @AfterAll
   void close() {

@@ -4,13 +4,12 @@ import static dev.berth.simulator.cluster.Workload.GPU;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.cli.Cli;
-import dev.berth.demo.LocalConsole;
 import dev.berth.metrics.Metrics;
 import dev.berth.simulator.Simulation;
-import dev.berth.web.whatif.WhatIfRoute;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.quarkus.test.junit.QuarkusTest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,14 +18,21 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Bookings in the API, the commands, the metrics and what-if. */
+@QuarkusTest
 class ReservationViewsTest {
   private final Simulation simulation = Booked.start();
-  private final PlannerSource source = LocalConsole.sourceOf(simulation);
-  private final ApiRig api = new ApiRig(source, WhatIfRoute.over(source));
+  private final PlannerSource source = ApiRig.sourceOf(simulation);
+  private ApiRig api;
+
+  @BeforeEach
+  void serve() {
+    api = new ApiRig(source);
+  }
 
   @AfterEach
   void close() {

@@ -1,12 +1,14 @@
 package dev.berth.web.console;
 
-import dev.berth.demo.LocalConsole;
+import dev.berth.web.api.ApiRig;
+import io.quarkus.test.junit.QuarkusTest;
 import java.nio.file.Path;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** How long the map of 5,000 nodes takes, from an action to the frame that shows its result. */
+@QuarkusTest
 class ConsoleMeasurement {
   private static final int ROUNDS = 9;
   private static final String TIMED =
@@ -24,7 +26,7 @@ class ConsoleMeasurement {
 
   @Test
   void timesTheMap(@TempDir Path profile) throws Exception {
-    try (LocalConsole console = new LocalConsole(LocalConsole.sourceOf(LargeCluster.start()));
+    try (ApiRig console = new ApiRig(ApiRig.sourceOf(LargeCluster.start()));
         Chromium chromium = Chromium.start(profile);
         Tab tab = chromium.open(console.url())) {
       tab.visit("").has(5000, ".node");

@@ -1,0 +1,135 @@
+package dev.berth.web.api;
+
+import dev.berth.core.decision.Decision;
+import dev.berth.core.decision.DecisionQuery;
+import dev.berth.core.decision.Outcome;
+import dev.berth.core.decision.Reason;
+import dev.berth.core.decision.Step;
+import dev.berth.web.wire.DecisionItem;
+import dev.berth.web.wire.Page;
+import dev.berth.web.wire.Why;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.ws.rs.BeanParam;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.QueryParam;
+import java.util.Comparator;
+import java.util.List;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
+import org.jspecify.annotations.Nullable;
+
+/** The records of past decisions, and the explanation of one pod as it stands. */
+@ApiResource
+@ApplicationScoped
+@Path(Api.ROOT)
+public class DecisionsResource {
+
+  private final Reader reader;
+  private final Viewer viewer;
+
+  DecisionsResource(Reader reader, Viewer viewer) {
+    this.reader = reader;
+    this.viewer = viewer;
+  }
+
+  @GET
+  @Path("decisions")
+  @Operation(summary = "Decisions, newest first")
+  public Page<DecisionItem> listDecisions(
+      @Parameter(description = "Only those of this namespace") @QueryParam("namespace")
+          @Nullable String namespace,
+      @Parameter(description = "Only those of pods of this name") @QueryParam("pod")
+          @Nullable String pod,
+      @Parameter(description = "Only those of workloads of this name") @QueryParam("workload")
+          @Nullable String workload,
+      @Parameter(description = "Only those of this queue") @QueryParam("queue")
+          @Nullable String queue,
+      @Parameter(description = "Only those of pods that run, ran or are held on this node")
+          @QueryParam("node")
+          @Nullable String node,
+      @Parameter(
+              description = "Only those with this outcome",
+              schema =
+                  @Schema(
+                      enumeration = {
+                        "Placed",
+                        "Waiting",
+                        "Evicting",
+                        "Evicted",
+                        "WouldEvict",
+                        "WouldBeEvicted",
+                        "Warned"
+                      }))
+          @QueryParam("outcome")
+          @Nullable String outcome,
+      @Parameter(description = "Only those with a larger id, for following the feed")
+          @QueryParam("after")
+          @Nullable String after,
+      @BeanParam Paging paging) {
+    viewer.require(namespace);
+    DecisionQuery query =
+        new DecisionQuery(
+            namespace,
+            pod,
+            workload,
+            queue,
+            node,
+            Parameters.choice("outcome", outcome, Outcome.values(), Outcome::publicName));
+    long since = Parameters.number("after", after, 0);
+    long before = Parameters.number("continue", paging.token(), Long.MAX_VALUE);
+    int limit = paging.size();
+    Redaction redaction = new Redaction(viewer);
+    // The viewer may block, so the planner's thread only copies the references.
+    List<Decision> matching =
+        reader.read(planner -> planner.decisions().since(since)).stream()
+            .filter(query)
+            .filter(decision -> redaction.maySee(decision.pod().namespace()))
+            .sorted(Comparator.comparingLong(Decision::id).reversed())
+            .toList();
+    List<Decision> rest = matching.stream().filter(decision -> decision.id() < before).toList();
+    return new Page<>(
+        rest.stream().limit(limit).map(decision -> redaction.decision(decision, false)).toList(),
+        matching.size(),
+        rest.size() > limit ? Long.toString(rest.get(limit - 1).id()) : null);
+  }
+
+  /** One that may not be seen gets the answer of one that does not exist. */
+  @GET
+  @Path("decisions/{id}")
+  @Operation(summary = "One decision, with its tree")
+  public DecisionItem getDecision(@PathParam("id") String idText) {
+    long id = Parameters.number("id", idText, 0);
+    Redaction redaction = new Redaction(viewer);
+    return reader
+        .read(planner -> planner.decisions().get(id))
+        .filter(decision -> redaction.maySee(decision.pod().namespace()))
+        .map(decision -> redaction.decision(decision, true))
+        .orElseThrow(
+            () -> new ApiError(404, "There is no decision " + id + ", or it is no longer kept"));
+  }
+
+  @GET
+  @Path("namespaces/{namespace}/pods/{name}/why")
+  @Operation(summary = "Why a pod waits, runs where it does, or was evicted")
+  public Why why(@PathParam("namespace") String namespace, @PathParam("name") String name) {
+    viewer.require(namespace);
+    var why = reader.read(planner -> planner.why(namespace, name));
+    Redaction redaction = new Redaction(viewer);
+    Reason reason = why.reason();
+    Step tree = why.tree();
+    return new Why(
+        why.namespace(),
+        why.name(),
+        why.state().publicName(),
+        reason == null ? null : reason.publicName(),
+        why.summary(),
+        Redaction.unlessEmpty(why.remedy()),
+        why.node(),
+        redaction.counterpart(why.counterpart()),
+        tree == null ? null : redaction.tree(tree),
+        why.decisions().stream().map(decision -> redaction.decision(decision, false)).toList());
+  }
+}

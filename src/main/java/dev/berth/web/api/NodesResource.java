@@ -1,0 +1,91 @@
+package dev.berth.web.api;
+
+import static dev.berth.web.api.Parameters.accepts;
+
+import dev.berth.core.model.PartitionSpec;
+import dev.berth.core.view.NodeView;
+import dev.berth.web.wire.NodeItem;
+import dev.berth.web.wire.Page;
+import dev.berth.web.wire.WireAmounts;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.ws.rs.BeanParam;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.QueryParam;
+import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
+import org.jspecify.annotations.Nullable;
+
+/** The nodes, and which queues use each. */
+@ApiResource
+@ApplicationScoped
+@Path(Api.ROOT)
+public class NodesResource {
+  private static final int NODES_IN_A_SLICE = 100;
+
+  private final Snapshots<NodeView> snapshots;
+
+  NodesResource(Reader reader) {
+    snapshots = new Snapshots<>(InstantSource.system(), reader, () -> read(reader));
+  }
+
+  private static List<NodeView> read(Reader reader) {
+    return reader
+        .readInSlices(
+            reader.read(planner -> planner.view().listNodes()),
+            NODES_IN_A_SLICE,
+            (planner, slice) -> planner.view().copyNodes(slice))
+        .stream()
+        .sorted(Comparator.comparing(NodeView::name))
+        .toList();
+  }
+
+  @GET
+  @Path("nodes")
+  @Operation(summary = "Nodes by name")
+  public Page<NodeItem> listNodes(
+      @Parameter(description = "Only the node of this name") @QueryParam("name")
+          @Nullable String name,
+      @Parameter(description = "Only those in this zone") @QueryParam("zone") @Nullable String zone,
+      @Parameter(description = "Only those in racks of this name") @QueryParam("rack")
+          @Nullable String rack,
+      @Parameter(description = "Only those in this partition") @QueryParam("partition")
+          @Nullable String partition,
+      @Parameter(description = "Only those where this queue has a pod") @QueryParam("queue")
+          @Nullable String queue,
+      @BeanParam Paging paging) {
+    List<NodeView> matching =
+        snapshots.get().stream()
+            .filter(node -> accepts(name, node.name()) && accepts(partition, node.partition()))
+            .filter(node -> accepts(zone, node.zone()) && accepts(rack, node.rack()))
+            .filter(node -> queue == null || node.queues().containsKey(queue))
+            .toList();
+    return paging.byName(matching, NodeView::name, NodesResource::toWire);
+  }
+
+  private static NodeItem toWire(NodeView node) {
+    Map<String, Map<String, String>> queues = new TreeMap<>();
+    node.queues().forEach((queue, used) -> queues.put(queue, WireAmounts.of(used)));
+    return new NodeItem(
+        node.name(),
+        node.zone(),
+        node.rack(),
+        node.host(),
+        node.partition().equals(PartitionSpec.DEFAULT) ? null : node.partition(),
+        node.levels().isEmpty() ? null : node.levels(),
+        node.info().schedulable(),
+        node.flakyUntil() == null
+            ? null
+            : node.flakyUntil().truncatedTo(ChronoUnit.SECONDS).toString(),
+        WireAmounts.of(node.info().allocatable()),
+        WireAmounts.of(node.used()),
+        WireAmounts.of(node.held()),
+        queues);
+  }
+}

@@ -1,0 +1,144 @@
+package dev.berth.web.api;
+
+import static dev.berth.web.api.Parameters.accepts;
+
+import dev.berth.core.decision.Refusal;
+import dev.berth.core.state.Unit;
+import dev.berth.core.view.UnitCopy;
+import dev.berth.core.view.WorkloadView;
+import dev.berth.core.view.WorkloadView.State;
+import dev.berth.web.api.Bookmarks.Place;
+import dev.berth.web.wire.Page;
+import dev.berth.web.wire.WireAmounts;
+import dev.berth.web.wire.WorkloadItem;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.ws.rs.BeanParam;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.QueryParam;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
+import org.jspecify.annotations.Nullable;
+
+/** The workloads in rank order. */
+@ApiResource
+@ApplicationScoped
+@Path(Api.ROOT)
+public class WorkloadsResource {
+  private static final int UNITS_IN_A_SLICE = 1_000;
+
+  private record Filter(
+      @Nullable String namespace,
+      @Nullable String name,
+      @Nullable String queue,
+      @Nullable State state) {
+    boolean matches(WorkloadView workload) {
+      return accepts(namespace, workload.key().namespace())
+          && accepts(name, workload.key().name())
+          && accepts(queue, workload.queue())
+          && (accepts(state, workload.state())
+              || (workload.waitingPods() > 0 && state == State.WAITING)
+              || (workload.runningPods() > 0 && state == State.RUNNING));
+    }
+  }
+
+  private final Reader reader;
+  private final Viewer viewer;
+  private final Snapshots<WorkloadView> snapshots;
+  private final Bookmarks<WorkloadView> bookmarks = new Bookmarks<>();
+
+  WorkloadsResource(Reader reader, Viewer viewer) {
+    this.viewer = viewer;
+    this.reader = reader;
+    snapshots = new Snapshots<>(InstantSource.system(), reader, () -> read(reader));
+  }
+
+  @GET
+  @Path("workloads")
+  @Operation(summary = "Workloads in rank order")
+  public Page<WorkloadItem> listWorkloads(
+      @Parameter(description = "Only those of this namespace") @QueryParam("namespace")
+          @Nullable String namespace,
+      @Parameter(description = "Only those of this name") @QueryParam("name") @Nullable String name,
+      @Parameter(description = "Only those of this queue") @QueryParam("queue")
+          @Nullable String queue,
+      @Parameter(
+              description = "Waiting and Running match every workload that has such a pod",
+              schema = @Schema(enumeration = {"Running", "Waiting", "Partial", "Evicting"}))
+          @QueryParam("state")
+          @Nullable String state,
+      @BeanParam Paging paging) {
+    State wanted = Parameters.choice("state", state, State.values(), State::publicName);
+    viewer.require(namespace);
+    reader.requireLeader();
+    return page(new Filter(namespace, name, queue, wanted), paging.size(), paging.token());
+  }
+
+  private static List<WorkloadView> read(Reader reader) {
+    List<UnitCopy> units =
+        reader.readInSlices(
+            reader.read(planner -> planner.view().listUnits()),
+            UNITS_IN_A_SLICE,
+            (planner, slice) -> planner.view().copyUnits(slice));
+    return WorkloadView.inRankOrder(reader.read(planner -> planner.view().ranking()), units);
+  }
+
+  private Page<WorkloadItem> page(Filter filter, int limit, @Nullable String token) {
+    Place<WorkloadView> start =
+        token == null ? new Place<>(snapshots.get(), 0) : bookmarks.placeOf(token);
+    Redaction redaction = new Redaction(viewer);
+    List<WorkloadItem> items = new ArrayList<>();
+    int total = 0;
+    String next = null;
+    for (int i = 0; i < start.list().size(); i++) {
+      WorkloadView workload = start.list().get(i);
+      if (!filter.matches(workload) || !redaction.maySee(workload.key().namespace())) {
+        continue;
+      }
+      total++;
+      if (i >= start.index() && items.size() < limit) {
+        items.add(toWire(workload, redaction));
+      } else if (i >= start.index() && next == null) {
+        next = bookmarks.tokenOf(new Place<>(start.list(), i));
+      }
+    }
+    return new Page<>(items, total, next);
+  }
+
+  private static WorkloadItem toWire(WorkloadView workload, Redaction redaction) {
+    Refusal refusal = workload.refusal();
+    return new WorkloadItem(
+        fromOne(workload.rank()),
+        fromOne(workload.lastRank()),
+        workload.key().namespace(),
+        workload.key().name(),
+        Redaction.unlessEmpty(workload.key().kind()),
+        workload.queue(),
+        workload.state().publicName(),
+        workload.runningPods(),
+        workload.waitingPods(),
+        workload.minPods(),
+        WireAmounts.of(workload.requests()),
+        workload.priority(),
+        Double.isFinite(workload.score()) ? workload.score() : null,
+        workload.entitledPods() == workload.runningPods() + workload.waitingPods(),
+        workload.entitledPods(),
+        workload.createdAt().toString(),
+        workload.pod(),
+        refusal == null ? null : refusal.reason().publicName(),
+        refusal == null ? null : messageOf(refusal, redaction));
+  }
+
+  /** The detail may name something of another namespace. */
+  private static String messageOf(Refusal refusal, Redaction redaction) {
+    return redaction.seesAll() ? refusal.message() : refusal.reason().summary();
+  }
+
+  private static @Nullable Integer fromOne(int rank) {
+    return rank == Unit.UNRANKED ? null : rank + 1;
+  }
+}
