@@ -13,7 +13,9 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.berth.core.queue.Outline;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
@@ -104,22 +106,23 @@ class ArchitectureTest {
   /** The table "Who may write what" in the manual's page on the architecture. */
   static Stream<Arguments> writers() {
     return Stream.of(
-        arguments("state.Unit.(setState|setBegunEviction)", List.of("book")),
-        arguments("state.Ledger.(newHold|setHold|condemn|spare)", List.of("book")),
+        arguments("state.graph.Unit.(setState|setBegunEviction)", List.of("book")),
+        arguments("state.graph.Ledger.(newHold|setHold|condemn|spare)", List.of("book")),
         arguments("book.Holds.(pass|unpass)", List.of("book", "verbs")),
-        arguments("state.Ledger.(setLingering|setAbandoned)", List.of("evict")),
+        arguments("state.graph.Ledger.(setLingering|setAbandoned)", List.of("evict")),
         arguments(
             "state.ClusterState.(putPod|removePod|reassign)", List.of("intake", "reservations")),
         arguments(
             "state.ClusterState.(put|remove|set|label)(?!Pod)\\w+", List.of("intake", "plan")),
         arguments("state.NodeHolds.(hold|release|dropEnded)", List.of("nodeholds", "plan")),
-        arguments("state.Unit.setLimitHold", List.of("limits")),
+        arguments("state.graph.NodeHold.(add|remove)", List.of()),
+        arguments("state.graph.Unit.setLimitHold", List.of("limits")),
         arguments(
             "action.Action.(Mark|Evict|ShortenGrace|Untrack|Retrack|Orphan).<init>",
             List.of("evict")),
         arguments("action.Action.Nominate.<init>", List.of("verbs")),
         arguments("action.Action.(LiftGate|ShowToAutoscalers).<init>", List.of("gates")),
-        arguments("decision.DecisionLog.add", List.of("report")));
+        arguments("decision.log.DecisionLog.add", List.of("report")));
   }
 
   @ParameterizedTest(name = "{0}")
@@ -136,7 +139,8 @@ class ArchitectureTest {
                 .map(access -> access.getOriginOwner().getPackageName())
                 .filter(
                     name ->
-                        name.startsWith("dev.berth.core.") && !name.equals("dev.berth.core.state"))
+                        name.startsWith("dev.berth.core.")
+                            && !name.startsWith("dev.berth.core.state"))
                 .map(name -> name.substring("dev.berth.core.".length())))
         .hasSameElementsAs(owners);
   }
@@ -156,5 +160,19 @@ class ArchitectureTest {
       }
     }
     throw new AssertionError("dev.berth." + topPackage + " is in no ring");
+  }
+
+  @Test
+  void noPackageOfTheCoreHasMoreThan25Files() {
+    Map<String, Long> files =
+        MAIN.stream()
+            .filter(
+                type ->
+                    type.isTopLevelClass() && type.getPackageName().startsWith("dev.berth.core"))
+            .collect(Collectors.groupingBy(JavaClass::getPackageName, Collectors.counting()));
+
+    assertThat(files)
+        .isNotEmpty()
+        .allSatisfy((name, count) -> assertThat(count).as(name).isLessThanOrEqualTo(25));
   }
 }

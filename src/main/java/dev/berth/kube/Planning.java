@@ -2,11 +2,11 @@ package dev.berth.kube;
 
 import dev.berth.core.fault.Quarantine;
 import dev.berth.core.model.Resources;
+import dev.berth.core.partitions.PartitionReport;
 import dev.berth.core.plan.Planner;
-import dev.berth.core.queue.PartitionReport;
 import dev.berth.core.queue.QueueReport;
-import dev.berth.core.queue.ReservationReport;
-import dev.berth.core.state.NodeHold;
+import dev.berth.core.reservations.ReservationReport;
+import dev.berth.core.state.graph.NodeHold;
 import dev.berth.core.view.PlacementFigures;
 import dev.berth.core.view.QueueControls;
 import dev.berth.kube.actuator.Actuator;

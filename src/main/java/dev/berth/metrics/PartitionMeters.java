@@ -1,6 +1,6 @@
 package dev.berth.metrics;
 
-import dev.berth.core.queue.PartitionReport;
+import dev.berth.core.partitions.PartitionReport;
 import dev.berth.core.queue.QueueReport;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;

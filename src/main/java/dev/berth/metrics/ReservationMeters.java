@@ -1,8 +1,8 @@
 package dev.berth.metrics;
 
 import dev.berth.core.model.Resources;
-import dev.berth.core.queue.ReservationReport;
-import dev.berth.core.queue.ReservationReport.Phase;
+import dev.berth.core.reservations.ReservationReport;
+import dev.berth.core.reservations.ReservationReport.Phase;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;

@@ -3,9 +3,8 @@ package dev.berth.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.berth.core.FakeOutbox;
 import dev.berth.core.action.Action;
-import dev.berth.core.action.Outbox;
-import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Resources;
 import dev.berth.core.plan.Planner;
@@ -61,7 +60,7 @@ public final class ColdRebuild {
 
   private final Cluster cluster;
   private final List<Action> writes = new ArrayList<>();
-  private final Planner planner = new Planner(InstantSource.system(), new Writes());
+  private final Planner planner = new Planner(InstantSource.system(), new FakeOutbox(writes::add));
   private final List<Pod> pods;
   private final PlanSnapshot plan;
 
@@ -196,23 +195,5 @@ public final class ColdRebuild {
 
   private static String key(String metric, String queue, String resource) {
     return "%s{queue=%s,resource=%s}".formatted(metric, queue, resource);
-  }
-
-  private final class Writes implements Outbox {
-    @Override
-    public void act(Action action) {
-      writes.add(action);
-    }
-
-    @Override
-    public void record(Decision decision) {}
-
-    @Override
-    public void workloadPlaced(String queue, int racks) {}
-
-    @Override
-    public void fault(String workload, RuntimeException cause) {
-      throw new AssertionError("a cold rebuild failed to plan " + workload, cause);
-    }
   }
 }

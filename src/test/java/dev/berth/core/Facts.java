@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** Short ways to write the planner's input. */
@@ -72,7 +73,7 @@ public final class Facts {
     return new PodFacts(name, requests);
   }
 
-  /** Builds a pod whose UID is its name. */
+  /** Builds a pod. Its UID is its name, unless it is given one. */
   public static final class PodFacts {
     private final String name;
     private final Resources requests;
@@ -91,17 +92,49 @@ public final class Facts {
     private boolean mayEvict = true;
     private Instant createdAt = START;
     private int priority;
+    private String uid;
+    private String serviceAccount = "default";
+    private Duration gracePeriod = Duration.ofSeconds(30);
+    private List<String> gates = List.of();
     private Owner owner;
     private Constraints given;
     private PodStatus status = PodStatus.NEW;
 
     private PodFacts(String name, Resources requests) {
       this.name = name;
+      uid = name;
       this.requests = requests;
     }
 
     public PodFacts in(String newNamespace) {
       namespace = newNamespace;
+      return this;
+    }
+
+    public PodFacts uid(String value) {
+      uid = value;
+      return this;
+    }
+
+    public PodFacts serviceAccount(String value) {
+      serviceAccount = value;
+      return this;
+    }
+
+    public PodFacts gracePeriod(Duration value) {
+      gracePeriod = value;
+      return this;
+    }
+
+    public PodFacts gatedBy(String gate) {
+      gates = List.of(gate);
+      return this;
+    }
+
+    /** As it would be created, by a controller or by nobody. */
+    public PodFacts createdBy(Owner controller, Instant at) {
+      owner = controller;
+      createdAt = at;
       return this;
     }
 
@@ -259,13 +292,14 @@ public final class Facts {
                   List.copyOf(preferences),
                   0);
       return new PodInfo(
-          new PodRef(namespace, name, name),
+          new PodRef(namespace, name, uid),
           managed,
           createdAt,
-          Map.copyOf(labels),
-          Map.copyOf(annotations),
+          new TreeMap<>(labels),
+          new TreeMap<>(annotations),
           owner,
-          new PodSpec(requests, priority, mayEvict, Duration.ofSeconds(30), List.of(), constraints),
+          new PodSpec(requests, priority, mayEvict, gracePeriod, gates, constraints)
+              .withServiceAccount(serviceAccount),
           status);
     }
   }

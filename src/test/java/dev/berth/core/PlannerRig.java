@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.berth.core.action.Action;
 import dev.berth.core.action.EvictionAnswer;
 import dev.berth.core.action.NodeMarking;
-import dev.berth.core.action.Outbox;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.HoldLoss;
 import dev.berth.core.decision.Refusal;
@@ -26,7 +25,7 @@ import java.util.stream.IntStream;
  * A planner with a clock that stands still, in a cluster that accepts dry runs and does nothing
  * else.
  */
-public final class PlannerRig implements Outbox {
+public final class PlannerRig extends FakeOutbox {
   public final List<Action> actions = new ArrayList<>();
   public final List<NodeMarking> markings = new ArrayList<>();
   public final List<Decision> decisions = new ArrayList<>();
@@ -136,9 +135,6 @@ public final class PlannerRig implements Outbox {
   public void record(Decision decision) {
     decisions.add(decision);
   }
-
-  @Override
-  public void workloadPlaced(String queue, int racks) {}
 
   @Override
   public void holdLost(HoldLoss cause) {

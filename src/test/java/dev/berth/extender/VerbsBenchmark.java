@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.berth.core.Facts;
+import dev.berth.core.FakeOutbox;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.plan.Lookup;
 import dev.berth.core.plan.Planner;
@@ -94,7 +95,7 @@ public class VerbsBenchmark {
 
   @Setup
   public void start() throws IOException {
-    Planner planner = new Planner(InstantSource.system(), new LargeCluster.Sink());
+    Planner planner = new Planner(InstantSource.system(), new FakeOutbox());
     LargeCluster.queues(QUEUES, NODES).forEach(planner::putQueue);
     LargeCluster.nodes(NODES).forEach(planner::putNode);
     LargeCluster.running(150_000, NODES, QUEUES).forEach(planner::putPod);

@@ -8,7 +8,7 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.berth.core.PlannerRig;
+import dev.berth.core.FakeOutbox;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.policy.FlakyRule;
@@ -131,7 +131,7 @@ class FlakyNodesTest {
     dropOut("n-1", 3);
     View view = simulation.view();
     Planner copy =
-        Forecasts.finish(new Copying(view.planner())).newPlanner(view::now, new PlannerRig());
+        Forecasts.finish(new Copying(view.planner())).newPlanner(view::now, new FakeOutbox());
 
     copy.plan(() -> {});
 

@@ -15,7 +15,7 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Resources;
-import dev.berth.core.queue.PartitionReport;
+import dev.berth.core.partitions.PartitionReport;
 import dev.berth.core.queue.spec.Amount;
 import dev.berth.core.queue.spec.QueuePartitions;
 import dev.berth.simulator.cluster.Workload;

@@ -11,7 +11,7 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.policy.Submitters;
-import dev.berth.core.queue.ReservationReport.Phase;
+import dev.berth.core.reservations.ReservationReport.Phase;
 import dev.berth.simulator.cluster.Agenda;
 import dev.berth.simulator.cluster.Pods;
 import dev.berth.simulator.cluster.Workload;

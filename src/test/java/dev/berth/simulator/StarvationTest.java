@@ -9,7 +9,7 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.berth.core.PlannerRig;
+import dev.berth.core.FakeOutbox;
 import dev.berth.core.decision.Outcome;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Keys;
@@ -221,7 +221,7 @@ class StarvationTest {
             .flatMap(Optional::stream)
             .findFirst()
             .orElseThrow()
-            .newPlanner(view()::now, new PlannerRig());
+            .newPlanner(view()::now, new FakeOutbox());
 
     copy.plan(() -> {});
 

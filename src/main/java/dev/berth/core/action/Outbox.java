@@ -2,7 +2,7 @@ package dev.berth.core.action;
 
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.HoldLoss;
-import dev.berth.core.state.Workload;
+import dev.berth.core.state.graph.Workload;
 
 /** Takes the planner's output, on the planner's thread. It must neither block nor call back. */
 public interface Outbox {

@@ -15,9 +15,9 @@ import dev.berth.core.queue.QueueTree;
 import dev.berth.core.report.Reporter;
 import dev.berth.core.rules.Verdict;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Pod;
-import dev.berth.core.state.Trial;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Trial;
+import dev.berth.core.state.graph.Unit;
 import java.util.List;
 import java.util.Optional;
 

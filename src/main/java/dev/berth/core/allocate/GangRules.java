@@ -2,8 +2,8 @@ package dev.berth.core.allocate;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
-import dev.berth.core.state.Pod;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Unit;
 import org.jspecify.annotations.Nullable;
 
 /** A gang's extra pods come after it, and nothing joins a gang that is being evicted. */

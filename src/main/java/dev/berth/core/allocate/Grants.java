@@ -6,7 +6,7 @@ import dev.berth.core.pacing.SearchBudget;
 import dev.berth.core.pacing.SearchBudgets;
 import dev.berth.core.report.Reporter;
 import dev.berth.core.rules.Verdict;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Unit;
 
 /** Enters verdicts in the book. */
 public final class Grants {

@@ -13,14 +13,14 @@ import dev.berth.core.placement.fit.Fit;
 import dev.berth.core.placement.fit.FitContext;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.report.Reporter;
-import dev.berth.core.state.Account;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Eviction;
-import dev.berth.core.state.Hold;
-import dev.berth.core.state.Node;
 import dev.berth.core.state.NodeAgents;
-import dev.berth.core.state.Pod;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Account;
+import dev.berth.core.state.graph.Eviction;
+import dev.berth.core.state.graph.Hold;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Unit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -207,7 +207,7 @@ public final class HoldKeeper {
     List<Pod> pods = unit.podsWhere(pod -> pod.isWaiting() && !pod.hasReached(Hold.Stage.CLEARED));
     return unit.eviction() != Eviction.Stage.ANNOUNCED
         && !unit.isStandIn()
-        && queues.bookings().notOpenTo(unit) == null
+        && !holds.isEarly(unit)
         && pods.stream().allMatch(pod -> pod.hasReached(Hold.Stage.ROOM_FREE))
         && !isAnyRepelled(pods, FitContext.NOW)
         && queues.blocking(unit.account(), Account::presentOrCleared, Unit.requestsOf(pods)) == null

@@ -1,9 +1,9 @@
 package dev.berth.core.allocate;
 
 import dev.berth.core.placement.fit.Shape;
-import dev.berth.core.state.Pod;
 import dev.berth.core.state.PodIndex;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Unit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

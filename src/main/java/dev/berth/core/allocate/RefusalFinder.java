@@ -1,5 +1,6 @@
 package dev.berth.core.allocate;
 
+
 import dev.berth.core.book.Holds;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
@@ -14,16 +15,16 @@ import dev.berth.core.pacing.Timers;
 import dev.berth.core.placement.WorkloadLimits;
 import dev.berth.core.placement.fit.Census;
 import dev.berth.core.placement.fit.Scope;
-import dev.berth.core.queue.Bookings;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;
+import dev.berth.core.rules.TimeRule;
 import dev.berth.core.rules.Verdict;
-import dev.berth.core.state.Account;
 import dev.berth.core.state.Budgets;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Pod;
-import dev.berth.core.state.Trial;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Account;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Trial;
+import dev.berth.core.state.graph.Unit;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -38,14 +39,21 @@ public final class RefusalFinder {
   private final QueueTree queues;
   private final Timers timers;
   private final Holds holds;
+  private final TimeRule timeRule;
   private final FreeRoom freeRoom;
 
   public RefusalFinder(
-      ClusterState state, QueueTree queues, Timers timers, Holds holds, FreeRoom freeRoom) {
+      ClusterState state,
+      QueueTree queues,
+      Timers timers,
+      Holds holds,
+      TimeRule timeRule,
+      FreeRoom freeRoom) {
     this.state = state;
     this.queues = queues;
     this.timers = timers;
     this.holds = holds;
+    this.timeRule = timeRule;
     this.freeRoom = freeRoom;
   }
 
@@ -98,14 +106,13 @@ public final class RefusalFinder {
 
   /** Its own window is not open, or it lacks only room that is held for another's. */
   private @Nullable Refusal refusalByBookings(Ask ask) {
-    Bookings bookings = queues.bookings();
-    Refusal early = bookings.notOpenTo(ask.unit());
-    if (early != null || bookings.isEmpty()) {
+    Refusal early = timeRule.tooEarly(ask.unit());
+    if (early != null || !timeRule.isInUse()) {
       return early;
     }
     List<Unit> keepers =
         holds.uncleared().stream()
-            .filter(unit -> unit.isStandIn() || bookings.notOpenTo(unit) != null)
+            .filter(unit -> unit.isStandIn() || timeRule.tooEarly(unit) != null)
             .toList();
     if (keepers.isEmpty()) {
       return null;

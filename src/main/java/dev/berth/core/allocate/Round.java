@@ -2,8 +2,8 @@ package dev.berth.core.allocate;
 
 import dev.berth.core.pacing.SearchBudget;
 import dev.berth.core.rules.Verdict;
-import dev.berth.core.state.Pod;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Unit;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,5 +1,6 @@
 package dev.berth.core.allocate;
 
+
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.eviction.Ask;
@@ -15,14 +16,15 @@ import dev.berth.core.placement.fit.FitContext;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.rules.PlacementRule;
 import dev.berth.core.rules.StartRule;
+import dev.berth.core.rules.TimeRule;
 import dev.berth.core.rules.Verdict;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Node;
-import dev.berth.core.state.NodeHold;
 import dev.berth.core.state.NodeHolds;
 import dev.berth.core.state.NodeHolds.Regard;
-import dev.berth.core.state.Pod;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.NodeHold;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Unit;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +43,7 @@ public final class UnitPlanner {
   private final Timers timers;
   private final Guests guests;
   private final StartRule startRules;
+  private final TimeRule timeRule;
   private final List<PlacementRule> placementRules;
   private final FreeRoom freeRoom;
   private final RefusalFinder refusalFinder;
@@ -52,6 +55,7 @@ public final class UnitPlanner {
       Timers timers,
       Guests guests,
       StartRule startRules,
+      TimeRule timeRule,
       List<PlacementRule> placementRules,
       FreeRoom freeRoom,
       RefusalFinder refusalFinder) {
@@ -61,6 +65,7 @@ public final class UnitPlanner {
     this.timers = timers;
     this.guests = guests;
     this.startRules = startRules;
+    this.timeRule = timeRule;
     this.placementRules = placementRules;
     this.freeRoom = freeRoom;
     this.refusalFinder = refusalFinder;
@@ -184,7 +189,7 @@ public final class UnitPlanner {
     // Once a window is open, the pods that come evict for themselves.
     return !unit.neverEvicts()
         && !unit.failsToBind()
-        && !(unit.isStandIn() && queues.bookings().notOpenTo(unit) == null)
+        && !(unit.isStandIn() && timeRule.tooEarly(unit) == null)
         && !unit.workload().isBackingOff(timers.now())
         && queues.blocking(unit.account(), account -> account.planned().minus(request), request)
             == null;

@@ -1,11 +1,11 @@
 package dev.berth.core.book;
 
 import dev.berth.core.decision.Reason;
-import dev.berth.core.state.Eviction;
-import dev.berth.core.state.Pod;
-import dev.berth.core.state.Unit;
-import dev.berth.core.state.UnitState;
-import dev.berth.core.state.Workload;
+import dev.berth.core.state.graph.Eviction;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Unit;
+import dev.berth.core.state.graph.UnitState;
+import dev.berth.core.state.graph.Workload;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

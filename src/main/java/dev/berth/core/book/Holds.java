@@ -8,14 +8,14 @@ import dev.berth.core.explain.Phrases;
 import dev.berth.core.model.ClaimInfo;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.placement.Arrivals;
-import dev.berth.core.queue.QueueTree;
 import dev.berth.core.rules.PodObserver;
+import dev.berth.core.rules.TimeRule;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Hold;
 import dev.berth.core.state.Invariant;
-import dev.berth.core.state.Node;
-import dev.berth.core.state.Pod;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Hold;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Unit;
 import dev.berth.core.view.HoldHistory;
 import java.time.Duration;
 import java.time.Instant;
@@ -40,7 +40,7 @@ public final class Holds implements PodObserver {
   private record Flight(List<Node> nodes, Instant until) {}
 
   private final ClusterState state;
-  private final QueueTree queues;
+  private final TimeRule timeRule;
   private final Arrivals arrivals;
   private final Timers timers;
   private final Set<Unit> unpassed = new LinkedHashSet<>();
@@ -53,9 +53,9 @@ public final class Holds implements PodObserver {
   private final Set<Pod> changed = new LinkedHashSet<>();
   private HoldHistory history = HoldHistory.EMPTY;
 
-  public Holds(ClusterState state, QueueTree queues, Arrivals arrivals, Timers timers) {
+  public Holds(ClusterState state, TimeRule timeRule, Arrivals arrivals, Timers timers) {
     this.state = state;
-    this.queues = queues;
+    this.timeRule = timeRule;
     this.arrivals = arrivals;
     this.timers = timers;
   }
@@ -210,9 +210,13 @@ public final class Holds implements PodObserver {
     return unit.anyPod(pod -> pod.hold() != null && mayLandOn.containsKey(pod.node()));
   }
 
+  public boolean isEarly(Unit unit) {
+    return timeRule.tooEarly(unit) != null;
+  }
+
   /** Why a unit that has its holds cannot start yet. */
   public Refusal refusalOf(Unit unit) {
-    Refusal early = queues.bookings().notOpenTo(unit);
+    Refusal early = timeRule.tooEarly(unit);
     if (early != null) {
       return early;
     }

@@ -2,7 +2,7 @@ package dev.berth.core.book;
 
 import dev.berth.core.model.PodRef;
 import dev.berth.core.pacing.Timers;
-import dev.berth.core.state.Pod;
+import dev.berth.core.state.graph.Pod;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashSet;

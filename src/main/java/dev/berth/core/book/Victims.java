@@ -1,9 +1,9 @@
 package dev.berth.core.book;
 
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Eviction;
-import dev.berth.core.state.Node;
-import dev.berth.core.state.Pod;
+import dev.berth.core.state.graph.Eviction;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.Pod;
 import java.util.HashSet;
 import java.util.Set;
 

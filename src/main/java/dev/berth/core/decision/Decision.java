@@ -1,5 +1,6 @@
 package dev.berth.core.decision;
 
+import dev.berth.core.decision.log.DecisionLog;
 import dev.berth.core.model.PodRef;
 import java.time.Duration;
 import java.time.Instant;
@@ -58,7 +59,7 @@ public record Decision(
         Grounds.of(message));
   }
 
-  Decision numbered(long newId) {
+  public Decision numbered(long newId) {
     return new Decision(
         newId, at, pod, age, queue, workload, outcome, reason, message, node, counterpart, grounds);
   }

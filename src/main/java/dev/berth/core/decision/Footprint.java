@@ -7,7 +7,7 @@ import java.util.List;
  * No less than the heap that a record takes, with compressed references. Every text counts at two
  * bytes a character, and as if nothing else shared it.
  */
-final class Footprint {
+public final class Footprint {
   /** With its time, age, pod reference and place on a shelf. */
   private static final int DECISION = 224;
 
@@ -23,7 +23,7 @@ final class Footprint {
   private Footprint() {}
 
   /** Without its grounds. */
-  static int of(Decision decision) {
+  public static int of(Decision decision) {
     Party party = decision.counterpart();
     return DECISION
         + Text.bytes(decision.pod().namespace())
@@ -36,7 +36,7 @@ final class Footprint {
         + (party == null ? 0 : of(party));
   }
 
-  static int of(Grounds grounds) {
+  public static int of(Grounds grounds) {
     if (grounds instanceof AskerGrounds eviction) {
       int bytes = GROUNDS + LIST + of(eviction.asker());
       for (Side victim : eviction.victims()) {

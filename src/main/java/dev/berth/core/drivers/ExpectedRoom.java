@@ -4,10 +4,10 @@ import dev.berth.core.model.Resources;
 import dev.berth.core.model.keys.ExpectedPods;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;
-import dev.berth.core.state.Account;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Node;
-import dev.berth.core.state.Trial;
+import dev.berth.core.state.graph.Account;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.Trial;
 import java.util.function.Predicate;
 
 /**

@@ -7,7 +7,7 @@ import dev.berth.core.book.Holds;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.rules.PodObserver;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Pod;
+import dev.berth.core.state.graph.Pod;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;

@@ -1,9 +1,9 @@
 package dev.berth.core.eviction;
 
-import dev.berth.core.state.Node;
-import dev.berth.core.state.Pod;
-import dev.berth.core.state.Unit;
 import dev.berth.core.state.Work;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Unit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;

@@ -1,12 +1,12 @@
 package dev.berth.core.eviction;
 
 import dev.berth.core.decision.Reason;
-import dev.berth.core.state.LimitHold;
-import dev.berth.core.state.Node;
-import dev.berth.core.state.NodeHold;
-import dev.berth.core.state.Pod;
-import dev.berth.core.state.Trial;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.LimitHold;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.NodeHold;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Trial;
+import dev.berth.core.state.graph.Unit;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

@@ -1,8 +1,8 @@
 package dev.berth.core.eviction;
 
 import dev.berth.core.rank.Ranking;
-import dev.berth.core.state.Pod;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Unit;
 import java.util.Comparator;
 import java.util.List;
 

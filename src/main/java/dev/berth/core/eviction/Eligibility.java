@@ -6,10 +6,10 @@ import dev.berth.core.model.Resources;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;
-import dev.berth.core.state.Account;
-import dev.berth.core.state.Hold;
-import dev.berth.core.state.Pod;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Account;
+import dev.berth.core.state.graph.Hold;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Unit;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
@@ -186,7 +186,7 @@ final class Eligibility {
       return Protection.ENTITLED;
     }
     rememberUsage(unit);
-    if (queues.bookings().hasLapsed(unit)) {
+    if (queues.hasLapsed(unit)) {
       return null;
     }
     for (Account account = unit.account();

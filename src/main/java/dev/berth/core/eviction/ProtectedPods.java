@@ -1,7 +1,7 @@
 package dev.berth.core.eviction;
 
 import dev.berth.core.state.NodeAgents;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Unit;
 import org.jspecify.annotations.Nullable;
 
 /** The pods that are nobody's victims. */

@@ -1,10 +1,10 @@
 package dev.berth.core.eviction;
 
 import dev.berth.core.model.Resources;
-import dev.berth.core.state.Account;
 import dev.berth.core.state.Budgets;
-import dev.berth.core.state.Pod;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Account;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Unit;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Objects;

@@ -1,6 +1,6 @@
 package dev.berth.core.eviction;
 
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Unit;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -2,12 +2,12 @@ package dev.berth.core.eviction;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.berth.core.state.Eviction;
-import dev.berth.core.state.Hold;
-import dev.berth.core.state.Node;
-import dev.berth.core.state.Pod;
-import dev.berth.core.state.Trial;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Eviction;
+import dev.berth.core.state.graph.Hold;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Trial;
+import dev.berth.core.state.graph.Unit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

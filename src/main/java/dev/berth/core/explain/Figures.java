@@ -4,9 +4,9 @@ import dev.berth.core.decision.Figure;
 import dev.berth.core.decision.Party;
 import dev.berth.core.decision.Step;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.workload.WorkloadKey;
 import dev.berth.core.queue.Queue;
-import dev.berth.core.state.Unit;
-import dev.berth.core.state.WorkloadKey;
+import dev.berth.core.state.graph.Unit;
 import java.util.ArrayList;
 import java.util.List;
 

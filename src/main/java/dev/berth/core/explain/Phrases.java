@@ -1,6 +1,6 @@
 package dev.berth.core.explain;
 
-import dev.berth.core.state.Pod;
+import dev.berth.core.state.graph.Pod;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

@@ -6,9 +6,9 @@ import dev.berth.core.eviction.Ask;
 import dev.berth.core.eviction.Protection;
 import dev.berth.core.eviction.RankSurvey;
 import dev.berth.core.model.Resources;
-import dev.berth.core.state.Account;
-import dev.berth.core.state.Pod;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Account;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Unit;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -10,7 +10,7 @@ import dev.berth.core.eviction.Ask;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.policy.Policy;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Unit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;

@@ -2,10 +2,10 @@ package dev.berth.core.gates;
 
 import dev.berth.core.book.Book;
 import dev.berth.core.pacing.Timers;
-import dev.berth.core.state.Account;
-import dev.berth.core.state.Hold;
-import dev.berth.core.state.Pod;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Account;
+import dev.berth.core.state.graph.Hold;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Unit;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Iterator;

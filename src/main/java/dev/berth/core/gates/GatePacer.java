@@ -2,9 +2,9 @@ package dev.berth.core.gates;
 
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.pacing.Timers;
-import dev.berth.core.state.Account;
-import dev.berth.core.state.Hold;
-import dev.berth.core.state.Pod;
+import dev.berth.core.state.graph.Account;
+import dev.berth.core.state.graph.Hold;
+import dev.berth.core.state.graph.Pod;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;

@@ -4,10 +4,10 @@ import dev.berth.core.model.NodeSelector;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.Toleration;
-import dev.berth.core.state.Account;
-import dev.berth.core.state.Pod;
-import dev.berth.core.state.PodOptions;
-import dev.berth.core.state.Unit;
+import dev.berth.core.model.workload.PodOptions;
+import dev.berth.core.state.graph.Account;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Unit;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

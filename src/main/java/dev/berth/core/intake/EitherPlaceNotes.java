@@ -5,7 +5,7 @@ import dev.berth.core.action.Outbox;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.keys.PodKeys;
-import dev.berth.core.state.Pod;
+import dev.berth.core.state.graph.Pod;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

@@ -6,14 +6,14 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.keys.PodKeys;
+import dev.berth.core.model.workload.PodOptions;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.queue.spec.QueueOptions;
 import dev.berth.core.rank.Ranking;
 import dev.berth.core.report.Reporter;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Hold;
-import dev.berth.core.state.Pod;
-import dev.berth.core.state.PodOptions;
+import dev.berth.core.state.graph.Hold;
+import dev.berth.core.state.graph.Pod;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

@@ -5,7 +5,7 @@ import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.policy.FlakyRule;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Node;
+import dev.berth.core.state.graph.Node;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

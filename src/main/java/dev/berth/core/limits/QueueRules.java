@@ -5,7 +5,7 @@ import dev.berth.core.queue.QueueTree;
 import dev.berth.core.rules.AdmissionRule;
 import dev.berth.core.rules.StartRule;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Unit;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

@@ -2,7 +2,7 @@ package dev.berth.core.nodeholds;
 
 import dev.berth.core.model.Resources;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Node;
+import dev.berth.core.state.graph.Node;
 import java.util.Collection;
 
 /** How much of the cluster is held against starvation, counted up in rank order. */

@@ -6,7 +6,7 @@ import dev.berth.core.model.ScaleDownMarks;
 import dev.berth.core.pacing.PendingWrites;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Node;
+import dev.berth.core.state.graph.Node;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -1,6 +1,6 @@
 package dev.berth.core.nodeholds;
 
-import static dev.berth.core.state.NodeHold.Cause.STARVATION;
+import static dev.berth.core.state.graph.NodeHold.Cause.STARVATION;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.action.Outbox;
@@ -21,13 +21,13 @@ import dev.berth.core.placement.fit.Shape;
 import dev.berth.core.rank.Ranking;
 import dev.berth.core.rules.Feature;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Eviction;
-import dev.berth.core.state.Hold;
-import dev.berth.core.state.Node;
-import dev.berth.core.state.NodeHold;
 import dev.berth.core.state.NodeHolds;
-import dev.berth.core.state.Pod;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Eviction;
+import dev.berth.core.state.graph.Hold;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.NodeHold;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Unit;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

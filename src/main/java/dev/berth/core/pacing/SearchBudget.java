@@ -1,11 +1,11 @@
 package dev.berth.core.pacing;
 
-import dev.berth.core.state.Account;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Pod;
 import dev.berth.core.state.SearchNotes;
-import dev.berth.core.state.Unit;
 import dev.berth.core.state.Work;
+import dev.berth.core.state.graph.Account;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Unit;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -2,7 +2,7 @@ package dev.berth.core.pacing;
 
 import dev.berth.core.rank.Ranking;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Unit;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.berth.core.pacing;
 
-import dev.berth.core.state.Changes;
+import dev.berth.core.state.graph.Changes;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;

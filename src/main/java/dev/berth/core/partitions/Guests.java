@@ -2,7 +2,7 @@ package dev.berth.core.partitions;
 
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Unit;
 
 /** Lends idle nodes of lendable partitions to units that cannot start in the default partition. */
 public final class Guests {

@@ -1,10 +1,10 @@
 package dev.berth.core.placement;
 
 import dev.berth.core.model.Resources;
-import dev.berth.core.state.Domain;
-import dev.berth.core.state.Node;
-import dev.berth.core.state.Pod;
-import dev.berth.core.state.Workload;
+import dev.berth.core.state.graph.Domain;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Workload;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;

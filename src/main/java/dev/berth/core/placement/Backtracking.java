@@ -2,11 +2,11 @@ package dev.berth.core.placement;
 
 import dev.berth.core.model.Resources;
 import dev.berth.core.placement.fit.Shape;
-import dev.berth.core.state.Node;
-import dev.berth.core.state.Pod;
 import dev.berth.core.state.PodIndex;
 import dev.berth.core.state.Work;
-import dev.berth.core.state.Workload;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Workload;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;

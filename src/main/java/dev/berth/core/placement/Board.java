@@ -3,9 +3,9 @@ package dev.berth.core.placement;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.model.Resources;
-import dev.berth.core.state.Node;
-import dev.berth.core.state.Pod;
-import dev.berth.core.state.Trial;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Trial;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

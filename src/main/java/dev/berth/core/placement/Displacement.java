@@ -1,8 +1,8 @@
 package dev.berth.core.placement;
 
 import dev.berth.core.model.Resources;
-import dev.berth.core.state.Pod;
 import dev.berth.core.state.Work;
+import dev.berth.core.state.graph.Pod;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

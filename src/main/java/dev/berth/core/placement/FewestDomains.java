@@ -2,10 +2,10 @@ package dev.berth.core.placement;
 
 import dev.berth.core.placement.fit.Scope;
 import dev.berth.core.placement.order.NodeOrder;
-import dev.berth.core.state.Domain;
-import dev.berth.core.state.Level;
-import dev.berth.core.state.Node;
-import dev.berth.core.state.Workload;
+import dev.berth.core.state.graph.Domain;
+import dev.berth.core.state.graph.Level;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.Workload;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

@@ -4,7 +4,7 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Keys;
 import dev.berth.core.state.NodeMatches;
-import dev.berth.core.state.Pod;
+import dev.berth.core.state.graph.Pod;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

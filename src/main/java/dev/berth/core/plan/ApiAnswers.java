@@ -10,7 +10,7 @@ import dev.berth.core.evict.RefusedEvictions;
 import dev.berth.core.evict.TerminatingPods;
 import dev.berth.core.report.Reporter;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Pod;
+import dev.berth.core.state.graph.Pod;
 import dev.berth.core.verbs.BindFailures;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.berth.core.plan;
 
+
 import dev.berth.core.action.Outbox;
 import dev.berth.core.allocate.Admission;
 import dev.berth.core.allocate.Allocator;
@@ -16,7 +17,7 @@ import dev.berth.core.book.Evictions;
 import dev.berth.core.book.Holds;
 import dev.berth.core.book.Unconfirmed;
 import dev.berth.core.book.Victims;
-import dev.berth.core.decision.DecisionLog;
+import dev.berth.core.decision.log.DecisionLog;
 import dev.berth.core.drivers.DriverRules;
 import dev.berth.core.evict.DryRuns;
 import dev.berth.core.evict.EvictionProgress;
@@ -56,6 +57,7 @@ import dev.berth.core.report.PlanReports;
 import dev.berth.core.report.Reporter;
 import dev.berth.core.report.WaitNotices;
 import dev.berth.core.reservations.BookingRule;
+import dev.berth.core.reservations.Bookings;
 import dev.berth.core.reservations.Reservations;
 import dev.berth.core.rules.AdmissionRule;
 import dev.berth.core.rules.Feature;
@@ -114,7 +116,8 @@ final class Assembly {
     Placer placer = new Placer(state, arrivals);
     SearchBudgets searches = new SearchBudgets(state, ranking, timers);
 
-    holds = new Holds(state, queues, arrivals, timers);
+    Bookings bookings = new Bookings(queues);
+    holds = new Holds(state, bookings, arrivals, timers);
     Victims condemned = new Victims(state);
     BorrowingBlocks borrowing = new BorrowingBlocks(state, queues);
     book = new Book(state, queues, timers, holds, condemned, borrowing);
@@ -122,7 +125,7 @@ final class Assembly {
     unconfirmed = new Unconfirmed(timers);
 
     Guests guests = new Guests(state, queues);
-    BookingRule bookingRule = new BookingRule(queues);
+    BookingRule bookingRule = new BookingRule(bookings);
     QueueRules queueRules = new QueueRules(state, queues);
     DriverRules driverRules = new DriverRules(state, queues, ranking, timers);
     StoppedQueues stops = new StoppedQueues(state, queues);
@@ -151,7 +154,8 @@ final class Assembly {
     notices = new WaitNotices(state, ranking, asks, timers, outbox, book);
 
     FreeRoom freeRoom = new FreeRoom(state, queues, placer);
-    RefusalFinder refusalFinder = new RefusalFinder(state, queues, timers, holds, freeRoom);
+    RefusalFinder refusalFinder =
+        new RefusalFinder(state, queues, timers, holds, bookings, freeRoom);
     UnitPlanner planner =
         new UnitPlanner(
             state,
@@ -160,6 +164,7 @@ final class Assembly {
             timers,
             guests,
             startRules,
+            bookings,
             placementRules,
             freeRoom,
             refusalFinder);
@@ -236,7 +241,7 @@ final class Assembly {
         new Preemption(
             state, queues, ranking, timers, book, evictions, planner, evictor, nominations);
 
-    reservations = new Reservations(state, queues, timers, admission::admitChanged);
+    reservations = new Reservations(state, queues, bookings, timers, admission::admitChanged);
     scaleDown = new ScaleDownGuard(state, timers, outbox);
     Backfill backfill = new Backfill(state, timers);
     List<Feature> features =

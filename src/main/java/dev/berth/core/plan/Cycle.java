@@ -18,7 +18,7 @@ import dev.berth.core.report.Reporter;
 import dev.berth.core.rules.Feature;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Invariant;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Unit;
 import dev.berth.core.verbs.Nominations;
 import java.time.Instant;
 import java.util.Comparator;

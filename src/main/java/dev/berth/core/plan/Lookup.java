@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Hold;
-import dev.berth.core.state.Node;
-import dev.berth.core.state.Pod;
+import dev.berth.core.state.graph.Hold;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.Pod;
 import org.jspecify.annotations.Nullable;
 
 /** Quick questions about one pod or node, for the thread that owns the planner. */

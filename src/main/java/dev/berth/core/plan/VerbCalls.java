@@ -5,7 +5,7 @@ import dev.berth.core.evict.EvictionProgress;
 import dev.berth.core.intake.Intake;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Pod;
+import dev.berth.core.state.graph.Pod;
 import dev.berth.core.verbs.BindFailures;
 import dev.berth.core.verbs.Filter;
 import dev.berth.core.verbs.FilterResult;

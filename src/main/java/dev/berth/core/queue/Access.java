@@ -103,7 +103,7 @@ public final class Access {
     return labels.get(namespace);
   }
 
-  @Nullable Queue queue(@Nullable String name) {
+  public @Nullable Queue queue(@Nullable String name) {
     return name == null ? null : byName.get(name);
   }
 

@@ -10,8 +10,8 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.keys.PodKeys;
 import dev.berth.core.queue.spec.InvalidQueue;
 import dev.berth.core.queue.spec.QueueOptions;
-import dev.berth.core.state.Assignment;
-import dev.berth.core.state.Partition;
+import dev.berth.core.state.graph.Assignment;
+import dev.berth.core.state.graph.Partition;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -20,12 +20,10 @@ import org.jspecify.annotations.Nullable;
 public final class Assigner implements Assignment.Rule {
   private final QueueTree queues;
   private final Access access;
-  private final Bookings bookings;
 
   public Assigner(QueueTree queues) {
     this.queues = queues;
     access = queues.access();
-    bookings = queues.bookings();
   }
 
   @Override
@@ -37,7 +35,7 @@ public final class Assigner implements Assignment.Rule {
     String asked = PodKeys.nameIn(pod, Keys.QUEUE);
     List<String> choices = List.of(asked);
     if (asked.isEmpty()) {
-      Queue booked = bookings.queueOf(PodKeys.valueOf(pod, Keys.RESERVATION));
+      Queue booked = queues.bookedBy(PodKeys.valueOf(pod, Keys.RESERVATION));
       boolean isBooked = booked != null && (pod.ref().isStandIn() || access.opens(pass, booked));
       queue = booked != null && isBooked ? booked : firstOpen(foreignQueues, pass);
       choices = isBooked ? List.of(queue.name()) : foreignQueues;

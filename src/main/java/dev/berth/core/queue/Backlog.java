@@ -1,10 +1,10 @@
 package dev.berth.core.queue;
 
+import dev.berth.core.model.workload.Rankable;
+import dev.berth.core.model.workload.WorkloadKey;
 import dev.berth.core.queue.spec.QueueLimits;
 import dev.berth.core.queue.spec.QueueOptions;
 import dev.berth.core.queue.spec.UserLimits;
-import dev.berth.core.state.Rankable;
-import dev.berth.core.state.WorkloadKey;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;

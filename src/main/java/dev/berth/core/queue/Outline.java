@@ -8,12 +8,10 @@ import dev.berth.core.model.Resources;
 import dev.berth.core.queue.spec.Amount;
 import dev.berth.core.queue.spec.QueuePartitions;
 import dev.berth.core.queue.spec.QueueSpec;
-import dev.berth.core.queue.spec.ReservationSpec;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Topology;
+import dev.berth.core.state.graph.Topology;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
-import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -129,22 +127,10 @@ public final class Outline {
     return named;
   }
 
-  /** Why each booking is refused, by name. A resource whose capacity is not given is plentiful. */
-  public static Map<String, String> refusals(
-      Collection<QueueSpec> specs,
-      List<ReservationSpec> reservations,
-      Map<String, Long> capacity,
-      Instant now) {
-    QueueTree tree = new QueueTree();
-    Topology topology = resolve(tree, specs, capacity, LARGE);
-    reservations.forEach(tree.bookings()::put);
-    tree.bookings().judge(now, topology.capacity());
-    tree.bookings().update(now, window -> false, topology);
-    Map<String, String> refusals = new TreeMap<>();
-    tree.bookings()
-        .all()
-        .forEach(it -> refusals.compute(it.spec().name(), (name, none) -> it.refusal()));
-    return refusals;
+  /** Fills the tree on made-up nodes. A resource whose capacity is not given is plentiful. */
+  public static Topology resolve(
+      QueueTree tree, Collection<QueueSpec> specs, Map<String, Long> capacity) {
+    return resolve(tree, specs, capacity, LARGE);
   }
 
   private static Map<String, Queue> resolved(

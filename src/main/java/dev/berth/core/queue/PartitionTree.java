@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.spec.QueueSpec;
-import dev.berth.core.state.Partition;
+import dev.berth.core.state.graph.Partition;
 import java.util.Collection;
 import java.util.List;
 import java.util.SortedMap;

@@ -9,7 +9,8 @@ import dev.berth.core.queue.spec.QueueOptions;
 import dev.berth.core.queue.spec.QueuePartitions;
 import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.queue.spec.QueueState;
-import dev.berth.core.state.Account;
+import dev.berth.core.state.graph.Account;
+import dev.berth.core.state.graph.Partition;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -109,6 +110,11 @@ public final class Queue {
   /** The parts of the guarantee that reservations have now, by their name. */
   public Map<String, Resources> booked() {
     return booked;
+  }
+
+  /** With the cpu and memory that come with it on these nodes, as for its guarantee. */
+  public Resources withCompanions(Resources named, Partition nodes) {
+    return Shares.withCompanions(named, covered, nodes);
   }
 
   /** Its own, completed by its ancestors'. */

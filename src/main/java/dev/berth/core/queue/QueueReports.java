@@ -3,7 +3,7 @@ package dev.berth.core.queue;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.queue.spec.NamedResource;
-import dev.berth.core.state.Account;
+import dev.berth.core.state.graph.Account;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;

@@ -7,10 +7,10 @@ import dev.berth.core.model.Resources;
 import dev.berth.core.model.policy.EvictionTimes;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.core.queue.spec.QueueSpec;
-import dev.berth.core.state.Account;
-import dev.berth.core.state.Pod;
-import dev.berth.core.state.Topology;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Account;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Topology;
+import dev.berth.core.state.graph.Unit;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
@@ -46,7 +46,7 @@ public final class QueueTree {
   private final Map<Account, Queue> byAccount = new HashMap<>();
   private final Access access = new Access(byName);
 
-  private final Bookings bookings = new Bookings(this);
+  private final Map<String, String> routes = new HashMap<>();
   private Set<String> offered = Set.of();
   private long sharesVersion;
   private long resolvedVersion;
@@ -108,12 +108,27 @@ public final class QueueTree {
     return byName.values();
   }
 
-  public Bookings bookings() {
-    return bookings;
+  /** Has a reservation's label lead to this queue, or to none. */
+  public void route(String reservation, @Nullable String queue) {
+    routes.compute(reservation, (name, before) -> queue);
   }
 
-  void sharesChanged() {
+  /** The leaf that a reservation's label leads to. */
+  public @Nullable Queue bookedBy(@Nullable String reservation) {
+    Queue queue = access.queue(routes.get(reservation));
+    return queue != null && queue.takesPods() ? queue : null;
+  }
+
+  /** Sets named shares of the queues' guarantees aside, in place of those before. */
+  public void carveOut(Map<Queue, Map<String, Resources>> shares) {
+    queues().forEach(queue -> queue.booked = shares.getOrDefault(queue, Map.of()));
     sharesVersion++;
+  }
+
+  /** Whether the unit names a share that is not set aside now. It then counts as borrowing. */
+  public boolean hasLapsed(Unit unit) {
+    String name = unit.reservation();
+    return name != null && !of(unit.account()).booked.containsKey(name);
   }
 
   public Access access() {

@@ -2,7 +2,7 @@ package dev.berth.core.queue;
 
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.spec.Amount;
-import dev.berth.core.state.Partition;
+import dev.berth.core.state.graph.Partition;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package dev.berth.core.rank;
 
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.workload.Rankable;
 import dev.berth.core.queue.Queue;
-import dev.berth.core.state.Rankable;
 import java.util.HashMap;
 import java.util.Map;
 

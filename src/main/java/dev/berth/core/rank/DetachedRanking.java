@@ -1,9 +1,9 @@
 package dev.berth.core.rank;
 
+import dev.berth.core.model.workload.Rankable;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Rankable;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,13 +1,13 @@
 package dev.berth.core.rank;
 
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.workload.Rankable;
+import dev.berth.core.model.workload.WorkloadKey;
 import dev.berth.core.queue.Backlog;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.spec.QueueLimits;
 import dev.berth.core.queue.spec.QueueOptions;
 import dev.berth.core.queue.spec.UserLimits;
-import dev.berth.core.state.Rankable;
-import dev.berth.core.state.WorkloadKey;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

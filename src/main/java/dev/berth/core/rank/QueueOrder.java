@@ -2,11 +2,11 @@ package dev.berth.core.rank;
 
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.workload.Rankable;
+import dev.berth.core.model.workload.WorkloadKey;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.spec.QueueOptions;
-import dev.berth.core.state.Rankable;
-import dev.berth.core.state.Unit;
-import dev.berth.core.state.WorkloadKey;
+import dev.berth.core.state.graph.Unit;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;

@@ -2,11 +2,11 @@ package dev.berth.core.rank;
 
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.policy.Policy;
+import dev.berth.core.model.workload.Rankable;
 import dev.berth.core.queue.PartitionTree;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Rankable;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;

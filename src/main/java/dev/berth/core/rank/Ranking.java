@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;
-import dev.berth.core.state.Account;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Account;
+import dev.berth.core.state.graph.Unit;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

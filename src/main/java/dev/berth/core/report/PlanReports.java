@@ -13,11 +13,11 @@ import dev.berth.core.queue.PartitionTree;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.core.queue.QueueReports;
 import dev.berth.core.queue.QueueTree;
-import dev.berth.core.state.Account;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Hold;
-import dev.berth.core.state.Pod;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Account;
+import dev.berth.core.state.graph.Hold;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Unit;
 import dev.berth.core.view.PlacementFigures;
 import java.util.List;
 import java.util.Map;
@@ -117,7 +117,7 @@ public final class PlanReports {
   private Map<Account, Integer> entitledWaitingPods() {
     return Stream.concat(book.refusedUnits().stream(), holds.uncleared().stream())
         .filter(Unit::isEntitled)
-        .filter(unit -> !unit.isStandIn() && queues.bookings().notOpenTo(unit) == null)
+        .filter(unit -> !unit.isStandIn() && !holds.isEarly(unit))
         .filter(unit -> !isAtItsOwnLimit(unit))
         .distinct()
         .collect(groupingBy(Unit::account, summingInt(unit -> unit.waitingPods().size())));

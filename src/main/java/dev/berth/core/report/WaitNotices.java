@@ -10,7 +10,7 @@ import dev.berth.core.model.PodRef;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.rank.Ranking;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Pod;
+import dev.berth.core.state.graph.Pod;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -5,19 +5,17 @@ import dev.berth.core.model.Resources;
 import dev.berth.core.model.keys.PodKeys;
 import dev.berth.core.model.policy.EvictionTimes;
 import dev.berth.core.pacing.Timers;
-import dev.berth.core.queue.Bookings;
-import dev.berth.core.queue.Bookings.Booking;
 import dev.berth.core.queue.QueueTree;
-import dev.berth.core.queue.ReservationReport;
-import dev.berth.core.queue.ReservationReport.Phase;
 import dev.berth.core.queue.spec.ReservationSpec;
 import dev.berth.core.queue.spec.ReservationSpec.Window;
 import dev.berth.core.report.PlanSnapshot;
+import dev.berth.core.reservations.Bookings.Booking;
+import dev.berth.core.reservations.ReservationReport.Phase;
 import dev.berth.core.rules.Feature;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Hold;
-import dev.berth.core.state.Pod;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Hold;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Unit;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -41,12 +39,17 @@ public final class Reservations implements Feature {
   private Instant clearsUpTo = Instant.MIN;
 
   /** {@code admitChanged} admits the stand-ins that it makes. */
-  public Reservations(ClusterState state, QueueTree queues, Timers timers, Runnable admitChanged) {
+  public Reservations(
+      ClusterState state,
+      QueueTree queues,
+      Bookings bookings,
+      Timers timers,
+      Runnable admitChanged) {
     this.state = state;
     this.queues = queues;
     this.timers = timers;
     this.admitChanged = admitChanged;
-    bookings = queues.bookings();
+    this.bookings = bookings;
     standIns = new StandIns(state, timers);
   }
 
@@ -73,7 +76,7 @@ public final class Reservations implements Feature {
 
   @Override
   public void absorb(News news) {
-    if (bookings.isEmpty() && !toReassign) {
+    if (!bookings.isInUse() && !toReassign) {
       return;
     }
     Instant now = timers.now();
@@ -124,7 +127,7 @@ public final class Reservations implements Feature {
         && !unit.anyPod(pod -> pod.hasReached(Hold.Stage.PASSED))
         && (unit.anyPod(pod -> pod.node() == null)
             || bookings.refusalOf(unit) != null
-            || (bookings.notOpenTo(unit) != null
+            || (bookings.tooEarly(unit) != null
                 && unit.anyPod(pod -> pod.hasReached(Hold.Stage.CLEARED))));
   }
 

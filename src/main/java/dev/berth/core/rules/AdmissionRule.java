@@ -1,7 +1,7 @@
 package dev.berth.core.rules;
 
 import dev.berth.core.decision.Refusal;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Unit;
 import org.jspecify.annotations.Nullable;
 
 /** Could this unit ever start, as things are set? One that could not is left out of the rank. */

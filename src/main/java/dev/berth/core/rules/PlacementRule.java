@@ -1,8 +1,8 @@
 package dev.berth.core.rules;
 
-import dev.berth.core.state.Node;
-import dev.berth.core.state.Pod;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Unit;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package dev.berth.core.rules;
 
 import dev.berth.core.model.PodStatus;
-import dev.berth.core.state.Pod;
+import dev.berth.core.state.graph.Pod;
 
 /** Keeps something for each pod, and so must hear when one changes or goes. */
 public interface PodObserver {

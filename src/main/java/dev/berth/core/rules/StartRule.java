@@ -1,7 +1,7 @@
 package dev.berth.core.rules;
 
 import dev.berth.core.decision.Refusal;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Unit;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.model.BudgetInfo;
 import dev.berth.core.model.PodStatus;
+import dev.berth.core.state.graph.Pod;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -106,7 +107,7 @@ public final class Budgets {
       return List.of();
     }
     return budgets.values().stream()
-        .filter(budget -> budget.info.selector().matches(pod.info.labels()))
+        .filter(budget -> budget.info.selector().matches(pod.info().labels()))
         .toList();
   }
 }

@@ -1,5 +1,6 @@
 package dev.berth.core.state;
 
+import dev.berth.core.state.graph.Node;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,6 +1,9 @@
 package dev.berth.core.state;
 
 import dev.berth.core.model.ControllerInfo;
+import dev.berth.core.model.workload.WorkloadKey;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Workloads;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

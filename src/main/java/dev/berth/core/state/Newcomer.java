@@ -3,6 +3,9 @@ package dev.berth.core.state;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.keys.PodKeys;
+import dev.berth.core.model.workload.PodOptions;
+import dev.berth.core.model.workload.WorkloadKey;
+import dev.berth.core.state.graph.Assignment;
 
 /** A pod that is being created, read as it will be once the watch shows it. */
 public record Newcomer(

@@ -1,10 +1,14 @@
 package dev.berth.core.state;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.LabelSelector;
 import dev.berth.core.model.Owner;
 import dev.berth.core.model.Resources;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.Pod;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +29,7 @@ public final class NodeAgents {
 
   /** Whether it is bound, and an agent of its node. */
   public static boolean isRunningAgent(Pod pod) {
-    return pod.boundTo != null && isAgentOn(pod, pod.boundTo);
+    return pod.isBound() && isAgentOn(pod, requireNonNull(pod.node()));
   }
 
   /** Whether it is, or would be, an agent that has no other node to go to. */
@@ -39,7 +43,7 @@ public final class NodeAgents {
       return false;
     }
     List<Pod> older =
-        Stream.concat(node.bound.stream(), node.held.stream())
+        Stream.concat(node.boundPods().stream(), node.heldPods().stream())
             .filter(other -> mayBeAgent(other) && Pod.BY_AGE.compare(other, pod) < 0)
             .sorted(Pod.BY_AGE)
             .toList();
@@ -47,25 +51,25 @@ public final class NodeAgents {
     Resources leftToTenants = LEAST_ALLOWANCE;
     for (Pod other : older) {
       if (fits(other, left, leftToTenants)) {
-        left = left.minus(other.footprint);
+        left = left.minus(other.footprint());
         leftToTenants =
-            belongsInDefaultQueue(other) ? leftToTenants : leftToTenants.minus(other.footprint);
+            belongsInDefaultQueue(other) ? leftToTenants : leftToTenants.minus(other.footprint());
       }
     }
     return fits(pod, left, leftToTenants);
   }
 
   private static boolean fits(Pod pod, Resources left, Resources leftToTenants) {
-    return pod.footprint.fitsIn(left)
+    return pod.footprint().fitsIn(left)
         && (belongsInDefaultQueue(pod)
             || LEAST_ALLOWANCE.names().stream()
-                .allMatch(name -> pod.footprint.get(name) <= leftToTenants.get(name)));
+                .allMatch(name -> pod.footprint().get(name) <= leftToTenants.get(name)));
   }
 
   /** The tests that do not depend on the node. */
   public static boolean mayBeAgent(Pod pod) {
     boolean daemon = isOfDaemonSet(pod);
-    boolean critical = pod.info.spec().priority() >= SYSTEM_CRITICAL;
+    boolean critical = pod.info().spec().priority() >= SYSTEM_CRITICAL;
     return (daemon || critical)
         && pod.hasUnit()
         && ((daemon && critical) || belongsInDefaultQueue(pod))
@@ -75,7 +79,7 @@ public final class NodeAgents {
   }
 
   private static boolean isOfDaemonSet(Pod pod) {
-    Owner owner = pod.info.owner();
+    Owner owner = pod.info().owner();
     return owner != null && owner.kind().equals("DaemonSet");
   }
 
@@ -88,13 +92,15 @@ public final class NodeAgents {
 
   /** Its gang or its driver could not be evicted without it. */
   private static boolean standsAlone(Pod pod) {
-    return !pod.unit().isGang() && pod.options.minPods() == null && pod.workload().driver() == null;
+    return !pod.unit().isGang()
+        && pod.options().minPods() == null
+        && pod.workload().driver() == null;
   }
 
   /** However small, such a pod could keep a whole node from other tenants. */
   private static boolean keepsOthersOff(Pod pod) {
     List<String> own = List.of(pod.ref().namespace());
-    return pod.isolated
+    return pod.isIsolated()
         || pod.constraints().antiAffinity().stream()
             .anyMatch(
                 term ->
@@ -103,7 +109,7 @@ public final class NodeAgents {
   }
 
   private static Resources allowanceOf(Node node) {
-    Resources allocatable = node.info.allocatable();
+    Resources allocatable = node.info().allocatable();
     Map<String, Long> share = new HashMap<>();
     allocatable.names().forEach(name -> share.put(name, allocatable.get(name) / SHARE_DIVISOR));
     return Resources.of(share).max(LEAST_ALLOWANCE);

@@ -2,6 +2,11 @@ package dev.berth.core.state;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
+import dev.berth.core.state.graph.Changes;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.NodeHold;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Unit;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -71,12 +76,12 @@ public final class NodeHolds {
 
   /** Adds the node to the unit's hold, and takes it from any other. Pods' holds on it stay. */
   public void hold(Unit unit, Node node, NodeHold.Cause cause, Instant since) {
-    if (node.nodeHold != null && !node.nodeHold.holder().equals(unit)) {
+    NodeHold former = node.nodeHold();
+    if (former != null && !former.holder().equals(unit)) {
       release(node);
     }
     NodeHold hold = holds.computeIfAbsent(unit, unused -> new NodeHold(unit, since));
-    node.nodeHold = hold;
-    if (hold.nodes.put(node, cause) == null) {
+    if (hold.add(node, cause)) {
       // Refusals may have another reason now.
       changes.freeRoom();
     }
@@ -84,11 +89,10 @@ public final class NodeHolds {
 
   /** A hold ends with its last node. */
   public void release(Node node) {
-    NodeHold hold = node.nodeHold;
+    NodeHold hold = node.nodeHold();
     if (hold != null) {
-      node.nodeHold = null;
-      hold.nodes.remove(node);
-      if (hold.nodes.isEmpty()) {
+      hold.remove(node);
+      if (hold.nodes().isEmpty()) {
         holds.remove(hold.holder());
       }
       changes.freeRoom();
@@ -111,7 +115,7 @@ public final class NodeHolds {
       boolean waits = hold.holder().anyPod(Pod::isWaiting);
       Refusal leftOut = hold.holder().leftOut();
       for (Node node : List.copyOf(hold.nodes())) {
-        if (!waits || !node.isKnown() || !outlasts(leftOut, hold.nodes.get(node))) {
+        if (!waits || !node.isKnown() || !outlasts(leftOut, hold.causeOf(node))) {
           release(node);
         }
       }
@@ -130,7 +134,7 @@ public final class NodeHolds {
     boolean intrudes =
         unit.isEntitled()
             && against(unit).stream()
-                .anyMatch(hold -> unit.anyPod(pod -> hold.nodes.containsKey(pod.node())));
+                .anyMatch(hold -> unit.anyPod(pod -> hold.nodes().contains(pod.node())));
     return intrudes ? Regard.NONE : Regard.HIGHER;
   }
 
@@ -139,7 +143,7 @@ public final class NodeHolds {
    * gets its agents.
    */
   public @Nullable NodeHold against(Pod pod, Node node, Regard regard) {
-    NodeHold hold = node.nodeHold;
+    NodeHold hold = node.nodeHold();
     return hold != null
             && pod.hasUnit()
             && !node.equals(pod.node())
@@ -158,7 +162,7 @@ public final class NodeHolds {
 
   private boolean keepsOff(NodeHold hold, Unit unit) {
     for (NodeHold.Cause cause : NodeHold.Cause.values()) {
-      if (keepsOff(hold, cause, unit, Regard.HIGHER) && hold.nodes.containsValue(cause)) {
+      if (keepsOff(hold, cause, unit, Regard.HIGHER) && hold.has(cause)) {
         return true;
       }
     }

@@ -4,6 +4,8 @@ import dev.berth.core.model.Constraints;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.NodeSelector;
 import dev.berth.core.model.Taint;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.Pod;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -82,21 +84,21 @@ public final class NodeMatches {
 
     public @Nullable NodeSelector unmetSelector(Node node) {
       work.spend(1 + (size < LARGE ? size / 2 : 0));
-      return size < LARGE ? constraints.unmetSelector(node.info) : matchOf(node).unmet();
+      return size < LARGE ? constraints.unmetSelector(node.info()) : matchOf(node).unmet();
     }
 
     public @Nullable Taint forbiddingTaint(Node node) {
-      return size < LARGE ? constraints.forbiddingTaint(node.info) : matchOf(node).taint();
+      return size < LARGE ? constraints.forbiddingTaint(node.info()) : matchOf(node).taint();
     }
 
     public int liking(Node node) {
       work.spend(1 + (size < LARGE ? size / 2 : 0));
-      return size < LARGE ? constraints.liking(node.info) : matchOf(node).liking();
+      return size < LARGE ? constraints.liking(node.info()) : matchOf(node).liking();
     }
 
     @SuppressWarnings("ReferenceEquality") // A node that changes gets a new object.
     private Match matchOf(Node node) {
-      NodeInfo info = node.info;
+      NodeInfo info = node.info();
       Match match = matches.get(node);
       if (match == null || match.node() != info) {
         match =

@@ -1,6 +1,9 @@
 package dev.berth.core.state;
 
 import dev.berth.core.model.Resources;
+import dev.berth.core.state.graph.Account;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Workload;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,30 +33,26 @@ public final class Occupancy {
   Occupancy() {}
 
   void book(Pod pod, int sign) {
-    if (pod.node() == null
-        || !pod.isLive()
-        || pod.chargedTo == null
-        || pod.workload == null
-        || pod.ref().isStandIn()) {
+    if (pod.node() == null || !pod.isLive() || !pod.isCharged() || pod.ref().isStandIn()) {
       return;
     }
-    Map<String, Tally> users = byLeaf.computeIfAbsent(pod.chargedTo, unused -> new HashMap<>());
+    Map<String, Tally> users = byLeaf.computeIfAbsent(pod.account(), unused -> new HashMap<>());
     Resources change = sign > 0 ? pod.requests() : Resources.NONE.minus(pod.requests());
-    for (String user : List.of(EVERYONE, pod.ref().namespace(), pod.info.serviceAccount())) {
+    for (String user : List.of(EVERYONE, pod.ref().namespace(), pod.info().serviceAccount())) {
       Tally tally = users.computeIfAbsent(user, unused -> new Tally());
       tally.usage = tally.usage.plus(change);
-      if (Boolean.TRUE.equals(pod.options.evictable())) {
+      if (Boolean.TRUE.equals(pod.options().evictable())) {
         tally.evictable = tally.evictable.plus(change);
-      } else if (Boolean.FALSE.equals(pod.options.evictable())) {
+      } else if (Boolean.FALSE.equals(pod.options().evictable())) {
         tally.notEvictable = tally.notEvictable.plus(change);
       }
-      tally.pods.merge(pod.workload, sign, (pods, more) -> pods + more == 0 ? null : pods + more);
+      tally.pods.merge(pod.workload(), sign, (pods, more) -> pods + more == 0 ? null : pods + more);
       if (tally.pods.isEmpty()) {
         users.remove(user);
       }
     }
     if (users.isEmpty()) {
-      byLeaf.remove(pod.chargedTo);
+      byLeaf.remove(pod.account());
     }
   }
 

@@ -2,6 +2,7 @@ package dev.berth.core.state;
 
 import dev.berth.core.model.Constraints;
 import dev.berth.core.model.LabelSelector;
+import dev.berth.core.state.graph.Pod;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -72,7 +73,7 @@ public final class PodIndex {
               .filter(
                   pod -> {
                     work.add(selector.size());
-                    return selector.labels().matches(pod.info.labels());
+                    return selector.labels().matches(pod.info().labels());
                   })
               .collect(Collectors.toCollection(LinkedHashSet::new));
       bySelector.put(selector, pods);
@@ -85,7 +86,8 @@ public final class PodIndex {
 
   public boolean matches(Constraints.PodSelector selector, Pod pod) {
     work.add(2);
-    return covers(selector, pod.ref().namespace()) && selector.labels().matches(pod.info.labels());
+    return covers(selector, pod.ref().namespace())
+        && selector.labels().matches(pod.info().labels());
   }
 
   /** The anti-affinity terms that select this pod, each with the placed pods that carry it. */

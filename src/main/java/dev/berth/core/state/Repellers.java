@@ -3,6 +3,7 @@ package dev.berth.core.state;
 import dev.berth.core.model.Constraints.PeerTerm;
 import dev.berth.core.model.LabelSelector;
 import dev.berth.core.model.Requirement;
+import dev.berth.core.state.graph.Pod;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -48,7 +49,7 @@ final class Repellers {
     Consumer<Shelf> take = shelf -> found.addAll(shelves.getOrDefault(shelf, Map.of()).entrySet());
     for (String namespace : List.of(pod.ref().namespace(), ANY)) {
       take.accept(new Shelf(namespace, ANY, ANY));
-      pod.info
+      pod.info()
           .labels()
           .forEach(
               (key, value) -> {

@@ -1,5 +1,7 @@
 package dev.berth.core.state;
 
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.Pod;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

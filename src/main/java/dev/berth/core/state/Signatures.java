@@ -1,5 +1,6 @@
 package dev.berth.core.state;
 
+import dev.berth.core.state.graph.Node;
 import java.util.Collection;
 import java.util.SplittableRandom;
 
@@ -16,7 +17,7 @@ public final class Signatures {
   }
 
   /** Scatters near values, so that different sets of them have different sums. */
-  static long spread(long value) {
+  private static long spread(long value) {
     return new SplittableRandom(value).nextLong();
   }
 }

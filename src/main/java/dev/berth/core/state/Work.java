@@ -1,5 +1,8 @@
 package dev.berth.core.state;
 
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Trial;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BooleanSupplier;

@@ -1,4 +1,4 @@
-/** The cluster as the planner sees it: facts linked together, with running sums. */
+/** All that the planner knows of the cluster: the graph, and the indexes beside it. */
 @NullMarked
 package dev.berth.core.state;
 

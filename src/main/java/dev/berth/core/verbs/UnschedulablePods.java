@@ -2,7 +2,7 @@ package dev.berth.core.verbs;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.PodStatus;
-import dev.berth.core.state.Pod;
+import dev.berth.core.state.graph.Pod;
 import java.util.HashMap;
 import java.util.Map;
 

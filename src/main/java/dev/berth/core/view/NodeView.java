@@ -2,10 +2,10 @@ package dev.berth.core.view;
 
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.Resources;
-import dev.berth.core.state.Domain;
-import dev.berth.core.state.Level;
-import dev.berth.core.state.Node;
-import dev.berth.core.state.Pod;
+import dev.berth.core.state.graph.Domain;
+import dev.berth.core.state.graph.Level;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.Pod;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

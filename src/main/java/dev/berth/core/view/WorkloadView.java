@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.groupingBy;
 
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.workload.WorkloadKey;
 import dev.berth.core.rank.DetachedRanking;
-import dev.berth.core.state.Unit;
-import dev.berth.core.state.WorkloadKey;
+import dev.berth.core.state.graph.Unit;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -4,7 +4,7 @@ import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Why;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.core.queue.QueueReport;
-import dev.berth.core.queue.ReservationReport;
+import dev.berth.core.reservations.ReservationReport;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

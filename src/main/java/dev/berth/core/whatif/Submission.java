@@ -2,7 +2,7 @@ package dev.berth.core.whatif;
 
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Terms;
-import dev.berth.core.state.WorkloadKey;
+import dev.berth.core.model.workload.WorkloadKey;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;

@@ -1,8 +1,8 @@
 package dev.berth.kube.config;
 
 import dev.berth.core.model.PartitionSpec;
+import dev.berth.core.partitions.PartitionReport;
 import dev.berth.core.plan.Planner;
-import dev.berth.core.queue.PartitionReport;
 import dev.berth.kube.resources.Condition;
 import dev.berth.kube.resources.PartitionResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;

@@ -9,6 +9,7 @@ import dev.berth.core.queue.spec.NamedResource;
 import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.queue.spec.ReservationSpec;
 import dev.berth.core.queue.spec.TreeVerdict;
+import dev.berth.core.reservations.Bookings;
 import dev.berth.kube.manifest.InvalidManifest;
 import dev.berth.kube.manifest.Manifest;
 import dev.berth.kube.resources.Schemas;
@@ -118,7 +119,7 @@ public record TreeCheck(
     List<String> allProblems = new ArrayList<>(problems);
     List<String> allNotes = new ArrayList<>(notes);
     Map<String, String> refusals =
-        Outline.refusals(inForce, List.copyOf(reservations.values()), capacity, now);
+        Bookings.refusals(inForce, List.copyOf(reservations.values()), capacity, now);
     reservations.forEach(
         (manifest, booking) -> {
           String doubt = doubtAbout(booking, capacity);

@@ -1,10 +1,10 @@
 package dev.berth.web.api;
 
 import dev.berth.core.decision.Decision;
-import dev.berth.core.decision.DecisionQuery;
 import dev.berth.core.decision.Outcome;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Step;
+import dev.berth.core.decision.log.DecisionQuery;
 import dev.berth.web.wire.DecisionItem;
 import dev.berth.web.wire.Page;
 import dev.berth.web.wire.Why;

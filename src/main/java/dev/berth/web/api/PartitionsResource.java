@@ -1,7 +1,7 @@
 package dev.berth.web.api;
 
+import dev.berth.core.partitions.PartitionReport;
 import dev.berth.core.plan.Planner;
-import dev.berth.core.queue.PartitionReport;
 import dev.berth.web.wire.Page;
 import dev.berth.web.wire.PartitionItem;
 import jakarta.enterprise.context.ApplicationScoped;

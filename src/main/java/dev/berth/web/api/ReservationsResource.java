@@ -3,8 +3,8 @@ package dev.berth.web.api;
 import static dev.berth.web.api.Parameters.accepts;
 
 import dev.berth.core.plan.Planner;
-import dev.berth.core.queue.ReservationReport;
-import dev.berth.core.queue.ReservationReport.Phase;
+import dev.berth.core.reservations.ReservationReport;
+import dev.berth.core.reservations.ReservationReport.Phase;
 import dev.berth.web.wire.Page;
 import dev.berth.web.wire.ReservationItem;
 import jakarta.enterprise.context.ApplicationScoped;

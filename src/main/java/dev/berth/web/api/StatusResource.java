@@ -1,8 +1,8 @@
 package dev.berth.web.api;
 
 import dev.berth.core.decision.Decision;
-import dev.berth.core.decision.DecisionLog;
 import dev.berth.core.decision.Outcome;
+import dev.berth.core.decision.log.DecisionLog;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.core.plan.Planner;

@@ -3,7 +3,7 @@ package dev.berth.web.api;
 import static dev.berth.web.api.Parameters.accepts;
 
 import dev.berth.core.decision.Refusal;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Unit;
 import dev.berth.core.view.UnitCopy;
 import dev.berth.core.view.WorkloadView;
 import dev.berth.core.view.WorkloadView.State;

@@ -1,7 +1,7 @@
 package dev.berth.web.wire;
 
 import dev.berth.core.model.PartitionSpec;
-import dev.berth.core.queue.PartitionReport;
+import dev.berth.core.partitions.PartitionReport;
 import java.util.List;
 import java.util.Map;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;

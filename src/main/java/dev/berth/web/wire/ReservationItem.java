@@ -1,8 +1,8 @@
 package dev.berth.web.wire;
 
 import dev.berth.core.model.keys.Durations;
-import dev.berth.core.queue.ReservationReport;
 import dev.berth.core.queue.spec.ReservationSpec;
+import dev.berth.core.reservations.ReservationReport;
 import java.util.Map;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;

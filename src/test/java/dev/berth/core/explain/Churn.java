@@ -7,10 +7,9 @@ import static dev.berth.core.Facts.pod;
 import static dev.berth.core.Facts.queue;
 
 import dev.berth.core.Facts;
+import dev.berth.core.FakeOutbox;
 import dev.berth.core.action.Action;
 import dev.berth.core.action.EvictionAnswer;
-import dev.berth.core.action.Outbox;
-import dev.berth.core.decision.Decision;
 import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
@@ -28,14 +27,14 @@ import java.util.Map;
 /**
  * A planner, and the least of a cluster that binds what it nominates and deletes what it evicts.
  */
-final class Churn implements Outbox {
+final class Churn {
   private static final int RACK_SIZE = 40;
 
   private Instant now = Facts.START;
-  final Planner planner = new Planner(() -> now, this);
+  private final Deque<Action> actions = new ArrayDeque<>();
+  final Planner planner = new Planner(() -> now, new FakeOutbox(actions::add));
   private final Map<PodRef, PodInfo> pods = new HashMap<>();
   private final Deque<PodRef> oldestFirst = new ArrayDeque<>();
-  private final Deque<Action> actions = new ArrayDeque<>();
   private int jobs;
 
   /** Each node has 8 cpus and 8 GPUs, and queue {@code owner} is guaranteed half of the cpus. */
@@ -109,21 +108,5 @@ final class Churn implements Outbox {
     if (pods.remove(pod) != null) {
       planner.removePod(pod);
     }
-  }
-
-  @Override
-  public void act(Action action) {
-    actions.add(action);
-  }
-
-  @Override
-  public void record(Decision decision) {}
-
-  @Override
-  public void workloadPlaced(String queue, int racks) {}
-
-  @Override
-  public void fault(String workload, RuntimeException cause) {
-    throw cause;
   }
 }

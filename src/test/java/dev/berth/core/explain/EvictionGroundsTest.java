@@ -1,6 +1,5 @@
 package dev.berth.core.explain;
 
-import static dev.berth.core.Facts.START;
 import static dev.berth.core.Facts.cpus;
 import static dev.berth.core.Facts.node;
 import static dev.berth.core.Facts.pod;
@@ -22,10 +21,8 @@ import dev.berth.core.decision.Step.Kind;
 import dev.berth.core.decision.Why;
 import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.PodInfo;
-import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Resources;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -109,17 +106,7 @@ class EvictionGroundsTest {
   @Test
   void aReplacementOfTheSameNameIsNotCalledEvictedButShowsTheEviction() {
     evict(reclaim());
-    PodInfo old = pod("victim", cpus(3)).info();
-    rig.planner.putPod(
-        new PodInfo(
-            new PodRef("team", "victim", "second"),
-            true,
-            START,
-            Map.of(),
-            Map.of(),
-            null,
-            old.spec(),
-            PodStatus.NEW));
+    rig.planner.putPod(pod("victim", cpus(3)).uid("second").info());
 
     Why why = rig.plan().planner.why("team", "victim");
 

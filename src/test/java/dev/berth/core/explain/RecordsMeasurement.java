@@ -5,8 +5,8 @@ import static dev.berth.core.Facts.gpus;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import dev.berth.core.decision.DecisionLog;
 import dev.berth.core.decision.Outcome;
+import dev.berth.core.decision.log.DecisionLog;
 import dev.berth.core.model.Resources;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;

@@ -10,10 +10,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.Facts;
 import dev.berth.core.Facts.PodFacts;
+import dev.berth.core.FakeOutbox;
 import dev.berth.core.action.Action;
 import dev.berth.core.action.EvictionAnswer;
-import dev.berth.core.action.Outbox;
-import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
@@ -28,7 +27,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 
-class QuarantineTest implements Outbox {
+class QuarantineTest {
   private static final Subject BUDGET = new Subject("PodDisruptionBudget", "team", "web");
 
   private static final class Defect extends Error {
@@ -192,7 +191,7 @@ class QuarantineTest implements Outbox {
 
   private void start() {
     preparations.clear();
-    planner = new Planner(() -> now, this);
+    planner = new Planner(() -> now, new FakeOutbox(this::act));
     run(
         () -> {
           planner.putNode(node("n", "r", cpus(4)));
@@ -227,8 +226,7 @@ class QuarantineTest implements Outbox {
     }
   }
 
-  @Override
-  public void act(Action action) {
+  private void act(Action action) {
     if (action instanceof Action.Nominate nomination
         && planner.snapshot().holds().containsKey(nomination.pod().uid())
         && failsToNominate.test(nomination.pod().name())) {
@@ -242,16 +240,5 @@ class QuarantineTest implements Outbox {
       preparations.add(request);
     }
     actions.add(action);
-  }
-
-  @Override
-  public void record(Decision decision) {}
-
-  @Override
-  public void workloadPlaced(String queue, int racks) {}
-
-  @Override
-  public void fault(String workload, RuntimeException cause) {
-    throw cause;
   }
 }

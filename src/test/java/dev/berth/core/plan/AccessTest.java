@@ -12,7 +12,6 @@ import dev.berth.core.Facts;
 import dev.berth.core.PlannerRig;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Keys;
-import dev.berth.core.model.PodInfo;
 import dev.berth.core.queue.QueueAccess;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.core.queue.spec.QueueState;
@@ -284,17 +283,7 @@ class AccessTest {
   }
 
   private void addAs(String serviceAccount, Facts.PodFacts facts) {
-    PodInfo pod = facts.info();
-    planner.putPod(
-        new PodInfo(
-            pod.ref(),
-            true,
-            pod.createdAt(),
-            pod.labels(),
-            pod.annotations(),
-            null,
-            pod.spec().withServiceAccount(serviceAccount),
-            pod.status()));
+    planner.putPod(facts.serviceAccount(serviceAccount).info());
     rig.plan();
   }
 

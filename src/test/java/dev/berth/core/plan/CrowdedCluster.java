@@ -12,7 +12,7 @@ import dev.berth.core.model.Resources;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.core.model.policy.StarvationRule;
 import dev.berth.core.report.PlanSnapshot;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Unit;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

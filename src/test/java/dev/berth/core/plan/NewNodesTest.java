@@ -19,7 +19,7 @@ import dev.berth.core.model.Resources;
 import dev.berth.core.model.ScaleDownMarks;
 import dev.berth.core.model.policy.AutoscalingRule;
 import dev.berth.core.model.policy.Policy;
-import dev.berth.core.state.NodeHold;
+import dev.berth.core.state.graph.NodeHold;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.UnaryOperator;

@@ -9,10 +9,11 @@ import com.tngtech.archunit.core.domain.JavaMethod;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.berth.core.Facts;
+import dev.berth.core.FakeOutbox;
 import dev.berth.core.PlannerRig;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
-import dev.berth.core.state.Pod;
+import dev.berth.core.state.graph.Pod;
 import dev.berth.core.whatif.Forecasts;
 import java.time.Duration;
 import java.util.List;
@@ -113,7 +114,7 @@ class PlannerCopyTest {
 
   private Planner copyOfRig() {
     Planner copy =
-        Forecasts.finish(new Copying(rig.planner)).newPlanner(() -> Facts.START, new PlannerRig());
+        Forecasts.finish(new Copying(rig.planner)).newPlanner(() -> Facts.START, new FakeOutbox());
     copy.plan(() -> {});
     return copy;
   }

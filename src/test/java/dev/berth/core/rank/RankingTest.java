@@ -18,7 +18,7 @@ import dev.berth.core.model.policy.TopologyKeys;
 import dev.berth.core.queue.Assigner;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Unit;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;

@@ -3,6 +3,7 @@ package dev.berth.core.speed;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.Facts;
+import dev.berth.core.FakeOutbox;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
@@ -32,7 +33,7 @@ class ChurnMeasurement {
   private final PodTranslator translator = new PodTranslator(List.of("berth"), List.of());
   private final Deque<List<PodRef>> running = new ArrayDeque<>();
   private Instant now = Facts.START;
-  private final Planner planner = new Planner(() -> now, new LargeCluster.Sink());
+  private final Planner planner = new Planner(() -> now, new FakeOutbox());
   private int jobs;
 
   @Test

@@ -1,6 +1,7 @@
 package dev.berth.core.speed;
 
 import dev.berth.core.Facts;
+import dev.berth.core.FakeOutbox;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Resources;
@@ -48,7 +49,7 @@ public class DecisionBenchmark {
 
   private final Deque<List<PodInfo>> running = new ArrayDeque<>();
   private Instant now = Facts.START;
-  private final Planner planner = new Planner(() -> now, new LargeCluster.Sink());
+  private final Planner planner = new Planner(() -> now, new FakeOutbox());
   private final Lookup lookup = new Lookup(planner);
   private int jobs;
 

@@ -1,9 +1,6 @@
 package dev.berth.core.speed;
 
 import dev.berth.core.Facts;
-import dev.berth.core.action.Action;
-import dev.berth.core.action.Outbox;
-import dev.berth.core.decision.Decision;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
@@ -65,26 +62,5 @@ public final class LargeCluster {
                   .on(nodeName(i % nodes))
                   .info();
             });
-  }
-
-  /** Takes a planner's output, and fails at a fault. */
-  public static final class Sink implements Outbox {
-    public long actions;
-
-    @Override
-    public void act(Action action) {
-      actions++;
-    }
-
-    @Override
-    public void record(Decision decision) {}
-
-    @Override
-    public void workloadPlaced(String queue, int racks) {}
-
-    @Override
-    public void fault(String workload, RuntimeException cause) {
-      throw new AssertionError(workload, cause);
-    }
   }
 }

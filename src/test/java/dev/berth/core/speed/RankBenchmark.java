@@ -6,7 +6,7 @@ import dev.berth.core.queue.Assigner;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.rank.Ranking;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Unit;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;

@@ -3,6 +3,7 @@ package dev.berth.core.speed;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.Facts;
+import dev.berth.core.FakeOutbox;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.core.plan.Planner;
@@ -44,7 +45,7 @@ public class ReclaimBenchmark {
   int gpusAMember;
 
   private Instant now = Facts.START;
-  private final Planner planner = new Planner(() -> now, new LargeCluster.Sink());
+  private final Planner planner = new Planner(() -> now, new FakeOutbox());
   private List<PodInfo> gang = List.of();
   private int gangs;
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.berth.core.Facts;
+import dev.berth.core.FakeOutbox;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.core.plan.Planner;
 import dev.berth.metrics.Metrics;
@@ -142,7 +143,7 @@ class PlannerLoopTest {
         () -> {
           throw new IllegalStateException("a broken pass");
         };
-    loop.start(new Planner(broken, new IdleOutbox()));
+    loop.start(new Planner(broken, new FakeOutbox()));
 
     loop.factsLoaded();
 
@@ -177,7 +178,7 @@ class PlannerLoopTest {
           return Instant.now();
         };
     loop = new PlannerLoop(InstantSource.system(), mayAct::get, new Metrics(registry), LONG);
-    loop.start(new Planner(stalling, new IdleOutbox()));
+    loop.start(new Planner(stalling, new FakeOutbox()));
     loop.submit(planner -> planner.setPolicy(policyIn(mode)));
     loop.factsLoaded();
     await().until(loop::isReady);
@@ -209,7 +210,7 @@ class PlannerLoopTest {
   private void start(Duration verbPatience) {
     loop =
         new PlannerLoop(InstantSource.system(), mayAct::get, new Metrics(registry), verbPatience);
-    loop.start(new Planner(InstantSource.system(), new IdleOutbox()));
+    loop.start(new Planner(InstantSource.system(), new FakeOutbox()));
   }
 
   private void startReady(Duration verbPatience) {

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.keys.ExpectedPods;
-import dev.berth.core.state.PodOptions;
+import dev.berth.core.model.workload.PodOptions;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import java.util.HashMap;
 import java.util.List;

@@ -1,16 +1,13 @@
 package dev.berth.simulator.cluster;
 
-import dev.berth.core.model.Constraints;
+import static dev.berth.core.Facts.pod;
+
+import dev.berth.core.Facts.PodFacts;
 import dev.berth.core.model.Keys;
-import dev.berth.core.model.LabelSelector;
-import dev.berth.core.model.NodeSelector;
 import dev.berth.core.model.Owner;
 import dev.berth.core.model.PodInfo;
-import dev.berth.core.model.PodRef;
-import dev.berth.core.model.PodSpec;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Resources;
-import dev.berth.core.model.Toleration;
 import dev.berth.core.model.keys.ExpectedPods;
 import dev.berth.core.whatif.Submission;
 import java.time.Duration;
@@ -18,7 +15,10 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -77,17 +77,16 @@ public final class Workload {
   private final String name;
   private final Map<String, String> labels = new TreeMap<>();
   private final Map<String, String> annotations = new TreeMap<>();
-  private final List<NodeSelector> selectors = new ArrayList<>();
-  private final List<Toleration> tolerations = new ArrayList<>();
+  private final List<Consumer<PodFacts>> template = new ArrayList<>();
+  private final Set<String> traits = new TreeSet<>();
+
   private Resources requests = Resources.NONE;
   private @Nullable Resources leaderRequests;
   private int priority;
-  private String serviceAccount = "default";
+
   private boolean managed = true;
-  private boolean mayEvict = true;
-  private boolean gated;
+
   private boolean behindGate;
-  private Duration gracePeriod = Duration.ofSeconds(30);
 
   public Workload(Kind kind, String namespace, String name, int pods) {
     this.kind = kind;
@@ -190,7 +189,7 @@ public final class Workload {
   }
 
   public Workload serviceAccount(String account) {
-    serviceAccount = account;
+    template.add(pod -> pod.serviceAccount(account));
     return this;
   }
 
@@ -205,12 +204,14 @@ public final class Workload {
   }
 
   public Workload selects(String nodeLabel, String value) {
-    selectors.add(NodeSelector.of(LabelSelector.of(nodeLabel, value)));
+    template.add(pod -> pod.selecting(nodeLabel, value));
+    traits.add(" with a selector");
     return this;
   }
 
   public Workload tolerates(String taintKey) {
-    tolerations.add(new Toleration(taintKey, null, null));
+    template.add(pod -> pod.tolerating(taintKey));
+    traits.add(" with a toleration");
     return this;
   }
 
@@ -221,6 +222,7 @@ public final class Workload {
   /** Its pods name another profile of the same kube-scheduler. */
   public Workload unmanaged() {
     managed = false;
+    template.add(PodFacts::unmanaged);
     return this;
   }
 
@@ -229,12 +231,13 @@ public final class Workload {
   }
 
   public Workload neverEvicts() {
-    mayEvict = false;
+    template.add(PodFacts::neverEvicts);
+    traits.add(" never evicts");
     return this;
   }
 
   public Workload gated() {
-    gated = true;
+    template.add(pod -> pod.gatedBy("example.com/gate"));
     return this;
   }
 
@@ -252,7 +255,7 @@ public final class Workload {
 
   /** Its pods ask for this grace period, and use all that they are given. */
   public Workload gracePeriod(Duration time) {
-    gracePeriod = time;
+    template.add(pod -> pod.gracePeriod(time));
     exitTime = time;
     return this;
   }
@@ -290,41 +293,21 @@ public final class Workload {
   }
 
   PodInfo newPod(int index, String podName, String uid, Instant createdAt) {
-    Constraints constraints =
-        new Constraints(
-            List.copyOf(selectors),
-            List.copyOf(tolerations),
-            List.of(),
-            List.of(),
-            List.of(),
-            List.of(),
-            List.of(),
-            List.of(),
-            0);
-    Resources own = index == 0 && leaderRequests != null ? leaderRequests : requests;
-    Map<String, String> itsLabels = new TreeMap<>(labels);
+    PodFacts pod =
+        pod(podName, index == 0 && leaderRequests != null ? leaderRequests : requests)
+            .in(namespace)
+            .uid(uid)
+            .createdBy(owner(), createdAt)
+            .priority(priority);
+    labels.forEach(pod::label);
+    annotations.forEach(pod::annotation);
+    template.forEach(setting -> setting.accept(pod));
     if (hasDriver) {
-      itsLabels.put(SPARK_ROLE, index == 0 ? DRIVER : "executor");
+      pod.label(SPARK_ROLE, index == 0 ? DRIVER : "executor");
     }
-    return new PodInfo(
-        new PodRef(namespace, podName, uid),
-        managed,
-        createdAt,
-        itsLabels,
-        new TreeMap<>(annotations),
-        owner(),
-        new PodSpec(
-                own,
-                priority,
-                mayEvict,
-                gracePeriod,
-                gated ? List.of("example.com/gate") : List.of(),
-                constraints)
-            .withServiceAccount(serviceAccount),
-        PodStatus.NEW.withGate(
-            behindGate && managed && startNodes.isEmpty()
-                ? PodStatus.Gate.HIDDEN
-                : PodStatus.Gate.NONE));
+    boolean hidden = behindGate && managed && startNodes.isEmpty();
+    return pod.info()
+        .withStatus(PodStatus.NEW.withGate(hidden ? PodStatus.Gate.HIDDEN : PodStatus.Gate.NONE));
   }
 
   private @Nullable Owner owner() {
@@ -338,7 +321,7 @@ public final class Workload {
 
   @Override
   public String toString() {
-    return "%s %s/%s: %d x (%s)%s, priority %d %s%s%s%s%s"
+    return "%s %s/%s: %d x (%s)%s, priority %d %s%s%s"
         .formatted(
             kind.apiKind,
             namespace,
@@ -349,8 +332,6 @@ public final class Workload {
             priority,
             annotations,
             managed ? "" : " unmanaged",
-            mayEvict ? "" : " never evicts",
-            selectors.isEmpty() ? "" : " with a selector",
-            tolerations.isEmpty() ? "" : " with a toleration");
+            String.join("", traits));
   }
 }

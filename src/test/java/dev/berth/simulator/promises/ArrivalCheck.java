@@ -6,7 +6,7 @@ import dev.berth.core.model.Keys;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.report.PlanSnapshot.HeldNode;
-import dev.berth.core.state.NodeHold;
+import dev.berth.core.state.graph.NodeHold;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;

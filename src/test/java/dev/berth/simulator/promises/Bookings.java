@@ -2,9 +2,9 @@ package dev.berth.simulator.promises;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Resources;
-import dev.berth.core.queue.ReservationReport;
-import dev.berth.core.queue.ReservationReport.Phase;
 import dev.berth.core.queue.spec.ReservationSpec;
+import dev.berth.core.reservations.ReservationReport;
+import dev.berth.core.reservations.ReservationReport.Phase;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;

@@ -10,7 +10,7 @@ import dev.berth.core.model.keys.Durations;
 import dev.berth.core.model.policy.StarvationRule;
 import dev.berth.core.report.PlanSnapshot;
 import dev.berth.core.report.PlanSnapshot.HeldNode;
-import dev.berth.core.state.NodeHold;
+import dev.berth.core.state.graph.NodeHold;
 import dev.berth.simulator.cluster.Pods;
 import java.time.Duration;
 import java.time.Instant;

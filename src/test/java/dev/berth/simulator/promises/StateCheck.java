@@ -1,9 +1,8 @@
 package dev.berth.simulator.promises;
 
+import dev.berth.core.FakeOutbox;
 import dev.berth.core.action.Action;
 import dev.berth.core.action.EvictionAnswer;
-import dev.berth.core.action.Outbox;
-import dev.berth.core.decision.Decision;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.core.plan.Planner;
@@ -21,13 +20,13 @@ import java.util.Map;
 /** Promise 9: the planner's state follows from the facts, whatever came before them. */
 final class StateCheck {
   /** The first pass of a new planner. */
-  private static final class ColdStart implements Outbox {
+  private static final class ColdStart {
     final List<Action> actions = new ArrayList<>();
     final Knowledge known;
 
     ColdStart(Knowledge old, Map<String, HeldNode> heldNodes) {
       known = new Knowledge(old::now, List.of(), old.exemptions);
-      Planner planner = new Planner(old::now, this);
+      Planner planner = new Planner(old::now, new FakeOutbox(actions::add));
       PlannerFeed feed = new PlannerFeed(planner);
       for (Change change : old.facts.list(new Dice(old.facts.pods().size()))) {
         change.tell(feed);
@@ -45,22 +44,6 @@ final class StateCheck {
         planner.plan(() -> {});
       }
       known.planIs(planner);
-    }
-
-    @Override
-    public void act(Action action) {
-      actions.add(action);
-    }
-
-    @Override
-    public void record(Decision decision) {}
-
-    @Override
-    public void workloadPlaced(String queue, int racks) {}
-
-    @Override
-    public void fault(String workload, RuntimeException cause) {
-      throw new AssertionError("a new planner fails on " + workload + ": " + cause, cause);
     }
   }
 

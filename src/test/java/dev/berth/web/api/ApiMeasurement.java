@@ -7,7 +7,7 @@ import static dev.berth.core.Facts.queue;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.berth.core.PlannerRig;
+import dev.berth.core.FakeOutbox;
 import dev.berth.core.model.Resources;
 import dev.berth.core.plan.Planner;
 import dev.berth.kube.loop.PlannerLoop;
@@ -56,7 +56,7 @@ class ApiMeasurement {
   }
 
   private static Planner largestCluster() {
-    Planner planner = new Planner(InstantSource.system(), new PlannerRig());
+    Planner planner = new Planner(InstantSource.system(), new FakeOutbox());
     for (int i = 0; i < 50; i++) {
       planner.putQueue(queue("q" + i, cpus(2_000), Resources.NONE));
     }

@@ -2,9 +2,9 @@ package dev.berth.core.placement.fit;
 
 import dev.berth.core.model.Resources;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Node;
-import dev.berth.core.state.Pod;
-import dev.berth.core.state.Unit;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Unit;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.model.Constraints;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.Node;
-import dev.berth.core.state.Pod;
 import dev.berth.core.state.PodIndex;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.Pod;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.berth.core.placement.fit;
 
 import dev.berth.core.model.Resources;
-import dev.berth.core.state.Node;
-import dev.berth.core.state.Pod;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.Pod;
 
 /** The moment at which a pod is asked to fit. */
 public enum Horizon {

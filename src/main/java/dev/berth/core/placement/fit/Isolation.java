@@ -1,8 +1,8 @@
 package dev.berth.core.placement.fit;
 
-import dev.berth.core.state.Node;
 import dev.berth.core.state.NodeAgents;
-import dev.berth.core.state.Pod;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.Pod;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 

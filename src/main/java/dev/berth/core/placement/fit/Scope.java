@@ -1,10 +1,10 @@
 package dev.berth.core.placement.fit;
 
 import dev.berth.core.model.Resources;
-import dev.berth.core.state.Domain;
-import dev.berth.core.state.Node;
-import dev.berth.core.state.RoomTable;
-import dev.berth.core.state.Topology;
+import dev.berth.core.state.graph.Domain;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.RoomTable;
+import dev.berth.core.state.graph.Topology;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -1,11 +1,11 @@
 package dev.berth.core.placement.fit;
 
 import dev.berth.core.model.policy.TopologyKeys;
-import dev.berth.core.state.Domain;
-import dev.berth.core.state.Node;
-import dev.berth.core.state.Pod;
-import dev.berth.core.state.Topology;
-import dev.berth.core.state.Workload;
+import dev.berth.core.state.graph.Domain;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Topology;
+import dev.berth.core.state.graph.Workload;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;

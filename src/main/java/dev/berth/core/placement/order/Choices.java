@@ -1,9 +1,9 @@
 package dev.berth.core.placement.order;
 
 import dev.berth.core.decision.DecidingKey;
-import dev.berth.core.state.Domain;
-import dev.berth.core.state.Node;
-import dev.berth.core.state.Pod;
+import dev.berth.core.state.graph.Domain;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.Pod;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.berth.core.placement.order;
 
 import dev.berth.core.decision.DecidingKey;
 import dev.berth.core.decision.Figure;
-import dev.berth.core.state.Domain;
+import dev.berth.core.state.graph.Domain;
 import org.jspecify.annotations.Nullable;
 
 /** A key of a node order. The first on which two candidates differ decides between them. */

@@ -1,7 +1,7 @@
 package dev.berth.core.placement.order;
 
 import dev.berth.core.model.Resources;
-import dev.berth.core.state.RoomTable;
+import dev.berth.core.state.graph.RoomTable;
 import java.util.Arrays;
 
 /** A request, set beside the columns of a table, to tell quickly which rows have room for it. */

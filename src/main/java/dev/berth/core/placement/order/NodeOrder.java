@@ -2,7 +2,7 @@ package dev.berth.core.placement.order;
 
 import dev.berth.core.decision.DecidingKey;
 import dev.berth.core.placement.fit.Scope;
-import dev.berth.core.state.Node;
+import dev.berth.core.state.graph.Node;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;

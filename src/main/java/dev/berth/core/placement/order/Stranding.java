@@ -1,7 +1,7 @@
 package dev.berth.core.placement.order;
 
 import dev.berth.core.model.Resources;
-import dev.berth.core.state.Node;
+import dev.berth.core.state.graph.Node;
 
 /** Free devices are stranded when their node has too little cpu or memory left to use them. */
 public final class Stranding {

@@ -1,6 +1,0 @@
-package dev.berth.core.calendar;
-
-import dev.berth.core.model.Resources;
-
-/** What is booked, and when. */
-public record Booking(Resources resources, Schedule schedule) {}

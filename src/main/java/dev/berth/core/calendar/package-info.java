@@ -1,5 +1,0 @@
-/** How much a set of bookings takes at its fullest instant, and on its fullest day. */
-@NullMarked
-package dev.berth.core.calendar;
-
-import org.jspecify.annotations.NullMarked;

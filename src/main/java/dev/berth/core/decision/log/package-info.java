@@ -1,0 +1,5 @@
+/** The bounded log of decisions. */
+@NullMarked
+package dev.berth.core.decision.log;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,209 @@
+package dev.berth.core.model.workload;
+
+import dev.berth.core.decision.Reason;
+import dev.berth.core.decision.Refusal;
+import dev.berth.core.model.Keys;
+import dev.berth.core.model.Resources;
+import dev.berth.core.model.keys.Cardinality;
+import dev.berth.core.model.keys.Durations;
+import dev.berth.core.model.keys.ExpectedPods;
+import dev.berth.core.model.keys.Placement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pod's {@code berth.dev} options. An invalid one reads as absent, and sets {@code problem}.
+ *
+ * @param unknown annotations that Berth does not know, and that are no near miss of one it does
+ */
+public record PodOptions(
+    @Nullable Integer minPods,
+    @Nullable String within,
+    @Nullable Placement placement,
+    @Nullable Integer priority,
+    @Nullable Integer maxPerNode,
+    @Nullable Cardinality cardinality,
+    boolean isolated,
+    @Nullable Boolean evictable,
+    @Nullable Duration expectedRuntime,
+    @Nullable ExpectedPods workers,
+    Set<String> excluded,
+    List<String> favored,
+    List<String> unfavored,
+    List<String> unknown,
+    @Nullable Refusal problem) {
+  /** Kubernetes supports no more pods than this in a cluster. */
+  private static final int MOST_PODS = 150_000;
+
+  private static final int LONGEST_QUOTE = 64;
+  private static final PodOptions NONE = new Reader(Map.of(), List.of()).read();
+
+  public static PodOptions parse(Map<String, String> annotations) {
+    return parse(annotations, List.of());
+  }
+
+  /** {@code slips} are the problems of its keys, as against those of their values. */
+  static PodOptions parse(Map<String, String> options, List<String> slips) {
+    return options.isEmpty() && slips.isEmpty() ? NONE : new Reader(options, slips).read();
+  }
+
+  private static final class Reader {
+    private final SortedMap<String, String> unread;
+    private final List<String> problems = new ArrayList<>();
+
+    Reader(Map<String, String> options, List<String> slips) {
+      unread = new TreeMap<>(options);
+      problems.addAll(slips);
+    }
+
+    PodOptions read() {
+      return new PodOptions(
+          number(Keys.MIN_PODS, 1, MOST_PODS),
+          within(),
+          placement(),
+          number(Keys.PRIORITY, Integer.MIN_VALUE, Integer.MAX_VALUE),
+          number(Keys.MAX_PER_NODE, 1, MOST_PODS),
+          cardinality(),
+          Boolean.TRUE.equals(flag(Keys.ISOLATED)),
+          flag(Keys.EVICTABLE),
+          duration(Keys.EXPECTED_RUNTIME),
+          workers(),
+          Set.copyOf(names(Keys.EXCLUDED)),
+          names(Keys.FAVORED_NODES),
+          names(Keys.UNFAVORED_NODES),
+          List.copyOf(unread.keySet()),
+          problems.isEmpty()
+              ? null
+              : new Refusal(Reason.INVALID_ANNOTATION, String.join("; ", problems)));
+    }
+
+    private @Nullable String text(String key) {
+      String value = unread.remove(key);
+      return value == null ? null : value.strip();
+    }
+
+    private @Nullable Integer number(String key, int least, int most) {
+      String text = text(key);
+      if (text == null) {
+        return null;
+      }
+      if (text.matches("[+-]?[0-9]{1,18}")) {
+        long value = Long.parseLong(text);
+        if (value >= least && value <= most) {
+          return (int) value;
+        }
+      }
+      reject(key, text, "a whole number from " + least + " to " + most);
+      return null;
+    }
+
+    private @Nullable String within() {
+      String text = text(Keys.WITHIN);
+      if (text != null && !text.matches("([-a-z0-9.]{1,253}/)?[A-Za-z0-9][-\\w.]{0,62}")) {
+        reject(Keys.WITHIN, text, "a level, such as host, rack or zone, or a node label key");
+        return null;
+      }
+      return text;
+    }
+
+    private @Nullable Cardinality cardinality() {
+      String text = text(Keys.CARDINALITY);
+      if (text == null) {
+        return null;
+      }
+      try {
+        return Cardinality.parse(text);
+      } catch (IllegalArgumentException wrong) {
+        reject(Keys.CARDINALITY, text, "a rule such as \"rack <= 2\": " + wrong.getMessage());
+        return null;
+      }
+    }
+
+    private @Nullable ExpectedPods workers() {
+      if (unread.containsKey(Keys.WORKERS) != unread.containsKey(Keys.WORKER_REQUESTS)) {
+        problems.add(Keys.WORKERS + " and " + Keys.WORKER_REQUESTS + " must be set together");
+      }
+      Integer count = number(Keys.WORKERS, 0, MOST_PODS);
+      String text = text(Keys.WORKER_REQUESTS);
+      Resources requests = text == null ? null : ExpectedPods.read(text);
+      if (text != null && requests == null) {
+        reject(Keys.WORKER_REQUESTS, text, "requests such as cpu=2,memory=4Gi");
+      }
+      return count == null || requests == null ? null : new ExpectedPods(count, requests);
+    }
+
+    private @Nullable Boolean flag(String key) {
+      String text = text(key);
+      if (text != null && !text.matches("(?i)true|false")) {
+        reject(key, text, "true or false");
+        return null;
+      }
+      return text == null ? null : Boolean.valueOf(text);
+    }
+
+    private @Nullable Placement placement() {
+      String text = text(Keys.PLACEMENT);
+      Placement placement = text == null ? null : Placement.named(text).orElse(null);
+      if (text != null && placement == null) {
+        reject(
+            Keys.PLACEMENT,
+            text,
+            "one of "
+                + Arrays.stream(Placement.values())
+                    .map(Placement::publicName)
+                    .collect(Collectors.joining(", ")));
+      }
+      return placement;
+    }
+
+    private @Nullable Duration duration(String key) {
+      String text = text(key);
+      if (text == null) {
+        return null;
+      }
+      Duration duration;
+      try {
+        duration = Durations.parse(key, text);
+      } catch (IllegalArgumentException invalid) {
+        duration = null;
+      }
+      if (duration == null || duration.isZero()) {
+        reject(key, text, "a duration above zero, such as 90s or 1h30m");
+        return null;
+      }
+      return duration;
+    }
+
+    private List<String> names(String key) {
+      String text = text(key);
+      if (text == null) {
+        return List.of();
+      }
+      if (!text.matches("[-\\w.,\\s]*")) {
+        reject(key, text, "names separated by commas");
+        return List.of();
+      }
+      // No name holds white space, so a list typed one to a line is not ambiguous.
+      return Arrays.stream(text.split("[,\\s]+", -1))
+          .filter(name -> !name.isEmpty())
+          .distinct()
+          .toList();
+    }
+
+    private void reject(String key, String text, String expected) {
+      String quote =
+          text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text;
+      problems.add(
+          "%s is \"%s\", but must be %s"
+              .formatted(key, quote.replaceAll("\\p{Cc}", " "), expected));
+    }
+  }
+}

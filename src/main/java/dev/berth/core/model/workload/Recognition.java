@@ -1,0 +1,229 @@
+package dev.berth.core.model.workload;
+
+import dev.berth.core.decision.Reason;
+import dev.berth.core.decision.Refusal;
+import dev.berth.core.model.Keys;
+import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.Terms;
+import dev.berth.core.model.keys.Framework;
+import dev.berth.core.model.keys.Frameworks;
+import dev.berth.core.model.keys.PodKeys;
+import dev.berth.core.model.keys.UnreadableKind;
+import dev.berth.core.model.workload.Membership.Size;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one pod by the table of frameworks. A gang never counts a pod that may come only later. */
+public final class Recognition {
+  /** A row that knows the pod, and the object that stands for its group. */
+  private record Match(Framework row, WorkloadKey object) {}
+
+  private static final Set<String> WATCHED_CONTROLLERS = Set.of("Job", "Deployment", "StatefulSet");
+
+  private final PodInfo pod;
+  private final List<Framework> added;
+  private final Function<WorkloadKey, @Nullable Terms> seenTerms;
+  private final @Nullable WorkloadKey controller;
+  private final @Nullable Match operator;
+  private final @Nullable Match scheduler;
+  private final Framework.@Nullable Driver driver;
+
+  /** The {@code added} rows, which are the policy's, go ahead of the built-in operators. */
+  public Recognition(
+      PodInfo pod, List<Framework> added, Function<WorkloadKey, @Nullable Terms> seenTerms) {
+    this.pod = pod;
+    this.added = added;
+    this.seenTerms = seenTerms;
+    WorkloadKey owner = WorkloadKey.ofController(pod);
+    controller = owner == null ? null : owner.withoutUid();
+    Match own = match(added);
+    operator = own != null ? own : match(Frameworks.OPERATORS);
+    scheduler = match(Frameworks.SCHEDULERS);
+    driver = operator == null ? null : operator.row().driver();
+  }
+
+  public Membership read(Collection<UnreadableKind> unreadableKinds) {
+    List<WorkloadKey> sources = new ArrayList<>(1);
+    for (WorkloadKey source :
+        new WorkloadKey[] {objectOf(scheduler), objectOf(operator), controller}) {
+      if (source != null && !sources.contains(source)) {
+        sources.add(source);
+      }
+    }
+    boolean isDriver = driver != null && driver.is(pod);
+    WorkloadKey workload = WorkloadKey.of(pod);
+    Size size = null;
+    boolean named = workload.isFromLabel();
+    if (!named) {
+      Match group = group(workload);
+      workload = group == null ? workload : workloadOf(group);
+      size = group == null ? null : sizeOf(group);
+      size = startable(size == null && group == null ? sizeIn(controller) : size, isDriver);
+    }
+    String minPods = PodKeys.valueOf(pod, Keys.MIN_PODS);
+    if (minPods != null && !(isDriver && starts(Framework.Start.CREATES_WORKERS))) {
+      size = new Size(Keys.MIN_PODS, minPods);
+    }
+    boolean settled = named || minPods != null || starts(Framework.Start.CREATES_WORKERS);
+    return new Membership(
+        workload,
+        size,
+        queues(sources),
+        isDriver,
+        isDriver && size == null && createsWorkers(),
+        List.copyOf(sources),
+        unseen(settled),
+        settled ? null : unreadable(sources, unreadableKinds));
+  }
+
+  /** A launcher, or the leader of a fixed group, is left out: its workers come without it. */
+  private boolean createsWorkers() {
+    return starts(Framework.Start.CREATES_WORKERS)
+        || (operator != null
+            && (operator.row().kind().equals(Frameworks.RAY) || added.contains(operator.row())));
+  }
+
+  private @Nullable WorkloadKey unseen(boolean settled) {
+    for (WorkloadKey object : new WorkloadKey[] {objectOf(scheduler), objectOf(operator)}) {
+      if (!settled
+          && object != null
+          && Frameworks.hasObjects(object.kind())
+          && seenTerms.apply(object) == null) {
+        return object;
+      }
+    }
+    return awaitsItsController() ? controller : null;
+  }
+
+  /** Watches keep no order among themselves, and a controller can state a size or a queue. */
+  private boolean awaitsItsController() {
+    return controller != null
+        && pod.status().node() == null
+        && pod.owner() != null
+        && pod.owner().builtIn()
+        && WATCHED_CONTROLLERS.contains(controller.kind())
+        && seenTerms.apply(controller) == null;
+  }
+
+  /** An object that was seen before may have been resized or replaced since. */
+  private static @Nullable Refusal unreadable(
+      List<WorkloadKey> sources, Collection<UnreadableKind> kinds) {
+    for (UnreadableKind unreadable : kinds) {
+      for (WorkloadKey source : sources) {
+        if (source.kind().equals(unreadable.kind())) {
+          return new Refusal(
+              Reason.GROUP_UNREADABLE,
+              "%s %s, since %s".formatted(source.kind(), source.name(), unreadable.cause()));
+        }
+      }
+    }
+    return null;
+  }
+
+  private Terms termsOf(WorkloadKey object) {
+    return Objects.requireNonNullElse(seenTerms.apply(object), Terms.NONE);
+  }
+
+  /** A size belongs to the group that it was stated for, so a scheduler's group with one wins. */
+  private @Nullable Match group(WorkloadKey byController) {
+    if (scheduler != null && startable(sizeOf(scheduler), false) != null) {
+      return scheduler;
+    }
+    // Replicas stay spread, and a controller's own size stays with its own pods.
+    boolean keepsController = byController.isService() || sizeIn(controller) != null;
+    return operator != null || keepsController ? operator : scheduler;
+  }
+
+  private @Nullable Match match(List<Framework> rows) {
+    for (Framework row : rows) {
+      String name = row.groupOf(pod);
+      if (name != null) {
+        return new Match(row, new WorkloadKey(pod.ref().namespace(), row.kind(), name, ""));
+      }
+    }
+    return null;
+  }
+
+  private static @Nullable WorkloadKey objectOf(@Nullable Match match) {
+    return match == null ? null : match.object();
+  }
+
+  private WorkloadKey workloadOf(Match match) {
+    WorkloadKey object = match.object();
+    String part = match.row().part();
+    String name = part == null ? object.name() : object.name() + "-" + pod.labels().get(part);
+    return new WorkloadKey(object.namespace(), object.kind(), name, WorkloadKey.RECOGNISED);
+  }
+
+  private @Nullable Size sizeOf(Match match) {
+    Framework.Key key = match.row().size();
+    String text = key == null ? null : key.of(pod);
+    return key == null || text == null ? sizeIn(match.object()) : new Size(key.name(), text);
+  }
+
+  private @Nullable Size sizeIn(@Nullable WorkloadKey object) {
+    int size = object == null ? 0 : termsOf(object).size();
+    if (object != null && size == Terms.MISPLACED) {
+      return new Size(object.kind() + " " + object.name(), Size.MISPLACED);
+    }
+    return object == null || size == 0
+        ? null
+        : new Size(
+            "the size of " + object.kind() + " " + object.name(),
+            size == Terms.NOT_A_NUMBER ? "not a number" : Integer.toString(size));
+  }
+
+  /** The part of a stated size that exists before any pod runs; null if that is no gang. */
+  private @Nullable Size startable(@Nullable Size stated, boolean isDriver) {
+    boolean apart =
+        operator != null && starts(Framework.Start.APART) && !termsOf(operator.object()).together();
+    if (stated == null || starts(Framework.Start.CREATES_WORKERS) || (apart && isDriver)) {
+      return null;
+    }
+    if (!stated.text().matches("[0-9]{1,9}")) {
+      return stated;
+    }
+    int size = Integer.parseInt(stated.text()) - (apart ? 1 : 0);
+    // Other schedulers write 1 for "no gang". Here it would tie every pod's fate to the oldest.
+    return size > 1 ? new Size(stated.source(), Integer.toString(size)) : null;
+  }
+
+  private boolean starts(Framework.Start start) {
+    return driver != null && driver.start() == start;
+  }
+
+  private List<String> queues(List<WorkloadKey> sources) {
+    List<String> names = new ArrayList<>(0);
+    for (List<Framework> rows : List.of(added, Frameworks.SCHEDULERS)) {
+      for (Framework row : rows) {
+        for (Framework.Key key : row.queue()) {
+          String name = key.of(pod);
+          // A key without a prefix, such as "queue", may mean anything on a stranger's pod.
+          if (name != null && (key.name().contains("/") || row.groupOf(pod) != null)) {
+            names.add(name);
+          }
+        }
+      }
+    }
+    for (WorkloadKey source : sources) {
+      String name = termsOf(source).queue();
+      if (name != null) {
+        names.add(name);
+      }
+    }
+    return names.isEmpty() ? List.of() : names.stream().flatMap(Recognition::withLeaf).toList();
+  }
+
+  /** YuniKorn names a queue by its path. */
+  private static Stream<String> withLeaf(String name) {
+    return name.startsWith("root.")
+        ? Stream.of(name, name.substring(name.lastIndexOf('.') + 1))
+        : Stream.of(name);
+  }
+}

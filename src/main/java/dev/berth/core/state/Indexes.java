@@ -1,0 +1,65 @@
+package dev.berth.core.state;
+
+import dev.berth.core.state.graph.Ledger;
+import dev.berth.core.state.graph.Pod;
+import java.util.Collection;
+import org.jspecify.annotations.Nullable;
+
+/** Passes the graph's changes on to what is kept beside it. */
+final class Indexes implements Ledger.Listener {
+  private static final int STEPS_PER_CHANGE = 30;
+
+  final Work work = new Work();
+  final PodIndex pods = new PodIndex(work);
+  final Budgets budgets = new Budgets();
+  private @Nullable Occupancy occupancy;
+
+  /** Kept only from the first time that a limit asks for it. */
+  Occupancy occupancy(Collection<Pod> all) {
+    if (occupancy == null) {
+      occupancy = new Occupancy();
+      for (Pod pod : all) {
+        occupancy.book(pod, 1);
+      }
+    }
+    return occupancy;
+  }
+
+  @Override
+  public void added(Pod pod) {
+    pods.add(pod);
+  }
+
+  @Override
+  public void removed(Pod pod) {
+    pods.remove(pod);
+  }
+
+  @Override
+  public void changing() {
+    work.add(STEPS_PER_CHANGE);
+  }
+
+  @Override
+  public void count(Pod pod, int sign) {
+    pods.book(pod, sign);
+    if (occupancy != null) {
+      occupancy.book(pod, sign);
+    }
+  }
+
+  @Override
+  public void condemned(Pod pod) {
+    budgets.spend(pod);
+  }
+
+  @Override
+  public void spared(Pod pod) {
+    budgets.refund(pod);
+  }
+
+  @Override
+  public void regrouping() {
+    pods.dropCounts();
+  }
+}

@@ -1,0 +1,75 @@
+package dev.berth.core.state.graph;
+
+import dev.berth.core.model.NodeInfo;
+import dev.berth.core.model.PartitionSpec;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The partitions, which node is in which, and who may use a node. */
+public final class Partitions {
+  private static final Comparator<PartitionSpec> OLDEST_FIRST =
+      Comparator.comparing(PartitionSpec::createdAt).thenComparing(PartitionSpec::name);
+
+  private final Partition rest = new Partition(PartitionSpec.DEFAULT);
+  private final SortedMap<PartitionSpec, Partition> declared = new TreeMap<>(OLDEST_FIRST);
+
+  /** The default partition, then the others from the oldest. */
+  public List<Partition> all() {
+    return Stream.concat(Stream.of(rest), declared.values().stream()).toList();
+  }
+
+  /** Of the nodes that no Partition selects. */
+  public Partition rest() {
+    return rest;
+  }
+
+  public @Nullable Partition named(String name) {
+    return all().stream().filter(it -> it.name().equals(name)).findFirst().orElse(null);
+  }
+
+  public boolean anyLendable() {
+    return !declared.isEmpty() && declared.values().stream().anyMatch(Partition::isLendable);
+  }
+
+  /** A guest keeps the place that it has. */
+  public boolean admit(Pod pod, Node node, boolean asGuest) {
+    Account account = pod.account();
+    return node.partition.name().equals(account.partition())
+        || ((asGuest || node.equals(pod.node()))
+            && node.partition.isLendable()
+            && account.isInDefaultPartition());
+  }
+
+  /** Returns whether anything changed. */
+  boolean put(PartitionSpec spec) {
+    Partition partition =
+        Objects.requireNonNullElse(named(spec.name()), new Partition(spec.name()));
+    if (spec.equals(partition.spec)) {
+      return false;
+    }
+    declared.values().remove(partition);
+    partition.spec = spec;
+    declared.put(spec, partition);
+    return true;
+  }
+
+  /** Returns whether there was one. */
+  boolean remove(String name) {
+    return declared.keySet().removeIf(spec -> spec.name().equals(name));
+  }
+
+  Partition selecting(NodeInfo node) {
+    for (Map.Entry<PartitionSpec, Partition> entry : declared.entrySet()) {
+      if (entry.getKey().selector().matches(node.labels())) {
+        return entry.getValue();
+      }
+    }
+    return rest;
+  }
+}

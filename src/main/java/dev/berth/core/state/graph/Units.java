@@ -1,0 +1,185 @@
+package dev.berth.core.state.graph;
+
+import dev.berth.core.decision.Refusal;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Forms each workload's pods into units. A pod outside any gang is done at once. A workload with a
+ * gang is regrouped as a whole, once for each batch of changes.
+ */
+final class Units {
+  private final Ledger ledger;
+  private final Changes changes;
+  private final Set<Workload> toRegroup = new LinkedHashSet<>();
+
+  Units(Ledger ledger, Changes changes) {
+    this.ledger = ledger;
+    this.changes = changes;
+  }
+
+  /** The pod is new or gone, or what it asks for has changed. It was in {@code former}. */
+  void podChanged(Pod pod, @Nullable Workload former) {
+    Workload workload = pod.workload;
+    if (former != null) {
+      regroupLater(former);
+    }
+    if (pod.unit != null && !pod.isBound()) {
+      changes.touch(pod.unit);
+    }
+    if (workload == null || !pod.isLive()) {
+      leaveUnit(pod);
+    }
+    if (workload != null && !regroupLater(workload) && pod.isLive()) {
+      makeSingle(pod, pod.assignment().account(), pod.assignment().priority(), pod.problem());
+    } else if (pod.unit != null && !pod.unit.workload.equals(workload)) {
+      leaveUnit(pod);
+    }
+    if (pod.unit != null) {
+      pod.unit.account.demandVersion++;
+    }
+  }
+
+  void podBound(Pod pod) {
+    Unit unit = pod.unit;
+    if (unit != null && unit.leftOut() != null) {
+      unit.account.demandVersion++;
+      changes.touch(unit);
+    }
+    if (pod.workload != null && !regroupLater(pod.workload) && unit != null) {
+      unit.problem = null;
+    }
+  }
+
+  /** Returns whether the workload has a gang to regroup, or a driver that changed. */
+  boolean regroupLater(Workload workload) {
+    boolean asAWhole =
+        workload.podsNamingAGang > 0 || workload.gang != null || workload.driversChanged;
+    if (asAWhole) {
+      toRegroup.add(workload);
+    }
+    return asAWhole;
+  }
+
+  boolean isSettled() {
+    return toRegroup.isEmpty();
+  }
+
+  void regroup() {
+    for (Workload workload : List.copyOf(toRegroup)) {
+      toRegroup.remove(workload);
+      regroup(workload);
+      changes.touchGang(workload);
+    }
+  }
+
+  private void regroup(Workload workload) {
+    workload.driversChanged = false;
+    Roster roster = Roster.of(workload);
+    Unit gang = null;
+    if (roster != null) {
+      Account account = roster.leader().assignment().account();
+      gang = workload.gang != null ? workload.gang : new Unit(workload, account, true);
+      fill(gang, roster.members(), account, roster.priority(), roster.problem());
+    }
+    workload.gang = gang;
+    workload.gangShort = roster != null && roster.isShort();
+    boolean started = gang == null || gang.hasStarted();
+    Set<Pod> members = new HashSet<>(roster == null ? List.of() : roster.members());
+    for (Pod pod :
+        workload.pods.stream().filter(pod -> pod.isLive() && !members.contains(pod)).toList()) {
+      if (roster == null || gang == null || pod.options.minPods() == null) {
+        makeSingle(pod, pod.assignment().account(), pod.assignment().priority(), pod.problem());
+      } else {
+        // An extra shares its gang's queue and never outranks it, so that it goes first.
+        makeSingle(
+            pod,
+            gang.account,
+            Math.min(pod.assignment().priority(), gang.priority),
+            roster.dissenters().getOrDefault(pod, pod.problem()));
+      }
+      if (started != workload.gangStarted && !pod.isBound()) {
+        changes.touch(pod.unit());
+      }
+    }
+    workload.gangStarted = started;
+  }
+
+  private void makeSingle(Pod pod, Account account, int priority, @Nullable Refusal problem) {
+    if (pod.unit != null && pod.unit.isGang()) {
+      leaveUnit(pod);
+    }
+    Unit unit = pod.unit != null ? pod.unit : new Unit(pod.workload(), account, false);
+    unit.workload = pod.workload();
+    fill(unit, List.of(pod), account, priority, problem);
+  }
+
+  /** A worker never outranks its driver, so that it goes first. */
+  private static int underDriver(Workload workload, Account account, int priority) {
+    Pod driver = workload.driver();
+    return driver != null && driver.assignment().account().equals(account)
+        ? Math.min(priority, driver.assignment().priority())
+        : priority;
+  }
+
+  private void fill(
+      Unit unit, List<Pod> pods, Account account, int asked, @Nullable Refusal problem) {
+    int priority = underDriver(unit.workload, account, asked);
+    unit.usesDevices = null;
+    if (!unit.pods.equals(pods)
+        || !unit.account.equals(account)
+        || unit.priority != priority
+        || !Objects.equals(unit.problem, problem)) {
+      Set<Pod> staying = new HashSet<>(pods);
+      unit.pods.stream().filter(pod -> !staying.contains(pod)).forEach(this::detach);
+      pods.stream().filter(pod -> !unit.equals(pod.unit)).forEach(this::leaveUnit);
+      pods.forEach(pod -> pod.unit = unit);
+      if (!unit.account.equals(account)) {
+        unit.account.units.remove(unit);
+        unit.account.demandVersion++;
+      }
+      unit.pods = pods;
+      unit.account = account;
+      unit.priority = priority;
+      unit.problem = problem;
+      account.units.add(unit);
+      account.demandVersion++;
+      changes.touch(unit);
+    }
+    for (Pod pod : pods) {
+      if (!account.equals(pod.chargedTo)) {
+        ledger.change(pod, () -> pod.chargedTo = account);
+        changes.freeRoom();
+      }
+    }
+  }
+
+  private void leaveUnit(Pod pod) {
+    Unit unit = pod.unit;
+    if (unit == null) {
+      return;
+    }
+    detach(pod);
+    unit.usesDevices = null;
+    unit.pods = unit.podsWhere(member -> !member.equals(pod));
+    unit.account.demandVersion++;
+    if (unit.isGone()) {
+      unit.account.units.remove(unit);
+    }
+    changes.touch(unit);
+  }
+
+  private void detach(Pod pod) {
+    Hold hold = pod.hold;
+    if (hold != null && hold.stage() != Hold.Stage.PASSED) {
+      ledger.setHold(pod, null);
+      changes.touch(hold.node());
+      changes.freeRoom();
+    }
+    pod.unit = null;
+  }
+}

@@ -1,0 +1,266 @@
+package dev.berth.core.state.graph;
+
+import dev.berth.core.model.keys.Cardinality;
+import dev.berth.core.model.workload.BackOff;
+import dev.berth.core.model.workload.WorkloadKey;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Pods of one namespace that belong together. */
+public final class Workload {
+  private final WorkloadKey key;
+  final Set<Pod> pods = new LinkedHashSet<>(2);
+  final Map<Domain, Integer> placed = new LinkedHashMap<>(4);
+  // How many of its pods each controller owns.
+  final Map<WorkloadKey, Integer> controllers = new LinkedHashMap<>(2);
+  // What each Job among them has counted as succeeded.
+  Map<WorkloadKey, Integer> succeededBy = Map.of();
+  private List<Pod> drivers = List.of();
+  // A driver has come, gone or changed since its pods were last formed into units.
+  boolean driversChanged;
+  Instant createdAt = Instant.MAX;
+  int controllersExpect;
+  int placedPods;
+  int waitingPods;
+  // How many of its live pods have each rule.
+  private Map<Cardinality, Integer> cardinalities = Map.of();
+  int isolatedPods;
+  int podsWithMaxPerNode;
+  int podsWithAntiAffinity;
+  // The pod labels that its pods have ever selected by.
+  private Set<String> selectorKeys = Set.of();
+  int podsNamingAGang;
+  @Nullable Unit gang;
+  boolean gangShort;
+  boolean gangStarted;
+  @Nullable Instant evictedAt;
+  private BackOff fromEvicting = new BackOff();
+  private @Nullable BackOff fromStarting;
+  private @Nullable String text;
+
+  /** What no fact tells of a workload. A field that cannot be derived belongs here, for what-if. */
+  public record Memory(
+      WorkloadKey key,
+      Instant createdAt,
+      @Nullable Instant evictedAt,
+      BackOff fromEvicting,
+      @Nullable BackOff fromStarting) {
+    public Stream<Instant> endsOfBackOffs() {
+      return Stream.concat(Stream.of(fromEvicting), Stream.ofNullable(fromStarting))
+          .map(BackOff::until);
+    }
+  }
+
+  Workload(WorkloadKey key) {
+    this.key = key;
+  }
+
+  public WorkloadKey key() {
+    return key;
+  }
+
+  /** Its controller's creation, else its oldest pod's. */
+  public Instant createdAt() {
+    return createdAt;
+  }
+
+  public Set<Pod> pods() {
+    return pods;
+  }
+
+  public @Nullable Unit gang() {
+    return gang;
+  }
+
+  /** Whether fewer than {@code min-pods} of its pods are bound or have succeeded. */
+  public boolean isGangShort() {
+    return gangShort;
+  }
+
+  /** The units that go when its gang does. */
+  public List<Unit> extras() {
+    return pods.stream()
+        .filter(Pod::hasUnit)
+        .map(Pod::unit)
+        .filter(unit -> unit.gangAbove() != null)
+        .toList();
+  }
+
+  /** Null unless it has just one: with a standby, no driver's end is the workers' end. */
+  public @Nullable Pod driver() {
+    Pod only = null;
+    for (Pod pod : drivers) {
+      if (pod.isLive()) {
+        if (only != null) {
+          return null;
+        }
+        only = pod;
+      }
+    }
+    return only;
+  }
+
+  /** Whether it has drivers, and each of them is a victim or terminating. */
+  public boolean isLosingItsDrivers() {
+    return !drivers.isEmpty()
+        && drivers.stream().allMatch(pod -> pod.victim || pod.isTerminating());
+  }
+
+  public Set<String> selectorKeys() {
+    return selectorKeys;
+  }
+
+  void noteJoined(Pod pod) {
+    pod.constraints()
+        .podSelectors()
+        .flatMap(selector -> selector.labels().requirements().stream())
+        .forEach(
+            requirement -> {
+              selectorKeys = selectorKeys.isEmpty() ? new HashSet<>() : selectorKeys;
+              selectorKeys.add(requirement.key());
+            });
+    if (pod.isDriver() && pod.confirmed && !pod.isFinished()) {
+      drivers = Stream.concat(drivers.stream(), Stream.of(pod)).toList();
+      driversChanged = true;
+    }
+  }
+
+  void noteLeft(Pod pod) {
+    if (drivers.contains(pod)) {
+      drivers = drivers.stream().filter(other -> !other.equals(pod)).toList();
+      driversChanged = true;
+    }
+  }
+
+  /** How many of its pods are held in the domain, or bound there and staying. */
+  public int placedIn(Domain domain) {
+    return placed.isEmpty() ? 0 : placed.getOrDefault(domain, 0);
+  }
+
+  public int placedPods() {
+    return placedPods;
+  }
+
+  public int waitingPods() {
+    return waitingPods;
+  }
+
+  /** Whether any live pod has a cardinality rule, which then binds the others too. */
+  public boolean hasCardinality() {
+    return !cardinalities.isEmpty();
+  }
+
+  /** The pod labels that its cardinality rules select by. */
+  public Set<String> countedLabelKeys() {
+    Set<String> keys = new HashSet<>();
+    for (Cardinality rule : cardinalities.keySet()) {
+      rule.terms().forEach(term -> keys.addAll(term.count().labels().keySet()));
+    }
+    return keys;
+  }
+
+  public boolean hasAntiAffinity() {
+    return podsWithAntiAffinity > 0;
+  }
+
+  public boolean hasMaxPerNode() {
+    return podsWithMaxPerNode > 0;
+  }
+
+  public boolean hasIsolatedPods() {
+    return isolatedPods > 0;
+  }
+
+  /** The nodes that {@link #placedIn} counts. */
+  public List<Node> nodes() {
+    List<Node> nodes = new ArrayList<>();
+    for (Domain domain : placed.keySet()) {
+      if (domain instanceof Node node && node.isKnown()) {
+        nodes.add(node);
+      }
+    }
+    return nodes;
+  }
+
+  public List<Domain> racks() {
+    return nodes().stream().map(Node::rack).distinct().toList();
+  }
+
+  /** How many pods its controllers mean to run at once; 0 where that is not known. */
+  public int expectedPods() {
+    return controllersExpect;
+  }
+
+  /** Lets the workload keep its age for a while after its last pod is gone. */
+  public void noteEvicted(Instant now) {
+    evictedAt = now;
+  }
+
+  /** Keeps it from evicting, after room that it was given came to nothing. */
+  public BackOff evictionBackOff() {
+    return fromEvicting;
+  }
+
+  public boolean isBackingOff(Instant now) {
+    return fromEvicting.isOn(now);
+  }
+
+  /** Keeps its gang from starting again. Null unless kube-scheduler has turned a member down. */
+  public @Nullable BackOff startBackOff() {
+    return fromStarting;
+  }
+
+  public void noteTurnedDown() {
+    fromStarting = Objects.requireNonNullElseGet(fromStarting, BackOff::new);
+  }
+
+  public void noteStartedWhole() {
+    fromStarting = null;
+  }
+
+  public Memory memory() {
+    return new Memory(
+        key,
+        createdAt,
+        evictedAt,
+        fromEvicting.copy(),
+        fromStarting == null ? null : fromStarting.copy());
+  }
+
+  void recall(Memory memory) {
+    createdAt = memory.createdAt().isBefore(createdAt) ? memory.createdAt() : createdAt;
+    evictedAt = memory.evictedAt();
+    fromEvicting = memory.fromEvicting().copy();
+    fromStarting = memory.fromStarting() == null ? null : memory.fromStarting().copy();
+  }
+
+  void count(Cardinality rule, int change) {
+    cardinalities = cardinalities.isEmpty() ? new LinkedHashMap<>(2) : cardinalities;
+    cardinalities.merge(rule, change, (count, more) -> count + more == 0 ? null : count + more);
+  }
+
+  void count(Node node, int change) {
+    placedPods += change;
+    for (Domain domain = node; domain != null; domain = domain.parent) {
+      placed.merge(domain, change, (count, more) -> count + more == 0 ? null : count + more);
+    }
+  }
+
+  @Override
+  public String toString() {
+    // Every record about one of its pods holds this text.
+    if (text == null) {
+      text = key.toString();
+    }
+    return text;
+  }
+}

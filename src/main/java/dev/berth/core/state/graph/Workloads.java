@@ -1,0 +1,189 @@
+package dev.berth.core.state.graph;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.berth.core.model.ControllerInfo;
+import dev.berth.core.model.Terms;
+import dev.berth.core.model.workload.WorkloadKey;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Sorts pods into workloads, and gives each workload its age and its expected size. */
+public final class Workloads {
+  private static final int EVICTED_KEPT = 10_000;
+  private static final Duration AGE_KEPT = Duration.ofHours(1);
+
+  private final Changes changes;
+  private final Map<WorkloadKey, Workload> byKey = new HashMap<>();
+  private final Map<WorkloadKey, Workload> evicted = new LinkedHashMap<>();
+  private final Map<WorkloadKey, ControllerInfo> controllers = new HashMap<>();
+  private final Map<WorkloadKey, Set<Workload>> byController = new HashMap<>();
+  private final Map<String, Integer> recognised = new HashMap<>();
+
+  Workloads(Changes changes) {
+    this.changes = changes;
+  }
+
+  void join(Pod pod) {
+    Workload workload =
+        byKey.computeIfAbsent(pod.membership().workload(), key -> recallOrCreate(key, pod));
+    pod.workload = workload;
+    if (workload.pods.isEmpty()) {
+      countRecognised(workload, 1);
+    }
+    workload.pods.add(pod);
+    workload.noteJoined(pod);
+    if (pod.options.minPods() != null) {
+      workload.podsNamingAGang++;
+    }
+    if (pod.confirmed) {
+      ageTo(workload, pod.info.createdAt());
+    }
+    for (WorkloadKey controller : controllersOf(pod)) {
+      if (workload.controllers.merge(controller, 1, Integer::sum) == 1) {
+        byController.computeIfAbsent(controller, key -> new LinkedHashSet<>(2)).add(workload);
+        consultControllers(workload);
+      }
+    }
+  }
+
+  /** The workload stays until {@link #dropIfEmpty}, since the pod may be about to rejoin it. */
+  void leave(Pod pod) {
+    Workload workload = pod.workload();
+    pod.workload = null;
+    workload.pods.remove(pod);
+    if (workload.pods.isEmpty()) {
+      countRecognised(workload, -1);
+    }
+    workload.noteLeft(pod);
+    if (pod.options.minPods() != null) {
+      workload.podsNamingAGang--;
+    }
+    for (WorkloadKey controller : controllersOf(pod)) {
+      if (workload.controllers.computeIfPresent(
+              controller, (key, pods) -> pods == 1 ? null : pods - 1)
+          == null) {
+        byController.computeIfPresent(
+            controller,
+            (key, workloads) ->
+                workloads.remove(workload) && workloads.isEmpty() ? null : workloads);
+        consultControllers(workload);
+      }
+    }
+  }
+
+  /** How many workloads of a framework's kind have pods. */
+  public int recognisedAs(String kind) {
+    return recognised.getOrDefault(kind, 0);
+  }
+
+  private void countRecognised(Workload workload, int change) {
+    if (workload.key().uid().equals(WorkloadKey.RECOGNISED)) {
+      recognised.merge(
+          workload.key().kind(), change, (count, more) -> count + more == 0 ? null : count + more);
+    }
+  }
+
+  void dropIfEmpty(Workload workload) {
+    if (workload.pods.isEmpty()
+        && byKey.remove(workload.key(), workload)
+        && workload.evictedAt != null) {
+      evicted.put(workload.key(), workload);
+      if (evicted.size() > EVICTED_KEPT) {
+        evicted.remove(evicted.keySet().iterator().next());
+      }
+    }
+  }
+
+  /** Returns the workloads that it has pods in. */
+  Set<Workload> putController(ControllerInfo info) {
+    WorkloadKey key = new WorkloadKey(info.namespace(), info.kind(), info.name(), "");
+    controllers.put(key, info);
+    Set<Workload> workloads = byController.getOrDefault(key, Set.of());
+    workloads.forEach(this::consultControllers);
+    return workloads;
+  }
+
+  /** Returns the workloads that it has pods in. */
+  Set<Workload> removeController(String namespace, String kind, String name) {
+    WorkloadKey key = new WorkloadKey(namespace, kind, name, "");
+    controllers.remove(key);
+    Set<Workload> workloads = byController.getOrDefault(key, Set.of());
+    workloads.forEach(this::consultControllers);
+    return workloads;
+  }
+
+  /** Null while the watch has not shown it. */
+  public @Nullable Workload named(WorkloadKey key) {
+    return byKey.get(key);
+  }
+
+  public @Nullable ControllerInfo controller(WorkloadKey key) {
+    return controllers.get(key.withoutUid());
+  }
+
+  public @Nullable Terms termsOf(WorkloadKey key) {
+    ControllerInfo controller = controllers.get(key);
+    return controller == null ? null : controller.terms();
+  }
+
+  /** Of the evicted workloads that have no pod left. */
+  public List<Workload.Memory> memoriesOfEvicted() {
+    return evicted.values().stream().map(Workload::memory).toList();
+  }
+
+  /** For a copy of the state, once its pods are in and before its first pass. */
+  public void recall(Workload.Memory memory) {
+    Workload workload = byKey.computeIfAbsent(memory.key(), Workload::new);
+    workload.recall(memory);
+    dropIfEmpty(workload);
+  }
+
+  private Workload recallOrCreate(WorkloadKey key, Pod pod) {
+    Workload former = evicted.remove(key);
+    boolean recent =
+        former != null
+            && former.evictedAt != null
+            && pod.info.createdAt().isBefore(former.evictedAt.plus(AGE_KEPT));
+    return recent ? requireNonNull(former) : new Workload(key);
+  }
+
+  private void consultControllers(Workload workload) {
+    workload.controllersExpect = 0;
+    Map<WorkloadKey, Integer> succeeded = new HashMap<>();
+    for (WorkloadKey key : workload.controllers.keySet()) {
+      ControllerInfo controller = controllers.get(key);
+      if (controller != null) {
+        workload.controllersExpect += controller.expectedPods();
+        ageTo(workload, controller.createdAt());
+        if (controller.succeededPods() > 0) {
+          succeeded.put(key, controller.succeededPods());
+        }
+      }
+    }
+    workload.succeededBy = Map.copyOf(succeeded);
+  }
+
+  private void ageTo(Workload workload, Instant createdAt) {
+    if (createdAt.isBefore(workload.createdAt)) {
+      workload.createdAt = createdAt;
+      changes.wantReview();
+      for (Pod pod : workload.pods) {
+        if (pod.unit != null) {
+          pod.unit.account.demandVersion++;
+        }
+      }
+    }
+  }
+
+  private static List<WorkloadKey> controllersOf(Pod pod) {
+    return pod.confirmed ? pod.membership().sources() : List.of();
+  }
+}
