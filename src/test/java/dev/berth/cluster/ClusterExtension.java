@@ -54,9 +54,7 @@ final class ClusterExtension
     Awaitility.setDefaultPollInterval(Duration.ofMillis(100));
     Programs programs = search(context).programs().orElseThrow();
     SharedSandbox shared =
-        context
-            .getRoot()
-            .getStore(NAMESPACE)
+        ofThisProcess(context)
             .computeIfAbsent(
                 SharedSandbox.class, key -> new SharedSandbox(programs), SharedSandbox.class);
     shared.reset();
@@ -84,11 +82,13 @@ final class ClusterExtension
     return context.getStore(NAMESPACE).get(Cluster.class, Cluster.class);
   }
 
+  /** With several forks each class is a run of its own, and would start a control plane. */
+  private static ExtensionContext.Store ofThisProcess(ExtensionContext context) {
+    return context.getStore(ExtensionContext.StoreScope.LAUNCHER_SESSION, NAMESPACE);
+  }
+
   private static Search search(ExtensionContext context) {
-    return context
-        .getRoot()
-        .getStore(NAMESPACE)
-        .computeIfAbsent(Search.class, key -> Search.run(), Search.class);
+    return ofThisProcess(context).computeIfAbsent(Search.class, key -> Search.run(), Search.class);
   }
 
   private static String nameOf(ExtensionContext context) {

@@ -109,7 +109,10 @@ class WebhookIT {
                 .getSpec()
                 .getSchedulerName())
         .isEqualTo("default-scheduler");
-    // Until the planner has its facts, every pod would wait.
+    // Until the planner has its facts every pod would wait, and a new leader starts a new planner.
+    await()
+        .until(
+            () -> cluster.sandbox().get(running.get(0).url("/metrics")).contains("berth_leader 1"));
     await().until(() -> !isGated(dryRun(fits.pod())));
 
     cluster.create(fits.job(2));
