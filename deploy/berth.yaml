@@ -366,8 +366,6 @@ spec:
               value: 0.0.0.0
             - name: BERTH_WEBHOOK_TLS_PORT
               value: "10250"
-            - name: BERTH_WEBHOOK_TLS_DIR
-              value: /tmp/webhook-tls
             - name: BERTH_WEBHOOK_CONFIGURATION
               value: berth-webhook
             - name: BERTH_WEBHOOK_TLS_SERVER_NAME

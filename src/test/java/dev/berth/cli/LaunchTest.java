@@ -17,7 +17,7 @@ class LaunchTest {
   }
 
   @Test
-  @Launch({"-o", "json", "validate", "-f", "examples/queues.yaml"})
+  @Launch({"-o", "json", "validate", "-f", "deploy/examples/queues.yaml"})
   void optionsMayLeadTheCommand(LaunchResult result) {
     assertThat(result.getOutput()).contains("\"queues\"");
   }
