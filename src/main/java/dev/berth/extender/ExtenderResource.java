@@ -1,16 +1,16 @@
 package dev.berth.extender;
 
 import dev.berth.metrics.Metrics.Verb;
-import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.util.concurrent.CompletionStage;
-import org.jspecify.annotations.Nullable;
 
-/** The verbs, on the main port and on the TLS listener. */
+/** The verbs, on the main port and on the TLS listener. {@link BodyLimit} has read the body. */
 @Path("/extender")
 @Produces(MediaType.APPLICATION_JSON)
 public final class ExtenderResource {
@@ -22,27 +22,27 @@ public final class ExtenderResource {
 
   @POST
   @Path("filter")
-  public CompletionStage<Response> filter(HttpServerRequest request, byte @Nullable [] body) {
-    return serve(Verb.FILTER, request, body);
+  public CompletionStage<Response> filter(RoutingContext context) {
+    return serve(Verb.FILTER, context);
   }
 
   @POST
   @Path("prioritize")
-  public CompletionStage<Response> prioritize(HttpServerRequest request, byte @Nullable [] body) {
-    return serve(Verb.PRIORITIZE, request, body);
+  public CompletionStage<Response> prioritize(RoutingContext context) {
+    return serve(Verb.PRIORITIZE, context);
   }
 
   @POST
   @Path("preempt")
-  public CompletionStage<Response> preempt(HttpServerRequest request, byte @Nullable [] body) {
-    return serve(Verb.PREEMPT, request, body);
+  public CompletionStage<Response> preempt(RoutingContext context) {
+    return serve(Verb.PREEMPT, context);
   }
 
-  private CompletionStage<Response> serve(
-      Verb verb, HttpServerRequest request, byte @Nullable [] body) {
-    boolean forwarded = request.headers().contains(Call.FORWARDED_HEADER);
+  private CompletionStage<Response> serve(Verb verb, RoutingContext context) {
+    Buffer body = context.body().buffer();
+    boolean forwarded = context.request().headers().contains(Call.FORWARDED_HEADER);
     return verbs
-        .answer(new Call(verb, body == null ? new byte[0] : body, forwarded))
+        .answer(new Call(verb, body == null ? new byte[0] : body.getBytes(), forwarded))
         .thenApply(reply -> Response.status(reply.status()).entity(reply.body()).build());
   }
 }

@@ -47,6 +47,14 @@ class BerthTest {
     assertThat(result.err().lines()).containsExactly("berth: the cluster is unreachable");
   }
 
+  @Test
+  void anImpossibleManagementPortIsWrongUsage() {
+    Result result = run("serve", "--management-port", "0");
+
+    assertThat(result.exitCode()).isEqualTo(2);
+    assertThat(result.err()).startsWith("--management-port must be from 1 to 65535, not 0");
+  }
+
   @Property(tries = 20, seed = "1")
   void anUnknownCommandIsWrongUsageAndIsNamed(
       @ForAll @AlphaChars @StringLength(max = 12) String suffix) {

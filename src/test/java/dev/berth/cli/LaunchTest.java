@@ -7,15 +7,9 @@ import io.quarkus.test.junit.main.LaunchResult;
 import io.quarkus.test.junit.main.QuarkusMainTest;
 import org.junit.jupiter.api.Test;
 
-/** The command line from its entry point. */
+/** The command line from its entry point. Each launch builds the application, so there are few. */
 @QuarkusMainTest
 class LaunchTest {
-  @Test
-  @Launch("--version")
-  void theVersionIsTheBuilds(LaunchResult result) {
-    assertThat(result.getOutput()).containsPattern("berth \\d+\\.\\d+\\.\\d+");
-  }
-
   @Test
   @Launch({"-o", "json", "validate", "-f", "deploy/examples/queues.yaml"})
   void optionsMayLeadTheCommand(LaunchResult result) {
@@ -28,22 +22,5 @@ class LaunchTest {
       exitCode = 2)
   void anImpossiblePortIsWrongUsage(LaunchResult result) {
     assertThat(result.getErrorOutput()).contains("--port must be from 1 to 65535, not 70000");
-  }
-
-  @Test
-  @Launch(
-      value = {"serve", "--management-port", "0"},
-      exitCode = 2)
-  void soIsAnImpossibleManagementPort(LaunchResult result) {
-    assertThat(result.getErrorOutput())
-        .contains("--management-port must be from 1 to 65535, not 0");
-  }
-
-  @Test
-  @Launch(
-      value = {"validate", "-f", "no-such.yaml"},
-      exitCode = 1)
-  void aFailureNamesItsCause(LaunchResult result) {
-    assertThat(result.getOutput() + result.getErrorOutput()).contains("no-such.yaml");
   }
 }

@@ -191,6 +191,7 @@ class VerbsTest {
   private HttpResponse<String> call(String verb, String body, String... headers) {
     HttpRequest.Builder request =
         HttpRequest.newBuilder(extender.resolve(verb))
+            .timeout(Duration.ofMinutes(1))
             .POST(HttpRequest.BodyPublishers.ofByteArray(bytes(body)));
     return CLIENT
         .sendAsync(

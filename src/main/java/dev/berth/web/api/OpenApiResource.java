@@ -32,7 +32,8 @@ public class OpenApiResource {
   @APIResponse(
       responseCode = "200",
       description = "OK",
-      content = @Content(schema = @Schema(type = SchemaType.OBJECT)))
+      content =
+          @Content(mediaType = "application/json", schema = @Schema(type = SchemaType.OBJECT)))
   public RawValue getOpenApi() {
     return new RawValue(
         new String(documents.getDocument(OpenApiFilter.DEFAULT_DOCUMENT_NAME, Format.JSON), UTF_8));

@@ -1,6 +1,7 @@
 package dev.berth.web.whatif;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import dev.berth.core.plan.Copying;
 import dev.berth.core.plan.PlannerCopy;
@@ -18,6 +19,8 @@ import dev.berth.web.api.Reader;
 import dev.berth.web.api.Viewer;
 import dev.berth.web.wire.WhatIfAnswer;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
@@ -63,7 +66,7 @@ public class WhatIfResource {
   public WhatIfAnswer whatIf(
       @Parameter(description = "For objects that name none; else default") @QueryParam("namespace")
           @Nullable String namespace,
-      byte @Nullable [] body) {
+      RoutingContext context) {
     if (!turn.tryAcquire()) {
       throw new ApiError(429, "Berth answers one what-if at a time. Try again in a moment");
     }
@@ -71,7 +74,9 @@ public class WhatIfResource {
       long start = System.nanoTime();
       DoubleSupplier timeUsed = () -> (System.nanoTime() - start) / (double) TIME_ALLOWED.toNanos();
       ProposalReader.Reading reading =
-          read(requireNonNullElse(body, new byte[0]), requireNonNullElse(namespace, "default"));
+          read(
+              requireNonNullElseGet(context.body().buffer(), Buffer::buffer).getBytes(),
+              requireNonNullElse(namespace, "default"));
       PlannerCopy copy = copy(timeUsed);
       checkTree(copy, reading);
       Forecast forecast = WhatIf.forecast(copy, reading.proposal(), timeUsed);

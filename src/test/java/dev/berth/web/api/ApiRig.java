@@ -27,6 +27,7 @@ import java.net.URI;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -129,7 +130,7 @@ public final class ApiRig implements AutoCloseable {
                         response.body().map(text -> new Answer(response.statusCode(), "" + text)))
                 .onSuccess(answer::complete)
                 .onFailure(answer::completeExceptionally));
-    return answer;
+    return answer.orTimeout(2, TimeUnit.MINUTES);
   }
 
   Answer call(String path, String... headers) {

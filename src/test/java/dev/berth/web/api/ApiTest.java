@@ -202,6 +202,7 @@ class ApiTest {
     assertRefused(api.call("/decisions/x"), 400, "whole number");
     assertRefused(api.call("/decisions/999"), 404, "no decision 999");
     assertRefused(api.call("/queues/nope"), 404, "no queue \"nope\"");
+    assertRefused(api.send(HttpMethod.POST, "/what-if", "").join(), 400, "There is no Pod");
     assertRefused(api.call("/pods"), 404, "/api/v1/openapi lists them");
     assertRefused(api.send(HttpMethod.DELETE, "/queues/guest", "").join(), 405, "read-only");
   }
