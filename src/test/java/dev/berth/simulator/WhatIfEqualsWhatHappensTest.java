@@ -124,6 +124,14 @@ class WhatIfEqualsWhatHappensTest {
   }
 
   @Test
+  void seed64DiffersOnlyWherePodsRace() {
+    assertThat(compare(64, Pace.RANDOM_DELAYS))
+        .filteredOn(Comparison::hasNoRace)
+        .isNotEmpty()
+        .allSatisfy(it -> assertThat(it.told()).isEqualTo(it.happened()));
+  }
+
+  @Test
   void aPodThatWasAboveItsMaximumKeepsItsTurnWhenThatIsRaised() {
     Simulation simulation =
         Stories.cluster(Nodes.named("n", 1).cpu(4), Queue.named("team").max("cpu", 1_000))

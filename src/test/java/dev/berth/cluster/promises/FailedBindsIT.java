@@ -93,17 +93,7 @@ class FailedBindsIT {
 
   @Test
   void aPodWhoseVolumeFailsToComeLetsTheNextHaveTheRoom() {
-    List<HasMetadata> storage = cluster.client().getKubernetesSerialization().unmarshal(STORAGE);
-    cluster.createAll(storage);
-    var claim = cluster.client().persistentVolumeClaims().inNamespace("owner").withName("data");
-    first.spec(
-        pod ->
-            pod.addNewVolume()
-                .withName("data")
-                .withNewPersistentVolumeClaim("data", false)
-                .endVolume());
-    cluster.create(first.pod());
-    await("kube-scheduler to ask for the volume").until(() -> isAskedFor(claim));
+    var claim = startFirstWithAVolume();
 
     cluster.create(healthy.pod());
 
@@ -115,6 +105,32 @@ class FailedBindsIT {
             });
     cluster.probe();
     assertThat(history.harmTo(healthy)).isEmpty();
+  }
+
+  @Test
+  void aPodWhoseVolumeIsSlowToComeKeepsOnlyItsOwnRoom() {
+    cluster.create(FakeNode.named("n2").gpus(2).build());
+    startFirstWithAVolume();
+
+    cluster.create(healthy.gang(2).job(2));
+
+    cluster.awaitRunning(healthy, 2);
+    assertThat(history.of(first, BOUND)).isEmpty();
+  }
+
+  private Resource<PersistentVolumeClaim> startFirstWithAVolume() {
+    List<HasMetadata> storage = cluster.client().getKubernetesSerialization().unmarshal(STORAGE);
+    cluster.createAll(storage);
+    var claim = cluster.client().persistentVolumeClaims().inNamespace("owner").withName("data");
+    first.spec(
+        pod ->
+            pod.addNewVolume()
+                .withName("data")
+                .withNewPersistentVolumeClaim("data", false)
+                .endVolume());
+    cluster.create(first.pod());
+    await("kube-scheduler to ask for the volume").until(() -> isAskedFor(claim));
+    return claim;
   }
 
   private static boolean isAskedFor(Resource<PersistentVolumeClaim> claim) {
