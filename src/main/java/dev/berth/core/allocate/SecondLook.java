@@ -7,13 +7,11 @@ import dev.berth.core.eviction.Asks;
 import dev.berth.core.eviction.Clearance;
 import dev.berth.core.eviction.Limits;
 import dev.berth.core.eviction.VictimSearch;
-import dev.berth.core.model.Resources;
 import dev.berth.core.placement.fit.Fit;
 import dev.berth.core.placement.fit.FitContext;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.rules.Verdict;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.graph.Account;
 import dev.berth.core.state.graph.Eviction;
 import dev.berth.core.state.graph.Hold;
 import dev.berth.core.state.graph.Node;
@@ -35,13 +33,12 @@ import org.jspecify.annotations.Nullable;
 final class SecondLook {
 
   private final ClusterState state;
-  private final QueueTree queues;
   private final Asks asks;
   private final Book book;
   private final Holds holds;
   private final Evictions evictions;
   private final FreeRoom freeRoom;
-  private final Map<Account, List<Unit>> takingFromOthers;
+  private final TurnsToTake turns;
 
   // For the asker in hand. It is set before that asker loses its holds in the trial.
   private FitContext context = FitContext.SOON;
@@ -55,19 +52,12 @@ final class SecondLook {
       Evictions evictions,
       FreeRoom freeRoom) {
     this.state = state;
-    this.queues = queues;
     this.asks = asks;
     this.book = book;
     this.holds = holds;
     this.evictions = evictions;
     this.freeRoom = freeRoom;
-    takingFromOthers =
-        book.askers().stream()
-            .filter(
-                asker ->
-                    evictions.announcedVictimsOf(asker).stream()
-                        .anyMatch(victim -> !victim.account().equals(asker.account())))
-            .collect(Collectors.groupingBy(Unit::account));
+    turns = new TurnsToTake(state, queues, book, evictions);
   }
 
   /** A plan for the asker that spares one or more of its victims, or null. It changes nothing. */
@@ -75,7 +65,7 @@ final class SecondLook {
     context = FitContext.SOON.regarding(state.nodeHolds().regardOfPlaced(asker));
     List<Pod> pods = asker.podsWhere(pod -> pod.hold() != null);
     Set<Unit> units = victims.stream().map(Pod::unit).collect(Collectors.toSet());
-    List<Unit> countedOn = units.stream().filter(unit -> letsItsQueueTake(unit, asker)).toList();
+    List<Unit> countedOn = units.stream().filter(unit -> turns.restOn(unit, asker, units)).toList();
     List<Unit> sparable =
         units.stream()
             .filter(unit -> !losesItsLeader(unit) && !countedOn.contains(unit))
@@ -166,12 +156,6 @@ final class SecondLook {
     }
   }
 
-  /** Whether its going is what lets its queue take from another. */
-  private boolean letsItsQueueTake(Unit victim, Unit asker) {
-    return takingFromOthers.getOrDefault(victim.account(), List.of()).stream()
-        .anyMatch(other -> !other.equals(asker) && wouldBorrow(other, victim));
-  }
-
   private static boolean losesItsLeader(Unit unit) {
     Unit gang = unit.gangAbove();
     Unit driver = unit.driverAbove();
@@ -182,12 +166,6 @@ final class SecondLook {
   /** Another asker may have taken a gang or a driver, and counted on this one to take the rest. */
   private static boolean leavesOneBehind(Clearance plan, Set<Unit> units) {
     return units.stream().anyMatch(unit -> losesItsLeader(unit) && !plan.victims().contains(unit));
-  }
-
-  private boolean wouldBorrow(Unit taker, Unit spared) {
-    Account account = taker.account();
-    Resources usage = account.usage().plus(spared.request());
-    return queues.of(account).excess(usage, taker.request()) > 0;
   }
 
   /**

@@ -234,8 +234,8 @@ final class Eligibility {
         || policy.order() == Policy.Order.NEWEST_FIRST) {
       return true;
     }
-    double askers = excessOfAsker(branch(asker.account(), unit.account()));
-    Account branch = branch(unit.account(), asker.account());
+    double askers = excessOfAsker(asker.account().branchApartFrom(unit.account()));
+    Account branch = unit.account().branchApartFrom(asker.account());
     Queue queue = queues.of(branch);
     Resources usage = usageOf.apply(branch);
     return askers <= 0
@@ -245,11 +245,5 @@ final class Eligibility {
 
   private double excessOfAsker(Account account) {
     return requireNonNull(askerExcess.get(account));
-  }
-
-  /** The highest of {@code own} and its ancestors that does not hold {@code other} too. */
-  private static Account branch(Account own, Account other) {
-    Account parent = own.parent();
-    return parent == null || parent.contains(other) ? own : branch(parent, other);
   }
 }

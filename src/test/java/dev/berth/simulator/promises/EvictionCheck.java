@@ -1,7 +1,6 @@
 package dev.berth.simulator.promises;
 
 import dev.berth.core.model.PodInfo;
-import dev.berth.core.model.Resources;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.simulator.cluster.Pods;
 import java.util.ArrayList;
@@ -10,6 +9,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Judges one asker's victims, as the first of them goes: promises 2, 4, 7 and 8. */
@@ -124,20 +124,35 @@ final class EvictionCheck {
     List<Seat> seats =
         known.bound(pod -> victim.pods.contains(pod) || !(isOwnVictim(pod) || isGoingAnyway(pod)));
     seats.addAll(known.holds(known.plan));
-    Resources used = known.shares().usage(victim.queue, seats);
     return known.census().units().stream()
-        .filter(other -> other.queue.equals(victim.queue) && takesFromAnotherQueue(other))
         .anyMatch(
-            other -> known.shares().excess(other.queue, used, Unit.requestsOf(other.pods)) > 0);
+            other ->
+                levelsAtWhichItTakes(other, victim)
+                    .anyMatch(
+                        level ->
+                            known
+                                    .shares()
+                                    .excess(
+                                        level,
+                                        known.shares().usage(level, seats),
+                                        Unit.requestsOf(other.pods))
+                                > 0));
   }
 
-  private boolean takesFromAnotherQueue(Unit unit) {
+  /**
+   * The victim's queue, or one above it, where it is compared with a queue that the unit takes
+   * from.
+   */
+  private Stream<String> levelsAtWhichItTakes(Unit unit, Unit victim) {
+    Lineage lineage = known.shares().lineage();
     return known.facts.pods().stream()
-        .anyMatch(
-            pod ->
-                isGoingAnyway(pod)
-                    && goesFor(pod, unit)
-                    && !known.shares().queueOf(pod).equals(unit.queue));
+        .filter(pod -> isGoingAnyway(pod) && goesFor(pod, unit))
+        .map(pod -> known.shares().queueOf(pod))
+        .filter(queue -> !queue.equals(unit.queue))
+        .map(
+            queue ->
+                unit.queue.equals(victim.queue) ? unit.queue : lineage.branch(unit.queue, queue))
+        .filter(lineage.of(victim.queue)::contains);
   }
 
   /**

@@ -83,6 +83,12 @@ public final class Account {
     return false;
   }
 
+  /** The highest of this and its ancestors that does not hold {@code other} too. */
+  public Account branchApartFrom(Account other) {
+    Account above = parent();
+    return above == null || above.contains(other) ? this : above.branchApartFrom(other);
+  }
+
   public Set<Unit> units() {
     return units;
   }
