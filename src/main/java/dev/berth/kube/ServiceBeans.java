@@ -81,14 +81,15 @@ class ServiceBeans {
   @Singleton
   @Liveness
   HealthCheck liveness(Service service) {
-    return () -> HealthCheckResponse.named("planner").status(service.isAlive()).build();
+    return () ->
+        HealthCheckResponse.named("planner").status(started == null || service.isAlive()).build();
   }
 
   /** After the listeners, since a replica may take the Lease only once its ports are its own. */
   void start(
       @Observes @Priority(Interceptor.Priority.LIBRARY_AFTER) ServiceStart event, Service service) {
-    started = service;
     service.start();
+    started = service;
   }
 
   void stop(@Observes ShutdownEvent event) {

@@ -10,7 +10,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/** The settings of the service. A bad one stops the start, and a blank one counts as absent. */
+/**
+ * The settings of the service. A bad one stops the start, and a blank one has the default given
+ * here.
+ */
 @ConfigMapping(prefix = "berth")
 public interface Settings {
   List<String> schedulerNames();

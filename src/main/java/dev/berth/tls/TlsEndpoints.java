@@ -18,6 +18,7 @@ import io.vertx.core.net.PemTrustOptions;
 import io.vertx.core.net.SSLOptions;
 import io.vertx.core.net.TrustOptions;
 import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
 import java.net.HttpURLConnection;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -46,6 +47,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TlsEndpoints implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(TlsEndpoints.class);
+  private static final String FROM_LISTENER = TlsEndpoints.class.getName();
   private static final Duration RELOAD_PERIOD = Duration.ofSeconds(1);
 
   /** Above the 90 seconds after which Go's clients close an idle connection themselves. */
@@ -62,7 +64,7 @@ public final class TlsEndpoints implements AutoCloseable {
   private final List<Function<SSLOptions, Future<?>>> users = new ArrayList<>();
   private List<Object> inForce;
   private SSLOptions options;
-  private boolean troubled;
+  private @Nullable String trouble;
 
   /** {@code directory} is where the files are, if there are any. */
   public TlsEndpoints(Vertx vertx, TlsConfiguration tls, @Nullable Path directory) {
@@ -92,7 +94,7 @@ public final class TlsEndpoints implements AutoCloseable {
         .handler(
             context -> {
               if (served.matcher(context.normalizedPath()).matches()) {
-                context.next();
+                context.put(FROM_LISTENER, true).next();
               } else {
                 context.response().setStatusCode(HttpURLConnection.HTTP_NOT_FOUND).end();
               }
@@ -100,6 +102,11 @@ public final class TlsEndpoints implements AutoCloseable {
     guards.accept(router);
     router.route().subRouter(main);
     return router;
+  }
+
+  /** Whether the request came through {@link #partOf}, and so not on the main port. */
+  public static boolean brought(RoutingContext context) {
+    return context.get(FROM_LISTENER, false);
   }
 
   /**
@@ -168,14 +175,15 @@ public final class TlsEndpoints implements AutoCloseable {
 
   /** Says whether there were new certificates. */
   synchronized boolean reload() {
-    boolean usable = tls.reload();
-    if (!usable && !troubled) {
-      LOG.warnf("Keeping the certificates in use: the files in %s cannot be used", directory);
+    String fault = tls.reload() ? null : fault();
+    if (fault != null && !fault.equals(trouble)) {
+      LOG.warnf("Keeping the certificates in use: %s", fault);
     }
-    troubled = !usable;
+    trouble = fault;
     noteExpiries();
     List<Object> contents = contents();
-    if (contents.equals(inForce)) {
+    // A rotation between the reads of two files would pair a certificate with another's key.
+    if (contents.equals(inForce) || !tls.reload() || !contents.equals(contents())) {
       return false;
     }
     inForce = contents;
@@ -187,7 +195,20 @@ public final class TlsEndpoints implements AutoCloseable {
     return true;
   }
 
-  /** With the key, since a rotation between two reads pairs a certificate with another's. */
+  /** The registry does not say why a reload failed. */
+  private String fault() {
+    Path files = requireNonNull(directory);
+    try {
+      new PemKeyCertOptions()
+          .setCertPath(files + "/tls.crt")
+          .setKeyPath(files + "/tls.key")
+          .loadKeyStore(vertx);
+      return "cannot use %s in %s".formatted(mutual ? "ca.crt" : "the files", files);
+    } catch (Exception unusable) {
+      return "cannot use tls.crt or tls.key in %s: %s".formatted(files, unusable.getMessage());
+    }
+  }
+
   private List<Object> contents() {
     PemKeyCertOptions identity = (PemKeyCertOptions) tls.getKeyStoreOptions();
     return List.of(

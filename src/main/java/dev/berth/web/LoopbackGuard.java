@@ -1,5 +1,6 @@
 package dev.berth.web;
 
+import dev.berth.tls.TlsEndpoints;
 import dev.berth.web.api.Api;
 import dev.berth.web.api.ApiError;
 import dev.berth.web.api.Viewer;
@@ -19,8 +20,8 @@ final class LoopbackGuard implements Handler<RoutingContext> {
   @Override
   public void handle(RoutingContext context) {
     HttpServerRequest request = context.request();
-    if (Viewer.of(context).isPresent()) {
-      // It came in on the listener that checks tokens.
+    if (TlsEndpoints.brought(context)) {
+      // That listener has guards of its own, and the API refuses a request that has no viewer.
       context.next();
     } else if (Api.isUnderApi(context)) {
       admitOperator(context);

@@ -35,13 +35,14 @@ public class Api {
   public static final int LARGEST_BODY_BYTES = 4 << 20;
 
   private static final Logger LOG = Logger.getLogger(Api.class);
+  private static final String ENCODED = Api.class.getName();
   private static final String EVERY_ROUTE = "/api/*";
   private static final ObjectMapper JSON =
       new ObjectMapper().setDefaultPropertyInclusion(JsonInclude.Include.NON_NULL);
 
   /** A body is read before a thread is given to it, so that a slow caller holds none. */
   void mount(@Observes Router main) {
-    main.post(EVERY_ROUTE).handler(Api::takeAsBytes);
+    main.route(EVERY_ROUTE).handler(Api::ignoreMediaTypes);
     main.post(EVERY_ROUTE).handler(BodyHandler.create(false).setBodyLimit(LARGEST_BODY_BYTES));
     main.route(EVERY_ROUTE).failureHandler(Api::explainFailure);
   }
@@ -57,8 +58,17 @@ public class Api {
   public void encode(ContainerResponseContext response, RoutingContext context) {
     if (isUnderApi(context) && response.hasEntity()) {
       setHeaders(context.response(), response.getStatus());
-      response.setEntity(toJson(response.getEntity()), null, MediaType.APPLICATION_JSON_TYPE);
+      byte[] ready = context.get(ENCODED);
+      response.setEntity(
+          ready != null ? ready : toJson(response.getEntity()),
+          null,
+          MediaType.APPLICATION_JSON_TYPE);
     }
+  }
+
+  /** A large page is costly to encode, so that is done in its call's turn. */
+  static void encodeEarly(Object answer, RoutingContext context) {
+    context.put(ENCODED, toJson(answer));
   }
 
   @ServerExceptionMapper
@@ -77,7 +87,6 @@ public class Api {
         switch (status) {
           case 404 -> "There is no such route. " + ROOT + "/openapi lists them";
           case 405 -> "The API is read-only, and this route takes " + method;
-          case 406 -> "The API answers in application/json";
           default -> "The request is malformed";
         };
     return Response.status(status)
@@ -102,9 +111,9 @@ public class Api {
     return (context.normalizedPath() + "/").startsWith("/api/");
   }
 
-  /** curl calls any body a form, which Vert.x would then try to decode. */
-  private static void takeAsBytes(RoutingContext context) {
-    context.request().headers().remove(HttpHeaders.CONTENT_TYPE);
+  /** Every answer is JSON. curl calls any body a form, which Vert.x would then try to decode. */
+  private static void ignoreMediaTypes(RoutingContext context) {
+    context.request().headers().remove(HttpHeaders.CONTENT_TYPE).remove(HttpHeaders.ACCEPT);
     context.next();
   }
 

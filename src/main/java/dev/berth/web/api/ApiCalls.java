@@ -38,7 +38,9 @@ class ApiCalls {
     }
     AT_WORK.acquireUninterruptibly();
     try {
-      return call.proceed();
+      Object answer = call.proceed();
+      Api.encodeEarly(answer, context);
+      return answer;
     } finally {
       AT_WORK.release();
       ADMITTED.release();

@@ -9,6 +9,7 @@ import dev.berth.tls.TlsEndpoints;
 import io.quarkus.arc.Arc;
 import io.quarkus.arc.ArcContainer;
 import io.vertx.core.Future;
+import io.vertx.core.MultiMap;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClient;
@@ -25,7 +26,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -33,10 +33,13 @@ import java.util.function.Function;
 
 /** In a {@code QuarkusTest}: the API and the console over a given planner, and a client of them. */
 public final class ApiRig implements AutoCloseable {
-  /** Names the one namespace that a caller may see. Without it, the main port's guard decides. */
+  /**
+   * Names the one namespace that a caller may see, as on the TLS listener. Without it, the main
+   * port's guard decides.
+   */
   static final String TENANT = "X-Tenant";
 
-  record Answer(int status, String text) {
+  record Answer(int status, String text, MultiMap headers) {
     JsonNode json() {
       try {
         return DatabindCodec.mapper().readTree(text);
@@ -80,19 +83,33 @@ public final class ApiRig implements AutoCloseable {
                     .filter(bean -> bean.getBeanClass().isAnnotationPresent(ApiResource.class))
                     .forEach(context::destroy));
     beans.instance(Reader.class).get().serve(source);
-    Router router =
-        TlsEndpoints.partOf(
-            beans.instance(Router.class).get(),
-            vertx,
-            Api.WITH_CONSOLE,
-            ahead.andThen(it -> it.route().handler(ApiRig::admitTenant)));
+    Router main = beans.instance(Router.class).get();
+    Router router = Router.router(vertx);
+    ahead.accept(router);
+    router
+        .route()
+        .handler(
+            context -> {
+              String tenant = context.request().getHeader(TENANT);
+              if (tenant == null) {
+                main.handleContext(context);
+              } else {
+                TlsEndpoints.partOf(
+                        main,
+                        vertx,
+                        Api.WITH_CONSOLE,
+                        guards -> guards.route().handler(request -> admit(tenant, request)))
+                    .handleContext(context);
+              }
+            });
     server = future(vertx.createHttpServer().requestHandler(router).listen(0, "127.0.0.1")).join();
     port = server.actualPort();
   }
 
-  private static void admitTenant(RoutingContext context) {
-    Optional.ofNullable(context.request().getHeader(TENANT))
-        .ifPresent(tenant -> new Tenant(tenant).attachTo(context));
+  private static void admit(String tenant, RoutingContext context) {
+    if (!tenant.isEmpty()) {
+      new Tenant(tenant).attachTo(context);
+    }
     context.next();
   }
 
@@ -127,7 +144,12 @@ public final class ApiRig implements AutoCloseable {
                 .compose(request -> request.send(Buffer.buffer(body)))
                 .compose(
                     response ->
-                        response.body().map(text -> new Answer(response.statusCode(), "" + text)))
+                        response
+                            .body()
+                            .map(
+                                text ->
+                                    new Answer(
+                                        response.statusCode(), "" + text, response.headers())))
                 .onSuccess(answer::complete)
                 .onFailure(answer::completeExceptionally));
     return answer.orTimeout(2, TimeUnit.MINUTES);

@@ -227,7 +227,36 @@ class ApiTest {
             "/../../extender/filter",
             "/%2e%2e/%2e%2e/extender/filter",
             "/..;/..;/extender/filter")) {
-      assertThat(api.send(HttpMethod.POST, path, "{}").join().status()).as(path).isEqualTo(404);
+      assertThat(api.send(HttpMethod.POST, path, "{}", TENANT, "guest").join().status())
+          .as(path)
+          .isEqualTo(404);
     }
+  }
+
+  @Test
+  void aCallerOnThatListenerIsNeverTakenForAnOperator() {
+    assertRefused(api.call("/status", TENANT, ""), 401, "not known");
+  }
+
+  @Test
+  void bothListenersSendTheHeadersThatKeepABrowserSafe() {
+    for (String[] caller : List.of(new String[0], new String[] {TENANT, "guest"})) {
+      for (String page : List.of("/../../", "/../../console/app.js")) {
+        ApiRig.Answer answer = api.call(page, caller);
+        assertThat(answer.status()).isEqualTo(200);
+        assertThat(answer.headers().get("Content-Security-Policy"))
+            .startsWith("default-src 'none'")
+            .endsWith("trusted-types 'none'");
+        assertThat(answer.headers().get("X-Content-Type-Options")).isEqualTo("nosniff");
+      }
+      assertThat(api.call("/status", caller).headers().get("Cache-Control")).isEqualTo("no-store");
+    }
+  }
+
+  @Test
+  void anAnswerIsJsonWhateverTheCallerAccepts() {
+    assertThat(
+            api.get("/workloads?state=&state=Running", "Accept", "text/plain").get("total").asInt())
+        .isOne();
   }
 }
