@@ -49,7 +49,8 @@ final class SharedSandbox implements AutoCloseable {
 
   final Sandbox sandbox;
   final BerthLaunch launch =
-      BerthLaunch.onFreePorts().withJavaOptions("-ea", "-XX:TieredStopAtLevel=1", "-Xmx2g");
+      BerthLaunch.onFreePorts()
+          .withJavaOptions("-ea", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx2g");
   final Component berth;
   final Component scheduler;
 

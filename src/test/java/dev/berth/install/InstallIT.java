@@ -76,7 +76,8 @@ class InstallIT {
     assertThat(notes).contains("registry.k8s.io/kube-scheduler:" + version, "evicts nobody");
     String hostName = tools.run("uname", "-n").succeeded().strip();
     var processes =
-        new PodProcesses(tools, pods.get(0), hostName, "127.0.0.1", Loopback.freePort(), 0);
+        new PodProcesses(
+            tools, pods.get(0), hostName, "127.0.0.1", Loopback.freePort(), Loopback.freePort());
     Component berth = processes.startBerth();
     Component scheduler = processes.startKubeScheduler();
     cluster.deploy(borrower, 4);

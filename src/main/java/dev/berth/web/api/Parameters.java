@@ -36,7 +36,7 @@ final class Parameters {
             "There is no parameter \"%s\". This route takes %s"
                 .formatted(name, known.isEmpty() ? "none" : String.join(", ", known)));
       }
-      if (!parameter.getValue().isEmpty() && !seen.add(name)) {
+      if (!seen.add(name)) {
         throw new ApiError(400, name + " is given more than once");
       }
     }

@@ -68,7 +68,9 @@ class RestartIT {
     cluster.berth().kill();
     cluster
         .client()
-        .resource(pod)
+        .pods()
+        .inNamespace("capped")
+        .withName(pod.getMetadata().getName())
         .editStatus(
             now -> {
               now.getMetadata().getAnnotations().remove(Keys.WAKE);

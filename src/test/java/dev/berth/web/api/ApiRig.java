@@ -86,27 +86,24 @@ public final class ApiRig implements AutoCloseable {
     Router main = beans.instance(Router.class).get();
     Router router = Router.router(vertx);
     ahead.accept(router);
-    router
-        .route()
-        .handler(
-            context -> {
-              String tenant = context.request().getHeader(TENANT);
-              if (tenant == null) {
-                main.handleContext(context);
-              } else {
-                TlsEndpoints.partOf(
-                        main,
-                        vertx,
-                        Api.WITH_CONSOLE,
-                        guards -> guards.route().handler(request -> admit(tenant, request)))
-                    .handleContext(context);
-              }
-            });
-    server = future(vertx.createHttpServer().requestHandler(router).listen(0, "127.0.0.1")).join();
+    Router secured =
+        TlsEndpoints.partOf(
+            main, vertx, Api.WITH_CONSOLE, guards -> guards.route().handler(ApiRig::admitTenant));
+    router.route().subRouter(main);
+    server =
+        future(
+                vertx
+                    .createHttpServer()
+                    .requestHandler(
+                        request ->
+                            (request.headers().contains(TENANT) ? secured : router).handle(request))
+                    .listen(0, "127.0.0.1"))
+            .join();
     port = server.actualPort();
   }
 
-  private static void admit(String tenant, RoutingContext context) {
+  private static void admitTenant(RoutingContext context) {
+    String tenant = context.request().getHeader(TENANT);
     if (!tenant.isEmpty()) {
       new Tenant(tenant).attachTo(context);
     }

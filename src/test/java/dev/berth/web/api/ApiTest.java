@@ -255,8 +255,7 @@ class ApiTest {
 
   @Test
   void anAnswerIsJsonWhateverTheCallerAccepts() {
-    assertThat(
-            api.get("/workloads?state=&state=Running", "Accept", "text/plain").get("total").asInt())
+    assertThat(api.get("/workloads?state=Running", "Accept", "text/plain").get("total").asInt())
         .isOne();
   }
 }
