@@ -15,30 +15,33 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BinaryOperator;
+import java.util.stream.Collectors;
 
-/** The askers that evict from other queues, and whose right to may rest on other victims going. */
+/**
+ * The askers that evict from other queues. Their turn may rest on another asker's victims going.
+ */
 final class TurnsToTake {
   private final ClusterState state;
   private final QueueTree queues;
   private final Evictions evictions;
-  private final List<Unit> takingFromOthers;
+  private final Map<Account, List<Unit>> byTopQueue;
 
   TurnsToTake(ClusterState state, QueueTree queues, Book book, Evictions evictions) {
     this.state = state;
     this.queues = queues;
     this.evictions = evictions;
-    takingFromOthers =
+    byTopQueue =
         book.askers().stream()
             .filter(
                 asker ->
                     evictions.announcedVictimsOf(asker).stream()
                         .anyMatch(victim -> !victim.account().equals(asker.account())))
-            .toList();
+            .collect(Collectors.groupingBy(asker -> topOf(asker.account())));
   }
 
   /** Whether its going is what lets its queue, or one above it, take from another. */
   boolean restOn(Unit victim, Unit asker, Set<Unit> victims) {
-    return takingFromOthers.stream()
+    return byTopQueue.getOrDefault(topOf(victim.account()), List.of()).stream()
         .filter(taker -> !taker.equals(asker))
         .anyMatch(
             taker ->
@@ -87,5 +90,10 @@ final class TurnsToTake {
 
   private double excessOf(Account account, Unit unit, Resources more) {
     return queues.of(account).excess(account.usage().plus(more), unit.request());
+  }
+
+  private static Account topOf(Account account) {
+    Account parent = account.parent();
+    return parent == null ? account : topOf(parent);
   }
 }

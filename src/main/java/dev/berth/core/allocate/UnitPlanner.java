@@ -1,6 +1,5 @@
 package dev.berth.core.allocate;
 
-
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.eviction.Ask;

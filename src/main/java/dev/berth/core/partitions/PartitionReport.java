@@ -1,6 +1,5 @@
 package dev.berth.core.partitions;
 
-
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Resources;
 import java.util.List;

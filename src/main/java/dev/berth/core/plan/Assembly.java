@@ -1,6 +1,5 @@
 package dev.berth.core.plan;
 
-
 import dev.berth.core.action.Outbox;
 import dev.berth.core.allocate.Admission;
 import dev.berth.core.allocate.Allocator;

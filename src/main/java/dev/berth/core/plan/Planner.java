@@ -1,6 +1,5 @@
 package dev.berth.core.plan;
 
-
 import dev.berth.core.action.Action;
 import dev.berth.core.action.EvictionAnswer;
 import dev.berth.core.action.Outbox;
