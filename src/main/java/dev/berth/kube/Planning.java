@@ -14,6 +14,7 @@ import dev.berth.kube.actuator.ApiServer;
 import dev.berth.kube.actuator.EventLane;
 import dev.berth.kube.actuator.HttpApiServer;
 import dev.berth.kube.config.Configuration;
+import dev.berth.kube.config.InvalidObject;
 import dev.berth.kube.config.StatusWriter;
 import dev.berth.kube.loop.Authority;
 import dev.berth.kube.loop.PlannerLoop;
@@ -117,6 +118,10 @@ final class Planning implements AutoCloseable {
 
   PlannerLoop loop() {
     return loop;
+  }
+
+  List<InvalidObject> invalidObjects() {
+    return configuration.invalidObjects();
   }
 
   /** Every instance has the same kinds, in the same order. */

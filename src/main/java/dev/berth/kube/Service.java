@@ -2,6 +2,7 @@ package dev.berth.kube;
 
 import dev.berth.core.fault.Quarantine;
 import dev.berth.core.plan.Planner;
+import dev.berth.kube.config.InvalidObject;
 import dev.berth.kube.leadership.Leadership;
 import dev.berth.kube.loop.Authority;
 import dev.berth.kube.loop.PlannerLoop;
@@ -111,6 +112,11 @@ public final class Service implements AutoCloseable {
   /** The pod that leads, if there is a Lease to say so. */
   public Optional<String> leader() {
     return leadership.leader();
+  }
+
+  /** Berth's resources whose spec is refused, other than Queues. */
+  public List<InvalidObject> invalidObjects() {
+    return planning.invalidObjects();
   }
 
   /** The watches of the moment. */

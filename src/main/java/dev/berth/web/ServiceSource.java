@@ -2,6 +2,7 @@ package dev.berth.web;
 
 import dev.berth.core.plan.Planner;
 import dev.berth.kube.Service;
+import dev.berth.kube.config.InvalidObject;
 import dev.berth.kube.proposal.Admission;
 import dev.berth.web.api.PlannerSource;
 import dev.berth.web.wire.Status;
@@ -38,5 +39,10 @@ record ServiceSource(Service service) implements PlannerSource {
             watch ->
                 new Status.Watch(watch.kind(), watch.age().toMillis() / 1000.0, watch.isCurrent()))
         .toList();
+  }
+
+  @Override
+  public List<InvalidObject> invalidObjects() {
+    return service.invalidObjects();
   }
 }

@@ -53,6 +53,8 @@ public final class NodesCommand extends QueryCommand {
         Json.items(answer, NodeItem.class).stream().anyMatch(node -> node.levels() != null);
     boolean anyPool =
         Json.items(answer, NodeItem.class).stream().anyMatch(node -> node.partition() != null);
+    boolean anyHold =
+        Json.items(answer, NodeItem.class).stream().anyMatch(node -> node.nodeHold() != null);
     Table<NodeItem> table =
         new Table<NodeItem>()
             .column("NAME", NodeItem::name)
@@ -68,6 +70,8 @@ public final class NodesCommand extends QueryCommand {
     }
     table
         .column("HELD", node -> Text.amounts(node.held()))
+        .columnIf(
+            anyHold, "HELD-FOR", node -> node.nodeHold() == null ? null : node.nodeHold().holder())
         .column("QUEUES", node -> String.join(",", node.queues().keySet()));
     printList(answer, NodeItem.class, table, "No nodes found.");
   }

@@ -62,7 +62,7 @@ public final class Figures {
         Unit.requestsOf(unit.pods()), unit.pods().size(), unit.priority(), unit.rank());
   }
 
-  static Party partyOf(Unit unit) {
+  public static Party partyOf(Unit unit) {
     WorkloadKey workload = unit.workload().key();
     return new Party(
         unit.isGang() ? "gang" : "pod",

@@ -60,7 +60,7 @@ public final class Access {
 
   /** Returns whether they changed. */
   public boolean setInvalid(InvalidQueues queues) {
-    boolean changed = !queues.equals(invalid == null ? InvalidQueues.NONE : invalid.queues());
+    boolean changed = !queues.equals(invalidQueues());
     invalid = queues.all().isEmpty() ? null : new InvalidClaims(this, queues);
     return changed;
   }
@@ -68,6 +68,10 @@ public final class Access {
   /** Null while every Queue is valid. */
   @Nullable InvalidClaims invalid() {
     return invalid;
+  }
+
+  public InvalidQueues invalidQueues() {
+    return invalid == null ? InvalidQueues.NONE : invalid.queues();
   }
 
   /** Takes null for a namespace that is gone. Returns whether anything changed. */
@@ -89,7 +93,7 @@ public final class Access {
   }
 
   /** In name order. */
-  Set<String> namespacesKnownOrWithLeaf() {
+  public Set<String> namespacesKnownOrWithLeaf() {
     Set<String> all = new TreeSet<>(labels.keySet());
     all.addAll(leafByNamespace.keySet());
     return all;

@@ -32,6 +32,7 @@ record ControlsSurvey(ClusterState state, Queue queue, QueueOptions options) {
     Integer running = options.limits().runningWorkloads();
     return new QueueControls(
         queue.name(),
+        queue.spec().createdAt(),
         stopped == null ? QueueControls.State.RUNNING : ifStopped,
         stopped == null ? null : stopped.name(),
         options,

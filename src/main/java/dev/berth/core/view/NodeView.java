@@ -1,10 +1,15 @@
 package dev.berth.core.view;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.berth.core.decision.Party;
+import dev.berth.core.explain.Figures;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.core.state.graph.Domain;
 import dev.berth.core.state.graph.Level;
 import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.NodeHold;
 import dev.berth.core.state.graph.Pod;
 import java.time.Instant;
 import java.util.HashMap;
@@ -20,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param levels its domain at each further level whose label it has, widest first
  * @param queues what each queue's bound pods take up
  * @param flakyUntil null unless it is flaky
+ * @param nodeHold null unless the whole node is kept for one unit
  */
 public record NodeView(
     NodeInfo info,
@@ -31,7 +37,24 @@ public record NodeView(
     Resources used,
     Resources held,
     Map<String, Resources> queues,
-    @Nullable Instant flakyUntil) {
+    @Nullable Instant flakyUntil,
+    @Nullable Hold nodeHold) {
+
+  /** Whom a node is kept for, with one of its pods. */
+  public record Hold(NodeHold.Cause cause, Instant since, Party holder, String pod) {
+    static @Nullable Hold on(Node node) {
+      NodeHold hold = node.nodeHold();
+      // A hold outlasts its unit until the next pass.
+      List<Pod> waiting = hold == null ? List.of() : hold.holder().waitingPods();
+      return hold == null || waiting.isEmpty()
+          ? null
+          : new Hold(
+              requireNonNull(hold.causeOf(node)),
+              hold.since(),
+              Figures.partyOf(hold.holder()),
+              waiting.get(0).ref().name());
+    }
+  }
 
   static NodeView of(Node node, List<Level> furtherLevels, @Nullable Instant flakyUntil) {
     Map<String, Resources> queues = new HashMap<>();
@@ -57,7 +80,8 @@ public record NodeView(
         node.present(),
         node.heldPods().stream().map(Pod::footprint).reduce(Resources.NONE, Resources::plus),
         queues,
-        flakyUntil);
+        flakyUntil,
+        Hold.on(node));
   }
 
   public String name() {

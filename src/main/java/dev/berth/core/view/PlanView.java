@@ -1,9 +1,11 @@
 package dev.berth.core.view;
 
 import dev.berth.core.decision.Refusal;
+import dev.berth.core.model.PodRef;
 import dev.berth.core.model.policy.TopologyKeys;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;
+import dev.berth.core.queue.spec.InvalidQueues;
 import dev.berth.core.rank.DetachedRanking;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.graph.Level;
@@ -14,10 +16,13 @@ import dev.berth.core.state.graph.Unit;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +66,33 @@ public final class PlanView {
     return queues.queues().stream()
         .map(queue -> new ControlsSurvey(state, queue).controls(hasBoundPods(queue)))
         .toList();
+  }
+
+  public InvalidQueues invalidQueues() {
+    return queues.access().invalidQueues();
+  }
+
+  /** The names of the queue and of all under it. Empty if there is no such queue. */
+  public Set<String> queuesUnder(String name) {
+    Queue top = queues.named(name);
+    return top == null
+        ? Set.of()
+        : queues.queues().stream()
+            .filter(queue -> top.account().contains(queue.account()))
+            .map(Queue::name)
+            .collect(Collectors.toSet());
+  }
+
+  /** Every namespace, those first that the queue lists or that have pods in it. */
+  public List<String> namespacesToTryFor(String name) {
+    Set<String> namespaces = new LinkedHashSet<>();
+    for (Queue queue : queues.everywhere(name)) {
+      namespaces.addAll(queue.spec().namespaces());
+      queue.account().units().forEach(unit -> namespaces.add(unit.workloadKey().namespace()));
+    }
+    namespaces.addAll(queues.access().namespacesKnownOrWithLeaf());
+    namespaces.remove(PodRef.STAND_INS);
+    return List.copyOf(namespaces);
   }
 
   private boolean hasBoundPods(Queue queue) {

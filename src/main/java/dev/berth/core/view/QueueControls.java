@@ -2,6 +2,7 @@ package dev.berth.core.view;
 
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.spec.QueueOptions;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record QueueControls(
     String name,
+    Instant createdAt,
     State state,
     @Nullable String stoppedBy,
     QueueOptions options,

@@ -79,6 +79,11 @@ public final class Configuration {
         planner.queueReportsByPartition());
   }
 
+  /** Any thread may ask. The invalid Queues are with the planner, since their pods wait. */
+  public List<InvalidObject> invalidObjects() {
+    return others.stream().flatMap(DeclaredObjects::invalid).toList();
+  }
+
   private List<Declared<QueueResource.Spec, QueueSpec>> judgedQueues() {
     return queues.values().stream()
         .map(queue -> limit.excludes(queue.name()) ? queue.refused(TOO_MANY) : queue)

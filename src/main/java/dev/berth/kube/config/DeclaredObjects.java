@@ -8,7 +8,8 @@ import dev.berth.kube.watch.Mirror;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The objects of one kind. An invalid change leaves the last valid spec in force. */
@@ -16,8 +17,8 @@ final class DeclaredObjects<S, V> implements Mirror.Listener<Declared<S, V>> {
   private final ResourceKind<S, V> kind;
   private final PlannerLoop loop;
 
-  // Confined to the planner's thread, so that a status never speaks of a spec not yet planned with.
-  private final Map<String, Declared<S, V>> byName = new TreeMap<>();
+  // Written on the planner's thread, so that a status never speaks of a spec not yet planned with.
+  private final Map<String, Declared<S, V>> byName = new ConcurrentSkipListMap<>();
 
   DeclaredObjects(ResourceKind<S, V> kind, PlannerLoop loop) {
     this.kind = kind;
@@ -53,6 +54,19 @@ final class DeclaredObjects<S, V> implements Mirror.Listener<Declared<S, V>> {
     return byName.values().stream()
         .map(object -> new WantedStatus(kind.type(), object, words -> wording.apply(object, words)))
         .toList();
+  }
+
+  /** In name order. Any thread may ask. */
+  Stream<InvalidObject> invalid() {
+    return byName.values().stream()
+        .filter(object -> object.problem() != null)
+        .map(
+            object ->
+                new InvalidObject(
+                    kind.type(),
+                    object.name(),
+                    requireNonNull(object.problem()),
+                    object.written().path("queue").asText("")));
   }
 
   private @Nullable V valueOf(@Nullable Declared<S, V> declared) {

@@ -16,6 +16,7 @@ import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.QueryParam;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Predicate;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
@@ -43,9 +44,10 @@ public class DecisionsResource {
           @Nullable String namespace,
       @Parameter(description = "Only those of pods of this name") @QueryParam("pod")
           @Nullable String pod,
-      @Parameter(description = "Only those of workloads of this name") @QueryParam("workload")
+      @Parameter(description = "Only those of workloads of this name, in any letter case")
+          @QueryParam("workload")
           @Nullable String workload,
-      @Parameter(description = "Only those of this queue") @QueryParam("queue")
+      @Parameter(description = "Only those of this queue, or of one under it") @QueryParam("queue")
           @Nullable String queue,
       @Parameter(description = "Only those of pods that run, ran or are held on this node")
           @QueryParam("node")
@@ -74,18 +76,22 @@ public class DecisionsResource {
         new DecisionQuery(
             namespace,
             pod,
-            workload,
-            queue,
+            null,
+            null,
             node,
             Parameters.choice("outcome", outcome, Outcome.values(), Outcome::publicName));
     long since = Parameters.number("after", after, 0);
     long before = Parameters.number("continue", paging.token(), Long.MAX_VALUE);
     int limit = paging.size();
     Redaction redaction = new Redaction(viewer);
+    Predicate<String> inQueue = reader.queuesUnder(queue);
     // The viewer may block, so the planner's thread only copies the references.
     List<Decision> matching =
         reader.read(planner -> planner.decisions().since(since)).stream()
             .filter(query)
+            .filter(
+                decision -> workload == null || workload.equalsIgnoreCase(decision.workloadName()))
+            .filter(decision -> inQueue.test(decision.queue()))
             .filter(decision -> redaction.maySee(decision.pod().namespace()))
             .sorted(Comparator.comparingLong(Decision::id).reversed())
             .toList();

@@ -1,8 +1,10 @@
 package dev.berth.web.api;
 
 import static dev.berth.web.api.Parameters.accepts;
+import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.model.PartitionSpec;
+import dev.berth.core.state.graph.NodeHold;
 import dev.berth.core.view.NodeView;
 import dev.berth.web.wire.NodeItem;
 import dev.berth.web.wire.Page;
@@ -18,6 +20,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
 import org.jspecify.annotations.Nullable;
@@ -29,9 +32,13 @@ import org.jspecify.annotations.Nullable;
 public class NodesResource {
   private static final int NODES_IN_A_SLICE = 100;
 
+  private final Reader reader;
+  private final Viewer viewer;
   private final Snapshots<NodeView> snapshots;
 
-  NodesResource(Reader reader) {
+  NodesResource(Reader reader, Viewer viewer) {
+    this.reader = reader;
+    this.viewer = viewer;
     snapshots = new Snapshots<>(InstantSource.system(), reader, () -> read(reader));
   }
 
@@ -57,19 +64,22 @@ public class NodesResource {
           @Nullable String rack,
       @Parameter(description = "Only those in this partition") @QueryParam("partition")
           @Nullable String partition,
-      @Parameter(description = "Only those where this queue has a pod") @QueryParam("queue")
+      @Parameter(description = "Only those where this queue, or one under it, has a pod")
+          @QueryParam("queue")
           @Nullable String queue,
       @BeanParam Paging paging) {
+    Predicate<String> inQueue = reader.queuesUnder(queue);
+    Redaction redaction = new Redaction(viewer);
     List<NodeView> matching =
         snapshots.get().stream()
             .filter(node -> accepts(name, node.name()) && accepts(partition, node.partition()))
             .filter(node -> accepts(zone, node.zone()) && accepts(rack, node.rack()))
-            .filter(node -> queue == null || node.queues().containsKey(queue))
+            .filter(node -> queue == null || node.queues().keySet().stream().anyMatch(inQueue))
             .toList();
-    return paging.byName(matching, NodeView::name, NodesResource::toWire);
+    return paging.byName(matching, NodeView::name, node -> toWire(node, redaction));
   }
 
-  private static NodeItem toWire(NodeView node) {
+  private static NodeItem toWire(NodeView node, Redaction redaction) {
     Map<String, Map<String, String>> queues = new TreeMap<>();
     node.queues().forEach((queue, used) -> queues.put(queue, WireAmounts.of(used)));
     return new NodeItem(
@@ -86,6 +96,15 @@ public class NodesResource {
         WireAmounts.of(node.info().allocatable()),
         WireAmounts.of(node.used()),
         WireAmounts.of(node.held()),
-        queues);
+        queues,
+        node.nodeHold() == null ? null : toWire(node.nodeHold(), redaction));
+  }
+
+  private static NodeItem.Hold toWire(NodeView.Hold hold, Redaction redaction) {
+    return new NodeItem.Hold(
+        hold.cause() == NodeHold.Cause.STARVATION ? "Starvation" : "Arrival",
+        hold.since().truncatedTo(ChronoUnit.SECONDS).toString(),
+        requireNonNull(redaction.counterpart(hold.holder())),
+        redaction.maySee(hold.holder().namespace()) ? hold.pod() : null);
   }
 }

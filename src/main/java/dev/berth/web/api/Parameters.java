@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the parameters of a query. An empty one counts as absent. */
-final class Parameters {
+public final class Parameters {
   private Parameters() {}
 
   /** A misspelt filter must not pass for one that matches everything. */
@@ -62,7 +62,7 @@ final class Parameters {
   }
 
   /** A whole number from 0 up. */
-  static long number(String name, @Nullable String text, long absent) {
+  public static long number(String name, @Nullable String text, long absent) {
     if (text != null && !text.matches("[0-9]{1,18}")) {
       throw new ApiError(400, "%s must be a whole number, not \"%s\"".formatted(name, text));
     }

@@ -1,6 +1,7 @@
 package dev.berth.web.api;
 
 import dev.berth.core.plan.Planner;
+import dev.berth.kube.config.InvalidObject;
 import dev.berth.kube.proposal.Admission;
 import dev.berth.web.wire.Status;
 import java.util.List;
@@ -27,6 +28,11 @@ public interface PlannerSource {
   }
 
   default List<Status.Watch> watches() {
+    return List.of();
+  }
+
+  /** Berth's resources whose spec is refused, other than Queues. */
+  default List<InvalidObject> invalidObjects() {
     return List.of();
   }
 }

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.berth.core.model.Resources;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.QueueReport;
+import dev.berth.core.queue.spec.InvalidQueue;
+import dev.berth.core.queue.spec.QueueOptions;
 import dev.berth.core.view.QueueControls;
 import dev.berth.web.wire.Page;
 import dev.berth.web.wire.QueueItem;
@@ -15,13 +17,16 @@ import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.jspecify.annotations.Nullable;
 
 /** The queues' figures. */
 @ApiResource
@@ -29,7 +34,47 @@ import org.eclipse.microprofile.openapi.annotations.Operation;
 @Path(Api.ROOT)
 public class QueuesResource {
   private record Seen(
-      QueueReport report, Map<String, QueueReport> partitions, QueueControls controls) {
+      QueueReport report,
+      Map<String, QueueReport> partitions,
+      QueueControls controls,
+      String state,
+      @Nullable String problem) {
+    /** The planner has no such queue, so it has nothing but its problem. */
+    static Seen neverValid(InvalidQueue queue) {
+      return new Seen(
+          new QueueReport(
+              queue.name(),
+              Map.of(),
+              Map.of(),
+              Resources.NONE,
+              Resources.NONE,
+              0,
+              0,
+              0,
+              Map.of(),
+              List.of(),
+              List.of(),
+              false,
+              QueueReport.Place.LEAF_UNDER_ROOT),
+          Map.of(),
+          new QueueControls(
+              queue.name(),
+              Instant.EPOCH,
+              QueueControls.State.STOPPED,
+              null,
+              QueueOptions.NONE,
+              null,
+              null,
+              null,
+              List.of()),
+          "Invalid",
+          queue.problem());
+    }
+
+    Seen with(@Nullable String itsProblem) {
+      return new Seen(report, partitions, controls, state, itsProblem);
+    }
+
     String name() {
       return report.name();
     }
@@ -49,19 +94,28 @@ public class QueuesResource {
         planner.view().controls().stream()
             .collect(Collectors.toMap(QueueControls::name, queue -> queue));
     var partitions = QueueReport.byQueue(planner.queueReportsByPartition());
-    return planner.queueReports().stream()
-        .map(
-            report ->
-                new Seen(
-                    report,
-                    partitions.getOrDefault(report.name(), Collections.emptySortedMap()),
-                    requireNonNull(controls.get(report.name()))))
-        .toList();
+    Map<String, Seen> queues = new TreeMap<>();
+    for (QueueReport report : planner.queueReports()) {
+      QueueControls its = requireNonNull(controls.get(report.name()));
+      queues.put(
+          report.name(),
+          new Seen(
+              report,
+              partitions.getOrDefault(report.name(), Collections.emptySortedMap()),
+              its,
+              its.state().publicName(),
+              null));
+    }
+    for (InvalidQueue invalid : planner.view().invalidQueues().all()) {
+      queues.merge(
+          invalid.name(), Seen.neverValid(invalid), (inForce, it) -> inForce.with(it.problem()));
+    }
+    return List.copyOf(queues.values());
   }
 
   @GET
   @Path("queues")
-  @Operation(summary = "Queues by name")
+  @Operation(summary = "Queues by name, invalid ones too")
   public Page<QueueItem> listQueues(@BeanParam Paging paging) {
     Redaction redaction = new Redaction(viewer);
     return paging.byName(snapshots.get(), Seen::name, queue -> toWire(queue, redaction, false));
@@ -90,6 +144,7 @@ public class QueuesResource {
             : null;
     return new QueueItem(
         queue.name(),
+        controls.createdAt().equals(Instant.EPOCH) ? null : controls.createdAt().toString(),
         queue.place().parent(),
         queue.place().leaf(),
         queue.place().priority(),
@@ -103,7 +158,8 @@ public class QueuesResource {
         queue.waitingPods(),
         queue.entitledWaitingPods(),
         warnings(queue, redaction),
-        controls.state().publicName(),
+        seen.problem() == null ? null : redaction.problem(seen.problem()),
+        seen.state(),
         controls.stoppedBy(),
         WireControls.options(controls.options()),
         WireControls.limits(controls),
@@ -118,6 +174,7 @@ public class QueuesResource {
         WireAmounts.of(queue.guarantee()),
         WireAmounts.of(queue.max()),
         WireAmounts.of(queue.usage()),
+        WireAmounts.of(borrowing(queue)),
         WireAmounts.of(queue.waiting()));
   }
 

@@ -1,17 +1,23 @@
 package dev.berth.web.api;
 
 import dev.berth.core.plan.Planner;
+import dev.berth.kube.config.InvalidObject;
 import dev.berth.web.wire.Status;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the leader's planner from a worker thread. Anything else ends the request with 503. */
@@ -62,6 +68,23 @@ public final class Reader {
       results.addAll(read(planner -> query.apply(planner, slice)));
     }
     return results;
+  }
+
+  /** The objects of one kind whose spec is refused, by name. */
+  Map<String, InvalidObject> invalid(Class<? extends HasMetadata> kind) {
+    return source().invalidObjects().stream()
+        .filter(object -> object.kind().equals(kind))
+        .collect(Collectors.toMap(InvalidObject::name, object -> object));
+  }
+
+  /** A test for the names of the queue and of all under it. Null asks for every queue. */
+  Predicate<String> queuesUnder(@Nullable String queue) {
+    if (queue == null) {
+      return name -> true;
+    }
+    Set<String> subtree = read(planner -> planner.view().queuesUnder(queue));
+    // Decisions outlast their queue.
+    return name -> name.equals(queue) || subtree.contains(name);
   }
 
   /** A standby plans too, but to no effect, so its plan explains nothing. */

@@ -55,6 +55,11 @@ public final class Redaction {
         : new Counterpart(party.kind(), null, Viewer.HIDDEN, party.queue());
   }
 
+  /** What is wrong with a Queue or the policy. The words may name any namespace. */
+  String problem(String problem) {
+    return seesAll ? problem : "its spec is invalid, and its Ready condition says why";
+  }
+
   /** For a decision whose own namespace may be seen. */
   DecisionItem decision(Decision decision, boolean withTree) {
     return new DecisionItem(

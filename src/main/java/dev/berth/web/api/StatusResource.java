@@ -8,6 +8,8 @@ import dev.berth.core.model.policy.Policy;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.view.HoldHistory;
 import dev.berth.core.view.Totals;
+import dev.berth.kube.config.InvalidObject;
+import dev.berth.kube.resources.PolicyResource;
 import dev.berth.web.wire.Status;
 import dev.berth.web.wire.WireAmounts;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -76,16 +78,18 @@ public class StatusResource {
     boolean ready = source.isReady();
     if (!leader.self() || !ready) {
       return new Status(
-          version, leader, ready, null, source.watches(), null, null, null, null, Map.of());
+          version, leader, ready, null, null, source.watches(), null, null, null, null, Map.of());
     }
     Figures figures = reader.read(Figures::of);
     Redaction redaction = new Redaction(viewer);
+    InvalidObject policy = reader.invalid(PolicyResource.class).get(PolicyResource.NAME);
     HoldHistory.Given hold = figures.totals().holds().last();
     return new Status(
         version,
         leader,
         true,
         nameOf(figures.totals().mode()),
+        policy == null ? null : redaction.problem(policy.problem()),
         source.watches(),
         figures.placement().map(decision -> last(decision, redaction)).orElse(null),
         hold == null ? null : last(hold.at(), hold.pod(), hold.queue(), hold.node(), redaction),

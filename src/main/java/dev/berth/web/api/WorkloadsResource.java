@@ -19,7 +19,9 @@ import jakarta.ws.rs.QueryParam;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.enums.SchemaType;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
 import org.jspecify.annotations.Nullable;
@@ -34,12 +36,12 @@ public class WorkloadsResource {
   private record Filter(
       @Nullable String namespace,
       @Nullable String name,
-      @Nullable String queue,
+      Predicate<String> queue,
       @Nullable State state) {
     boolean matches(WorkloadView workload) {
       return accepts(namespace, workload.key().namespace())
           && accepts(name, workload.key().name())
-          && accepts(queue, workload.queue())
+          && queue.test(workload.queue())
           && (accepts(state, workload.state())
               || (workload.waitingPods() > 0 && state == State.WAITING)
               || (workload.runningPods() > 0 && state == State.RUNNING));
@@ -64,18 +66,29 @@ public class WorkloadsResource {
       @Parameter(description = "Only those of this namespace") @QueryParam("namespace")
           @Nullable String namespace,
       @Parameter(description = "Only those of this name") @QueryParam("name") @Nullable String name,
-      @Parameter(description = "Only those of this queue") @QueryParam("queue")
+      @Parameter(description = "Only those of this queue, or of one under it") @QueryParam("queue")
           @Nullable String queue,
       @Parameter(
               description = "Waiting and Running match every workload that has such a pod",
               schema = @Schema(enumeration = {"Running", "Waiting", "Partial", "Evicting"}))
           @QueryParam("state")
           @Nullable String state,
+      @Parameter(
+              description =
+                  "How many of those that match to skip. Unlike continue it reads the ranking of the moment, and never expires",
+              schema = @Schema(type = SchemaType.INTEGER))
+          @QueryParam("offset")
+          @Nullable String offset,
       @BeanParam Paging paging) {
     State wanted = Parameters.choice("state", state, State.values(), State::publicName);
     viewer.require(namespace);
     reader.requireLeader();
-    return page(new Filter(namespace, name, queue, wanted), paging.size(), paging.token());
+    long skipped = Parameters.number("offset", offset, 0);
+    return page(
+        new Filter(namespace, name, reader.queuesUnder(queue), wanted),
+        paging.token() == null ? skipped : 0,
+        paging.size(),
+        paging.token());
   }
 
   private static List<WorkloadView> read(Reader reader) {
@@ -87,7 +100,7 @@ public class WorkloadsResource {
     return WorkloadView.inRankOrder(reader.read(planner -> planner.view().ranking()), units);
   }
 
-  private Page<WorkloadItem> page(Filter filter, int limit, @Nullable String token) {
+  private Page<WorkloadItem> page(Filter filter, long skipped, int limit, @Nullable String token) {
     Place<WorkloadView> start =
         token == null ? new Place<>(snapshots.get(), 0) : bookmarks.placeOf(token);
     Redaction redaction = new Redaction(viewer);
@@ -100,9 +113,12 @@ public class WorkloadsResource {
         continue;
       }
       total++;
-      if (i >= start.index() && items.size() < limit) {
+      if (i < start.index() || total <= skipped) {
+        continue;
+      }
+      if (items.size() < limit) {
         items.add(toWire(workload, redaction));
-      } else if (i >= start.index() && next == null) {
+      } else if (next == null) {
         next = bookmarks.tokenOf(new Place<>(start.list(), i));
       }
     }

@@ -3,7 +3,6 @@ package dev.berth.web.whatif;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
-import dev.berth.core.plan.Copying;
 import dev.berth.core.plan.PlannerCopy;
 import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.whatif.Forecast;
@@ -15,6 +14,7 @@ import dev.berth.kube.proposal.TreeCheck;
 import dev.berth.web.api.Api;
 import dev.berth.web.api.ApiError;
 import dev.berth.web.api.ApiResource;
+import dev.berth.web.api.PlannerCopies;
 import dev.berth.web.api.Reader;
 import dev.berth.web.api.Viewer;
 import dev.berth.web.wire.WhatIfAnswer;
@@ -25,11 +25,7 @@ import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.QueryParam;
-import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.Semaphore;
-import java.util.function.DoubleSupplier;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.enums.SchemaType;
 import org.eclipse.microprofile.openapi.annotations.media.Content;
@@ -38,23 +34,19 @@ import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
 import org.eclipse.microprofile.openapi.annotations.parameters.RequestBody;
 import org.jspecify.annotations.Nullable;
 
-/** Answers one question at a time. The planner's thread only copies, a slice at a time. */
+/** What would follow from applying some manifests. */
 @ApiResource
 @ApplicationScoped
 @Path(Api.ROOT)
 public class WhatIfResource {
-  private static final Duration TIME_ALLOWED = Duration.ofSeconds(20);
-
-  /** What a pod takes in the live planner, the watch and the copy together, with room to spare. */
-  private static final long HEAP_BYTES_PER_POD = 4_000;
-
   private final Reader reader;
   private final Viewer viewer;
-  private final Semaphore turn = new Semaphore(1);
+  private final PlannerCopies copies;
 
-  WhatIfResource(Reader reader, Viewer viewer) {
+  WhatIfResource(Reader reader, Viewer viewer, PlannerCopies copies) {
     this.reader = reader;
     this.viewer = viewer;
+    this.copies = copies;
   }
 
   @POST
@@ -67,26 +59,17 @@ public class WhatIfResource {
       @Parameter(description = "For objects that name none; else default") @QueryParam("namespace")
           @Nullable String namespace,
       RoutingContext context) {
-    if (!turn.tryAcquire()) {
-      throw new ApiError(429, "Berth answers one what-if at a time. Try again in a moment");
-    }
-    try {
-      long start = System.nanoTime();
-      DoubleSupplier timeUsed = () -> (System.nanoTime() - start) / (double) TIME_ALLOWED.toNanos();
-      ProposalReader.Reading reading =
-          read(
-              requireNonNullElseGet(context.body().buffer(), Buffer::buffer).getBytes(),
-              requireNonNullElse(namespace, "default"));
-      PlannerCopy copy = copy(timeUsed);
-      checkTree(copy, reading);
-      Forecast forecast = WhatIf.forecast(copy, reading.proposal(), timeUsed);
-      return new Answers(viewer).of(forecast, copy.takenAt(), reading.notes());
-    } catch (WhatIf.OutOfTime late) {
-      throw new ApiError(
-          503, "There was no answer within %d seconds".formatted(TIME_ALLOWED.toSeconds()));
-    } finally {
-      turn.release();
-    }
+    return copies.inTurn(
+        turn -> {
+          ProposalReader.Reading reading =
+              read(
+                  requireNonNullElseGet(context.body().buffer(), Buffer::buffer).getBytes(),
+                  requireNonNullElse(namespace, "default"));
+          PlannerCopy copy = turn.copy();
+          checkTree(copy, reading);
+          Forecast forecast = WhatIf.forecast(copy, reading.proposal(), turn::timeUsed);
+          return new Answers(viewer).of(forecast, copy.takenAt(), reading.notes());
+        });
   }
 
   private ProposalReader.Reading read(byte[] body, String namespace) {
@@ -126,30 +109,5 @@ public class WhatIfResource {
         throw new ApiError(400, problems.get(0));
       }
     }
-  }
-
-  private PlannerCopy copy(DoubleSupplier timeUsed) {
-    Copying copying = reader.read(Copying::new);
-    long neededBytes = copying.pods() * HEAP_BYTES_PER_POD;
-    if (neededBytes > Runtime.getRuntime().maxMemory()) {
-      throw new ApiError(
-          503,
-          "A copy of %d pods needs a heap of %d MiB. Raise Berth's memory limit"
-              .formatted(copying.pods(), neededBytes >> 20));
-    }
-    while (timeUsed.getAsDouble() < 1) {
-      Optional<PlannerCopy> copy =
-          reader.read(
-              planner -> {
-                if (!copying.canGoOn(planner)) {
-                  throw new ApiError(503, "The cluster changed too fast to be copied. Try again");
-                }
-                return copying.takeSlice();
-              });
-      if (copy.isPresent()) {
-        return copy.get();
-      }
-    }
-    throw new WhatIf.OutOfTime();
   }
 }

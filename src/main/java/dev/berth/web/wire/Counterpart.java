@@ -3,7 +3,7 @@ package dev.berth.web.wire;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** The other side of an eviction: a victim's asker, or an asker's first victim. */
+/** Another pod or gang: a victim's asker, an asker's first victim, or a node's holder. */
 public record Counterpart(
     @Schema(description = "pod or gang") String kind,
     @Nullable String namespace,

@@ -23,4 +23,18 @@ public record NodeItem(
         Map<String, String> used,
     @Schema(description = "Set aside for pods that are not bound yet") Map<String, String> held,
     @Schema(description = "By queue, what its bound pods use here")
-        Map<String, Map<String, String>> queues) {}
+        Map<String, Map<String, String>> queues,
+    @Schema(description = "Absent unless the whole node is kept for one waiting pod or gang")
+        @Nullable Hold nodeHold) {
+
+  /** Whom a node is kept for. */
+  public record Hold(
+      @Schema(
+              description =
+                  "Starvation if later work kept taking its room, Arrival if the node joined while it waited")
+          String cause,
+      String since,
+      Counterpart holder,
+      @Schema(description = "One of its pods, to ask why about; absent if the holder is hidden")
+          @Nullable String pod) {}
+}

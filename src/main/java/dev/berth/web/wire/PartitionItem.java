@@ -10,15 +10,24 @@ import org.jspecify.annotations.Nullable;
 /** A pool of nodes. */
 public record PartitionItem(
     String name,
-    @Schema(description = "Exclusive or Lendable; absent for the default partition")
+    @Schema(
+            description =
+                "Exclusive or Lendable; absent for the default partition, and one that has never been valid")
         @Nullable String mode,
     int nodes,
     @Schema(description = "What its nodes offer to managed pods") Map<String, String> capacity,
     @Schema(description = "What managed pods and the room held for them take up there")
         Map<String, String> usage,
     @Schema(description = "The part of the usage by guests") Map<String, String> lent,
-    List<String> warnings) {
-  public static PartitionItem of(PartitionReport report) {
+    List<String> warnings,
+    @Schema(description = "Why its spec is refused. The last valid one, if any, stays in force")
+        @Nullable String problem) {
+  /** One that has never had a valid spec, and so has no nodes. */
+  public static PartitionItem invalid(String name, String problem) {
+    return new PartitionItem(name, null, 0, Map.of(), Map.of(), Map.of(), List.of(), problem);
+  }
+
+  public static PartitionItem of(PartitionReport report, @Nullable String problem) {
     PartitionSpec.Mode mode = report.mode();
     return new PartitionItem(
         report.name(),
@@ -27,6 +36,7 @@ public record PartitionItem(
         WireAmounts.of(report.capacity()),
         WireAmounts.of(report.usage()),
         WireAmounts.of(report.lent()),
-        report.overlaps());
+        report.overlaps(),
+        problem);
   }
 }

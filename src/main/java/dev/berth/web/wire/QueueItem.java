@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** A queue's figures. */
 public record QueueItem(
     String name,
+    @Schema(description = "Absent if no valid Queue declares it") @Nullable String createdAt,
     @Schema(description = "Absent under the root") @Nullable String parent,
     @Schema(
             description =
@@ -30,7 +31,10 @@ public record QueueItem(
     int waitingPods,
     @Schema(description = "Waiting pods that the guarantee covers") int entitledWaitingPods,
     List<String> warnings,
-    @Schema(description = "Running, Draining or Stopped") String state,
+    @Schema(description = "Why its spec is refused. The last valid one, if any, stays in force")
+        @Nullable String problem,
+    @Schema(description = "Running, Draining or Stopped; Invalid if it has never had a valid spec")
+        String state,
     @Schema(description = "The queue whose stop holds here: itself or an ancestor")
         @Nullable String stoppedBy,
     @Schema(description = "With what it inherits") Options options,
@@ -48,6 +52,7 @@ public record QueueItem(
       Map<String, String> guarantee,
       Map<String, String> maximum,
       Map<String, String> usage,
+      Map<String, String> borrowing,
       Map<String, String> waiting) {}
 
   /** How a queue treats its workloads. */

@@ -11,8 +11,9 @@ import org.jspecify.annotations.Nullable;
 public record ReservationItem(
     String name,
     String queue,
-    @Schema(description = "Accepted, Clearing, Open, Ended or Refused") String phase,
+    @Schema(description = "Accepted, Clearing, Open, Ended, Refused or Invalid") String phase,
     @Schema(description = "Why it is refused") @Nullable String refusal,
+    @Schema(description = "What is wrong with its spec") @Nullable String problem,
     Map<String, String> booked,
     @Schema(description = "Of the window that is open, else the next; absent once it has ended")
         @Nullable String opens,
@@ -25,7 +26,19 @@ public record ReservationItem(
     int runningPods,
     int waitingPods) {
 
+  public static final String INVALID = "Invalid";
+
+  /** One that has never had a valid spec, and so books nothing. */
+  public static ReservationItem invalid(String name, String queue, String problem) {
+    return new ReservationItem(
+        name, queue, INVALID, null, problem, Map.of(), null, null, null, Map.of(), Map.of(), 0, 0);
+  }
+
   public static ReservationItem of(ReservationReport report) {
+    return of(report, null);
+  }
+
+  public static ReservationItem of(ReservationReport report, @Nullable String problem) {
     ReservationSpec spec = report.spec();
     ReservationSpec.Window window = report.window();
     ReservationSpec.Repeat repeat = spec.repeat();
@@ -34,6 +47,7 @@ public record ReservationItem(
         spec.queue(),
         report.phase().publicName(),
         report.refusal(),
+        problem,
         WireAmounts.of(spec.resources()),
         window == null ? null : window.start().toString(),
         window == null ? null : window.end().toString(),

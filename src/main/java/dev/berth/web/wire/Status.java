@@ -11,6 +11,10 @@ public record Status(
     Leader leader,
     @Schema(description = "Whether it has read and planned the whole cluster") boolean ready,
     @Schema(description = "Enforce, Observe or Disabled") @Nullable String mode,
+    @Schema(
+            description =
+                "Why the SchedulingPolicy is refused. Its last valid spec, else the defaults, stay in force")
+        @Nullable String policyProblem,
     List<Watch> watches,
     @Nullable Last lastPlacement,
     @Nullable Last lastHold,

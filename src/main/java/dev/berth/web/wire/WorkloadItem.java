@@ -10,7 +10,9 @@ public record WorkloadItem(
             description =
                 "Of its highest unit, from 1; absent if it could not start on an empty cluster")
         @Nullable Integer rank,
-    @Schema(description = "Of its lowest unit. Victims are taken from the largest number up")
+    @Schema(
+            description =
+                "Of its lowest unit. A victim ranks below its asker; queues/NAME/victims says who it would be")
         @Nullable Integer lastRank,
     String namespace,
     String name,
