@@ -18,6 +18,8 @@ import dev.berth.kube.config.InvalidObject;
 import dev.berth.kube.config.StatusWriter;
 import dev.berth.kube.loop.Authority;
 import dev.berth.kube.loop.PlannerLoop;
+import dev.berth.kube.remedy.EventRemedies;
+import dev.berth.kube.remedy.RemedyChecks;
 import dev.berth.kube.translate.PodTranslator;
 import dev.berth.kube.watch.ClusterMirrors;
 import dev.berth.kube.watch.Mirror;
@@ -90,7 +92,11 @@ final class Planning implements AutoCloseable {
                 planning.submit(planner -> planner.answered(request, answer, cause)));
     events =
         new EventLane(
-            api, refs -> planning.read(planner -> planner.waitNotices(refs)).get(), clock, metrics);
+            api,
+            refs -> planning.read(planner -> planner.waitNotices(refs)).get(),
+            new EventRemedies(() -> planning.read(RemedyChecks::copy).get(), System::nanoTime),
+            clock,
+            metrics);
     configuration = new Configuration(loop);
     statuses = new StatusWriter(api, clock);
     podCheck = new PodCheck(client, loop);

@@ -16,7 +16,8 @@ class OutputTest {
   private static final String WHY =
       """
       {"namespace": "lab", "pod": "late", "state": "Waiting", "reason": "NoRoom", "addedLater": 1,
-       "summary": "No node has room.", "remedy": "Pods end.", "decisions": [],
+       "cause": "No node has room.", "summary": "All 40 nodes are full.", "decisions": [],
+       "remedy": "Uncordon n3.", "remedyChecked": true, "commands": ["kubectl uncordon n3"],
        "tree": {"kind": "queue", "name": "%s", "state": "Info", "diagnostic": "", "count": 0, "nodes": [],
          "figures": [{"name": "waitingPods", "value": "3"}],
          "children": [{"kind": "nodes", "name": "", "state": "Rejected", "diagnostic": "short of room",
@@ -44,7 +45,10 @@ class OutputTest {
         .isEqualToNormalizingNewlines(
             """
             No node has room.
-            What would change it: Pods end.
+            What would change it: Uncordon n3.
+              kubectl uncordon n3
+
+            All 40 nodes are full.
 
             lab/late: Waiting (NoRoom)
               - queue research
@@ -62,7 +66,7 @@ class OutputTest {
   @Test
   void anUnknownPodIsOneSentenceAndAFailureWhereasAnUnmanagedOneIsAnAnswer() {
     String answer =
-        "{\"namespace\": \"lab\", \"pod\": \"x\", \"state\": \"%s\", \"summary\": \"Plain.\", \"decisions\": []}";
+        "{\"namespace\": \"lab\", \"pod\": \"x\", \"state\": \"%s\", \"cause\": \"Plain.\", \"summary\": \"Plain.\", \"commands\": [], \"decisions\": []}";
     BERTH.answers(answer.formatted("Unknown")).answers(answer.formatted("Unmanaged"));
 
     assertThat(run("why", "x", "-nlab")).isEqualTo(new Cli(1, "Plain.%n".formatted(), ""));

@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 /** What kubectl alone shows of a waiting pod. */
@@ -69,7 +70,9 @@ class EventsIT {
             new HttpApiServer(cluster.client(), Authority.SOLE, metrics),
             pods ->
                 Map.of(
-                    ref, new WaitNotice(Reason.NO_ROOM, "Waiting because there is no room", false)),
+                    ref,
+                    new WaitNotice(Reason.NO_ROOM, "Waiting because there is no room", "", false)),
+            (unused, notice) -> Optional.empty(),
             () -> now,
             metrics);
     lane.submit(

@@ -130,36 +130,40 @@ final class RandomCluster {
 
   static View playOn(Simulation simulation, long seed, Set<Extra> extras, Feature... required) {
     RandomCluster cluster = new RandomCluster(seed, simulation, List.of(required));
-    cluster.gates = extras.contains(Extra.GATES);
+    cluster.enable(extras);
+    return cluster.play();
+  }
+
+  private void enable(Set<Extra> extras) {
+    gates = extras.contains(Extra.GATES);
     if (extras.contains(Extra.OPTIONS)) {
-      cluster.options.enable();
+      options.enable();
     }
     if (extras.contains(Extra.RESERVATIONS)) {
-      cluster.reservations.enable();
+      reservations.enable();
     }
 
     if (extras.contains(Extra.MOVES)) {
-      cluster.moves.enable();
+      moves.enable();
     }
     if (extras.contains(Extra.STOPS)) {
-      cluster.stops.enable();
+      stops.enable();
     }
     if (extras.contains(Extra.ACCESS)) {
-      cluster.access.enable(cluster.queues);
+      access.enable(queues);
     }
     if (extras.contains(Extra.PARTITIONS)) {
-      cluster.partitions.enable(cluster.features.contains(Feature.GANGS));
+      partitions.enable(features.contains(Feature.GANGS));
     }
     if (extras.contains(Extra.TREE)) {
-      cluster.tree.enable();
+      tree.enable();
     }
     if (extras.contains(Extra.MISHAPS)) {
-      cluster.mishaps.enable(!cluster.partitions.shifts());
+      mishaps.enable(!partitions.shifts());
     }
-    if (!cluster.partitions.shifts()) {
-      cluster.scaleUps.enable();
+    if (!partitions.shifts()) {
+      scaleUps.enable();
     }
-    return cluster.play();
   }
 
   /**
@@ -167,7 +171,14 @@ final class RandomCluster {
    * ever and takes its whole grace period to stop, and Berth does not crash.
    */
   static RandomCluster atRest(long seed, Simulation simulation) {
+    return atRest(seed, simulation, Set.of());
+  }
+
+  static RandomCluster atRest(long seed, Simulation simulation, Set<Extra> extras) {
     RandomCluster cluster = new RandomCluster(seed, simulation, List.of(Feature.GUARANTEES));
+    if (!extras.isEmpty()) {
+      cluster.enable(extras);
+    }
     cluster.features.removeAll(
         List.of(
             Feature.UNMANAGED_PODS, Feature.FINISHING_PODS, Feature.SLOW_EXITS, Feature.RESTARTS));

@@ -4,12 +4,14 @@ import dev.berth.core.model.LabelSelector;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.PodRef;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.Taint;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.queue.spec.QueueState;
 import dev.berth.core.queue.spec.ReservationSpec;
+import dev.berth.core.remedy.Edits;
 import dev.berth.simulator.cluster.ApiServer;
 import dev.berth.simulator.cluster.Change;
 import dev.berth.simulator.cluster.Controllers;
@@ -270,6 +272,40 @@ public final class Simulation {
     return changed(
         "policy",
         "%s %s %s %s".formatted(policy.order(), policy.placement(), policy.mode(), policy.times()));
+  }
+
+  /** Does as a remedy for the pod says. */
+  public Simulation apply(Edits edits, PodRef waiting) {
+    edits.queues().forEach(spec -> api.write(Change.Kind.QUEUE, to -> to.putQueue(spec)));
+    if (edits.policy() != null) {
+      apply(edits.policy());
+    }
+    edits.nodes().forEach(node -> cordoned.remove(node.name()));
+    edits.nodes().forEach(this::put);
+    edits.liftedBudgets().forEach(budget -> budgets.remove(budget.namespace(), budget.name()));
+    edits
+        .recreatedJobs(world.timestamp())
+        .forEach(job -> api.write(Change.Kind.CONTROLLER, to -> to.putController(job)));
+    for (PodInfo pod : view().pods()) {
+      PodInfo edited = edits.edited(pod, world.timestamp());
+      if (edited.createdAt().equals(pod.createdAt())) {
+        api.edit(pod.ref(), unused -> edited);
+      } else {
+        // Its controller must not make another from the old template.
+        api.write(
+            Change.Kind.POD,
+            to -> {
+              if (!(to instanceof Controllers)) {
+                to.removePod(pod.ref());
+              }
+              to.putPod(edited);
+            });
+      }
+    }
+    if (!edits.newPods().isEmpty()) {
+      controllers.addPodsBeside(waiting, edits.newPods().size());
+    }
+    return changed(waiting, "gets its remedy");
   }
 
   public Simulation submit(Workload workload) {

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.mapping;
 
 import dev.berth.cli.text.Table;
 import dev.berth.cli.text.Text;
+import dev.berth.core.decision.Advice;
 import dev.berth.web.wire.DecisionItem;
 import dev.berth.web.wire.TreeStep;
 import dev.berth.web.wire.Why;
@@ -15,12 +16,18 @@ import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Prints one sentence, then what would change the outcome, then the detail. */
+/** Prints the cause in one line, then what would change the outcome, then the detail. */
 record Explanation(PrintWriter out) {
   private static final String INDENT = "  ";
 
   void print(Why why) {
-    lead(why.summary(), why.remedy());
+    lead(
+        why.cause(),
+        new Advice(Objects.toString(why.remedy(), ""), why.commands(), why.remedyChecked()));
+    if (!why.summary().equals(why.cause())) {
+      out.println();
+      line(why.summary());
+    }
     if (why.reason() != null || why.tree() != null) {
       heading(why.namespace(), why.pod(), why.state(), why.reason(), "");
     }
@@ -39,7 +46,7 @@ record Explanation(PrintWriter out) {
   }
 
   void print(DecisionItem decision) {
-    lead(decision.message(), decision.remedy());
+    lead(decision.message(), Advice.unchecked(Objects.toString(decision.remedy(), "")));
     heading(
         decision.namespace(),
         decision.pod(),
@@ -49,11 +56,12 @@ record Explanation(PrintWriter out) {
     step(decision.tree(), INDENT);
   }
 
-  private void lead(String sentence, @Nullable String remedy) {
+  private void lead(String sentence, Advice advice) {
     line(sentence);
-    if (remedy != null && !remedy.isEmpty()) {
-      line("What would change it: " + remedy);
+    if (!advice.text().isEmpty()) {
+      line(advice.line());
     }
+    advice.commands().forEach(command -> line(INDENT + command));
   }
 
   private void heading(

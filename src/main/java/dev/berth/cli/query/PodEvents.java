@@ -7,6 +7,7 @@ import dev.berth.cli.client.Json;
 import dev.berth.cli.client.KubeApi;
 import dev.berth.cli.client.Refused;
 import dev.berth.cli.client.Route;
+import dev.berth.core.decision.Advice;
 import dev.berth.core.decision.Outcome;
 import dev.berth.core.decision.Why.State;
 import dev.berth.kube.translate.EvictionNotice;
@@ -105,9 +106,7 @@ record PodEvents(String namespace, String name, JsonNode pod, List<Entry> events
     }
     String node = first(pod, "/spec/nodeName");
     if (node.isEmpty()) {
-      return latest(Outcome.WAITING)
-          .map(wait -> why(State.WAITING, wait.reason(), "waits: " + wait.message()))
-          .orElseGet(this::unexplainedWait);
+      return latest(Outcome.WAITING).map(this::waiting).orElseGet(this::unexplainedWait);
     }
     return condition(EvictionNotice.TYPE, "True")
         .map(notice -> why(State.MARKED, null, "runs on " + node + ", and is marked: " + notice))
@@ -126,10 +125,31 @@ record PodEvents(String namespace, String name, JsonNode pod, List<Entry> events
                 .formatted(scheduler));
   }
 
+  private Why waiting(Entry event) {
+    return why(
+        State.WAITING, event.reason(), Advice.without(event.message()), Advice.in(event.message()));
+  }
+
   private Why why(State state, @Nullable String reason, String predicate) {
-    String summary = "Pod " + namespace + "/" + name + " " + predicate;
+    return why(
+        state, reason, "Pod " + namespace + "/" + name + " " + predicate, Advice.unchecked(""));
+  }
+
+  private Why why(State state, @Nullable String reason, String summary, Advice advice) {
     return new Why(
-        namespace, name, state.publicName(), reason, summary, null, null, null, null, List.of());
+        namespace,
+        name,
+        state.publicName(),
+        reason,
+        dev.berth.core.decision.Why.oneLine(summary),
+        summary,
+        advice.text().isEmpty() ? null : advice.text(),
+        advice.checked(),
+        advice.commands(),
+        null,
+        null,
+        null,
+        List.of());
   }
 
   /** Of the pod that has the name now, or that had it last. */

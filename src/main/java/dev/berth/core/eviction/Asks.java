@@ -34,4 +34,13 @@ public record Asks(
         clock.instant(),
         new Obstacles());
   }
+
+  /** For the pods that its refusal speaks of. */
+  public Ask asItWaits(Unit unit) {
+    List<Pod> unplaced = unit.unplacedPods();
+    return of(
+        unit,
+        unplaced.isEmpty() || unit.leftOut() != null ? unit.waitingPods() : unplaced,
+        FitContext.SOON);
+  }
 }

@@ -72,7 +72,7 @@ public final class Figures {
   }
 
   /** The first of the figures with this name. */
-  static long amountOf(String name, List<Figure> figures) {
+  public static long amountOf(String name, List<Figure> figures) {
     for (Figure figure : figures) {
       if (figure.name().equals(name)) {
         return figure.amount();
@@ -81,7 +81,7 @@ public final class Figures {
     return 0;
   }
 
-  static String counted(long count, String noun) {
+  public static String counted(long count, String noun) {
     return count + " " + noun + (count == 1 ? "" : "s");
   }
 }

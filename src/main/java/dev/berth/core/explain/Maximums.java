@@ -52,7 +52,9 @@ final class Maximums {
                   required,
                   Figure.quantity(
                       "available", resource, Math.max(0, maximum - used.get(resource)))));
-      enough = enough.plus(Resources.of(resource, used.plus(request).get(resource)));
+      enough =
+          enough.plus(
+              Resources.of(resource, queue.account().planned().plus(request).get(resource)));
     }
     String otherwise =
         refusal.reason() == Reason.ABOVE_MAXIMUM
@@ -62,7 +64,7 @@ final class Maximums {
         queue.describeMaximum(used, request),
         "Raise the max of queue "
             + queue.account().title()
-            + " to "
+            + " to at least "
             + enough
             + ", or "
             + otherwise

@@ -21,6 +21,8 @@ import java.util.Map;
 
 /** The victims that a search would have taken, had a budget or minRuntime not been in its way. */
 public final class Obstructions {
+  private static final String TOO_YOUNG = "it has not run for the minRuntime of ";
+
   private Obstructions() {}
 
   /** One step for each budget over the guarded pods. */
@@ -77,7 +79,12 @@ public final class Obstructions {
     Party party = Figures.partyOf(unit);
     Duration minRuntime =
         ask.queues().timesFor(unit.pods().get(0), ask.state().policy()).minRuntime();
-    return Step.of(Step.Kind.VICTIM, party.name(), Step.State.SKIPPED, "it has not run long enough")
+    String queue = ask.queues().of(unit.account()).sourceOfMinRuntime();
+    return Step.of(
+            Step.Kind.VICTIM,
+            party.name(),
+            Step.State.SKIPPED,
+            TOO_YOUNG + (queue == null ? "the policy" : "queue " + queue))
         .in(party.namespace())
         .withFigures(
             List.of(Figure.duration("minRuntime", minRuntime), Figure.time("until", maturity)));
@@ -140,9 +147,13 @@ public final class Obstructions {
     List<Figure> youngest = units.get(0).figures();
     Instant until = Instant.ofEpochSecond(Figures.amountOf("until", youngest));
     long left = Math.max(0, Duration.between(now, until).toSeconds());
+    String whose = units.get(0).diagnostic().substring(TOO_YOUNG.length());
     return new Finding(
-        "the youngest has " + left + "s of " + Figures.amountOf("minRuntime", youngest) + "s to go",
-        "Wait until %s, or lower eviction.minRuntime. A pod within its queue's guarantee does not wait for it.",
+        "the youngest has %ds of %ds to go, by the minRuntime of %s"
+            .formatted(left, Figures.amountOf("minRuntime", youngest), whose),
+        "Wait until %s, or lower eviction.minRuntime of "
+            + whose
+            + ". A pod within its queue's guarantee does not wait for it.",
         List.of(Figure.time("until", until)),
         units);
   }

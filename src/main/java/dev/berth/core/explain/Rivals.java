@@ -125,7 +125,7 @@ final class Rivals {
               + survey.ownDemand()
               + " for queue "
               + unit.account().title()
-              + " would entitle it to room that other queues borrow.";
+              + " would entitle it to the room that other queues borrow, if that is enough.";
     }
     if (survey.protectedBy().containsKey(Protection.OWN_ENTITLED)) {
       remedy +=
@@ -136,6 +136,6 @@ final class Rivals {
               + unit.priority()
               + ".";
     }
-    return remedy;
+    return remedy + Headline.cap(ask).orElse("");
   }
 }

@@ -13,10 +13,14 @@ import dev.berth.core.placement.fit.Shape;
 import dev.berth.core.placement.fit.Within;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Unit;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** What the nodes offer the pods of one unit: now, or were no managed pod running. */
 final class Room {
@@ -88,6 +92,43 @@ final class Room {
         : causes + "; the closest, " + closest.node() + ", has " + available(closest);
   }
 
+  /** What it lacks, in a sentence or two. Null if the survey does not tell. */
+  @Nullable String headline() {
+    NodeSurvey survey = worst.survey();
+    NodeSurvey.Closest closest = survey.closest();
+    if (pods.size() > 1 && (takesEachAlone() || (!whenEmpty && closest != null))) {
+      return (whenEmpty
+              ? "It would not fit even on an empty cluster: "
+              : "Waiting for " + Unit.requestsOf(pods) + ": ")
+          + describeGang()
+          + ".";
+    }
+    if (takesEachAlone()) {
+      return null;
+    }
+    if (closest == null) {
+      return survey
+          .lastObjection()
+          .map(objection -> "No node takes it. The closest is ruled out: " + objection + ".")
+          .orElse(null);
+    }
+    List<String> lacking = closest.lacking().names();
+    Resources asked =
+        Resources.of(
+            lacking.stream()
+                .collect(Collectors.toMap(name -> name, worst.pods().get(0).footprint()::get)));
+    if (!whenEmpty) {
+      return "Waiting for %s on one node. The closest is %s, with %s free."
+          .formatted(asked, closest.node(), available(closest));
+    }
+    return survey
+        .objectionToLargeNodes()
+        .map(objection -> "Every node that has %s is ruled out: %s.".formatted(asked, objection))
+        .orElse(
+            "No node has %s. The closest is %s, with %s."
+                .formatted(asked, closest.node(), available(closest)));
+  }
+
   private static String available(NodeSurvey.Closest closest) {
     StringJoiner text = new StringJoiner(", ");
     for (String name : closest.lacking().names()) {
@@ -118,10 +159,10 @@ final class Room {
       return pods.size() == 1 ? "Wait: Berth plans it again within a second." : gangRemedy();
     }
     NodeSurvey.Closest closest = worst.survey().closest();
-    if (closest == null) {
-      return worst
-          .survey()
-          .lastObjection()
+    Optional<String> toLarge = worst.survey().objectionToLargeNodes();
+    if (closest == null || toLarge.isPresent()) {
+      return toLarge
+          .or(worst.survey()::lastObjection)
           .map(objection -> "Change the pod or a node to remove this obstacle: " + objection + ".")
           .orElse("Add a node.");
     }

@@ -6,6 +6,7 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.decision.Step;
 import dev.berth.core.decision.WaitingGrounds;
+import dev.berth.core.decision.Why;
 import dev.berth.core.eviction.Ask;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Resources;
@@ -14,6 +15,7 @@ import dev.berth.core.state.graph.Unit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The grounds of a refusal. The reason is always the planner's; this adds the figures as they
@@ -44,6 +46,7 @@ public final class WaitGrounds {
   private final Resources request;
   private final Finding finding;
   private final String cause;
+  private @Nullable Room surveyed;
 
   /** {@code refusals} tells why another unit waits. */
   public WaitGrounds(Ask ask, Refusal refusal, Depth depth, Function<Unit, Refusal> refusals) {
@@ -78,6 +81,11 @@ public final class WaitGrounds {
     return depth == Depth.BRIEF;
   }
 
+  /** One line, for {@link Why#cause}. */
+  public String headline() {
+    return Headline.of(ask, refusal, finding.detail(), surveyed);
+  }
+
   /** For the pod's Event. Like the cause, it names nothing of another namespace. */
   public String message() {
     Reason reason = refusal.reason();
@@ -103,12 +111,16 @@ public final class WaitGrounds {
   private Finding find(Function<Unit, Refusal> refusals) {
     return switch (refusal.reason()) {
       case INVALID_ANNOTATION -> problem("Correct or remove the annotation or label.");
-      case UNKNOWN_QUEUE -> problem("Create that Queue, or correct or remove the label.");
-      case QUEUE_INVALID -> problem("Correct that Queue, or delete it.");
+      case UNKNOWN_QUEUE ->
+          problem(
+              "Correct or remove the label, or create that Queue with the namespace among its submitters.");
+      case QUEUE_INVALID -> problem("Correct that Queue, and see that the namespace may use it.");
       case QUEUE_STOPPED ->
           problem(
               "Set that Queue's state to Running, restore its parent if that is gone, or use another queue.");
-      case QUEUE_IS_PARENT -> problem("Name a leaf in the label, or list the namespace in a leaf.");
+      case QUEUE_IS_PARENT ->
+          problem(
+              "Name a leaf that has the namespace among its submitters, or list the namespace in a leaf.");
       case QUEUE_FORBIDDEN ->
           problem(
               "Add the namespace to that Queue's submitters, or remove the label "
@@ -263,12 +275,17 @@ public final class WaitGrounds {
     if (depth == Depth.BRIEF) {
       return brief("Change the pod, or add a node that takes it.");
     }
-    Room room = new Room(ask.pods(), ask.state(), true);
+    Room room = survey(true);
     if (room.failsOnCardinalityAlone()) {
       return unmetCardinality();
     }
     String asks = refusal.reason() == Reason.TOO_BIG ? refusal.detail() + "; " : "";
     return new Finding(asks + room.describe(), room.remedy(), room.steps());
+  }
+
+  private Room survey(boolean whenEmpty) {
+    surveyed = new Room(ask.pods(), ask.state(), whenEmpty);
+    return surveyed;
   }
 
   private Finding unmetCardinality() {
@@ -292,7 +309,7 @@ public final class WaitGrounds {
     if (depth == Depth.BRIEF) {
       return brief("It starts when a node that it may use has room." + hint);
     }
-    Room room = new Room(ask.pods(), ask.state(), false);
+    Room room = survey(false);
     if (refusal.reason() == Reason.POD_CONSTRAINTS && room.failsOnCardinalityAlone()) {
       return unmetCardinality();
     }
@@ -308,7 +325,10 @@ public final class WaitGrounds {
       case POD_CONSTRAINTS -> new Finding(room.describe(), room.peersRemedy(), steps);
       default ->
           new Finding(
-              refusal.detail() + "; " + room.describe(),
+              refusal.detail()
+                  + Headline.overpromised(ask).map(sentence -> ", yet " + sentence).orElse("")
+                  + "; "
+                  + room.describe(),
               room.remedy() + (searchedVictims ? rivals.remedy() : hint),
               steps);
     };

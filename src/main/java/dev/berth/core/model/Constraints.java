@@ -80,6 +80,48 @@ public record Constraints(
   /** One term of preferred node affinity. */
   public record Preference(int weight, NodeSelector.Term term) {}
 
+  public Constraints tolerating(Toleration added) {
+    List<Toleration> all = Stream.concat(tolerations.stream(), Stream.of(added)).toList();
+    return new Constraints(
+        nodeSelectors,
+        all,
+        hostPorts,
+        claims,
+        affinity,
+        antiAffinity,
+        spread,
+        preferredNodes,
+        sizeOfPeerWishes);
+  }
+
+  /** Without its node selector and required node affinity. */
+  public Constraints onAnyNode() {
+    return new Constraints(
+        List.of(),
+        tolerations,
+        hostPorts,
+        claims,
+        affinity,
+        antiAffinity,
+        spread,
+        preferredNodes,
+        sizeOfPeerWishes);
+  }
+
+  /** Without what it demands of other pods. */
+  public Constraints besideAnyPod() {
+    return new Constraints(
+        nodeSelectors,
+        tolerations,
+        List.of(),
+        claims,
+        List.of(),
+        List.of(),
+        List.of(),
+        preferredNodes,
+        sizeOfPeerWishes);
+  }
+
   /** Whether kube-scheduler's own scores should choose among the nodes that pass. */
   public boolean hasWishes() {
     return sizeOfPeerWishes > 0 || !preferredNodes.isEmpty();

@@ -30,6 +30,10 @@ public record PodInfo(
     return new PodInfo(ref, managed, createdAt, labels, annotations, owner, spec, newStatus);
   }
 
+  public PodInfo withSpec(PodSpec newSpec) {
+    return new PodInfo(ref, managed, createdAt, labels, annotations, owner, newSpec, status);
+  }
+
   /** A new pod from the same template. */
   public PodInfo recreated(PodRef newRef, Instant at, @Nullable Owner newOwner) {
     return new PodInfo(newRef, managed, at, labels, annotations, newOwner, spec, PodStatus.NEW);
@@ -37,16 +41,7 @@ public record PodInfo(
 
   /** With the other's requests and annotations. */
   public PodInfo withTermsOf(PodInfo other) {
-    PodSpec resized =
-        new PodSpec(
-            other.spec.requests(),
-            spec.priority(),
-            spec.mayEvict(),
-            spec.gracePeriod(),
-            spec.gates(),
-            spec.constraints(),
-            spec.activeDeadline(),
-            spec.serviceAccount());
+    PodSpec resized = spec.requesting(other.spec.requests());
     return new PodInfo(ref, managed, createdAt, labels, other.annotations, owner, resized, status);
   }
 

@@ -61,6 +61,40 @@ public record PodSpec(
         requests, priority, mayEvict, gracePeriod, gates, constraints, activeDeadline, name);
   }
 
+  public PodSpec requesting(Resources others) {
+    return new PodSpec(
+        others,
+        priority,
+        mayEvict,
+        gracePeriod,
+        gates,
+        constraints,
+        activeDeadline,
+        serviceAccount);
+  }
+
+  public PodSpec with(Constraints others) {
+    return new PodSpec(
+        requests, priority, mayEvict, gracePeriod, gates, others, activeDeadline, serviceAccount);
+  }
+
+  public PodSpec evicting() {
+    return new PodSpec(
+        requests, priority, true, gracePeriod, gates, constraints, activeDeadline, serviceAccount);
+  }
+
+  public PodSpec withoutGates() {
+    return new PodSpec(
+        requests,
+        priority,
+        mayEvict,
+        gracePeriod,
+        List.of(),
+        constraints,
+        activeDeadline,
+        serviceAccount);
+  }
+
   public boolean gated() {
     return !gates.isEmpty();
   }

@@ -59,7 +59,7 @@ public final class EmptyCluster {
     if (scopesFor(within).stream()
         .anyMatch(
             scope ->
-                groups.stream().allMatch(group -> copiesIn(scope, group) == group.size())
+                takesEach(scope, groups)
                     && ((groups.size() == 1 && !pods.get(0).workload().hasCardinality())
                         || packs(pods, scope)))) {
       return null;
@@ -71,6 +71,11 @@ public final class EmptyCluster {
             + Unit.requestsOf(pods)
             + (within == null ? "" : " within one " + within)
             + limitsOf(pods));
+  }
+
+  /** Whether the scope takes each group of like pods, though maybe not all together. */
+  boolean takesEach(Scope scope, Collection<List<Pod>> groups) {
+    return groups.stream().allMatch(group -> copiesIn(scope, group) == group.size());
   }
 
   /** The annotations that keep the pods from room that they could otherwise use. */

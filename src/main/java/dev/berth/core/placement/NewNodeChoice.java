@@ -1,6 +1,5 @@
 package dev.berth.core.placement;
 
-import dev.berth.core.model.policy.TopologyKeys;
 import dev.berth.core.placement.fit.Fit;
 import dev.berth.core.placement.fit.FitContext;
 import dev.berth.core.placement.fit.NodeRules;
@@ -21,8 +20,6 @@ import java.util.function.Predicate;
 
 /** Which of some new nodes a gang needs, though they may be too few for it as yet. */
 public final class NewNodeChoice {
-  private static final Set<String> CANNOT_GROW =
-      Set.of(TopologyKeys.HOST, "kubernetes.io/hostname");
 
   private final ClusterState state;
   private final List<Pod> pods;
@@ -53,8 +50,7 @@ public final class NewNodeChoice {
 
   /** The first of these that take the most pods, all in one domain if the pods must be. */
   public Set<Node> among(List<Node> nodes) {
-    String within = pods.get(0).options().within();
-    int least = within != null && CANNOT_GROW.contains(within) ? pods.size() : 1;
+    int least = Within.isOneHost(pods.get(0).options().within()) ? pods.size() : 1;
     List<Node> best = List.of();
     for (List<Node> domain : domainsOf(nodes)) {
       List<Node> seats = fill(domain);
@@ -65,13 +61,23 @@ public final class NewNodeChoice {
     return new LinkedHashSet<>(best);
   }
 
-  /** In the order of their first nodes, so that a tie goes the same way each time. */
+  /**
+   * In the order of their first nodes, so that a tie goes the same way each time. A domain that is
+   * too small for the gang counts only if all are, since one must then grow.
+   */
   private List<List<Node>> domainsOf(List<Node> nodes) {
-    return Within.scopesFor(pods.get(0), state.topology()).stream()
-        .map(scope -> nodes.stream().filter(scope.nodes()::contains).toList())
-        .filter(domain -> !domain.isEmpty())
-        .sorted(Comparator.comparingInt(domain -> nodes.indexOf(domain.get(0))))
-        .toList();
+    List<Scope> scopes = Within.scopesFor(pods.get(0), state.topology());
+    EmptyCluster empty = new EmptyCluster(state, FitContext.SOON);
+    List<Scope> large =
+        scopes.size() == 1
+            ? scopes
+            : scopes.stream().filter(scope -> empty.takesEach(scope, shapes)).toList();
+    return (large.isEmpty() ? scopes : large)
+        .stream()
+            .map(scope -> nodes.stream().filter(scope.nodes()::contains).toList())
+            .filter(domain -> !domain.isEmpty())
+            .sorted(Comparator.comparingInt(domain -> nodes.indexOf(domain.get(0))))
+            .toList();
   }
 
   /** A node for each pod that fits, the largest pods first. */

@@ -84,6 +84,7 @@ final class Assembly {
   final Timers timers;
   final Ranking ranking;
   final Holds holds;
+  final Asks asks;
   final Book book;
   final Evictions evictions;
   final Unconfirmed unconfirmed;
@@ -147,7 +148,7 @@ final class Assembly {
     List<VictimRule> victimRules =
         List.of(ProtectedPods::ofUnreadableGroup, ProtectedPods::ofNodeAgent);
 
-    Asks asks = new Asks(holds.unpassed(), victimRules, state, queues, ranking, placer, clock);
+    asks = new Asks(holds.unpassed(), victimRules, state, queues, ranking, placer, clock);
     reporter = new Reporter(state, queues, ranking, placer, asks, timers, outbox, decisions, book);
     reports = new PlanReports(state, queues, book, holds, borrowing);
     notices = new WaitNotices(state, ranking, asks, timers, outbox, book);

@@ -8,6 +8,7 @@ import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Workload;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -36,12 +37,26 @@ public final class Copying {
 
   /** Begins on the planner's thread, between passes. */
   public Copying(Planner planner) {
-    state = planner.parts().state;
-    timers = planner.parts().timers;
-    facts = planner.facts();
+    this(planner.parts(), planner.facts());
+    facts.follow(this);
+  }
+
+  private Copying(Assembly parts, KeptFacts facts) {
+    state = parts.state;
+    timers = parts.timers;
+    this.facts = facts;
     pods = state.pods().toArray(Pod[]::new);
     read = new ArrayList<>(pods.length);
-    facts.follow(this);
+  }
+
+  /** A whole copy of a planner that has few enough pods. It disturbs no copy that is under way. */
+  public static Optional<PlannerCopy> atOnce(Planner planner, int mostPods) {
+    if (planner.parts().state.pods().size() > mostPods) {
+      return Optional.empty();
+    }
+    Copying copying = new Copying(planner.parts(), planner.facts());
+    Arrays.stream(copying.pods).forEach(pod -> copying.add(pod, copying.read));
+    return Optional.of(copying.finish());
   }
 
   /** Returns whether the copy can still be finished. */
@@ -68,6 +83,10 @@ public final class Copying {
       return Optional.empty();
     }
     facts.follow(null);
+    return Optional.of(finish());
+  }
+
+  private PlannerCopy finish() {
     List<PodCopy> readAgain = new ArrayList<>();
     for (String uid : changed) {
       Pod pod = state.pod(uid);
@@ -77,15 +96,14 @@ public final class Copying {
     }
     List<Workload.Memory> memories = new ArrayList<>(workloads.values());
     memories.addAll(state.workloads().memoriesOfEvicted());
-    return Optional.of(
-        new PlannerCopy(
-            timers.now(),
-            facts.all(),
-            read,
-            changed,
-            readAgain,
-            memories,
-            PlanSnapshot.HeldNode.byName(state.nodeHolds())));
+    return new PlannerCopy(
+        timers.now(),
+        facts.all(),
+        read,
+        changed,
+        readAgain,
+        memories,
+        PlanSnapshot.HeldNode.byName(state.nodeHolds()));
   }
 
   private void add(Pod pod, List<PodCopy> to) {

@@ -151,6 +151,22 @@ public final class Queue {
     return (parent == null ? ofPolicy : parent.times(ofPolicy)).overriddenBy(spec.times());
   }
 
+  /** The queue that sets its minRuntime; null if the policy does. */
+  public @Nullable String sourceOfMinRuntime() {
+    // A template's leaf has a copy of its parent's times.
+    boolean isOwn =
+        spec.times().minRuntime() != null
+            && (parent == null
+                || parent.spec.namespaceQueues() == null
+                || !parent.spec.times().equals(spec.times()));
+    return isOwn ? name() : parent == null ? null : parent.sourceOfMinRuntime();
+  }
+
+  /** Whether any queue's guarantee names the resource. */
+  public boolean covers(String resource) {
+    return covered.contains(resource);
+  }
+
   /** One that is adrift is stopped too, or losing its parent would lift that parent's limits. */
   public boolean isStopped() {
     return spec.state() == QueueState.STOPPED || isAdrift();
@@ -240,7 +256,7 @@ public final class Queue {
     return above;
   }
 
-  Refusal refusalAsParent() {
+  public Refusal refusalAsParent() {
     if (spec.namespaceQueues() != null) {
       // Its children's names would tell of other teams' namespaces.
       return new Refusal(

@@ -9,11 +9,9 @@ import dev.berth.core.eviction.Ask;
 import dev.berth.core.eviction.Asks;
 import dev.berth.core.explain.WaitGrounds;
 import dev.berth.core.pacing.Timers;
-import dev.berth.core.placement.fit.FitContext;
 import dev.berth.core.rank.Ranking;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Work;
-import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Unit;
 import java.time.Duration;
 import java.time.Instant;
@@ -103,12 +101,7 @@ final class Explainer {
   }
 
   WaitGrounds find(Unit unit, Refusal refusal, WaitGrounds.Depth depth) {
-    List<Pod> unplaced = unit.unplacedPods();
-    Ask ask =
-        asks.of(
-            unit,
-            unplaced.isEmpty() || unit.leftOut() != null ? unit.waitingPods() : unplaced,
-            FitContext.SOON);
+    Ask ask = asks.asItWaits(unit);
     Work work = state.work();
     long start = work.done();
     List<WaitGrounds> found = new ArrayList<>(1);

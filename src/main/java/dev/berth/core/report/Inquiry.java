@@ -10,6 +10,7 @@ import dev.berth.core.decision.Refusal;
 import dev.berth.core.decision.Why;
 import dev.berth.core.decision.log.DecisionLog;
 import dev.berth.core.decision.log.DecisionQuery;
+import dev.berth.core.explain.WaitGrounds;
 import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodRef;
@@ -120,7 +121,9 @@ public final class Inquiry {
   private Why waiting(Pod pod) {
     Refusal refusal = book.refusalOf(pod);
     if (refusal != null) {
-      return of(Why.State.WAITING, reporter.waitingNow(pod, refusal));
+      WaitGrounds found = reporter.groundsNow(pod, refusal);
+      return of(
+          Why.State.WAITING, reporter.unrecorded(pod, refusal.reason(), found), found.headline());
     }
     String node = requireNonNull(pod.node()).name();
     return plain(
@@ -156,8 +159,10 @@ public final class Inquiry {
         Why.State.RUNNING,
         placed == null ? null : placed.reason(),
         summary,
+        summary,
         "",
         pod.status().node(),
+        null,
         null,
         placed == null ? null : placed.tree(),
         shown());
@@ -189,20 +194,34 @@ public final class Inquiry {
   }
 
   private Why of(Why.State standing, Decision decision) {
+    String summary = decision.summary();
+    String verb = standing == Why.State.MARKED ? "is to be evicted" : "was evicted";
+    return of(
+        standing,
+        decision,
+        summary.length() <= Why.LONGEST_CAUSE
+            ? summary
+            : "It %s, because %s.".formatted(verb, decision.reason().summary()));
+  }
+
+  private Why of(Why.State standing, Decision decision, String cause) {
     return new Why(
         namespace,
         name,
         standing,
         decision.reason(),
+        cause,
         decision.summary(),
         decision.remedy(),
         decision.node(),
         decision.counterpart(),
+        standing == Why.State.WAITING ? decision.pod() : null,
         decision.tree(),
         shown());
   }
 
   private Why plain(Why.State standing, String summary, String remedy, @Nullable String node) {
-    return new Why(namespace, name, standing, null, summary, remedy, node, null, null, shown());
+    return new Why(
+        namespace, name, standing, null, summary, summary, remedy, node, null, null, null, shown());
   }
 }

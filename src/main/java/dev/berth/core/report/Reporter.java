@@ -103,10 +103,13 @@ public final class Reporter implements PodObserver {
     }
   }
 
-  /** What it would be told at this moment. Nothing is recorded. */
-  Decision waitingNow(Pod pod, Refusal refusal) {
-    WaitGrounds found = explainer.find(pod.unit(), refusal, WaitGrounds.Depth.FULL);
-    return decision(pod, Outcome.WAITING, refusal.reason(), found.message(), null, found.grounds());
+  /** Why it waits at this moment. Nothing is recorded. */
+  WaitGrounds groundsNow(Pod pod, Refusal refusal) {
+    return explainer.find(pod.unit(), refusal, WaitGrounds.Depth.FULL);
+  }
+
+  Decision unrecorded(Pod pod, Reason reason, WaitGrounds found) {
+    return decision(pod, Outcome.WAITING, reason, found.message(), null, found.grounds());
   }
 
   private static boolean isNews(Refusal refusal, @Nullable Refusal told) {

@@ -17,7 +17,7 @@ import java.util.Map;
 
 /** Words waits for their Events, from an allowance of its own so that decisions lose no detail. */
 public final class WaitNotices {
-  private static final WaitNotice UNDECIDED = new WaitNotice(Reason.PLANNING, "", true);
+  private static final WaitNotice UNDECIDED = new WaitNotice(Reason.PLANNING, "", "", true);
 
   private final ClusterState state;
   private final Book book;
@@ -48,6 +48,6 @@ public final class WaitNotices {
       return UNDECIDED;
     }
     Explainer.Told told = explainer.waiting(pod.unit(), refusal);
-    return new WaitNotice(refusal.reason(), told.message(), told.brief());
+    return new WaitNotice(refusal.reason(), told.message(), told.grounds().remedy(), told.brief());
   }
 }

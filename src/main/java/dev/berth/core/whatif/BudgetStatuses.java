@@ -6,6 +6,7 @@ import dev.berth.core.model.BudgetInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.plan.PlannerCopy;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +22,12 @@ final class BudgetStatuses {
   BudgetStatuses(PlannerCopy copy) {
     this.copy = copy;
     byNamespace = copy.all(BudgetInfo.class).collect(groupingBy(BudgetInfo::namespace));
+  }
+
+  void forget(BudgetInfo budget) {
+    byNamespace
+        .getOrDefault(budget.namespace(), new ArrayList<>())
+        .removeIf(it -> it.name().equals(budget.name()));
   }
 
   void podChanged(@Nullable PodInfo before, PodInfo after, Planner planner) {

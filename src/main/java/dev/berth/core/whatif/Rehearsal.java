@@ -7,6 +7,7 @@ import dev.berth.core.action.EvictionAnswer;
 import dev.berth.core.action.Outbox;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Outcome;
+import dev.berth.core.model.BudgetInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus;
@@ -30,6 +31,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -60,7 +62,7 @@ public final class Rehearsal implements Outbox {
   private boolean changed;
 
   /** {@code checkTime} is called often, and may throw to end the rehearsal. */
-  Rehearsal(PlannerCopy copy, Runnable checkTime) {
+  public Rehearsal(PlannerCopy copy, Runnable checkTime) {
     this.copy = copy;
     this.checkTime = checkTime;
     start = copy.takenAt();
@@ -98,6 +100,14 @@ public final class Rehearsal implements Outbox {
     Instant end = now.plus(time);
     play(sinceStart(end), () -> false);
     now = Collections.max(List.of(now, end));
+  }
+
+  /** How long it takes for the pod to start; null if it has not by the horizon. */
+  public @Nullable Duration playUntilItRuns(PodRef pod, Duration horizon) {
+    List<Duration> started = new ArrayList<>(1);
+    onceRunning(pod, () -> started.add(sinceStart(now)));
+    play(horizon, () -> !started.isEmpty());
+    return started.isEmpty() ? null : started.get(0);
   }
 
   /** Plays until the horizon, or until told to stop. Returns how far it got. */
@@ -184,13 +194,30 @@ public final class Rehearsal implements Outbox {
   }
 
   /** A pod that names its node runs there at once. */
-  void create(PodInfo pod) {
+  public void create(PodInfo pod) {
     PodInfo created = pod.recreated(pod.ref(), timestamp(), pod.owner());
     String node = pod.status().node();
     put(created);
     if (node != null) {
       run(created, node);
     }
+  }
+
+  /** If the edit changes its age, the pod is taken for a new one. */
+  public void edit(PodRef ref, UnaryOperator<PodInfo> edit) {
+    PodInfo before = pods.get(ref.uid());
+    if (before != null) {
+      PodInfo after = edit.apply(before);
+      if (!after.createdAt().equals(before.createdAt())) {
+        planner.removePod(ref);
+      }
+      put(after);
+    }
+  }
+
+  public void removeBudget(BudgetInfo budget) {
+    budgets.forget(budget);
+    planner().removeBudget(budget.namespace(), budget.name());
   }
 
   public void delete(PodInfo pod, Duration grace) {

@@ -1,5 +1,6 @@
 package dev.berth.kube.actuator;
 
+import dev.berth.core.decision.Advice;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Outcome;
 import dev.berth.core.decision.Reason;
@@ -13,6 +14,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -45,7 +47,15 @@ public final class EventLane {
     Map<PodRef, WaitNotice> of(List<PodRef> pods) throws InterruptedException, ExecutionException;
   }
 
+  /** Finds remedies that work, as far as there is time for that. */
+  @FunctionalInterface
+  public interface Remedies {
+    Optional<Advice> check(PodRef pod, WaitNotice notice)
+        throws InterruptedException, ExecutionException;
+  }
+
   private final ApiServer api;
+  private final Remedies remedies;
   private final Waits waits;
   private final InstantSource clock;
   private final Metrics metrics;
@@ -58,7 +68,9 @@ public final class EventLane {
   private long second;
   private int sentThisSecond;
 
-  public EventLane(ApiServer api, Waits waits, InstantSource clock, Metrics metrics) {
+  public EventLane(
+      ApiServer api, Waits waits, Remedies remedies, InstantSource clock, Metrics metrics) {
+    this.remedies = remedies;
     this.api = api;
     this.waits = waits;
     this.clock = clock;
@@ -109,16 +121,28 @@ public final class EventLane {
     List<PodRef> due = schedule.due(now, Math.max(0, allowed));
     Map<PodRef, WaitNotice> current = due.isEmpty() ? Map.of() : waits.of(due);
     for (PodRef pod : due) {
-      if (update(pod, current.get(pod)) && (giveWay.getAsBoolean() || !notices.isEmpty())) {
+      if (update(pod, noticeFor(pod, current.get(pod), giveWay))
+          && (giveWay.getAsBoolean() || !notices.isEmpty())) {
         return;
       }
     }
   }
 
+  private @Nullable WaitNotice noticeFor(
+      PodRef pod, @Nullable WaitNotice current, BooleanSupplier giveWay)
+      throws InterruptedException, ExecutionException {
+    if (current == null) {
+      return null;
+    }
+    WaitNotice notice = schedule.fullest(pod, current);
+    Optional<Advice> checked =
+        giveWay.getAsBoolean() ? Optional.empty() : remedies.check(pod, notice);
+    return checked.map(notice::with).orElseGet(() -> schedule.withAdviceTold(pod, notice));
+  }
+
   /** Says whether that took a request. */
-  private boolean update(PodRef pod, @Nullable WaitNotice current) {
+  private boolean update(PodRef pod, @Nullable WaitNotice notice) {
     Instant now = clock.instant();
-    WaitNotice notice = current == null ? null : schedule.fullest(pod, current);
     if (notice == null) {
       schedule.forget(pod);
     } else if (notice.reason() == Reason.PLANNING) {

@@ -76,7 +76,7 @@ final class WaitSchedule {
     }
     Wait wait = waits.computeIfAbsent(pod, Wait::new);
     wait.newsSinceLook = true;
-    wait.known = new WaitNotice(decision.reason(), decision.message(), false);
+    wait.known = new WaitNotice(decision.reason(), decision.message(), decision.remedy(), false);
     if (!newsOf(wait).contains(wait)) {
       scheduleNews(wait, decision.at());
     }
@@ -111,6 +111,15 @@ final class WaitSchedule {
       wait.known = current;
     }
     return wait.known != null && wait.known.reason() == current.reason() ? wait.known : current;
+  }
+
+  /** A checked remedy that its Event has is better than a hint, while the cause is the same. */
+  synchronized WaitNotice withAdviceTold(PodRef pod, WaitNotice notice) {
+    Wait wait = waits.get(pod);
+    WaitNotice told = wait == null ? null : wait.told;
+    return told != null && told.advice().checked() && told.cause().equals(notice.cause())
+        ? told
+        : notice;
   }
 
   /** Whether its Event says this, and is not near its end. */

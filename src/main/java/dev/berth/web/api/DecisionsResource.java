@@ -1,5 +1,6 @@
 package dev.berth.web.api;
 
+import dev.berth.core.decision.Advice;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Outcome;
 import dev.berth.core.decision.Reason;
@@ -30,8 +31,10 @@ public class DecisionsResource {
 
   private final Reader reader;
   private final Viewer viewer;
+  private final WhyRemedies remedies;
 
-  DecisionsResource(Reader reader, Viewer viewer) {
+  DecisionsResource(Reader reader, Viewer viewer, WhyRemedies remedies) {
+    this.remedies = remedies;
     this.reader = reader;
     this.viewer = viewer;
   }
@@ -126,13 +129,17 @@ public class DecisionsResource {
     Redaction redaction = new Redaction(viewer);
     Reason reason = why.reason();
     Step tree = why.tree();
+    Advice advice = remedies.of(why);
     return new Why(
         why.namespace(),
         why.name(),
         why.state().publicName(),
         reason == null ? null : reason.publicName(),
+        why.cause(),
         why.summary(),
-        Redaction.unlessEmpty(why.remedy()),
+        Redaction.unlessEmpty(advice.text()),
+        advice.checked(),
+        advice.commands(),
         why.node(),
         redaction.counterpart(why.counterpart()),
         tree == null ? null : redaction.tree(tree),

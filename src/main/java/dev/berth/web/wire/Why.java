@@ -13,8 +13,12 @@ public record Why(
                 "Waiting, Starting, Running, Marked, Evicted, Ended, Gone, Unmanaged or Unknown")
         String state,
     @Nullable String reason,
-    @Schema(description = "The answer in one sentence") String summary,
+    @Schema(description = "The answer in one line of at most 200 characters") String cause,
+    @Schema(description = "The answer in one sentence, with the detail") String summary,
     @Schema(description = "What would change the outcome") @Nullable String remedy,
+    @Schema(description = "Whether the remedy was played through on a copy of the planner")
+        boolean remedyChecked,
+    @Schema(description = "Shell commands for the remedy's first option") List<String> commands,
     @Schema(description = "Where it runs, ran or has its hold") @Nullable String node,
     @Schema(description = "Its asker, if it is or was a victim") @Nullable Counterpart counterpart,
     @Nullable TreeStep tree,

@@ -5,9 +5,11 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.berth.core.decision.Advice;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -71,6 +73,21 @@ class PodEventsTest {
     assertThat(answer.path("state").asText()).isEqualTo(state);
     assertThat(answer.path("summary").asText()).contains(words);
     assertThat(answer.path("events")).hasSize(events.size());
+  }
+
+  @Test
+  void theRemedyAndItsCommandComeOutOfTheEvent() throws IOException {
+    String message =
+        new Advice("Uncordon node n.", List.of("kubectl uncordon n"), true)
+            .after("Waiting because of n");
+    String events = "{'items': [%s]}".formatted(event("new", "berth", "Waiting", message, 1, 1));
+
+    JsonNode answer = PodEvents.of("lab", "db-0", json(PENDING), json(events)).answer();
+
+    assertThat(answer.path("cause").asText()).isEqualTo("Waiting because of n.");
+    assertThat(answer.path("remedy").asText()).isEqualTo("Uncordon node n.");
+    assertThat(answer.path("remedyChecked").asBoolean()).isTrue();
+    assertThat(answer.at("/commands/0").asText()).isEqualTo("kubectl uncordon n");
   }
 
   private static String event(

@@ -179,7 +179,8 @@ class WaitGroundsTest {
     assertThat(figures(step(why, Kind.LIMIT, "team")))
         .containsExactly("maximum cpu=7", "usage cpu=7", "required cpu=1", "available cpu=0");
     assertThat(why.remedy())
-        .isEqualTo("Raise the max of queue team to cpu=8, or wait until its pods give back cpu=1.");
+        .isEqualTo(
+            "Raise the max of queue team to at least cpu=8, or wait until its pods give back cpu=1.");
     assertThat(groups(why, Kind.AHEAD)).containsExactly("88 88 waiting units rank ahead of it");
     assertThat(all(why, Kind.AHEAD).get(0).children())
         .extracting(Step::name)
@@ -193,7 +194,7 @@ class WaitGroundsTest {
     rig.nodes(node("n", "r", cpus(8))).add(pod("p", cpus(3)));
 
     assertThat(why("p", Reason.ABOVE_MAXIMUM).remedy())
-        .isEqualTo("Raise the max of queue team to cpu=3, or ask for cpu=1 less.");
+        .isEqualTo("Raise the max of queue team to at least cpu=3, or ask for cpu=1 less.");
   }
 
   @Test

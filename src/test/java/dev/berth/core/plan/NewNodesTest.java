@@ -86,6 +86,19 @@ class NewNodesTest {
   }
 
   @Test
+  void aNodeInARackThatIsTooSmallIsNotHeldWhileOthersAreLargeEnough() {
+    rig.nodes(node("a1", "r1", cpus(8)), node("a2", "r1", cpus(8)));
+    rig.add(pod("1", cpus(8)).on("a1"), pod("2", cpus(8)).on("a2"));
+    gang("g", 2, member -> member.annotation(Keys.WITHIN, "rack"));
+
+    arrive("elsewhere", "r3");
+    assertThat(held()).isEmpty();
+
+    arrive("a3", "r1");
+    assertThat(held()).containsExactly("a3 g");
+  }
+
+  @Test
   void aGangThatMoreNodesWouldNotHelpHoldsNothing() {
     rig.planner.putQueue(queue("capped", Resources.NONE, cpus(10)));
     gang("capped", 2, member -> member.in("capped"));

@@ -4,10 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.Facts;
 import dev.berth.core.FakeOutbox;
+import dev.berth.core.decision.Reason;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.core.plan.Planner;
+import dev.berth.core.plan.Waiting;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
@@ -25,7 +28,7 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
 
-/** The pass that ranks a full cluster, and finds the nodes and the victims for a gang of 512. */
+/** The passes that rank a full cluster, and find the nodes and the victims for a gang of 512. */
 @State(Scope.Thread)
 @BenchmarkMode(Mode.SingleShotTime)
 @OutputTimeUnit(TimeUnit.MILLISECONDS)
@@ -83,6 +86,16 @@ public class ReclaimBenchmark {
   public void plan() {
     now = now.plusSeconds(2);
     planner.plan(() -> {});
+    // A search that passes the bound of one pass goes on in the next.
+    while (!gang.isEmpty() && isSearching()) {
+      now = Collections.max(List.of(now, planner.nextPlanAt().orElseThrow()));
+      planner.plan(() -> {});
+    }
+  }
+
+  private boolean isSearching() {
+    Waiting waiting = Waiting.of(planner, gang.get(0).ref());
+    return waiting != null && waiting.refusal().reason() == Reason.SEARCHING;
   }
 
   @TearDown(Level.Iteration)

@@ -3,6 +3,7 @@ package dev.berth.kube.actuator;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.berth.core.decision.Advice;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Outcome;
 import dev.berth.core.decision.Reason;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -30,6 +32,7 @@ class EventLaneTest {
   private final MeterRegistry registry = new SimpleMeterRegistry();
   private Instant now = Instant.EPOCH;
   private int status = 201;
+  private Advice checked;
   private final EventLane lane =
       new EventLane(
           request -> {
@@ -37,6 +40,7 @@ class EventLaneTest {
             return new ApiServer.Answer(status, "");
           },
           pods -> waiting,
+          (pod, notice) -> Optional.ofNullable(checked),
           () -> now,
           new Metrics(registry));
 
@@ -98,7 +102,7 @@ class EventLaneTest {
   void figuresThatNeverStandStillAreCorrectedEverMoreRarely() throws Exception {
     waits("p", Reason.NO_ROOM);
     for (int second = 1; second <= 3600; second++) {
-      waiting.put(ref("p"), new WaitNotice(Reason.NO_ROOM, "second " + second, false));
+      waiting.put(ref("p"), new WaitNotice(Reason.NO_ROOM, "second " + second, "", false));
       pass(Duration.ofSeconds(1));
     }
 
@@ -122,7 +126,7 @@ class EventLaneTest {
   @Test
   void aPlannerWithNoTimeForFiguresDoesNotTakeTheOldOnesAway() throws Exception {
     waits("p", Reason.NO_ROOM);
-    waiting.put(ref("p"), new WaitNotice(Reason.NO_ROOM, "no figures", true));
+    waiting.put(ref("p"), new WaitNotice(Reason.NO_ROOM, "no figures", "", true));
     pass(Duration.ofMinutes(31));
 
     assertThat(sent)
@@ -170,8 +174,35 @@ class EventLaneTest {
     assertThat(registry.get("berth.events.dropped").counter().count()).isEqualTo(5);
   }
 
+  @Test
+  void anEventHasAHintUntilARemedyIsCheckedAndThenKeepsThat() throws Exception {
+    waits("p", Reason.NO_ROOM);
+    waiting.put(ref("p"), new WaitNotice(Reason.NO_ROOM, "No room", "Add a node.", false));
+    pass(Duration.ofSeconds(2));
+    checked = new Advice("Uncordon node n.", List.of("kubectl uncordon n"), true);
+    pass(Duration.ofSeconds(10));
+    checked = null;
+    pass(Duration.ofMinutes(20));
+
+    assertThat(sent)
+        .extracting(Event::getMessage)
+        .containsExactly(
+            "No room. What may help (not checked): Add a node.",
+            "No room. What would change it: Uncordon node n. Run: kubectl uncordon n");
+  }
+
+  @Test
+  void aLongCauseGivesWayToTheRemedy() throws Exception {
+    waits("p", Reason.NO_ROOM);
+    waiting.put(ref("p"), new WaitNotice(Reason.NO_ROOM, "x".repeat(1_024), "", false));
+    checked = new Advice("Do both.", List.of("kubectl uncordon a", "kubectl uncordon b"), true);
+    pass(Duration.ofSeconds(2));
+
+    assertThat(Advice.in(sent.get(0).getMessage())).isEqualTo(checked);
+  }
+
   private void waits(String pod, Reason reason) {
-    waiting.put(ref(pod), new WaitNotice(reason, reason.summary(), false));
+    waiting.put(ref(pod), new WaitNotice(reason, reason.summary(), "", false));
     decide(pod, Outcome.WAITING, reason);
   }
 

@@ -1,5 +1,7 @@
 package dev.berth.simulator.cluster;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
@@ -91,6 +93,12 @@ public final class Controllers implements Watcher {
     }
     running(workload).slots().forEach(this::close);
     workloads.remove(workload);
+  }
+
+  /** Scales up the workload of this pod. */
+  public void addPodsBeside(PodRef pod, int more) {
+    Workload workload = requireNonNull(workloadOf(pod));
+    scale(workload, running(workload).slots().size() + more);
   }
 
   @Nullable Workload workloadOf(PodRef pod) {

@@ -101,10 +101,11 @@ public final class KubeScheduler implements Watcher {
       if (moved && !cache.isPlaced(uid) && cache.nominate(pod, node)) {
         roomCameFree();
       }
-      if ((before == null || before.status().behindGate())
-          && !pod.spec().gated()
-          && !pod.status().behindGate()) {
+      if ((before == null || isGated(before)) && !isGated(pod)) {
         queue.add(pod);
+      } else if (before != null && !before.spec().equals(pod.spec())) {
+        // Such as a toleration that was added.
+        queue.wake(uid, SchedulingQueue.Blocker.FIT);
       }
     }
   }
@@ -120,6 +121,10 @@ public final class KubeScheduler implements Watcher {
   @Override
   public void woken(PodRef pod) {
     queue.wake(pod.uid(), SchedulingQueue.Blocker.EXTENDER);
+  }
+
+  private static boolean isGated(PodInfo pod) {
+    return pod.spec().gated() || pod.status().behindGate();
   }
 
   private void dropUnbound(String uid) {

@@ -45,6 +45,10 @@ public final class PodKeys {
 
   private PodKeys() {}
 
+  public static boolean isUsuallyALabel(String key) {
+    return NAMES.contains(key);
+  }
+
   public static @Nullable String valueOf(PodInfo pod, String key) {
     if (!NAMES.contains(key)) {
       String usual = pod.annotations().get(key);

@@ -82,6 +82,14 @@ public record Policy(
     return copy(draft -> draft.mappings = rules);
   }
 
+  public Policy withEviction(Mode newMode, EvictionTimes newTimes) {
+    return copy(
+        draft -> {
+          draft.mode = newMode;
+          draft.times = newTimes;
+        });
+  }
+
   private Policy copy(Consumer<Draft> change) {
     Draft draft = new Draft();
     change.accept(draft);
@@ -89,8 +97,8 @@ public record Policy(
         order,
         placement,
         gangTimeout,
-        mode,
-        times,
+        draft.mode,
+        draft.times,
         topology,
         draft.flakyNodes,
         frameworks,
@@ -103,6 +111,8 @@ public record Policy(
 
   /** The fields that a copy may change. */
   private final class Draft {
+    Mode mode = Policy.this.mode;
+    EvictionTimes times = Policy.this.times;
     FlakyRule flakyNodes = Policy.this.flakyNodes;
     DriverRule drivers = Policy.this.drivers;
     AutoscalingRule autoscaling = Policy.this.autoscaling;

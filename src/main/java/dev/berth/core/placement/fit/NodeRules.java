@@ -66,10 +66,7 @@ public final class NodeRules {
         return new Objection(Misfit.VOLUME, claim.name());
       }
     }
-    Set<String> excluded = pod.options().excluded();
-    if (excluded.contains(node.name())
-        || excluded.contains(node.host().name())
-        || excluded.contains(node.rack().name())) {
+    if (isExcluded(pod, node)) {
       return Objection.of(Misfit.EXCLUDED);
     }
     Cardinality rule = pod.options().cardinality();
@@ -81,5 +78,12 @@ public final class NodeRules {
     return within == null || Within.domainOf(node, within) != null
         ? null
         : new Objection(Misfit.NO_DOMAIN, within);
+  }
+
+  public static boolean isExcluded(Pod pod, Node node) {
+    Set<String> excluded = pod.options().excluded();
+    return excluded.contains(node.name())
+        || excluded.contains(node.host().name())
+        || excluded.contains(node.rack().name());
   }
 }

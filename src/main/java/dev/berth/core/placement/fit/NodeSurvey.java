@@ -63,6 +63,7 @@ public final class NodeSurvey {
   private @Nullable Objection previous;
   private Group previousGroup = fitting;
   private @Nullable Shortage latest;
+  private @Nullable Objection toLargeNodes;
   private int total;
 
   private NodeSurvey(Pod pod, boolean whenEmpty) {
@@ -109,6 +110,12 @@ public final class NodeSurvey {
     Objection objection = whenEmpty ? fit.nodeRules().objectionTo(node) : fit.objectionTo(node);
     if (objection == null && home != null && !home.contains(node)) {
       objection = new Objection(Misfit.OTHER_DOMAIN, requireNonNull(pod.options().within()));
+    }
+    if (whenEmpty
+        && objection != null
+        && pod.footprint().fitsIn(node.roomWhenEmpty())
+        && (toLargeNodes == null || objection.misfit().compareTo(toLargeNodes.misfit()) > 0)) {
+      toLargeNodes = objection.narrowedTo(node.info());
     }
     double gap = 0;
     if (objection == null && !pod.footprint().fitsIn(roomOn(node, whenEmpty))) {
@@ -202,6 +209,11 @@ public final class NodeSurvey {
   /** The objection to the nodes that passed the most tests, which is the one to remove first. */
   public Optional<String> lastObjection() {
     return Optional.ofNullable(furthest()).map(Objection::describe);
+  }
+
+  /** For a survey of empty nodes: the like of {@link #lastObjection}, among those large enough. */
+  public Optional<String> objectionToLargeNodes() {
+    return Optional.ofNullable(toLargeNodes).map(Objection::describe);
   }
 
   private @Nullable Objection furthest() {

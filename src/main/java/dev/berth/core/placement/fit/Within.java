@@ -26,6 +26,17 @@ public final class Within {
     return TopologyKeys.BUILT_IN.contains(level) ? null : node.info().labels().get(level);
   }
 
+  /** For a node that has the level's label. */
+  public static String nameOfDomain(Node node, String level) {
+    Object domain = domainOf(node, level);
+    return domain instanceof Domain known ? known.name() : String.valueOf(domain);
+  }
+
+  /** Whether no node can be added to a domain of the level. */
+  public static boolean isOneHost(@Nullable String level) {
+    return TopologyKeys.HOST.equals(level) || "kubernetes.io/hostname".equals(level);
+  }
+
   /** Where the pod may go: anywhere, the domain that its workload is in, or any one domain. */
   public static List<Scope> scopesFor(Pod pod, Topology topology) {
     String level = pod.options().within();

@@ -1,11 +1,15 @@
 package dev.berth.core.queue.spec;
 
+import dev.berth.core.model.Resources;
 import java.math.BigDecimal;
 
 /** A guarantee or a maximum of one resource, as it is declared. */
 public sealed interface Amount {
   /** The amount in the resource's own unit, given what the parent has. */
   long resolve(long parentAmount);
+
+  /** As a Queue writes it. */
+  String format(String resource);
 
   /** A fixed amount: millicores for cpu, else whole units. */
   record Quantity(long value) implements Amount {
@@ -18,6 +22,11 @@ public sealed interface Amount {
     @Override
     public long resolve(long parentAmount) {
       return value;
+    }
+
+    @Override
+    public String format(String resource) {
+      return Resources.format(resource, value);
     }
   }
 
@@ -34,6 +43,11 @@ public sealed interface Amount {
     public long resolve(long parentAmount) {
       return 0;
     }
+
+    @Override
+    public String format(String resource) {
+      return value.toPlainString() + "w";
+    }
   }
 
   /** A share of what the parent has, rounded down. */
@@ -48,6 +62,11 @@ public sealed interface Amount {
     @Override
     public long resolve(long parentAmount) {
       return percent.multiply(BigDecimal.valueOf(parentAmount)).movePointLeft(2).longValue();
+    }
+
+    @Override
+    public String format(String resource) {
+      return percent.toPlainString() + "%";
     }
   }
 }

@@ -64,6 +64,11 @@ public record QueueOptions(
     return new QueueOptions(order, defaultPriority, placements, evictable, limits, users, bookable);
   }
 
+  public QueueOptions with(QueueLimits ofQueue, @Nullable UserLimits ofUsers) {
+    return new QueueOptions(
+        order, defaultPriority, placements, evictable, ofQueue, ofUsers, reservations);
+  }
+
   public QueueOptions under(QueueOptions parent) {
     if (parent.equals(NONE)) {
       return this;

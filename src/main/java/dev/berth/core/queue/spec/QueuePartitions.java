@@ -3,8 +3,10 @@ package dev.berth.core.queue.spec;
 import dev.berth.core.model.PartitionSpec;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +52,15 @@ public record QueuePartitions(@Nullable List<Share> listed, @Nullable String def
             "defaultPartition is %s, which partitions does not list".formatted(defaultPartition));
       }
     }
+  }
+
+  /** With the share in place of its namesake, or else at the end. */
+  public QueuePartitions with(Share share) {
+    Map<String, Share> all = new LinkedHashMap<>();
+    Objects.<List<Share>>requireNonNullElse(listed, List.of())
+        .forEach(it -> all.put(it.name(), it));
+    all.put(share.name(), share);
+    return new QueuePartitions(List.copyOf(all.values()), defaultPartition);
   }
 
   /** Null if it does not list that partition itself. */

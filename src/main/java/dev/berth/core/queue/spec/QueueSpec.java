@@ -98,23 +98,35 @@ public record QueueSpec(
     return copy(draft -> draft.partitions = own);
   }
 
+  public QueueSpec with(EvictionTimes.Overrides own) {
+    return copy(draft -> draft.times = own);
+  }
+
+  public QueueSpec withNamespaces(List<String> own) {
+    return copy(draft -> draft.namespaces = own);
+  }
+
+  public QueueSpec withMaxPriority(int most) {
+    return copy(draft -> draft.maxPriority = most);
+  }
+
+  public QueueSpec withShares(Map<String, Amount> least, Map<String, Amount> most) {
+    return copy(
+        draft -> {
+          draft.guarantee = least;
+          draft.max = most;
+        });
+  }
+
   /** The queue as it stands in a declared partition: with its guarantee and maximum there. */
   public QueueSpec in(String partition) {
     QueuePartitions.Share share = partitions.shareOf(partition);
-    return new QueueSpec(
-        name,
-        createdAt,
-        namespaces,
-        submitters,
-        share == null ? Map.of() : share.guarantee(),
-        share == null ? Map.of() : share.max(),
-        maxPriority,
-        times,
-        position,
-        state,
-        null,
-        options,
-        partitions);
+    return copy(
+        draft -> {
+          draft.guarantee = share == null ? Map.of() : share.guarantee();
+          draft.max = share == null ? Map.of() : share.max();
+          draft.namespaceQueues = null;
+        });
   }
 
   private QueueSpec copy(Consumer<Draft> change) {
@@ -123,12 +135,12 @@ public record QueueSpec(
     return new QueueSpec(
         name,
         draft.createdAt,
-        namespaces,
+        draft.namespaces,
         draft.submitters,
-        guarantee,
-        max,
-        maxPriority,
-        times,
+        draft.guarantee,
+        draft.max,
+        draft.maxPriority,
+        draft.times,
         draft.position,
         draft.state,
         draft.namespaceQueues,
@@ -140,6 +152,11 @@ public record QueueSpec(
   private final class Draft {
     QueuePartitions partitions = QueueSpec.this.partitions;
     Instant createdAt = QueueSpec.this.createdAt;
+    List<String> namespaces = QueueSpec.this.namespaces;
+    Map<String, Amount> guarantee = QueueSpec.this.guarantee;
+    Map<String, Amount> max = QueueSpec.this.max;
+    @Nullable Integer maxPriority = QueueSpec.this.maxPriority;
+    EvictionTimes.Overrides times = QueueSpec.this.times;
     Submitters submitters = QueueSpec.this.submitters;
     Position position = QueueSpec.this.position;
     QueueState state = QueueSpec.this.state;
