@@ -62,17 +62,17 @@ spec:
                   maxGrace:
                     description: "The longest grace period that a victim gets, such\
                       \ as 10m."
-                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                     type: "string"
                   minRuntime:
                     description: "How long a pod runs before another borrower may\
                       \ evict it, such as 1h30m."
-                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                     type: "string"
                   notice:
                     description: "How long a victim is marked before it is evicted,\
                       \ such as 30s."
-                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                     type: "string"
                 type: "object"
               guarantee:
@@ -437,17 +437,17 @@ spec:
                       maxGrace:
                         description: "The longest grace period that a victim gets,\
                           \ such as 10m."
-                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                         type: "string"
                       minRuntime:
                         description: "How long a pod runs before another borrower\
                           \ may evict it, such as 1h30m."
-                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                         type: "string"
                       notice:
                         description: "How long a victim is marked before it is evicted,\
                           \ such as 30s."
-                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                         type: "string"
                     type: "object"
                   guarantee:

@@ -42,7 +42,7 @@ spec:
             properties:
               duration:
                 description: "How long each window is open, such as 2h."
-                pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                 type: "string"
               pods:
                 description: "For how many equal pods the room is cleared. If left\
@@ -59,7 +59,7 @@ spec:
                 properties:
                   every:
                     description: "The time from one opening to the next, such as 24h."
-                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                     type: "string"
                   until:
                     description: "No window opens after this time. If left out, there\

@@ -44,7 +44,7 @@ spec:
                   holdFor:
                     description: "How long new nodes are held for the gang, from the\
                       \ first one's creation. 0s turns this off. Default: 15m."
-                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                     type: "string"
                   preventScaleDown:
                     description: "Whether to annotate them meanwhile, so that Cluster\
@@ -65,7 +65,7 @@ spec:
                     description: "How long room is kept for the workers that a driver\
                       \ declares, and how long it waits for that room. 0s turns this\
                       \ off. Default: 2m."
-                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                     type: "string"
                 type: "object"
               eviction:
@@ -75,13 +75,13 @@ spec:
                   maxGrace:
                     description: "The longest grace period that a victim gets. Default:\
                       \ 10m."
-                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                     type: "string"
                   minRuntime:
                     description: "How long a pod runs before another borrower may\
                       \ evict it. It does not hold off the owner of a guarantee. Default:\
                       \ 5m."
-                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                     type: "string"
                   mode:
                     description: "Enforce evicts, Observe only records whom it would\
@@ -94,7 +94,7 @@ spec:
                   notice:
                     description: "How long a victim is marked before it is evicted.\
                       \ Default: 0s."
-                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                     type: "string"
                 type: "object"
               flakyNodes:
@@ -102,7 +102,7 @@ spec:
                 properties:
                   avoidFor:
                     description: "How long a flaky node is tried last. Default: 30m."
-                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                     type: "string"
                   strikes:
                     description: "How many times a node must stop being ready, or\
@@ -112,7 +112,7 @@ spec:
                     type: "integer"
                   window:
                     description: "How long a strike counts. Default: 5m."
-                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                     type: "string"
                 type: "object"
               frameworks:
@@ -160,7 +160,7 @@ spec:
               gangTimeout:
                 description: "How long a gang may stay partly started before it is\
                   \ rolled back. Default: 5m."
-                pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                 type: "string"
               isolation:
                 description: "Who may keep nodes to one workload."
@@ -274,7 +274,7 @@ spec:
                   after:
                     description: "How long a unit waits before nodes, or room under\
                       \ a limit, are held for it. Default: 30s."
-                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                     type: "string"
                   maxHeldShare:
                     description: "How much of the cluster may be held so, for all\
@@ -347,7 +347,7 @@ spec:
                         description: "How long new nodes are held for the gang, from\
                           \ the first one's creation. 0s turns this off. Default:\
                           \ 15m."
-                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                         type: "string"
                       preventScaleDown:
                         description: "Whether to annotate them meanwhile, so that\
@@ -368,7 +368,7 @@ spec:
                         description: "How long room is kept for the workers that a\
                           \ driver declares, and how long it waits for that room.\
                           \ 0s turns this off. Default: 2m."
-                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                         type: "string"
                     type: "object"
                   eviction:
@@ -378,13 +378,13 @@ spec:
                       maxGrace:
                         description: "The longest grace period that a victim gets.\
                           \ Default: 10m."
-                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                         type: "string"
                       minRuntime:
                         description: "How long a pod runs before another borrower\
                           \ may evict it. It does not hold off the owner of a guarantee.\
                           \ Default: 5m."
-                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                         type: "string"
                       mode:
                         description: "Enforce evicts, Observe only records whom it\
@@ -397,7 +397,7 @@ spec:
                       notice:
                         description: "How long a victim is marked before it is evicted.\
                           \ Default: 0s."
-                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                         type: "string"
                     type: "object"
                   flakyNodes:
@@ -406,7 +406,7 @@ spec:
                       avoidFor:
                         description: "How long a flaky node is tried last. Default:\
                           \ 30m."
-                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                         type: "string"
                       strikes:
                         description: "How many times a node must stop being ready,\
@@ -417,7 +417,7 @@ spec:
                         type: "integer"
                       window:
                         description: "How long a strike counts. Default: 5m."
-                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                         type: "string"
                     type: "object"
                   frameworks:
@@ -465,7 +465,7 @@ spec:
                   gangTimeout:
                     description: "How long a gang may stay partly started before it\
                       \ is rolled back. Default: 5m."
-                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                     type: "string"
                   isolation:
                     description: "Who may keep nodes to one workload."
@@ -579,7 +579,7 @@ spec:
                       after:
                         description: "How long a unit waits before nodes, or room\
                           \ under a limit, are held for it. Default: 30s."
-                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$"
+                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                         type: "string"
                       maxHeldShare:
                         description: "How much of the cluster may be held so, for\

@@ -90,6 +90,7 @@ final class SimulateCommand implements Callable<Integer> {
   @Option(
       names = "--step-seconds",
       paramLabel = "N",
+      converter = Seconds.class,
       description =
           "The clock's step. A longer one is faster (default: the trace's own, up to 60).")
   @Nullable Integer stepSeconds;
@@ -97,7 +98,8 @@ final class SimulateCommand implements Callable<Integer> {
   @Option(
       names = "--checkpoint-seconds",
       paramLabel = "N",
-      description = "How often a job saves its work (default: never).")
+      converter = Seconds.class,
+      description = "How often a job saves its work, such as 600, 30m or 1d (default: never).")
   @Nullable Integer checkpointSeconds;
 
   @Option(names = "--html", paramLabel = "FILE", description = "Also write a report with plots.")

@@ -1,5 +1,6 @@
 package dev.berth.sandbox;
 
+import dev.berth.core.model.keys.Durations;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.quarkus.runtime.configuration.DurationConverter;
 import java.time.Duration;
@@ -47,7 +48,10 @@ record PodScript(Optional<Duration> runFor, Optional<Duration> stopAfter, int st
             .formatted(annotation, value, Kubelet.NEVER);
     Duration duration;
     try {
-      duration = DurationConverter.parseDuration(value);
+      duration =
+          value.matches(Durations.PATTERN)
+              ? Durations.parse(annotation, value)
+              : DurationConverter.parseDuration(value);
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(problem, e);
     }

@@ -7,7 +7,7 @@ public final class Schemas {
   public static final String GROUP = "berth.dev";
   public static final String VERSION = "v1alpha1";
 
-  /** As Go writes one: {@code 1h30m}, {@code 1.5s}, {@code 0s}. */
+  /** As Go writes one, or in days: {@code 1h30m}, {@code 1.5s}, {@code 0s}, {@code 7d}. */
   public static final String DURATION = Durations.PATTERN;
 
   /** A Kubernetes quantity that is not negative, a percentage, or a weight. */

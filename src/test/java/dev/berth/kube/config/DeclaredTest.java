@@ -59,6 +59,9 @@ class DeclaredTest {
     "0s, PT0S",
     "90s, PT1M30S",
     "1h30m, PT1H30M",
+    "7d, PT168H",
+    "1d12h, PT36H",
+    "0.5d, PT12H",
     "1h0m0s, PT1H",
     "1.5h, PT1H30M",
     "250ms, PT0.25S",
@@ -82,7 +85,7 @@ class DeclaredTest {
         "max: {memory: 1e99} | more than any cluster has",
         "max: {gpu: 1} | which no pod can request",
         "guarantee: {cpu: 4}, max: {cpu: 2} | the guarantee of cpu (4) is above its maximum (2)",
-        "eviction: {notice: 1d} | eviction.notice is \"1d\", which is not a duration",
+        "eviction: {notice: 1w} | eviction.notice is \"1w\", which is not a duration",
         "eviction: {maxGrace: 9999999h} | more than 292 years",
         "maxPriority: high | spec.maxPriority has a value of the wrong type",
         "submitters: {namespaces: {a: b}} | spec.submitters.namespaces has a value of the wrong type"

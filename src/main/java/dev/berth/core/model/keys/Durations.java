@@ -11,9 +11,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Durations as Go writes them. fabric8's parser would read {@code 1.5h} as five hours. */
+/**
+ * Durations as Go writes them, and days of 24 hours. fabric8's parser would read {@code 1.5h} as
+ * five hours.
+ */
 public final class Durations {
-  public static final String PATTERN = "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$";
+  public static final String PATTERN = "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$";
 
   private static final int LONGEST_TEXT = 64;
   private static final Pattern WHOLE = Pattern.compile(PATTERN);
@@ -33,7 +36,9 @@ public final class Durations {
           "m",
           ChronoUnit.MINUTES,
           "h",
-          ChronoUnit.HOURS);
+          ChronoUnit.HOURS,
+          "d",
+          ChronoUnit.DAYS);
 
   private Durations() {}
 
@@ -44,7 +49,7 @@ public final class Durations {
     }
     if (text.length() > LONGEST_TEXT || !WHOLE.matcher(text).matches()) {
       throw new IllegalArgumentException(
-          "%s is \"%s\", which is not a duration such as 90s or 1h30m".formatted(field, text));
+          "%s is \"%s\", which is not a duration such as 90s, 1h30m or 7d".formatted(field, text));
     }
     BigDecimal nanos = BigDecimal.ZERO;
     for (Matcher part = PART.matcher(text); part.find(); ) {
