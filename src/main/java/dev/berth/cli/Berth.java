@@ -31,7 +31,6 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.RunLast;
 import picocli.CommandLine.ScopeType;
-import picocli.CommandLine.UnmatchedArgumentException;
 
 /**
  * The entry point. Only a command that serves boots Quarkus, so the others start sooner. Exits with
@@ -65,6 +64,8 @@ public final class Berth {
           ImportCommand.class,
           LiftGatesCommand.class,
           CompletionCommand.class,
+          VersionCommand.class,
+          HelpCommand.class,
           KubectlCompleteCommand.class);
 
   public static void main(String[] args) {
@@ -111,8 +112,7 @@ public final class Berth {
   private static int reportWrongUsage(ParameterException wrong, String[] args) {
     CommandLine command = wrong.getCommandLine();
     PrintWriter err = command.getErr();
-    err.println(Text.printable(String.valueOf(wrong.getMessage())));
-    UnmatchedArgumentException.printSuggestions(wrong, err);
+    err.println(Text.printable(Misspellings.explain(wrong)));
     if (args.length == 0) {
       command.usage(err);
     } else {

@@ -17,6 +17,7 @@ import dev.berth.core.eviction.Clearance;
 import dev.berth.core.explain.EvictionGrounds;
 import dev.berth.core.explain.Phrases;
 import dev.berth.core.explain.WaitGrounds;
+import dev.berth.core.model.keys.KeySlips;
 import dev.berth.core.model.workload.PodOptions;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.placement.Placer;
@@ -185,7 +186,9 @@ public final class Reporter implements PodObserver {
       warn(
           pod,
           Reason.UNKNOWN_ANNOTATION,
-          "Berth does not know, and ignores, " + Phrases.listed(options.unknown()));
+          "Berth does not know, and ignores, "
+              + Phrases.listed(options.unknown())
+              + KeySlips.hintFor(options.unknown()));
     }
     Refusal problem = options.problem();
     if (pod.isBound() && problem != null && (before == null || !problem.equals(before.problem()))) {

@@ -111,6 +111,19 @@ class PodKeysTest {
     }
   }
 
+  @ParameterizedTest
+  @CsvSource({"queue-name, '. The nearest key that it knows is berth.dev/queue'", "colour, ''"})
+  void anUnknownKeyInEitherPlaceIsWarnedOfWithTheNearestRealOne(String name, String hint) {
+    String key = Keys.PREFIX + name;
+    rig.add(pod("label", cpus(1)).label(key, "a"), pod("annotation", cpus(1)).annotation(key, "a"));
+
+    assertThat(rig.decisions)
+        .filteredOn(it -> it.outcome() == Outcome.WARNED)
+        .extracting(Decision::message)
+        .hasSize(2)
+        .containsOnly("Berth does not know, and ignores, " + key + hint);
+  }
+
   @Test
   void onlyTheFirstFewOfAFloodOfKeysAreCompared() {
     PodFacts pod = pod("p", cpus(1));

@@ -51,6 +51,17 @@ public final class KeySlips {
     return name != null && probablyMeant(name).isPresent();
   }
 
+  /** A sentence to follow the names of unknown keys, if one of them is like a real key. */
+  public static String hintFor(List<String> unknown) {
+    return unknown.stream()
+        .limit(MOST_COMPARED)
+        .filter(key -> key.startsWith(Keys.PREFIX))
+        .flatMap(key -> Spelling.suggestion(key.substring(Keys.PREFIX.length()), KNOWN).stream())
+        .findFirst()
+        .map(known -> ". The nearest key that it knows is " + Keys.PREFIX + known)
+        .orElse("");
+  }
+
   /** A sentence for each slip. */
   public List<String> problems() {
     return problems;

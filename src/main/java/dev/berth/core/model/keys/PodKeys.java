@@ -82,12 +82,19 @@ public final class PodKeys {
     return isName ? set.withAnnotation(key, null) : set.withLabel(key, null);
   }
 
-  /** Its options from either place, and the annotations under the prefix that are no known key. */
+  /** Its options from either place, and whatever it has under the prefix that is no known key. */
   public static Map<String, String> optionsOf(PodInfo pod) {
     Map<String, String> options = new HashMap<>();
     if (readsEitherPlace(pod)) {
       copy(pod.labels(), OPTIONS, options);
     }
+    pod.labels()
+        .forEach(
+            (key, value) -> {
+              if (key.startsWith(Keys.PREFIX) && !ALL.contains(key)) {
+                options.put(key, value);
+              }
+            });
     pod.annotations()
         .forEach(
             (key, value) -> {

@@ -11,6 +11,9 @@ public final class Spelling {
   /** From this many letters on, a name is still recognised with two slips in it. */
   private static final int LONG_NAME = 9;
 
+  private static final int MOST_SLIPS = 3;
+  private static final int SHORTEST_STEM = 3;
+
   private Spelling() {}
 
   public static Optional<String> nearest(String typed, Collection<String> names) {
@@ -20,13 +23,31 @@ public final class Spelling {
                 .thenComparing(Comparator.naturalOrder()));
   }
 
+  /** The nearest name, if it is near enough to offer: a few slips away, cut short or drawn out. */
+  public static Optional<String> suggestion(String typed, Collection<String> names) {
+    String found = letters(typed);
+    int most = Math.min(MOST_SLIPS, (found.length() + 1) / 3);
+    return nearest(
+            typed, names.stream().filter(name -> isWithin(most, found, letters(name))).toList())
+        .or(
+            () ->
+                nearest(
+                    typed, names.stream().filter(name -> overlap(found, letters(name))).toList()));
+  }
+
+  private static boolean isWithin(int most, String found, String wanted) {
+    return Math.abs(found.length() - wanted.length()) <= most && slips(found, wanted) <= most;
+  }
+
+  private static boolean overlap(String found, String wanted) {
+    return Math.min(found.length(), wanted.length()) >= SHORTEST_STEM
+        && (wanted.startsWith(found) || found.startsWith(wanted));
+  }
+
   /** Names with different numbers are siblings, such as two sizes of one device. */
   public static boolean isNearMiss(String typed, String name) {
     String wanted = letters(name);
-    String found = letters(typed);
-    int most = wanted.length() < LONG_NAME ? 1 : 2;
-    return Math.abs(found.length() - wanted.length()) <= most
-        && slips(found, wanted) <= most
+    return isWithin(wanted.length() < LONG_NAME ? 1 : 2, letters(typed), wanted)
         && (digits(name).isEmpty() || digits(name).equals(digits(typed)));
   }
 

@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A pod's {@code berth.dev} options. An invalid one reads as absent, and sets {@code problem}.
  *
- * @param unknown annotations that Berth does not know, and that are no near miss of one it does
+ * @param unknown labels and annotations that Berth does not know, and that are no near miss of one
+ *     it does
  */
 public record PodOptions(
     @Nullable Integer minPods,
@@ -176,7 +177,7 @@ public record PodOptions(
         duration = null;
       }
       if (duration == null || duration.isZero()) {
-        reject(key, text, "a duration above zero, such as 90s or 1h30m");
+        reject(key, text, "a duration above zero, such as 90s, 1h30m or 7d");
         return null;
       }
       return duration;
