@@ -115,6 +115,23 @@ class CommandsIT {
       assertThat(fromEvents.err())
           .contains("from the pod's Events", "cannot list resource \"pods\"");
 
+      Workload sweep = Workload.named("lab", "sweep").gpus(4);
+      cluster.create(sweep.job(2));
+      await()
+          .untilAsserted(
+              () ->
+                  assertThat(
+                          Cli.run(
+                                  "why",
+                                  "job/sweep",
+                                  "-nlab",
+                                  "--kubeconfig=" + tenant,
+                                  "--berth-release=berth")
+                              .out())
+                      .contains("TooBig", "Job lab/sweep has 0 running and 2 waiting pods"));
+      assertThat(Cli.run(cluster, "why", "lab/sweep").output())
+          .contains("Job lab/sweep has 0 running");
+
       tenantWhoMayRead(cluster, "platform");
       await()
           .untilAsserted(

@@ -2,17 +2,20 @@ package dev.berth.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.cli.CannedServer.Asked;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class OutputTest {
   private static final CannedServer BERTH = new CannedServer();
   private static final String EMPTY = "{\"items\": [], \"total\": 0}";
+  private static final String NO_ROUTE = "{\"error\": \"There is no such route\"}";
   private static final String WHY =
       """
       {"namespace": "lab", "pod": "late", "state": "Waiting", "reason": "NoRoom", "addedLater": 1,
@@ -67,10 +70,64 @@ class OutputTest {
   void anUnknownPodIsOneSentenceAndAFailureWhereasAnUnmanagedOneIsAnAnswer() {
     String answer =
         "{\"namespace\": \"lab\", \"pod\": \"x\", \"state\": \"%s\", \"cause\": \"Plain.\", \"summary\": \"Plain.\", \"commands\": [], \"decisions\": []}";
-    BERTH.answers(answer.formatted("Unknown")).answers(answer.formatted("Unmanaged"));
+    BERTH
+        .answers(answer.formatted("Unknown"))
+        .answers(404, NO_ROUTE)
+        .answers(answer.formatted("Unmanaged"));
 
     assertThat(run("why", "x", "-nlab")).isEqualTo(new Cli(1, "Plain.%n".formatted(), ""));
     assertThat(run("why", "x", "-nlab")).isEqualTo(new Cli(0, "Plain.%n".formatted(), ""));
+  }
+
+  @Test
+  void aWorkloadIsLeftToTheServiceAndAnswersInTheShapeOfAPod() {
+    String answer =
+        """
+        {"found": true, "namespace": "lab", "kind": "Job", "name": "train", "runningPods": 0,
+         "waitingPods": 2, "message": "Two wait.", "why": %s}
+        """
+            .formatted(WHY.formatted("research"));
+    BERTH.answers(answer).answers(answer).answers(404, NO_ROUTE);
+
+    assertThat(run("why", "job", "train", "-nlab").output())
+        .contains("lab/late: Waiting")
+        .endsWith("Two wait.%n".formatted());
+    JsonNode json = run("why", "job/train", "-nlab", "-ojson").json();
+
+    assertThat(json.get("reason").asText()).isEqualTo("NoRoom");
+    assertThat(json.at("/workload/waitingPods").asInt()).isEqualTo(2);
+    assertThat(BERTH.asked())
+        .extracting(Asked::uri)
+        .containsExactly(
+            "/api/v1/why?name=job%20train&namespace=lab",
+            "/api/v1/why?name=job%2Ftrain&namespace=lab");
+    assertThat(run("why", "job/train", "-nlab").err()).contains("too old");
+  }
+
+  @Test
+  void aControllerWithoutPodsIsAnAnswerAndAnUnknownWorkloadAFailure() {
+    String answer =
+        "{\"found\": %s, \"namespace\": \"lab\", \"name\": \"x\", \"message\": \"Plain.\"}";
+    BERTH.answers(answer.formatted("true, \"kind\": \"Job\"")).answers(answer.formatted("false"));
+
+    assertThat(run("why", "job/x", "-nlab")).isEqualTo(new Cli(0, "Plain.%n".formatted(), ""));
+    assertThat(run("why", "job/x", "-nlab")).isEqualTo(new Cli(1, "Plain.%n".formatted(), ""));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "decisions --pod pod/x -nlab, decisions?namespace=lab&pod=x&",
+    "decisions --pod research/x -A, decisions?namespace=research&pod=x&",
+    "decisions --workload jobs.batch/train -nlab, decisions?namespace=lab&workload=train&",
+    "decisions --node node/n1, decisions?node=n1&",
+    "workloads -A --queue queue.berth.dev/ml, workloads?queue=ml&"
+  })
+  void aFilterTakesANameAsKubectlPrintsIt(String words, String asked) {
+    BERTH.answers(EMPTY);
+
+    run(words.split(" ")).output();
+
+    assertThat(BERTH.asked().get(0).uri()).startsWith("/api/v1/" + asked);
   }
 
   @Test
@@ -150,7 +207,9 @@ class OutputTest {
   @ValueSource(
       strings = {
         "why",
-        "why job/train",
+        "why job/",
+        "why a b c d",
+        "decisions --pod=job/train",
         "why ..",
         "nodes -o yaml",
         "decisions --limit=0",

@@ -5,6 +5,7 @@ import dev.berth.cli.client.Json;
 import dev.berth.cli.client.Route;
 import dev.berth.cli.text.Table;
 import dev.berth.cli.text.Text;
+import dev.berth.core.lookup.Subject;
 import dev.berth.web.wire.DecisionItem;
 import java.io.PrintWriter;
 import java.util.Objects;
@@ -36,23 +37,28 @@ public final class DecisionsCommand extends QueryCommand {
   @Parameters(arity = "0..1", paramLabel = "ID", description = "Show this one, with its tree.")
   @Nullable Long id;
 
-  @Option(names = "--pod", paramLabel = "NAME", description = "Only those about this pod.")
+  @Option(
+      names = "--pod",
+      paramLabel = "NAME",
+      description = "Only those about this pod: NAME, pod/NAME or NAMESPACE/NAME.")
   @Nullable String pod;
 
   @Option(
       names = "--workload",
       paramLabel = "NAME",
-      description = "Only those about this workload.")
+      description = "Only those about this workload: NAME, KIND/NAME or NAMESPACE/NAME.")
   @Nullable String workload;
 
   @Option(
       names = "--queue",
+      converter = BareName.OfQueue.class,
       paramLabel = "NAME",
       description = "Only this queue's, in any namespace.")
   @Nullable String queue;
 
   @Option(
       names = "--node",
+      converter = BareName.OfNode.class,
       paramLabel = "NAME",
       description = "Only this node's, in any namespace.")
   @Nullable String node;
@@ -76,6 +82,17 @@ public final class DecisionsCommand extends QueryCommand {
       return service.ask(berth -> berth.get(route));
     }
     require(limit > 0, "--limit must be 1 or more, not " + limit);
+    if (pod != null) {
+      Subject named = narrowTo(pod);
+      require(
+          named.mayBeAPod(),
+          "--pod takes a pod, and %s is a %s. Use --workload, or give a namespace with -n"
+              .formatted(pod, named.kind()));
+      pod = named.name();
+    }
+    if (workload != null) {
+      workload = narrowTo(workload).name();
+    }
     // Queues and nodes belong to no namespace, whereas the name of a pod or workload needs one.
     namespace.all |=
         namespace.given == null
@@ -91,6 +108,16 @@ public final class DecisionsCommand extends QueryCommand {
             .with("node", node)
             .with("outcome", outcome);
     return service.ask(berth -> berth.list(route, limit));
+  }
+
+  /** A namespace in the name goes ahead of {@code -n} and {@code -A}. */
+  private Subject narrowTo(String typed) {
+    Subject named = readings(typed, "").get(0);
+    if (!named.namespace().isEmpty()) {
+      namespace.given = named.namespace();
+      namespace.all = false;
+    }
+    return named;
   }
 
   @Override

@@ -28,10 +28,18 @@ public final class NodesCommand extends QueryCommand {
   @Option(names = "--rack", paramLabel = "NAME", description = "Only those in this rack.")
   @Nullable String rack;
 
-  @Option(names = "--partition", paramLabel = "NAME", description = "Only those in this partition.")
+  @Option(
+      names = "--partition",
+      converter = BareName.OfPartition.class,
+      paramLabel = "NAME",
+      description = "Only those in this partition.")
   @Nullable String partition;
 
-  @Option(names = "--queue", paramLabel = "NAME", description = "Only those that this queue uses.")
+  @Option(
+      names = "--queue",
+      converter = BareName.OfQueue.class,
+      paramLabel = "NAME",
+      description = "Only those that this queue uses.")
   @Nullable String queue;
 
   @Override

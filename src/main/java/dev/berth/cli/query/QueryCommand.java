@@ -6,6 +6,7 @@ import dev.berth.cli.client.ServiceOptions;
 import dev.berth.cli.text.OutputOptions;
 import dev.berth.cli.text.Table;
 import dev.berth.cli.text.Text;
+import dev.berth.core.lookup.Subject;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -55,6 +56,15 @@ abstract class QueryCommand implements Callable<Integer> {
   /** On standard error, so that a pipe gets data alone. */
   final void note(String text) {
     command.commandLine().getErr().println(Text.printableLines(text));
+  }
+
+  /** The readings of a pod's or workload's name. One that has none is wrong usage. */
+  final List<Subject> readings(String typed, String namespace) {
+    try {
+      return Subject.readings(typed, namespace);
+    } catch (IllegalArgumentException noName) {
+      throw new ParameterException(command.commandLine(), noName.getMessage(), noName);
+    }
   }
 
   final void require(boolean condition, String message) {

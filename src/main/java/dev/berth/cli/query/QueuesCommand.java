@@ -28,6 +28,7 @@ public final class QueuesCommand extends QueryCommand {
   @Parameters(
       arity = "0..1",
       paramLabel = "QUEUE",
+      converter = BareName.OfQueue.class,
       description = "Only this one, with its options, limits and users.")
   @Nullable String name;
 

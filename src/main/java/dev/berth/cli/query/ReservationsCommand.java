@@ -18,7 +18,11 @@ import picocli.CommandLine.Option;
 public final class ReservationsCommand extends QueryCommand {
   @Mixin ClusterScoped scope;
 
-  @Option(names = "--queue", paramLabel = "NAME", description = "Only those that book this queue.")
+  @Option(
+      names = "--queue",
+      converter = BareName.OfQueue.class,
+      paramLabel = "NAME",
+      description = "Only those that book this queue.")
   @Nullable String queue;
 
   @Option(

@@ -26,7 +26,11 @@ public final class WorkloadsCommand extends QueryCommand {
 
   @Mixin NamespaceOptions namespace;
 
-  @Option(names = "--queue", paramLabel = "NAME", description = "Only those of this queue.")
+  @Option(
+      names = "--queue",
+      converter = BareName.OfQueue.class,
+      paramLabel = "NAME",
+      description = "Only those of this queue.")
   @Nullable String queue;
 
   @Option(names = "--state", paramLabel = "STATE", description = "One of ${COMPLETION-CANDIDATES}.")

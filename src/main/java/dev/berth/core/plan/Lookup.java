@@ -2,20 +2,30 @@ package dev.berth.core.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.berth.core.decision.log.DecisionLog;
+import dev.berth.core.lookup.Finder;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.graph.Hold;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Quick questions about one pod or node, for the thread that owns the planner. */
 public final class Lookup {
   private final ClusterState state;
+  private final DecisionLog decisions;
 
   public Lookup(Planner planner) {
     state = planner.parts().state;
+    decisions = planner.decisions();
+  }
+
+  /** Not for use inside a pass. */
+  public Finder finder() {
+    return new Finder(state, decisions);
   }
 
   /** The node on which a waiting pod may start now. */
@@ -35,6 +45,11 @@ public final class Lookup {
   public @Nullable String queueOf(PodRef ref) {
     Pod pod = state.pod(ref.uid());
     return pod != null && pod.hasUnit() ? pod.account().name() : null;
+  }
+
+  /** Empty for a namespace that is not known. */
+  public Map<String, String> labelsOf(String namespace) {
+    return state.index().labelsOf(namespace);
   }
 
   /** Null for a node without a rack label. */

@@ -59,6 +59,10 @@ public final class PodIndex {
     return byNamespace.keySet();
   }
 
+  public Map<String, String> labelsOf(String namespace) {
+    return namespaceLabels.getOrDefault(namespace, Map.of());
+  }
+
   public Set<Pod> inNamespace(String namespace) {
     return byNamespace.getOrDefault(namespace, Set.of());
   }

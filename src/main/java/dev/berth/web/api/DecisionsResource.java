@@ -6,9 +6,12 @@ import dev.berth.core.decision.Outcome;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Step;
 import dev.berth.core.decision.log.DecisionQuery;
+import dev.berth.core.lookup.Found;
+import dev.berth.core.lookup.Resolution;
 import dev.berth.web.wire.DecisionItem;
 import dev.berth.web.wire.Page;
 import dev.berth.web.wire.Why;
+import dev.berth.web.wire.WhyAnswer;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.GET;
@@ -121,10 +124,34 @@ public class DecisionsResource {
   }
 
   @GET
+  @Path("why")
+  @Operation(summary = "Why a pod or a workload waits, runs or was evicted, by its name as typed")
+  public WhyAnswer whyByName(
+      @Parameter(
+              description =
+                  "NAME, KIND/NAME, NAMESPACE/NAME or NAMESPACE/KIND/NAME, as in job/train",
+              required = true)
+          @QueryParam("name")
+          @Nullable String name,
+      @Parameter(description = "For a name that has none; else default") @QueryParam("namespace")
+          @Nullable String namespace) {
+    Resolution resolution =
+        new TypedNames(reader, viewer).resolve(name, namespace == null ? "default" : namespace);
+    Found found = resolution.found();
+    String pod = found == null ? null : found.pod();
+    return WhyAnswer.of(
+        resolution, pod == null ? null : explain(resolution.subject().namespace(), pod));
+  }
+
+  @GET
   @Path("namespaces/{namespace}/pods/{name}/why")
   @Operation(summary = "Why a pod waits, runs where it does, or was evicted")
   public Why why(@PathParam("namespace") String namespace, @PathParam("name") String name) {
     viewer.require(namespace);
+    return explain(namespace, name);
+  }
+
+  private Why explain(String namespace, String name) {
     var why = reader.read(planner -> planner.why(namespace, name));
     Redaction redaction = new Redaction(viewer);
     Reason reason = why.reason();

@@ -134,6 +134,30 @@ class ApiTest {
   }
 
   @Test
+  void whyTakesAWorkloadAndAnswersForItsMostTellingPod() {
+    JsonNode answer = api.get("/why?name=workload+secret&namespace=guest");
+
+    assertThat(answer.at("/why/pod").asText()).isEqualTo("secret-3");
+    assertThat(answer.get("message").asText()).startsWith("Workload guest/secret has 4 running");
+    assertThat(api.get("/why?name=owner/huge").at("/why/reason").asText()).isEqualTo("TooBig");
+    assertThat(api.get("/why?name=owner/hueg").get("suggestion").asText())
+        .isEqualTo("owner/pod/huge");
+    assertRefused(api.call("/why?name=a//b"), 400, "names no pod or workload");
+    assertRefused(api.call("/why"), 400, "name is missing");
+  }
+
+  @Test
+  void aTypedNameShowsATenantNothingOfAnotherNamespace() {
+    assertThat(api.get("/why?name=owner/train", TENANT, "owner").toString())
+        .contains("train")
+        .doesNotContain("secret");
+    for (String query :
+        List.of("guest/secret", "guest/secrte", "guest/nobody", "wl/secret&namespace=guest")) {
+      assertRefused(api.call("/why?name=" + query, TENANT, "owner"), 403, "namespace guest");
+    }
+  }
+
+  @Test
   void aTenantSeesWhereItsOwnNamespaceAloneMaySubmit() {
     assertThat(ApiRig.column(api.get("/namespaces/guest/queues", TENANT, "guest"), "name"))
         .containsExactly("guest");

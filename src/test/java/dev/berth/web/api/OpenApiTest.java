@@ -29,7 +29,7 @@ class OpenApiTest {
   @Test
   void everyDocumentedRouteAnswersInItsDocumentedShape() {
     String eviction = api.get("/decisions?outcome=Evicted").at("/items/0/id").asText();
-    assertThat(document.get("paths")).hasSize(15);
+    assertThat(document.get("paths")).hasSize(16);
     assertThat(
             document
                 .at("/paths/~1api~1v1~1what-if/post/requestBody/content")
@@ -49,7 +49,10 @@ class OpenApiTest {
               .replace("{namespace}", "guest")
               .replace("{name}", "guest");
       JsonNode responses = route.getValue().at("/get/responses");
-      String query = path.endsWith("/victims") ? "?requests=nvidia.com/gpu=1" : "";
+      String query =
+          path.endsWith("/victims")
+              ? "?requests=nvidia.com/gpu=1"
+              : path.equals("/why") ? "?name=guest/secret" : "";
       assertFits(api.get(path + query), responses.at("/200/content/application~1json/schema"));
       assertFits(
           api.call(path + "?wrong=1").json(),
