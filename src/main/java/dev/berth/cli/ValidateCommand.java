@@ -7,6 +7,7 @@ import dev.berth.cli.text.Table;
 import dev.berth.cli.text.Text;
 import dev.berth.core.queue.Outline;
 import dev.berth.kube.config.Capacities;
+import dev.berth.kube.manifest.InvalidManifest;
 import dev.berth.kube.manifest.Manifest;
 import dev.berth.kube.proposal.TreeCheck;
 import java.io.PrintWriter;
@@ -41,11 +42,7 @@ final class ValidateCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     Map<String, Long> units = capacityInUnits();
-    List<Manifest> manifests = files.read();
-    TreeCheck check =
-        TreeCheck.ofWholeTree(manifests)
-            .withSpelling(manifests, units.keySet())
-            .withBookings(units, Instant.now());
+    TreeCheck check = check(units);
     List<Outline.Row> rows = Outline.of(check.inForce(), units);
     Map<String, List<Outline.Row>> partitions = Outline.ofPartitions(check.inForce());
     PrintWriter out = command.commandLine().getOut();
@@ -73,6 +70,20 @@ final class ValidateCommand implements Callable<Integer> {
     check.problems().forEach(problem -> err.println(Text.printable(problem)));
     err.flush();
     return check.problems().isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
+  }
+
+  /** A file that cannot be read is a problem like any other, and leaves no tree to judge. */
+  private TreeCheck check(Map<String, Long> units) {
+    List<Manifest> manifests;
+    try {
+      manifests = files.read();
+    } catch (InvalidManifest unreadable) {
+      return new TreeCheck(
+          List.of(), Map.of(), List.of(String.valueOf(unreadable.getMessage())), List.of());
+    }
+    return TreeCheck.ofWholeTree(manifests)
+        .withSpelling(manifests, units.keySet())
+        .withBookings(units, Instant.now());
   }
 
   private static void print(List<Outline.Row> rows, PrintWriter out) {

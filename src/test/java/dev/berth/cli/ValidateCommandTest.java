@@ -3,6 +3,8 @@ package dev.berth.cli;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -111,6 +113,48 @@ class ValidateCommandTest {
 
     Cli.run("validate", "-f", file("a max: {nvidia.com/gpus: 2}"), "--capacity=nvidia.com/gpus=4")
         .output();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "guarantee | guarentee | 4: Queue a: there is no field spec.guarentee. Did you mean guarantee?",
+        "guarantee | notice | 4: Queue a: there is no field spec.notice. Did you mean spec.eviction.notice?",
+        "spec | Spec | 4: Queue a: there is no field Spec. Did you mean spec?",
+        "Queue | Qeue | 1: Qeue a: Berth has no such kind in berth.dev/v1alpha1. Did you mean kind Queue",
+        "v1alpha1 | v1 | Did you mean kind Queue with apiVersion berth.dev/v1alpha1?"
+      })
+  void aMisspeltKeyGetsTheNearestRealOne(String right, String typed, String told)
+      throws IOException {
+    Path file = Path.of(file("a guarantee: {cpu: 1}"));
+    Files.writeString(file, Files.readString(file).replace(right, typed));
+
+    Cli result = Cli.run("validate", "-f", file.toString());
+
+    assertThat(result.err()).contains(told);
+    assertThat(result.exitCode()).isEqualTo(1);
+  }
+
+  @Test
+  void aDurationMayBeInDays() throws IOException {
+    assertThat(Cli.run("validate", "-f", file("a eviction: {minRuntime: 7d}")).err()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"'a: [', broken.yaml:1: ", "'', there are no objects", ", there is no such file"})
+  void aFileThatCannotBeReadIsAProblemInJsonToo(String text, String problem) throws IOException {
+    Path file = folder.resolve("broken.yaml");
+    if (text != null) {
+      Files.writeString(file, text);
+    }
+
+    Cli result = Cli.run("-o", "json", "validate", "-f", file.toString());
+
+    JsonNode json = new ObjectMapper().readTree(result.out());
+    assertThat(json.required("valid").asBoolean()).isFalse();
+    assertThat(json.at("/problems/0").asText()).contains(problem);
+    assertThat(result.exitCode()).isEqualTo(1);
   }
 
   @Test

@@ -36,6 +36,7 @@ class WhatIfIT {
     cluster.probe();
     Job job = training.job(2);
     job.getSpec().getTemplate().getSpec().getContainers().get(0).getResources().setRequests(null);
+    job.getSpec().getTemplate().getMetadata().getLabels().put("berth.dev/colour", "red");
     String file = save(cluster, job);
 
     JsonNode answer = Cli.run(cluster, "what-if", "-f", file, "-o", "json").json();
@@ -43,11 +44,14 @@ class WhatIfIT {
 
     assertThat(text)
         .startsWith("Job lab/training would run 2 pods in queue lab within")
-        .contains("3 pods would be evicted.", "Priority");
+        .contains("3 pods would be evicted.", "Priority")
+        .contains("Warning: lab/training: Berth does not know, and ignores, berth.dev/colour");
     cluster.probe();
     assertThat(cluster.history().harmTo(serving)).isEmpty();
 
     cluster.create(job);
+    assertThat(cluster.awaitEvent(training, "UnknownAnnotation"))
+        .isEqualTo(answer.at("/warnings/0/message").asText());
 
     assertThat(cluster.awaitRunning(training, 2))
         .extracting(pod -> pod.getSpec().getNodeName())

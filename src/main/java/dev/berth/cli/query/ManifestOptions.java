@@ -1,9 +1,9 @@
 package dev.berth.cli.query;
 
+import dev.berth.kube.manifest.InvalidManifest;
 import dev.berth.kube.manifest.Manifest;
 import dev.berth.kube.manifest.ManifestReader;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,6 +18,7 @@ public final class ManifestOptions {
       description = "YAML or JSON, a directory of such files, or - for standard input. Repeatable.")
   List<Path> files = new ArrayList<>();
 
+  /** Throws an {@link InvalidManifest} for the first that cannot be read. */
   public List<Manifest> read() {
     return files.stream().flatMap(file -> read(file).stream()).toList();
   }
@@ -29,11 +30,11 @@ public final class ManifestOptions {
       List<Manifest> manifests =
           piped ? ManifestReader.read(name, System.in) : ManifestReader.read(file);
       if (manifests.isEmpty()) {
-        throw new IllegalArgumentException(name + ": there are no objects in it");
+        throw new InvalidManifest(name, "there are no objects in it");
       }
       return manifests;
     } catch (IOException failure) {
-      throw new UncheckedIOException(name + ": " + failure.getMessage(), failure);
+      throw ManifestReader.unreadable(Path.of(name), failure);
     }
   }
 }

@@ -87,6 +87,20 @@ final class WhatIfReport {
     for (QueueChange queue : answer.queues()) {
       queue.warnings().forEach(warning -> say("Warning: queue " + queue.name() + ": " + warning));
     }
+    printWarnings();
+  }
+
+  private void printWarnings() {
+    List<WhatIfAnswer.Warning> warnings = answer.warnings();
+    int shown = wide ? warnings.size() : Math.min(warnings.size(), ROWS_SHOWN);
+    for (WhatIfAnswer.Warning it : warnings.subList(0, shown)) {
+      String name =
+          it.namespace() == null ? it.kind() + " " + it.name() : it.namespace() + "/" + it.name();
+      say("Warning: %s: %s (%s)".formatted(name, it.message(), it.reason()));
+    }
+    if (shown < warnings.size()) {
+      say("and %s, which -o wide shows".formatted(count(warnings.size() - shown, "more warning")));
+    }
   }
 
   private void print(Submitted workload) {

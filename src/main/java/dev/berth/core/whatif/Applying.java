@@ -13,6 +13,7 @@ import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodSpec;
+import dev.berth.core.plan.Lookup;
 import dev.berth.core.plan.PlannerCopy;
 import dev.berth.core.queue.spec.InvalidQueues;
 import dev.berth.core.queue.spec.QueueSpec;
@@ -56,6 +57,7 @@ final class Applying {
       invalid = invalid.without(queue.name());
     }
     rehearsal.planner().setInvalidQueues(invalid);
+    proposal.namespaces().forEach(this::label);
     applyPartitions(proposal.partitions());
     applyReservations(proposal.reservations());
     if (proposal.policy() != null) {
@@ -82,6 +84,13 @@ final class Applying {
               : new Change(submission.pods().size(), 0, 0));
     }
     return changes;
+  }
+
+  /** A label that the manifest leaves out stays, as one does that somebody else has set. */
+  private void label(String namespace, Map<String, String> labels) {
+    Map<String, String> all = new HashMap<>(new Lookup(rehearsal.planner()).labelsOf(namespace));
+    all.putAll(labels);
+    rehearsal.planner().putNamespace(namespace, all);
   }
 
   private void applyPartitions(List<PartitionSpec> partitions) {

@@ -16,8 +16,9 @@ import org.jspecify.annotations.Nullable;
  * @param mode outside Enforce, kube-scheduler preempts on its own, and that is not foreseen
  * @param victims the evictions that would not happen without it, earliest first
  * @param shifts what it means for workloads that it does not name, greatest loss first
- * @param queues those whose figures it changes
+ * @param queues those whose figures it changes, and those of its own that have a warning
  * @param reservations those that it names, and those whose verdict it changes
+ * @param warnings all but those of queues, which are in their reports
  */
 public record Forecast(
     Duration horizon,
@@ -26,7 +27,8 @@ public record Forecast(
     List<Victim> victims,
     List<Shift> shifts,
     List<QueueShift> queues,
-    List<ReservationReport> reservations) {
+    List<ReservationReport> reservations,
+    List<Warning> warnings) {
 
   /**
    * How a submission ends up.
@@ -64,4 +66,8 @@ public record Forecast(
 
   /** A queue as it ends up without the proposal, if it exists, and with it. */
   public record QueueShift(String partition, @Nullable QueueReport without, QueueReport with) {}
+
+  /** What an Event or a condition would say. {@code namespace} is null for an object in none. */
+  public record Warning(
+      String kind, @Nullable String namespace, String name, String reason, String message) {}
 }

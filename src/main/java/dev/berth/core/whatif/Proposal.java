@@ -6,6 +6,7 @@ import dev.berth.core.model.policy.Policy;
 import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.queue.spec.ReservationSpec;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * is created as the rehearsal begins.
  *
  * @param claims those that would be created; one that exists stays as it is
+ * @param namespaces the labels to give each, beside those that it has
  */
 public record Proposal(
     List<Submission> submissions,
@@ -20,14 +22,15 @@ public record Proposal(
     List<PartitionSpec> partitions,
     List<ReservationSpec> reservations,
     @Nullable Policy policy,
-    List<ClaimInfo> claims) {
-  /** One that leaves the partitions and reservations as they are. */
+    List<ClaimInfo> claims,
+    Map<String, Map<String, String>> namespaces) {
+  /** One that leaves the partitions, reservations and namespaces as they are. */
   public Proposal(
       List<Submission> submissions,
       List<QueueSpec> queues,
       @Nullable Policy policy,
       List<ClaimInfo> claims) {
-    this(submissions, queues, List.of(), List.of(), policy, claims);
+    this(submissions, queues, List.of(), List.of(), policy, claims, Map.of());
   }
 
   /** Whether it has nothing that could change a plan. */
@@ -36,6 +39,7 @@ public record Proposal(
         && queues.isEmpty()
         && partitions.isEmpty()
         && reservations.isEmpty()
+        && namespaces.isEmpty()
         && policy == null;
   }
 }

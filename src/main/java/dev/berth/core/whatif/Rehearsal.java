@@ -58,6 +58,7 @@ public final class Rehearsal implements Outbox {
   private final Map<PodRef, PodInfo> evicted = new HashMap<>();
   private final List<Action> actions = new ArrayList<>();
   private final List<Decision> events = new ArrayList<>();
+  private final List<Decision> warnings = new ArrayList<>();
   private Instant now;
   private boolean changed;
 
@@ -308,6 +309,10 @@ public final class Rehearsal implements Outbox {
     return events;
   }
 
+  List<Decision> warnings() {
+    return warnings;
+  }
+
   String nodeLostBy(PodRef victim) {
     return requireNonNull(requireNonNull(evicted.get(victim)).status().node());
   }
@@ -331,6 +336,8 @@ public final class Rehearsal implements Outbox {
   public void record(Decision decision) {
     if (decision.outcome() == Outcome.PLACED || decision.outcome() == Outcome.EVICTED) {
       events.add(decision);
+    } else if (decision.outcome() == Outcome.WARNED) {
+      warnings.add(decision);
     }
   }
 

@@ -58,7 +58,8 @@ public final class WhatIf {
       List<Victim> victims,
       Map<String, Shift> tallies,
       Map<String, List<QueueReport>> queues,
-      List<ReservationReport> reservations) {}
+      List<ReservationReport> reservations,
+      Warnings warnings) {}
 
   private final PlannerCopy copy;
   private final Proposal proposal;
@@ -93,9 +94,10 @@ public final class WhatIf {
         with.victims().stream().filter(it -> !evictedAnyway.contains(it.decision().pod())).toList(),
         shifts(without.tallies(), with.tallies()),
         with.queues().keySet().stream()
-            .flatMap(partition -> queueShifts(partition, without, with))
+            .flatMap(partition -> whatIf.queueShifts(partition, without, with))
             .toList(),
-        whatIf.verdicts(without, with));
+        whatIf.verdicts(without, with),
+        with.warnings().dueTo(proposal, without.warnings()));
   }
 
   private Run withProposal() {
@@ -114,13 +116,15 @@ public final class WhatIf {
       List<PodInfo> pods = submission.isManaged() ? own.get(submission.id()) : List.of();
       fates.add(fate(submission, change, requireNonNull(pods), starts, rehearsal.planner()));
     }
-    return summary(rehearsal, horizon, fates, bookings);
+    return summary(
+        rehearsal, horizon, fates, bookings, Warnings.of(rehearsal, proposal.submissions()));
   }
 
   private Run withoutProposal(Duration horizon) {
     Rehearsal rehearsal = new Rehearsal(copy, this::checkTime);
     List<ReservationReport> bookings = firstVerdicts(rehearsal);
-    return summary(rehearsal, rehearsal.play(horizon, () -> false), List.of(), bookings);
+    Duration played = rehearsal.play(horizon, () -> false);
+    return summary(rehearsal, played, List.of(), bookings, Warnings.of(rehearsal, List.of()));
   }
 
   /** By the end a window may be over, and its verdict with it. */
@@ -169,7 +173,11 @@ public final class WhatIf {
   }
 
   private Run summary(
-      Rehearsal rehearsal, Duration horizon, List<Fate> fates, List<ReservationReport> bookings) {
+      Rehearsal rehearsal,
+      Duration horizon,
+      List<Fate> fates,
+      List<ReservationReport> bookings,
+      Warnings warnings) {
     Set<PodRef> submitted =
         Submission.podsOf(proposal.submissions(), rehearsal.podsEverSeen()).values().stream()
             .flatMap(List::stream)
@@ -203,7 +211,7 @@ public final class WhatIf {
     Map<String, List<QueueReport>> queues = new LinkedHashMap<>();
     queues.put(PartitionSpec.DEFAULT, planner.queueReports());
     queues.putAll(planner.queueReportsByPartition());
-    return new Run(horizon, fates, victims, tallies, queues, bookings);
+    return new Run(horizon, fates, victims, tallies, queues, bookings, warnings);
   }
 
   private List<ReservationReport> verdicts(Run without, Run with) {
@@ -244,12 +252,19 @@ public final class WhatIf {
         sum.evictions() + sign * more.evictions());
   }
 
-  private static Stream<QueueShift> queueShifts(String partition, Run without, Run with) {
+  private Stream<QueueShift> queueShifts(String partition, Run without, Run with) {
     Map<String, QueueReport> before =
         without.queues().getOrDefault(partition, List.of()).stream()
             .collect(toMap(QueueReport::name, it -> it));
     return with.queues().getOrDefault(partition, List.of()).stream()
-        .filter(queue -> !queue.equals(before.get(queue.name())))
+        .filter(queue -> !queue.equals(before.get(queue.name())) || isOwnAndWarned(queue))
         .map(queue -> new QueueShift(partition, before.get(queue.name()), queue));
+  }
+
+  private boolean isOwnAndWarned(QueueReport queue) {
+    return !(queue.unoffered().isEmpty()
+            && queue.oversubscribed().isEmpty()
+            && queue.lostNamespaces().isEmpty())
+        && proposal.queues().stream().anyMatch(own -> own.name().equals(queue.name()));
   }
 }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.keys.KeySlips;
+import dev.berth.kube.manifest.InvalidManifest;
 import dev.berth.kube.manifest.Manifest;
 import java.util.HashMap;
 import java.util.List;
@@ -16,8 +17,8 @@ import java.util.function.UnaryOperator;
 
 /**
  * Cuts a manifest down to what scheduling depends on. The command does so before it sends one, and
- * the service before it reads one. A field that is not listed here keeps its name, so that a
- * misspelt one can be pointed out, and loses its value: environments, arguments and Secrets too.
+ * the service before it reads one, each after it has checked the names of all fields. A field that
+ * is not listed here loses its value: environments, arguments and Secrets too.
  */
 public final class Essentials {
   /** An extra field, by which an object says which file and lines it came from. */
@@ -84,6 +85,7 @@ public final class Essentials {
   public static String toSend(List<Manifest> manifests) {
     StringBuilder text = new StringBuilder();
     for (Manifest manifest : manifests) {
+      Kind.checkFields(manifest);
       ObjectNode object = of(manifest);
       ObjectNode lines = JSON.objectNode();
       new TreeMap<>(manifest.lines())
@@ -99,14 +101,25 @@ public final class Essentials {
     return text.toString();
   }
 
-  static Manifest received(Manifest manifest) {
+  /** Throws an {@link InvalidManifest} for an unknown field. */
+  static Manifest received(Manifest sent) {
+    Manifest manifest = inItsFile(sent);
+    Kind.checkFields(manifest);
+    return new Manifest(manifest.file(), manifest.lines(), of(manifest));
+  }
+
+  /** With the file and the lines that it had where it was sent from. */
+  static Manifest inItsFile(Manifest manifest) {
     JsonNode source = manifest.object().path(SOURCE);
     if (!source.path("file").isTextual()) {
-      return new Manifest(manifest.file(), manifest.lines(), of(manifest));
+      return manifest;
     }
     Map<String, Integer> lines = new HashMap<>();
     source.path("lines").properties().forEach(it -> lines.put(it.getKey(), it.getValue().asInt(1)));
-    return new Manifest(source.path("file").asText(), lines, of(manifest));
+    ObjectNode object = JSON.objectNode();
+    object.setAll(manifest.object());
+    object.remove(SOURCE);
+    return new Manifest(source.path("file").asText(), lines, object);
   }
 
   private static ObjectNode of(Manifest manifest) {
@@ -115,9 +128,7 @@ public final class Essentials {
             .map(Essentials::cutFor)
             .orElseGet(
                 () -> fields(Map.of("metadata", fields(Map.of(), "name")), "apiVersion", "kind"));
-    ObjectNode object = (ObjectNode) cut.apply(manifest.object());
-    object.remove(SOURCE);
-    return object;
+    return (ObjectNode) cut.apply(manifest.object());
   }
 
   private static Cut cutFor(Kind kind) {
@@ -125,7 +136,7 @@ public final class Essentials {
       case POD -> object(POD_SPEC);
       case JOB, DEPLOYMENT, STATEFUL_SET -> object(CONTROLLER_SPEC);
       case QUEUE, PARTITION, RESERVATION, POLICY -> object(spec -> spec);
-      case CLAIM -> object(fields(Map.of()));
+      case CLAIM, NAMESPACE -> object(fields(Map.of()));
       case PRIORITY_CLASS ->
           fields(
               Map.of("metadata", METADATA),

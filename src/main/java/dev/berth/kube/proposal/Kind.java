@@ -1,30 +1,47 @@
 package dev.berth.kube.proposal;
 
+import dev.berth.core.model.keys.Spelling;
 import dev.berth.kube.manifest.Manifest;
+import dev.berth.kube.manifest.UnknownFields;
+import dev.berth.kube.resources.PartitionResource;
+import dev.berth.kube.resources.PolicyResource;
+import dev.berth.kube.resources.QueueResource;
+import dev.berth.kube.resources.ReservationResource;
 import dev.berth.kube.resources.Schemas;
+import io.fabric8.kubernetes.api.model.Namespace;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.api.model.apps.StatefulSet;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
+import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The kinds that a proposal is made of. */
 enum Kind {
-  POD("v1", "Pod"),
-  JOB("batch/v1", "Job"),
-  DEPLOYMENT("apps/v1", "Deployment"),
-  STATEFUL_SET("apps/v1", "StatefulSet"),
-  CLAIM("v1", "PersistentVolumeClaim"),
-  PRIORITY_CLASS("scheduling.k8s.io/v1", "PriorityClass"),
-  QUEUE("berth.dev/v1alpha1", "Queue"),
-  PARTITION("berth.dev/v1alpha1", "Partition"),
-  RESERVATION("berth.dev/v1alpha1", "Reservation"),
-  POLICY("berth.dev/v1alpha1", "SchedulingPolicy");
+  POD("v1", "Pod", Pod.class),
+  JOB("batch/v1", "Job", Job.class),
+  DEPLOYMENT("apps/v1", "Deployment", Deployment.class),
+  STATEFUL_SET("apps/v1", "StatefulSet", StatefulSet.class),
+  CLAIM("v1", "PersistentVolumeClaim", PersistentVolumeClaim.class),
+  NAMESPACE("v1", "Namespace", Namespace.class),
+  PRIORITY_CLASS("scheduling.k8s.io/v1", "PriorityClass", PriorityClass.class),
+  QUEUE("berth.dev/v1alpha1", "Queue", QueueResource.class),
+  PARTITION("berth.dev/v1alpha1", "Partition", PartitionResource.class),
+  RESERVATION("berth.dev/v1alpha1", "Reservation", ReservationResource.class),
+  POLICY("berth.dev/v1alpha1", "SchedulingPolicy", PolicyResource.class);
 
   private final String apiVersion;
   private final String publicName;
+  private final Class<?> type;
 
-  Kind(String apiVersion, String publicName) {
+  Kind(String apiVersion, String publicName, Class<?> type) {
     this.apiVersion = apiVersion;
     this.publicName = publicName;
+    this.type = type;
   }
 
   /** Other projects have a Job or a Queue too, so the name alone does not tell. */
@@ -34,6 +51,32 @@ enum Kind {
 
   static Optional<Kind> namesake(Manifest manifest) {
     return Stream.of(values()).filter(kind -> kind.publicName.equals(manifest.kind())).findFirst();
+  }
+
+  /** For a manifest of none of these kinds: a question to follow the verdict, if one is near. */
+  static String hintFor(Manifest manifest) {
+    return Stream.of(values())
+        .filter(kind -> Spelling.isNearMiss(manifest.kind(), kind.publicName))
+        .filter(
+            kind ->
+                Spelling.suggestion(
+                        groupOf(manifest.apiVersion()), List.of(groupOf(kind.apiVersion)))
+                    .isPresent())
+        .findFirst()
+        .map(
+            kind ->
+                ". Did you mean kind %s with apiVersion %s?"
+                    .formatted(kind.publicName, kind.apiVersion))
+        .orElse("");
+  }
+
+  private static String groupOf(String apiVersion) {
+    return apiVersion.replaceFirst("/.*", "");
+  }
+
+  /** For a manifest that has not been cut down. One of another kind passes. */
+  static void checkFields(Manifest manifest) {
+    of(manifest).ifPresent(kind -> UnknownFields.refuse(manifest, kind.type));
   }
 
   String apiVersion() {

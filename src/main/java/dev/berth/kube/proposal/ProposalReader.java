@@ -18,10 +18,13 @@ import dev.berth.kube.resources.PartitionResource;
 import dev.berth.kube.resources.PolicyResource;
 import dev.berth.kube.resources.QueueResource;
 import dev.berth.kube.resources.ReservationResource;
+import dev.berth.kube.translate.Namespaces;
+import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -68,8 +71,8 @@ public final class ProposalReader {
       reader.identify(manifest, namespace);
     }
     reader.entries.stream()
-        .filter(entry -> entry.kind().isNamespaced())
-        .map(entry -> entry.id().namespace())
+        .filter(entry -> entry.kind().isNamespaced() || entry.kind() == Kind.NAMESPACE)
+        .map(entry -> entry.kind() == Kind.NAMESPACE ? entry.id().name() : entry.id().namespace())
         .distinct()
         .forEach(checkNamespace);
     return new Reading(reader.proposal(admission), reader.notes, manifests);
@@ -81,7 +84,7 @@ public final class ProposalReader {
       String cause =
           Kind.namesake(manifest)
               .map(kind -> "its apiVersion is not " + kind.apiVersion())
-              .orElse("what-if does not model this kind");
+              .orElseGet(() -> "what-if does not model this kind" + Kind.hintFor(manifest));
       notes.add(manifest.remark("", "left out, since " + cause));
       return;
     }
@@ -127,6 +130,7 @@ public final class ProposalReader {
     List<PartitionSpec> partitions = new ArrayList<>();
     List<ReservationSpec> reservations = new ArrayList<>();
     List<Policy> policies = new ArrayList<>();
+    Map<String, Map<String, String>> namespaces = new LinkedHashMap<>();
     for (Entry entry : entries) {
       Manifest manifest = entry.manifest();
       Submission.Id id = entry.id();
@@ -142,6 +146,7 @@ public final class ProposalReader {
           case PARTITION -> partitions.add(partition(entry));
           case RESERVATION -> reservations.add(reservation(entry));
           case POLICY -> policy(entry).ifPresent(policies::add);
+          case NAMESPACE -> namespaces.put(id.name(), labelsOfNamespace(entry));
           case PRIORITY_CLASS -> {}
         }
         if (entry.kind().isBerths()) {
@@ -162,7 +167,8 @@ public final class ProposalReader {
         partitions,
         reservations,
         policies.isEmpty() ? null : policies.get(0),
-        claims);
+        claims,
+        namespaces);
   }
 
   private static void refuseEmptyItems(Manifest manifest, String pointer, JsonNode node) {
@@ -176,6 +182,20 @@ public final class ProposalReader {
       }
       refuseEmptyItems(manifest, item, node.get(i));
     }
+  }
+
+  /** With the label that the API server gives every namespace. */
+  private static Map<String, String> labelsOfNamespace(Entry entry) {
+    String name = entry.id().name();
+    if (!NAMESPACE.matcher(name).matches()) {
+      throw entry
+          .manifest()
+          .invalid("/metadata/name", "\"%s\" cannot be the name of a namespace".formatted(name));
+    }
+    Map<String, String> labels =
+        new HashMap<>(strictly(entry, "", Namespace.class, Namespaces::translate).labels());
+    labels.put("kubernetes.io/metadata.name", name);
+    return labels;
   }
 
   private static QueueSpec queue(Entry entry) {
@@ -214,12 +234,7 @@ public final class ProposalReader {
   private static <S, V> V strictly(
       Entry entry, String pointer, Class<S> type, Function<S, V> translation) {
     Manifest manifest = entry.manifest();
-    List<String> unknown = new ArrayList<>();
-    S spec = Decoder.decode(manifest, pointer, type, unknown::add);
-    if (!unknown.isEmpty()) {
-      throw manifest.invalid(
-          unknown.get(0), "there is no field " + Manifest.fieldName(unknown.get(0)));
-    }
+    S spec = Decoder.decode(manifest, pointer, type);
     try {
       return translation.apply(spec);
     } catch (IllegalArgumentException invalid) {

@@ -151,15 +151,7 @@ final class Submissions {
   }
 
   private <T extends HasMetadata> T decode(Manifest manifest, Submission.Id id, Class<T> type) {
-    T object =
-        Decoder.decode(
-            manifest,
-            "",
-            type,
-            field ->
-                notes.add(
-                    manifest.remark(
-                        field, "ignored the unknown field " + Manifest.fieldName(field))));
+    T object = Decoder.decode(manifest, "", type);
     String spec = type == Pod.class ? "/spec" : TEMPLATE + "/spec";
     if (!manifest.object().at(spec).isObject()) {
       throw manifest.invalid(spec, Manifest.fieldName(spec) + " is missing");

@@ -56,9 +56,10 @@ public record TreeCheck(
             .add(
                 manifest.remark(
                     "",
-                    ours
-                        ? "Berth has no such kind in " + manifest.apiVersion()
-                        : "left out, since it is none of Berth's resources"));
+                    (ours
+                            ? "Berth has no such kind in " + manifest.apiVersion()
+                            : "left out, since it is none of Berth's resources")
+                        + (kind == null ? Kind.hintFor(manifest) : "")));
       } else if (first != null) {
         problems.add(
             manifest.remark(
@@ -206,7 +207,7 @@ public record TreeCheck(
     Map<String, Manifest> sources = new LinkedHashMap<>();
     manifests.stream()
         .filter(manifest -> Kind.of(manifest).equals(Optional.of(Kind.QUEUE)))
-        .forEach(manifest -> sources.putIfAbsent(manifest.name(), Essentials.received(manifest)));
+        .forEach(manifest -> sources.putIfAbsent(manifest.name(), Essentials.inItsFile(manifest)));
     return sources;
   }
 }

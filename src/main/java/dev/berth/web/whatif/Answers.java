@@ -47,6 +47,7 @@ final class Answers {
         forecast.shifts().stream().map(this::affected).toList(),
         forecast.queues().stream().map(this::queue).toList(),
         forecast.reservations().stream().map(ReservationItem::of).toList(),
+        forecast.warnings().stream().map(this::warning).distinct().toList(),
         notes);
   }
 
@@ -102,6 +103,20 @@ final class Answers {
         victim.movesTo());
   }
 
+  /** The words of another namespace's Event may quote its pod. */
+  private WhatIfAnswer.Warning warning(Forecast.Warning warning) {
+    String namespace = warning.namespace();
+    return namespace == null
+        ? new WhatIfAnswer.Warning(
+            warning.kind(), null, warning.name(), warning.reason(), warning.message())
+        : new WhatIfAnswer.Warning(
+            warning.kind(),
+            shown(namespace, namespace),
+            shown(namespace, warning.name()),
+            warning.reason(),
+            shown(namespace, warning.message()));
+  }
+
   private WhatIfAnswer.Affected affected(Forecast.Shift shift) {
     return new WhatIfAnswer.Affected(
         shown(shift.namespace(), shift.namespace()),
@@ -124,7 +139,9 @@ final class Answers {
         shift.partition().equals(PartitionSpec.DEFAULT) ? null : shift.partition(),
         shift.without() == null ? null : figures(shift.without()),
         figures(with),
-        Stream.concat(lost, with.oversubscribed().stream()).toList());
+        Stream.of(lost, with.oversubscribed().stream(), with.unoffered().stream())
+            .flatMap(it -> it)
+            .toList());
   }
 
   private static WhatIfAnswer.Figures figures(QueueReport queue) {

@@ -93,7 +93,7 @@ public class WhatIfResource {
     if (reading.proposal().isEmpty()) {
       throw new ApiError(
           400,
-          "There is no Pod, Job, Deployment, StatefulSet, Queue, Partition, Reservation or SchedulingPolicy to try"
+          "There is no Pod, Job, Deployment, StatefulSet, Namespace, Queue, Partition, Reservation or SchedulingPolicy to try"
               + reading.notes().stream().findFirst().map(note -> ". " + note).orElse(""));
     }
     return reading;

@@ -2,6 +2,7 @@ package dev.berth.web.wire;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +20,22 @@ public record WhatIfAnswer(
     @Schema(description = "The queues whose figures change") List<QueueChange> queues,
     @Schema(description = "Those in the manifests, and those whose verdict changes")
         List<ReservationItem> reservations,
+    @Schema(description = "What Events and conditions would warn of. A queue's are under queues")
+        List<Warning> warnings,
     @Schema(description = "What was left out or taken for granted") List<String> notes) {
+
+  /** An older service sends no warnings. */
+  public WhatIfAnswer {
+    warnings = Objects.requireNonNullElse(warnings, List.of());
+  }
+
+  /** One warning, however many pods of a workload would get it. */
+  public record Warning(
+      @Schema(description = "Workload, Namespace, Partition or SchedulingPolicy") String kind,
+      @Nullable String namespace,
+      String name,
+      @Schema(description = "The Event's reason, or the condition's type") String reason,
+      String message) {}
 
   /** How one workload of the manifests would fare. */
   public record Submitted(

@@ -2,10 +2,15 @@ package dev.berth.kube.proposal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.berth.kube.manifest.Manifest;
 import dev.berth.kube.manifest.ManifestReader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class EssentialsTest {
@@ -41,6 +46,29 @@ class EssentialsTest {
   @Test
   void onlyWhatSchedulingNeedsIsSent() {
     assertThat(sent).doesNotContain("SECRET").contains("berth.dev/within", "0.5");
+  }
+
+  @Test
+  void aSlipInAFieldThatIsNotSentIsFoundBeforeSending() {
+    byte[] slipped = FILE.replace("{exec:", "{exce:").getBytes(UTF_8);
+
+    assertThatThrownBy(() -> Essentials.toSend(ManifestReader.read("app.yaml", slipped)))
+        .hasMessage(
+            "app.yaml:19: Pod p: there is no field spec.containers[0].livenessProbe.exce. Did you mean exec?");
+  }
+
+  @Test
+  void noShippedExampleHasAFieldThatIsTakenForUnknown() throws IOException {
+    try (Stream<Path> files = Files.walk(Path.of("deploy"))) {
+      List<Manifest> manifests =
+          files
+              .filter(
+                  file -> file.toString().matches("deploy/(berth|examples/(?!import).*)\\.yaml"))
+              .flatMap(file -> ManifestReader.read(file).stream())
+              .toList();
+
+      assertThat(Essentials.toSend(manifests)).contains("Deployment", "Reservation", "Partition");
+    }
   }
 
   @Test

@@ -14,8 +14,10 @@ import dev.berth.web.api.ApiRig.Answer;
 import io.quarkus.test.junit.QuarkusTest;
 import io.vertx.core.http.HttpMethod;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -57,6 +59,8 @@ class WhatIfResourceTest implements PlannerSource {
         guarantee:
           nvidia.com/gpu: 2
       """;
+  private static final String NAMESPACE =
+      "apiVersion: v1\nkind: Namespace\nmetadata: {name: owner, labels: {team: lab}}\n";
   private static final String SET =
       JOB.replace("batch/v1", "apps/v1")
           .replace("Job", "StatefulSet")
@@ -69,6 +73,9 @@ class WhatIfResourceTest implements PlannerSource {
   private final Simulation simulation =
       Simulation.seeded(1)
           .add(Nodes.named("n", 2).cpu(8).gpus(4).inRacksOf(2))
+          .labelNamespace("default", Map.of("tier", "free"))
+          .labelNamespace("guest", Map.of("tier", "free"))
+          .labelNamespace("owner", Map.of("tier", "paid"))
           .apply(Queue.named("owner").guarantee(GPU, 4))
           .submit(Workload.deployment("guest", "serving", 3).gpus(2))
           .runUntilQuiet();
@@ -118,6 +125,7 @@ class WhatIfResourceTest implements PlannerSource {
     assertThat(values(answer.at("/affected/0"), "name", "runningPodsChange"))
         .containsExactly("serving", "-1");
     assertThat(answer.at("/notes")).isEmpty();
+    assertThat(answer.required("warnings")).isEmpty();
     assertThat(answer.toString()).doesNotContain("hunter2");
   }
 
@@ -181,22 +189,76 @@ class WhatIfResourceTest implements PlannerSource {
   }
 
   @Test
+  void aNamespaceInTheFileAddsItsLabelsToThoseThatItHas() {
+    String queue =
+        """
+        apiVersion: berth.dev/v1alpha1
+        kind: Queue
+        metadata: {name: lab}
+        spec:
+          guarantee: {nvidia.com/gpu: 4}
+          submitters: {namespaceSelector: {matchLabels: {team: lab, tier: paid}}}
+        ---
+        """;
+    String both =
+        queue
+            + JOB.replace(
+                "    metadata:\n", "    metadata:\n      labels: {berth.dev/queue: lab}\n");
+
+    assertThat(ask(both).at("/workloads/0/reason").asText()).isEqualTo("QueueForbidden");
+    assertThat(values(ask(both + "---\n" + NAMESPACE).at("/workloads/0"), "outcome", "queue"))
+        .containsExactly("Starts", "lab");
+    assertThat(send(NAMESPACE, ApiRig.TENANT, "guest").join().status()).isEqualTo(403);
+  }
+
+  static Stream<Arguments> warnings() {
+    String berth = "apiVersion: berth.dev/v1alpha1\nkind: %s\nmetadata: {name: %s}\nspec: %s\n";
+    String elsewhere =
+        JOB.replace("{name: train}", "{name: train, namespace: fresh}").replace("gpu: 2", "gpu: 1");
+    return Stream.of(
+        arguments(JOB + "      terminationGracePeriodSeconds: 86400", "Workload train GraceCapped"),
+        arguments(JOB.replace("min-pods", "colour"), "Workload train UnknownAnnotation"),
+        arguments(elsewhere, "Namespace fresh NotFound"),
+        arguments(elsewhere + "---\n" + NAMESPACE.replace("owner", "fresh"), ""),
+        arguments(
+            berth.formatted("SchedulingPolicy", "default", "{mappings: {defaultQueue: nope}}"),
+            "SchedulingPolicy default MappingsIgnored"),
+        arguments(
+            berth.formatted("Partition", "big", "{nodeSelector: {matchLabels: {size: big}}}"),
+            "Partition big Empty"));
+  }
+
+  @ParameterizedTest(name = "{index}: {1}")
+  @MethodSource("warnings")
+  void itWarnsOnceOfWhatApplyingWouldWarnOf(String manifests, String expected) {
+    assertThat(
+            ask(manifests)
+                .get("warnings")
+                .valueStream()
+                .map(it -> String.join(" ", values(it, "kind", "name", "reason")))
+                .collect(Collectors.joining("; ")))
+        .isEqualTo(expected);
+  }
+
+  @Test
+  void aQueueIsWarnedOfAResourceThatNoNodeOffers() {
+    assertThat(
+            ask(QUEUE.replace("gpu: 2", "gpus: 2")).at("/queues").findValues("warnings").toString())
+        .contains("nvidia.com/gpus");
+  }
+
+  @Test
   void whatIsLeftOutIsNoted() {
     String policy =
         "apiVersion: berth.dev/v1alpha1\nkind: SchedulingPolicy\nmetadata: {name: default}\nspec: {eviction: {mode: Observe}}\n";
     String service = "apiVersion: v1\nkind: Service\nmetadata: {name: s}\n";
 
-    JsonNode answer =
-        ask(String.join("---\n", JOB + "      nodeSelecter: {a: b}\n", service, policy));
+    JsonNode answer = ask(String.join("---\n", JOB, service, policy));
 
     assertThat(answer.at("/workloads/0/reason").asText()).isEqualTo("EvictionOff");
     assertThat(answer.at("/notes").valueStream().map(JsonNode::asText))
         .satisfiesExactly(
-            note -> assertThat(note).startsWith("body:18: Service s: left out"),
-            note ->
-                assertThat(note)
-                    .isEqualTo(
-                        "body:16: Job train: ignored the unknown field spec.template.spec.nodeSelecter"),
+            note -> assertThat(note).startsWith("body:17: Service s: left out"),
             note -> assertThat(note).contains("kube-scheduler"));
   }
 
@@ -219,7 +281,28 @@ class WhatIfResourceTest implements PlannerSource {
             "4: Job train: what-if takes at most 10000 pods"),
         arguments(
             JOB.replace("  template:", "  tamplate:"),
+            "6: Job train: there is no field spec.tamplate. Did you mean template?"),
+        arguments(
+            JOB.substring(0, JOB.indexOf("  template:")),
             "4: Job train: spec.template.spec is missing"),
+        arguments(
+            JOB.replace("limits:", "limit:"),
+            "15: Job train: there is no field spec.template.spec.containers[0].resources.limit. Did you mean limits?"),
+        arguments(
+            JOB.replace("value:", "valeu:"),
+            "13: Job train: there is no field spec.template.spec.containers[0].env[0].valeu. Did you mean value?"),
+        arguments(
+            JOB + "      nodeSelecter: {a: b}",
+            "16: Job train: there is no field spec.template.spec.nodeSelecter. Did you mean nodeSelector?"),
+        arguments(
+            JOB + "        nodeSelector: {a: b}",
+            "16: Job train: there is no field spec.template.spec.containers[0].nodeSelector. Did you mean spec.template.spec.nodeSelector?"),
+        arguments(
+            JOB + "        limits: {cpu: 1}",
+            "16: Job train: there is no field spec.template.spec.containers[0].limits. Did you mean spec.template.spec.containers[0].resources.limits?"),
+        arguments(
+            NAMESPACE.replace("labels", "lables"),
+            "3: Namespace owner: there is no field metadata.lables. Did you mean labels?"),
         arguments(
             JOB + "      priorityClassName: gold",
             "16: Job train: there is no PriorityClass \"gold\""),
@@ -238,10 +321,10 @@ class WhatIfResourceTest implements PlannerSource {
             QUEUE + "  parent: owner", "4: Queue owner: the parents form a cycle: owner > owner"),
         arguments(
             QUEUE.replace("guarantee", "guaranty"),
-            "6: Queue owner: there is no field spec.guaranty"),
+            "6: Queue owner: there is no field spec.guaranty. Did you mean guarantee?"),
         arguments(
             QUEUE + "  eviction:\n    notise: 1s",
-            "9: Queue owner: there is no field spec.eviction.notise"));
+            "9: Queue owner: there is no field spec.eviction.notise. Did you mean notice?"));
   }
 
   @ParameterizedTest(name = "{1}")
