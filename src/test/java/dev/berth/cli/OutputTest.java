@@ -180,6 +180,42 @@ class OutputTest {
   }
 
   @Test
+  void anInvalidQueueIsListedWithItsProblem() {
+    String queue =
+        """
+        {"name": "%s", "state": "%s", "problem": "max is wrong", "leaf": true, "warnings": [],
+         "guarantee": {}, "maximum": {}, "usage": {}, "borrowing": {}}
+        """;
+    BERTH.answers(
+        page(queue.formatted("new", "Invalid") + "," + queue.formatted("old", "Running"), null));
+
+    Cli queues = run("queues");
+
+    assertThat(queues.output()).containsPattern("new +Invalid .*\\Rold +Running,Invalid ");
+    assertThat(queues.err().lines())
+        .containsExactly(
+            "Warning: queue new is invalid: max is wrong",
+            "Warning: queue old is invalid: max is wrong. Its last valid spec stays in force");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "reservations, reservation x",
+    "partitions, partition x",
+    "status, the SchedulingPolicy"
+  })
+  void anyOtherInvalidObjectIsWarnedOf(String command, String object) {
+    BERTH.answers(
+        """
+        {"items": [{"name": "x", "phase": "Invalid", "problem": "a slip", "warnings": []}], "total": 1,
+         "version": "1", "leader": {"self": true}, "watches": [], "policyProblem": "a slip"}
+        """);
+
+    assertThat(run(command).err().lines())
+        .containsExactly("Warning: " + object + " is invalid: a slip");
+  }
+
+  @Test
   void anEmptyListIsANoteOrEmptyJson() {
     BERTH.answers(EMPTY).answers(EMPTY);
 

@@ -35,6 +35,7 @@ public final class PartitionsCommand extends QueryCommand {
             .column("LENT", it -> Text.amounts(it.lent())),
         "No partitions found.");
     for (PartitionItem partition : Json.items(answer, PartitionItem.class)) {
+      noteInvalid("partition " + partition.name(), partition.problem(), partition.mode() != null);
       partition
           .warnings()
           .forEach(warning -> note("Partition %s: %s".formatted(partition.name(), warning)));

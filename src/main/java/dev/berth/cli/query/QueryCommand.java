@@ -10,6 +10,7 @@ import dev.berth.core.lookup.Subject;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -56,6 +57,16 @@ abstract class QueryCommand implements Callable<Integer> {
   /** On standard error, so that a pipe gets data alone. */
   final void note(String text) {
     command.commandLine().getErr().println(Text.printableLines(text));
+  }
+
+  /** Says nothing if there is no problem. */
+  final void noteInvalid(String object, @Nullable String problem, boolean earlierSpecStays) {
+    if (problem != null) {
+      note(
+          "Warning: %s is invalid: %s%s"
+              .formatted(
+                  object, problem, earlierSpecStays ? ". Its last valid spec stays in force" : ""));
+    }
   }
 
   /** The readings of a pod's or workload's name. One that has none is wrong usage. */

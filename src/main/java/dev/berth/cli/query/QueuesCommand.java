@@ -64,9 +64,12 @@ public final class QueuesCommand extends QueryCommand {
             "PRIORITY",
             QueueItem::priority)
         .columnIf(
-            output.isWide() || queues.stream().anyMatch(queue -> queue.stoppedBy() != null),
+            output.isWide()
+                || queues.stream()
+                    .anyMatch(queue -> queue.stoppedBy() != null || queue.problem() != null),
             "STATE",
-            QueueItem::state)
+            queue ->
+                queue.state() + (queue.problem() != null && isInForce(queue) ? ",Invalid" : ""))
         .column("RUNNING", QueueItem::runningPods)
         .column("WAITING", QueueItem::waitingPods)
         .columnIf(output.isWide(), "ENTITLED-WAITING", QueueItem::entitledWaitingPods)
@@ -77,14 +80,21 @@ public final class QueuesCommand extends QueryCommand {
         .columnIf(output.isWide(), "WAITING-FOR", queue -> amounts(queue.waiting()))
         .print(outline.rows(), out);
     if (name != null) {
-      QueueDetail.print(queues.get(0), out);
+      if (isInForce(queues.get(0))) {
+        QueueDetail.print(queues.get(0), out);
+      }
       Integer hidden = queues.get(0).hiddenUsers();
       if (hidden != null && hidden > 0) {
         note("Users in namespaces that you may not see: " + hidden);
       }
     }
     for (QueueItem queue : queues) {
+      noteInvalid("queue " + queue.name(), queue.problem(), isInForce(queue));
       queue.warnings().forEach(warning -> note("Warning: queue " + queue.name() + ": " + warning));
     }
+  }
+
+  private static boolean isInForce(QueueItem queue) {
+    return !queue.state().equals("Invalid");
   }
 }

@@ -28,7 +28,7 @@ public final class ReservationsCommand extends QueryCommand {
   @Option(
       names = "--phase",
       paramLabel = "PHASE",
-      description = "Only those that are Accepted, Clearing, Open, Ended or Refused.")
+      description = "Only those that are Accepted, Clearing, Open, Ended, Refused or Invalid.")
   @Nullable String phase;
 
   @Override
@@ -58,5 +58,9 @@ public final class ReservationsCommand extends QueryCommand {
     Json.items(answer, ReservationItem.class).stream()
         .filter(it -> it.refusal() != null)
         .forEach(it -> note("Reservation %s is refused: %s".formatted(it.name(), it.refusal())));
+    for (ReservationItem it : Json.items(answer, ReservationItem.class)) {
+      noteInvalid(
+          "reservation " + it.name(), it.problem(), !it.phase().equals(ReservationItem.INVALID));
+    }
   }
 }

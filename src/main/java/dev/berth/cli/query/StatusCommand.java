@@ -45,6 +45,7 @@ public final class StatusCommand extends QueryCommand {
           .column("CURRENT", Status.Watch::current)
           .print(status.watches(), out);
     }
+    noteInvalid("the SchedulingPolicy", status.policyProblem(), false);
   }
 
   private static List<List<String>> work(Status status, Status.Counts counts) {
