@@ -80,6 +80,14 @@ class OutputTest {
   }
 
   @Test
+  void theAnswerOfTheReleasedServiceIsStillPrinted() {
+    BERTH.answers(
+        "{\"namespace\": \"lab\", \"pod\": \"x\", \"state\": \"Running\", \"summary\": \"It runs.\", \"decisions\": []}");
+
+    assertThat(run("why", "x", "-nlab").output().lines()).containsExactly("It runs.");
+  }
+
+  @Test
   void aWorkloadIsLeftToTheServiceAndAnswersInTheShapeOfAPod() {
     String answer =
         """

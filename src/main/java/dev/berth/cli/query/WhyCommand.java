@@ -130,8 +130,11 @@ public final class WhyCommand extends QueryCommand {
           .put("namespace", search.path("namespace").asText())
           .put("pod", found ? "" : search.path("name").asText())
           .put("state", found ? NO_PODS : UNKNOWN)
+          .put("cause", search.path("message").asText())
           .put("summary", search.path("message").asText())
-          .putArray("decisions");
+          .put("remedyChecked", false);
+      answer.putArray("commands");
+      answer.putArray("decisions");
     }
     if (search.has("kind") && search.has("message")) {
       answer.set(
@@ -149,7 +152,11 @@ public final class WhyCommand extends QueryCommand {
 
   @Override
   void print(JsonNode answer, PrintWriter out) {
-    new Explanation(out).print(Json.read(answer, Why.class));
+    // A service of version 0.1.0 sends neither of these.
+    ObjectNode whole = answer.deepCopy();
+    whole.putIfAbsent("cause", answer.get("summary"));
+    whole.putIfAbsent("commands", whole.arrayNode());
+    new Explanation(out).print(Json.read(whole, Why.class));
     if (!answer.path("events").isEmpty()) {
       out.println();
       new Table<PodEvents.Entry>()

@@ -27,7 +27,7 @@ public record Found(
     }
     String title = kind + " " + namespace + "/" + name;
     if (pod == null) {
-      return "%s has no pod that waits or runs. It has finished, is suspended or scaled to zero, or cannot create its pods: see kubectl describe %s %s -n %s"
+      return "%s has no pods: it has finished, wants none or cannot create them. See kubectl describe %s %s -n %s"
           .formatted(title, kind.toLowerCase(Locale.ROOT), name, namespace);
     }
     String pods =
