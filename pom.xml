@@ -413,6 +413,17 @@
       </build>
     </profile>
 
+    <!-- For a release: also writes target/quarkus-run-cyclonedx.json, which lists what is packed. -->
+    <profile>
+      <id>sbom</id>
+      <dependencies>
+        <dependency>
+          <groupId>io.quarkus</groupId>
+          <artifactId>quarkus-cyclonedx</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+
     <!-- On unless -Dquick is given. -->
     <profile>
       <id>lint</id>

@@ -28,6 +28,25 @@ need_prometheus() {
   done
 }
 
+# need_from_conda_forge PROGRAM PACKAGE: installs the package under the cache if the program is missing.
+need_from_conda_forge() {
+  local directory=${XDG_CACHE_HOME:-$HOME/.cache}/berth/$2 installer
+  PATH=$PATH:$directory/bin
+  command -v "$1" >/dev/null && return
+  for installer in micromamba mamba conda; do
+    command -v "$installer" >/dev/null || continue
+    "$installer" create --yes --quiet --prefix "$directory" --override-channels --channel conda-forge "$2" >&2
+    return
+  done
+  echo "$1 was not found. Install it, or one of micromamba, mamba and conda." >&2
+  return 1
+}
+
+lint_workflows() {
+  need_from_conda_forge actionlint actionlint
+  actionlint .github/workflows/*.yml
+}
+
 need_test_programs() {
   need chromium
   need_prometheus
