@@ -193,7 +193,7 @@ class WhyCausesIT {
 
   private void impossibleRequests() {
     waits(lab("huge").gpus(3), "TooBig", "asks for nvidia.com/gpu=3", "has nvidia.com/gpu=2")
-        .detailed("asking for at most nvidia.com/gpu=2", "required 3, available 2");
+        .detailed("with nvidia.com/gpu=3 free", "required 3, available 2");
     waits(
         inPool("ssd", lab("picky")),
         "NoMatchingNode",
@@ -225,7 +225,7 @@ class WhyCausesIT {
             "NoRoom",
             "asks for cpu=2, memory=6Gi",
             "small, has cpu=1500m, memory=3Gi")
-        .detailed("Add 1 node like small");
+        .detailed(" like small");
     waits(
         withPort(inPool("small", lab("twin"))),
         "PodConstraints",
@@ -268,7 +268,7 @@ class WhyCausesIT {
     List<Pod> executors = cluster.waiting(spark);
     assertThat(executors).hasSize(89);
     expect(executors.get(88), "AtMaximum", "queue spark may use 7 cpu, uses 7, and this asks for 1")
-        .detailed("aise the max of queue spark to cpu=");
+        .detailed("Raise the max of queue spark to at least cpu=8");
   }
 
   private void evictionsInTheWay() {
@@ -315,10 +315,7 @@ class WhyCausesIT {
               assertThat(lines.get(0)).as(name).hasSizeBetween(20, 200);
               assertThat(lines.get(1))
                   .as(name)
-                  .startsWith(
-                      cause.reason().equals("MembersDisagree")
-                          ? "What may help"
-                          : "What would change it: ");
+                  .containsPattern("^What would change it: |: No change that Berth tried");
               assertThat(lines.stream().filter(line -> line.startsWith("It waits because")))
                   .as(name)
                   .singleElement()

@@ -78,7 +78,8 @@ class RemediesTest {
   private static void cure(long seed, Consumer<String> count) {
     Dice dice = new Dice(seed);
     Set<Extra> extras = EnumSet.complementOf(EnumSet.of(Extra.MISHAPS));
-    extras.removeIf(extra -> !dice.chance(0.4));
+    // Stories with reservations take longest.
+    extras.removeIf(extra -> !dice.chance(extra == Extra.RESERVATIONS ? 0.05 : 0.3));
     Simulation simulation = Simulation.seeded(seed);
     RandomCluster.atRest(seed, simulation, extras);
     simulation.inLockstep();

@@ -29,8 +29,10 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -303,7 +305,19 @@ public final class Simulation {
       }
     }
     if (!edits.newPods().isEmpty()) {
+      // The controller makes them from the old template, so they are edited as they come.
+      PodInfo like = edits.newPods().get(0);
+      Set<PodRef> before = view().pods().stream().map(PodInfo::ref).collect(Collectors.toSet());
       controllers.addPodsBeside(waiting, edits.newPods().size());
+      runFor(Duration.ofMillis(200));
+      view().pods().stream()
+          .filter(pod -> !before.contains(pod.ref()) && Pods.isWaiting(pod))
+          .filter(
+              pod ->
+                  Objects.equals(pod.labels().get(Workload.APP), like.labels().get(Workload.APP)))
+          .forEach(
+              pod ->
+                  api.edit(pod.ref(), it -> like.recreated(it.ref(), it.createdAt(), it.owner())));
     }
     return changed(waiting, "gets its remedy");
   }

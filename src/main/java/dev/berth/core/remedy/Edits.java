@@ -76,7 +76,7 @@ public final class Edits {
   }
 
   public List<PodInfo> newPods() {
-    return newPods;
+    return newPods.stream().map(pod -> withEdits(pod, now())).toList();
   }
 
   public List<BudgetInfo> liftedBudgets() {
@@ -85,9 +85,10 @@ public final class Edits {
 
   /** The pod as it would be. One that has to be created again has lost its age. */
   public PodInfo edited(PodInfo pod, Instant now) {
-    if (!(members.contains(pod.ref()) || newPods.contains(pod)) || !pod.status().isLive()) {
-      return pod;
-    }
+    return members.contains(pod.ref()) && pod.status().isLive() ? withEdits(pod, now) : pod;
+  }
+
+  private PodInfo withEdits(PodInfo pod, Instant now) {
     PodInfo edited = pod;
     for (UnaryOperator<PodInfo> edit : podEdits) {
       edited = edit.apply(edited);
@@ -142,7 +143,7 @@ public final class Edits {
     liftedBudgets.forEach(rehearsal::removeBudget);
     recreatedJobs(now()).forEach(planner::putController);
     members.forEach(member -> rehearsal.edit(member, pod -> edited(pod, now())));
-    newPods.forEach(pod -> rehearsal.create(edited(pod, now())));
+    newPods().forEach(rehearsal::create);
   }
 
   /** Whether the Queues would be accepted beside the others. */
