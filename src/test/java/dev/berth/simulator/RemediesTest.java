@@ -111,12 +111,12 @@ class RemediesTest {
     }
     Advice advice = remedy.adviceOr("");
     NameCheck.check(pod, advice.after(why.cause()));
+    int earlier = view.history().of(History.Kind.BOUND).size();
     if (!remedy.options().isEmpty()) {
       Remedy.Option option = dice.oneOf(remedy.options());
       count.accept(option.steps().size() == 1 ? "one step" : "several steps");
       simulation.apply(option.edits(), pod);
     }
-    int earlier = view.history().of(History.Kind.BOUND).size();
     simulation.runFor(WhatIf.HORIZON);
     assertThat(
             view.history().of(History.Kind.BOUND).stream()
