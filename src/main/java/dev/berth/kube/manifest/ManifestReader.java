@@ -197,6 +197,18 @@ public final class ManifestReader {
     if (malformed instanceof MarkedYamlEngineException marked) {
       int line = marked.getProblemMark().map(mark -> mark.getLine() + 1).orElse(1);
       int begun = marked.getContextMark().map(mark -> mark.getLine() + 1).orElse(line);
+      // The parser may stumble only on the line after the cause.
+      int number = Math.max(0, line - 2);
+      for (String written : text.lines().limit(line).skip(number).toList()) {
+        number++;
+        if (written.indexOf(YamlTrees.NO_BREAK_SPACE) >= 0) {
+          return new InvalidManifest(file, number, YamlTrees.PASTED_SPACE);
+        }
+        if (written.startsWith("```")) {
+          return new InvalidManifest(
+              file, number, "this is a Markdown code fence: delete the line");
+        }
+      }
       String context =
           begun == line ? "" : " (%s from line %d)".formatted(marked.getContext(), begun);
       return new InvalidManifest(file, line, marked.getProblem().strip() + context);

@@ -21,6 +21,14 @@ final class YamlTrees {
   private static final Pattern DECIMAL =
       Pattern.compile("[-+]?(\\.[0-9]{1,30}|[0-9]{1,30}(\\.[0-9]{0,30})?)([eE][-+]?[0-9]{1,2})?");
 
+  /** kubectl reads YAML 1.1, in which these are true and false unless they are quoted. */
+  private static final Pattern OLD_BOOLEAN =
+      Pattern.compile("[Yy]es|YES|[Nn]o|NO|[Oo]n|ON|[Oo]ff|OFF");
+
+  static final char NO_BREAK_SPACE = '\u00a0';
+  static final String PASTED_SPACE =
+      "there is a no-break space (U+00A0), as in text copied from a web page. Type a space in its place";
+
   /** Aliases can make a small file endless. This many characters of pointers take some 60 MB. */
   private static final int MOST_POINTER_TEXT = 16 << 20;
 
@@ -63,6 +71,9 @@ final class YamlTrees {
               "a key must be text. Is this a template that has not been rendered?");
         }
         String name = key.getValue();
+        if (name.indexOf(NO_BREAK_SPACE) >= 0) {
+          throw new InvalidManifest(file, fieldLine, PASTED_SPACE);
+        }
         if (object.has(name)) {
           throw new InvalidManifest(file, fieldLine, "\"%s\" is given twice".formatted(name));
         }
@@ -87,8 +98,15 @@ final class YamlTrees {
     if (number && WHOLE.matcher(text).matches()) {
       return JSON.numberNode(Long.parseLong(text));
     }
-    return number && DECIMAL.matcher(text).matches()
-        ? JSON.numberNode(new BigDecimal(text))
+    if (number && DECIMAL.matcher(text).matches()) {
+      BigDecimal value = new BigDecimal(text);
+      String plain = value.stripTrailingZeros().toPlainString();
+      return WHOLE.matcher(plain).matches()
+          ? JSON.numberNode(Long.parseLong(plain))
+          : JSON.numberNode(value);
+    }
+    return node.isPlain() && OLD_BOOLEAN.matcher(text).matches()
+        ? JSON.booleanNode(text.matches("(?i)yes|on"))
         : JSON.textNode(text);
   }
 

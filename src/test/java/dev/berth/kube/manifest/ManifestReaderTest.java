@@ -87,6 +87,9 @@ class ManifestReaderTest {
     }
     return Stream.of(
         arguments(TWO + "\tspec: {}", "f:9: found character '\\t"),
+        arguments(TWO.replaceFirst(": ", ":\u00a0"), "f:1: there is a no-break space"),
+        arguments(TWO.replace("  name", "\u00a0\u00a0name"), "f:8: there is a no-break space"),
+        arguments("```yaml\n" + TWO + "```", "f:1: this is a Markdown code fence"),
         arguments(TWO + "spec: [a\nmore: b", "f:10: .*from line 9"),
         arguments(TWO + "kind: Job", "f:9: \"kind\" is given twice"),
         arguments(TWO + "---\nkind: Pod", "f:10: the object has no apiVersion"),
@@ -106,6 +109,14 @@ class ManifestReaderTest {
     assertThatThrownBy(() -> read(text))
         .isInstanceOf(InvalidManifest.class)
         .hasMessageMatching(start.replace("\\t", "\\\\t") + ".*");
+  }
+
+  @Test
+  void valuesAreReadAsKubectlReadsThem() {
+    String values = "spec: [2.0, 1e3, 0.5, no, Yes, off, 'no', '2.0', none]";
+
+    assertThat(read(TWO + values).get(1).object().get("spec"))
+        .hasToString("[2,1000,0.5,false,true,false,\"no\",\"2.0\",\"none\"]");
   }
 
   @Test

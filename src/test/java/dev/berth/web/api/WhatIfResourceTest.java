@@ -161,7 +161,7 @@ class WhatIfResourceTest implements PlannerSource {
         arguments(QUEUE + "  max: {nvidia.com/gpu: 2}\n---\n" + JOB, "Waits 0/2 AboveMaximum"),
         arguments(urgent + JOB + "      priorityClassName: polite", "Waits 0/2 NeverEvicts"),
         arguments(
-            JOB + "      volumes: [{name: v, persistentVolumeClaim: {claimName: no}}]",
+            JOB + "      volumes: [{name: v, persistentVolumeClaim: {claimName: absent}}]",
             "Waits 0/2 VolumeClaim"),
         arguments(SET + claims, "Waits 0/2 GangIncomplete"),
         arguments(SET + claims + "  podManagementPolicy: Parallel", "Starts 2/2 "),
