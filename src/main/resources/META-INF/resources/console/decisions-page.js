@@ -3,10 +3,11 @@
 import { get } from "./api.js";
 import { h } from "./dom.js";
 import { getPage, getQueues } from "./lists.js";
-import { badge, choiceFilter, detail, empty, facts, heading, nodeLink, pager, podLink, qualified, queueName, table, textFilter, time } from "./parts.js";
+import { badge, choiceFilter, counterpart, detail, empty, facts, heading, nodeLink, podLink, qualified, queueFilter, queueName, textFilter, time } from "./parts.js";
 import { counted } from "./quantities.js";
-import { linkTo, linkWith } from "./route.js";
-import { answer, tree } from "./tree.js";
+import { linkTo, linkWith, lowerCase } from "./route.js";
+import { feedPager, table } from "./tables.js";
+import { remedy, tree } from "./tree.js";
 
 /** @typedef {import("./route.js").Route} Route */
 /** @typedef {import("./wire.js").DecisionItem} DecisionItem */
@@ -16,7 +17,8 @@ const OUTCOMES = ["Placed", "Waiting", "Evicting", "Evicted", "WouldEvict", "Wou
 
 /** @param {Route} route */
 export async function decisionsPage(route) {
-  const { namespace, pod, workload, queue, node, outcome, id } = route.query;
+  const { workload, outcome, id } = route.query;
+  const [namespace, pod, queue, node] = ["namespace", "pod", "queue", "node"].map((name) => lowerCase(route.query[name]));
   const filter = { namespace, pod, workload, queue, node, outcome };
   const asked = getPage("decisions", { ...filter, continue: route.query.continue });
   const [page, queues] = await Promise.all([asked, getQueues()]);
@@ -27,16 +29,22 @@ export async function decisionsPage(route) {
       textFilter(route, "workload", "Workload"),
       textFilter(route, "pod", "Pod"),
       textFilter(route, "node", "Node"),
-      choiceFilter(route, "queue", "All queues", queues.map(({ name }) => name)),
+      queueFilter(route, queues),
       choiceFilter(route, "outcome", "All outcomes", OUTCOMES)),
     h("div.split.wide", {},
       page.items.length > 0
-        ? h("div.decisions", {}, table(COLUMNS, page.items.map((item) => row(route, item))), pager(route, page))
-        : Object.values(filter).some(Boolean)
-          ? empty(page.refusal ?? "No decisions match", ["A filter takes a whole name. ", h("a", { href: linkTo("decisions") }, "Clear the filters")])
-          : empty("No decisions yet", "Each appears here as Berth places a pod, keeps it waiting or evicts it."),
+        ? h("div.decisions", {}, table(COLUMNS, page.items.map((item) => row(route, item))), feedPager(route, page))
+        : nothing(route, page, Object.values(filter).some(Boolean)),
       side),
   ];
+}
+
+/** @param {Route} route @param {{total: number, refusal?: string}} page @param {boolean} isFiltered */
+function nothing(route, { total, refusal }, isFiltered) {
+  if (total > 0) return empty("These decisions are no longer kept", h("a", { href: linkWith(route, { continue: "" }) }, "Show the newest"));
+  return isFiltered || refusal
+    ? empty(refusal ?? "No decisions match", ["A filter takes a whole name. ", h("a", { href: linkTo("decisions") }, "Clear the filters")])
+    : empty("No decisions yet", "Each appears here as Berth places a pod, keeps it waiting or evicts it.");
 }
 
 /** @param {Route} route @param {DecisionItem} item */
@@ -57,17 +65,12 @@ function decisionDetail(route, id) {
   return get(`decisions/${encodeURIComponent(id)}`).then(
     (/** @type {DecisionItem} */ item) => detail(close, podLink(item.namespace, item.pod),
       h("span.badges", {}, badge(item.outcome), badge(item.reason, "quiet"), h("span.quiet", {}, time(item.at))),
-      answer(item.message, item.remedy),
+      h("p.answer", {}, item.message),
+      remedy(item),
       facts({
         Node: item.node && nodeLink(item.node),
         [item.outcome.endsWith("Evicted") ? "Asker" : "Victim"]: item.counterpart && counterpart(item.counterpart),
       }),
       tree(item.tree)),
     (failure) => detail(close, `Decision ${id}`, h("p.bad", {}, failure.message)));
-}
-
-/** @param {import("./wire.js").Counterpart} party */
-function counterpart({ kind, namespace, name, queue }) {
-  const gang = namespace && h("a", { href: linkTo("decisions", { namespace, workload: name }) }, qualified(namespace, name));
-  return [`${kind} `, !namespace ? name : kind === "pod" ? podLink(namespace, name) : gang, " of ", queueName(queue)];
 }

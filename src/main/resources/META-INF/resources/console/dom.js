@@ -87,7 +87,8 @@ function patch(node, model) {
   }
   const value = "value" in model ? model.value : undefined;
   patchChildren(node, model);
-  if (node.matches("input:not(:focus), select")) Object.assign(node, { value });
+  // A filter's text runs ahead of the address as it is typed. A form's is sent whole.
+  if (node.matches("input:not(:focus), form input, select")) Object.assign(node, { value });
 }
 
 /** An element of the page's fixed frame. @param {string} selector */

@@ -1,8 +1,10 @@
 // The pools of nodes, once any is declared.
 
 import { h } from "./dom.js";
-import { badge, table } from "./parts.js";
+import { badge, problemNote } from "./parts.js";
 import { amount, listed } from "./quantities.js";
+import { linkTo } from "./route.js";
+import { table } from "./tables.js";
 
 /** @typedef {import("./wire.js").PartitionItem} PartitionItem */
 
@@ -14,9 +16,11 @@ export function partitionList(all) {
 }
 
 /** @param {PartitionItem} partition */
-function row({ name, mode, nodes, capacity, usage, lent, warnings }) {
+function row({ name, mode, nodes, capacity, usage, lent, warnings, problem }) {
   return h("tr", { "data-key": name },
-    h("td", {}, name, " ", mode && badge(mode, "quiet"), warnings.map((warning) => h("small", {}, warning))),
-    h("td.number", {}, amount(nodes)),
+    h("td.name", {}, name, " ", mode && badge(mode, "quiet"), problem && [" ", badge("Invalid")],
+      warnings.map((warning) => h("small", {}, warning)),
+      problemNote(problem, mode ? "The last valid spec stays in force" : "It has no nodes")),
+    h("td.number", {}, nodes > 0 ? h("a", { href: linkTo("map", { partition: name }) }, amount(nodes)) : 0),
     [capacity, usage, lent].map((amounts) => h("td", {}, listed(amounts) || "–")));
 }

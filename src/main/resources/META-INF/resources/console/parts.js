@@ -2,8 +2,7 @@
 
 import { h } from "./dom.js";
 import { colourOf } from "./palette.js";
-import { amount } from "./quantities.js";
-import { linkTo, linkWith } from "./route.js";
+import { linkTo, lowerCase } from "./route.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 /** @typedef {import("./route.js").Route} Route */
@@ -12,7 +11,7 @@ import { linkTo, linkWith } from "./route.js";
 const TONES = {
   Accepted: "good", Placed: "good", Running: "good", Starting: "good",
   Waiting: "wait", Partial: "wait", Warned: "wait", WouldEvict: "wait", WouldBeEvicted: "wait",
-  Rejected: "bad", Evicted: "bad", Evicting: "bad", Marked: "bad",
+  Rejected: "bad", Evicted: "bad", Evicting: "bad", Marked: "bad", Invalid: "bad",
 };
 const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
 const DAY = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
@@ -52,6 +51,12 @@ export function nodeLink(node) {
   return h("a", { href: linkTo("map", { node }) }, node);
 }
 
+/** The pod or gang on the other side of an eviction or a hold. @param {import("./wire.js").Counterpart} party */
+export function counterpart({ kind, namespace, name, queue }) {
+  const gang = namespace && h("a", { href: linkTo("decisions", { namespace, workload: name }) }, qualified(namespace, name));
+  return [`${kind} `, !namespace ? name : kind === "pod" ? podLink(namespace, name) : gang, " of ", queueName(queue)];
+}
+
 /** @param {string} instant in RFC 3339 */
 export function time(instant) {
   const date = new Date(instant);
@@ -72,15 +77,34 @@ export function heading(title, summary, ...filters) {
 /** @param {Route} route @param {string} name @param {string} label */
 export function textFilter(route, name, label) {
   const value = route.query[name] ?? "";
-  return h("input", { name, value, placeholder: label, "aria-label": label, autocomplete: "off", spellcheck: "false" });
+  return textInput({ name, value, placeholder: label, "aria-label": label });
+}
+
+/** @param {import("./dom.js").Attributes} attributes */
+export function textInput(attributes) {
+  return h("input", { ...attributes, autocomplete: "off", autocapitalize: "none", spellcheck: "false" });
 }
 
 /** @param {Route} route @param {string} name @param {string} unset @param {string[]} choices */
 export function choiceFilter(route, name, unset, choices) {
-  const chosen = route.query[name] ?? "";
-  return h("select", { name, "aria-label": name },
-    [...new Set(["", ...choices, chosen])].map((value) =>
-      h("option", { value, selected: value === chosen }, value || unset)));
+  return h("select", { name, "aria-label": name }, options(["", ...choices], route.query[name] ?? "", (value) => value || unset));
+}
+
+/** A parent stands for all the queues under it. @param {Route} route @param {import("./lists.js").TreeQueue[]} queues */
+export function queueFilter(route, queues) {
+  const depths = new Map(queues.filter(({ state }) => state !== "Invalid").map(({ name, depth }) => [name, depth]));
+  return h("select", { name: "queue", "aria-label": "queue" }, options(["", ...depths.keys()], lowerCase(route.query.queue),
+    (name) => (name ? "\u2003".repeat(depths.get(name) ?? 0) + name : "All queues")));
+}
+
+/** The chosen value is among them, even if the address made it up. @param {string[]} values @param {string} chosen @param {(value: string) => string} labelOf */
+export function options(values, chosen, labelOf) {
+  return [...new Set([...values, chosen])].map((value) => h("option", { value, selected: value === chosen }, labelOf(value)));
+}
+
+/** What is wrong with an object's spec. @param {string | undefined} problem @param {string} consequence */
+export function problemNote(problem, consequence) {
+  return problem && h("p.bad.problem", {}, `Invalid spec: ${problem}. ${consequence}.`);
 }
 
 /** Rows without a value are left out. @param {Record<string, Child>} rows */
@@ -89,24 +113,10 @@ export function facts(rows) {
     (value || value === 0) && [h("dt", {}, name), h("dd", {}, value)]));
 }
 
-/** @param {string[]} columns those that start with # hold numbers @param {Child} rows */
-export function table(columns, rows) {
-  const heads = columns.map((name) => h(name.startsWith("#") ? "th.number" : "th", { scope: "col" }, name.replace("#", "")));
-  return h("div.card.scrolls", {}, h("table", {}, h("thead", {}, h("tr", {}, heads)), h("tbody", {}, rows)));
-}
-
-/** @param {Route} route @param {import("./wire.js").Page<unknown>} page */
-export function pager(route, page) {
-  return (page.continue || route.query.continue) && h("nav.pager", { "aria-label": "Paging" },
-    h("span.quiet", {}, `${amount(page.items.length)} of ${amount(page.total)}`),
-    route.query.continue && h("a", { href: linkWith(route, { continue: "" }) }, "First page"),
-    page.continue && h("a", { href: linkWith(route, { continue: page.continue }), rel: "next" }, "Next page"));
-}
-
 /** The detail beside a page. @param {string} closeLink @param {Child} title @param {Child[]} content */
 export function detail(closeLink, title, ...content) {
   const name = h("h2", {}, title);
-  return h("aside.stack", { "aria-label": "Detail", tabindex: -1, "data-key": name.textContent },
+  return h("aside.detail.stack", { "aria-label": "Detail", tabindex: -1, "data-key": name.textContent },
     h("header", {}, name, h("a.close", { href: closeLink, "aria-label": "Close the detail" }, "×")),
     content);
 }

@@ -30,6 +30,12 @@ export function counted(count, noun) {
   return `${amount(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** As in `5m30s`. @param {number} seconds */
+export function duration(seconds) {
+  const [minutes, rest] = [Math.floor(seconds / 60), seconds % 60];
+  return (minutes > 0 ? `${minutes}m` : "") + (rest > 0 || minutes === 0 ? `${rest}s` : "");
+}
+
 /** A share from 0 to 100. @param {number} part @param {number} whole */
 export function percent(part, whole) {
   return whole > 0 ? Math.min(100, Math.max(0, (100 * part) / whole)) : 0;

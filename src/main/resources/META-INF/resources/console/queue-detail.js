@@ -1,25 +1,34 @@
 // One queue's state, options, limits and users, beside the tree.
 
-import { get } from "./api.js";
+import { get, isOutage } from "./api.js";
 import { h } from "./dom.js";
-import { badge, detail, facts, queueName, table } from "./parts.js";
+import { badge, detail, facts, problemNote, queueName } from "./parts.js";
 import { amount, counted, listed } from "./quantities.js";
 import { linkTo, linkWith } from "./route.js";
+import { table } from "./tables.js";
 
 /** @typedef {import("./wire.js").QueueItem} QueueItem */
 
 const MOST_USERS = 200;
 
-/** @param {import("./route.js").Route} route @param {string} name */
-export function queueDetail(route, name) {
+/** @param {import("./route.js").Route} route @param {string} name @param {QueueItem[]} all which lack only their users */
+export function queueDetail(route, name, all) {
   const close = linkWith(route, { queue: "" });
-  return get(`queues/${encodeURIComponent(name)}`).then(
-    (queue) => detail(close, queueName(name), settings(queue), shares(queue), users(queue)),
-    (failure) => detail(close, name, h("p.bad", {}, failure.message)));
+  return get(`queues/${encodeURIComponent(name)}`)
+    .catch((failure) => (isOutage(failure) && all.find((queue) => queue.name === name)) || Promise.reject(failure))
+    .then(
+      (queue) => detail(close, queueName(name), queueProblem(queue),
+        queue.state === "Invalid" ? h("pre", {}, h("code", {}, `kubectl edit queues.berth.dev ${name}`)) : [settings(queue), shares(queue), users(queue)]),
+      (failure) => detail(close, name, h("p.bad", {}, failure.message)));
 }
 
 /** @param {QueueItem} queue */
-function settings({ name, parent, leaf, priority, state, stoppedBy, options, limits, userRules }) {
+export function queueProblem({ problem, state }) {
+  return problemNote(problem, state === "Invalid" ? "Until that is mended, its new pods wait" : "The last valid spec stays in force");
+}
+
+/** @param {QueueItem} queue */
+function settings({ name, parent, priority, state, stoppedBy, options, limits, userRules }) {
   /** @param {import("./wire.js").Count} [count] */
   const against = (count) => count && `${amount(count.usage)} of ${amount(count.maximum)}`;
   return [
@@ -45,7 +54,7 @@ function settings({ name, parent, leaf, priority, state, stoppedBy, options, lim
       "Workloads per user": userRules?.workloads?.toString(),
       "Running per user": userRules?.runningWorkloads?.toString(),
     }),
-    leaf && h("a", { href: linkTo("workloads", { queue: name, state: "All" }) }, "Show its workloads"),
+    h("a", { href: linkTo("workloads", { queue: name, state: "All" }) }, "Show its workloads"),
   ];
 }
 

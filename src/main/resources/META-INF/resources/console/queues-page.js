@@ -1,31 +1,35 @@
 // Each queue's guarantee, usage and borrowing, with a bar for every resource.
 
 import { h } from "./dom.js";
-import { getAll, getQueueTree } from "./lists.js";
+import { getAll, getQueues } from "./lists.js";
 import { colourOf } from "./palette.js";
-import { badge, empty, heading, queueName, table, textFilter } from "./parts.js";
-import { amount, amountOf, counted, percent, resourcesIn } from "./quantities.js";
-import { queueDetail } from "./queue-detail.js";
 import { partitionList } from "./partitions.js";
+import { badge, empty, heading, queueName, textFilter } from "./parts.js";
+import { amount, amountOf, counted, percent, resourcesIn } from "./quantities.js";
+import { queueDetail, queueProblem } from "./queue-detail.js";
 import { reservationList } from "./reservations.js";
-import { linkTo, linkWith } from "./route.js";
+import { linkTo, linkWith, lowerCase } from "./route.js";
+import { table } from "./tables.js";
 
-/** @typedef {import("./wire.js").QueueItem & {depth: number}} QueueItem */
+/** @typedef {import("./lists.js").TreeQueue} QueueItem */
+/** @typedef {Omit<import("./wire.js").Share, "partition"> & {partition?: string}} Share */
 
-const COLUMNS = ["Queue", "Resource", "Against the guarantee", "#Usage", "#Guarantee", "#Borrowing", "#Maximum", "#Waiting"];
+const COLUMNS = ["Queue", "Resource", "Share", "#Usage", "#Guarantee", "#Borrowing", "#Maximum", "#Waiting"];
 const MOST_SHOWN = 200;
 const HEADROOM = 1.25;
 
 /** @param {import("./route.js").Route} route */
 export async function queuesPage(route) {
-  const [tree, side] = await Promise.all([getQueueTree(), route.query.queue && queueDetail(route, route.query.queue)]);
-  const all = outline(tree);
-  const queues = all.filter(({ name }) => name.includes(route.query.find ?? ""));
-  const borrowers = queues.filter(({ borrowing }) => Object.keys(borrowing).some((name) => amountOf(borrowing, name) > 0));
+  const find = lowerCase(route.query.find);
+  const [all, partitions, reservations] = await Promise.all([getQueues(), getAll("partitions"), getAll("reservations")]);
+  const side = route.query.queue && (await queueDetail(route, lowerCase(route.query.queue), all));
+  const queues = all.filter(({ name }) => name.includes(find));
+  const borrowers = queues.filter((queue) => sharesOf(queue).some(({ borrowing }) => hasAny(borrowing)));
+  const invalid = queues.filter(({ problem }) => problem);
   const scales = scalesOf(queues);
-  const [partitions, reservations] = await Promise.all([getAll("partitions"), getAll("reservations")]);
   return [
-    heading("Queues", `${counted(queues.length, "queue")}, ${amount(borrowers.length)} borrowing`,
+    heading("Queues",
+      [`${counted(queues.length, "queue")}, ${amount(borrowers.length)} borrowing`, invalid.length > 0 && [", ", h("span.bad", {}, `${amount(invalid.length)} invalid`)]],
       textFilter(route, "find", "Find a queue")),
     h("div.legend.bars", {},
       h("span", {}, h("span.swatch.within"), "Within the guarantee"),
@@ -33,69 +37,85 @@ export async function queuesPage(route) {
       h("span", {}, h("span.mark"), "Guarantee"),
       h("span", {}, h("span.mark.maximum"), "Maximum")),
     h("div.split", {},
-      queues.length === 0
-        ? empty("No queues match")
-        : h("div.queues", {}, table(COLUMNS, queues.slice(0, MOST_SHOWN).map((queue) => rows(route, queue, scales)))),
+      h("div", {},
+        queues.length === 0
+          ? empty("No queues match")
+          : h("div.queues", {}, table(COLUMNS, shownOf(queues).map((queue) => rows(route, queue, scales)))),
+        queues.length > MOST_SHOWN && h("p.pager.quiet", {}, `These are the first ${MOST_SHOWN}, and any that is invalid. Find the others by name.`),
+        partitionList(partitions),
+        reservationList(reservations, find)),
       side),
-    queues.length > MOST_SHOWN && h("p.pager.quiet", {}, `These are the first ${MOST_SHOWN}. Find the others by name.`),
-    partitionList(partitions),
-    reservationList(reservations, route.query.find ?? ""),
   ];
 }
 
-/** Each queue after its parent. @param {import("./wire.js").QueueItem[]} queues */
-function outline(queues) {
-  /** @type {(above: string | undefined, depth: number) => QueueItem[]} */
-  const under = (above, depth) => queues
-    .filter(({ parent }) => parent === above)
-    .flatMap((queue) => [{ ...queue, depth }, ...(queue.leaf ? [] : under(queue.name, depth + 1))]);
-  return under(undefined, 0);
+/** @param {QueueItem[]} queues */
+function shownOf(queues) {
+  return queues.filter(({ problem }, at) => at < MOST_SHOWN || problem);
+}
+
+/** @param {import("./quantities.js").Quantities} quantities */
+function hasAny(quantities) {
+  return resourcesIn([quantities]).some((resource) => amountOf(quantities, resource) > 0);
+}
+
+/** Its figures in each partition where it has any. @param {QueueItem} queue @returns {Share[]} */
+function sharesOf(queue) {
+  /** @param {Share} share */
+  const matters = ({ guarantee, maximum, usage, waiting }) => [guarantee, usage, waiting].some(hasAny) || Object.keys(maximum).length > 0;
+  const elsewhere = queue.partitions.filter(matters);
+  if (elsewhere.length === 0) return [queue];
+  return matters(queue) ? [{ ...queue, partition: "default" }, ...elsewhere] : elsewhere;
 }
 
 /** A resource's bars share one scale, which the largest queue nearly fills. @param {QueueItem[]} queues */
 function scalesOf(queues) {
-  const amounts = queues.flatMap(({ usage, guarantee }) => [usage, guarantee]);
+  const amounts = queues.flatMap(sharesOf).flatMap(({ usage, guarantee }) => [usage, guarantee]);
   return new Map(resourcesIn(amounts).map((resource) =>
     [resource, HEADROOM * Math.max(...amounts.map((each) => amountOf(each, resource)))]));
 }
 
 /** @param {import("./route.js").Route} route @param {QueueItem} queue @param {Map<string, number>} scales */
 function rows(route, queue, scales) {
-  const resources = resourcesIn([queue.guarantee, queue.maximum, queue.usage, queue.waiting]);
-  const lines = resources.length > 0
-    ? resources.map((resource) => cells(queue, resource, scales.get(resource) ?? 0))
-    : [h("td.quiet", { colspan: COLUMNS.length - 1 }, "It has no guarantee, and uses nothing.")];
+  const figures = sharesOf(queue).flatMap((share) =>
+    resourcesIn([share.guarantee, share.maximum, share.usage, share.waiting])
+      .map((resource) => cells(queue.name, share, resource, scales.get(resource) ?? 0)));
+  const lines = figures.length > 0
+    ? figures
+    : [h("td.quiet.whole", { colspan: COLUMNS.length - 1 }, queue.state === "Invalid" ? queueProblem(queue) : "It has no guarantee, and uses nothing.")];
   return lines.map((line, at) => h(at === 0 ? "tr.first" : "tr", { "data-key": `${queue.name}/${at}` },
     at === 0 && h("td.about", { rowspan: lines.length, style: `--depth: ${queue.depth}` }, about(route, queue)), line));
 }
 
 /** @param {import("./route.js").Route} route @param {QueueItem} queue */
-function about(route, { name, parent, leaf, priority, state, stoppedBy, runningPods, waitingPods, entitledWaitingPods, warnings }) {
+function about(route, queue) {
+  const { name, parent, priority, state, stoppedBy, problem, runningPods, waitingPods, entitledWaitingPods, warnings } = queue;
   const waiting = `${amount(waitingPods)} waiting${entitledWaitingPods > 0 ? ` (${amount(entitledWaitingPods)} entitled)` : ""}`;
   return [
     h("div.badges", {},
       h("a.title", { href: linkWith(route, { queue: name }), "data-stop": true, "aria-current": name === route.query.queue && "true" },
         queueName(name)),
-      stoppedBy && badge(state, "wait")),
-    h("small", {}, `${counted(runningPods, "pod")} running, `,
-      leaf && waitingPods > 0 ? h("a", { href: linkTo("workloads", { queue: name }) }, waiting) : waiting,
+      stoppedBy && badge(state, "wait"),
+      problem && badge("Invalid")),
+    state !== "Invalid" && h("small", {}, `${counted(runningPods, "pod")} running, `,
+      waitingPods > 0 ? h("a", { href: linkTo("workloads", { queue: name }) }, waiting) : waiting,
       parent ? `, under ${parent}` : "", priority === 0 ? "" : `, priority ${priority}`),
+    state !== "Invalid" && queueProblem(queue),
     warnings.map((warning) => h("p.wait", {}, `Warning: ${warning}`)),
   ];
 }
 
-/** @param {QueueItem} queue @param {string} resource @param {number} scale */
-function cells(queue, resource, scale) {
+/** @param {string} queue @param {Share} figures @param {string} resource @param {number} scale */
+function cells(queue, figures, resource, scale) {
   const [usage, guarantee, borrowing, maximum, waiting] =
-    [queue.usage, queue.guarantee, queue.borrowing, queue.maximum, queue.waiting].map((each) => amountOf(each, resource));
-  const [covered, limited] = [resource in queue.guarantee, resource in queue.maximum];
+    [figures.usage, figures.guarantee, figures.borrowing, figures.maximum, figures.waiting].map((each) => amountOf(each, resource));
+  const [covered, limited] = [resource in figures.guarantee, resource in figures.maximum];
   /** @param {number} value */
   const share = (value) => `${percent(value, scale)}%`;
   /** @param {boolean} applies @param {number} value */
   const number = (applies, value) => h(applies ? "td.number" : "td.number.quiet", {}, applies ? amount(value, resource) : "–");
   return [
-    h("td.tight", {}, resource),
-    h("td.share", {}, h("div.bar", { style: `--queue: ${colourOf(queue.name)}` },
+    h("td.resource", {}, resource, figures.partition && h("small", {}, `in ${figures.partition}`)),
+    h("td.share", {}, h("div.bar", { style: `--queue: ${colourOf(queue)}` },
       h("span.within", { style: `width: ${share(usage - borrowing)}` }),
       h("span.borrowed", { style: `width: ${share(borrowing)}` }),
       guarantee > 0 && h("span.mark", { style: `left: ${share(guarantee)}` }),

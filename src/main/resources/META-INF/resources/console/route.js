@@ -20,6 +20,11 @@ export function linkTo(page, query = {}) {
   return `#/${page}${queryString(query)}`;
 }
 
+/** Kubernetes' names have no capitals, but phones and people type them. @param {string | undefined} name */
+export function lowerCase(name) {
+  return name?.toLowerCase() ?? "";
+}
+
 /** The same page, with some of its query changed. @param {Route} route @param {Query} changes */
 export function linkWith(route, changes) {
   return linkTo(route.page, { ...route.query, ...changes });

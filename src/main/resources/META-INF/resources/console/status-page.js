@@ -2,8 +2,9 @@
 
 import { get } from "./api.js";
 import { h } from "./dom.js";
-import { badge, facts, heading, nodeLink, podLink, table, time } from "./parts.js";
+import { badge, facts, heading, nodeLink, podLink, problemNote, time } from "./parts.js";
 import { amount, listed } from "./quantities.js";
+import { table } from "./tables.js";
 
 /** @typedef {import("./wire.js").Status} Status */
 
@@ -40,14 +41,15 @@ export async function statusPage() {
       h("div.card.padded", {}, facts({
         Leader: leader.self ? (leader.identity ?? "This replica") : (leader.identity ?? "Unknown"),
         "Eviction mode": status.mode,
+        Policy: problemNote(status.policyProblem, "Its last valid spec, or else the defaults, stay in force"),
         Capacity: listed(status.capacity),
         "Last placement": counts && last(status.lastPlacement),
         "Last hold": counts && last(status.lastHold),
         "Last eviction": counts && last(status.lastEviction),
       })),
-      watches.length > 0 && table(["Watch", "State", "#Last heard"], watches.map(({ kind, current, lagSeconds }) =>
-        h("tr", {}, h("td", {}, kind),
-          h("td", {}, current ? badge("Current", "good") : badge("Behind", "bad")),
+      watches.length > 0 && table(["Watch", "#Last heard"], watches.map(({ kind, current, lagSeconds }) =>
+        h("tr", {},
+          h("td.name", {}, current ? badge("Current", "good") : badge("Behind", "bad"), " ", kind),
           h("td.number", {}, `${lagSeconds.toFixed(1)} s ago`))))),
   ];
 }

@@ -1,4 +1,4 @@
-// The explanation of a decision or of a pod: its sentence, its remedy and its tree.
+// The explanation of a decision or of a pod: its remedy, its tree and its history.
 
 import { h } from "./dom.js";
 import { badge, nodeLink, qualified, time, toneOf } from "./parts.js";
@@ -7,12 +7,12 @@ import { linkTo } from "./route.js";
 
 /** @typedef {import("./wire.js").TreeStep} TreeStep */
 
-/** @param {string} sentence @param {string | undefined} remedy */
-export function answer(sentence, remedy) {
-  return [
-    h("p.answer", {}, sentence),
-    remedy && h("div.remedy", {}, h("h3", {}, "What would change this"), h("p", {}, remedy)),
-  ];
+/** @param {{remedy?: string, remedyChecked?: boolean, commands?: string[]}} explained */
+export function remedy({ remedy: advice, remedyChecked, commands = [] }) {
+  return advice && h("div.remedy", {},
+    h("h3", {}, remedyChecked ? "What would change it" : "What may help (not checked)"),
+    h("p", {}, advice),
+    commands.map((command) => h("pre", {}, h("code", {}, command))));
 }
 
 /** @param {TreeStep | undefined} root */
@@ -46,9 +46,14 @@ function figures(all) {
       h("span", {}, h("span.quiet", {}, `${inWords(name)} `), value))),
     amounts.length > 0 && h("table.figures", {},
       h("tr", {}, h("td"), names.map((name) => h("th", { scope: "col" }, inWords(name)))),
-      resources.map((resource) => h("tr", {}, h("th", { scope: "row" }, resource), names.map((name) =>
+      resources.map((resource) => h("tr", {}, h("th", { scope: "row" }, breakable(resource ?? "")), names.map((name) =>
         h("td", {}, amounts.find((each) => each.name === name && each.resource === resource)?.value ?? "–"))))),
   ];
+}
+
+/** A line may end after the domain of a resource's name. @param {string} resource */
+function breakable(resource) {
+  return resource.split(/(?<=\/)/).map((part, at) => [at > 0 && h("wbr"), part]);
 }
 
 /** @param {string} camelCase */

@@ -7,12 +7,18 @@
 /**
  * @typedef {{name: string, zone?: string, rack?: string, host: string, schedulable: boolean,
  *   allocatable: Quantities, used: Quantities, held: Quantities,
- *   queues: Record<string, Quantities>, levels?: Record<string, string>, flakyUntil?: string}} NodeItem
+ *   queues: Record<string, Quantities>, levels?: Record<string, string>, flakyUntil?: string,
+ *   partition?: string, nodeHold?: NodeHold}} NodeItem
  *
- * @typedef {{name: string, parent?: string, leaf: boolean, priority: number,
+ * @typedef {{cause: string, since: string, holder: Counterpart, pod?: string}} NodeHold
+ *
+ * @typedef {{partition: string, guarantee: Quantities, maximum: Quantities, usage: Quantities,
+ *   borrowing: Quantities, waiting: Quantities}} Share
+ *
+ * @typedef {{name: string, createdAt?: string, parent?: string, leaf: boolean, priority: number,
  *   guarantee: Quantities, maximum: Quantities, usage: Quantities,
  *   borrowing: Quantities, waiting: Quantities, runningPods: number, waitingPods: number,
- *   partitions: {partition: string, guarantee: Quantities, maximum: Quantities, usage: Quantities, waiting: Quantities}[],
+ *   partitions: Share[], problem?: string,
  *   entitledWaitingPods: number, warnings: string[], state: string, stoppedBy?: string,
  *   options: {order: string, defaultPriority: number, evictable: boolean, placement?: string, allowedPlacements: string[],
  *     bookable?: {maxPercent: number, maxDailyAveragePercent: number}},
@@ -32,9 +38,9 @@
  *   reason?: string, message?: string}} WorkloadItem
  *
  * @typedef {{name: string, mode?: string, nodes: number, capacity: Quantities, usage: Quantities,
- *   lent: Quantities, warnings: string[]}} PartitionItem
+ *   lent: Quantities, warnings: string[], problem?: string}} PartitionItem
  *
- * @typedef {{name: string, queue: string, phase: string, refusal?: string, booked: Quantities,
+ * @typedef {{name: string, queue: string, phase: string, refusal?: string, problem?: string, booked: Quantities,
  *   opens?: string, closes?: string, every?: string, usage: Quantities, held: Quantities,
  *   runningPods: number, waitingPods: number}} ReservationItem
  *
@@ -50,12 +56,22 @@
  *   counterpart?: Counterpart, remedy?: string, tree?: TreeStep}} DecisionItem
  *
  * @typedef {{namespace: string, pod: string, state: string, reason?: string, summary: string,
- *   remedy?: string, tree?: TreeStep, decisions: DecisionItem[]}} Why
+ *   cause?: string, remedy?: string, remedyChecked?: boolean, commands?: string[],
+ *   tree?: TreeStep, decisions: DecisionItem[]}} Why
+ *
+ * @typedef {{found: boolean, namespace: string, name: string, message?: string, suggestion?: string,
+ *   why?: Why}} WhyAnswer
+ *
+ * @typedef {{at: string, notes: string[],
+ *   workloads: {namespace: string, name: string, outcome: string, afterSeconds?: number,
+ *     nodes: {node: string}[], reason?: string, summary?: string}[],
+ *   evictions: {namespace: string, pod: string, workload: string, queue: string, node: string,
+ *     reason: string, asker?: string, afterSeconds: number}[]}} WhatIfAnswer
  *
  * @typedef {{at: string, namespace?: string, pod?: string, queue: string, node?: string}} Last
  *
  * @typedef {{version: string, leader: {identity?: string, self: boolean}, ready: boolean,
- *   mode?: string, watches: {kind: string, lagSeconds: number, current: boolean}[],
+ *   mode?: string, policyProblem?: string, watches: {kind: string, lagSeconds: number, current: boolean}[],
  *   lastPlacement?: Last, lastHold?: Last, lastEviction?: Last, capacity: Quantities,
  *   counts?: {nodes: number, queues: number, runningPods: number, waitingPods: number,
  *     heldPods: number, placements: number, holds: number, evictions: number}}} Status

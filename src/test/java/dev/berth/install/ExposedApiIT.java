@@ -11,9 +11,12 @@ import dev.berth.install.ApiCaller.Answer;
 import dev.berth.sandbox.Component;
 import dev.berth.sandbox.FakeNode;
 import dev.berth.sandbox.Loopback;
+import dev.berth.web.console.Chromium;
+import dev.berth.web.console.Tab;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.coordination.v1.LeaseBuilder;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneOffset;
@@ -52,7 +55,7 @@ class ExposedApiIT {
 
   @Test
   void eitherReplicaShowsEachCallerWhatTheyMayListAndNeverTheVerbs(@TempDir Path files)
-      throws IOException {
+      throws Exception {
     Path authority = ApiCaller.createSecret(tools, files);
     release.install("--set=image.tag=a,api.enabled=true");
     cluster.create(
@@ -103,9 +106,28 @@ class ExposedApiIT {
       assertThat(replica.log()).content().doesNotContain(tenant, admin, "orbidden", "ERROR");
     }
 
-    leader.kill();
-    assertThat(atStandby.call(WORKLOADS))
-        .satisfies(answer -> assertAnswer(answer, 503, "cannot reach the leader"));
+    try (Chromium chromium =
+            Chromium.start(
+                Files.createDirectory(files.resolve("profile")),
+                Chromium.trusting(files.resolve("tls.crt")));
+        Tab tab = chromium.open(URI.create("https://" + atStandby.replica()))) {
+      signIn(tab, tenant);
+
+      leader.kill();
+      assertAnswer(atStandby.call(WORKLOADS), 503, "cannot reach the leader");
+      tab.shows("#notice", "out of date", "cannot reach the leader").shows("tbody", "ours");
+
+      cluster.create(Workload.named("north", "later").gpus(4).pod());
+      await().until(() -> renewLeaseFor(pods.get(1)) && atStandby.call(WORKLOADS).status() == 200);
+      tab.shows("tbody", "ours", "later").shows("#pause", "Live").has(0, "#notice p, dialog[open]");
+    }
+  }
+
+  private static void signIn(Tab tab, String tenant) {
+    tab.visit("#/workloads").has(1, "#token:focus").type("mistyped").press("Enter");
+    tab.shows("#refusal", "does not accept this token");
+    tab.has(1, "#token:focus").type(tenant).press("Enter").shows("tbody", "north/ours");
+    assertThat(tab.text("main")).doesNotContain("theirs");
   }
 
   private static void assertThatStrangersGetOnlyTheConsole(ApiCaller caller) {

@@ -4,6 +4,7 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -11,12 +12,16 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
+import java.security.cert.CertificateFactory;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 
 /** A headless browser with a profile of its own. */
-final class Chromium implements AutoCloseable {
+public final class Chromium implements AutoCloseable {
   private static final List<String> COMMAND =
       List.of(
           "chromium",
@@ -38,12 +43,13 @@ final class Chromium implements AutoCloseable {
   }
 
   /** Skips the test if there is no Chromium, unless the test programs are required. */
-  static Chromium start(Path profile) throws IOException {
+  public static Chromium start(Path profile, String... options) throws IOException {
     List<String> command = new ArrayList<>(COMMAND);
     command.add("--user-data-dir=" + profile);
     if ("root".equals(System.getProperty("user.name"))) {
       command.add("--no-sandbox");
     }
+    command.addAll(List.of(options));
     command.add("about:blank");
     ProcessBuilder builder = new ProcessBuilder(command);
     builder.environment().put("TMPDIR", profile.toString());
@@ -60,8 +66,21 @@ final class Chromium implements AutoCloseable {
     }
   }
 
+  /** The option that has it trust this one certificate besides its own authorities. */
+  public static String trusting(Path certificate) throws IOException, GeneralSecurityException {
+    try (InputStream pem = Files.newInputStream(certificate)) {
+      byte[] key =
+          CertificateFactory.getInstance("X.509")
+              .generateCertificate(pem)
+              .getPublicKey()
+              .getEncoded();
+      return "--ignore-certificate-errors-spki-list="
+          + Base64.getEncoder().encodeToString(MessageDigest.getInstance("SHA-256").digest(key));
+    }
+  }
+
   /** A new tab, which expects to talk to {@code origin} alone. */
-  Tab open(URI origin) throws IOException, InterruptedException {
+  public Tab open(URI origin) throws IOException, InterruptedException {
     await("Chromium to listen")
         .atMost(Duration.ofMinutes(1))
         .until(() -> Files.exists(portFile) && Files.readAllLines(portFile).size() > 1);

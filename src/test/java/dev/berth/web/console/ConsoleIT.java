@@ -1,9 +1,11 @@
 package dev.berth.web.console;
 
 import static dev.berth.cluster.BerthResource.queue;
+import static dev.berth.cluster.PodHistory.Change.TERMINATING;
 import static dev.berth.sandbox.FakeNode.GPU;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.berth.cluster.BerthResource;
 import dev.berth.cluster.Cluster;
 import dev.berth.cluster.RealCluster;
 import dev.berth.cluster.Workload;
@@ -11,6 +13,8 @@ import dev.berth.sandbox.FakeNode;
 import dev.berth.sandbox.Polling;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -22,6 +26,7 @@ class ConsoleIT {
   private final Workload train = Workload.named("vision", "train").gpus(2).gang(4);
   private final Workload sweep = Workload.named("vision", "sweep").gpus(1);
   private final Workload finetune = Workload.named("research", "finetune").gpus(3).gang(2);
+  private final Workload notebook = Workload.named("vision", "notebook").cpu("100m");
   private final Workload typo =
       Workload.named("research", "typo").gpus(1).annotation("berth.dev/min-pods", MARKUP);
 
@@ -35,12 +40,18 @@ class ConsoleIT {
     // Ages are whole seconds, and train must be the older to be entitled.
     assertThat(Polling.untilNextSecond()).isTrue();
     cluster.deploy(sweep, 16);
+    assertThat(Polling.untilNextSecond()).isTrue();
+    cluster.run(notebook);
 
     try (Chromium chromium = Chromium.start(profile);
         Tab tab = chromium.open(cluster.berthLaunch().url())) {
+      List<String> foretold = whoIsEvictedNext(tab);
       tab.visit("#/decisions?namespace=vision&workload=sweep").shows("tbody", "Placed");
       cluster.create(finetune.job(2), typo.pod("typo"));
       cluster.awaitRunning(finetune, 2);
+      assertThat(cluster.history().of(TERMINATING))
+          .map(victim -> "vision/" + victim.name())
+          .containsExactlyInAnyOrderElementsOf(foretold);
 
       theFeedShowsEvictionsAsTheyHappen(tab);
       theMapShowsWhoIsWhere(tab);
@@ -51,9 +62,34 @@ class ConsoleIT {
       tab.photograph("small-status");
       tab.press("?").shows("dialog[open]", "Keys").photograph("small-keys");
       tab.press("Escape").has(0, "dialog[open]");
+      invalidObjectsAreShown(cluster, tab);
 
       assertThat(tab.problems()).isEmpty();
     }
+  }
+
+  /** For the request that finetune is about to make. The last in rank is not among them. */
+  private static List<String> whoIsEvictedNext(Tab tab) throws IOException {
+    tab.visit("#/workloads?state=All&asker=research&pods=2&requests=" + GPU + "=3");
+    tab.shows(".victims", "6 pods would be evicted").has(1, "tr.victim");
+    tab.shows("tr.victim", "vision/sweep", "Evicted next: 6 pods");
+    tab.shows(".workloads tbody tr:last-child", "vision/notebook").photograph("small-victims");
+    return tab.texts(".victims td.name");
+  }
+
+  private static void invalidObjectsAreShown(Cluster cluster, Tab tab) {
+    cluster.declare(
+        queue("broken").guarantee("gpu", 1),
+        BerthResource.policy().with("gangTimeout", "0s"),
+        BerthResource.partition("all", "Exclusive").with("nodeSelector", Map.of()),
+        BerthResource.reservation("nightly")
+            .with("queue", "research")
+            .with("resources", "gpu", 1)
+            .with("start", "2999-01-01T00:00:00Z")
+            .with("duration", "1h"));
+    tab.press("2").shows("tr[data-key='broken/0']", "Invalid", "guarantee names \"gpu\"");
+    tab.shows(".reservations", "nightly", "Invalid", "research", "resources names \"gpu\"");
+    tab.shows(".partitions", "tests no label").press("5").shows(".facts", "gangTimeout");
   }
 
   private static void theFeedShowsEvictionsAsTheyHappen(Tab tab) throws IOException {

@@ -2,7 +2,9 @@ package dev.berth.web.console;
 
 import static dev.berth.simulator.cluster.Workload.GPU;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.core.plan.Planner;
 import dev.berth.simulator.Nodes;
 import dev.berth.simulator.Queue;
@@ -14,15 +16,21 @@ import dev.berth.web.api.ApiRig;
 import dev.berth.web.api.Booked;
 import dev.berth.web.api.PlannerSource;
 import dev.berth.web.api.Pooled;
+import dev.berth.web.api.Showcase;
 import dev.berth.web.api.ThreeLevels;
 import dev.berth.web.wire.Status;
 import io.quarkus.test.junit.QuarkusTest;
+import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -118,6 +126,160 @@ class SimulatedConsoleTest {
   }
 
   @Test
+  void showsPartitionsHoldsAndInvalidObjects() throws Exception {
+    try (ApiRig console = new ApiRig(new Showcase());
+        Tab tab = chromium.open(console.url())) {
+      tab.visit("")
+          .shows("[data-node-held]", "spare-1", "held for research/pretrain")
+          .shows(".legend", "Node held");
+      tab.click("[data-node-held]").shows("aside .hold", "gang research/pretrain", "joined");
+      tab.click("aside .hold > a").shows("h1", "research/pretrain-");
+      tab.visit("#/map?node=fast-1")
+          .shows("aside .facts", "Partition\nfast")
+          .shows(".node[data-key=fast-1]", "partition fast");
+
+      // Usage, guarantee and borrowing.
+      tab.press("2").shows("tr[data-key='speech/0']", "in fast", "12\t8\t4");
+      tab.shows(".heading", "2 invalid");
+      tab.shows("tr[data-key='robotics/0']", "Invalid", "not namespace/name", "its new pods wait");
+      tab.shows("tr[data-key='platform/0']", "Invalid", "stays in force", "8\t8");
+      tab.shows(".reservations tbody tr", "weekly", "Invalid", "duration is missing");
+      tab.shows(".partitions", "slow", "tests no label");
+      tab.click(".partitions tr[data-key=fast] a").has(2, ".node");
+      assertThat(tab.problems()).isEmpty();
+    }
+  }
+
+  @Test
+  void aFilterTakesAParentAndAnyLetterCase() throws Exception {
+    try (ApiRig console = new ApiRig(new Showcase());
+        Tab tab = chromium.open(console.url())) {
+      tab.visit("#/queues?queue=company").click("aside > a").shows("h1", "Workloads");
+      tab.has(3, "a.row").shows("tbody", "finetune", "sweep");
+      tab.visit("#/map?queue=company").shows(".node .muted", "platform");
+      assertThat(tab.texts(".node .muted")).containsOnly("platform", "speech");
+
+      tab.visit("#/map?find=FAST").has(2, ".node");
+      tab.visit("#/queues?find=VIS").has(1, ".queues .title").shows(".reservations", "weekly");
+      tab.visit("#/workloads?namespace=Research&queue=Company&state=all").has(2, "a.row");
+      tab.visit("#/decisions?namespace=Speech&workload=Transcribe&outcome=placed").has(3, "a.row");
+      assertThat(tab.problems()).isEmpty();
+    }
+  }
+
+  @Test
+  void theWhyFieldTakesWhatPeopleTypeAndTheCauseComesFirst() throws Exception {
+    try (ApiRig console = new ApiRig(new Showcase());
+        Tab tab = chromium.open(console.url())) {
+      tab.visit("#/workloads?namespace=research").has(1, "a.row");
+      tab.press("/").type("job/pretrain").press("Enter").shows("h1", "research/pretrain");
+      tab.shows("main .cause + .remedy + h3", "DETAIL").shows("aside", "8 waiting");
+      tab.press("/").type("speech/transcribe").press("Enter").shows("h1", "speech/transcribe");
+      tab.press("/").type("Deployment vision/sweep").press("Enter").shows("h1", "vision/sweep");
+      tab.press("/").type("research/job/pretrian").press("Enter").shows("main", "Unknown");
+      tab.click("main .card > a").shows("main", "TooBig");
+      assertThat(tab.problems()).isEmpty();
+      tab.press("/").type("a/b/c/d").press("Enter").shows(".empty", "The field at the top takes");
+    }
+  }
+
+  @Test
+  void marksWhoIsEvictedNextAndAsksOnlyWhenToldTo() throws Exception {
+    AtomicInteger questions = new AtomicInteger();
+    Consumer<Router> counting =
+        router ->
+            router
+                .routeWithRegex(".*/victims")
+                .handler(
+                    context -> {
+                      questions.incrementAndGet();
+                      context.next();
+                    });
+    try (ApiRig console = new ApiRig(new Showcase(), counting);
+        Tab tab = chromium.open(console.url())) {
+      tab.visit("#/workloads").click("a.button").has(5, "a.row").click("[name=asker]");
+      tab.press("r", "Enter").click(".victims button").shows(".victims", "would start");
+      tab.click("[name=requests]").press("End").type("6").press("Enter");
+      tab.shows(".victims", "Nobody would be evicted", "would wait", "TooBig").has(0, "tr.victim");
+
+      tab.visit("#/workloads?state=All&asker=research&pods=2&requests=nvidia.com/gpu=8");
+      tab.has(1, "tr.victim").shows("tr.victim", "vision/sweep", "Evicted next");
+      tab.press("Escape", "p", "p").click("tr.victim a.row").has(1, "aside .tree");
+      assertThat(questions).hasValue(3);
+      tab.click(".victims button");
+      await().untilAsserted(() -> assertThat(questions).hasValue(4));
+      tab.has(1, "tr.victim").click(".victims .close").has(0, ".victims, tr.victim");
+      assertThat(tab.problems()).isEmpty();
+
+      tab.visit("#/workloads?asker=research&requests=gpu=1")
+          .shows(".victims", "No node offers gpu");
+    }
+  }
+
+  @Test
+  void aLaterPageStaysLiveAndItsLinkLasts() throws Exception {
+    Simulation simulation = Simulation.seeded(1).runFor(A_WHILE);
+    List<Workload> jobs =
+        IntStream.range(0, 101).mapToObj(i -> Workload.job("team", "job-" + i, 1).gpus(1)).toList();
+    jobs.forEach(simulation::submit);
+    String link;
+    try (ApiRig console = new ApiRig(ApiRig.sourceOf(simulation.runFor(A_WHILE)));
+        Tab tab = chromium.open(console.url())) {
+      tab.visit("#/workloads").click("a[rel=next]").shows(".pager", "101–101 of 101");
+      submit(simulation, "latest");
+      tab.shows("tbody", "latest").shows(".pager", "101–102 of 102");
+      link = tab.evaluate("location.hash").asText();
+    }
+    try (ApiRig restarted = new ApiRig(ApiRig.sourceOf(simulation));
+        Tab tab = chromium.open(restarted.url())) {
+      tab.visit(link).has(2, "a.row").click("a[rel=prev]").has(100, "a.row");
+      tab.visit("#/workloads?page=7").shows(".pager", "101–102 of 102");
+    }
+  }
+
+  @Test
+  void queuesKeepTheirColoursThroughAReloadAsOthersStartAndAreAdded() throws Exception {
+    Simulation simulation = Simulation.seeded(1).add(Nodes.named("n", 1).gpus(1));
+    // With the queue default, they take ten of the twelve colours.
+    IntStream.range(0, 9).forEach(i -> simulation.apply(Queue.named("q" + i)));
+    String colours =
+        "[...document.querySelectorAll('tr[data-key^=q] .swatch')].map((it) => it.style.background)";
+    try (ApiRig console = new ApiRig(ApiRig.sourceOf(simulation.runFor(A_WHILE)));
+        Tab tab = chromium.open(console.url())) {
+      JsonNode before = tab.visit("#/queues").has(10, ".title").evaluate(colours);
+      synchronized (simulation) {
+        simulation.apply(Queue.named("added")).apply(Queue.named("also"));
+        simulation.submit(Workload.job("q8", "first", 1).gpus(1)).runFor(A_WHILE);
+      }
+
+      tab.reload().has(12, ".title").shows(".queues", "1 pod running");
+      assertThat(tab.evaluate(colours)).isEqualTo(before).hasSize(9).doesNotHaveDuplicates();
+    }
+  }
+
+  @Test
+  void thePictureOutlastsAFailoverWhateverIsClicked() throws Exception {
+    Showcase cluster = new Showcase();
+    try (ApiRig console = new ApiRig(cluster);
+        Tab tab = chromium.open(console.url())) {
+      tab.visit("#/queues").has(1, ".queues").press("1").has(9, ".node");
+
+      cluster.leader = new Status.Leader("berth-1", false);
+      tab.press("p", "p").shows("#notice", "out of date", "The leader is berth-1");
+      tab.shows("#mode", "Standby").shows("#pause", "Retrying");
+      tab.click(".node").shows("aside", "gpu-1", "until Berth answers").has(9, ".node");
+      tab.press("2")
+          .click(".title")
+          .shows("aside", "company", "Fifo")
+          .shows("#notice", "out of date");
+      tab.press("4").shows("#notice", "cannot be opened").shows("h1", "Queues");
+
+      cluster.leader = new Status.Leader("berth-0", true);
+      tab.shows("h1", "Decisions").shows("#pause", "Live").has(0, "#notice p");
+    }
+  }
+
+  @Test
   void namesStayTextOnEveryPage() throws Exception {
     String name = "<img src=x onerror=alert(1)>\"';&#?%=";
     Simulation simulation =
@@ -165,6 +327,9 @@ class SimulatedConsoleTest {
       }
       tab.shows("#notice", "out of date", "does not answer").shows("#pause", "Offline");
       tab.has(2, "a.row").photograph("state-offline");
+      tab.click("a.row").shows("aside", "does not answer").has(2, "a.row");
+      tab.press("5").shows("h1", "Status").press("4").has(2, "a.row");
+      tab.press("f").type("other").shows("#notice", "cannot be opened").has(2, "a.row");
     }
   }
 

@@ -1,14 +1,18 @@
 package dev.berth.web.console;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +20,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.awaitility.core.ThrowingRunnable;
 
 /** The console in a browser tab, used by real key and mouse events. */
-final class Tab implements AutoCloseable {
+public final class Tab implements AutoCloseable {
   private static final Map<String, Integer> KEY_CODES =
       Map.of("Enter", 13, "Tab", 9, "Escape", 27, "ArrowDown", 40, "ArrowRight", 39, "End", 35);
 
@@ -56,9 +60,14 @@ final class Tab implements AutoCloseable {
     return problems;
   }
 
-  Tab visit(String fragment) {
+  public Tab visit(String fragment) {
     tools.call("Page.navigate", Map.of("url", origin + "/" + fragment));
     return this;
+  }
+
+  Tab reload() {
+    evaluate("document.body.id = 'before'; location.reload()");
+    return has(1, "body:not(#before) h1");
   }
 
   Tab resize(int width, int height) {
@@ -74,7 +83,7 @@ final class Tab implements AutoCloseable {
     return this;
   }
 
-  Tab press(String... keys) {
+  public Tab press(String... keys) {
     for (String key : keys) {
       String text = key.equals("Enter") ? "\r" : key.length() == 1 ? key : "";
       int code = KEY_CODES.getOrDefault(key, 0);
@@ -87,7 +96,7 @@ final class Tab implements AutoCloseable {
     return this;
   }
 
-  Tab type(String text) {
+  public Tab type(String text) {
     tools.call("Input.insertText", Map.of("text", text));
     return this;
   }
@@ -107,16 +116,38 @@ final class Tab implements AutoCloseable {
   }
 
   /** Waits until the first element that matches shows all of the texts. */
-  Tab shows(String selector, String... texts) {
+  public Tab shows(String selector, String... texts) {
     return eventually(() -> assertThat(text(selector)).as(selector).contains(texts));
   }
 
-  Tab has(int count, String selector) {
+  public Tab has(int count, String selector) {
     return eventually(() -> assertThat(count(selector)).as(selector).isEqualTo(count));
   }
 
-  String text(String selector) {
+  public String text(String selector) {
     return evaluate(first(selector) + "?.innerText ?? ''").asText();
+  }
+
+  List<String> texts(String selector) {
+    String all = "[...document.querySelectorAll(%s)].map((each) => each.innerText)";
+    return evaluate(all.formatted(DevTools.quoted(selector)))
+        .valueStream()
+        .map(JsonNode::asText)
+        .toList();
+  }
+
+  /** What is cut off, broken or too faint on the page, in either theme. */
+  List<String> faults() throws IOException {
+    List<String> faults = new ArrayList<>();
+    try (InputStream file = Tab.class.getResourceAsStream("/console/faults.js")) {
+      String script = new String(requireNonNull(file).readAllBytes(), UTF_8);
+      for (String scheme : List.of("dark", "light")) {
+        prefer(scheme)
+            .evaluate(script)
+            .forEach(fault -> faults.add(scheme + ": " + fault.asText()));
+      }
+    }
+    return faults;
   }
 
   String style(String selector, String property) {
