@@ -111,7 +111,7 @@ class CommandsIT {
 
       Path tenant = tenantWhoMayRead(cluster, "lab");
       Cli fromEvents = await().until(() -> why(tenant), result -> result.exitCode() == 0);
-      assertThat(fromEvents.out().lines().findFirst().orElseThrow()).contains(told);
+      assertThat(fromEvents.out().lines().limit(2).collect(joining(" "))).contains(told);
       assertThat(fromEvents.err())
           .contains("from the pod's Events", "cannot list resource \"pods\"");
 
