@@ -1,4 +1,4 @@
-# Generated from helm/berth by deploy/generate. See docs/install.md.
+# Generated from helm/berth by deploy/generate. See docs/reference/installation.md.
 ---
 # GKE keeps system-cluster-critical to namespaces that have a quota for it.
 apiVersion: scheduling.k8s.io/v1

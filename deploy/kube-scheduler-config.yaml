@@ -1,4 +1,4 @@
-# Generated from helm/berth by deploy/generate. See docs/service.md.
+# Generated from helm/berth by deploy/generate. See docs/reference/service.md.
 apiVersion: kubescheduler.config.k8s.io/v1
 kind: KubeSchedulerConfiguration
 clientConnection:

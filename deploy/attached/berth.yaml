@@ -1,4 +1,4 @@
-# Generated from helm/berth by deploy/generate. See docs/attached.md.
+# Generated from helm/berth by deploy/generate. See docs/reference/attached.md.
 ---
 # Egress stays open: a policy cannot name the API server in a way that holds on every cluster.
 apiVersion: networking.k8s.io/v1

@@ -1,4 +1,4 @@
-# Generated from helm/berth by deploy/generate. See docs/attached.md.
+# Generated from helm/berth by deploy/generate. See docs/reference/attached.md.
 apiVersion: kubescheduler.config.k8s.io/v1
 kind: KubeSchedulerConfiguration
 clientConnection:

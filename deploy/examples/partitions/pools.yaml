@@ -1,4 +1,4 @@
-# Two pools of nodes, and a queue that may use both. See docs/partitions.md.
+# Two pools of nodes, and a queue that may use both. See docs/reference/partitions.md.
 apiVersion: berth.dev/v1alpha1
 kind: Partition
 metadata: {name: secure}

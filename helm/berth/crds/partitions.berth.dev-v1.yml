@@ -53,8 +53,8 @@ spec:
                 - "Lendable"
                 type: "string"
               nodeSelector:
-                description: "Its nodes. If two Partitions select one, the older keeps\
-                  \ it."
+                description: "A label selector for its nodes, with at least one test.\
+                  \ If two Partitions select one, the older keeps it."
                 properties:
                   matchExpressions:
                     description: "Tests that must all hold."
@@ -107,8 +107,8 @@ spec:
                     - "Lendable"
                     type: "string"
                   nodeSelector:
-                    description: "Its nodes. If two Partitions select one, the older\
-                      \ keeps it."
+                    description: "A label selector for its nodes, with at least one\
+                      \ test. If two Partitions select one, the older keeps it."
                     properties:
                       matchExpressions:
                         description: "Tests that must all hold."

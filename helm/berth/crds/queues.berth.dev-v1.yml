@@ -56,8 +56,8 @@ spec:
                   \ keep their place in it. Default: the parent's, else true."
                 type: "boolean"
               eviction:
-                description: "The times that shield this queue's pods, where they\
-                  \ differ from the policy's."
+                description: "The times that apply when this queue's pods are evicted.\
+                  \ Each defaults to the parent's, else the policy's."
                 properties:
                   maxGrace:
                     description: "The longest grace period that a victim gets, such\
@@ -85,7 +85,8 @@ spec:
                 description: "What the queue can always get, by resource: a quantity\
                   \ such as 16, 500m or 4Gi, a share of the parent's guarantee such\
                   \ as 25%, or a weight such as 2w. Weights split what the siblings'\
-                  \ quantities and shares leave. The root's guarantee is the cluster."
+                  \ quantities and shares leave. The root's guarantee is the cluster.\
+                  \ If left out, the queue only borrows."
                 type: "object"
               limits:
                 description: "Limits on its workloads, drivers and pods. Each defaults\
@@ -131,8 +132,8 @@ spec:
                   \ that is left out has no limit."
                 type: "object"
               maxPriority:
-                description: "How high the annotation berth.dev/priority may go. If\
-                  \ left out, no higher than the pod's own priority."
+                description: "How high the annotation berth.dev/priority may go. Default:\
+                  \ the parent's, else the pod's own priority."
                 maximum: 2.147483647E9
                 minimum: -2.147483648E9
                 type: "integer"
@@ -297,7 +298,8 @@ spec:
                 type: "integer"
               reservations:
                 description: "Lets Reservations book this leaf's guarantee, up to\
-                  \ these caps; {} sets none. If left out, it takes no booking."
+                  \ these caps on all its bookings together. {} sets no cap. If left\
+                  \ out, it takes no booking."
                 properties:
                   maxDailyAverage:
                     description: "How much of the guarantee may be booked on average\
@@ -431,8 +433,8 @@ spec:
                       \ and keep their place in it. Default: the parent's, else true."
                     type: "boolean"
                   eviction:
-                    description: "The times that shield this queue's pods, where they\
-                      \ differ from the policy's."
+                    description: "The times that apply when this queue's pods are\
+                      \ evicted. Each defaults to the parent's, else the policy's."
                     properties:
                       maxGrace:
                         description: "The longest grace period that a victim gets,\
@@ -461,7 +463,7 @@ spec:
                       \ such as 16, 500m or 4Gi, a share of the parent's guarantee\
                       \ such as 25%, or a weight such as 2w. Weights split what the\
                       \ siblings' quantities and shares leave. The root's guarantee\
-                      \ is the cluster."
+                      \ is the cluster. If left out, the queue only borrows."
                     type: "object"
                   limits:
                     description: "Limits on its workloads, drivers and pods. Each\
@@ -508,7 +510,7 @@ spec:
                     type: "object"
                   maxPriority:
                     description: "How high the annotation berth.dev/priority may go.\
-                      \ If left out, no higher than the pod's own priority."
+                      \ Default: the parent's, else the pod's own priority."
                     maximum: 2.147483647E9
                     minimum: -2.147483648E9
                     type: "integer"
@@ -676,7 +678,8 @@ spec:
                     type: "integer"
                   reservations:
                     description: "Lets Reservations book this leaf's guarantee, up\
-                      \ to these caps; {} sets none. If left out, it takes no booking."
+                      \ to these caps on all its bookings together. {} sets no cap.\
+                      \ If left out, it takes no booking."
                     properties:
                       maxDailyAverage:
                         description: "How much of the guarantee may be booked on average\

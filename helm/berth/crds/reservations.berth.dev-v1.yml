@@ -41,12 +41,14 @@ spec:
             description: "What is booked, and when. It cannot be changed."
             properties:
               duration:
-                description: "How long each window is open, such as 2h."
+                description: "How long each window is open, in whole seconds, such\
+                  \ as 2h."
                 pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                 type: "string"
               pods:
-                description: "For how many equal pods the room is cleared. If left\
-                  \ out, it is cleared in as few parts as the nodes allow."
+                description: "For how many equal pods the room is cleared, from 1\
+                  \ to 1000. If left out, it is cleared in as few parts as the nodes\
+                  \ allow."
                 maximum: 1000.0
                 minimum: 1.0
                 type: "integer"
@@ -58,7 +60,9 @@ spec:
                 description: "If left out, there is one window."
                 properties:
                   every:
-                    description: "The time from one opening to the next, such as 24h."
+                    description: "The time from one opening to the next, such as 24h,\
+                      \ and no less than duration. It does not follow daylight saving\
+                      \ time."
                     pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                     type: "string"
                   until:
@@ -79,7 +83,8 @@ spec:
                 description: "What is booked in all, by resource, as quantities."
                 type: "object"
               start:
-                description: "When the first window opens, such as 2030-01-01T02:00:00Z."
+                description: "When the first window opens, in RFC 3339 with a zone,\
+                  \ such as 2030-01-01T02:00:00Z. It may be in the past."
                 format: "date-time"
                 type: "string"
             required:

@@ -73,8 +73,9 @@ spec:
                   \ the three times."
                 properties:
                   maxGrace:
-                    description: "The longest grace period that a victim gets. Default:\
-                      \ 10m."
+                    description: "The longest grace period that a victim gets, or\
+                      \ a deleted pod whose room is needed. A pod that asks for more\
+                      \ is warned when it starts. Default: 10m."
                     pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                     type: "string"
                   minRuntime:
@@ -92,8 +93,8 @@ spec:
                     - "Disabled"
                     type: "string"
                   notice:
-                    description: "How long a victim is marked before it is evicted.\
-                      \ Default: 0s."
+                    description: "How long a victim has the condition berth.dev/EvictionNotice\
+                      \ before it is evicted. Default: 0s."
                     pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                     type: "string"
                 type: "object"
@@ -106,7 +107,8 @@ spec:
                     type: "string"
                   strikes:
                     description: "How many times a node must stop being ready, or\
-                      \ be deleted, to be flaky. 0 turns this off. Default: 3."
+                      \ be deleted, to be flaky, up to 100. 0 turns this off. Default:\
+                      \ 3."
                     maximum: 100.0
                     minimum: 0.0
                     type: "integer"
@@ -158,8 +160,8 @@ spec:
                   type: "object"
                 type: "array"
               gangTimeout:
-                description: "How long a gang may stay partly started before it is\
-                  \ rolled back. Default: 5m."
+                description: "How long a gang may stay partly started before Berth\
+                  \ evicts its running pods. It must be above zero. Default: 5m."
                 pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                 type: "string"
               isolation:
@@ -249,7 +251,11 @@ spec:
                     type: "array"
                 type: "object"
               order:
-                description: "How the queues take turns. Default: Guarantee."
+                description: "How the queues take turns. Guarantee favors the queue\
+                  \ that would be least above its guarantee, and GuaranteeCpuMemory\
+                  \ judges that by cpu and memory alone. NewestFirst favors the newest\
+                  \ borrowing workload. Utilization lends in proportion to the guarantees.\
+                  \ Default: Guarantee."
                 enum:
                 - "Guarantee"
                 - "GuaranteeCpuMemory"
@@ -258,7 +264,8 @@ spec:
                 type: "string"
               placement:
                 description: "How a pod's node is chosen, unless it has the annotation\
-                  \ berth.dev/placement. Default: Auto."
+                  \ berth.dev/placement. Auto uses Spread for replicas, Pack for pods\
+                  \ that request a device, and Proximity for the rest. Default: Auto."
                 enum:
                 - "Auto"
                 - "Proximity"
@@ -268,18 +275,19 @@ spec:
                 - "Spread"
                 type: "string"
               starvation:
-                description: "When nodes are held for a unit that lower-ranked work\
-                  \ keeps overtaking."
+                description: "When nodes are held for a pod or gang that lower-ranked\
+                  \ work keeps overtaking."
                 properties:
                   after:
-                    description: "How long a unit waits before nodes, or room under\
-                      \ a limit, are held for it. Default: 30s."
+                    description: "How long a pod or gang waits before nodes, or room\
+                      \ under a limit, are held for it. Default: 30s."
                     pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                     type: "string"
                   maxHeldShare:
-                    description: "How much of the cluster may be held so, for all\
-                      \ units together. 0% turns this off. Default: whatever the first\
-                      \ unit in rank needs, and for the others 50% in all."
+                    description: "How much of each requested resource all held nodes\
+                      \ together may offer. 0% turns holds off. Default: whatever\
+                      \ the highest-ranked pod or gang needs, and 50% in all for the\
+                      \ others."
                     pattern: "^(100|[0-9]{1,2}) ?%$"
                     type: "string"
                 type: "object"
@@ -376,8 +384,9 @@ spec:
                       \ the three times."
                     properties:
                       maxGrace:
-                        description: "The longest grace period that a victim gets.\
-                          \ Default: 10m."
+                        description: "The longest grace period that a victim gets,\
+                          \ or a deleted pod whose room is needed. A pod that asks\
+                          \ for more is warned when it starts. Default: 10m."
                         pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                         type: "string"
                       minRuntime:
@@ -395,8 +404,8 @@ spec:
                         - "Disabled"
                         type: "string"
                       notice:
-                        description: "How long a victim is marked before it is evicted.\
-                          \ Default: 0s."
+                        description: "How long a victim has the condition berth.dev/EvictionNotice\
+                          \ before it is evicted. Default: 0s."
                         pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                         type: "string"
                     type: "object"
@@ -410,8 +419,8 @@ spec:
                         type: "string"
                       strikes:
                         description: "How many times a node must stop being ready,\
-                          \ or be deleted, to be flaky. 0 turns this off. Default:\
-                          \ 3."
+                          \ or be deleted, to be flaky, up to 100. 0 turns this off.\
+                          \ Default: 3."
                         maximum: 100.0
                         minimum: 0.0
                         type: "integer"
@@ -463,8 +472,8 @@ spec:
                       type: "object"
                     type: "array"
                   gangTimeout:
-                    description: "How long a gang may stay partly started before it\
-                      \ is rolled back. Default: 5m."
+                    description: "How long a gang may stay partly started before Berth\
+                      \ evicts its running pods. It must be above zero. Default: 5m."
                     pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                     type: "string"
                   isolation:
@@ -554,7 +563,11 @@ spec:
                         type: "array"
                     type: "object"
                   order:
-                    description: "How the queues take turns. Default: Guarantee."
+                    description: "How the queues take turns. Guarantee favors the\
+                      \ queue that would be least above its guarantee, and GuaranteeCpuMemory\
+                      \ judges that by cpu and memory alone. NewestFirst favors the\
+                      \ newest borrowing workload. Utilization lends in proportion\
+                      \ to the guarantees. Default: Guarantee."
                     enum:
                     - "Guarantee"
                     - "GuaranteeCpuMemory"
@@ -563,7 +576,9 @@ spec:
                     type: "string"
                   placement:
                     description: "How a pod's node is chosen, unless it has the annotation\
-                      \ berth.dev/placement. Default: Auto."
+                      \ berth.dev/placement. Auto uses Spread for replicas, Pack for\
+                      \ pods that request a device, and Proximity for the rest. Default:\
+                      \ Auto."
                     enum:
                     - "Auto"
                     - "Proximity"
@@ -573,19 +588,19 @@ spec:
                     - "Spread"
                     type: "string"
                   starvation:
-                    description: "When nodes are held for a unit that lower-ranked\
+                    description: "When nodes are held for a pod or gang that lower-ranked\
                       \ work keeps overtaking."
                     properties:
                       after:
-                        description: "How long a unit waits before nodes, or room\
-                          \ under a limit, are held for it. Default: 30s."
+                        description: "How long a pod or gang waits before nodes, or\
+                          \ room under a limit, are held for it. Default: 30s."
                         pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                         type: "string"
                       maxHeldShare:
-                        description: "How much of the cluster may be held so, for\
-                          \ all units together. 0% turns this off. Default: whatever\
-                          \ the first unit in rank needs, and for the others 50% in\
-                          \ all."
+                        description: "How much of each requested resource all held\
+                          \ nodes together may offer. 0% turns holds off. Default:\
+                          \ whatever the highest-ranked pod or gang needs, and 50%\
+                          \ in all for the others."
                         pattern: "^(100|[0-9]{1,2}) ?%$"
                         type: "string"
                     type: "object"

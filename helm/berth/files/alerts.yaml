@@ -1,4 +1,4 @@
-# Prometheus alert rules for one install of Berth. docs/alerts.md has an entry for each.
+# Prometheus alert rules for one install of Berth. docs/reference/alerts.md has an entry for each.
 # Every selector names the install's job, which the chart replaces with its release's own.
 # A standby exports the same series as the leader, hence the joins with berth_leader.
 groups:
@@ -15,7 +15,7 @@ groups:
         annotations:
           summary: No replica of Berth leads.
           description: No replica of {{ $labels.job }} reports that it leads. Unless only the scrape is broken, its pods are not being scheduled.
-          runbook: docs/alerts.md#berthnoleader
+          runbook: docs/reference/alerts.md#berthnoleader
 
       - alert: BerthWatchStale
         # A sound watch is never silent for more than two minutes.
@@ -29,7 +29,7 @@ groups:
         annotations:
           summary: Berth plans with an old view of the cluster.
           description: The leader has heard nothing about {{ $labels.kind }} for {{ $value | humanizeDuration }}.
-          runbook: docs/alerts.md#berthwatchstale
+          runbook: docs/reference/alerts.md#berthwatchstale
 
       - alert: BerthVerbsSlow
         expr: |
@@ -43,7 +43,7 @@ groups:
         annotations:
           summary: Berth keeps kube-scheduler waiting.
           description: One {{ $labels.verb }} call in a hundred takes {{ $value | humanizeDuration }} or more.
-          runbook: docs/alerts.md#berthverbsslow
+          runbook: docs/reference/alerts.md#berthverbsslow
 
       - alert: BerthGuaranteeUnmet
         # A sound reclaim may take the notice and maxGrace, by default ten minutes in all.
@@ -60,7 +60,7 @@ groups:
         annotations:
           summary: A queue does not get its guarantee.
           description: Queue {{ $labels.queue }} has pods that its guarantee covers and that cannot start, {{ $value }} at present.
-          runbook: docs/alerts.md#berthguaranteeunmet
+          runbook: docs/reference/alerts.md#berthguaranteeunmet
 
       - alert: BerthReclaimBlocked
         expr: |
@@ -73,7 +73,7 @@ groups:
         annotations:
           summary: PodDisruptionBudgets block a reclaim.
           description: The budgets of queue {{ $labels.queue }} protect borrowed room that another queue is guaranteed.
-          runbook: docs/alerts.md#berthreclaimblocked
+          runbook: docs/reference/alerts.md#berthreclaimblocked
 
       - alert: BerthEvictionStorm
         # One large reclaim leaves the window before the alert fires. Only a leader evicts, and a
@@ -89,7 +89,7 @@ groups:
         annotations:
           summary: Berth keeps evicting pods.
           description: Berth evicted {{ $value | printf "%.0f" }} pods in the last ten minutes, and the evictions are not settling.
-          runbook: docs/alerts.md#berthevictionstorm
+          runbook: docs/reference/alerts.md#berthevictionstorm
 
       - alert: BerthRoomTaken
         expr: |
@@ -103,7 +103,7 @@ groups:
         annotations:
           summary: Another scheduler's pods take room that Berth holds.
           description: Unmanaged pods took held room {{ $value | printf "%.0f" }} times in half an hour. Pods may have been evicted for nothing.
-          runbook: docs/alerts.md#berthroomtaken
+          runbook: docs/reference/alerts.md#berthroomtaken
 
       - alert: BerthPlannerFaults
         # A standby runs the same planner, and its faults would be the next leader's.
@@ -114,7 +114,7 @@ groups:
         annotations:
           summary: Berth's planner has met a defect of its own.
           description: The planner of {{ $labels.job }} has failed in the last half hour. The log has the stack trace.
-          runbook: docs/alerts.md#berthplannerfaults
+          runbook: docs/reference/alerts.md#berthplannerfaults
 
       - alert: BerthCertificateExpiring
         # Every replica serves, so a standby's certificate counts too.
@@ -127,7 +127,7 @@ groups:
         annotations:
           summary: A certificate of Berth's expires within two weeks.
           description: The {{ $labels.certificate }} certificate of the {{ $labels.listener }} listener expires in {{ $value | humanizeDuration }}.
-          runbook: docs/alerts.md#berthcertificateexpiring
+          runbook: docs/reference/alerts.md#berthcertificateexpiring
 
       - alert: BerthCertificateOverdue
         expr: |
@@ -139,4 +139,4 @@ groups:
         annotations:
           summary: A certificate of Berth's expires within a day, or has expired.
           description: Renew the {{ $labels.certificate }} certificate of the {{ $labels.listener }} listener now.
-          runbook: docs/alerts.md#berthcertificateoverdue
+          runbook: docs/reference/alerts.md#berthcertificateoverdue

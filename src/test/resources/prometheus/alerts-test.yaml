@@ -19,7 +19,7 @@ tests:
             exp_annotations:
               summary: No replica of Berth leads.
               description: No replica of berth reports that it leads. Unless only the scrape is broken, its pods are not being scheduled.
-              runbook: docs/alerts.md#berthnoleader
+              runbook: docs/reference/alerts.md#berthnoleader
       - alertname: BerthNoLeader
         eval_time: 30m
         exp_alerts:
@@ -27,7 +27,7 @@ tests:
             exp_annotations:
               summary: No replica of Berth leads.
               description: No replica of berth reports that it leads. Unless only the scrape is broken, its pods are not being scheduled.
-              runbook: docs/alerts.md#berthnoleader
+              runbook: docs/reference/alerts.md#berthnoleader
 
   - name: the leader's watch of pods fails, beside a quiet watch and a standby's failing one
     interval: 1m
@@ -46,7 +46,7 @@ tests:
             exp_annotations:
               summary: Berth plans with an old view of the cluster.
               description: The leader has heard nothing about pods for 7m 0s.
-              runbook: docs/alerts.md#berthwatchstale
+              runbook: docs/reference/alerts.md#berthwatchstale
       - {alertname: BerthWatchStale, eval_time: 21m, exp_alerts: []} # it is back
 
   - name: the leader's filter turns slow, beside an idle verb and a slow standby
@@ -73,7 +73,7 @@ tests:
             exp_annotations:
               summary: Berth keeps kube-scheduler waiting.
               description: One filter call in a hundred takes 497.5ms or more.
-              runbook: docs/alerts.md#berthverbsslow
+              runbook: docs/reference/alerts.md#berthverbsslow
 
   - name: one queue waits on through a change of leader, and another gets its room in twelve minutes
     interval: 1m
@@ -93,7 +93,7 @@ tests:
             exp_annotations:
               summary: A queue does not get its guarantee.
               description: Queue lab has pods that its guarantee covers and that cannot start, 2 at present.
-              runbook: docs/alerts.md#berthguaranteeunmet
+              runbook: docs/reference/alerts.md#berthguaranteeunmet
       - {alertname: BerthGuaranteeUnmet, eval_time: 35m, exp_alerts: []} # only the former leader's figure is above zero
 
   - name: one queue's budgets block for long, and another's for a few minutes
@@ -113,7 +113,7 @@ tests:
             exp_annotations:
               summary: PodDisruptionBudgets block a reclaim.
               description: The budgets of queue web protect borrowed room that another queue is guaranteed.
-              runbook: docs/alerts.md#berthreclaimblocked
+              runbook: docs/reference/alerts.md#berthreclaimblocked
       - {alertname: BerthReclaimBlocked, eval_time: 21m, exp_alerts: []} # only the standby says so
 
   - name: a sixth of the pods is evicted every ten minutes
@@ -133,7 +133,7 @@ tests:
             exp_annotations:
               summary: Berth keeps evicting pods.
               description: Berth evicted 50 pods in the last ten minutes, and the evictions are not settling.
-              runbook: docs/alerts.md#berthevictionstorm
+              runbook: docs/reference/alerts.md#berthevictionstorm
 
   - name: one large reclaim
     interval: 1m
@@ -186,7 +186,7 @@ tests:
             exp_annotations:
               summary: Another scheduler's pods take room that Berth holds.
               description: Unmanaged pods took held room 10 times in half an hour. Pods may have been evicted for nothing.
-              runbook: docs/alerts.md#berthroomtaken
+              runbook: docs/reference/alerts.md#berthroomtaken
 
   - name: the planner fails once, and another install's fails all the time
     interval: 1m
@@ -203,7 +203,7 @@ tests:
             exp_annotations:
               summary: Berth's planner has met a defect of its own.
               description: The planner of berth has failed in the last half hour. The log has the stack trace.
-              runbook: docs/alerts.md#berthplannerfaults
+              runbook: docs/reference/alerts.md#berthplannerfaults
       - {alertname: BerthPlannerFaults, eval_time: 45m, exp_alerts: []} # it has not failed since
 
   - name: the webhook's certificate has ten days left on the standby, and kube-scheduler's has expired; both are renewed
@@ -222,7 +222,7 @@ tests:
             exp_annotations:
               summary: A certificate of Berth's expires within two weeks.
               description: The serving certificate of the webhook listener expires in 10d 0h 0m 0s.
-              runbook: docs/alerts.md#berthcertificateexpiring
+              runbook: docs/reference/alerts.md#berthcertificateexpiring
       - alertname: BerthCertificateOverdue
         eval_time: 15m
         exp_alerts:
@@ -230,6 +230,6 @@ tests:
             exp_annotations:
               summary: A certificate of Berth's expires within a day, or has expired.
               description: Renew the client certificate of the extender listener now.
-              runbook: docs/alerts.md#berthcertificateoverdue
+              runbook: docs/reference/alerts.md#berthcertificateoverdue
       - {alertname: BerthCertificateExpiring, eval_time: 31m, exp_alerts: []}
       - {alertname: BerthCertificateOverdue, eval_time: 31m, exp_alerts: []}

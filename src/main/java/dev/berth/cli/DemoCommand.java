@@ -12,6 +12,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 @Command(
@@ -35,8 +36,17 @@ final class DemoCommand implements Callable<Integer> {
   @Option(names = "--exit", description = "Stop after the story, and serve no console.")
   boolean exit;
 
+  @Option(
+      names = "--empty",
+      description = "Skip the story: start the real cluster with its nodes, and no queue or pod.")
+  boolean empty;
+
   @Override
   public Integer call() throws Programs.UnavailableException, InterruptedException {
+    if (empty && (exit || cluster == Cluster.SIMULATOR)) {
+      throw new ParameterException(
+          command.commandLine(), "--empty goes with neither --exit nor --cluster simulator");
+    }
     PrintWriter out = command.commandLine().getOut();
     Programs programs = cluster == Cluster.SIMULATOR ? null : findPrograms();
     if (programs == null) {
@@ -65,9 +75,13 @@ final class DemoCommand implements Callable<Integer> {
     out.println(
         "Starting etcd, kube-apiserver, kube-controller-manager, kube-scheduler and Berth on loopback.\n");
     try (RealStage stage = RealStage.start(programs)) {
-      Story.tell(stage, out);
+      if (empty) {
+        Story.addNodes(stage, out);
+      } else {
+        Story.tell(stage, out);
+      }
       if (!exit) {
-        stayUp(stage.directions(), out);
+        stayUp(stage.handOver(), out);
       }
     }
   }
@@ -83,7 +97,7 @@ final class DemoCommand implements Callable<Integer> {
     try {
       return Programs.find(err::println);
     } catch (Programs.UnavailableException unavailable) {
-      if (cluster == Cluster.REAL) {
+      if (cluster == Cluster.REAL || empty) {
         throw unavailable;
       }
       err.println(

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
  * The story on a real control plane, with Berth and its webhook behind the stock kube-scheduler.
@@ -126,8 +127,18 @@ public final class RealStage implements Stage, AutoCloseable {
         .toList();
   }
 
-  /** How to go on from where the story ends. */
-  public String directions() {
+  /**
+   * Starts what only a person at the keyboard needs: the default scheduler, and nodes that can die.
+   * Returns how to go on from here.
+   */
+  public String handOver() {
+    sandbox.startStockScheduler();
+    sandbox.kubelet().watchForDeadNodes();
+    String why =
+        look().evicted().stream()
+            .limit(1)
+            .map(note -> "  bin/berth why " + note.pod() + " -n vision\n")
+            .collect(Collectors.joining());
     String kubectl =
         sandbox
             .programs()
@@ -143,17 +154,17 @@ public final class RealStage implements Stage, AutoCloseable {
           export KUBECONFIG=%s
         %s  kubectl get queues
           kubectl get pods -A -o wide
-          kubectl events -n vision
+          kubectl events -A
           bin/berth workloads -A
-          bin/berth why %s -n vision
-          kubectl get jobs -n vision
-          curl -s %s | grep ^berth_queue
+        %s  curl -s %s | grep ^berth_queue
+
+        docs/tutorial.md goes on from here.
         """
         .formatted(
             berth.url(),
             quoted(sandbox.kubeconfig()),
             kubectl,
-            look().evicted().get(0).pod(),
+            why,
             berth.managementUrl().resolve("/metrics"));
   }
 

@@ -31,10 +31,18 @@ public final class Story {
     this.picture = picture;
   }
 
-  public static void tell(Stage stage, PrintWriter out) {
+  /** Adds the story's nodes, and returns their names rack by rack. */
+  public static List<String> addNodes(Stage stage, PrintWriter out) {
     List<Node> nodes = FakeNode.racks(RACKS, NODES_PER_RACK, node -> node.gpus(GPUS_PER_NODE));
     stage.addNodes(nodes);
-    List<String> names = nodes.stream().map(node -> node.getMetadata().getName()).toList();
+    out.println(
+        "The cluster has %d racks of %d nodes, with %d GPUs each."
+            .formatted(RACKS, NODES_PER_RACK, GPUS_PER_NODE));
+    return nodes.stream().map(node -> node.getMetadata().getName()).toList();
+  }
+
+  public static void tell(Stage stage, PrintWriter out) {
+    List<String> names = addNodes(stage, out);
     List<List<String>> racks =
         IntStream.range(0, RACKS)
             .mapToObj(rack -> names.subList(rack * NODES_PER_RACK, (rack + 1) * NODES_PER_RACK))
@@ -42,9 +50,6 @@ public final class Story {
     stage.addTeam(FINETUNE.team(), RESEARCH_GPUS);
     stage.addTeam(TRAIN.team(), VISION_GPUS);
     Story story = new Story(stage, out, new RackPicture(racks, GPUS_PER_NODE));
-    story.say(
-        "The cluster has %d racks of %d nodes, with %d GPUs each."
-            .formatted(RACKS, NODES_PER_RACK, GPUS_PER_NODE));
     story.say(
         "Team research is guaranteed %d GPUs, and team vision %d. All pods have the same priority."
             .formatted(RESEARCH_GPUS, VISION_GPUS));

@@ -39,7 +39,7 @@ final class CertificateMeters {
                     .map(at -> (double) at.getEpochSecond())
                     .orElse(Double.NaN))
         .baseUnit("seconds")
-        .description("When the certificate expires, in Unix time")
+        .description("When the certificate expires, in Unix time, or NaN if there is none")
         .tags("listener", listener.label(), "certificate", certificate)
         .register(registry);
   }

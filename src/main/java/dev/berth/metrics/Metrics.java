@@ -118,7 +118,8 @@ public final class Metrics {
     this.registry = registry;
     certificates = new CertificateMeters(registry);
     capacity =
-        new ResourceGauges(registry, "berth.capacity", "What the queues share", Tags.empty());
+        new ResourceGauges(
+            registry, "berth.capacity", "The capacity that the queues share", Tags.empty());
     placement = new PlacementMeters(registry);
     partitions = new PartitionMeters(registry);
     reservations = new ReservationMeters(registry);
@@ -138,7 +139,8 @@ public final class Metrics {
         .register(registry);
     for (NodeHold.Cause cause : NodeHold.Cause.values()) {
       Gauge.builder("berth.held.nodes", () -> heldNodes.getOrDefault(cause, 0))
-          .description("Nodes that are held for a waiting unit")
+          .description(
+              "Nodes that are held for a pod or gang, because it starves or they arrived for it")
           .tag("cause", cause.name().toLowerCase(Locale.ROOT))
           .register(registry);
     }
@@ -153,7 +155,7 @@ public final class Metrics {
           cause,
           counter(
               "berth.holds.lost",
-              "Holds that something outside the plan ended",
+              "Holds ended by an unmanaged pod, kube-scheduler or a change of the node, once for a gang",
               "cause",
               cause.name().toLowerCase(Locale.ROOT)));
     }
@@ -171,7 +173,7 @@ public final class Metrics {
           verb,
           quickTimer(
               "berth.verb.duration",
-              "Time to answer kube-scheduler",
+              "Time to answer kube-scheduler, including the wait for the planner",
               Tags.of("verb", verb.label())));
       for (VerbFailure cause : VerbFailure.values()) {
         counters.put(
@@ -211,7 +213,8 @@ public final class Metrics {
   /** Publishes the age of one kind's watch. Each scrape asks, so the answer must not block. */
   public void watching(String kind, Supplier<Duration> age) {
     TimeGauge.builder("berth.watch.age", () -> age.get().toMillis(), TimeUnit.MILLISECONDS)
-        .description("Time since the API server last answered about this kind")
+        .description(
+            "Time since the API server last answered about this kind, which stays under about two minutes even if the kind is quiet")
         .tag("kind", kind)
         .register(registry);
   }

@@ -64,11 +64,17 @@ final class ParentMeters {
         new ResourceGauges(
             registry, "berth.parent.guarantee", "What the parent is guaranteed", tags),
         new ResourceGauges(
-            registry, "berth.parent.maximum", "The most that the queues under it may use", tags),
+            registry,
+            "berth.parent.maximum",
+            "The most that the queues under the parent may use",
+            tags),
         new ResourceGauges(
-            registry, "berth.parent.usage", "What the queues under it take up", tags),
+            registry, "berth.parent.usage", "What the queues under the parent take up", tags),
         new ResourceGauges(
-            registry, "berth.parent.demand", "What the pods that wait under it request", tags));
+            registry,
+            "berth.parent.demand",
+            "What the waiting pods under the parent request",
+            tags));
   }
 
   private Gauge newLink(Tags link) {

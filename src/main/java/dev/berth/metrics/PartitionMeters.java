@@ -33,10 +33,10 @@ final class PartitionMeters {
           new Family("capacity", "What the partition's nodes offer", tags),
           ResourceGauges.amounts(partition.capacity(), ResourceGauges.ALWAYS_SHOWN));
       wanted.put(
-          new Family("usage", "What managed pods take up there", tags),
+          new Family("usage", "What managed pods take up in the partition", tags),
           ResourceGauges.amounts(partition.usage(), offered));
       wanted.put(
-          new Family("lent", "What guests take up there", tags),
+          new Family("lent", "What guests take up in the partition", tags),
           ResourceGauges.amounts(partition.lent(), offered));
       for (QueueReport queue : queues.getOrDefault(partition.name(), List.of())) {
         if (queue.place().leaf()) {

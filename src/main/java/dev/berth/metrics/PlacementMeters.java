@@ -20,7 +20,10 @@ final class PlacementMeters {
                 "level",
                 PlacementFigures::domains),
             new Family(
-                gauge(registry, "berth.topology.unlabelled.nodes", "Nodes that lack its label"),
+                gauge(
+                    registry,
+                    "berth.topology.unlabelled.nodes",
+                    "Nodes that lack the level's label"),
                 "level",
                 PlacementFigures::unlabelledNodes),
             new Family(
@@ -32,11 +35,14 @@ final class PlacementMeters {
                 "resource",
                 PlacementFigures::strandedDevices),
             new Family(
-                gauge(registry, "berth.framework.workloads", "Workloads known by its keys"),
+                gauge(registry, "berth.framework.workloads", "Workloads of a recognised framework"),
                 "kind",
                 PlacementFigures::frameworkWorkloads),
             new Family(
-                gauge(registry, "berth.limited.waiting.pods", "Refused pods with the annotation"),
+                gauge(
+                    registry,
+                    "berth.limited.waiting.pods",
+                    "Pods that were refused room for any reason, and have this annotation"),
                 "annotation",
                 PlacementFigures::limitedPods));
   }

@@ -54,13 +54,17 @@ final class QueueMeters {
             registry, "berth.queue.maximum", "The most that the queue may use", tags);
     usage =
         new ResourceGauges(
-            registry, "berth.queue.usage", "What the queue's pods and holds take up", tags);
+            registry,
+            "berth.queue.usage",
+            "What the queue's pods request, with the room that is held for them",
+            tags);
     demand =
         new ResourceGauges(
             registry, "berth.queue.demand", "What the queue's waiting pods request", tags);
     waits =
         Timer.builder("berth.wait.duration")
-            .description("Time from a pod's creation to its binding")
+            .description(
+                "Time from a pod's creation, which is recorded in whole seconds, to its binding")
             .tags(tags)
             .serviceLevelObjectives(WAIT_BUCKETS)
             .register(registry);

@@ -71,8 +71,14 @@ final class ReservationMeters {
         new ResourceGauges(
             registry, "berth.reservation.booked", "What clearing and open reservations book", tags),
         new ResourceGauges(
-            registry, "berth.reservation.usage", "What their bound pods request", tags),
+            registry,
+            "berth.reservation.usage",
+            "What the bound pods of those reservations request",
+            tags),
         new ResourceGauges(
-            registry, "berth.reservation.held", "The room that is set aside for them", tags));
+            registry,
+            "berth.reservation.held",
+            "The room that is set aside for those reservations",
+            tags));
   }
 }

@@ -2,18 +2,15 @@ package dev.berth.sandbox;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.fabric8.kubernetes.api.model.NodeBuilder;
+import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.Taint;
-import io.fabric8.kubernetes.api.model.TaintBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -38,16 +35,14 @@ public final class Kubelet {
   /** Annotation: the exit code of a deleted pod that stops in time. By default it is 143. */
   public static final String STOP_CODE = "sandbox.berth.dev/stop-code";
 
+  /** Label: with the value {@code true}, the node is dead. See {@link #watchForDeadNodes}. */
+  public static final String DEAD = "sandbox.berth.dev/dead";
+
   public static final String NEVER = "never";
 
   private static final Logger LOG = Logger.getLogger(Kubelet.class.getName());
   private static final int THREADS = 8;
   private static final Duration RETRY = Duration.ofMillis(500);
-  private static final String NOT_HEARD_FROM =
-      """
-      {"status": {"conditions": [
-        {"type": "Ready", "status": "Unknown", "reason": "NodeStatusUnknown"}]}}
-      """;
 
   private final KubernetesClient client;
   private final Requests requests;
@@ -55,12 +50,14 @@ public final class Kubelet {
   private final ScheduledThreadPoolExecutor executor =
       new ScheduledThreadPoolExecutor(THREADS, Kubelet::daemon, new DiscardPolicy());
   private final SharedIndexInformer<Pod> boundPods;
+  private final SharedIndexInformer<Node> deadNodes;
 
   Kubelet(KubernetesClient client) {
     this.client = client;
     requests = new Requests(client);
     boundPods =
         client.pods().inAnyNamespace().withoutField("spec.nodeName", "").runnableInformer(0);
+    deadNodes = client.nodes().withLabel(DEAD, "true").runnableInformer(0);
   }
 
   /** Makes a bound pod succeed now. */
@@ -73,28 +70,46 @@ public final class Kubelet {
     exit(pod, 1);
   }
 
-  /**
-   * Cuts a node off for good: its pods report nothing more, and never go. The node gets the
-   * condition and the taints that the node lifecycle controller would give it.
-   */
+  /** Cuts a node off: its pods report nothing more, and never go. */
   public void disconnect(String node) {
-    client
-        .pods()
-        .inAnyNamespace()
-        .withField("spec.nodeName", node)
-        .list()
-        .getItems()
-        .forEach(pod -> workerOf(pod).disconnect());
-    var resource = client.nodes().withName(node);
-    PatchContext merge = PatchContext.of(PatchType.STRATEGIC_MERGE);
-    resource.subresource("status").patch(merge, NOT_HEARD_FROM);
-    resource.edit(
-        before ->
-            new NodeBuilder(before)
-                .editSpec()
-                .addToTaints(unreachable("NoSchedule"), unreachable("NoExecute"))
-                .endSpec()
-                .build());
+    podsOn(node).forEach(pod -> workerOf(pod).setConnected(false));
+    NodeHealth.markUnreachable(client, node);
+  }
+
+  /** From now on, a node is cut off for as long as it has the label {@link #DEAD}. */
+  public void watchForDeadNodes() {
+    deadNodes
+        .addEventHandler(
+            new ResourceEventHandler<>() {
+              @Override
+              public void onAdd(Node node) {
+                disconnect(node.getMetadata().getName());
+              }
+
+              @Override
+              public void onUpdate(Node before, Node node) {}
+
+              @Override
+              public void onDelete(Node node, boolean finalStateUnknown) {
+                reconnect(node.getMetadata().getName());
+              }
+            })
+        .run();
+  }
+
+  private void reconnect(String node) {
+    if (client.nodes().withName(node).get() == null) {
+      return;
+    }
+    NodeHealth.markReady(client, node);
+    for (Pod pod : podsOn(node)) {
+      workerOf(pod).setConnected(true);
+      advanceAfter(pod.getMetadata().getUid(), Duration.ZERO);
+    }
+  }
+
+  private List<Pod> podsOn(String node) {
+    return client.pods().inAnyNamespace().withField("spec.nodeName", node).list().getItems();
   }
 
   void start() {
@@ -103,6 +118,7 @@ public final class Kubelet {
 
   void stop() {
     boundPods.stop();
+    deadNodes.stop();
     executor.shutdownNow();
   }
 
@@ -146,10 +162,6 @@ public final class Kubelet {
         LOG.log(Level.WARNING, "The stand-in kubelet gave up on pod " + uid, e);
       }
     }
-  }
-
-  private static Taint unreachable(String effect) {
-    return new TaintBuilder().withKey("node.kubernetes.io/unreachable").withEffect(effect).build();
   }
 
   private static Thread daemon(Runnable task) {

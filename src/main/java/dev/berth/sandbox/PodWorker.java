@@ -23,8 +23,7 @@ final class PodWorker {
     BOUND,
     RUNNING,
     EXITED,
-    REMOVED,
-    DISCONNECTED
+    REMOVED
   }
 
   private record Exit(Instant at, int code) {}
@@ -32,6 +31,7 @@ final class PodWorker {
   private final Requests requests;
   private volatile Pod pod;
   private Stage stage = Stage.BOUND;
+  private boolean connected = true;
   private @Nullable Instant startedAt;
   private @Nullable Instant signalledAt;
 
@@ -46,6 +46,9 @@ final class PodWorker {
 
   /** Does whatever is due, and returns when more will be, if that is known. Safe to repeat. */
   synchronized Optional<Instant> advance(Instant now) throws IOException {
+    if (!connected) {
+      return Optional.empty();
+    }
     Pod seen = pod;
     String phase = seen.getStatus().getPhase();
     if (isAlive() && (phase.equals("Succeeded") || phase.equals("Failed"))) {
@@ -76,13 +79,14 @@ final class PodWorker {
 
   /** Does nothing to a pod that has exited already. */
   synchronized void exit(int exitCode, Instant now) throws IOException {
-    if (isAlive()) {
+    if (connected && isAlive()) {
       report(PodStatuses.exited(pod, exitCode, now), Stage.EXITED);
     }
   }
 
-  synchronized void disconnect() {
-    stage = Stage.DISCONNECTED;
+  /** While it is not connected, it reports nothing. */
+  synchronized void setConnected(boolean connected) {
+    this.connected = connected;
   }
 
   private boolean isAlive() {

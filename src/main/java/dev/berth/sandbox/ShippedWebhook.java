@@ -1,5 +1,6 @@
 package dev.berth.sandbox;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.model.Keys;
@@ -8,6 +9,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhookConfiguration;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.WebhookClientConfig;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -16,7 +18,9 @@ import java.util.Map;
 /** The webhook as a plain install has it, but called on loopback. */
 public final class ShippedWebhook {
   private static final String SHIPPED = "/deploy/berth.yaml";
-  private static final String NAME = "berth-webhook";
+
+  /** Not the chart's own name, so that the chart can be installed beside it. */
+  private static final String NAME = "sandbox-webhook";
 
   private final Sandbox sandbox;
   private final int port = Loopback.freePort();
@@ -25,8 +29,10 @@ public final class ShippedWebhook {
   public ShippedWebhook(Sandbox sandbox) {
     this.sandbox = sandbox;
     try (InputStream file = requireNonNull(ShippedWebhook.class.getResourceAsStream(SHIPPED))) {
+      byte[] renamed =
+          new String(file.readAllBytes(), UTF_8).replace("berth-webhook", NAME).getBytes(UTF_8);
       objects =
-          sandbox.client().load(file).items().stream()
+          sandbox.client().load(new ByteArrayInputStream(renamed)).items().stream()
               .filter(
                   it ->
                       it.getApiVersion().startsWith("admissionregistration.")

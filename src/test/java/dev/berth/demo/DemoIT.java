@@ -27,7 +27,7 @@ class DemoIT {
     assertThat(run(Map.of(), List.of("tar", "-xzf", archive.toString())).exitCode()).isZero();
     home = elsewhere.resolve(archive.getFileName().toString().replace(".tar.gz", ""));
     for (String file :
-        List.of("LICENSE", "helm/berth/Chart.yaml", "deploy/berth.yaml", "docs/install.md")) {
+        List.of("LICENSE", "helm/berth/Chart.yaml", "deploy/berth.yaml", "docs/tasks/install.md")) {
       assertThat(home.resolve(file)).isNotEmptyFile();
     }
 

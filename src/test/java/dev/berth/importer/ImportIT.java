@@ -6,12 +6,13 @@ import org.junit.jupiter.api.Test;
 
 @RealCluster
 class ImportIT {
-  private static final String NAMESPACES = "--namespaces=docs/import/namespaces.yaml";
+  private static final String NAMESPACES = "--namespaces=deploy/examples/import/namespaces.yaml";
 
   @Test
   void theApiServerAcceptsWhatTheGuidesImport(Cluster cluster) {
-    String site = "--site=docs/import/yarn-site.xml";
-    Imported.by("yarn", "docs/import/capacity-scheduler.xml", site, NAMESPACES).dryRunOn(cluster);
-    Imported.by("storm", "docs/import/storm.yaml", NAMESPACES).dryRunOn(cluster);
+    String site = "--site=deploy/examples/import/yarn-site.xml";
+    Imported.by("yarn", "deploy/examples/import/capacity-scheduler.xml", site, NAMESPACES)
+        .dryRunOn(cluster);
+    Imported.by("storm", "deploy/examples/import/storm.yaml", NAMESPACES).dryRunOn(cluster);
   }
 }

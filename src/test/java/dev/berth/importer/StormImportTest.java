@@ -19,7 +19,10 @@ class StormImportTest {
   @Test
   void eachPoolBecomesAGuaranteeWithNoMaximum() {
     Imported result =
-        Imported.by("storm", "docs/import/storm.yaml", "--namespaces=docs/import/namespaces.yaml");
+        Imported.by(
+            "storm",
+            "deploy/examples/import/storm.yaml",
+            "--namespaces=deploy/examples/import/namespaces.yaml");
 
     assertThat(result.queue("airflow", ""))
         .isEqualTo("{'guarantee':{'cpu':'10','memory':'8Gi'},'namespaces':['pipelines']}");
@@ -63,7 +66,9 @@ class StormImportTest {
   @Test
   void jsonIsOneList() {
     assertThat(
-            Cli.run("import", "storm", "docs/import/storm.yaml", "-o", "json").json().at("/items"))
+            Cli.run("import", "storm", "deploy/examples/import/storm.yaml", "-o", "json")
+                .json()
+                .at("/items"))
         .extracting(item -> item.path("kind").asText())
         .containsExactly("Queue", "Queue", "SchedulingPolicy");
   }

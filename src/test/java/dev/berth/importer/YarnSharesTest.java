@@ -12,7 +12,7 @@ class YarnSharesTest extends YarnFiles {
 
   @Test
   void percentagesAndMaximumsMultiplyDownTheTree() {
-    Imported result = Imported.by("yarn", "docs/import/capacity-scheduler.xml");
+    Imported result = Imported.by("yarn", "deploy/examples/import/capacity-scheduler.xml");
 
     assertThat(result.shares("cpu", "100"))
         .containsEntry("research", "60 to 80")

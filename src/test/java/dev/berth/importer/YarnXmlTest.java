@@ -14,7 +14,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class YarnXmlTest extends YarnFiles {
-  private static final Path EXAMPLE = Path.of("docs/import/capacity-scheduler.xml");
+  private static final Path EXAMPLE = Path.of("deploy/examples/import/capacity-scheduler.xml");
 
   @Test
   void aFileAsEditorsSaveItImportsAsACleanOneDoes() throws IOException {

@@ -43,10 +43,11 @@ class AlertRulesTest {
   @MethodSource("alerts")
   void itLinksToAWholeEntryOfTheRunbook(JsonNode rule) throws IOException {
     String name = rule.get("alert").asText();
-    List<String> entries = List.of(Files.readString(Path.of("docs/alerts.md")).split("\n## ", -1));
+    List<String> entries =
+        List.of(Files.readString(Path.of("docs/reference/alerts.md")).split("\n## ", -1));
 
     assertThat(rule.at("/annotations/runbook").asText())
-        .isEqualTo("docs/alerts.md#" + name.toLowerCase(Locale.ROOT));
+        .isEqualTo("docs/reference/alerts.md#" + name.toLowerCase(Locale.ROOT));
     assertThat(entries)
         .filteredOn(entry -> entry.startsWith(name + "\n"))
         .singleElement()

@@ -53,7 +53,8 @@ public final class PartitionResource
       input =
           "required: [nodeSelector]\nproperties: {mode: {enum: [Exclusive, Lendable], default: Exclusive}}")
   public record Spec(
-      @JsonPropertyDescription("Its nodes. If two Partitions select one, the older keeps it.")
+      @JsonPropertyDescription(
+              "A label selector for its nodes, with at least one test. If two Partitions select one, the older keeps it.")
           @Nullable Selector nodeSelector,
       @JsonPropertyDescription(
               "Exclusive: only pods that ask for it run there. Lendable: pods of the default partition may borrow idle room, and are evicted first.")

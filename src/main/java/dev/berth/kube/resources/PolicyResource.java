@@ -55,13 +55,14 @@ public final class PolicyResource
             placement: {enum: [Auto, Proximity, ProximityAverage, ProximityMinimum, Pack, Spread]}
           """)
   public record Spec(
-      @JsonPropertyDescription("How the queues take turns. Default: Guarantee.")
+      @JsonPropertyDescription(
+              "How the queues take turns. Guarantee favors the queue that would be least above its guarantee, and GuaranteeCpuMemory judges that by cpu and memory alone. NewestFirst favors the newest borrowing workload. Utilization lends in proportion to the guarantees. Default: Guarantee.")
           @Nullable String order,
       @JsonPropertyDescription(
-              "How a pod's node is chosen, unless it has the annotation berth.dev/placement. Default: Auto.")
+              "How a pod's node is chosen, unless it has the annotation berth.dev/placement. Auto uses Spread for replicas, Pack for pods that request a device, and Proximity for the rest. Default: Auto.")
           @Nullable String placement,
       @JsonPropertyDescription(
-              "How long a gang may stay partly started before it is rolled back. Default: 5m.")
+              "How long a gang may stay partly started before Berth evicts its running pods. It must be above zero. Default: 5m.")
           @Pattern(Schemas.DURATION)
           @Nullable String gangTimeout,
       @JsonPropertyDescription(
@@ -82,7 +83,7 @@ public final class PolicyResource
           @Nullable Autoscaling autoscaling,
       @JsonPropertyDescription("Who may keep nodes to one workload.") @Nullable Isolation isolation,
       @JsonPropertyDescription(
-              "When nodes are held for a unit that lower-ranked work keeps overtaking.")
+              "When nodes are held for a pod or gang that lower-ranked work keeps overtaking.")
           @Nullable StarvationSettings starvation,
       @JsonPropertyDescription("Which queue a pod goes to, by its namespace or service account.")
           @Nullable MappingSettings mappings) {}
@@ -108,7 +109,7 @@ public final class PolicyResource
       input = "properties: {strikes: {minimum: 0, maximum: " + FlakyRule.MOST_STRIKES + "}}")
   public record FlakyNodes(
       @JsonPropertyDescription(
-              "How many times a node must stop being ready, or be deleted, to be flaky. 0 turns this off. Default: 3.")
+              "How many times a node must stop being ready, or be deleted, to be flaky, up to 100. 0 turns this off. Default: 3.")
           @Nullable Integer strikes,
       @JsonPropertyDescription("How long a strike counts. Default: 5m.") @Pattern(Schemas.DURATION)
           @Nullable String window,
@@ -128,10 +129,12 @@ public final class PolicyResource
               "How long a pod runs before another borrower may evict it. It does not hold off the owner of a guarantee. Default: 5m.")
           @Pattern(Schemas.DURATION)
           @Nullable String minRuntime,
-      @JsonPropertyDescription("How long a victim is marked before it is evicted. Default: 0s.")
+      @JsonPropertyDescription(
+              "How long a victim has the condition berth.dev/EvictionNotice before it is evicted. Default: 0s.")
           @Pattern(Schemas.DURATION)
           @Nullable String notice,
-      @JsonPropertyDescription("The longest grace period that a victim gets. Default: 10m.")
+      @JsonPropertyDescription(
+              "The longest grace period that a victim gets, or a deleted pod whose room is needed. A pod that asks for more is warned when it starts. Default: 10m.")
           @Pattern(Schemas.DURATION)
           @Nullable String maxGrace) {}
 

@@ -82,13 +82,13 @@ public final class QueueResource extends CustomResource<QueueResource.Spec, Queu
       @JsonPropertyDescription("Gives each selected namespace a leaf of its own under this queue.")
           @Nullable NamespaceQueueSettings namespaceQueues,
       @JsonPropertyDescription(
-              "What the queue can always get, by resource: a quantity such as 16, 500m or 4Gi, a share of the parent's guarantee such as 25%, or a weight such as 2w. Weights split what the siblings' quantities and shares leave. The root's guarantee is the cluster.")
+              "What the queue can always get, by resource: a quantity such as 16, 500m or 4Gi, a share of the parent's guarantee such as 25%, or a weight such as 2w. Weights split what the siblings' quantities and shares leave. The root's guarantee is the cluster. If left out, the queue only borrows.")
           @Nullable Map<String, JsonNode> guarantee,
       @JsonPropertyDescription(
               "The most that the queue may use, by resource: a quantity, or a share of the parent's maximum, else of the cluster. A resource that is left out has no limit.")
           @Nullable Map<String, JsonNode> max,
       @JsonPropertyDescription(
-              "How high the annotation berth.dev/priority may go. If left out, no higher than the pod's own priority.")
+              "How high the annotation berth.dev/priority may go. Default: the parent's, else the pod's own priority.")
           @Min(Integer.MIN_VALUE)
           @Max(Integer.MAX_VALUE)
           @Nullable Integer maxPriority,
@@ -113,7 +113,7 @@ public final class QueueResource extends CustomResource<QueueResource.Spec, Queu
       @JsonPropertyDescription("How the users of a leaf share it. Default: the parent's.")
           QueueSettings.@Nullable Users users,
       @JsonPropertyDescription(
-              "Lets Reservations book this leaf's guarantee, up to these caps; {} sets none. If left out, it takes no booking.")
+              "Lets Reservations book this leaf's guarantee, up to these caps on all its bookings together. {} sets no cap. If left out, it takes no booking.")
           @Nullable BookingSettings reservations,
       @JsonPropertyDescription(
               "The Partitions that it may use beside the default one, with its guarantee and maximum in each. If left out, it may use those of its parent.")
@@ -123,7 +123,7 @@ public final class QueueResource extends CustomResource<QueueResource.Spec, Queu
           @Pattern(Schemas.QUEUE_NAME)
           @Nullable String defaultPartition,
       @JsonPropertyDescription(
-              "The times that shield this queue's pods, where they differ from the policy's.")
+              "The times that apply when this queue's pods are evicted. Each defaults to the parent's, else the policy's.")
           @Nullable Eviction eviction) {}
 
   @JsonInclude(JsonInclude.Include.NON_NULL)

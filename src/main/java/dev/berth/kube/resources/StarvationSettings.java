@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record StarvationSettings(
     @JsonPropertyDescription(
-            "How long a unit waits before nodes, or room under a limit, are held for it. Default: 30s.")
+            "How long a pod or gang waits before nodes, or room under a limit, are held for it. Default: 30s.")
         @Pattern(Schemas.DURATION)
         @Nullable String after,
     @JsonPropertyDescription(
-            "How much of the cluster may be held so, for all units together. 0% turns this off. Default: whatever the first unit in rank needs, and for the others 50% in all.")
+            "How much of each requested resource all held nodes together may offer. 0% turns holds off. Default: whatever the highest-ranked pod or gang needs, and 50% in all for the others.")
         @Pattern(DriverSettings.SHARE)
         @Nullable String maxHeldShare) {}
