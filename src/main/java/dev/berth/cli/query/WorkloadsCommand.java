@@ -12,10 +12,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(
-    name = "workloads",
-    description =
-        "List workloads in rank order: the first starts first, the last is evicted first.")
+@Command(name = "workloads", description = "List workloads in rank order: the first starts first.")
 public final class WorkloadsCommand extends QueryCommand {
   enum State {
     Running,
