@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class OutputTest {
   private static final CannedServer BERTH = new CannedServer();
   private static final String EMPTY = "{\"items\": [], \"total\": 0}";
-  private static final String NO_ROUTE = "{\"error\": \"There is no such route\"}";
+  private static final String FOUND = "{\"found\": true, \"why\": %s}";
   private static final String WHY =
       """
       {"namespace": "lab", "pod": "late", "state": "Waiting", "reason": "NoRoom", "addedLater": 1,
@@ -42,7 +42,7 @@ class OutputTest {
 
   @Test
   void whyLeadsWithOneSentenceAndWhatWouldChangeIt() {
-    BERTH.answers(WHY.formatted("research"));
+    BERTH.answers(FOUND.formatted(WHY.formatted("research")));
 
     assertThat(run("why", "pod/late", "-n", "lab").output())
         .isEqualToNormalizingNewlines(
@@ -63,7 +63,7 @@ class OutputTest {
             """);
     assertThat(BERTH.asked())
         .extracting(Asked::uri)
-        .containsExactly("/api/v1/namespaces/lab/pods/late/why");
+        .containsExactly("/api/v1/why?name=pod%2Flate&namespace=lab");
   }
 
   @Test
@@ -71,20 +71,11 @@ class OutputTest {
     String answer =
         "{\"namespace\": \"lab\", \"pod\": \"x\", \"state\": \"%s\", \"cause\": \"Plain.\", \"summary\": \"Plain.\", \"commands\": [], \"decisions\": []}";
     BERTH
-        .answers(answer.formatted("Unknown"))
-        .answers(404, NO_ROUTE)
-        .answers(answer.formatted("Unmanaged"));
+        .answers(FOUND.formatted(answer.formatted("Unknown")))
+        .answers(FOUND.formatted(answer.formatted("Unmanaged")));
 
     assertThat(run("why", "x", "-nlab")).isEqualTo(new Cli(1, "Plain.%n".formatted(), ""));
     assertThat(run("why", "x", "-nlab")).isEqualTo(new Cli(0, "Plain.%n".formatted(), ""));
-  }
-
-  @Test
-  void theAnswerOfTheReleasedServiceIsStillPrinted() {
-    BERTH.answers(
-        "{\"namespace\": \"lab\", \"pod\": \"x\", \"state\": \"Running\", \"summary\": \"It runs.\", \"decisions\": []}");
-
-    assertThat(run("why", "x", "-nlab").output().lines()).containsExactly("It runs.");
   }
 
   @Test
@@ -95,7 +86,7 @@ class OutputTest {
          "waitingPods": 2, "message": "Two wait.", "why": %s}
         """
             .formatted(WHY.formatted("research"));
-    BERTH.answers(answer).answers(answer).answers(404, NO_ROUTE);
+    BERTH.answers(answer).answers(answer);
 
     assertThat(run("why", "job", "train", "-nlab").output())
         .contains("lab/late: Waiting")
@@ -109,7 +100,6 @@ class OutputTest {
         .containsExactly(
             "/api/v1/why?name=job%20train&namespace=lab",
             "/api/v1/why?name=job%2Ftrain&namespace=lab");
-    assertThat(run("why", "job/train", "-nlab").err()).contains("too old");
   }
 
   @Test
@@ -142,10 +132,10 @@ class OutputTest {
   void controlCharactersNeverReachTheTerminalAndSurviveInJson() {
     String name = "a\\u001b[2J\\u009b\\u202e\\r\\nb";
     BERTH
-        .answers(WHY.formatted(name))
+        .answers(FOUND.formatted(WHY.formatted(name)))
         .answers(page(node(name), null))
         .answers(400, "{\"error\": \"" + name + "\"}")
-        .answers(WHY.formatted(name));
+        .answers(FOUND.formatted(WHY.formatted(name)));
 
     String text =
         run("why", "late", "-nlab").output() + run("nodes").output() + run("status").err();

@@ -278,6 +278,21 @@ public final class Simulation {
 
   /** Does as a remedy for the pod says. */
   public Simulation apply(Edits edits, PodRef waiting) {
+    if (!edits.newPods().isEmpty()) {
+      // The controller makes them from the old template, so they are edited as they come.
+      PodInfo like = edits.newPods().get(0);
+      Set<PodRef> before = view().pods().stream().map(PodInfo::ref).collect(Collectors.toSet());
+      controllers.addPodsBeside(waiting, edits.newPods().size());
+      runFor(Duration.ofMillis(200));
+      view().pods().stream()
+          .filter(pod -> !before.contains(pod.ref()) && Pods.isWaiting(pod))
+          .filter(
+              pod ->
+                  Objects.equals(pod.labels().get(Workload.APP), like.labels().get(Workload.APP)))
+          .forEach(
+              pod ->
+                  api.edit(pod.ref(), it -> like.recreated(it.ref(), it.createdAt(), it.owner())));
+    }
     edits.queues().forEach(spec -> api.write(Change.Kind.QUEUE, to -> to.putQueue(spec)));
     if (edits.policy() != null) {
       apply(edits.policy());
@@ -303,21 +318,6 @@ public final class Simulation {
               to.putPod(edited);
             });
       }
-    }
-    if (!edits.newPods().isEmpty()) {
-      // The controller makes them from the old template, so they are edited as they come.
-      PodInfo like = edits.newPods().get(0);
-      Set<PodRef> before = view().pods().stream().map(PodInfo::ref).collect(Collectors.toSet());
-      controllers.addPodsBeside(waiting, edits.newPods().size());
-      runFor(Duration.ofMillis(200));
-      view().pods().stream()
-          .filter(pod -> !before.contains(pod.ref()) && Pods.isWaiting(pod))
-          .filter(
-              pod ->
-                  Objects.equals(pod.labels().get(Workload.APP), like.labels().get(Workload.APP)))
-          .forEach(
-              pod ->
-                  api.edit(pod.ref(), it -> like.recreated(it.ref(), it.createdAt(), it.owner())));
     }
     return changed(waiting, "gets its remedy");
   }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.berth.cli.text.Table;
 import dev.berth.cli.text.Text;
+import dev.berth.core.decision.Advice;
 import dev.berth.web.wire.ReservationItem;
 import dev.berth.web.wire.WhatIfAnswer;
 import dev.berth.web.wire.WhatIfAnswer.Affected;
@@ -122,7 +123,7 @@ final class WhatIfReport {
       say("  %s: %s".formatted(workload.reason(), workload.summary()));
     }
     if (workload.remedy() != null) {
-      say("  " + workload.remedy());
+      say("  " + Advice.unchecked(workload.remedy()).line());
     }
   }
 

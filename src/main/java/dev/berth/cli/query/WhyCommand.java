@@ -18,7 +18,6 @@ import dev.berth.core.lookup.Subject;
 import dev.berth.web.wire.Why;
 import dev.berth.web.wire.WhyAnswer;
 import java.io.PrintWriter;
-import java.net.HttpURLConnection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -57,44 +56,12 @@ public final class WhyCommand extends QueryCommand {
     List<Subject> readings = readings(typed, usual);
     Route search = Route.to("why").with("name", typed).with("namespace", usual);
     return service.ask(
-        berth -> fromBerth(berth, readings.get(0), search),
-        (api, cause) -> fromEvents(api, readings, cause));
+        berth -> fromBerth(berth, search), (api, cause) -> fromEvents(api, readings, cause));
   }
 
-  /** A pod's own route comes first, since a service of version 0.1.0 has no other. */
-  private static JsonNode fromBerth(ServiceClient berth, Subject likeliest, Route search) {
-    JsonNode pod = null;
-    RuntimeException ifOld =
-        new IllegalStateException(
-            "this service is too old to look for a workload. Give the name of one of its pods");
-    try {
-      if (likeliest.mayBeAPod()) {
-        pod =
-            berth.get(
-                Route.to("namespaces", likeliest.namespace(), "pods", likeliest.name(), "why"));
-      }
-    } catch (Refused refused) {
-      // What stands before the slash may be a kind after all.
-      if (refused.status() != HttpURLConnection.HTTP_FORBIDDEN) {
-        throw refused;
-      }
-      ifOld = refused;
-    }
-    if (pod != null && !isUnknown(pod)) {
-      return pod;
-    }
-    try {
-      JsonNode answer = berth.get(search);
-      return flattened(answer, answer.get("why"));
-    } catch (Refused refused) {
-      if (refused.status() != HttpURLConnection.HTTP_NOT_FOUND) {
-        throw refused;
-      }
-      if (pod == null) {
-        throw ifOld;
-      }
-      return pod;
-    }
+  private static JsonNode fromBerth(ServiceClient berth, Route search) {
+    JsonNode answer = berth.get(search);
+    return flattened(answer, answer.get("why"));
   }
 
   private JsonNode fromEvents(KubeApi api, List<Subject> readings, NoService cause) {
@@ -152,11 +119,7 @@ public final class WhyCommand extends QueryCommand {
 
   @Override
   void print(JsonNode answer, PrintWriter out) {
-    // A service of version 0.1.0 sends neither of these.
-    ObjectNode whole = answer.deepCopy();
-    whole.putIfAbsent("cause", answer.get("summary"));
-    whole.putIfAbsent("commands", whole.arrayNode());
-    new Explanation(out).print(Json.read(whole, Why.class));
+    new Explanation(out).print(Json.read(answer, Why.class));
     if (!answer.path("events").isEmpty()) {
       out.println();
       new Table<PodEvents.Entry>()

@@ -43,6 +43,10 @@ public final class Rehearsal implements Outbox {
   /** The clock moves with every pass, so that the horizon ends even a plan that never rests. */
   private static final Duration TICK = Duration.ofMillis(1);
 
+  // A pod is given the work of so many first passes to start in, and so many steps more.
+  private static final int PASSES_PLAYED = 5;
+  private static final long LEAST_STEPS_PLAYED = 1_000_000;
+
   private final PlannerCopy copy;
   private final Runnable checkTime;
   private final Instant start;
@@ -103,11 +107,15 @@ public final class Rehearsal implements Outbox {
     now = Collections.max(List.of(now, end));
   }
 
-  /** How long it takes for the pod to start; null if it has not by the horizon. */
+  /**
+   * How long it takes for the pod to start. Null if it has not by the horizon, or by the time that
+   * searches which lead to nothing have used up their steps.
+   */
   public @Nullable Duration playUntilItRuns(PodRef pod, Duration horizon) {
     List<Duration> started = new ArrayList<>(1);
     onceRunning(pod, () -> started.add(sinceStart(now)));
-    play(horizon, () -> !started.isEmpty());
+    long mostSteps = planner.work() * PASSES_PLAYED + LEAST_STEPS_PLAYED;
+    play(horizon, () -> !started.isEmpty() || planner.work() > mostSteps);
     return started.isEmpty() ? null : started.get(0);
   }
 

@@ -8,6 +8,7 @@ import dev.berth.core.model.Keys;
 import dev.berth.core.model.keys.KeySlips;
 import dev.berth.kube.manifest.InvalidManifest;
 import dev.berth.kube.manifest.Manifest;
+import dev.berth.kube.translate.FrameworkAnnotations;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -185,7 +186,10 @@ public final class Essentials {
     }
     ObjectNode own = JSON.objectNode();
     annotations.properties().stream()
-        .filter(annotation -> KeySlips.isMeantForBerth(annotation.getKey()))
+        .filter(
+            annotation ->
+                KeySlips.isMeantForBerth(annotation.getKey())
+                    || FrameworkAnnotations.counts(annotation.getKey()))
         .forEach(annotation -> own.set(annotation.getKey(), annotation.getValue()));
     return own;
   }

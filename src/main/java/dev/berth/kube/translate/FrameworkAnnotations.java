@@ -8,7 +8,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Picks out the annotations that the table of frameworks reads, with each size as a number. */
-final class FrameworkAnnotations {
+public final class FrameworkAnnotations {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   /** Kueue's mark on a group whose pods are created one after the other. */
@@ -17,6 +17,13 @@ final class FrameworkAnnotations {
   static final String TASK_GROUP = "yunikorn.apache.org/task-group-name";
 
   private FrameworkAnnotations() {}
+
+  /** Whether the annotation has a say in a pod's gang or queue. */
+  public static boolean counts(String key) {
+    return Frameworks.ANNOTATIONS.contains(key)
+        || key.equals(FAST_ADMISSION)
+        || key.equals(TASK_GROUP);
+  }
 
   static void copy(Map<String, String> all, Map<String, String> kept) {
     all.forEach(

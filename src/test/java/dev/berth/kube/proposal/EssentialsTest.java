@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.berth.core.model.keys.Frameworks;
 import dev.berth.kube.manifest.Manifest;
 import dev.berth.kube.manifest.ManifestReader;
 import java.io.IOException;
@@ -46,6 +47,14 @@ class EssentialsTest {
   @Test
   void onlyWhatSchedulingNeedsIsSent() {
     assertThat(sent).doesNotContain("SECRET").contains("berth.dev/within", "0.5");
+  }
+
+  @Test
+  void aGangsSizeForAnotherSchedulerIsSent() {
+    byte[] forKueue = FILE.replace("berth.dev/within", Frameworks.KUEUE_SIZE).getBytes(UTF_8);
+
+    assertThat(Essentials.toSend(ManifestReader.read("app.yaml", forKueue)))
+        .contains(Frameworks.KUEUE_SIZE);
   }
 
   @Test
