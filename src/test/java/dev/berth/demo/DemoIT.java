@@ -3,6 +3,7 @@ package dev.berth.demo;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.berth.cli.Cli;
 import dev.berth.cluster.RealCluster;
 import java.io.IOException;
 import java.net.URI;
@@ -51,6 +52,14 @@ class DemoIT {
 
     assertThat(result.exitCode()).isEqualTo(1);
     assertThat(result.output()).startsWith("berth: ").contains("lacks etcd");
+  }
+
+  @Test
+  void anEmptyClusterThatWouldStopAtOnceIsWrongUsage() {
+    Cli refused = Cli.run("demo", "--empty", "--exit");
+
+    assertThat(refused.exitCode()).isEqualTo(2);
+    assertThat(refused.err()).startsWith("--empty goes with neither");
   }
 
   @Test

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 
 /** A reader's shell beside the demo. It knows the demo's cluster, and no other. */
 final class Terminal implements AutoCloseable {
@@ -50,7 +51,9 @@ final class Terminal implements AutoCloseable {
     String script = "source ~/exports\n%s\nexport -p >~/exports".formatted(command);
     Process process = shell(script).redirectOutput(output.toFile()).start();
     process.getOutputStream().close();
-    return new Result(process.onExit().join().exitValue(), Files.readString(output));
+    return new Result(
+        process.onExit().orTimeout(3, TimeUnit.MINUTES).join().exitValue(),
+        Files.readString(output));
   }
 
   private ProcessBuilder shell(String script) {
