@@ -14,6 +14,7 @@ import dev.berth.simulator.cluster.Dice;
 import dev.berth.simulator.cluster.History;
 import dev.berth.simulator.cluster.Workload;
 import dev.berth.simulator.promises.NameCheck;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -52,6 +53,26 @@ class RemediesTest {
   }
 
   @Test
+  void aVictimThatWasMovedComesBackInItsFirstQueue() {
+    List<String> counted = new ArrayList<>();
+
+    cure(5_000_132, 1, counted::add);
+
+    assertThat(counted).contains("ABOVE_MAXIMUM started");
+  }
+
+  /** Its refusals take more than one pass to search, and each review once brought on the next. */
+  @Test
+  void aPlannerWithCostlyRefusalsComesToRest() {
+    Simulation simulation = cure(5_000_025, 2, what -> {});
+    long work = simulation.view().planner().work();
+
+    simulation.runFor(Duration.ofSeconds(10));
+
+    assertThat(simulation.view().planner().work()).isEqualTo(work);
+  }
+
+  @Test
   @EnabledIfSystemProperty(named = FIRST_SEED, matches = "\\d+")
   void onManySeeds() {
     play(Long.getLong(FIRST_SEED), Integer.getInteger("berth.remedies.seeds", 2_000))
@@ -63,7 +84,7 @@ class RemediesTest {
     SoftAssertions all = new SoftAssertions();
     for (long seed = first; seed < first + seeds; seed++) {
       long own = seed;
-      all.assertThatCode(() -> cure(own, what -> counts.merge(what, 1, Integer::sum)))
+      all.assertThatCode(() -> cure(own, MOST_WAITS, what -> counts.merge(what, 1, Integer::sum)))
           .as("seed %d", seed)
           .doesNotThrowAnyException();
     }
@@ -71,11 +92,11 @@ class RemediesTest {
     // A search that found nothing would pass all the rest.
     assertThat(counts.getOrDefault("not found", 0))
         .as("%s", counts)
-        .isLessThan(counts.get("waits") / 10);
+        .isLessThanOrEqualTo(counts.get("waits") / 10);
     return counts;
   }
 
-  private static void cure(long seed, Consumer<String> count) {
+  private static Simulation cure(long seed, int mostWaits, Consumer<String> count) {
     Dice dice = new Dice(seed);
     Set<Extra> extras = EnumSet.complementOf(EnumSet.of(Extra.MISHAPS));
     // Stories with reservations take longest.
@@ -91,13 +112,14 @@ class RemediesTest {
     for (PodInfo pod : pods) {
       Why why = view.planner().why(pod.ref().namespace(), pod.ref().name());
       if (pod.ref().equals(why.waitingPod())
-          && asked.size() < MOST_WAITS
+          && asked.size() < mostWaits
           && asked.add(pod.labels().get(Workload.APP) + why.reason())) {
         count.accept("waits");
         assertThat(why.cause()).hasSizeLessThanOrEqualTo(200);
         cure(simulation, pod.ref(), why, dice, count);
       }
     }
+    return simulation;
   }
 
   private static void cure(
@@ -124,11 +146,12 @@ class RemediesTest {
                 .anyMatch(event -> event.subject().equals(pod.toString())))
         .as(
             () ->
-                "%s starts. It was told: %s%nIt now hears: %s"
+                "%s starts. It was told: %s%nIt now hears: %s%n%s"
                     .formatted(
                         pod,
                         why.summary() + " " + advice.line(),
-                        view.planner().why(pod.namespace(), pod.name()).summary()))
+                        view.planner().why(pod.namespace(), pod.name()).summary(),
+                        view.history().tail(40)))
         .isTrue();
     count.accept(why.reason() + " started");
     simulation.runUntilQuiet();

@@ -272,7 +272,6 @@ public final class Book {
     List<Unit> again = units.stream().filter(refused::contains).toList();
     contested |= !again.isEmpty();
     toPlan.addAll(again);
-    state.changes().wantReview();
   }
 
   /** Takes the units to be planned. Each must then be held, refused or planned again. */

@@ -39,10 +39,11 @@ public record PodInfo(
     return new PodInfo(newRef, managed, at, labels, annotations, newOwner, spec, PodStatus.NEW);
   }
 
-  /** With the other's requests and annotations. */
+  /** With the other's requests, labels and annotations. */
   public PodInfo withTermsOf(PodInfo other) {
     PodSpec resized = spec.requesting(other.spec.requests());
-    return new PodInfo(ref, managed, createdAt, labels, other.annotations, owner, resized, status);
+    return new PodInfo(
+        ref, managed, createdAt, other.labels, other.annotations, owner, resized, status);
   }
 
   /** Null removes it. */

@@ -108,6 +108,7 @@ record MoreNodes(Wait of, Pod pod) {
       List<Taint> taints,
       Resources allocatable) {
     int copies = Math.max(1, copiesOn(allocatable));
+    boolean forOthers = of.otherWaitingPods() > 0;
     int least = Math.max(1, (missingPods + copies - 1) / copies);
     return Ladder.of(
         Ladder.sizesUpTo(
@@ -117,7 +118,11 @@ record MoreNodes(Wait of, Pod pod) {
                 count ->
                     List.of(
                         new Change(
-                            "add " + Figures.counted(count, "node") + " " + kind,
+                            "add "
+                                + Figures.counted(count, "node")
+                                + " "
+                                + kind
+                                + (count > least && forOthers ? ", as other pods wait too" : ""),
                             null,
                             edits -> edits.addNodes(count, labels, taints, allocatable)))));
   }

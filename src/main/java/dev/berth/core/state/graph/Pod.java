@@ -79,7 +79,8 @@ public final class Pod {
   void describe(PodInfo newInfo, @Nullable Membership newMembership) {
     if (unedited == null
         && !(info.spec().requests().equals(newInfo.spec().requests())
-            && info.annotations().equals(newInfo.annotations()))) {
+            && info.annotations().equals(newInfo.annotations())
+            && info.labels().equals(newInfo.labels()))) {
       unedited = info;
     }
     Node node = node();
@@ -99,7 +100,7 @@ public final class Pod {
     return promisedRuntime;
   }
 
-  /** As it was before it was first seen to be resized or annotated. */
+  /** As it was before it was first seen to be resized, labelled or annotated. */
   public PodInfo unedited() {
     return unedited != null ? unedited : info;
   }
