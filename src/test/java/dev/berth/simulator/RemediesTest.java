@@ -151,7 +151,7 @@ class RemediesTest {
                         pod,
                         why.summary() + " " + advice.line(),
                         view.planner().why(pod.namespace(), pod.name()).summary(),
-                        view.history().tail(40)))
+                        view.history().tail(Integer.getInteger("berth.simulator.history", 60))))
         .isTrue();
     count.accept(why.reason() + " started");
     simulation.runUntilQuiet();

@@ -29,10 +29,8 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -276,23 +274,18 @@ public final class Simulation {
         "%s %s %s %s".formatted(policy.order(), policy.placement(), policy.mode(), policy.times()));
   }
 
-  /** Does as a remedy for the pod says. */
-  public Simulation apply(Edits edits, PodRef waiting) {
-    if (!edits.newPods().isEmpty()) {
-      // The controller makes them from the old template, so they are edited as they come.
-      PodInfo like = edits.newPods().get(0);
-      Set<PodRef> before = view().pods().stream().map(PodInfo::ref).collect(Collectors.toSet());
-      controllers.addPodsBeside(waiting, edits.newPods().size());
-      runFor(Duration.ofMillis(200));
-      view().pods().stream()
-          .filter(pod -> !before.contains(pod.ref()) && Pods.isWaiting(pod))
-          .filter(
-              pod ->
-                  Objects.equals(pod.labels().get(Workload.APP), like.labels().get(Workload.APP)))
-          .forEach(
-              pod ->
-                  api.edit(pod.ref(), it -> like.recreated(it.ref(), it.createdAt(), it.owner())));
+  /** Does as a remedy for the pod says, step by step. */
+  public Simulation apply(List<Edits> steps, PodRef waiting) {
+    Set<PodRef> members = new HashSet<>(steps.get(0).members());
+    for (Edits step : steps) {
+      apply(step, members);
+      step.newPods().forEach(like -> members.add(controllers.addPodBeside(waiting, like)));
+      changed(waiting, "gets a step of its remedy").runFor(Edits.BETWEEN_CHANGES);
     }
+    return this;
+  }
+
+  private void apply(Edits edits, Set<PodRef> members) {
     edits.queues().forEach(spec -> api.write(Change.Kind.QUEUE, to -> to.putQueue(spec)));
     if (edits.policy() != null) {
       apply(edits.policy());
@@ -304,7 +297,7 @@ public final class Simulation {
         .recreatedJobs(world.timestamp())
         .forEach(job -> api.write(Change.Kind.CONTROLLER, to -> to.putController(job)));
     for (PodInfo pod : view().pods()) {
-      PodInfo edited = edits.edited(pod, world.timestamp());
+      PodInfo edited = members.contains(pod.ref()) ? edits.edited(pod, world.timestamp()) : pod;
       if (edited.createdAt().equals(pod.createdAt())) {
         api.edit(pod.ref(), unused -> edited);
       } else {
@@ -319,7 +312,6 @@ public final class Simulation {
             });
       }
     }
-    return changed(waiting, "gets its remedy");
   }
 
   public Simulation submit(Workload workload) {

@@ -37,7 +37,7 @@ final class Headline {
                       .flatMap(it -> it);
               default -> Stream.empty();
             };
-    String whole = "Waiting because " + new Refusal(reason, detail).message() + ".";
+    String whole = "It waits because " + new Refusal(reason, detail).message() + ".";
     return Stream.concat(ofRoom, Stream.of(whole, "Waiting: " + detail + "."))
         .filter(line -> line.length() <= Why.LONGEST_CAUSE)
         .findFirst()

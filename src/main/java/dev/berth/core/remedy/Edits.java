@@ -20,13 +20,14 @@ import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.queue.spec.TreeVerdict;
 import dev.berth.core.whatif.Rehearsal;
 import dev.berth.core.whatif.Submission;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,17 +37,28 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What some changes do to the facts of a cluster. */
+/** What one change does to the facts of a cluster, on top of the changes before it. */
 public final class Edits {
+  /** People make changes one after another, and Berth plans in between. */
+  public static final Duration BETWEEN_CHANGES = Duration.ofSeconds(2);
+
   private static final String NEW_NODE = "node-to-add-";
   private static final String HOSTNAME = "kubernetes.io/hostname";
 
   private final PlannerCopy copy;
+  private final Instant now;
+
+  // As this change and those before it leave them.
   private final Set<PodRef> members;
   private final Map<String, QueueSpec> declared;
-  private final Map<String, QueueSpec> queues = new LinkedHashMap<>();
   private final Set<String> raisedGuarantees = new HashSet<>();
-  private final Map<String, NodeInfo> nodes = new LinkedHashMap<>();
+  private final Set<String> addedNodes = new HashSet<>();
+  private InvalidQueues invalid;
+  private Policy inForce;
+
+  // Of this change alone.
+  private final List<QueueSpec> queues = new ArrayList<>();
+  private final List<NodeInfo> nodes = new ArrayList<>();
   private final List<UnaryOperator<PodInfo>> podEdits = new ArrayList<>();
   private final List<PodInfo> newPods = new ArrayList<>();
   private final List<BudgetInfo> liftedBudgets = new ArrayList<>();
@@ -54,20 +66,54 @@ public final class Edits {
   private @Nullable Policy policy;
   private boolean recreatesPods;
 
-  /** {@code members} are the pods of the workload that waits. */
-  Edits(PlannerCopy copy, Set<PodRef> members, List<Change> changes) {
+  /** None so far. {@code members} are the pods of the workload that waits. */
+  Edits(PlannerCopy copy, List<PodRef> members) {
     this.copy = copy;
-    this.members = members;
-    declared = copy.all(QueueSpec.class).collect(Collectors.toMap(QueueSpec::name, spec -> spec));
-    changes.forEach(change -> change.effect().accept(this));
+    this.members = new LinkedHashSet<>(members);
+    now = copy.takenAt().truncatedTo(ChronoUnit.SECONDS).minus(BETWEEN_CHANGES);
+    declared = queuesOf(copy);
+    invalid = copy.all(InvalidQueues.class).findAny().orElse(InvalidQueues.NONE);
+    inForce = copy.all(Policy.class).findAny().orElse(Policy.DEFAULT);
+  }
+
+  private Edits(Edits before) {
+    copy = before.copy;
+    now = before.now.plus(BETWEEN_CHANGES);
+    members = new LinkedHashSet<>(before.members);
+    declared = new HashMap<>(before.declared);
+    raisedGuarantees.addAll(before.raisedGuarantees);
+    addedNodes.addAll(before.addedNodes);
+    invalid = before.invalid;
+    inForce = before.inForce;
+  }
+
+  /** One for each change, in order. */
+  List<Edits> then(List<Change> changes) {
+    List<Edits> all = new ArrayList<>();
+    Edits last = this;
+    for (Change change : changes) {
+      last = new Edits(last);
+      change.effect().accept(last);
+      all.add(last);
+    }
+    return all;
+  }
+
+  private static Map<String, QueueSpec> queuesOf(PlannerCopy copy) {
+    return copy.all(QueueSpec.class).collect(Collectors.toMap(QueueSpec::name, spec -> spec));
+  }
+
+  /** The pods that {@link #edited} is for. */
+  public Set<PodRef> members() {
+    return members;
   }
 
   public Collection<QueueSpec> queues() {
-    return queues.values();
+    return queues;
   }
 
   public Collection<NodeInfo> nodes() {
-    return nodes.values();
+    return nodes;
   }
 
   /** Null if it stays as it is. */
@@ -76,7 +122,7 @@ public final class Edits {
   }
 
   public List<PodInfo> newPods() {
-    return newPods.stream().map(pod -> withEdits(pod, now())).toList();
+    return newPods;
   }
 
   public List<BudgetInfo> liftedBudgets() {
@@ -84,22 +130,21 @@ public final class Edits {
   }
 
   /** The pod as it would be. One that has to be created again has lost its age. */
-  public PodInfo edited(PodInfo pod, Instant now) {
-    return members.contains(pod.ref()) && pod.status().isLive() ? withEdits(pod, now) : pod;
-  }
-
-  private PodInfo withEdits(PodInfo pod, Instant now) {
+  public PodInfo edited(PodInfo pod, Instant time) {
+    if (!pod.status().isLive()) {
+      return pod;
+    }
     PodInfo edited = pod;
     for (UnaryOperator<PodInfo> edit : podEdits) {
       edited = edit.apply(edited);
     }
     return recreatesPods && pod.status().node() == null
-        ? edited.recreated(pod.ref(), now, pod.owner())
+        ? edited.recreated(pod.ref(), time, pod.owner())
         : edited;
   }
 
   /** A Job's template cannot be edited, so it loses its age with its pods. */
-  public List<ControllerInfo> recreatedJobs(Instant now) {
+  public List<ControllerInfo> recreatedJobs(Instant time) {
     if (!recreatesPods) {
       return List.of();
     }
@@ -120,7 +165,7 @@ public final class Edits {
                     job.namespace(),
                     job.kind(),
                     job.name(),
-                    now,
+                    time,
                     job.expectedPods(),
                     job.succeededPods(),
                     job.terms()))
@@ -129,28 +174,26 @@ public final class Edits {
 
   void applyTo(Rehearsal rehearsal) {
     Planner planner = rehearsal.planner();
-    InvalidQueues invalid = invalidQueues();
-    for (QueueSpec queue : queues.values()) {
-      planner.putQueue(queue);
-      invalid = invalid.without(queue.name());
-    }
+    queues.forEach(planner::putQueue);
     planner.setInvalidQueues(invalid);
     if (policy != null) {
       planner.setPolicy(policy);
     }
-    nodes.values().forEach(planner::putNode);
+    nodes.forEach(planner::putNode);
     claims.forEach(planner::putClaim);
     liftedBudgets.forEach(rehearsal::removeBudget);
-    recreatedJobs(now()).forEach(planner::putController);
-    members.forEach(member -> rehearsal.edit(member, pod -> edited(pod, now())));
-    newPods().forEach(rehearsal::create);
+    recreatedJobs(now).forEach(planner::putController);
+    if (!podEdits.isEmpty()) {
+      members.forEach(member -> rehearsal.edit(member, pod -> edited(pod, now)));
+    }
+    newPods.forEach(rehearsal::create);
   }
 
   /** Whether the Queues would be accepted beside the others. */
   boolean keepTheTreeValid() {
-    Map<String, QueueSpec> wanted = new HashMap<>(declared);
-    wanted.putAll(queues);
-    return queues.isEmpty() || TreeVerdict.of(wanted, declared, Set.of()).inForce().equals(wanted);
+    Map<String, QueueSpec> before = queuesOf(copy);
+    return declared.equals(before)
+        || TreeVerdict.of(declared, before, Set.of()).inForce().equals(declared);
   }
 
   /** Whether a guarantee is raised at the cost of another team's. */
@@ -165,18 +208,13 @@ public final class Edits {
                     raisedGuarantees.contains(queue.name()) && !queue.oversubscribed().isEmpty());
   }
 
-  /** As the API server would write it. */
-  Instant now() {
-    return copy.takenAt().truncatedTo(ChronoUnit.SECONDS);
-  }
-
   InvalidQueues invalidQueues() {
-    return copy.all(InvalidQueues.class).findAny().orElse(InvalidQueues.NONE);
+    return invalid;
   }
 
   /** False for a leaf that a template made, and for a queue {@code default} that has no object. */
   boolean isDeclared(String queue) {
-    return queues.containsKey(queue) || declared.containsKey(queue);
+    return declared.containsKey(queue);
   }
 
   /** A Queue that does not exist is created. */
@@ -184,14 +222,17 @@ public final class Edits {
     QueueSpec blank =
         new QueueSpec(
             name,
-            now(),
+            now,
             List.of(),
             List.of(),
             Map.of(),
             Map.of(),
             null,
             EvictionTimes.Overrides.NONE);
-    queues.put(name, edit.apply(queues.getOrDefault(name, declared.getOrDefault(name, blank))));
+    QueueSpec edited = edit.apply(declared.getOrDefault(name, blank));
+    declared.put(name, edited);
+    queues.add(edited);
+    invalid = invalid.without(name);
   }
 
   void noteRaisedGuarantee(String queue) {
@@ -199,13 +240,12 @@ public final class Edits {
   }
 
   void editPolicy(UnaryOperator<Policy> edit) {
-    policy =
-        edit.apply(
-            policy != null ? policy : copy.all(Policy.class).findAny().orElse(Policy.DEFAULT));
+    inForce = edit.apply(inForce);
+    policy = inForce;
   }
 
   void putNode(NodeInfo node) {
-    nodes.put(node.name(), node);
+    nodes.add(node);
   }
 
   void addNodes(int count, Map<String, String> labels, List<Taint> taints, Resources allocatable) {
@@ -214,20 +254,20 @@ public final class Edits {
             .map(NodeInfo::name)
             .filter(name -> name.startsWith(NEW_NODE))
             .collect(Collectors.toSet());
-    Stream.iterate(nodes.size(), number -> number + 1)
+    Stream.iterate(0, number -> number + 1)
         .map(number -> NEW_NODE + number)
-        .filter(name -> !taken.contains(name) && !nodes.containsKey(name))
+        .filter(name -> !taken.contains(name) && addedNodes.add(name))
         .limit(count)
         .forEach(
             name -> {
               Map<String, String> own = new HashMap<>(labels);
               own.put(HOSTNAME, name);
-              putNode(new NodeInfo(name, own, taints, allocatable, true).withCreation(now()));
+              putNode(new NodeInfo(name, own, taints, allocatable, true).withCreation(now));
             });
   }
 
   boolean adds(String node) {
-    return node.startsWith(NEW_NODE) && nodes.containsKey(node);
+    return addedNodes.contains(node);
   }
 
   void editPods(UnaryOperator<PodInfo> edit) {
@@ -245,10 +285,11 @@ public final class Edits {
   }
 
   void addPodLike(PodInfo pod) {
-    String suffix = "+" + newPods.size();
+    String suffix = "+" + members.size();
     PodRef ref =
         new PodRef(pod.ref().namespace(), pod.ref().name() + suffix, pod.ref().uid() + suffix);
-    newPods.add(pod.recreated(ref, now(), pod.owner()));
+    members.add(ref);
+    newPods.add(pod.recreated(ref, now, pod.owner()));
   }
 
   void lift(BudgetInfo budget) {

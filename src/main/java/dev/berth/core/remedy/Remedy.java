@@ -17,14 +17,14 @@ import org.jspecify.annotations.Nullable;
  * @param mayStartAsPodsEnd whether it waits for something that running pods use
  */
 public record Remedy(@Nullable Duration byItself, List<Option> options, boolean mayStartAsPodsEnd) {
-  /** Changes that start it when all are made. */
-  public record Option(List<String> steps, List<String> commands, Edits edits) {
+  /** Changes that start it when all are made, in this order. */
+  public record Option(List<String> steps, List<String> commands, List<Edits> edits) {
     private String text() {
       return steps.size() == 1
           ? steps.get(0)
           : IntStream.range(0, steps.size())
               .mapToObj(i -> "(%d) %s".formatted(i + 1, steps.get(i)))
-              .collect(Collectors.joining("; ", "do all of these: ", ""));
+              .collect(Collectors.joining("; ", "do these in order: ", ""));
     }
   }
 

@@ -12,10 +12,8 @@ import dev.berth.core.whatif.WhatIf;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +45,7 @@ public final class RemedySearch {
   private final PlannerCopy copy;
   private final PodRef pod;
   private final BooleanSupplier outOfTime;
-  private final Set<PodRef> members = new LinkedHashSet<>();
+  private Edits none;
   private final List<List<Move>> found = new ArrayList<>();
   private Duration horizon = WhatIf.HORIZON;
   private int tries;
@@ -56,6 +54,7 @@ public final class RemedySearch {
     this.copy = copy;
     this.pod = pod;
     this.outOfTime = outOfTime;
+    none = new Edits(copy, List.of());
   }
 
   /** Whether a wait for this reason can be played. */
@@ -106,10 +105,13 @@ public final class RemedySearch {
     if (first == null || !canPlay(first.refusal().reason())) {
       return Result.INVALID;
     }
-    first.ask().unit().workload().pods().stream()
-        .sorted(Pod.BY_AGE)
-        .forEach(member -> members.add(member.ref()));
-    Edits none = new Edits(copy, members, List.of());
+    none =
+        new Edits(
+            copy,
+            first.ask().unit().workload().pods().stream()
+                .sorted(Pod.BY_AGE)
+                .map(Pod::ref)
+                .toList());
     List<Ladder> ideas = Ideas.of(new Wait(first.ask(), first.refusal(), none));
     Result result = finish(rehearsal, none);
     return result.startsAfter() == null
@@ -199,17 +201,21 @@ public final class RemedySearch {
     if (++tries > MOST_TRIES) {
       return Result.INVALID;
     }
-    Edits edits;
+    List<Edits> steps;
     try {
-      edits = new Edits(copy, members, changesOf(moves));
+      steps = none.then(changesOf(moves));
     } catch (IllegalArgumentException invalidQueue) {
       return Result.INVALID;
     }
+    Edits edits = steps.get(steps.size() - 1);
     if (!edits.keepTheTreeValid()) {
       return Result.INVALID;
     }
     Rehearsal rehearsal = new Rehearsal(copy, this::checkTime);
-    edits.applyTo(rehearsal);
+    for (Edits step : steps) {
+      step.applyTo(rehearsal);
+      rehearsal.playFor(Edits.BETWEEN_CHANGES);
+    }
     Result result = finish(rehearsal, edits);
     return edits.oversubscribe(rehearsal.planner()) ? Result.INVALID : result;
   }
@@ -228,7 +234,7 @@ public final class RemedySearch {
     return new Remedy.Option(
         Ladder.textsOf(changes),
         changes.stream().flatMap(change -> Stream.ofNullable(change.command())).toList(),
-        new Edits(copy, members, changes));
+        none.then(changes));
   }
 
   private static List<Change> changesOf(List<Move> moves) {

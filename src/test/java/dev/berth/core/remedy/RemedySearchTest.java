@@ -85,7 +85,7 @@ class RemedySearchTest {
 
     assertThat(advice().text())
         .isEqualTo(
-            "No single change would do. Do all of these: (1) set the label berth.dev/partition=a100; (2) add a100 to the partitions of queue team.");
+            "No single change would do. Do these in order: (1) set the label berth.dev/partition=a100; (2) add a100 to the partitions of queue team.");
   }
 
   @Test
@@ -109,7 +109,7 @@ class RemedySearchTest {
 
     assertThat(advice().text())
         .startsWith(
-            "No single change would do. Do all of these: (1) raise the max of queue team to nvidia.com/gpu=6; (2) raise the max of queue org to nvidia.com/gpu=6.");
+            "No single change would do. Do these in order: (1) raise the max of queue team to nvidia.com/gpu=6; (2) raise the max of queue org to nvidia.com/gpu=6.");
   }
 
   @Test
@@ -186,7 +186,7 @@ class RemedySearchTest {
 
     assertThat(advice().text())
         .isEqualTo(
-            "No single change would do. Do all of these: (1) set the label berth.dev/queue=leaf; (2) add namespace team to the submitters of queue leaf.");
+            "No single change would do. Do these in order: (1) set the label berth.dev/queue=leaf; (2) add namespace team to the submitters of queue leaf.");
   }
 
   @Test

@@ -95,10 +95,15 @@ public final class Controllers implements Watcher {
     workloads.remove(workload);
   }
 
-  /** Scales up the workload of this pod. */
-  public void addPodsBeside(PodRef pod, int more) {
+  /** Scales up the workload of the pod by one, which is made at once and after {@code like}. */
+  public PodRef addPodBeside(PodRef pod, PodInfo like) {
     Workload workload = requireNonNull(workloadOf(pod));
-    scale(workload, running(workload).slots().size() + more);
+    List<Slot> slots = running(workload).slots();
+    Slot slot = new Slot(workload, slots.size());
+    slots.add(slot);
+    PodInfo usual = newPod(slot);
+    create(slot, like.recreated(usual.ref(), usual.createdAt(), usual.owner()), null);
+    return usual.ref();
   }
 
   @Nullable Workload workloadOf(PodRef pod) {
@@ -183,15 +188,22 @@ public final class Controllers implements Watcher {
       world.agenda().expect(backOff, () -> fill(slot, node));
       return;
     }
+    create(slot, newPod(slot), node);
+  }
+
+  private PodInfo newPod(Slot slot) {
+    Workload workload = slot.workload;
     podsCreated++;
     // Generated names carry no order, so a scrambled counter stands in for them.
     String suffix =
         workload.kind == Workload.Kind.STATEFUL_SET
             ? Integer.toString(slot.index)
             : Long.toString(podsCreated * 1_000_003L % 1_679_616, Character.MAX_RADIX);
-    PodInfo pod =
-        workload.newPod(
-            slot.index, workload.name() + "-" + suffix, "uid-" + podsCreated, world.timestamp());
+    return workload.newPod(
+        slot.index, workload.name() + "-" + suffix, "uid-" + podsCreated, world.timestamp());
+  }
+
+  private void create(Slot slot, PodInfo pod, @Nullable String node) {
     slot.pod = pod;
     slotByUid.put(pod.ref().uid(), slot);
     world.log(History.Kind.CREATED, pod.ref(), node == null ? "" : "on " + node);
