@@ -28,8 +28,8 @@
     <jmh.version>1.37</jmh.version>
     <!-- The tests on a control plane mostly wait, and its programs need the cores. -->
     <failsafe.options>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</failsafe.options>
-    <!-- Each fork has a control plane of its own. -->
-    <failsafe.forks>2</failsafe.forks>
+    <!-- Each fork has a control plane of its own. Two leave a third of two cores idle. -->
+    <failsafe.forks>3</failsafe.forks>
     <surefire.version>3.5.4</surefire.version>
     <errorprone.options>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.options>
   </properties>
@@ -480,7 +480,7 @@
             <artifactId>spotless-maven-plugin</artifactId>
             <executions>
               <execution>
-                <phase>verify</phase>
+                <phase>process-test-classes</phase>
                 <goals>
                   <goal>check</goal>
                 </goals>

@@ -12,6 +12,7 @@ import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.queue.spec.QueueState;
 import dev.berth.core.queue.spec.ReservationSpec;
 import dev.berth.core.remedy.Edits;
+import dev.berth.core.remedy.RemedySearch;
 import dev.berth.simulator.cluster.ApiServer;
 import dev.berth.simulator.cluster.Change;
 import dev.berth.simulator.cluster.Controllers;
@@ -280,7 +281,7 @@ public final class Simulation {
     for (Edits step : steps) {
       apply(step, members);
       step.newPods().forEach(like -> members.add(controllers.addPodBeside(waiting, like)));
-      changed(waiting, "gets a step of its remedy").runFor(Edits.BETWEEN_CHANGES);
+      changed(waiting, "gets a step of its remedy").runFor(RemedySearch.AT_LEISURE);
     }
     return this;
   }

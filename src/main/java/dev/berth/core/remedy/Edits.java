@@ -39,9 +39,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What one change does to the facts of a cluster, on top of the changes before it. */
 public final class Edits {
-  /** People make changes one after another, and Berth plans in between. */
-  public static final Duration BETWEEN_CHANGES = Duration.ofSeconds(2);
-
   private static final String NEW_NODE = "node-to-add-";
   private static final String HOSTNAME = "kubernetes.io/hostname";
 
@@ -70,15 +67,15 @@ public final class Edits {
   Edits(PlannerCopy copy, List<PodRef> members) {
     this.copy = copy;
     this.members = new LinkedHashSet<>(members);
-    now = copy.takenAt().truncatedTo(ChronoUnit.SECONDS).minus(BETWEEN_CHANGES);
+    now = copy.takenAt().truncatedTo(ChronoUnit.SECONDS);
     declared = queuesOf(copy);
     invalid = copy.all(InvalidQueues.class).findAny().orElse(InvalidQueues.NONE);
     inForce = copy.all(Policy.class).findAny().orElse(Policy.DEFAULT);
   }
 
-  private Edits(Edits before) {
+  private Edits(Edits before, Duration later) {
     copy = before.copy;
-    now = before.now.plus(BETWEEN_CHANGES);
+    now = before.now.plus(later);
     members = new LinkedHashSet<>(before.members);
     declared = new HashMap<>(before.declared);
     raisedGuarantees.addAll(before.raisedGuarantees);
@@ -87,12 +84,12 @@ public final class Edits {
     inForce = before.inForce;
   }
 
-  /** One for each change, in order. */
-  List<Edits> then(List<Change> changes) {
+  /** One for each change, in order and with this pause between them. */
+  List<Edits> then(List<Change> changes, Duration pause) {
     List<Edits> all = new ArrayList<>();
     Edits last = this;
     for (Change change : changes) {
-      last = new Edits(last);
+      last = new Edits(last, all.isEmpty() ? Duration.ZERO : pause);
       change.effect().accept(last);
       all.add(last);
     }

@@ -23,6 +23,10 @@ import org.jspecify.annotations.Nullable;
  * runs on any thread, and only one of those planners takes up memory at a time.
  */
 public final class RemedySearch {
+  /** Time for the evictions that one change leads to, before the next is made. */
+  public static final Duration AT_LEISURE = Duration.ofMinutes(7);
+
+  private static final Duration IN_HASTE = Duration.ofSeconds(2);
   private static final int MOST_TRIES = 64;
   private static final int MOST_IDEAS_TOGETHER = 5;
   private static final int OPTIONS = 2;
@@ -197,27 +201,32 @@ public final class RemedySearch {
     return starts;
   }
 
+  /** Several changes must work both one right after another, and with pauses. */
   private Result play(List<Move> moves) {
-    if (++tries > MOST_TRIES) {
-      return Result.INVALID;
-    }
+    List<Change> changes = changesOf(moves);
+    Result result = ++tries > MOST_TRIES ? Result.INVALID : play(changes, AT_LEISURE);
+    return result.startsAfter() == null || changes.size() == 1 ? result : play(changes, IN_HASTE);
+  }
+
+  private Result play(List<Change> changes, Duration pause) {
     List<Edits> steps;
     try {
-      steps = none.then(changesOf(moves));
+      steps = none.then(changes, pause);
     } catch (IllegalArgumentException invalidQueue) {
       return Result.INVALID;
     }
-    Edits edits = steps.get(steps.size() - 1);
-    if (!edits.keepTheTreeValid()) {
+    Edits last = steps.get(steps.size() - 1);
+    if (!last.keepTheTreeValid()) {
       return Result.INVALID;
     }
     Rehearsal rehearsal = new Rehearsal(copy, this::checkTime);
-    for (Edits step : steps) {
+    for (Edits step : steps.subList(0, steps.size() - 1)) {
       step.applyTo(rehearsal);
-      rehearsal.playFor(Edits.BETWEEN_CHANGES);
+      rehearsal.playFor(pause);
     }
-    Result result = finish(rehearsal, edits);
-    return edits.oversubscribe(rehearsal.planner()) ? Result.INVALID : result;
+    last.applyTo(rehearsal);
+    Result result = finish(rehearsal, last);
+    return last.oversubscribe(rehearsal.planner()) ? Result.INVALID : result;
   }
 
   private Result finish(Rehearsal rehearsal, Edits edits) {
@@ -234,7 +243,7 @@ public final class RemedySearch {
     return new Remedy.Option(
         Ladder.textsOf(changes),
         changes.stream().flatMap(change -> Stream.ofNullable(change.command())).toList(),
-        none.then(changes));
+        none.then(changes, AT_LEISURE));
   }
 
   private static List<Change> changesOf(List<Move> moves) {

@@ -108,14 +108,14 @@ public final class Rehearsal implements Outbox {
   }
 
   /**
-   * How long it takes for the pod to start. Null if it has not by the horizon, or by the time that
-   * searches which lead to nothing have used up their steps.
+   * How long it takes for the pod to start. Null if it has not within the horizon from now, or by
+   * the time that searches which lead to nothing have used up their steps.
    */
   public @Nullable Duration playUntilItRuns(PodRef pod, Duration horizon) {
     List<Duration> started = new ArrayList<>(1);
     onceRunning(pod, () -> started.add(sinceStart(now)));
     long mostSteps = planner.work() * PASSES_PLAYED + LEAST_STEPS_PLAYED;
-    play(horizon, () -> !started.isEmpty() || planner.work() > mostSteps);
+    play(sinceStart(now).plus(horizon), () -> !started.isEmpty() || planner.work() > mostSteps);
     return started.isEmpty() ? null : started.get(0);
   }
 
