@@ -90,8 +90,9 @@ class WhyCausesIT {
     cluster.run(lab("first").cpu("2"));
     cure(lab("large").cpu("4"), "queue lab to cpu=6");
     cure(lab("misspelt").label("berth.dev/queue", "labb"), "berth.dev/queue=lab");
-    cure(lab("uninvited").label("berth.dev/queue", "closed"), "submitters of queue closed");
-    cure(lab("stranger").label("berth.dev/queue", "shared"), "submitters of queue shared");
+    cure(
+        lab("uninvited").cpu("1").label("berth.dev/queue", "closed"), "submitters of queue closed");
+    cure(lab("stranger").cpu("1").label("berth.dev/queue", "shared"), "submitters of queue shared");
     cure(lab("picky").request(FPGA, "1"), "partitions of queue lab");
     cluster.run(lab("young").request(NIC, "1"));
     cluster.createPriorityClass("urgent", 1000);

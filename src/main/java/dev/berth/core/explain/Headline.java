@@ -4,9 +4,13 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.decision.Why;
 import dev.berth.core.eviction.Ask;
+import dev.berth.core.model.keys.Durations;
+import dev.berth.core.placement.fit.Within;
 import dev.berth.core.queue.Oversubscription;
+import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Unit;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +35,7 @@ final class Headline {
                   Stream.of(lack + " Berth evicts nothing, since eviction is not enforced.", lack);
               case NO_ROOM ->
                   Stream.of(
+                          brokenGang(ask).stream(),
                           oversubscription(ask).stream(),
                           cap(ask).map(cap -> lack + cap).stream(),
                           Stream.of(lack))
@@ -42,6 +47,26 @@ final class Headline {
         .filter(line -> line.length() <= Why.LONGEST_CAUSE)
         .findFirst()
         .orElse(whole);
+  }
+
+  /** For a gang that has lost members. */
+  private static Optional<String> brokenGang(Ask ask) {
+    List<Pod> running = ask.unit().podsWhere(Pod::isStaying);
+    if (running.isEmpty() || !ask.state().policy().enforces()) {
+      return Optional.empty();
+    }
+    String level = running.get(0).options().within();
+    Node node = running.get(0).node();
+    String where =
+        level == null || node == null || !node.isKnown()
+            ? ""
+            : " in %s %s".formatted(level, Within.nameOfDomain(node, level));
+    return Optional.of(
+        "Its gang lacks %s, for which there is no room%s. After gangTimeout (%s), Berth evicts the rest, and the gang starts again as a whole."
+            .formatted(
+                Figures.counted(ask.pods().size(), "pod"),
+                where,
+                Durations.format(ask.state().policy().gangTimeout())));
   }
 
   private static Optional<String> oversubscription(Ask ask) {

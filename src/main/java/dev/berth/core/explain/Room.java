@@ -109,7 +109,10 @@ final class Room {
     if (closest == null) {
       return survey
           .lastObjection()
-          .map(objection -> "No node takes it. The closest is ruled out: " + objection + ".")
+          .map(
+              objection ->
+                  "No node takes it. The closest, %s, is ruled out: %s."
+                      .formatted(survey.nodeOfLastObjection(), objection))
           .orElse(null);
     }
     List<String> lacking = closest.lacking().names();
@@ -117,6 +120,9 @@ final class Room {
         Resources.of(
             lacking.stream()
                 .collect(Collectors.toMap(name -> name, worst.pods().get(0).footprint()::get)));
+    if (!whenEmpty && lacking.size() == 1 && closest.available().get(lacking.get(0)) == 0) {
+      return "Waiting for %s on one node. No node that it may use has any free.".formatted(asked);
+    }
     if (!whenEmpty) {
       return "Waiting for %s on one node. The closest is %s, with %s free."
           .formatted(asked, closest.node(), available(closest));
@@ -144,7 +150,11 @@ final class Room {
 
   private String describeCount() {
     return most < pods.size()
-        ? "there is room for at most " + most + " of its " + pods.size() + " pods" + inDomain()
+        ? (most == 0 ? "there is room for none" : "there is room for at most " + most)
+            + " of its "
+            + pods.size()
+            + " pods"
+            + inDomain()
         : "its " + pods.size() + " pods do not fit together" + inDomain();
   }
 

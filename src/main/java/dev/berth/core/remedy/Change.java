@@ -9,4 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param text an order, without a capital or a full stop. It names nothing of another namespace
  * @param command does just what {@code effect} does; null if no one command would
  */
-record Change(String text, @Nullable String command, Consumer<Edits> effect) {}
+record Change(String text, @Nullable String command, Consumer<Edits> effect) {
+  /** Ends the text of a change that is larger than the unit alone would need. */
+  static final String FOR_OTHERS = ", as other pods wait too";
+}

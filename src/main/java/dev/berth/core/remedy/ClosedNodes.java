@@ -23,6 +23,7 @@ record ClosedNodes(Wait of, Pod pod) {
   private static final int MOST_IDEAS = 3;
   private static final String OF_A_CONDITION = "node.kubernetes.io/";
   private static final String CORDON = OF_A_CONDITION + "unschedulable";
+  private static final String OUT_OF_SERVICE = OF_A_CONDITION + "out-of-service";
   private static final String CONTROL_PLANE = "node-role.kubernetes.io/control-plane";
 
   /** What keeps the pod off a node. */
@@ -33,12 +34,12 @@ record ClosedNodes(Wait of, Pod pod) {
       boolean excluded,
       boolean cordoned,
       boolean unwell) {
-    /** The pod's author chose its selector, so that is the last to go. */
     int weight() {
       return taints.size()
-          + (selector ? 10 : 0)
           + (int)
-              Stream.of(partition != null, excluded, cordoned, unwell).filter(bar -> bar).count();
+              Stream.of(selector, partition != null, excluded, cordoned, unwell)
+                  .filter(bar -> bar)
+                  .count();
     }
 
     boolean isOfTheNodeAlone() {
@@ -46,8 +47,11 @@ record ClosedNodes(Wait of, Pod pod) {
     }
   }
 
+  /** A gang that some nodes take wants more of those, so it keeps its selector. */
   Stream<Ladder> openAny() {
-    return open(bars -> bars.weight() > 0);
+    return Stream.concat(
+        open(bars -> bars.weight() > 0 && !bars.selector()),
+        MoreNodes.hasAnyNode(of, pod) ? Stream.empty() : open(Bars::selector).limit(1));
   }
 
   /** For a pod that lacks room. Nodes that are kept for other work are not for it to take. */
@@ -101,7 +105,7 @@ record ClosedNodes(Wait of, Pod pod) {
       ofThePod.add(changes.set(Keys.PARTITION, bars.partition(), ""));
     }
     if (bars.selector()) {
-      ofThePod.add(PodChanges.withoutNodeSelectors());
+      ofThePod.add(changes.withoutNodeSelectors());
     }
     bars.taints().forEach(taint -> ofThePod.add(changes.tolerate(taint)));
     if (bars.excluded()) {
@@ -138,11 +142,28 @@ record ClosedNodes(Wait of, Pod pod) {
                         node.createdAt(),
                         node.marks()))
             .toList();
+    if (!bars.cordoned() && nodes.stream().allMatch(ClosedNodes::isOnlyOutOfService)) {
+      return new Change(
+          "remove the taint %s from %s".formatted(OUT_OF_SERVICE, which),
+          Kubectl.of(
+              Stream.of(List.of("taint", "node"), names, List.of(OUT_OF_SERVICE + "-"))
+                  .flatMap(List::stream)),
+          edits -> restored.forEach(edits::putNode));
+    }
     return new Change(
         bars.unwell()
             ? "bring " + which + " back to health" + (bars.cordoned() ? " and into service" : "")
             : "uncordon " + which,
         bars.unwell() ? null : Kubectl.of(Stream.concat(Stream.of("uncordon"), names.stream())),
         edits -> restored.forEach(edits::putNode));
+  }
+
+  /** Unlike the other such taints, an operator sets this one, and may forget it. */
+  private static boolean isOnlyOutOfService(NodeInfo node) {
+    return node.ready()
+        && node.taints().stream()
+            .map(Taint::key)
+            .filter(key -> key.startsWith(OF_A_CONDITION))
+            .allMatch(OUT_OF_SERVICE::equals);
   }
 }

@@ -303,4 +303,11 @@ public final class Edits {
         .map(PartitionSpec::selector)
         .findAny();
   }
+
+  /** Whether it edits pods that a controller would replace as they were. */
+  boolean departFromATemplate() {
+    return !podEdits.isEmpty()
+        && !recreatesPods
+        && copy.pods().anyMatch(pod -> pod.owner() != null && members.contains(pod.ref()));
+  }
 }

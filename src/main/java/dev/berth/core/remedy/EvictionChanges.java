@@ -19,13 +19,13 @@ import java.util.stream.Stream;
 
 /** What would let Berth evict for the unit. */
 record EvictionChanges(Wait of) {
+  /** There is no command, since turning evictions on is not for one pod's sake. */
   Change enforce() {
-    return new Patches(of)
-        .ofPolicy(
-            "set eviction.mode of the policy to Enforce",
-            "eviction.mode",
-            Kubectl.string("Enforce"),
-            policy -> policy.withEviction(Policy.Mode.ENFORCE, policy.times()));
+    return new Change(
+        "set eviction.mode of the policy to Enforce",
+        null,
+        edits ->
+            edits.editPolicy(policy -> policy.withEviction(Policy.Mode.ENFORCE, policy.times())));
   }
 
   /** Wherever the victims have it from, to no less than they have run. */

@@ -102,20 +102,13 @@ final class Ideas {
   private Stream<Ladder> forNoNode() {
     MoreNodes more = more();
     return Stream.of(
-            new ClosedNodes(wait, more.pod())
-                .openAny()
-                .filter(ladder -> !MoreNodes.hasAnyNode(wait, more.pod()) || keepsItsSpec(ladder)),
+            new ClosedNodes(wait, more.pod()).openAny(),
             Stream.of(
                 more.likeThePresent(),
                 more.ofANewKind(),
                 PodChanges.askForAtMost(more.mostOnOneNode())),
             pods.withoutPlacementKeys())
         .flatMap(it -> it);
-  }
-
-  /** A gang that some nodes take wants more of those, and not others. */
-  private static boolean keepsItsSpec(Ladder ladder) {
-    return !Ladder.textsOf(ladder.top()).contains(PodChanges.withoutNodeSelectors().text());
   }
 
   private Stream<Ladder> forRoomAfter(Ladder first) {

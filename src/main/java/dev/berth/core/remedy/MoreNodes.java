@@ -122,7 +122,7 @@ record MoreNodes(Wait of, Pod pod) {
                                 + Figures.counted(count, "node")
                                 + " "
                                 + kind
-                                + (count > least && forOthers ? ", as other pods wait too" : ""),
+                                + (count > least && forOthers ? Change.FOR_OTHERS : ""),
                             null,
                             edits -> edits.addNodes(count, labels, taints, allocatable)))));
   }

@@ -74,9 +74,10 @@ record PodChanges(Wait of) {
         edits -> edits.editWaitingPods(constrained(rules -> rules.tolerating(added))));
   }
 
-  static Change withoutNodeSelectors() {
+  Change withoutNodeSelectors() {
     return again(
-        "without its node selector and required node affinity",
+        "without the node selector or affinity "
+            + Phrases.listed(of.pod().constraints().nodeSelectors()),
         constrained(Constraints::onAnyNode));
   }
 

@@ -54,7 +54,7 @@ record QueueAccessChanges(Wait of) {
                 "/spec/submitters/namespaces/-",
                 Kubectl.string(namespace()),
                 inviting(namespace()));
-    return Stream.of(Ladder.of(invite), toHomeQueue());
+    return Stream.of(toHomeQueue(), Ladder.of(invite));
   }
 
   /** The leaves that are open to the namespace come first. */

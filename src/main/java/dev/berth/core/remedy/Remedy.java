@@ -17,8 +17,11 @@ import org.jspecify.annotations.Nullable;
  * @param mayStartAsPodsEnd whether it waits for something that running pods use
  */
 public record Remedy(@Nullable Duration byItself, List<Option> options, boolean mayStartAsPodsEnd) {
+  private static final Duration WORTH_TELLING = Duration.ofMinutes(1);
+
   /** Changes that start it when all are made, in this order. */
-  public record Option(List<String> steps, List<String> commands, List<Edits> edits) {
+  public record Option(
+      List<String> steps, List<String> commands, List<Edits> edits, Duration startsAfter) {
     private String text() {
       return steps.size() == 1
           ? steps.get(0)
@@ -43,13 +46,23 @@ public record Remedy(@Nullable Duration byItself, List<Option> options, boolean 
       text.add("No single change would do.");
     }
     for (int i = 0; i < options.size(); i++) {
-      String order = options.get(i).text() + ".";
+      Duration time = options.get(i).startsAfter();
+      String order =
+          options.get(i).text()
+              + (time.compareTo(WORTH_TELLING) < 0
+                  ? "."
+                  : ", and it starts within " + Durations.format(roundedUp(time)) + ".");
       text.add(
           i > 0
               ? "Or " + order
               : byItself != null
                   ? "To start it sooner, " + order
                   : Character.toUpperCase(order.charAt(0)) + order.substring(1));
+    }
+    if (!options.isEmpty()
+        && !options.get(0).commands().isEmpty()
+        && options.get(0).edits().stream().anyMatch(Edits::departFromATemplate)) {
+      text.add("Change the pod template too.");
     }
     if (byItself == null && mayStartAsPodsEnd) {
       text.add("It may also start as running pods end.");

@@ -12,8 +12,13 @@ import dev.berth.core.whatif.WhatIf;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +54,7 @@ public final class RemedySearch {
   private final PlannerCopy copy;
   private final PodRef pod;
   private final BooleanSupplier outOfTime;
+  private final Map<List<Change>, Duration> startTimes = new HashMap<>();
   private Edits none;
   private final List<List<Move>> found = new ArrayList<>();
   private Duration horizon = WhatIf.HORIZON;
@@ -96,9 +102,11 @@ public final class RemedySearch {
       }
     }
     Reason reason = refusal.reason();
+    // Two ideas may have been trimmed to the same.
+    Set<List<String>> offered = new HashSet<>();
     return new Remedy(
         byItself,
-        found.stream().map(this::optionOf).toList(),
+        found.stream().map(this::optionOf).filter(option -> offered.add(option.steps())).toList(),
         reason == Reason.AT_MAXIMUM || Shortage.of(reason) == Shortage.ROOM);
   }
 
@@ -205,7 +213,14 @@ public final class RemedySearch {
   private Result play(List<Move> moves) {
     List<Change> changes = changesOf(moves);
     Result result = ++tries > MOST_TRIES ? Result.INVALID : play(changes, AT_LEISURE);
-    return result.startsAfter() == null || changes.size() == 1 ? result : play(changes, IN_HASTE);
+    if (result.startsAfter() != null && changes.size() > 1) {
+      result = play(changes, IN_HASTE);
+    }
+    Duration startsAfter = result.startsAfter();
+    if (startsAfter != null) {
+      startTimes.put(changes, startsAfter);
+    }
+    return result;
   }
 
   private Result play(List<Change> changes, Duration pause) {
@@ -243,7 +258,8 @@ public final class RemedySearch {
     return new Remedy.Option(
         Ladder.textsOf(changes),
         changes.stream().flatMap(change -> Stream.ofNullable(change.command())).toList(),
-        none.then(changes, AT_LEISURE));
+        none.then(changes, AT_LEISURE),
+        Objects.requireNonNull(startTimes.get(changes)));
   }
 
   private static List<Change> changesOf(List<Move> moves) {

@@ -42,7 +42,12 @@ record ShareChanges(Wait of) {
       Resources total = level.account().planned().plus(demand.apply(level.account()));
       List<String> over = level.aboveMaximum(total, of.request()).names();
       if (!over.isEmpty()) {
-        changes.add(set("raise", MAX, level, only(over, total)));
+        Change change = set("raise", MAX, level, only(over, total));
+        Resources alone = only(over, level.account().planned().plus(of.request()));
+        changes.add(
+            alone.equals(only(over, total))
+                ? change
+                : new Change(change.text() + Change.FOR_OTHERS, change.command(), change.effect()));
       }
     }
     return changes;

@@ -151,7 +151,10 @@ public final class Inquiry {
             + pod.status().node()
             + ", in queue "
             + queue.account().title()
-            + standing(pod, queue);
+            + standing(pod, queue)
+            + (requireNonNull(pod.node()).isKnown() && !requireNonNull(pod.node()).info().ready()
+                ? " But that node is not ready."
+                : "");
     Decision placed = latest(pod.ref(), Outcome.PLACED);
     return new Why(
         namespace,

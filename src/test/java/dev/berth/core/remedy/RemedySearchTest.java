@@ -109,7 +109,7 @@ class RemedySearchTest {
 
     assertThat(advice().text())
         .startsWith(
-            "No single change would do. Do these in order: (1) raise the max of queue team to nvidia.com/gpu=6; (2) raise the max of queue org to nvidia.com/gpu=6.");
+            "No single change would do. Do these in order: (1) raise the max of queue team to nvidia.com/gpu=6, as other pods wait too; (2) raise the max of queue org to nvidia.com/gpu=6, as other pods wait too.");
   }
 
   @Test
@@ -245,6 +245,56 @@ class RemedySearchTest {
     assertThat(advice().text())
         .startsWith(
             "Lower the guarantee of queue other to nvidia.com/gpu=4. Or add 1 node like n.");
+  }
+
+  @Test
+  void aGangThatHasLostAPodIsToldOfItsRackAndOfTheRollback() {
+    rig.nodes(node("a", "r1", gpus(4)), node("b", "r2", gpus(8)));
+    Facts.PodFacts lost = pod("p", gpus(4)).gang("g", 2).annotation(Keys.WITHIN, "rack");
+    rig.add(pod("q", gpus(4)).gang("g", 2).annotation(Keys.WITHIN, "rack").on("a"), lost);
+
+    assertThat(why().cause())
+        .startsWith(
+            "Its gang lacks 1 pod, for which there is no room in rack r1. After gangTimeout (5m)");
+  }
+
+  @Test
+  void aTaintThatWasForgottenAfterAnOutageIsRemoved() {
+    Taint forgotten =
+        new Taint("node.kubernetes.io/out-of-service", "nodeshutdown", Taint.Effect.NO_EXECUTE);
+    rig.nodes(with(node("n", "r", cpus(4)), true, forgotten)).add(pod("p", cpus(1)));
+
+    assertThat(advice().commands())
+        .containsExactly("kubectl taint node n node.kubernetes.io/out-of-service-");
+  }
+
+  @Test
+  void aSelectorThatNoNodeMatchesIsNamedOnce() {
+    rig.nodes(node("open", "r", cpus(4)), with(node("cordoned", "r", cpus(4)), false));
+    rig.add(pod("p", cpus(1)).selecting("type", "a100"));
+
+    assertThat(advice().text())
+        .isEqualTo(
+            "Submit it again without the node selector or affinity {type=a100}. Or add 1 node with cpu=1 free, matching {type=a100}.");
+  }
+
+  @Test
+  void aCommandForAControllersPodsRecallsItsTemplate() {
+    rig.nodes(node("n", "r", cpus(8)))
+        .add(pod("p", cpus(1)).ownedBy("Job", "train").label(Keys.QUEUE, "none"));
+
+    assertThat(advice().text()).endsWith("Change the pod template too.");
+  }
+
+  @Test
+  void aRunningPodIsToldThatItsNodeIsNotReady() {
+    NodeInfo node = node("n", "r", cpus(4));
+    rig.nodes(
+        new NodeInfo(
+            "n", node.labels(), List.of(), node.allocatable(), false, false, START, node.marks()));
+
+    assertThat(rig.add(pod("p", cpus(1)).on("n")).planner.why("team", "p").cause())
+        .endsWith("But that node is not ready.");
   }
 
   @Test

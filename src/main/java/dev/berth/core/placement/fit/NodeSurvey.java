@@ -211,6 +211,11 @@ public final class NodeSurvey {
     return Optional.ofNullable(furthest()).map(Objection::describe);
   }
 
+  /** One that has the {@link #lastObjection}, which there must be. */
+  public String nodeOfLastObjection() {
+    return requireNonNull(groups.get(furthest())).names.get(0);
+  }
+
   /** For a survey of empty nodes: the like of {@link #lastObjection}, among those large enough. */
   public Optional<String> objectionToLargeNodes() {
     return Optional.ofNullable(toLargeNodes).map(Objection::describe);
