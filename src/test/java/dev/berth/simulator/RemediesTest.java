@@ -61,6 +61,15 @@ class RemediesTest {
     assertThat(counted).contains("ABOVE_MAXIMUM started");
   }
 
+  @Test
+  void aRivalWhoseSearchIsPausedOnTheCopyStillCounts() {
+    List<String> counted = new ArrayList<>();
+
+    cure(8_000_212, 1, counted::add);
+
+    assertThat(counted).contains("NEVER_EVICTS started");
+  }
+
   /** Its refusals take more than one pass to search, and each review once brought on the next. */
   @Test
   void aPlannerWithCostlyRefusalsComesToRest() {

@@ -235,6 +235,8 @@ public final class RemedySearch {
       return Result.INVALID;
     }
     Rehearsal rehearsal = new Rehearsal(copy, this::checkTime);
+    // A costly first pass pauses some queues' searches, which the live planner has long finished.
+    rehearsal.playFor(IN_HASTE);
     for (Edits step : steps.subList(0, steps.size() - 1)) {
       step.applyTo(rehearsal);
       rehearsal.playFor(pause);
