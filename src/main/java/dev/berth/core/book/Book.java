@@ -272,6 +272,7 @@ public final class Book {
     List<Unit> again = units.stream().filter(refused::contains).toList();
     contested |= !again.isEmpty();
     toPlan.addAll(again);
+    state.changes().wantReviewToResume();
   }
 
   /** Takes the units to be planned. Each must then be held, refused or planned again. */

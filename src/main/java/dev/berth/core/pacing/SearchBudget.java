@@ -10,7 +10,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -65,8 +64,9 @@ public final class SearchBudget {
     private long spent;
     private @Nullable Instant pausedUntil;
     private final Set<Unit> waiting = new LinkedHashSet<>();
-    // Those that have had their turn get no other until all have.
-    private final Set<Unit> served = new HashSet<>();
+    // Those that have had their turn get no other until all have. Each is with the news that it
+    // saw.
+    private final Map<Unit, Long> served = new HashMap<>();
     private final Set<Unit> nextRound = new LinkedHashSet<>();
   }
 
@@ -157,8 +157,12 @@ public final class SearchBudget {
       return Math.max(Math.max(left, stage.steps / PART_FOR_NEW_UNITS), progress.leastSteps);
     }
     boolean inTurns = lane.pausedUntil != null || !lane.waiting.isEmpty();
-    if (inTurns && lane.served.contains(unit)) {
-      lane.nextRound.add(unit);
+    Long newsSeen = lane.served.get(unit);
+    if (inTurns && newsSeen != null) {
+      // The review that resumes the others offers it too, which alone must not begin another round.
+      if (newsSeen != state.changes().news()) {
+        lane.nextRound.add(unit);
+      }
       return 0;
     }
     if (isPaused(lane)) {
@@ -187,7 +191,11 @@ public final class SearchBudget {
     Lane lane = lanes.computeIfAbsent(unit.account(), unused -> new Lane());
     lane.spent += Math.max(0, charged);
     spent += Math.max(0, charged);
-    (ended ? lane.served : lane.waiting).add(unit);
+    if (ended) {
+      lane.served.put(unit, state.changes().news());
+    } else {
+      lane.waiting.add(unit);
+    }
     if (progress.refused && hasMissedOpenings(progress)) {
       lane.nextRound.add(unit);
     }
@@ -256,7 +264,9 @@ public final class SearchBudget {
           List<Unit> units =
               lane.waiting.stream().filter(unit -> unit.anyPod(Pod::isWaiting)).toList();
           lane.waiting.clear();
-          resume.accept(units);
+          if (!units.isEmpty()) {
+            resume.accept(units);
+          }
         });
     return true;
   }

@@ -24,7 +24,7 @@ public final class SearchBudgets {
 
   /** For a stage that every review runs. */
   public SearchBudget of(SearchBudget.Stage stage) {
-    return of(stage, units -> state.changes().wantReview());
+    return of(stage, units -> state.changes().wantReviewToResume());
   }
 
   /** {@code resume} must have those units offered again, or a review that offers them. */

@@ -212,7 +212,7 @@ final class Assembly {
             keeper,
             admissionRules,
             backlogs::note);
-    Grants grants = new Grants(state.changes(), ranking, searches, book, reporter);
+    Grants grants = new Grants(searches, book, reporter);
     SlowExits slowExits = new SlowExits(state, queues, freeRoom, planner, departures);
     Allocator allocator =
         new Allocator(

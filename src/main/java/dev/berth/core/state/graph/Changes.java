@@ -13,6 +13,7 @@ public final class Changes {
   private final Set<Workload> gangs = new LinkedHashSet<>();
   private boolean roomFreed;
   private long openings;
+  private long news;
   private boolean reviewWanted;
   private boolean supplyChanged;
   private boolean nodesChanged;
@@ -20,7 +21,7 @@ public final class Changes {
   /** The unit is new, gone or so changed that its plan no longer stands. */
   public void touch(Unit unit) {
     units.add(unit);
-    reviewWanted = true;
+    wantReview();
   }
 
   /** The node's holds may have become ready, or lost their room. */
@@ -51,7 +52,7 @@ public final class Changes {
   public void freeRoom() {
     openings++;
     roomFreed = true;
-    reviewWanted = true;
+    wantReview();
   }
 
   /** Room is free for the moment, and may be given out again within the pass. */
@@ -67,13 +68,24 @@ public final class Changes {
   /** Who may evict whom may have changed. */
   public void wantReview() {
     reviewWanted = true;
+    news++;
+  }
+
+  /** Nothing has changed, but searches that were put off may go on. */
+  public void wantReviewToResume() {
+    reviewWanted = true;
+  }
+
+  /** Changes whenever a search that has ended might end otherwise. */
+  public long news() {
+    return news;
   }
 
   /** What could start on an empty cluster may have changed. */
   public void changeSupply() {
     openings++;
     supplyChanged = true;
-    reviewWanted = true;
+    wantReview();
   }
 
   void changeNodes() {
