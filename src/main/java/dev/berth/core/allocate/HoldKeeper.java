@@ -34,17 +34,21 @@ import java.util.Set;
  * Keeps holds true to the cluster: drops those that lost their room, and clears those that got it.
  */
 public final class HoldKeeper {
-  private static final Comparator<Pod> OLDEST_HOLD =
-      Comparator.comparingLong(pod -> requireNonNull(pod.hold()).sequence());
+  private static final Comparator<Pod> BY_CLAIM =
+      Comparator.comparing((Pod pod) -> requireNonNull(pod.hold()).stage())
+          .reversed()
+          .thenComparing(pod -> pod.unit().eviction() == Eviction.Stage.NONE)
+          .thenComparing(pod -> !requireNonNull(pod.node()).leavingFor(pod.unit()).isEmpty())
+          .thenComparingLong(pod -> requireNonNull(pod.hold()).sequence());
 
   private final ClusterState state;
   private final QueueTree queues;
   private final Outbox outbox;
   private final Book book;
   private final Holds holds;
-  private final Evictions evictions;
   private final Reporter reporter;
   private final Guests guests;
+  private final Comparator<Unit> unitsByClaim;
   private final Set<Node> intruded = new HashSet<>();
 
   public HoldKeeper(
@@ -61,9 +65,11 @@ public final class HoldKeeper {
     this.outbox = outbox;
     this.book = book;
     this.holds = holds;
-    this.evictions = evictions;
     this.reporter = reporter;
     this.guests = guests;
+    unitsByClaim =
+        Comparator.comparing((Unit unit) -> unit.eviction() == Eviction.Stage.NONE)
+            .thenComparing(evictions::awaitsVictims);
   }
 
   /** A queue's options say whether its pods may be guests. */
@@ -88,16 +94,19 @@ public final class HoldKeeper {
     do {
       Set<Unit> tested = new HashSet<>();
       state.changes().takeNodes().forEach(node -> repair(node, tested));
-      List<Unit> lastFirst = new ArrayList<>(inOrderOfClaim(holds.uncleared()));
+      List<Unit> lastFirst = unclearedInOrderOfClaim();
       Collections.reverse(lastFirst);
-      lastFirst.stream().filter(this::hasLostItsPlace).forEach(book::replan);
+      for (Unit unit : lastFirst) {
+        if (hasLostItsPlace(unit)) {
+          book.replan(unit);
+        }
+      }
     } while (state.changes().hasNodes());
     intruded.clear();
   }
 
   private void repair(Node node, Set<Unit> tested) {
-    List<Pod> lastFirst =
-        new ArrayList<>(state.changes().takeDisturbance(node) ? inOrderOfClaim(node) : List.of());
+    List<Pod> lastFirst = state.changes().takeDisturbance(node) ? inOrderOfClaim(node) : List.of();
     Collections.reverse(lastFirst);
     for (Pod pod : lastFirst) {
       if (pod.hold() != null
@@ -174,27 +183,20 @@ public final class HoldKeeper {
   }
 
   private static List<Pod> inOrderOfClaim(Node node) {
-    return node.heldPods().stream()
-        .sorted(
-            Comparator.comparing((Pod pod) -> requireNonNull(pod.hold()).stage())
-                .reversed()
-                .thenComparing(pod -> pod.unit().eviction() == Eviction.Stage.NONE)
-                .thenComparing(pod -> !node.leavingFor(pod.unit()).isEmpty())
-                .thenComparing(OLDEST_HOLD))
-        .toList();
+    List<Pod> pods = new ArrayList<>(node.heldPods());
+    pods.sort(BY_CLAIM);
+    return pods;
   }
 
-  private List<Unit> inOrderOfClaim(List<Unit> units) {
-    return units.stream()
-        .sorted(
-            Comparator.comparing((Unit unit) -> unit.eviction() == Eviction.Stage.NONE)
-                .thenComparing(evictions::awaitsVictims))
-        .toList();
+  private List<Unit> unclearedInOrderOfClaim() {
+    List<Unit> units = new ArrayList<>(holds.uncleared());
+    units.sort(unitsByClaim);
+    return units;
   }
 
   /** Lets each unit start whose room is all free, on its nodes and under its maximum. */
   public void clear() {
-    for (Unit unit : inOrderOfClaim(holds.uncleared())) {
+    for (Unit unit : unclearedInOrderOfClaim()) {
       if (isClear(unit)) {
         holds.markCleared(unit);
       } else if (!holds.isUnderFlight(unit)) {

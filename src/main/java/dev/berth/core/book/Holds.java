@@ -37,7 +37,7 @@ public final class Holds implements PodObserver {
   /** kube-scheduler waits up to ten minutes for a volume before it binds. */
   private static final Duration FLIGHT_WITH_VOLUME = Duration.ofMinutes(11);
 
-  private record Flight(List<Node> nodes, Instant until) {}
+  private record Flight(List<Node> nodes, Timers.Timer end) {}
 
   private final ClusterState state;
   private final TimeRule timeRule;
@@ -147,21 +147,10 @@ public final class Holds implements PodObserver {
         .anyPod(member -> member.hold() != null && !member.hasReached(Hold.Stage.PASSED))) {
       unpassed.remove(pod.unit());
     }
-    Flight flight =
-        new Flight(
-            nodes.subList(1, nodes.size()),
-            timers.now().plus(awaitsVolume(pod) ? FLIGHT_WITH_VOLUME : FLIGHT));
+    Instant until = timers.now().plus(awaitsVolume(pod) ? FLIGHT_WITH_VOLUME : FLIGHT);
+    Flight flight = new Flight(nodes.subList(1, nodes.size()), timers.at(until, () -> unpass(pod)));
     flights.put(pod, flight);
     flight.nodes().forEach(node -> mayLandOn.merge(node, 1, Integer::sum));
-    Instant until = flight.until();
-    timers.at(
-        until,
-        () -> {
-          Flight current = flights.get(pod);
-          if (current != null && current.until().equals(until)) {
-            unpass(pod);
-          }
-        });
   }
 
   public boolean awaitsVolume(Pod pod) {
@@ -197,6 +186,7 @@ public final class Holds implements PodObserver {
   private void endFlight(Pod pod) {
     Flight flight = flights.remove(pod);
     if (flight != null) {
+      timers.cancel(flight.end());
       flight
           .nodes()
           .forEach(

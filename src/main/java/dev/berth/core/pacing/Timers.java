@@ -1,27 +1,35 @@
 package dev.berth.core.pacing;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.core.state.graph.Changes;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.PriorityQueue;
 import java.util.Set;
+import java.util.TreeSet;
 
 /**
  * The planner's clock, and the steps that are due later. Each must be harmless if its cause has
  * passed.
  */
 public final class Timers {
-  private record Timer(Instant at, long sequence, Runnable step) {}
+  /** A step that is due at some time, unless it is cancelled. */
+  public record Timer(Instant at, long sequence, Runnable step) implements Comparable<Timer> {
+    @Override
+    public int compareTo(Timer other) {
+      int byTime = at.compareTo(other.at);
+      return byTime == 0 ? Long.compare(sequence, other.sequence) : byTime;
+    }
+  }
 
   private final InstantSource clock;
   private final Runnable review;
-  private final PriorityQueue<Timer> timers =
-      new PriorityQueue<>(Comparator.comparing(Timer::at).thenComparingLong(Timer::sequence));
+  private final NavigableSet<Timer> timers = new TreeSet<>();
   private final Set<Map.Entry<Instant, Runnable>> setOnce = new HashSet<>();
   private long added;
 
@@ -34,8 +42,15 @@ public final class Timers {
     return clock.instant();
   }
 
-  public void at(Instant time, Runnable step) {
-    timers.add(new Timer(time, added++, step));
+  public Timer at(Instant time, Runnable step) {
+    Timer timer = new Timer(time, added++, step);
+    timers.add(timer);
+    return timer;
+  }
+
+  /** For a step that every pod sets and few need, which would keep the pod in memory. */
+  public void cancel(Timer timer) {
+    timers.remove(timer);
   }
 
   public void after(Duration delay, Runnable step) {
@@ -65,12 +80,12 @@ public final class Timers {
 
   public void runDue() {
     Instant now = now();
-    while (!timers.isEmpty() && !timers.element().at().isAfter(now)) {
-      timers.remove().step().run();
+    while (!timers.isEmpty() && !timers.first().at().isAfter(now)) {
+      requireNonNull(timers.pollFirst()).step().run();
     }
   }
 
   public Optional<Instant> next() {
-    return Optional.ofNullable(timers.peek()).map(Timer::at);
+    return timers.isEmpty() ? Optional.empty() : Optional.of(timers.first().at());
   }
 }
