@@ -302,7 +302,8 @@ public final class Simulation {
       if (edited.createdAt().equals(pod.createdAt())) {
         api.edit(pod.ref(), unused -> edited);
       } else {
-        // Its controller must not make another from the old template.
+        // It keeps its name, so its controller must not hear that it went.
+        controllers.takeAsTemplate(edited);
         api.write(
             Change.Kind.POD,
             to -> {

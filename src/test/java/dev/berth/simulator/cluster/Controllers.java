@@ -24,6 +24,7 @@ public final class Controllers implements Watcher {
     final Workload workload;
     final int index;
     @Nullable PodInfo pod;
+    @Nullable PodInfo changedTemplate;
     boolean closed;
 
     Slot(Workload workload, int index) {
@@ -101,9 +102,18 @@ public final class Controllers implements Watcher {
     List<Slot> slots = running(workload).slots();
     Slot slot = new Slot(workload, slots.size());
     slots.add(slot);
-    PodInfo usual = newPod(slot);
-    create(slot, like.recreated(usual.ref(), usual.createdAt(), usual.owner()), null);
-    return usual.ref();
+    slot.changedTemplate = like;
+    PodInfo added = newPod(slot);
+    create(slot, added, null);
+    return added.ref();
+  }
+
+  /** Whatever replaces this pod will be like it. */
+  public void takeAsTemplate(PodInfo pod) {
+    Slot slot = slotByUid.get(pod.ref().uid());
+    if (slot != null) {
+      slot.changedTemplate = pod;
+    }
   }
 
   @Nullable Workload workloadOf(PodRef pod) {
@@ -199,8 +209,12 @@ public final class Controllers implements Watcher {
         workload.kind == Workload.Kind.STATEFUL_SET
             ? Integer.toString(slot.index)
             : Long.toString(podsCreated * 1_000_003L % 1_679_616, Character.MAX_RADIX);
-    return workload.newPod(
-        slot.index, workload.name() + "-" + suffix, "uid-" + podsCreated, world.timestamp());
+    PodInfo usual =
+        workload.newPod(
+            slot.index, workload.name() + "-" + suffix, "uid-" + podsCreated, world.timestamp());
+    return slot.changedTemplate == null
+        ? usual
+        : slot.changedTemplate.recreated(usual.ref(), usual.createdAt(), usual.owner());
   }
 
   private void create(Slot slot, PodInfo pod, @Nullable String node) {
