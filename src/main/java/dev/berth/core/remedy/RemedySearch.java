@@ -114,6 +114,10 @@ public final class RemedySearch {
   private Result playUnchanged() {
     Rehearsal rehearsal = new Rehearsal(copy, this::checkTime);
     Waiting first = Waiting.of(rehearsal.planner(), pod);
+    if (first != null && first.refusal().reason() == Reason.SEARCHING) {
+      rehearsal.playFor(IN_HASTE);
+      first = Waiting.of(rehearsal.planner(), pod);
+    }
     if (first == null || !canPlay(first.refusal().reason())) {
       return Result.INVALID;
     }

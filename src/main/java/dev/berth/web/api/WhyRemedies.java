@@ -7,16 +7,24 @@ import dev.berth.core.model.PodRef;
 import dev.berth.core.remedy.RemedySearch;
 import dev.berth.kube.remedy.RemedyChecks;
 import jakarta.inject.Singleton;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 
 /** Checks the remedy of one {@code why} at a time, and keeps what was costly to find. */
 @Singleton
 final class WhyRemedies {
+  /** In cpu time, so that a busy node delays an answer and does not change it. */
   private static final Duration LONGEST_SEARCH = Duration.ofSeconds(4);
+
+  /** Less than the console and the commands wait for an answer. */
+  private static final Duration LATEST_ANSWER = Duration.ofSeconds(20);
+
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(1);
 
   /** The console asks again and again, which must not keep a core busy. */
@@ -52,18 +60,14 @@ final class WhyRemedies {
     }
     try {
       long start = System.nanoTime();
+      BooleanSupplier outOfTime = limitFrom(start);
       Advice advice =
           reader
               .read(RemedyChecks::copy)
-              .flatMap(
-                  copy ->
-                      RemedyChecks.check(
-                          copy,
-                          pod,
-                          hint.text(),
-                          () -> System.nanoTime() - start > LONGEST_SEARCH.toNanos()))
+              .flatMap(copy -> RemedyChecks.check(copy, pod, hint.text(), outOfTime))
               .orElse(hint);
       long spent = System.nanoTime() - start;
+
       if (spent > LONGEST_WAIT.toNanos() / 2) {
         kept.put(question, new Kept(advice, start + spent * KEPT_FOR_EACH_SPENT));
       }
@@ -71,6 +75,17 @@ final class WhyRemedies {
     } finally {
       turn.release();
     }
+  }
+
+  private static BooleanSupplier limitFrom(long startNanos) {
+    ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+    long cpuBefore = threads.getCurrentThreadCpuTime();
+    return () -> {
+      long passed = System.nanoTime() - startNanos;
+      return passed > LATEST_ANSWER.toNanos()
+          || (passed > LONGEST_SEARCH.toNanos()
+              && threads.getCurrentThreadCpuTime() - cpuBefore > LONGEST_SEARCH.toNanos());
+    };
   }
 
   private boolean takeTurn() {
