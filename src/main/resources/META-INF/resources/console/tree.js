@@ -7,12 +7,18 @@ import { linkTo } from "./route.js";
 
 /** @typedef {import("./wire.js").TreeStep} TreeStep */
 
-/** @param {{remedy?: string, remedyChecked?: boolean, commands?: string[]}} explained */
-export function remedy({ remedy: advice, remedyChecked, commands = [] }) {
+/** @param {{remedy?: string, remedyChecked?: boolean, commands?: string[], otherCommands?: string[]}} explained */
+export function remedy({ remedy: advice, remedyChecked, commands = [], otherCommands = [] }) {
   return advice && h("div.remedy", {},
     h("h3", {}, remedyChecked ? "What would change it" : "What may help (not checked)"),
     h("p", {}, advice),
-    commands.map((command) => h("pre", {}, h("code", {}, command))));
+    commands.map(shell),
+    otherCommands.length > 0 && [h("p", {}, "For the second option:"), otherCommands.map(shell)]);
+}
+
+/** @param {string} command */
+function shell(command) {
+  return h("pre", {}, h("code", {}, command));
 }
 
 /** @param {TreeStep | undefined} root */

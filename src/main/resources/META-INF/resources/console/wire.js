@@ -56,7 +56,7 @@
  *   counterpart?: Counterpart, remedy?: string, tree?: TreeStep}} DecisionItem
  *
  * @typedef {{namespace: string, pod: string, state: string, reason?: string, summary: string,
- *   cause?: string, remedy?: string, remedyChecked?: boolean, commands?: string[],
+ *   cause?: string, remedy?: string, remedyChecked?: boolean, commands?: string[], otherCommands?: string[],
  *   tree?: TreeStep, decisions: DecisionItem[]}} Why
  *
  * @typedef {{found: boolean, namespace: string, name: string, message?: string, suggestion?: string,

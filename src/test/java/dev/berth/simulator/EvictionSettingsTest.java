@@ -24,6 +24,7 @@ import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class EvictionSettingsTest {
@@ -135,6 +136,19 @@ class EvictionSettingsTest {
 
     simulation.runFor(MOMENT);
     assertThat(view.evictions()).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, 0", "60, 1"})
+  void aVictimHearsOnceOfANoticeThatGivesItTime(int seconds, int warnings) {
+    ownerReturnsUnder(withNotice(ofSeconds(seconds)));
+
+    simulation.runUntilQuiet();
+
+    assertThat(view.evictions()).hasSize(1);
+    assertThat(view.decisions())
+        .filteredOn(decision -> decision.reason() == Reason.EVICTION_NOTICE)
+        .hasSize(warnings);
   }
 
   @Test

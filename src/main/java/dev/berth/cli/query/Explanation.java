@@ -23,7 +23,11 @@ record Explanation(PrintWriter out) {
   void print(Why why) {
     lead(
         why.cause(),
-        new Advice(Objects.toString(why.remedy(), ""), why.commands(), why.remedyChecked()));
+        new Advice(
+            Objects.toString(why.remedy(), ""),
+            why.commands(),
+            why.otherCommands(),
+            why.remedyChecked()));
     if (!why.summary().equals(why.cause())) {
       out.println();
       line(why.summary());
@@ -62,6 +66,10 @@ record Explanation(PrintWriter out) {
       line(advice.line());
     }
     advice.commands().forEach(command -> line(INDENT + command));
+    if (!advice.otherCommands().isEmpty()) {
+      // A comment, so that pasting all the lines does one thing.
+      line(INDENT + "# For the second option: " + String.join(" && ", advice.otherCommands()));
+    }
   }
 
   private void heading(

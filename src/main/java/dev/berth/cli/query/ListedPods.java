@@ -69,6 +69,11 @@ final class ListedPods implements Resolution.Source {
     return Candidate.namesAmong(podsIn(namespace).stream());
   }
 
+  @Override
+  public Optional<Found> findElsewhere(Subject subject) {
+    return Optional.empty();
+  }
+
   private List<Candidate> podsIn(String namespace) {
     return listed.computeIfAbsent(
         namespace,

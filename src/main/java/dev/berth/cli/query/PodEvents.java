@@ -146,6 +146,7 @@ record PodEvents(String namespace, String name, JsonNode pod, List<Entry> events
         advice.text().isEmpty() ? null : advice.text(),
         advice.checked(),
         advice.commands(),
+        advice.otherCommands(),
         null,
         null,
         null,

@@ -101,6 +101,7 @@ public final class WhyCommand extends QueryCommand {
           .put("summary", search.path("message").asText())
           .put("remedyChecked", false);
       answer.putArray("commands");
+      answer.putArray("otherCommands");
       answer.putArray("decisions");
     }
     if (search.has("kind") && search.has("message")) {

@@ -7,13 +7,19 @@ import java.util.List;
  *
  * @param text empty if nothing needs doing
  * @param commands for a shell, in order
+ * @param otherCommands those of the second option, for which an Event has no room
  * @param checked whether it was played through on a copy of the planner
  */
-public record Advice(String text, List<String> commands, boolean checked) {
+public record Advice(
+    String text, List<String> commands, List<String> otherCommands, boolean checked) {
   private static final String CHECKED = "What would change it: ";
   private static final String UNCHECKED = "What may help (not checked): ";
   private static final String RUN = " Run: ";
   private static final String THEN = " && ";
+
+  public Advice(String text, List<String> commands, boolean checked) {
+    this(text, commands, List.of(), checked);
+  }
 
   public static Advice unchecked(String text) {
     return new Advice(text, List.of(), false);

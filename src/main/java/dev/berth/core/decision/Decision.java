@@ -91,8 +91,11 @@ public record Decision(
             .in(pod.namespace())
             .withChildren(List.of(request));
     Step.State state = reason.isOfTheQueue() ? Step.State.REJECTED : Step.State.ACCEPTED;
-    return Step.of(Step.Kind.QUEUE, queue, state, "")
-        .withFigures(grounds.queue())
-        .withChildren(List.of(owner));
+    Step top =
+        reason.isOutsideItsQueue()
+            ? Step.of(
+                Step.Kind.QUEUE, queue, Step.State.INFO, "it is only listed here while it waits")
+            : Step.of(Step.Kind.QUEUE, queue, state, "").withFigures(grounds.queue());
+    return top.withChildren(List.of(owner));
   }
 }

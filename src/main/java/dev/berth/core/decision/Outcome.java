@@ -50,6 +50,7 @@ public enum Outcome {
       case EVICTED -> List.copyOf(EnumSet.range(Reason.RECLAIM, Reason.GANG_BROKEN));
       case WARNED ->
           List.of(
+              Reason.EVICTION_NOTICE,
               Reason.GRACE_CAPPED,
               Reason.INVALID_ANNOTATION,
               Reason.MOVE_REFUSED,

@@ -97,6 +97,7 @@ public enum Reason {
   MOVE_REFUSED("MoveRefused", "it cannot move to the queue that its label names"),
   QUEUE_LOST("QueueLost", "the queue that it ran in no longer takes it"),
   STAYS_EVICTABLE("StaysEvictable", "it is borrowing, and so cannot become not evictable"),
+  EVICTION_NOTICE("EvictionNotice", "it is to be evicted when its notice runs out"),
   GRACE_CAPPED("GraceCapped", "its grace period is longer than an eviction will give it"),
   UNKNOWN_ANNOTATION("UnknownAnnotation", "it has a berth.dev annotation that Berth does not know");
 
@@ -120,13 +121,17 @@ public enum Reason {
     return summary;
   }
 
-  /** Whether the pod's queue is what turns it away. */
-  boolean isOfTheQueue() {
+  /** Whether the pod has not got into its queue, and counts in another meanwhile. */
+  boolean isOutsideItsQueue() {
     return this == UNKNOWN_QUEUE
         || this == QUEUE_INVALID
         || this == QUEUE_FORBIDDEN
-        || this == QUEUE_IS_PARENT
-        || this == QUEUE_STOPPED
+        || this == QUEUE_IS_PARENT;
+  }
+
+  /** Whether the pod's queue is what turns it away. */
+  boolean isOfTheQueue() {
+    return this == QUEUE_STOPPED
         || this == ABOVE_MAXIMUM
         || this == AT_MAXIMUM
         || this == LIMIT_HELD

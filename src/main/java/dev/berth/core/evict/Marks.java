@@ -9,6 +9,7 @@ import dev.berth.core.model.PodStatus;
 import dev.berth.core.pacing.PendingWrites;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.queue.QueueTree;
+import dev.berth.core.report.Reporter;
 import dev.berth.core.rules.PodObserver;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.graph.Eviction;
@@ -40,6 +41,7 @@ public final class Marks implements PodObserver {
   private final QueueTree queues;
   private final Timers timers;
   private final RefusedEvictions refusals;
+  private final Reporter reporter;
   private final Set<Pod> marked = new LinkedHashSet<>();
   private final PendingWrites<Pod, Action.Mark> writes;
 
@@ -48,11 +50,13 @@ public final class Marks implements PodObserver {
       QueueTree queues,
       Timers timers,
       Outbox outbox,
-      RefusedEvictions refusals) {
+      RefusedEvictions refusals,
+      Reporter reporter) {
     this.state = state;
     this.queues = queues;
     this.timers = timers;
     this.refusals = refusals;
+    this.reporter = reporter;
     writes = new PendingWrites<>(timers, REPEAT, outbox::act, timers::passAt);
   }
 
@@ -129,11 +133,13 @@ public final class Marks implements PodObserver {
   /** Marks the victims of these evictions, and unmarks every other pod that is not to be kept. */
   void sync(Collection<Eviction> announced, Predicate<Pod> keep) {
     Map<Pod, EvictionMark> wanted = new LinkedHashMap<>();
-    announced.forEach(
-        eviction ->
-            eviction.victims().stream()
-                .filter(Pod::isStaying)
-                .forEach(pod -> wanted.put(pod, wanted(pod, eviction))));
+    for (Eviction eviction : announced) {
+      for (Pod pod : eviction.victims()) {
+        if (pod.isStaying()) {
+          wanted.put(pod, announce(pod, eviction));
+        }
+      }
+    }
     marked.addAll(wanted.keySet());
     for (Pod pod : List.copyOf(marked)) {
       EvictionMark mark = wanted.get(pod);
@@ -144,6 +150,15 @@ public final class Marks implements PodObserver {
         timers.reviewAt(mark.deadline());
       }
     }
+  }
+
+  /** With no time to act on it, a notice is not worth an Event. */
+  private EvictionMark announce(Pod pod, Eviction eviction) {
+    EvictionMark mark = wanted(pod, eviction);
+    if (of(pod) == null && mark.deadline().isAfter(timers.now())) {
+      reporter.noticed(pod, eviction, mark.deadline());
+    }
+    return mark;
   }
 
   /** Returns whether the pod already has this mark. */

@@ -242,6 +242,7 @@ public final class WaitGrounds {
           MOVE_REFUSED,
           QUEUE_LOST,
           STAYS_EVICTABLE,
+          EVICTION_NOTICE,
           GRACE_CAPPED,
           UNKNOWN_ANNOTATION ->
           throw new IllegalArgumentException(refusal.reason() + " is no reason to wait");

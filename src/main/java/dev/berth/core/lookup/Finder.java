@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 /** Looks for one subject in a planner's state and decisions, on that planner's thread. */
 public final class Finder {
   private static final int MOST_PODS_FOR_NAMES = 10_000;
+  private static final int MOST_OTHER_NAMESPACES = 8;
 
   private final ClusterState state;
   private final DecisionLog decisions;
@@ -28,6 +29,19 @@ public final class Finder {
         .or(() -> presentWorkload(subject))
         .or(() -> pastPod(subject))
         .or(() -> workloadWithoutPods(subject));
+  }
+
+  /** Only where a pod's name begins with the subject's, which is quick to tell. */
+  public Optional<Found> findElsewhere(Subject subject) {
+    return state.index().namespaces().stream()
+        .filter(
+            namespace ->
+                state.index().inNamespace(namespace).stream()
+                    .anyMatch(pod -> pod.ref().name().startsWith(subject.name())))
+        .limit(MOST_OTHER_NAMESPACES)
+        .map(namespace -> new Subject(namespace, subject.kind(), subject.name()))
+        .flatMap(namesake -> presentPod(namesake).or(() -> presentWorkload(namesake)).stream())
+        .findFirst();
   }
 
   public List<WorkloadKey> namesIn(String namespace) {

@@ -27,6 +27,9 @@ public record Resolution(Subject subject, @Nullable Found found, @Nullable Strin
     Optional<Found> find(Subject subject);
 
     List<WorkloadKey> namesIn(String namespace);
+
+    /** Its namesake in another namespace, for one who may see them all. */
+    Optional<Found> findElsewhere(Subject subject);
   }
 
   /** The readings are those of {@link Subject#readings}. One that may not be seen is not tried. */
@@ -38,6 +41,11 @@ public record Resolution(Subject subject, @Nullable Found found, @Nullable Strin
         return new Resolution(reading, found.get(), null);
       }
     }
+    for (Subject reading : readings) {
+      if (reading.commandInstead() != null) {
+        return new Resolution(reading, null, null);
+      }
+    }
     Subject likeliest = readings.get(0);
     for (Subject reading : open) {
       Optional<String> near = reading.isPlausible() ? nearest(reading, source) : Optional.empty();
@@ -46,7 +54,17 @@ public record Resolution(Subject subject, @Nullable Found found, @Nullable Strin
       }
     }
     source.require(likeliest.namespace());
-    return new Resolution(likeliest, null, null);
+    return new Resolution(
+        likeliest,
+        null,
+        source
+            .findElsewhere(likeliest)
+            .map(it -> typed(it.namespace(), it.kind(), it.name()))
+            .orElse(null));
+  }
+
+  private static String typed(String namespace, String kind, String name) {
+    return String.join("/", namespace, kind.toLowerCase(Locale.ROOT), name);
   }
 
   private static Optional<String> nearest(Subject reading, Source source) {
@@ -54,19 +72,16 @@ public record Resolution(Subject subject, @Nullable Found found, @Nullable Strin
     source.namesIn(reading.namespace()).forEach(key -> names.putIfAbsent(key.name(), key));
     return Spelling.suggestion(reading.name(), names.keySet())
         .map(names::get)
-        .map(
-            key ->
-                String.join(
-                    "/",
-                    key.namespace(),
-                    KindNames.shown(key).toLowerCase(Locale.ROOT),
-                    key.name()));
+        .map(key -> typed(key.namespace(), KindNames.shown(key), key.name()));
   }
 
   /** The whole answer if there is no pod to explain, else a footnote to that pod's. */
   public @Nullable String message() {
     if (found != null) {
       return found.message();
+    }
+    if (subject.commandInstead() != null) {
+      return "Why is for pods and workloads. Try: berth " + subject.commandInstead();
     }
     return "Berth knows no %s. %s"
         .formatted(

@@ -67,6 +67,18 @@ public record Subject(String namespace, @Nullable String kind, String name) {
     return !KindNames.POD.equals(kind);
   }
 
+  /** Null unless it is one of the things that have a command of their own. */
+  @Nullable String commandInstead() {
+    if (kind != null && KindNames.isWordFor(kind, "Queue")) {
+      return "queues " + name;
+    }
+    return Stream.of("node", "partition", "reservation")
+        .filter(other -> kind != null && KindNames.isWordFor(kind, other))
+        .map(other -> other + "s")
+        .findAny()
+        .orElse(null);
+  }
+
   /** For a workload or a controller of its namespace. */
   boolean covers(WorkloadKey object) {
     return kind == null ? name.equals(object.name()) : KindNames.covers(kind, name, object);

@@ -170,7 +170,7 @@ final class Assembly {
             refusalFinder);
 
     RefusedEvictions refusals = new RefusedEvictions(state, timers, outbox, book, holds);
-    Marks marks = new Marks(state, queues, timers, outbox, refusals);
+    Marks marks = new Marks(state, queues, timers, outbox, refusals, reporter);
     DryRuns dryRuns = new DryRuns(timers, outbox, marks);
     JobTracking tracking = new JobTracking(state, timers, outbox);
     Evictor evictor =

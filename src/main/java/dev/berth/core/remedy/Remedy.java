@@ -22,6 +22,10 @@ public record Remedy(@Nullable Duration byItself, List<Option> options, boolean 
   /** Changes that start it when all are made, in this order. */
   public record Option(
       List<String> steps, List<String> commands, List<Edits> edits, Duration startsAfter) {
+    private boolean departsFromATemplate() {
+      return !commands.isEmpty() && edits.stream().anyMatch(Edits::departFromATemplate);
+    }
+
     private String text() {
       return steps.size() == 1
           ? steps.get(0)
@@ -31,7 +35,7 @@ public record Remedy(@Nullable Duration byItself, List<Option> options, boolean 
     }
   }
 
-  /** {@code hint} stands in if nothing was found. The commands are those of the first option. */
+  /** {@code hint} stands in if nothing was found. */
   public Advice adviceOr(String hint) {
     if (byItself == null && options.isEmpty()) {
       return Advice.unchecked("No change that Berth tried would start it. " + hint);
@@ -58,17 +62,18 @@ public record Remedy(@Nullable Duration byItself, List<Option> options, boolean 
               : byItself != null
                   ? "To start it sooner, " + order
                   : Character.toUpperCase(order.charAt(0)) + order.substring(1));
-    }
-    if (!options.isEmpty()
-        && !options.get(0).commands().isEmpty()
-        && options.get(0).edits().stream().anyMatch(Edits::departFromATemplate)) {
-      text.add("Change the pod template too.");
+      if (options.get(i).departsFromATemplate()) {
+        text.add("Change the pod template too.");
+      }
     }
     if (byItself == null && mayStartAsPodsEnd) {
       text.add("It may also start as running pods end.");
     }
-    return new Advice(
-        text.toString(), options.isEmpty() ? List.of() : options.get(0).commands(), true);
+    return new Advice(text.toString(), commandsOf(0), commandsOf(1), true);
+  }
+
+  private List<String> commandsOf(int option) {
+    return option < options.size() ? options.get(option).commands() : List.of();
   }
 
   private static Duration roundedUp(Duration time) {

@@ -210,6 +210,19 @@ public final class Reporter implements PodObserver {
     }
   }
 
+  public void noticed(Pod victim, Eviction eviction, Instant deadline) {
+    warn(
+        victim,
+        Reason.EVICTION_NOTICE,
+        "It is to be evicted at " + deadline + causeOf(victim, eviction));
+  }
+
+  private static String causeOf(Pod victim, Eviction eviction) {
+    Unit asker = eviction.asker();
+    return (asker == null ? "" : " for " + askerOf(victim, asker))
+        + because(eviction.reasonFor(victim));
+  }
+
   /** What to tell the victim, put together while it is still in its queue. */
   public Decision evicted(Pod victim, Eviction eviction) {
     return ofVictim(victim, eviction, Outcome.EVICTED, "was evicted", Step.State.EVICTED);
@@ -224,14 +237,12 @@ public final class Reporter implements PodObserver {
   private Decision ofVictim(
       Pod victim, Eviction eviction, Outcome outcome, String verb, Step.State shown) {
     Reason reason = eviction.reasonFor(victim);
-    Unit asker = eviction.asker();
-    String cause = asker == null ? "Evicted" : "Evicted for " + askerOf(victim, asker);
     Eviction.Sides grounds = eviction.grounds();
     return decision(
         victim,
         outcome,
         reason,
-        cause + because(reason),
+        "Evicted" + causeOf(victim, eviction),
         grounds == null ? null : grounds.asker(),
         grounds == null
             ? EvictionGrounds.withoutAsker(victim, reason, verb, shown, queues, state.policy())

@@ -7,6 +7,7 @@ import dev.berth.core.action.EvictionAnswer;
 import dev.berth.core.action.Outbox;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Outcome;
+import dev.berth.core.decision.Reason;
 import dev.berth.core.model.BudgetInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
@@ -344,7 +345,8 @@ public final class Rehearsal implements Outbox {
   public void record(Decision decision) {
     if (decision.outcome() == Outcome.PLACED || decision.outcome() == Outcome.EVICTED) {
       events.add(decision);
-    } else if (decision.outcome() == Outcome.WARNED) {
+    } else if (decision.outcome() == Outcome.WARNED
+        && decision.reason() != Reason.EVICTION_NOTICE) {
       warnings.add(decision);
     }
   }

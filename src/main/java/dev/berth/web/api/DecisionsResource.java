@@ -167,6 +167,7 @@ public class DecisionsResource {
         Redaction.unlessEmpty(advice.text()),
         advice.checked(),
         advice.commands(),
+        advice.otherCommands(),
         why.node(),
         redaction.counterpart(why.counterpart()),
         tree == null ? null : redaction.tree(tree),

@@ -44,4 +44,11 @@ record TypedNames(Reader reader, Viewer viewer) implements Resolution.Source {
   public List<WorkloadKey> namesIn(String namespace) {
     return reader.read(planner -> new Lookup(planner).finder().namesIn(namespace));
   }
+
+  @Override
+  public Optional<Found> findElsewhere(Subject subject) {
+    return viewer.seesAll()
+        ? reader.read(planner -> new Lookup(planner).finder().findElsewhere(subject))
+        : Optional.empty();
+  }
 }

@@ -19,6 +19,7 @@ public record Why(
     @Schema(description = "Whether the remedy was played through on a copy of the planner")
         boolean remedyChecked,
     @Schema(description = "Shell commands for the remedy's first option") List<String> commands,
+    @Schema(description = "Those for its second option, to run instead") List<String> otherCommands,
     @Schema(description = "Where it runs, ran or has its hold") @Nullable String node,
     @Schema(description = "Its asker, if it is or was a victim") @Nullable Counterpart counterpart,
     @Nullable TreeStep tree,

@@ -67,6 +67,9 @@ class NoticeIT {
     lend("notice", "1h");
     cluster.create(owner.pod());
     Entry notice = history.await(borrower, MARKED);
+    assertThat(cluster.awaitEvent(borrower, "EvictionNotice"))
+        .startsWith("It is to be evicted at 2")
+        .contains("(Reclaim)");
 
     cluster.create(FakeNode.named("n2").gpus(1).build());
 

@@ -80,7 +80,9 @@ class ResolutionTest implements Resolution.Source {
     "deployment/train, team/job/train",
     "pod/web, team/deployment/web",
     "research/trian, research/job/train",
-    "elsewhere/train, ",
+    "elsewhere/train, team/job/train",
+    "etl, spark/pod/etl",
+    "train-z, research/pod/train-z",
     "job/unheard-of, "
   })
   void aSlipGetsTheNearestNameWhichCanBeAskedFor(String typed, String suggestion) {
@@ -91,6 +93,12 @@ class ResolutionTest implements Resolution.Source {
     if (suggestion != null) {
       assertThat(resolve(suggestion).found()).isNotNull();
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"queue/lab, queues lab", "queues.berth.dev lab, queues lab", "node/n, nodes"})
+  void whatHasACommandOfItsOwnIsPointedThere(String typed, String command) {
+    assertThat(resolve(typed).message()).endsWith("Try: berth " + command);
   }
 
   @Test
@@ -157,5 +165,10 @@ class ResolutionTest implements Resolution.Source {
   @Override
   public List<WorkloadKey> namesIn(String namespace) {
     return new Lookup(rig.planner).finder().namesIn(namespace);
+  }
+
+  @Override
+  public Optional<Found> findElsewhere(Subject subject) {
+    return new Lookup(rig.planner).finder().findElsewhere(subject);
   }
 }
