@@ -14,7 +14,6 @@ import dev.berth.core.placement.fit.FitContext;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.report.Reporter;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.NodeAgents;
 import dev.berth.core.state.graph.Account;
 import dev.berth.core.state.graph.Eviction;
 import dev.berth.core.state.graph.Hold;
@@ -72,18 +71,6 @@ public final class HoldKeeper {
             .thenComparing(evictions::awaitsVictims);
   }
 
-  /** A queue's options say whether its pods may be guests. */
-  public void recheckGuests() {
-    for (Unit unit : holds.unpassed()) {
-      for (Pod pod : unit.waitingPods()) {
-        Node node = pod.node();
-        if (node != null && !isInReach(pod, node)) {
-          state.changes().touch(node);
-        }
-      }
-    }
-  }
-
   /** An unmanaged pod has come to the node since the last repair. */
   public void noteIntruderOn(Node node) {
     intruded.add(node);
@@ -131,16 +118,9 @@ public final class HoldKeeper {
   private boolean stillFits(Pod pod, Node node, boolean firstOfItsUnit) {
     Fit fit = Fit.ofMember(pod, firstOfItsUnit, state, FitContext.SOON);
     return fit.allows(node)
-        && isInReach(pod, node)
+        && guests.mayKeep(pod, node)
         && pod.footprint().fitsIn(node.roomSoon().plus(pod.footprint()))
         && fit.getsAlongOn(node);
-  }
-
-  /** The node may have joined a lendable partition since, where not every unit may be a guest. */
-  private boolean isInReach(Pod pod, Node node) {
-    return node.partition().name().equals(pod.account().partition())
-        || NodeAgents.isDaemonOn(pod, node)
-        || guests.mayInclude(pod.unit());
   }
 
   private boolean hasLostItsPlace(Unit unit) {

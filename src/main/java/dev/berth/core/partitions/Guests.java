@@ -1,18 +1,49 @@
 package dev.berth.core.partitions;
 
 import dev.berth.core.queue.QueueTree;
+import dev.berth.core.rules.Feature;
 import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.NodeAgents;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Unit;
+import java.util.Collection;
 
 /** Lends idle nodes of lendable partitions to units that cannot start in the default partition. */
-public final class Guests {
+public final class Guests implements Feature {
 
   private final ClusterState state;
   private final QueueTree queues;
+  private final Collection<Unit> held;
 
-  public Guests(ClusterState state, QueueTree queues) {
+  /** {@code held} always has the units whose holds may yet be taken back. */
+  public Guests(ClusterState state, QueueTree queues, Collection<Unit> held) {
     this.state = state;
     this.queues = queues;
+    this.held = held;
+  }
+
+  /** A queue's options say whether its pods may be guests. */
+  @Override
+  public void absorb(News news) {
+    if (!news.queues()) {
+      return;
+    }
+    for (Unit unit : held) {
+      for (Pod pod : unit.waitingPods()) {
+        Node node = pod.node();
+        if (node != null && !mayKeep(pod, node)) {
+          state.changes().touch(node);
+        }
+      }
+    }
+  }
+
+  /** The node may have joined a lendable partition since, where not every unit may be a guest. */
+  public boolean mayKeep(Pod pod, Node node) {
+    return node.partition().name().equals(pod.account().partition())
+        || NodeAgents.isDaemonOn(pod, node)
+        || mayInclude(pod.unit());
   }
 
   /**

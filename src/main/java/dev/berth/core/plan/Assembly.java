@@ -46,9 +46,9 @@ import dev.berth.core.nodeholds.Starvation;
 import dev.berth.core.pacing.SearchBudgets;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.partitions.Guests;
+import dev.berth.core.partitions.PartitionAssigner;
 import dev.berth.core.placement.Arrivals;
 import dev.berth.core.placement.Placer;
-import dev.berth.core.queue.Assigner;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.rank.Ranking;
 import dev.berth.core.report.Inquiry;
@@ -108,7 +108,7 @@ final class Assembly {
   Assembly(
       InstantSource clock, Outbox outbox, BiConsumer<String, Strikes.@Nullable Tally> onStrike) {
     queues = new QueueTree();
-    state = new ClusterState(new Assigner(queues));
+    state = new ClusterState(new PartitionAssigner(queues));
     decisions = new DecisionLog();
     timers = new Timers(clock, state.changes());
     ranking = new Ranking(state, queues);
@@ -124,7 +124,7 @@ final class Assembly {
     evictions = new Evictions(book, condemned);
     unconfirmed = new Unconfirmed(timers);
 
-    Guests guests = new Guests(state, queues);
+    Guests guests = new Guests(state, queues, holds.unpassed());
     BookingRule bookingRule = new BookingRule(bookings);
     QueueRules queueRules = new QueueRules(state, queues);
     DriverRules driverRules = new DriverRules(state, queues, ranking, timers);
@@ -266,7 +266,8 @@ final class Assembly {
                 limitHolds,
                 backfill),
             gangs,
-            bindFailures);
+            bindFailures,
+            guests);
     List<PodObserver> observers =
         List.of(
             holds,

@@ -130,7 +130,6 @@ final class Cycle {
             reviews.isFirst(), nodes, queues.resolve(state.topology(), nodes), reviewDue);
     features.forEach(feature -> feature.absorb(news));
     if (news.queues()) {
-      keeper.recheckGuests();
       state.changes().changeSupply();
       state.changes().freeRoom();
     }

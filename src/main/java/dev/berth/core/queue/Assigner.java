@@ -1,17 +1,13 @@
 package dev.berth.core.queue;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Keys;
-import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.keys.PodKeys;
 import dev.berth.core.queue.spec.InvalidQueue;
 import dev.berth.core.queue.spec.QueueOptions;
 import dev.berth.core.state.graph.Assignment;
-import dev.berth.core.state.graph.Partition;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -90,53 +86,6 @@ public final class Assigner implements Assignment.Rule {
             ? null
             : claims.on(pass, choices, given);
     return invalid == null ? null : invalid.refusal();
-  }
-
-  /** A bound pod is charged where its node is, unless it is a guest there. */
-  @Override
-  public Assignment inPartition(Assignment assignment, PodInfo pod, @Nullable Partition ofNode) {
-    Queue queue = queues.of(assignment.account());
-    String asked = partitionAskedBy(pod, queue);
-    // Without the test of access, a guest could shed its maximum by labelling itself.
-    boolean guest =
-        ofNode != null
-            && ofNode.isLendable()
-            && (asked.equals(PartitionSpec.DEFAULT) || !queue.mayUse(ofNode.name()));
-    String partition = guest ? PartitionSpec.DEFAULT : ofNode == null ? asked : ofNode.name();
-    if (partition.equals(PartitionSpec.DEFAULT)) {
-      return assignment;
-    }
-    PartitionTree tree = queues.in(partition);
-    Refusal problem = null;
-    if (!queue.mayUse(partition)) {
-      problem =
-          new Refusal(
-              Reason.PARTITION_FORBIDDEN,
-              "the partitions of queue %s do not include \"%s\""
-                  .formatted(queue.name(), partition));
-    } else if (tree == null) {
-      problem = new Refusal(Reason.UNKNOWN_PARTITION, "no Partition is named " + partition);
-    }
-    Queue there =
-        tree == null || (problem != null && ofNode == null)
-            ? queue
-            : requireNonNull(tree.byName.get(queue.name()));
-    return new Assignment(
-        there.account(),
-        assignment.priority(),
-        assignment.placement(),
-        assignment.problem() != null ? assignment.problem() : problem);
-  }
-
-  /** Bookings are all in the default partition. */
-  private static String partitionAskedBy(PodInfo pod, Queue queue) {
-    String named = PodKeys.nameIn(pod, Keys.PARTITION);
-    if (!named.isEmpty()) {
-      return named;
-    }
-    return PodKeys.nameIn(pod, Keys.RESERVATION).isEmpty()
-        ? queue.defaultPartition()
-        : PartitionSpec.DEFAULT;
   }
 
   /** A name that was meant for another scheduler is no mistake if it is of no use here. */

@@ -35,6 +35,11 @@ public final class PartitionTree {
     return byName.values();
   }
 
+  /** The queue of the same name here. */
+  public Queue counterpartOf(Queue queue) {
+    return requireNonNull(byName.get(queue.name()));
+  }
+
   /** Those directly under the root, in name order. */
   public List<Queue> top() {
     return queues().stream().filter(queue -> queue.parent == null).toList();

@@ -123,7 +123,7 @@ public final class Queue {
   }
 
   /** By the nearest list of partitions, from its own upwards. */
-  boolean mayUse(String partition) {
+  public boolean mayUse(String partition) {
     QueuePartitions own = spec.partitions();
     return partition.equals(PartitionSpec.DEFAULT)
         || (own.listed() != null
@@ -132,7 +132,7 @@ public final class Queue {
   }
 
   /** For pods that name none. One that its own list leaves out is not inherited. */
-  String defaultPartition() {
+  public String defaultPartition() {
     String own = spec.partitions().defaultPartition();
     if (own != null) {
       return own;

@@ -23,6 +23,8 @@ public record Assignment(
      * The same queue's account in the pod's partition. {@code ofNode} is null unless the pod is on
      * a known node.
      */
-    Assignment inPartition(Assignment assignment, PodInfo pod, @Nullable Partition ofNode);
+    default Assignment inPartition(Assignment assignment, PodInfo pod, @Nullable Partition ofNode) {
+      return assignment;
+    }
   }
 }
