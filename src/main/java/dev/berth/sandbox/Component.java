@@ -68,6 +68,10 @@ public final class Component {
     return process.isAlive();
   }
 
+  public boolean isRunning() {
+    return isAlive() && !paused;
+  }
+
   /** CPU used since the last start. */
   public Duration cpuTime() {
     return process
