@@ -20,7 +20,11 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Tells whether a pod that is being created would wait, and so is worth a gate. It errs either way
@@ -38,6 +42,9 @@ public final class WaitForecast {
 
   /** Another queue's next pod waits in kube-scheduler behind those that have no gate. */
   private static final int MOST_IN_LINE = 64;
+
+  /** The Job controller starts five Jobs at a time. */
+  private static final int MOST_OVERTAKERS = 4;
 
   private static final long MOST_STEPS = 100_000;
 
@@ -79,7 +86,10 @@ public final class WaitForecast {
     int pods = counted ? 0 : Math.max(1, requireNonNullElse(pod.options().minPods(), 1) - placed);
     boolean tooMany = onTheirWayIn(account) >= MOST_ON_THEIR_WAY / weightOf(pod);
     if (!counted
-        && (tooMany || isBehindOthers(pod, pods) || isShortForGood(pod) || lacksRoom(pod, pods))) {
+        && (tooMany
+            || isBehindOthers(pod, pods)
+            || isShortForGood(pod)
+            || lacksRoom(pod, pods * (1 + overtakersOf(pod))))) {
       return true;
     }
     if (!dryRun) {
@@ -115,6 +125,28 @@ public final class WaitForecast {
         .filter(it -> it.getValue().account().equals(queue))
         .mapToInt(it -> Math.max(0, onTheirWay(it) - it.getValue().gangToCome()))
         .sum();
+  }
+
+  /**
+   * Room goes to the gang that is whole first. One that lost it would wait without a gate, and
+   * kube-scheduler would try its pods again whenever any other pod changes.
+   */
+  private int overtakersOf(Newcomer pod) {
+    if (requireNonNullElse(pod.options().minPods(), 1) == 1) {
+      return 0;
+    }
+    Set<WorkloadKey> own =
+        Stream.of(pod.workload(), WorkloadKey.ofController(pod.info()))
+            .filter(Objects::nonNull)
+            .map(WorkloadKey::withoutUid)
+            .collect(Collectors.toSet());
+    return (int)
+        state
+            .workloads()
+            .aboutToStart(timers.now().minus(PATIENCE))
+            .filter(key -> !own.contains(key))
+            .limit(MOST_OVERTAKERS)
+            .count();
   }
 
   /** Whether its one controller runs fewer pods than its gang needs. */

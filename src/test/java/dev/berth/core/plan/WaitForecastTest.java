@@ -19,6 +19,8 @@ import java.util.function.BiFunction;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Which new pods get the gate. */
 class WaitForecastTest {
@@ -74,6 +76,26 @@ class WaitForecastTest {
             .mapToObj(i -> waits(pod("p" + i, gpus(1)).gang("g" + i % 2, 16)))
             .toList();
     assertThat(answers).isEqualTo(IntStream.range(0, 32).mapToObj(i -> i % 2 == 1).toList());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "16, 0, 0, false",
+    "31, 1, 0, true",
+    "32, 1, 0, false",
+    "80, 9, 0, false",
+    "16, 1, 6, false"
+  })
+  void aGangGetsTheGateIfJobsThatCameWithItCouldTakeItsRoom(
+      int maximum, int otherJobs, int secondsLater, boolean gated) {
+    maximum(maximum);
+    for (int job = 0; job <= otherJobs; job++) {
+      rig.planner.putController(new ControllerInfo("team", "Job", "j" + job, Facts.START, 16));
+    }
+    rig.after(Duration.ofSeconds(secondsLater));
+
+    assertThat(waits(pod("first", gpus(1)).ownedBy("Job", "j0").annotation(Keys.MIN_PODS, "16")))
+        .isEqualTo(gated);
   }
 
   @Test

@@ -7,17 +7,21 @@ import dev.berth.core.model.Terms;
 import dev.berth.core.model.workload.WorkloadKey;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Sorts pods into workloads, and gives each workload its age and its expected size. */
 public final class Workloads {
   private static final int EVICTED_KEPT = 10_000;
+  private static final int NEWEST_KEPT = 16;
   private static final Duration AGE_KEPT = Duration.ofHours(1);
 
   private final Changes changes;
@@ -25,6 +29,7 @@ public final class Workloads {
   private final Map<WorkloadKey, Workload> evicted = new LinkedHashMap<>();
   private final Map<WorkloadKey, ControllerInfo> controllers = new HashMap<>();
   private final Map<WorkloadKey, Set<Workload>> byController = new HashMap<>();
+  private final Deque<WorkloadKey> newestControllers = new ArrayDeque<>();
   private final Map<String, Integer> recognised = new HashMap<>();
 
   Workloads(Changes changes) {
@@ -105,7 +110,12 @@ public final class Workloads {
   /** Returns the workloads that it has pods in. */
   Set<Workload> putController(ControllerInfo info) {
     WorkloadKey key = new WorkloadKey(info.namespace(), info.kind(), info.name(), "");
-    controllers.put(key, info);
+    if (controllers.put(key, info) == null) {
+      newestControllers.add(key);
+      if (newestControllers.size() > NEWEST_KEPT) {
+        newestControllers.remove();
+      }
+    }
     Set<Workload> workloads = byController.getOrDefault(key, Set.of());
     workloads.forEach(this::consultControllers);
     return workloads;
@@ -127,6 +137,20 @@ public final class Workloads {
 
   public @Nullable ControllerInfo controller(WorkloadKey key) {
     return controllers.get(key.withoutUid());
+  }
+
+  /** A few of the controllers that were created since then, and whose pods have no room yet. */
+  public Stream<WorkloadKey> aboutToStart(Instant since) {
+    return newestControllers.stream()
+        .filter(
+            key -> {
+              ControllerInfo controller = controllers.get(key);
+              return controller != null
+                  && controller.expectedPods() > 0
+                  && controller.createdAt().isAfter(since)
+                  && byController.getOrDefault(key, Set.of()).stream()
+                      .allMatch(workload -> workload.placedPods() == 0);
+            });
   }
 
   public @Nullable Terms termsOf(WorkloadKey key) {
