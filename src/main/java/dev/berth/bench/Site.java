@@ -1,9 +1,13 @@
 package dev.berth.bench;
 
 import dev.berth.sandbox.Component;
+import dev.berth.sandbox.Polling;
 import dev.berth.sandbox.Programs;
 import dev.berth.sandbox.Sandbox;
+import dev.berth.sandbox.SandboxException;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.client.dsl.Resource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -98,6 +102,7 @@ final class Site implements AutoCloseable {
     }
   }
 
+  /** Returns once Berth has it. */
   void createQueue(String namespace, Map<String, Object> terms) {
     Map<String, Object> spec = new HashMap<>(terms);
     spec.put("namespaces", List.of(namespace));
@@ -112,6 +117,14 @@ final class Site implements AutoCloseable {
             "spec",
             spec);
     writer.each(List.of(queue), it -> writer.create("apis/berth.dev/v1alpha1/queues", it));
+    Resource<GenericKubernetesResource> stored =
+        sandbox
+            .client()
+            .genericKubernetesResources("berth.dev/v1alpha1", "Queue")
+            .withName("of-" + namespace);
+    if (!Polling.until(() -> stored.get().getAdditionalProperties().containsKey("status"))) {
+      throw new SandboxException("Berth gave no status to the Queue of namespace " + namespace);
+    }
   }
 
   /** Removes the namespace's Jobs, pods and Queue. */
