@@ -84,12 +84,12 @@ public final class WaitForecast {
     boolean counted = earlier != null && earlier.gangToCome() > 0;
     int placed = earlier != null ? earlier.placedThen() : placedOf(pod.workload());
     int pods = counted ? 0 : Math.max(1, requireNonNullElse(pod.options().minPods(), 1) - placed);
-    boolean tooMany = onTheirWayIn(account) >= MOST_ON_THEIR_WAY / weightOf(pod);
-    if (!counted
-        && (tooMany
-            || isBehindOthers(pod, pods)
-            || isShortForGood(pod)
-            || lacksRoom(pod, pods * (1 + overtakersOf(pod))))) {
+    int overtaking = overtakingPods(pod);
+    // This is asked again for each member, since the watch may show the other Jobs only later.
+    boolean atRisk =
+        onTheirWayIn(account) >= MOST_ON_THEIR_WAY / weightOf(pod)
+            || (pods + overtaking > 0 && lacksRoom(pod, pods + overtaking));
+    if (!counted && (atRisk || isBehindOthers(pod, pods) || isShortForGood(pod))) {
       return true;
     }
     if (!dryRun) {
@@ -99,7 +99,7 @@ public final class WaitForecast {
           new Expected(
               account, info.spec().requests(), placed + pods, toCome, timers.now().plus(PATIENCE)));
     }
-    return tooMany;
+    return atRisk;
   }
 
   private boolean isBehindOthers(Newcomer pod, int pods) {
@@ -131,22 +131,31 @@ public final class WaitForecast {
    * Room goes to the gang that is whole first. One that lost it would wait without a gate, and
    * kube-scheduler would try its pods again whenever any other pod changes.
    */
-  private int overtakersOf(Newcomer pod) {
-    if (requireNonNullElse(pod.options().minPods(), 1) == 1) {
+  private int overtakingPods(Newcomer pod) {
+    int size = requireNonNullElse(pod.options().minPods(), 1);
+    if (size == 1) {
       return 0;
     }
+    WorkloadKey owner = WorkloadKey.ofController(pod.info());
+    if (owner != null
+        && owner.kind().equals("Job")
+        && state.workloads().controller(owner) == null) {
+      // Nor would the watch have shown the Jobs that came with it.
+      return size * MOST_OVERTAKERS;
+    }
     Set<WorkloadKey> own =
-        Stream.of(pod.workload(), WorkloadKey.ofController(pod.info()))
+        Stream.of(pod.workload(), owner)
             .filter(Objects::nonNull)
             .map(WorkloadKey::withoutUid)
             .collect(Collectors.toSet());
-    return (int)
-        state
-            .workloads()
-            .aboutToStart(timers.now().minus(PATIENCE))
-            .filter(key -> !own.contains(key))
-            .limit(MOST_OVERTAKERS)
-            .count();
+    return size
+        * (int)
+            state
+                .workloads()
+                .aboutToStart(timers.now().minus(PATIENCE))
+                .filter(key -> !own.contains(key))
+                .limit(MOST_OVERTAKERS)
+                .count();
   }
 
   /** Whether its one controller runs fewer pods than its gang needs. */

@@ -99,6 +99,20 @@ class WaitForecastTest {
   }
 
   @Test
+  void soItDoesIfTheWatchShowsThoseJobsLate() {
+    IntFunction<Facts.PodFacts> member =
+        i -> pod("p" + i, gpus(1)).ownedBy("Job", "own").annotation(Keys.MIN_PODS, "16");
+    maximum(16);
+    assertThat(waits(member.apply(0))).isTrue();
+
+    rig.planner.putController(new ControllerInfo("team", "Job", "own", Facts.START, 16));
+    assertThat(waits(member.apply(1))).isFalse();
+
+    rig.planner.putController(new ControllerInfo("team", "Job", "other", Facts.START, 16));
+    assertThat(waits(member.apply(2))).isTrue();
+  }
+
+  @Test
   void aBurstFillsTheFreeRoomAndNoMore() {
     rig.addEach(80, i -> pod("running-" + i, gpus(4)).on("n" + i));
     assertThat(ungatedOf(300, i -> pod("p" + i, gpus(3)))).isEqualTo(20);
