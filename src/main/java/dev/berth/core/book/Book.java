@@ -108,8 +108,10 @@ public final class Book {
   public void postpone(Unit unit) {
     if (unit.state() instanceof UnitState.Waiting) {
       move(unit, new UnitState.Refused(UNDECIDED));
+      state.changes().wantReview();
+    } else {
+      state.changes().wantReviewToResume();
     }
-    state.changes().wantReview();
   }
 
   /** The unit keeps the refusal that its last whole search came to. */

@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
@@ -87,6 +88,8 @@ public final class SearchBudget {
   private final Consumer<List<Unit>> resume;
   private final Map<Account, Lane> lanes = new LinkedHashMap<>();
   private final Map<Unit, Progress> searches = new HashMap<>();
+  // Those of rounds that have ended. Another queue's or stage's round must not begin theirs again.
+  private final Map<Unit, Long> settled = new HashMap<>();
   private long spent;
 
   SearchBudget(ClusterState state, Timers timers, Stage stage, Consumer<List<Unit>> resume) {
@@ -152,6 +155,9 @@ public final class SearchBudget {
         Math.max(stage.steps - spent, stage.steps / (lanes.size() + (lane == null ? 1 : 0)) - own);
     if (progress.keepsItsTurn) {
       return Math.max(left, progress.leastSteps);
+    }
+    if (Objects.equals(settled.get(unit), state.changes().news())) {
+      return 0;
     }
     if (lane == null) {
       return Math.max(Math.max(left, stage.steps / PART_FOR_NEW_UNITS), progress.leastSteps);
@@ -230,6 +236,7 @@ public final class SearchBudget {
   /** {@code allOffered} is whether the pass has offered every unit that was resumed. */
   void endPass(boolean allOffered) {
     lanes.values().removeIf(lane -> !goesOn(lane, allOffered));
+    settled.values().removeIf(news -> news != state.changes().news());
     if (allOffered) {
       searches.keySet().removeIf(unit -> !unit.anyPod(Pod::isWaiting));
     }
@@ -243,6 +250,10 @@ public final class SearchBudget {
       return true;
     }
     if (lane.waiting.isEmpty()) {
+      if (lane.pausedUntil != null) {
+        settled.putAll(lane.served);
+        settled.keySet().removeAll(lane.nextRound);
+      }
       lane.served.clear();
       lane.waiting.addAll(lane.nextRound);
       lane.nextRound.clear();

@@ -7,6 +7,7 @@ import dev.berth.core.Facts;
 import dev.berth.core.PlannerRig;
 import dev.berth.core.action.Action;
 import dev.berth.core.decision.Reason;
+import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Constraints;
 import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.Keys;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Promise 12 for the planner, in steps of work and not in time. */
 class CostlyInputTest {
@@ -220,6 +222,35 @@ class CostlyInputTest {
 
     assertThat(rig.refusalOf("hard-0").reason()).isEqualTo(Reason.NO_ROOM);
     assertThat(rig.planner.work() - searched).isLessThan(searched / 10);
+  }
+
+  /** With more than 5,000 pods, Berth ranks only in reviews. */
+  @ParameterizedTest
+  @ValueSource(ints = {0, 5_001})
+  void searchesThatTakeTurnsComeToAnEnd(int idlePods) {
+    PlannerRig rig = cluster();
+    rig.planner.putQueue(Facts.queue("owner", Facts.cpus(4L * CostlyInput.NODES), Resources.NONE));
+    rig.addEach(
+        idlePods, i -> Facts.pod("idle-" + i, Resources.NONE).on("n" + i % CostlyInput.NODES));
+    rig.addEach(
+        CostlyInput.NODES, i -> Facts.pod("half-" + i, Facts.cpus(4)).on("n" + i).in("owner"));
+    for (int i = 0; i < 800; i++) {
+      rig.planner.putPod(
+          Facts.pod("unlike-" + i, Resources.of(Resources.CPU, 5_000 + i))
+              .in(i < 400 ? CostlyInput.NAMESPACE : "team")
+              .info());
+    }
+    rig.after(Duration.ofSeconds(1));
+    assertThat(rig.planner.snapshot().waits().values())
+        .extracting(Refusal::reason)
+        .contains(Reason.SEARCHING);
+
+    long searched = rig.afterSearches().planner.work();
+
+    assertThat(rig.afterSearches().planner.work()).isEqualTo(searched);
+    assertThat(rig.planner.snapshot().waits().values())
+        .hasSize(800)
+        .allMatch(refusal -> refusal.reason() == Reason.NO_ROOM);
   }
 
   @Test
