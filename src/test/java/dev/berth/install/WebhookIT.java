@@ -19,6 +19,7 @@ import dev.berth.sandbox.Polling;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSchedulingGate;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.io.IOException;
 import java.util.List;
@@ -115,7 +116,20 @@ class WebhookIT {
             () -> cluster.sandbox().get(running.get(0).url("/metrics")).contains("berth_leader 1"));
     await().until(() -> !isGated(dryRun(fits.pod())));
 
-    cluster.create(fits.job(2));
+    // A pod that overtakes its Job in the watch may be the first of a backlog.
+    Job job = fits.job(2);
+    job =
+        cluster
+            .client()
+            .resource(job.edit().editSpec().withSuspend(true).endSpec().build())
+            .create();
+    Pod ofTheJob = fits.pod();
+    ofTheJob.addOwnerReference(job).setController(true);
+    await().until(() -> !isGated(dryRun(ofTheJob)));
+    cluster
+        .client()
+        .resource(job)
+        .edit(it -> it.edit().editSpec().withSuspend(false).endSpec().build());
     cluster.awaitRunning(fits, 2);
     cluster.create(backlog.job(2));
     cluster.awaitEvent(backlog, "AtMaximum");

@@ -152,7 +152,7 @@ public final class WaitForecast {
         * (int)
             state
                 .workloads()
-                .aboutToStart(timers.now().minus(PATIENCE))
+                .aboutToStart(pod.info().ref().namespace(), timers.now().minus(PATIENCE))
                 .filter(key -> !own.contains(key))
                 .limit(MOST_OVERTAKERS)
                 .count();

@@ -139,14 +139,15 @@ public final class Workloads {
     return controllers.get(key.withoutUid());
   }
 
-  /** A few of the controllers that were created since then, and whose pods have no room yet. */
-  public Stream<WorkloadKey> aboutToStart(Instant since) {
+  /** A few of the namespace's controllers of several pods that are new, and have no room yet. */
+  public Stream<WorkloadKey> aboutToStart(String namespace, Instant since) {
     return newestControllers.stream()
         .filter(
             key -> {
               ControllerInfo controller = controllers.get(key);
               return controller != null
-                  && controller.expectedPods() > 0
+                  && controller.namespace().equals(namespace)
+                  && controller.expectedPods() > 1
                   && controller.createdAt().isAfter(since)
                   && byController.getOrDefault(key, Set.of()).stream()
                       .allMatch(workload -> workload.placedPods() == 0);
