@@ -21,6 +21,7 @@ class OutputTest {
       {"namespace": "lab", "pod": "late", "state": "Waiting", "reason": "NoRoom", "addedLater": 1,
        "cause": "No node has room.", "summary": "All 40 nodes are full.", "decisions": [],
        "remedy": "Uncordon n3.", "remedyChecked": true, "commands": ["kubectl uncordon n3"],
+       "otherCommands": ["kubectl uncordon n4", "kubectl uncordon n5"],
        "tree": {"kind": "queue", "name": "%s", "state": "Info", "diagnostic": "", "count": 0, "nodes": [],
          "figures": [{"name": "waitingPods", "value": "3"}],
          "children": [{"kind": "nodes", "name": "", "state": "Rejected", "diagnostic": "short of room",
@@ -50,6 +51,7 @@ class OutputTest {
             No node has room.
             What would change it: Uncordon n3.
               kubectl uncordon n3
+              # For the second option: kubectl uncordon n4 && kubectl uncordon n5
 
             All 40 nodes are full.
 
@@ -69,7 +71,7 @@ class OutputTest {
   @Test
   void anUnknownPodIsOneSentenceAndAFailureWhereasAnUnmanagedOneIsAnAnswer() {
     String answer =
-        "{\"namespace\": \"lab\", \"pod\": \"x\", \"state\": \"%s\", \"cause\": \"Plain.\", \"summary\": \"Plain.\", \"commands\": [], \"decisions\": []}";
+        "{\"namespace\": \"lab\", \"pod\": \"x\", \"state\": \"%s\", \"cause\": \"Plain.\", \"summary\": \"Plain.\", \"commands\": [], \"otherCommands\": [], \"decisions\": []}";
     BERTH
         .answers(FOUND.formatted(answer.formatted("Unknown")))
         .answers(FOUND.formatted(answer.formatted("Unmanaged")));

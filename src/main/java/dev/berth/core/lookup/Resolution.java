@@ -41,16 +41,17 @@ public record Resolution(Subject subject, @Nullable Found found, @Nullable Strin
         return new Resolution(reading, found.get(), null);
       }
     }
-    for (Subject reading : readings) {
-      if (reading.commandInstead() != null) {
-        return new Resolution(reading, null, null);
-      }
-    }
+
     Subject likeliest = readings.get(0);
     for (Subject reading : open) {
       Optional<String> near = reading.isPlausible() ? nearest(reading, source) : Optional.empty();
       if (near.isPresent()) {
         return new Resolution(likeliest, null, near.get());
+      }
+    }
+    for (Subject reading : readings) {
+      if (reading.commandInstead() != null) {
+        return new Resolution(reading, null, null);
       }
     }
     source.require(likeliest.namespace());

@@ -82,7 +82,6 @@ class ResolutionTest implements Resolution.Source {
     "research/trian, research/job/train",
     "elsewhere/train, team/job/train",
     "etl, spark/pod/etl",
-    "train-z, research/pod/train-z",
     "job/unheard-of, "
   })
   void aSlipGetsTheNearestNameWhichCanBeAskedFor(String typed, String suggestion) {

@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.berth.core.Facts;
 import dev.berth.core.PlannerRig;
 import dev.berth.core.decision.Advice;
+import dev.berth.core.decision.Step;
 import dev.berth.core.decision.Why;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.LabelSelector;
@@ -166,6 +167,14 @@ class RemedySearchTest {
     assertThat(advice().text())
         .isEqualTo(
             "Remove the label berth.dev/queue, to use its namespace's queue. Or create the Queue research, with namespace team among its submitters.");
+    assertThat(advice().commands()).singleElement().asString().startsWith("kubectl label");
+    assertThat(advice().otherCommands())
+        .singleElement()
+        .asString()
+        .contains("research", "submitters");
+    assertThat(why().tree().state())
+        .as("the queue that it did not ask for")
+        .isEqualTo(Step.State.INFO);
   }
 
   @Test
@@ -283,7 +292,7 @@ class RemedySearchTest {
     rig.nodes(node("n", "r", cpus(8)))
         .add(pod("p", cpus(1)).ownedBy("Job", "train").label(Keys.QUEUE, "none"));
 
-    assertThat(advice().text()).endsWith("Change the pod template too.");
+    assertThat(advice().text()).contains("its namespace's queue. Change the pod template too. Or ");
   }
 
   @Test

@@ -142,6 +142,9 @@ class ApiTest {
     assertThat(api.get("/why?name=owner/huge").at("/why/reason").asText()).isEqualTo("TooBig");
     assertThat(api.get("/why?name=owner/hueg").get("suggestion").asText())
         .isEqualTo("owner/pod/huge");
+    assertThat(api.get("/why?name=owner/secret").path("suggestion").asText()).startsWith("guest/");
+    assertThat(api.get("/why?name=owner/secret", TENANT, "owner").toString())
+        .doesNotContain("guest");
     assertRefused(api.call("/why?name=a//b"), 400, "names no pod or workload");
     assertRefused(api.call("/why"), 400, "name is missing");
   }
