@@ -6,6 +6,7 @@ import dev.berth.core.decision.Figure;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.decision.Step;
+import dev.berth.core.model.PodRef;
 import dev.berth.core.model.Resources;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.queue.QueueTree;
@@ -15,6 +16,7 @@ import dev.berth.core.state.graph.Account;
 import dev.berth.core.state.graph.Eviction;
 import dev.berth.core.state.graph.Hold;
 import dev.berth.core.state.graph.LimitHold;
+import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Trial;
 import dev.berth.core.state.graph.Unit;
 import java.time.Instant;
@@ -22,11 +24,15 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The units for which room is held under their queues' limits, and whom that keeps waiting. */
 public final class LimitHolds implements StartRule {
+  /** A hold, by one of its unit's pods. */
+  public record Memory(PodRef holder, @Nullable Instant neededAt) {}
+
   private final ClusterState state;
   private final QueueTree queues;
   private final Timers timers;
@@ -40,6 +46,25 @@ public final class LimitHolds implements StartRule {
     this.queues = queues;
     this.timers = timers;
     this.limits = limits;
+  }
+
+  /** For a copy of the planner. Whether a unit keeps its hold depends on whether it has one. */
+  public List<Memory> memories() {
+    return holders.keySet().stream()
+        .filter(holder -> !holder.isGone())
+        .map(
+            holder ->
+                new Memory(holder.oldestPod().ref(), requireNonNull(holder.limitHold()).neededAt()))
+        .toList();
+  }
+
+  /** Before the first pass, which works out the rest of the hold. */
+  public void recall(Memory memory) {
+    state.regroup();
+    Pod pod = state.pod(memory.holder().uid());
+    if (pod != null && pod.hasUnit()) {
+      hold(pod.unit(), new LimitHold(memory.neededAt(), Set.of(), Set.of()));
+    }
   }
 
   /** Ends every hold, and returns them. */

@@ -84,6 +84,7 @@ final class Assembly {
   final Timers timers;
   final Ranking ranking;
   final Holds holds;
+  final LimitHolds limitHolds;
   final Asks asks;
   final Book book;
   final Evictions evictions;
@@ -131,7 +132,7 @@ final class Assembly {
     StoppedQueues stops = new StoppedQueues(state, queues);
     RejectedNodes rejectedNodes = new RejectedNodes(state, timers, book);
     StartRule limits = StartRule.inOrder(bookingRule, queueRules, driverRules);
-    LimitHolds limitHolds = new LimitHolds(state, queues, timers, limits);
+    limitHolds = new LimitHolds(state, queues, timers, limits);
 
     List<AdmissionRule> admissionRules = List.of(bookingRule, stops, queueRules);
     StartRule startRules =

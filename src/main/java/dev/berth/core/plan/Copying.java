@@ -1,5 +1,6 @@
 package dev.berth.core.plan;
 
+import dev.berth.core.limits.LimitHolds;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.plan.PlannerCopy.PodCopy;
@@ -28,6 +29,7 @@ public final class Copying {
 
   private final ClusterState state;
   private final Timers timers;
+  private final LimitHolds limitHolds;
   private final KeptFacts facts;
   private final Pod[] pods;
   private final List<PodCopy> read;
@@ -44,6 +46,7 @@ public final class Copying {
   private Copying(Assembly parts, KeptFacts facts) {
     state = parts.state;
     timers = parts.timers;
+    limitHolds = parts.limitHolds;
     this.facts = facts;
     pods = state.pods().toArray(Pod[]::new);
     read = new ArrayList<>(pods.length);
@@ -103,7 +106,8 @@ public final class Copying {
         changed,
         readAgain,
         memories,
-        PlanSnapshot.HeldNode.byName(state.nodeHolds()));
+        PlanSnapshot.HeldNode.byName(state.nodeHolds()),
+        limitHolds.memories());
   }
 
   private void add(Pod pod, List<PodCopy> to) {

@@ -1,6 +1,7 @@
 package dev.berth.core.plan;
 
 import dev.berth.core.action.Outbox;
+import dev.berth.core.limits.LimitHolds;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.report.PlanSnapshot;
@@ -49,6 +50,7 @@ public final class PlannerCopy {
   private final List<PodCopy> readAgain;
   private final List<Workload.Memory> workloads;
   private final Map<String, PlanSnapshot.HeldNode> heldNodes;
+  private final List<LimitHolds.Memory> limitHolds;
 
   PlannerCopy(
       Instant takenAt,
@@ -57,7 +59,8 @@ public final class PlannerCopy {
       Set<String> outdated,
       List<PodCopy> readAgain,
       List<Workload.Memory> workloads,
-      Map<String, PlanSnapshot.HeldNode> heldNodes) {
+      Map<String, PlanSnapshot.HeldNode> heldNodes,
+      List<LimitHolds.Memory> limitHolds) {
     this.takenAt = takenAt;
     this.facts = facts;
     this.read = read;
@@ -65,10 +68,12 @@ public final class PlannerCopy {
     this.readAgain = readAgain;
     this.workloads = workloads;
     this.heldNodes = heldNodes;
+    this.limitHolds = limitHolds;
   }
 
   public static PlannerCopy ofEmptyCluster(Instant at) {
-    return new PlannerCopy(at, List.of(), List.of(), Set.of(), List.of(), List.of(), Map.of());
+    return new PlannerCopy(
+        at, List.of(), List.of(), Set.of(), List.of(), List.of(), Map.of(), List.of());
   }
 
   public Instant takenAt() {
@@ -104,6 +109,7 @@ public final class PlannerCopy {
       memory.endsOfBackOffs().forEach(end -> reviewIfAhead(planner.parts().timers, end));
     }
     heldNodes.forEach((name, held) -> holdAgain(state, name, held));
+    limitHolds.forEach(planner.parts().limitHolds::recall);
     planner.factsLoaded();
     return planner;
   }
