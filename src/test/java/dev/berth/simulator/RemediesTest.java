@@ -70,6 +70,22 @@ class RemediesTest {
   }
 
   @Test
+  void aRemedyThatRestsOnARaceWithAVictimsReplacementIsNotOffered() {
+    List<String> counted = new ArrayList<>();
+    cure(9_300_471, 1, counted::add);
+
+    assertThat(counted).contains("USER_LIMIT started");
+  }
+
+  @Test
+  void roomThatIsHeldUnderALimitIsHeldOnTheCopyToo() {
+    List<String> counted = new ArrayList<>();
+    cure(9_301_329, 3, counted::add);
+
+    assertThat(counted).filteredOn("LIMIT_HELD started"::equals).hasSize(2);
+  }
+
+  @Test
   void aRivalWhoseSearchIsPausedOnTheCopyStillCounts() {
     List<String> counted = new ArrayList<>();
 

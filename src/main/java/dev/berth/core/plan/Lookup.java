@@ -7,6 +7,7 @@ import dev.berth.core.lookup.Finder;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.graph.Eviction;
 import dev.berth.core.state.graph.Hold;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;
@@ -34,6 +35,14 @@ public final class Lookup {
     return pod != null && pod.hasReached(Hold.Stage.CLEARED)
         ? requireNonNull(pod.node()).name()
         : null;
+  }
+
+  /** Whether the pod is bound, or has a hold that the next review will not plan afresh. */
+  public boolean hasFirmRoom(PodRef ref) {
+    Pod pod = state.pod(ref.uid());
+    return pod != null
+        && pod.node() != null
+        && !(pod.hasUnit() && pod.unit().eviction() == Eviction.Stage.ANNOUNCED);
   }
 
   /** The nearest that is known to the template from which the pod was made. */

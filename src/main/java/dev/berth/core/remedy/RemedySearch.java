@@ -247,7 +247,8 @@ public final class RemedySearch {
     }
     last.applyTo(rehearsal);
     Result result = finish(rehearsal, last);
-    return last.oversubscribe(rehearsal.planner()) ? Result.INVALID : result;
+    boolean byLuck = result.startsAfter() != null && rehearsal.wasARace();
+    return byLuck || last.oversubscribe(rehearsal.planner()) ? Result.INVALID : result;
   }
 
   private Result finish(Rehearsal rehearsal, Edits edits) {

@@ -66,6 +66,9 @@ public final class Rehearsal implements Outbox {
   private final List<Decision> warnings = new ArrayList<>();
   private Instant now;
   private boolean changed;
+  private @Nullable PodRef awaited;
+  private boolean replacedMeanwhile;
+  private boolean raced;
 
   /** {@code checkTime} is called often, and may throw to end the rehearsal. */
   public Rehearsal(PlannerCopy copy, Runnable checkTime) {
@@ -113,11 +116,20 @@ public final class Rehearsal implements Outbox {
    * the time that searches which lead to nothing have used up their steps.
    */
   public @Nullable Duration playUntilItRuns(PodRef pod, Duration horizon) {
+    awaited = pod;
     List<Duration> started = new ArrayList<>(1);
     onceRunning(pod, () -> started.add(sinceStart(now)));
     long mostSteps = planner.work() * PASSES_PLAYED + LEAST_STEPS_PLAYED;
     play(sinceStart(now).plus(horizon), () -> !started.isEmpty() || planner.work() > mostSteps);
     return started.isEmpty() ? null : started.get(0);
+  }
+
+  /**
+   * Whether room was still being contested when a victim was replaced. Then the awaited pod's start
+   * rests on how soon a controller acts, and on a template that Berth cannot see.
+   */
+  public boolean wasARace() {
+    return raced;
   }
 
   /** Plays until the horizon, or until told to stop. Returns how far it got. */
@@ -192,6 +204,8 @@ public final class Rehearsal implements Outbox {
     if (victim.owner() == null) {
       return;
     }
+    raced |= awaited != null && !lookup.hasFirmRoom(awaited);
+    replacedMeanwhile = awaited != null;
     PodRef ref = victim.ref();
     PodRef next = new PodRef(ref.namespace(), ref.name(), ref.uid() + "+");
     replacements.put(ref, next);
@@ -343,6 +357,8 @@ public final class Rehearsal implements Outbox {
 
   @Override
   public void record(Decision decision) {
+    raced |=
+        replacedMeanwhile && decision.outcome() == Outcome.EVICTING && waiting.contains(awaited);
     if (decision.outcome() == Outcome.PLACED || decision.outcome() == Outcome.EVICTED) {
       events.add(decision);
     } else if (decision.outcome() == Outcome.WARNED
