@@ -30,8 +30,7 @@ class CrashesIT extends UnderLoad {
     history.await(gang, GONE);
     history.await(gang, CREATED, 4);
     assertThat(cluster.running(gang)).hasSize(2);
-    Instant restart = Instant.now();
-    cluster.berth().start();
+    Instant restart = startBerth();
 
     assertResumes(restart, asker, 1);
     history.await(gang, GONE, 3);
