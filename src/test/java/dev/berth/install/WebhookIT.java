@@ -21,6 +21,8 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSchedulingGate;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -129,7 +131,7 @@ class WebhookIT {
     cluster
         .client()
         .resource(job)
-        .edit(it -> it.edit().editSpec().withSuspend(false).endSpec().build());
+        .patch(PatchContext.of(PatchType.JSON_MERGE), "{\"spec\":{\"suspend\":false}}");
     cluster.awaitRunning(fits, 2);
     cluster.create(backlog.job(2));
     cluster.awaitEvent(backlog, "AtMaximum");

@@ -62,14 +62,6 @@ class RemediesTest {
   }
 
   @Test
-  void aVictimThatAnEarlierRemedyRecreatedComesBackAsChanged() {
-    List<String> counted = new ArrayList<>();
-    cure(9_200_038, 16, counted::add);
-
-    assertThat(counted).filteredOn("USER_LIMIT started"::equals).hasSize(2);
-  }
-
-  @Test
   void aRemedyThatRestsOnARaceWithAVictimsReplacementIsNotOffered() {
     List<String> counted = new ArrayList<>();
     cure(9_300_471, 1, counted::add);

@@ -41,7 +41,6 @@ public record Resolution(Subject subject, @Nullable Found found, @Nullable Strin
         return new Resolution(reading, found.get(), null);
       }
     }
-
     Subject likeliest = readings.get(0);
     for (Subject reading : open) {
       Optional<String> near = reading.isPlausible() ? nearest(reading, source) : Optional.empty();

@@ -65,8 +65,8 @@ public final class SearchBudget {
     private long spent;
     private @Nullable Instant pausedUntil;
     private final Set<Unit> waiting = new LinkedHashSet<>();
-    // Those that have had their turn get no other until all have. Each is with the news that it
-    // saw.
+    // Those that have had their turn get no other until all have.
+    // The value is the news that the search saw.
     private final Map<Unit, Long> served = new HashMap<>();
     private final Set<Unit> nextRound = new LinkedHashSet<>();
   }
