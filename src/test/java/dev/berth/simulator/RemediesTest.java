@@ -78,6 +78,15 @@ class RemediesTest {
   }
 
   @Test
+  void aNewNodesHoldRunsFromWhenItIsAdded() {
+    List<String> counted = new ArrayList<>();
+
+    cure(9_500_869, 9, counted::add);
+
+    assertThat(counted).filteredOn("waits"::equals).hasSize(9);
+  }
+
+  @Test
   void aRivalWhoseSearchIsPausedOnTheCopyStillCounts() {
     List<String> counted = new ArrayList<>();
 

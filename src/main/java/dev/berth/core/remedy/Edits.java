@@ -171,17 +171,19 @@ public final class Edits {
 
   void applyTo(Rehearsal rehearsal) {
     Planner planner = rehearsal.planner();
+    // Holds on new nodes and pods' ages run from when the change is made.
+    Instant madeAt = rehearsal.timestamp();
     queues.forEach(planner::putQueue);
     planner.setInvalidQueues(invalid);
     if (policy != null) {
       planner.setPolicy(policy);
     }
-    nodes.forEach(planner::putNode);
+    nodes.forEach(node -> planner.putNode(adds(node.name()) ? node.withCreation(madeAt) : node));
     claims.forEach(planner::putClaim);
     liftedBudgets.forEach(rehearsal::removeBudget);
-    recreatedJobs(now).forEach(planner::putController);
+    recreatedJobs(madeAt).forEach(planner::putController);
     if (!podEdits.isEmpty()) {
-      members.forEach(member -> rehearsal.edit(member, pod -> edited(pod, now)));
+      members.forEach(member -> rehearsal.edit(member, pod -> edited(pod, madeAt)));
     }
     newPods.forEach(rehearsal::create);
   }

@@ -304,7 +304,7 @@ public final class Rehearsal implements Outbox {
   }
 
   /** The time as the API server would write it. */
-  Instant timestamp() {
+  public Instant timestamp() {
     return now.truncatedTo(ChronoUnit.SECONDS);
   }
 
