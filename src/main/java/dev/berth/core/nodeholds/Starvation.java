@@ -69,6 +69,7 @@ public final class Starvation implements Feature {
   private final Marks marks;
   private final NodeHolds nodeHolds;
   private final SearchBudget budget;
+  private final Runnable onNextChoice = this::reviewIfAChoiceIsDue;
   private Instant nextSearch = Instant.MIN;
 
   public Starvation(
@@ -235,6 +236,15 @@ public final class Starvation implements Feature {
     }
   }
 
+  /** A review may choose again. If each outdated time led to a review too, they would multiply. */
+  private void reviewIfAChoiceIsDue() {
+    if (nodeHolds.all().stream()
+        .map(NodeHold::nextChoice)
+        .anyMatch(time -> time != null && !time.isAfter(timers.now()))) {
+      state.changes().wantReview();
+    }
+  }
+
   /**
    * One walk over the starving units, the highest first, so that the bound goes to them in turn.
    */
@@ -317,7 +327,7 @@ public final class Starvation implements Feature {
         Duration age = Duration.between(chosen.since(), timers.now());
         Instant next = timers.now().plus(age.compareTo(PATIENCE) > 0 ? age : PATIENCE);
         chosen.setNextChoice(next);
-        timers.reviewAt(next);
+        timers.onceAt(next, onNextChoice);
         return true;
       }
       inVain.add(shapesOf(unit));
@@ -359,7 +369,7 @@ public final class Starvation implements Feature {
       if (next == null || !timers.now().isBefore(next)) {
         return true;
       }
-      timers.reviewAt(next);
+      timers.onceAt(next, onNextChoice);
       return false;
     }
 
