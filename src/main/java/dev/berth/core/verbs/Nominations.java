@@ -10,6 +10,8 @@ import dev.berth.core.decision.HoldLoss;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.gates.Gates;
 import dev.berth.core.model.PodStatus;
+import dev.berth.core.pacing.Pace;
+import dev.berth.core.pacing.PendingWrites;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.rules.PodObserver;
 import dev.berth.core.state.ClusterState;
@@ -19,7 +21,6 @@ import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Unit;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -45,19 +46,11 @@ public final class Nominations implements PodObserver {
   // kube-scheduler has the nomination, and most likely a backlog that more writes would lengthen.
   private static final Pace ONCE_SHOWN = new Pace(Duration.ofSeconds(10), Duration.ofSeconds(30));
 
-  private record Pace(Duration first, Duration longest) {
-    Duration after(int writes) {
-      return Collections.min(List.of(first.multipliedBy(1L << Math.min(writes - 1, 16)), longest));
-    }
-  }
-
   /** The dealings with kube-scheduler over one node, or over none. */
   private static final class Attempt {
     private final @Nullable String node;
     private final Instant startedAt;
-    private Instant writtenAt;
     private Instant timerAt = Instant.MIN;
-    private int writes;
     private boolean refusedSinceWrite;
     private @Nullable Instant firstTurnedDown;
     private Set<String> offered = Set.of();
@@ -65,7 +58,6 @@ public final class Nominations implements PodObserver {
     Attempt(@Nullable String node, Instant now) {
       this.node = node;
       startedAt = now;
-      writtenAt = now;
     }
   }
 
@@ -84,6 +76,7 @@ public final class Nominations implements PodObserver {
   private final Gates gates;
   private final RejectedNodes rejectedNodes;
   private final Map<Pod, Attempt> attempts = new HashMap<>();
+  private final PendingWrites<Pod, Action> writes;
   private final UnschedulablePods refusedPods = new UnschedulablePods();
   private final Set<Pod> toSync = new LinkedHashSet<>();
   private boolean offeredAllNodes;
@@ -103,6 +96,7 @@ public final class Nominations implements PodObserver {
     this.holds = holds;
     this.gates = gates;
     this.rejectedNodes = rejectedNodes;
+    writes = new PendingWrites<>(timers, AFTER_SILENCE, outbox::act, this::syncAt);
   }
 
   public void expectAllNodes() {
@@ -182,11 +176,12 @@ public final class Nominations implements PodObserver {
   /** kube-scheduler took the pod's node, so nothing so far counts as turning it down. */
   void startAfresh(Pod pod) {
     attempts.remove(pod);
+    writes.forget(pod);
   }
 
   @Override
   public void stoppedWaiting(Pod pod) {
-    attempts.remove(pod);
+    startAfresh(pod);
     rejectedNodes.forget(pod);
 
     refusedPods.remove(pod);
@@ -225,6 +220,7 @@ public final class Nominations implements PodObserver {
     if (attempt == null || moved) {
       attempt = new Attempt(node, timers.now());
       attempts.put(pod, attempt);
+      writes.forget(pod);
     }
     if (node != null && hasRunOutOfPatience(pod, attempt)) {
       giveUp(pod, attempt);
@@ -240,7 +236,7 @@ public final class Nominations implements PodObserver {
     } else if (held == null
         || !held.name().equals(pod.status().nominatedNode())
         // It was to be cleared, and that write may have been lost.
-        || attempt.writes > 0) {
+        || writes.last(pod) != null) {
       write(pod, attempt, null, false, moved);
     }
   }
@@ -264,15 +260,18 @@ public final class Nominations implements PodObserver {
   }
 
   private boolean hasRunOutOfPatience(Pod pod, Attempt attempt) {
-    Instant now = timers.now();
+    PendingWrites.Sent<Action> last = writes.last(pod);
+    if (last == null) {
+      return false;
+    }
     boolean refusalLasts =
         attempt.firstTurnedDown != null
             && attempt.refusedSinceWrite
-            && !attempt.writtenAt.isBefore(attempt.firstTurnedDown.plus(PATIENCE));
+            && !last.at().isBefore(attempt.firstTurnedDown.plus(PATIENCE));
     return refusalLasts
         || (pod.status().unschedulable()
-            && attempt.writes > 1
-            && now.isAfter(attempt.startedAt.plus(PATIENCE_WITH_SILENCE)));
+            && last.count() > 1
+            && timers.now().isAfter(attempt.startedAt.plus(PATIENCE_WITH_SILENCE)));
   }
 
   /** {@code force} is for when an earlier write may still be on its way. */
@@ -280,24 +279,21 @@ public final class Nominations implements PodObserver {
     if (!wake && !force && Objects.equals(node, pod.status().nominatedNode())) {
       return;
     }
-    Instant now = timers.now();
     Pace unanswered =
         node != null && node.equals(pod.status().nominatedNode()) ? ONCE_SHOWN : AFTER_SILENCE;
-    Instant due =
-        attempt.writes == 0
-            ? now
-            : attempt.writtenAt.plus(
-                (attempt.refusedSinceWrite ? AFTER_REFUSAL : unanswered).after(attempt.writes));
-    if (!due.isAfter(now)) {
-      outbox.act(new Action.Nominate(pod.ref(), node, wake));
-      attempt.writes++;
-      attempt.writtenAt = now;
+    if (writes.sendAtPace(
+        pod,
+        new Action.Nominate(pod.ref(), node, wake),
+        attempt.refusedSinceWrite ? AFTER_REFUSAL : unanswered)) {
       attempt.refusedSinceWrite = false;
-      due = now.plus(AFTER_SILENCE.after(attempt.writes));
     }
-    if (!attempt.timerAt.isAfter(now) || due.isBefore(attempt.timerAt)) {
-      attempt.timerAt = due;
-      timers.at(due, () -> toSync.add(pod));
+  }
+
+  private void syncAt(Pod pod, Instant time) {
+    Attempt attempt = requireNonNull(attempts.get(pod));
+    if (!attempt.timerAt.isAfter(timers.now()) || time.isBefore(attempt.timerAt)) {
+      attempt.timerAt = time;
+      timers.at(time, () -> toSync.add(pod));
     }
   }
 
