@@ -21,6 +21,7 @@ import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class ArchitectureTest {
@@ -114,7 +115,7 @@ class ArchitectureTest {
             "state.ClusterState.(putPod|removePod|reassign)", List.of("intake", "reservations")),
         arguments(
             "state.ClusterState.(put|remove|set|label)(?!Pod)\\w+", List.of("intake", "plan")),
-        arguments("state.NodeHolds.(hold|release|dropEnded)", List.of("nodeholds", "plan")),
+        arguments("state.NodeHolds.(hold|release)", List.of("nodeholds", "plan")),
         arguments("state.graph.NodeHold.(add|remove)", List.of()),
         arguments("state.graph.Unit.setLimitHold", List.of("limits")),
         arguments(
@@ -143,6 +144,15 @@ class ArchitectureTest {
                             && !name.startsWith("dev.berth.core.state"))
                 .map(name -> name.substring("dev.berth.core.".length())))
         .hasSameElementsAs(owners);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"state.graph.PartitionRule, partitions", "state.NodeHolds$Rule, nodeholds"})
+  void aFeaturesRuleIsInItsPackage(String rule, String feature) {
+    assertThat(MAIN.get("dev.berth.core." + rule).getAllSubclasses())
+        .filteredOn(JavaClass::isTopLevelClass)
+        .extracting(JavaClass::getPackageName)
+        .containsExactly("dev.berth.core." + feature);
   }
 
   @Test

@@ -97,16 +97,6 @@ public final class Starvation implements Feature {
     budget = searches.of(SearchBudget.Stage.NODE_HOLDS);
   }
 
-  @Override
-  public void absorb(News news) {
-    nodeHolds.startPass(timers.now());
-  }
-
-  @Override
-  public void afterAdmission(News news) {
-    nodeHolds.dropEnded();
-  }
-
   /** When the last of its waiting pods was created. */
   private static Instant waitingSince(Unit unit) {
     Instant since = Instant.EPOCH;
@@ -125,7 +115,6 @@ public final class Starvation implements Feature {
   /** Finds the backfill that has overrun. */
   @Override
   public void inReview() {
-    nodeHolds.dropEnded();
     for (NodeHold hold : nodeHolds.all()) {
       if (hold.nodes(STARVATION).isEmpty()) {
         // A higher unit may have taken over the nodes on which it had found some.

@@ -5,6 +5,7 @@ import dev.berth.core.rules.Feature;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.NodeAgents;
 import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.Partition;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Unit;
 import java.util.Collection;
@@ -50,10 +51,15 @@ public final class Guests implements Feature {
    * A guest may lose its room at any moment, which these must not, or which costs others theirs.
    */
   public boolean mayInclude(Unit unit) {
-    return state.topology().partitions().anyLendable()
+    return anyLendable()
         && unit.account().isInDefaultPartition()
         && !unit.isDriver()
         && unit.reservation() == null
         && !queues.of(unit.account()).options().pins(unit.evictable());
+  }
+
+  private boolean anyLendable() {
+    Collection<Partition> declared = state.topology().partitions().declared();
+    return !declared.isEmpty() && declared.stream().anyMatch(PartitionRules::isLendable);
   }
 }

@@ -40,15 +40,18 @@ import dev.berth.core.limits.LimitStarvation;
 import dev.berth.core.limits.QueueRules;
 import dev.berth.core.limits.StoppedQueues;
 import dev.berth.core.nodeholds.Backfill;
+import dev.berth.core.nodeholds.EndedHolds;
+import dev.berth.core.nodeholds.HeldNodeAccess;
 import dev.berth.core.nodeholds.NewNodes;
 import dev.berth.core.nodeholds.ScaleDownGuard;
 import dev.berth.core.nodeholds.Starvation;
 import dev.berth.core.pacing.SearchBudgets;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.partitions.Guests;
-import dev.berth.core.partitions.PartitionAssigner;
+import dev.berth.core.partitions.PartitionRules;
 import dev.berth.core.placement.Arrivals;
 import dev.berth.core.placement.Placer;
+import dev.berth.core.queue.Assigner;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.rank.Ranking;
 import dev.berth.core.report.Inquiry;
@@ -109,7 +112,8 @@ final class Assembly {
   Assembly(
       InstantSource clock, Outbox outbox, BiConsumer<String, Strikes.@Nullable Tally> onStrike) {
     queues = new QueueTree();
-    state = new ClusterState(new PartitionAssigner(queues));
+    HeldNodeAccess heldNodes = new HeldNodeAccess(clock);
+    state = new ClusterState(new Assigner(queues), new PartitionRules(queues), heldNodes);
     decisions = new DecisionLog();
     timers = new Timers(clock, state.changes());
     ranking = new Ranking(state, queues);
@@ -250,6 +254,8 @@ final class Assembly {
             reservations,
             stops,
             departures,
+            heldNodes,
+            new EndedHolds(state.nodeHolds()),
             new Starvation(
                 state, ranking, placer, timers, searches, outbox, book, evictions, backfill, marks),
             new NewNodes(state, queues, timers, searches, outbox, book, scaleDown),

@@ -90,7 +90,7 @@ record ClosedNodes(Wait of, Pod pod) {
                     pod.constraints().tolerations().stream().noneMatch(it -> it.tolerates(taint)))
             .collect(Collectors.partitioningBy(taint -> taint.key().startsWith(OF_A_CONDITION)));
     return new Bars(
-        of.state().topology().partitions().admit(pod, node, false) ? null : node.partition().name(),
+        of.state().partitionRule().admits(pod, node, false) ? null : node.partition().name(),
         !pod.constraints().selects(info),
         taints.getOrDefault(false, List.of()),
         NodeRules.isExcluded(pod, node),

@@ -6,6 +6,7 @@ import dev.berth.core.model.workload.Membership;
 import dev.berth.core.model.workload.PodOptions;
 import dev.berth.core.state.graph.Assignment;
 import dev.berth.core.state.graph.ClusterGraph;
+import dev.berth.core.state.graph.PartitionRule;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,15 +18,22 @@ public final class ClusterState extends ClusterGraph {
   private final NodeMatches nodeMatches;
   private final FlakyNodes flakyNodes = new FlakyNodes();
   private final Lifetimes lifetimes = new Lifetimes(workloads());
-  private final NodeHolds nodeHolds = new NodeHolds(changes(), lifetimes);
+  private final NodeHolds nodeHolds;
   private final Map<List<String>, ClaimInfo> claims = new HashMap<>();
 
+  /** For a cluster of one partition, in which a held node is its holder's alone. */
   public ClusterState(Assignment.Rule queues) {
-    this(queues, new Indexes());
+    this(queues, PartitionRule.NONE, (hold, cause, unit, lifetimes) -> true);
   }
 
-  private ClusterState(Assignment.Rule queues, Indexes indexes) {
-    super(queues, indexes);
+  public ClusterState(Assignment.Rule queues, PartitionRule partitions, NodeHolds.Rule heldNodes) {
+    this(queues, partitions, heldNodes, new Indexes());
+  }
+
+  private ClusterState(
+      Assignment.Rule queues, PartitionRule partitions, NodeHolds.Rule heldNodes, Indexes indexes) {
+    super(queues, partitions, indexes);
+    nodeHolds = new NodeHolds(changes(), lifetimes, heldNodes);
     this.indexes = indexes;
     nodeMatches = new NodeMatches(indexes.work);
   }

@@ -1,7 +1,5 @@
 package dev.berth.core.state;
 
-import dev.berth.core.decision.Reason;
-import dev.berth.core.decision.Refusal;
 import dev.berth.core.state.graph.Changes;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.NodeHold;
@@ -15,7 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The node holds in force, and whom they keep off. A node is in at most one. */
+/** The node holds in force, as searches see them. A node is in at most one. */
 public final class NodeHolds {
   /** Which node holds a search respects. */
   public enum Regard {
@@ -26,25 +24,23 @@ public final class NodeHolds {
     NONE
   }
 
+  /** Whom a hold keeps off. */
+  public interface Rule {
+    /** For another unit than the holder, and the nodes that are held for that cause. */
+    boolean keepsOff(NodeHold hold, NodeHold.@Nullable Cause cause, Unit unit, Lifetimes lifetimes);
+  }
+
   private final Changes changes;
+  private final Rule rule;
   private final Lifetimes lifetimes;
   private final Map<Unit, NodeHold> holds = new LinkedHashMap<>();
 
   private Map<Unit, Integer> beyondBound = Map.of();
-  private Instant now = Instant.EPOCH;
-  // A search asks about one unit for node after node.
-  private @Nullable Unit lastAsked;
-  private @Nullable Instant itsEnd;
 
-  NodeHolds(Changes changes, Lifetimes lifetimes) {
+  NodeHolds(Changes changes, Lifetimes lifetimes, Rule rule) {
+    this.rule = rule;
     this.changes = changes;
     this.lifetimes = lifetimes;
-  }
-
-  /** Backfill is judged as if it started at this time. */
-  public void startPass(Instant time) {
-    now = time;
-    lastAsked = null;
   }
 
   /** What percentage of the cluster would be held with a hold that the unit was denied for that. */
@@ -106,29 +102,6 @@ public final class NodeHolds {
     }
   }
 
-  /** Lets go of nodes that are gone, and of those whose holder has started, gone or is left out. */
-  public void dropEnded() {
-    if (holds.isEmpty()) {
-      return;
-    }
-    for (NodeHold hold : List.copyOf(holds.values())) {
-      boolean waits = hold.holder().anyPod(Pod::isWaiting);
-      Refusal leftOut = hold.holder().leftOut();
-      for (Node node : List.copyOf(hold.nodes())) {
-        if (!waits || !node.isKnown() || !outlasts(leftOut, hold.causeOf(node))) {
-          release(node);
-        }
-      }
-    }
-  }
-
-  /** A gang stays too big until the last of its nodes has arrived. */
-  private static boolean outlasts(@Nullable Refusal leftOut, NodeHold.@Nullable Cause cause) {
-    return leftOut == null
-        || (cause == NodeHold.Cause.ARRIVAL
-            && (leftOut.reason() == Reason.TOO_BIG || leftOut.reason() == Reason.NO_MATCHING_NODE));
-  }
-
   /** For a unit with holds, which keeps its right to any held node that it is on. */
   public Regard regardOfPlaced(Unit unit) {
     boolean intrudes =
@@ -174,20 +147,6 @@ public final class NodeHolds {
     if (regard == Regard.NONE || hold.holder().equals(unit)) {
       return false;
     }
-    return regard == Regard.ALL
-        || !(cause == NodeHold.Cause.ARRIVAL
-            ? hold.yieldsArrivalsTo(unit)
-            : hold.yieldsTo(unit) || endsBy(unit, hold.neededAt()));
-  }
-
-  private boolean endsBy(Unit unit, @Nullable Instant time) {
-    if (time == null || !time.isAfter(now)) {
-      return false;
-    }
-    if (!unit.equals(lastAsked)) {
-      lastAsked = unit;
-      itsEnd = lifetimes.endOf(unit.waitingPods(), now);
-    }
-    return itsEnd != null && !itsEnd.isAfter(time);
+    return regard == Regard.ALL || rule.keepsOff(hold, cause, unit, lifetimes);
   }
 }

@@ -11,7 +11,7 @@ import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.NodeAgents;
 import dev.berth.core.state.NodeMatches;
 import dev.berth.core.state.graph.Node;
-import dev.berth.core.state.graph.Partitions;
+import dev.berth.core.state.graph.PartitionRule;
 import dev.berth.core.state.graph.Pod;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,14 +22,14 @@ import org.jspecify.annotations.Nullable;
 public final class NodeRules {
   private final Pod pod;
   private final boolean asGuest;
-  private final Partitions partitions;
+  private final PartitionRule partitions;
   private final NodeMatches.Of matches;
   private final List<ClaimInfo> pinnedClaims = new ArrayList<>(0);
 
   public NodeRules(Pod pod, ClusterState state, boolean asGuest) {
     this.pod = pod;
     this.asGuest = asGuest;
-    partitions = state.topology().partitions();
+    partitions = state.partitionRule();
     matches = state.nodeMatches().of(pod.constraints());
     state.work().spend(4 + 2L * pod.constraints().claims().size());
     for (String name : pod.constraints().claims()) {
@@ -45,7 +45,7 @@ public final class NodeRules {
   }
 
   @Nullable Objection objectionTo(Node node) {
-    if (!partitions.admit(pod, node, asGuest) && !NodeAgents.isDaemonOn(pod, node)) {
+    if (!partitions.admits(pod, node, asGuest) && !NodeAgents.isDaemonOn(pod, node)) {
       return new Objection(Misfit.PARTITION, node.partition().name());
     }
     NodeInfo info = node.info();

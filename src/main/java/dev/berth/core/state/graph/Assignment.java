@@ -18,13 +18,5 @@ public record Assignment(
   public interface Rule {
     /** {@code foreignQueues} are those that the pod names for other schedulers. */
     Assignment assign(PodInfo pod, List<String> foreignQueues, @Nullable Integer askedPriority);
-
-    /**
-     * The same queue's account in the pod's partition. {@code ofNode} is null unless the pod is on
-     * a known node.
-     */
-    default Assignment inPartition(Assignment assignment, PodInfo pod, @Nullable Partition ofNode) {
-      return assignment;
-    }
   }
 }

@@ -34,9 +34,12 @@ public class ClusterGraph {
 
   private final Map<String, UnreadableKind> unreadableKinds = new TreeMap<>();
   private final Assignment.Rule queues;
+  private final PartitionRule partitionRule;
   private Policy policy = Policy.DEFAULT;
 
-  protected ClusterGraph(Assignment.Rule queues, Ledger.Listener listener) {
+  protected ClusterGraph(
+      Assignment.Rule queues, PartitionRule partitionRule, Ledger.Listener listener) {
+    this.partitionRule = partitionRule;
     this.queues = queues;
     this.listener = listener;
     ledger = new Ledger(topology, listener);
@@ -54,6 +57,10 @@ public class ClusterGraph {
 
   public Topology topology() {
     return topology;
+  }
+
+  public PartitionRule partitionRule() {
+    return partitionRule;
   }
 
   public Ledger ledger() {
@@ -136,7 +143,7 @@ public class ClusterGraph {
         node,
         () -> {
           topology.detach(node);
-          topology.attach(node, info);
+          topology.attach(node, info, partitionRule.partitionOf(info, topology.partitions()));
         });
     if (!node.partition.equals(before)) {
       reassign(node.bound);
@@ -216,7 +223,7 @@ public class ClusterGraph {
   protected Assignment assign(PodInfo info, Membership membership, @Nullable Integer priority) {
     String name = info.status().node();
     Node node = name == null ? null : topology.node(name);
-    return queues.inPartition(
+    return partitionRule.charge(
         queues.assign(info, membership.queues(), priority),
         info,
         node != null && node.isKnown() ? node.partition : null);

@@ -65,18 +65,6 @@ public final class NodeHold {
     return nodes.get(node);
   }
 
-  /**
-   * Whether the unit may use the nodes that arrived for the holder. To rank higher is not enough,
-   * since every older workload of its queue does.
-   */
-  public boolean yieldsArrivalsTo(Unit unit) {
-    return unit.isEntitled()
-        ? yieldsTo(unit)
-        : unit.account().equals(holder.account())
-            && unit.priority() > holder.priority()
-            && (holder.leftOut() != null || yieldsTo(unit));
-  }
-
   /** Until when the holder has no use for the room. Null if that is not known. */
   public @Nullable Instant neededAt() {
     return neededAt;

@@ -28,10 +28,6 @@ public final class Partition {
     return spec;
   }
 
-  public boolean isLendable() {
-    return spec != null && spec.mode() == PartitionSpec.Mode.LENDABLE;
-  }
-
   /** Its part of {@link Topology#capacity}. */
   public Resources capacity() {
     return capacity;

@@ -1,17 +1,16 @@
 package dev.berth.core.state.graph;
 
-import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PartitionSpec;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The partitions, which node is in which, and who may use a node. */
+/** The partitions that exist. */
 public final class Partitions {
   private static final Comparator<PartitionSpec> OLDEST_FIRST =
       Comparator.comparing(PartitionSpec::createdAt).thenComparing(PartitionSpec::name);
@@ -33,17 +32,9 @@ public final class Partitions {
     return all().stream().filter(it -> it.name().equals(name)).findFirst().orElse(null);
   }
 
-  public boolean anyLendable() {
-    return !declared.isEmpty() && declared.values().stream().anyMatch(Partition::isLendable);
-  }
-
-  /** A guest keeps the place that it has. */
-  public boolean admit(Pod pod, Node node, boolean asGuest) {
-    Account account = pod.account();
-    return node.partition.name().equals(account.partition())
-        || ((asGuest || node.equals(pod.node()))
-            && node.partition.isLendable()
-            && account.isInDefaultPartition());
+  /** From the oldest. */
+  public Collection<Partition> declared() {
+    return declared.values();
   }
 
   /** Returns whether anything changed. */
@@ -62,14 +53,5 @@ public final class Partitions {
   /** Returns whether there was one. */
   boolean remove(String name) {
     return declared.keySet().removeIf(spec -> spec.name().equals(name));
-  }
-
-  Partition selecting(NodeInfo node) {
-    for (Map.Entry<PartitionSpec, Partition> entry : declared.entrySet()) {
-      if (entry.getKey().selector().matches(node.labels())) {
-        return entry.getValue();
-      }
-    }
-    return rest;
   }
 }

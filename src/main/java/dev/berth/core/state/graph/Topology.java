@@ -120,7 +120,7 @@ public final class Topology {
     }
   }
 
-  void attach(Node node, NodeInfo info) {
+  void attach(Node node, NodeInfo info, Partition partition) {
     node.info = info;
     Domain zone = childOf(cluster, label(info, keys.zone(), UNLABELLED));
     Domain rack = childOf(zone, label(info, keys.rack(), UNLABELLED));
@@ -139,7 +139,7 @@ public final class Topology {
       domain.nodes.add(node);
     }
     addToLevels(node);
-    moveTo(partitions.selecting(info), node);
+    moveTo(partition, node);
     node.partition.count(info, Resources::plus);
     refresh(node);
   }

@@ -1,45 +1,67 @@
 package dev.berth.core.partitions;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Keys;
+import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.keys.PodKeys;
-import dev.berth.core.queue.Assigner;
 import dev.berth.core.queue.PartitionTree;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;
+import dev.berth.core.state.graph.Account;
 import dev.berth.core.state.graph.Assignment;
+import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Partition;
-import java.util.List;
+import dev.berth.core.state.graph.PartitionRule;
+import dev.berth.core.state.graph.Partitions;
+import dev.berth.core.state.graph.Pod;
 import org.jspecify.annotations.Nullable;
 
-/** Charges each pod to its queue's account in the partition that it asks for, or runs in. */
-public final class PartitionAssigner implements Assignment.Rule {
+/** Which partition a node is in, who may use it, and where each pod is charged. */
+public final class PartitionRules implements PartitionRule {
   private final QueueTree queues;
-  private final Assigner toQueue;
 
-  public PartitionAssigner(QueueTree queues) {
+  public PartitionRules(QueueTree queues) {
     this.queues = queues;
-    toQueue = new Assigner(queues);
   }
 
+  /** The oldest that selects it. */
   @Override
-  public Assignment assign(
-      PodInfo pod, List<String> foreignQueues, @Nullable Integer askedPriority) {
-    return toQueue.assign(pod, foreignQueues, askedPriority);
+  public Partition partitionOf(NodeInfo node, Partitions partitions) {
+    return partitions.declared().stream()
+        .filter(partition -> requireNonNull(partition.spec()).selector().matches(node.labels()))
+        .findFirst()
+        .orElse(partitions.rest());
+  }
+
+  /** A guest keeps the place that it has. */
+  @Override
+  public boolean admits(Pod pod, Node node, boolean asGuest) {
+    Account account = pod.account();
+    return node.partition().name().equals(account.partition())
+        || ((asGuest || node.equals(pod.node()))
+            && isLendable(node.partition())
+            && account.isInDefaultPartition());
+  }
+
+  static boolean isLendable(Partition partition) {
+    PartitionSpec spec = partition.spec();
+    return spec != null && spec.mode() == PartitionSpec.Mode.LENDABLE;
   }
 
   /** A bound pod is charged where its node is, unless it is a guest there. */
   @Override
-  public Assignment inPartition(Assignment assignment, PodInfo pod, @Nullable Partition ofNode) {
+  public Assignment charge(Assignment assignment, PodInfo pod, @Nullable Partition ofNode) {
     Queue queue = queues.of(assignment.account());
     String asked = partitionAskedBy(pod, queue);
     // Without the test of access, a guest could shed its maximum by labelling itself.
     boolean guest =
         ofNode != null
-            && ofNode.isLendable()
+            && isLendable(ofNode)
             && (asked.equals(PartitionSpec.DEFAULT) || !queue.mayUse(ofNode.name()));
     String partition = guest ? PartitionSpec.DEFAULT : ofNode == null ? asked : ofNode.name();
     if (partition.equals(PartitionSpec.DEFAULT)) {
