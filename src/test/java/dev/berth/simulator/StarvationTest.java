@@ -183,6 +183,23 @@ class StarvationTest {
   }
 
   @Test
+  void aHoldThatWasChosenAgainIsNotReviewedAtItsFormerTime() {
+    simulation.submit(job("team", "long", 8).gpus(5));
+    simulation.runFor(MOMENT).submit(job("team", "whole", 1).gpus(8)).runFor(MOMENT);
+    simulation.submit(job("team", "overtaker", 1).gpus(1)).runFor(ofMinutes(2));
+    String first = held().iterator().next();
+    simulation.cordon(first).runFor(ofMinutes(6));
+    assertThat(held()).hasSize(1).doesNotContain(first);
+    long work = view().planner().work();
+
+    simulation.runFor(ofMinutes(3));
+    assertThat(view().planner().work()).isEqualTo(work);
+
+    simulation.runFor(ofMinutes(2));
+    assertThat(view().planner().work()).isGreaterThan(work);
+  }
+
+  @Test
   void aNodeThatNeverDrainsIsGivenUp() {
     simulation.submit(job("team", "stuck", 1).gpus(1).startsOn("n-1"));
     Workload rackWide = big.annotation(Keys.WITHIN, "rack");
