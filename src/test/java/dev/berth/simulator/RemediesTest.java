@@ -70,6 +70,15 @@ class RemediesTest {
   }
 
   @Test
+  void aRemedyWorksAlsoIfAVictimsReplacementCannotStart() {
+    List<String> counted = new ArrayList<>();
+
+    cure(9_600_424, 4, counted::add);
+
+    assertThat(counted).contains("TOO_BIG started");
+  }
+
+  @Test
   void roomThatIsHeldUnderALimitIsHeldOnTheCopyToo() {
     List<String> counted = new ArrayList<>();
     cure(9_301_329, 3, counted::add);

@@ -234,11 +234,21 @@ public final class RemedySearch {
     } catch (IllegalArgumentException invalidQueue) {
       return Result.INVALID;
     }
-    Edits last = steps.get(steps.size() - 1);
-    if (!last.keepTheTreeValid()) {
+    if (!steps.get(steps.size() - 1).keepTheTreeValid()) {
       return Result.INVALID;
     }
     Rehearsal rehearsal = new Rehearsal(copy, this::checkTime);
+    Result result = play(rehearsal, steps, pause);
+    if (result.startsAfter() == null || !rehearsal.replacedAny()) {
+      return result;
+    }
+    // A replacement comes from a template that Berth cannot see, and may not compete for room.
+    Result without = play(rehearsal.withoutReplacements(), steps, pause);
+    return without.startsAfter() == null ? without : result;
+  }
+
+  private Result play(Rehearsal rehearsal, List<Edits> steps, Duration pause) {
+    Edits last = steps.get(steps.size() - 1);
     // A costly first pass pauses some queues' searches, which the live planner has long finished.
     rehearsal.playFor(IN_HASTE);
     for (Edits step : steps.subList(0, steps.size() - 1)) {

@@ -7,7 +7,6 @@ import dev.berth.core.action.EvictionAnswer;
 import dev.berth.core.action.Outbox;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Outcome;
-import dev.berth.core.decision.Reason;
 import dev.berth.core.model.BudgetInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
@@ -50,6 +49,7 @@ public final class Rehearsal implements Outbox {
 
   private final PlannerCopy copy;
   private final Runnable checkTime;
+  private final boolean replacesVictims;
   private final Instant start;
   private final Planner planner;
   private final Lookup lookup;
@@ -59,19 +59,21 @@ public final class Rehearsal implements Outbox {
   private final NavigableMap<Instant, List<PodRef>> exits = new TreeMap<>();
   private final Map<PodRef, Runnable> onceGone = new HashMap<>();
   private final Map<PodRef, Runnable> onceRunning = new HashMap<>();
-  private final Map<PodRef, PodRef> replacements = new HashMap<>();
+  private final Replacements replacements = new Replacements();
   private final Map<PodRef, PodInfo> evicted = new HashMap<>();
   private final List<Action> actions = new ArrayList<>();
   private final List<Decision> events = new ArrayList<>();
   private final List<Decision> warnings = new ArrayList<>();
   private Instant now;
   private boolean changed;
-  private @Nullable PodRef awaited;
-  private boolean replacedMeanwhile;
-  private boolean raced;
 
   /** {@code checkTime} is called often, and may throw to end the rehearsal. */
   public Rehearsal(PlannerCopy copy, Runnable checkTime) {
+    this(copy, checkTime, true);
+  }
+
+  private Rehearsal(PlannerCopy copy, Runnable checkTime, boolean replacesVictims) {
+    this.replacesVictims = replacesVictims;
     this.copy = copy;
     this.checkTime = checkTime;
     start = copy.takenAt();
@@ -101,6 +103,15 @@ public final class Rehearsal implements Outbox {
     return new Rehearsal(PlannerCopy.ofEmptyCluster(start), () -> {});
   }
 
+  /** The same cluster from its start, but for controllers that replace no victim. */
+  public Rehearsal withoutReplacements() {
+    return new Rehearsal(copy, checkTime, false);
+  }
+
+  public boolean replacedAny() {
+    return replacements.any();
+  }
+
   public void apply(Proposal proposal) {
     new Applying(copy, this).apply(proposal);
   }
@@ -116,7 +127,7 @@ public final class Rehearsal implements Outbox {
    * the time that searches which lead to nothing have used up their steps.
    */
   public @Nullable Duration playUntilItRuns(PodRef pod, Duration horizon) {
-    awaited = pod;
+    replacements.await(pod);
     List<Duration> started = new ArrayList<>(1);
     onceRunning(pod, () -> started.add(sinceStart(now)));
     long mostSteps = planner.work() * PASSES_PLAYED + LEAST_STEPS_PLAYED;
@@ -129,7 +140,7 @@ public final class Rehearsal implements Outbox {
    * rests on how soon a controller acts, and on a template that Berth cannot see.
    */
   public boolean wasARace() {
-    return raced;
+    return replacements.raced();
   }
 
   /** Plays until the horizon, or until told to stop. Returns how far it got. */
@@ -201,19 +212,14 @@ public final class Rehearsal implements Outbox {
   }
 
   private void replace(PodInfo victim) {
-    if (victim.owner() == null) {
+    if (victim.owner() == null || !replacesVictims) {
       return;
     }
-    raced |= awaited != null && !lookup.hasFirmRoom(awaited);
-    replacedMeanwhile = awaited != null;
-    PodRef ref = victim.ref();
-    PodRef next = new PodRef(ref.namespace(), ref.name(), ref.uid() + "+");
-    replacements.put(ref, next);
-    PodInfo replacement = lookup.unedited(victim).recreated(next, now, victim.owner());
+    PodInfo replacement = replacements.of(victim, lookup, now);
     if (Set.of("ReplicaSet", Submission.JOB).contains(victim.owner().kind())) {
       create(replacement);
     } else {
-      onceGone(ref, () -> create(replacement));
+      onceGone(victim.ref(), () -> create(replacement));
     }
   }
 
@@ -342,11 +348,7 @@ public final class Rehearsal implements Outbox {
 
   /** Where the last of the victim's replacements runs. */
   @Nullable String nodeOfReplacement(PodRef victim) {
-    PodRef last = victim;
-    while (replacements.containsKey(last)) {
-      last = replacements.get(last);
-    }
-    PodInfo pod = pods.get(last.uid());
+    PodInfo pod = pods.get(replacements.lastOf(victim).uid());
     return pod != null && pod.status().isLive() ? pod.status().node() : null;
   }
 
@@ -357,12 +359,11 @@ public final class Rehearsal implements Outbox {
 
   @Override
   public void record(Decision decision) {
-    raced |=
-        replacedMeanwhile && decision.outcome() == Outcome.EVICTING && waiting.contains(awaited);
-    if (decision.outcome() == Outcome.PLACED || decision.outcome() == Outcome.EVICTED) {
+    if (decision.outcome() == Outcome.EVICTING) {
+      replacements.noteEvicting(waiting);
+    } else if (decision.outcome() == Outcome.PLACED || decision.outcome() == Outcome.EVICTED) {
       events.add(decision);
-    } else if (decision.outcome() == Outcome.WARNED
-        && decision.reason() != Reason.EVICTION_NOTICE) {
+    } else if (decision.outcome() == Outcome.WARNED) {
       warnings.add(decision);
     }
   }

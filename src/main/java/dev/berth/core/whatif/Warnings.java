@@ -1,6 +1,7 @@
 package dev.berth.core.whatif;
 
 import dev.berth.core.decision.Decision;
+import dev.berth.core.decision.Reason;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.partitions.PartitionReport;
 import dev.berth.core.plan.Lookup;
@@ -20,6 +21,10 @@ record Warnings(Map<Warning, Integer> counts) {
     Planner planner = rehearsal.planner();
     List<Warning> all = new ArrayList<>(missingNamespaces(submitted, new Lookup(planner)));
     for (Decision told : rehearsal.warnings()) {
+      if (told.reason() == Reason.EVICTION_NOTICE) {
+        // The answer lists the evictions themselves.
+        continue;
+      }
       all.add(
           new Warning(
               "Workload",

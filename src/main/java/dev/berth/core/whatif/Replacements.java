@@ -1,0 +1,53 @@
+package dev.berth.core.whatif;
+
+import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.PodRef;
+import dev.berth.core.plan.Lookup;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The pods that controllers create for the victims of a rehearsal, and whether their timing
+ * mattered.
+ */
+final class Replacements {
+  private final Map<PodRef, PodRef> ofVictim = new HashMap<>();
+  private @Nullable PodRef awaited;
+  private boolean anySinceAwaited;
+  private boolean raced;
+
+  void await(PodRef pod) {
+    awaited = pod;
+  }
+
+  /** The victim's replacement, which is yet to be created. */
+  PodInfo of(PodInfo victim, Lookup lookup, Instant now) {
+    raced |= awaited != null && !lookup.hasFirmRoom(awaited);
+    anySinceAwaited = awaited != null;
+    PodRef ref = victim.ref();
+    PodRef next = new PodRef(ref.namespace(), ref.name(), ref.uid() + "+");
+    ofVictim.put(ref, next);
+    return lookup.unedited(victim).recreated(next, now, victim.owner());
+  }
+
+  void noteEvicting(Set<PodRef> waiting) {
+    raced |= anySinceAwaited && waiting.contains(awaited);
+  }
+
+  boolean raced() {
+    return raced;
+  }
+
+  boolean any() {
+    return !ofVictim.isEmpty();
+  }
+
+  /** The victim itself, if it has none. */
+  PodRef lastOf(PodRef victim) {
+    PodRef next = ofVictim.get(victim);
+    return next == null ? victim : lastOf(next);
+  }
+}
