@@ -113,6 +113,19 @@ class WaitForecastTest {
   }
 
   @Test
+  void anotherTenantsJobsDoNotHideThem() {
+    maximum(16);
+    rig.planner.putController(new ControllerInfo("team", "Job", "own", Facts.START, 16));
+    rig.planner.putController(new ControllerInfo("team", "Job", "rival", Facts.START, 16));
+    for (int job = 0; job < 100; job++) {
+      rig.planner.putController(new ControllerInfo("other", "Job", "j" + job, Facts.START, 16));
+    }
+
+    assertThat(waits(pod("p", gpus(1)).ownedBy("Job", "own").annotation(Keys.MIN_PODS, "16")))
+        .isTrue();
+  }
+
+  @Test
   void aBurstFillsTheFreeRoomAndNoMore() {
     rig.addEach(80, i -> pod("running-" + i, gpus(4)).on("n" + i));
     assertThat(ungatedOf(300, i -> pod("p" + i, gpus(3)))).isEqualTo(20);

@@ -29,7 +29,8 @@ public final class Workloads {
   private final Map<WorkloadKey, Workload> evicted = new LinkedHashMap<>();
   private final Map<WorkloadKey, ControllerInfo> controllers = new HashMap<>();
   private final Map<WorkloadKey, Set<Workload>> byController = new HashMap<>();
-  private final Deque<WorkloadKey> newestControllers = new ArrayDeque<>();
+  // By namespace, so that no tenant's burst hides another's.
+  private final Map<String, Deque<WorkloadKey>> newestControllers = new HashMap<>();
   private final Map<String, Integer> recognised = new HashMap<>();
 
   Workloads(Changes changes) {
@@ -111,9 +112,11 @@ public final class Workloads {
   Set<Workload> putController(ControllerInfo info) {
     WorkloadKey key = new WorkloadKey(info.namespace(), info.kind(), info.name(), "");
     if (controllers.put(key, info) == null) {
-      newestControllers.add(key);
-      if (newestControllers.size() > NEWEST_KEPT) {
-        newestControllers.remove();
+      Deque<WorkloadKey> newest =
+          newestControllers.computeIfAbsent(key.namespace(), unused -> new ArrayDeque<>());
+      newest.add(key);
+      if (newest.size() > NEWEST_KEPT) {
+        newest.remove();
       }
     }
     Set<Workload> workloads = byController.getOrDefault(key, Set.of());
@@ -125,6 +128,8 @@ public final class Workloads {
   Set<Workload> removeController(String namespace, String kind, String name) {
     WorkloadKey key = new WorkloadKey(namespace, kind, name, "");
     controllers.remove(key);
+    newestControllers.computeIfPresent(
+        namespace, (unused, newest) -> newest.remove(key) && newest.isEmpty() ? null : newest);
     Set<Workload> workloads = byController.getOrDefault(key, Set.of());
     workloads.forEach(this::consultControllers);
     return workloads;
@@ -141,12 +146,12 @@ public final class Workloads {
 
   /** A few of the namespace's controllers of several pods that are new, and have no room yet. */
   public Stream<WorkloadKey> aboutToStart(String namespace, Instant since) {
-    return newestControllers.stream()
+    return Stream.ofNullable(newestControllers.get(namespace))
+        .flatMap(Deque::stream)
         .filter(
             key -> {
               ControllerInfo controller = controllers.get(key);
               return controller != null
-                  && controller.namespace().equals(namespace)
                   && controller.expectedPods() > 1
                   && controller.createdAt().isAfter(since)
                   && byController.getOrDefault(key, Set.of()).stream()
