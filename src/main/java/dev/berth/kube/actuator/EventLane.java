@@ -114,11 +114,12 @@ public final class EventLane {
       second = now.getEpochSecond();
       sentThisSecond = 0;
     }
+    boolean busy = giveWay.getAsBoolean();
     int allowed =
-        giveWay.getAsBoolean()
+        busy
             ? Math.min(1, WAITS_PER_BUSY_SECOND - sentThisSecond)
             : WAITS_PER_SECOND - sentThisSecond;
-    List<PodRef> due = schedule.due(now, Math.max(0, allowed));
+    List<PodRef> due = schedule.due(now, Math.max(0, allowed), busy);
     Map<PodRef, WaitNotice> current = due.isEmpty() ? Map.of() : waits.of(due);
     for (PodRef pod : due) {
       if (update(pod, noticeFor(pod, current.get(pod), giveWay))

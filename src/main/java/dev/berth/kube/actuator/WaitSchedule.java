@@ -33,6 +33,10 @@ final class WaitSchedule {
   static final Duration RENEWAL = Duration.ofMinutes(30);
 
   static final Duration FIRST_FOLLOW_UP = Duration.ofSeconds(5);
+
+  /** A follow-up lets a burst of starts go by, but a cluster may be busy for good. */
+  static final Duration GIVING_WAY = Duration.ofMinutes(1);
+
   static final Duration RETRY = Duration.ofSeconds(10);
 
   /** Above the 150,000 pods that Kubernetes supports. */
@@ -92,9 +96,10 @@ final class WaitSchedule {
   }
 
   /** They stay due until they are settled, postponed or forgotten. */
-  synchronized List<PodRef> due(Instant now, int most) {
+  synchronized List<PodRef> due(Instant now, int most, boolean busy) {
+    Instant forFollowUps = busy ? now.minus(GIVING_WAY) : now;
     List<Wait> due =
-        Stream.concat(dueNews(now, most).stream(), dueIn(followUps, now, most))
+        Stream.concat(dueNews(now, most).stream(), dueIn(followUps, forFollowUps, most))
             .limit(most)
             .toList();
     due.forEach(wait -> wait.newsSinceLook = false);

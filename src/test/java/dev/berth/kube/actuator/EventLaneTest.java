@@ -73,6 +73,21 @@ class EventLaneTest {
   }
 
   @Test
+  void newFiguresWaitForAMinuteWhilePodsAreStarting() throws Exception {
+    waits("p", Reason.NO_ROOM);
+    pass(Duration.ofSeconds(1));
+    waiting.put(ref("p"), new WaitNotice(Reason.NO_ROOM, "new figures", "", false));
+
+    now = now.plus(WaitSchedule.GIVING_WAY);
+    lane.flush(() -> true);
+    assertThat(sent).hasSize(1);
+
+    now = now.plus(WaitSchedule.FIRST_FOLLOW_UP);
+    lane.flush(() -> true);
+    assertThat(sent).hasSize(2);
+  }
+
+  @Test
   void aLastingWaitIsToldOnceWithItsLatestReason() throws Exception {
     waits("p", Reason.GANG_INCOMPLETE);
     waits("p", Reason.AT_MAXIMUM);
