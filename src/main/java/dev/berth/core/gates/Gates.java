@@ -1,5 +1,7 @@
 package dev.berth.core.gates;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.core.action.Action;
 import dev.berth.core.action.Outbox;
 import dev.berth.core.book.Book;
@@ -29,7 +31,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -156,36 +160,45 @@ public final class Gates implements PodObserver {
       }
     }
     // Those that autoscalers see already count first, whatever their rank.
-    List<Unit> units =
+    Map<Boolean, List<Unit>> byHidden =
         Stream.concat(book.refusedUnits().stream(), book.leftOutUnits().stream())
             .filter(
                 unit ->
                     !unit.isStandIn()
                         && (lacksRoom(unit)
                             || MAY_NEVER_FIT.contains(book.refusalOf(unit).reason())))
-            .sorted(Comparator.comparing(this::isWhollyHidden).thenComparingInt(Unit::rank))
-            .toList();
-    ScaleUpWaves waves = new ScaleUpWaves(state, timers, book, units);
-    units.forEach(
+            .sorted(Comparator.comparingInt(Unit::rank))
+            .collect(Collectors.partitioningBy(this::isWhollyHidden));
+    List<Unit> seen = requireNonNull(byHidden.get(false));
+    List<Unit> hidden = requireNonNull(byHidden.get(true));
+    ScaleUpWaves waves =
+        new ScaleUpWaves(
+            state, timers, book, Stream.concat(seen.stream(), hidden.stream()).toList());
+    seen.forEach(
         unit -> waves.noteShown(unit, unit.waitingPods().size() - hiddenPodsOf(unit).size()));
-    Map<Line, Map<Account, Resources>> shown = new HashMap<>();
-    units.forEach(
-        unit -> admit(unit, waves, shown.computeIfAbsent(Line.of(unit), line -> new HashMap<>())));
+    Map<Line, Map<Account, Resources>> byLine = new HashMap<>();
+    Function<Unit, Map<Account, Resources>> shown =
+        unit -> byLine.computeIfAbsent(Line.of(unit), line -> new HashMap<>());
+    seen.forEach(unit -> admit(unit, waves, shown.apply(unit)));
+    for (Unit unit : hidden) {
+      if (waves.hasRoomFor(unit) && isUnderItsMaximums(unit, shown.apply(unit))) {
+        admit(unit, waves, shown.apply(unit));
+      }
+    }
   }
 
   /** {@code shown} is what the pods that autoscalers see ask for, in each queue and under it. */
+  private boolean isUnderItsMaximums(Unit unit, Map<Account, Resources> shown) {
+    return queues.blocking(
+            unit.account(),
+            account -> account.planned().plus(shown.getOrDefault(account, Resources.NONE)),
+            Unit.requestsOf(unit.unplacedPods()))
+        == null;
+  }
+
   private void admit(Unit unit, ScaleUpWaves waves, Map<Account, Resources> shown) {
     Resources request = Unit.requestsOf(unit.unplacedPods());
     List<Pod> hidden = hiddenPodsOf(unit);
-    if (isWhollyHidden(unit)
-        && (!waves.hasRoomFor(unit)
-            || queues.blocking(
-                    unit.account(),
-                    account -> account.planned().plus(shown.getOrDefault(account, Resources.NONE)),
-                    request)
-                != null)) {
-      return;
-    }
     (isLeftToStockPreemption(unit) ? toPreempt : toShow).addAll(hidden);
     hidden.forEach(pacer::add);
     waves.noteShown(unit, hidden.size());
