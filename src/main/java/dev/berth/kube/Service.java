@@ -94,9 +94,8 @@ public final class Service implements AutoCloseable {
     return client;
   }
 
-  /** PriorityClasses are listed for each question, since nothing else needs them. */
   public Admission admission() {
-    return new Admission(pods, () -> client.scheduling().v1().priorityClasses().list().getItems());
+    return Admission.of(client, pods);
   }
 
   /** Where verbs are to be forwarded, if anywhere. */

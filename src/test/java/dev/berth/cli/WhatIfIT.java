@@ -2,19 +2,27 @@ package dev.berth.cli;
 
 import static dev.berth.cluster.BerthResource.queue;
 import static dev.berth.cluster.PodHistory.Change.TERMINATING;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.cluster.Cluster;
 import dev.berth.cluster.PodHistory;
 import dev.berth.cluster.RealCluster;
 import dev.berth.cluster.Workload;
+import dev.berth.kube.manifest.Manifest;
+import dev.berth.kube.manifest.ManifestReader;
+import dev.berth.kube.proposal.Admission;
+import dev.berth.kube.proposal.Essentials;
+import dev.berth.kube.proposal.ProposalReader;
 import dev.berth.sandbox.FakeNode;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -63,6 +71,38 @@ class WhatIfIT {
         .containsExactlyInAnyOrderElementsOf(answer.at("/evictions").findValuesAsText("pod"));
     assertThat(Cli.run(cluster, "what-if", "-f", save(cluster, serving.deployment(4))).output())
         .contains("It exists: 4 pods would stay, and 3 would be deleted.");
+  }
+
+  @Test
+  void aFieldIsRefusedUnlessTheApiServerHasIt(Cluster cluster) {
+    Admission real = Admission.of(cluster.client(), Admission.withoutCluster().pods());
+    Admission newer =
+        new Admission(
+            real.pods(),
+            real.priorityClasses(),
+            version -> {
+              JsonNode document = real.openApi().apply(version);
+              document
+                  .withObject("/components/schemas/io.k8s.api.core.v1.EnvVar/properties")
+                  .putObject("novel");
+              return document;
+            });
+    String spec = "spec: {containers: [{name: c, env: [{name: A, novel: x}]}]}";
+
+    for (String yaml :
+        List.of(
+            "{apiVersion: v1, kind: Pod, metadata: {name: p}, %s}".formatted(spec),
+            "{apiVersion: batch/v1, kind: Job, metadata: {name: j}, spec: {template: {%s}}}"
+                .formatted(spec))) {
+      String sent =
+          Essentials.toSend(ManifestReader.read("app.yaml", ("--- " + yaml).getBytes(UTF_8)));
+      List<Manifest> manifests = ManifestReader.read("body", sent.getBytes(UTF_8));
+
+      assertThatThrownBy(() -> ProposalReader.read(manifests, "lab", real, any -> {}))
+          .hasMessageContainingAll("there is no field", "containers[0].env[0].novel");
+      assertThat(ProposalReader.read(manifests, "lab", newer, any -> {}).notes())
+          .anyMatch(note -> note.contains("containers[0].env[0].novel is ignored"));
+    }
   }
 
   /** As an editor on Windows would. */

@@ -7,6 +7,8 @@ import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import dev.berth.core.model.keys.Spelling;
 import io.fabric8.kubernetes.api.model.AnyType;
 import io.fabric8.kubernetes.api.model.Quantity;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -16,7 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Refuses a field that an object's type lacks, as kubectl apply does. It looks at no value. */
+/** Finds the fields that an object's type lacks. It looks at no value. */
 public final class UnknownFields {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final Map<JavaType, Map<String, JavaType>> FIELDS = new ConcurrentHashMap<>();
@@ -28,22 +30,46 @@ public final class UnknownFields {
   /** An object of the manifest, inside the one that it is a field of. */
   private record Place(String pointer, Map<String, JavaType> fields, @Nullable Place outer) {}
 
+  /** A field, by its JSON pointer. */
+  public static final class Field {
+    private final String name;
+    private final Place place;
+
+    private Field(String name, Place place) {
+      this.name = name;
+      this.place = place;
+    }
+
+    public String pointer() {
+      return Manifest.child(place.pointer(), name);
+    }
+
+    /** As kubectl apply would refuse it, with the nearest real one. */
+    public InvalidManifest refusalIn(Manifest manifest) {
+      return manifest.invalid(
+          pointer(),
+          "there is no field %s. %s".formatted(Manifest.fieldName(pointer()), advice(name, place)));
+    }
+  }
+
   private UnknownFields() {}
 
-  public static void refuse(Manifest manifest, Class<?> type) {
-    check(manifest, manifest.object(), "", JSON.constructType(type), null);
+  public static List<Field> of(Manifest manifest, Class<?> type) {
+    List<Field> found = new ArrayList<>();
+    check(found, manifest.object(), "", JSON.constructType(type), null);
+    return found;
   }
 
   private static void check(
-      Manifest manifest, JsonNode node, String pointer, JavaType type, @Nullable Place outer) {
+      List<Field> found, JsonNode node, String pointer, JavaType type, @Nullable Place outer) {
     if (type.isContainerType()) {
       for (int i = 0; node.isArray() && i < node.size(); i++) {
-        check(manifest, node.get(i), pointer + "/" + i, type.getContentType(), outer);
+        check(found, node.get(i), pointer + "/" + i, type.getContentType(), outer);
       }
       for (Map.Entry<String, JsonNode> entry : node.properties()) {
         if (type.isMapLikeType()) {
           String field = Manifest.child(pointer, entry.getKey());
-          check(manifest, entry.getValue(), field, type.getContentType(), outer);
+          check(found, entry.getValue(), field, type.getContentType(), outer);
         }
       }
       return;
@@ -56,12 +82,10 @@ public final class UnknownFields {
       String field = Manifest.child(pointer, entry.getKey());
       JavaType own = place.fields().get(entry.getKey());
       if (own == null) {
-        throw manifest.invalid(
-            field,
-            "there is no field %s. %s"
-                .formatted(Manifest.fieldName(field), advice(entry.getKey(), place)));
+        found.add(new Field(entry.getKey(), place));
+      } else {
+        check(found, entry.getValue(), field, own, place);
       }
-      check(manifest, entry.getValue(), field, own, place);
     }
   }
 

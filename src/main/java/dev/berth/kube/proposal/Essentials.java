@@ -1,13 +1,14 @@
 package dev.berth.kube.proposal;
 
+import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.keys.KeySlips;
-import dev.berth.kube.manifest.InvalidManifest;
 import dev.berth.kube.manifest.Manifest;
+import dev.berth.kube.manifest.UnknownFields;
 import dev.berth.kube.translate.FrameworkAnnotations;
 import java.util.HashMap;
 import java.util.List;
@@ -18,8 +19,8 @@ import java.util.function.UnaryOperator;
 
 /**
  * Cuts a manifest down to what scheduling depends on. The command does so before it sends one, and
- * the service before it reads one, each after it has checked the names of all fields. A field that
- * is not listed here loses its value: environments, arguments and Secrets too.
+ * the service before it reads one. A field that is not listed here loses its value: environments,
+ * arguments and Secrets too.
  */
 public final class Essentials {
   /** An extra field, by which an object says which file and lines it came from. */
@@ -82,12 +83,18 @@ public final class Essentials {
 
   private Essentials() {}
 
-  /** One line of JSON for each manifest, which {@link #received} takes back to its file. */
+  /** One line of JSON for each manifest, which {@link #inItsFile} takes back to its file. */
   public static String toSend(List<Manifest> manifests) {
     StringBuilder text = new StringBuilder();
     for (Manifest manifest : manifests) {
-      Kind.checkFields(manifest);
       ObjectNode object = of(manifest);
+      // Only the cluster can tell a slip from a newer field, so the names go without their values.
+      for (UnknownFields.Field unknown : Kind.unknownFieldsOf(manifest)) {
+        JsonPointer pointer = JsonPointer.compile(unknown.pointer());
+        object
+            .withObject(pointer.head(), JsonNode.OverwriteMode.ALL, true)
+            .putNull(pointer.last().getMatchingProperty());
+      }
       ObjectNode lines = JSON.objectNode();
       new TreeMap<>(manifest.lines())
           .forEach(
@@ -102,10 +109,7 @@ public final class Essentials {
     return text.toString();
   }
 
-  /** Throws an {@link InvalidManifest} for an unknown field. */
-  static Manifest received(Manifest sent) {
-    Manifest manifest = inItsFile(sent);
-    Kind.checkFields(manifest);
+  static Manifest cutDown(Manifest manifest) {
     return new Manifest(manifest.file(), manifest.lines(), of(manifest));
   }
 

@@ -74,9 +74,9 @@ enum Kind {
     return apiVersion.replaceFirst("/.*", "");
   }
 
-  /** For a manifest that has not been cut down. One of another kind passes. */
-  static void checkFields(Manifest manifest) {
-    of(manifest).ifPresent(kind -> UnknownFields.refuse(manifest, kind.type));
+  /** For a manifest that has not been cut down. One of another kind has none. */
+  static List<UnknownFields.Field> unknownFieldsOf(Manifest manifest) {
+    return of(manifest).map(kind -> UnknownFields.of(manifest, kind.type)).orElse(List.of());
   }
 
   String apiVersion() {

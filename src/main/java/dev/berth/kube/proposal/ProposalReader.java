@@ -14,6 +14,7 @@ import dev.berth.kube.config.Specs;
 import dev.berth.kube.manifest.Decoder;
 import dev.berth.kube.manifest.InvalidManifest;
 import dev.berth.kube.manifest.Manifest;
+import dev.berth.kube.manifest.UnknownFields;
 import dev.berth.kube.resources.PartitionResource;
 import dev.berth.kube.resources.PolicyResource;
 import dev.berth.kube.resources.QueueResource;
@@ -63,12 +64,14 @@ public final class ProposalReader {
       Admission admission,
       Consumer<String> checkNamespace) {
     ProposalReader reader = new ProposalReader();
+    ServedSchemas schemas = new ServedSchemas(admission.openApi());
     for (int i = 0; i < manifests.size(); i++) {
-      Manifest manifest = Essentials.received(manifests.get(i));
+      Manifest manifest = Essentials.inItsFile(manifests.get(i));
       if (i == MOST_OBJECTS) {
         throw manifest.invalid("", "what-if takes at most %d objects".formatted(MOST_OBJECTS));
       }
-      reader.identify(manifest, namespace);
+      reader.checkFields(manifest, schemas);
+      reader.identify(Essentials.cutDown(manifest), namespace);
     }
     reader.entries.stream()
         .filter(entry -> entry.kind().isNamespaced() || entry.kind() == Kind.NAMESPACE)
@@ -76,6 +79,20 @@ public final class ProposalReader {
         .distinct()
         .forEach(checkNamespace);
     return new Reading(reader.proposal(admission), reader.notes, manifests);
+  }
+
+  /** The cluster may be newer than Berth. Berth's own kinds are whatever this release knows. */
+  private void checkFields(Manifest manifest, ServedSchemas schemas) {
+    for (UnknownFields.Field field : Kind.unknownFieldsOf(manifest)) {
+      if (Kind.of(manifest).orElseThrow().isBerths() || !schemas.have(manifest, field.pointer())) {
+        throw field.refusalIn(manifest);
+      }
+      notes.add(
+          manifest.remark(
+              field.pointer(),
+              Manifest.fieldName(field.pointer())
+                  + " is ignored, since it is newer than this release of Berth"));
+    }
   }
 
   private void identify(Manifest manifest, String defaultNamespace) {

@@ -87,8 +87,8 @@ public class WhatIfResource {
       throw new ApiError(
           503,
           failure.getCode() == 403
-              ? "Berth's account may not list priorityclasses, which what-if needs"
-              : "The API server did not give Berth its PriorityClasses");
+              ? "Berth's account may not list priorityclasses or get /openapi/v3, which what-if needs"
+              : "The API server did not give Berth its PriorityClasses or its OpenAPI documents");
     }
     if (reading.proposal().isEmpty()) {
       throw new ApiError(

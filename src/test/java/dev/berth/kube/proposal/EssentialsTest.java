@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.berth.core.model.keys.Frameworks;
 import dev.berth.kube.manifest.Manifest;
 import dev.berth.kube.manifest.ManifestReader;
+import dev.berth.kube.manifest.UnknownFields;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,10 +59,20 @@ class EssentialsTest {
   }
 
   @Test
-  void aSlipInAFieldThatIsNotSentIsFoundBeforeSending() {
-    byte[] slipped = FILE.replace("{exec:", "{exce:").getBytes(UTF_8);
+  void anUnknownFieldIsSentWithoutItsValueAndThenRefused() {
+    byte[] slipped =
+        FILE.replace("{exec:", "{exce:").replace("{env: SECRET}", "[]").getBytes(UTF_8);
 
-    assertThatThrownBy(() -> Essentials.toSend(ManifestReader.read("app.yaml", slipped)))
+    String body = Essentials.toSend(ManifestReader.read("app.yaml", slipped));
+
+    assertThat(body).doesNotContain("SECRET");
+    assertThatThrownBy(
+            () ->
+                ProposalReader.read(
+                    ManifestReader.read("body", body.getBytes(UTF_8)),
+                    "default",
+                    Admission.withoutCluster(),
+                    any -> {}))
         .hasMessage(
             "app.yaml:19: Pod p: there is no field spec.containers[0].livenessProbe.exce. Did you mean exec?");
   }
@@ -76,7 +87,13 @@ class EssentialsTest {
               .flatMap(file -> ManifestReader.read(file).stream())
               .toList();
 
-      assertThat(Essentials.toSend(manifests)).contains("Deployment", "Reservation", "Partition");
+      assertThat(manifests)
+          .extracting(Manifest::kind)
+          .contains("Deployment", "Reservation", "Partition");
+      assertThat(manifests)
+          .flatMap(Kind::unknownFieldsOf)
+          .extracting(UnknownFields.Field::pointer)
+          .isEmpty();
     }
   }
 
@@ -84,7 +101,7 @@ class EssentialsTest {
   void whatIsReceivedStillKnowsItsFileAndLines() {
     List<Manifest> received = ManifestReader.read("body", sent.getBytes(UTF_8));
 
-    assertThat(Essentials.received(received.get(1)).remark("/spec/containers/0/resources", "here"))
+    assertThat(Essentials.inItsFile(received.get(1)).remark("/spec/containers/0/resources", "here"))
         .isEqualTo("app.yaml:20: Pod p: here");
   }
 }

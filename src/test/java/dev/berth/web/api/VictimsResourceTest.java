@@ -64,7 +64,10 @@ class VictimsResourceTest {
 
               @Override
               public Admission admission() {
-                return new Admission(Admission.withoutCluster().pods(), () -> classes);
+                return new Admission(
+                    Admission.withoutCluster().pods(),
+                    () -> classes,
+                    Admission.withoutCluster().openApi());
               }
             });
   }

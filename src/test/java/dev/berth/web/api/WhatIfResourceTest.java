@@ -103,6 +103,12 @@ class WhatIfResourceTest implements PlannerSource {
     return api.send(HttpMethod.POST, "/what-if?namespace=owner", manifests, headers);
   }
 
+  @Test
+  void aRequestThatIsLeftEmptyIsNoRequest() {
+    assertThat(ask(JOB + "          requests:\n            cpu:\n").get("workloads"))
+        .isEqualTo(ask(JOB).get("workloads"));
+  }
+
   private JsonNode ask(String manifests, String... headers) {
     Answer answer = send(manifests, headers).join();
     assertThat(answer.status()).as(answer.text()).isEqualTo(200);
