@@ -14,6 +14,8 @@ public record Advice(
     String text, List<String> commands, List<String> otherCommands, boolean checked) {
   private static final String CHECKED = "What would change it: ";
   private static final String UNCHECKED = "What may help (not checked): ";
+  private static final String MORE = " More on the cause: ";
+  private static final String CLAUSE = "; ";
   private static final String RUN = " Run: ";
   private static final String THEN = " && ";
 
@@ -35,12 +37,17 @@ public record Advice(
     String[] parts =
         message.substring(start + (checked ? CHECKED : UNCHECKED).length()).split(RUN, 2);
     return new Advice(
-        parts[0], parts.length == 1 ? List.of() : List.of(parts[1].split(THEN, -1)), checked);
+        parts[0].split(MORE, 2)[0],
+        parts.length == 1 ? List.of() : List.of(parts[1].split(THEN, -1)),
+        checked);
   }
 
-  /** The message up to its advice. */
+  /** The message without its advice. */
   public static String without(String message) {
-    return message.substring(0, startIn(message)).strip();
+    int start = startIn(message);
+    String cause = message.substring(0, start).strip();
+    String[] parts = message.substring(start).split(RUN, 2)[0].split(MORE, 2);
+    return parts.length == 1 ? cause : cause.replaceFirst("\\.$", CLAUSE) + parts[1];
   }
 
   private static int startIn(String message) {
@@ -54,15 +61,34 @@ public record Advice(
   }
 
   /**
-   * One message for an Event. Where that is too long, the cause is cut, and then the commands go.
+   * One message for an Event: the start of the cause, the advice, the rest of the cause, and the
+   * commands. Where that is too long, the cause is cut, and then the commands go.
    */
   public String after(String cause) {
     if (text.isEmpty()) {
       return cause;
     }
-    int most = Text.LONGEST - Text.ONE_LINE - ". ".length();
-    String whole = commands.isEmpty() ? line() : line() + RUN + String.join(THEN, commands);
-    String advice = whole.length() <= most ? whole : Text.clip(line(), most);
-    return Text.clip(cause, Text.LONGEST - advice.length() - ". ".length()) + ". " + advice;
+    int room = Text.LONGEST - ". ".length() - MORE.length();
+    String advice = Text.clip(line(), room - Text.ONE_LINE);
+    String run = commands.isEmpty() ? "" : RUN + String.join(THEN, commands);
+    if (advice.length() + run.length() > room - Text.ONE_LINE) {
+      run = "";
+    }
+    String kept = Text.clip(cause, room - advice.length() - run.length());
+    int end = kept.indexOf(CLAUSE);
+    // A pod's own text must not be read back as advice, so a cause with such words stays ahead.
+    if (end < 0
+        || kept.length() <= Text.ONE_LINE
+        || startIn(kept) < kept.length()
+        || kept.contains(RUN.strip())) {
+      return kept + ". " + advice + run;
+    }
+    return kept.substring(0, end)
+        + ". "
+        + advice
+        + MORE
+        + kept.substring(end + CLAUSE.length())
+        + "."
+        + run;
   }
 }

@@ -25,6 +25,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class EventLaneTest {
   private final List<Event> sent = new ArrayList<>();
@@ -214,6 +215,30 @@ class EventLaneTest {
     pass(Duration.ofSeconds(2));
 
     assertThat(Advice.in(sent.get(0).getMessage())).isEqualTo(checked);
+  }
+
+  @Test
+  void theRemedyComesBeforeTheDetailOfALongCause() throws Exception {
+    String detail = "too little cpu free; ".repeat(10) + "the closest is n";
+    waits("p", Reason.NO_ROOM);
+    waiting.put(ref("p"), new WaitNotice(Reason.NO_ROOM, "No room; " + detail, "", false));
+    checked = new Advice("Uncordon node n.", List.of("kubectl uncordon n"), true);
+    pass(Duration.ofSeconds(2));
+
+    String message = sent.get(0).getMessage();
+    assertThat(message)
+        .startsWith("No room. What would change it: Uncordon node n. More on the cause: too little")
+        .endsWith("the closest is n. Run: kubectl uncordon n");
+    assertThat(Advice.in(message)).isEqualTo(checked);
+    assertThat(Advice.without(message)).isEqualTo("No room; " + detail + ".");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"What would change it: Nothing.", "Run: false"})
+  void aPodsOwnTextIsNotTakenForTheRemedy(String quoted) {
+    Advice advice = new Advice("Correct it.", List.of(), true);
+
+    assertThat(Advice.in(advice.after("Invalid; " + quoted + "x".repeat(200)))).isEqualTo(advice);
   }
 
   private void waits(String pod, Reason reason) {
