@@ -79,6 +79,15 @@ class RemediesTest {
   }
 
   @Test
+  void aRemedyWorksAlsoIfItJustMissesAReview() {
+    List<String> counted = new ArrayList<>();
+
+    cure(9_700_113, 5, counted::add);
+
+    assertThat(counted).filteredOn("NO_ROOM started"::equals).hasSize(2);
+  }
+
+  @Test
   void roomThatIsHeldUnderALimitIsHeldOnTheCopyToo() {
     List<String> counted = new ArrayList<>();
     cure(9_301_329, 3, counted::add);

@@ -278,6 +278,10 @@ public final class Planner {
     parts.reviews.skipPause();
   }
 
+  public void askForReview() {
+    parts.state.changes().wantReview();
+  }
+
   /** When {@link #plan} next has something to do, if no more facts come. */
   public Optional<Instant> nextPlanAt() {
     return parts.cycle.next();

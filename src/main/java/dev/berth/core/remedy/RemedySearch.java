@@ -239,12 +239,11 @@ public final class RemedySearch {
     }
     Rehearsal rehearsal = new Rehearsal(copy, this::checkTime);
     Result result = play(rehearsal, steps, pause);
-    if (result.startsAfter() == null || !rehearsal.replacedAny()) {
+    if (result.startsAfter() == null) {
       return result;
     }
-    // A replacement comes from a template that Berth cannot see, and may not compete for room.
-    Result without = play(rehearsal.withoutReplacements(), steps, pause);
-    return without.startsAfter() == null ? without : result;
+    Result contrary = play(rehearsal.contrary(), steps, pause);
+    return contrary.startsAfter() == null ? contrary : result;
   }
 
   private Result play(Rehearsal rehearsal, List<Edits> steps, Duration pause) {

@@ -49,7 +49,7 @@ public final class Rehearsal implements Outbox {
 
   private final PlannerCopy copy;
   private final Runnable checkTime;
-  private final boolean replacesVictims;
+  private final boolean contrary;
   private final Instant start;
   private final Planner planner;
   private final Lookup lookup;
@@ -69,11 +69,11 @@ public final class Rehearsal implements Outbox {
 
   /** {@code checkTime} is called often, and may throw to end the rehearsal. */
   public Rehearsal(PlannerCopy copy, Runnable checkTime) {
-    this(copy, checkTime, true);
+    this(copy, checkTime, false);
   }
 
-  private Rehearsal(PlannerCopy copy, Runnable checkTime, boolean replacesVictims) {
-    this.replacesVictims = replacesVictims;
+  private Rehearsal(PlannerCopy copy, Runnable checkTime, boolean contrary) {
+    this.contrary = contrary;
     this.copy = copy;
     this.checkTime = checkTime;
     start = copy.takenAt();
@@ -103,13 +103,12 @@ public final class Rehearsal implements Outbox {
     return new Rehearsal(PlannerCopy.ofEmptyCluster(start), () -> {});
   }
 
-  /** The same cluster from its start, but for controllers that replace no victim. */
-  public Rehearsal withoutReplacements() {
-    return new Rehearsal(copy, checkTime, false);
-  }
-
-  public boolean replacedAny() {
-    return replacements.any();
+  /**
+   * The same cluster from its start, where what nobody can foresee goes the other way. No victim's
+   * replacement competes for room, as when its template has a gate, and changes just miss a review.
+   */
+  public Rehearsal contrary() {
+    return new Rehearsal(copy, checkTime, true);
   }
 
   public void apply(Proposal proposal) {
@@ -120,6 +119,10 @@ public final class Rehearsal implements Outbox {
     Instant end = now.plus(time);
     play(sinceStart(end), () -> false);
     now = Collections.max(List.of(now, end));
+    if (contrary) {
+      planner.askForReview();
+      step();
+    }
   }
 
   /**
@@ -212,7 +215,7 @@ public final class Rehearsal implements Outbox {
   }
 
   private void replace(PodInfo victim) {
-    if (victim.owner() == null || !replacesVictims) {
+    if (victim.owner() == null || contrary) {
       return;
     }
     PodInfo replacement = replacements.of(victim, lookup, now);

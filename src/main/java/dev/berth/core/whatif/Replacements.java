@@ -41,10 +41,6 @@ final class Replacements {
     return raced;
   }
 
-  boolean any() {
-    return !ofVictim.isEmpty();
-  }
-
   /** The victim itself, if it has none. */
   PodRef lastOf(PodRef victim) {
     PodRef next = ofVictim.get(victim);
