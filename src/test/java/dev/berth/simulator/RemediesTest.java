@@ -62,14 +62,6 @@ class RemediesTest {
   }
 
   @Test
-  void aRemedyThatRestsOnARaceWithAVictimsReplacementIsNotOffered() {
-    List<String> counted = new ArrayList<>();
-    cure(9_300_471, 1, counted::add);
-
-    assertThat(counted).contains("USER_LIMIT started");
-  }
-
-  @Test
   void aRemedyWorksAlsoIfAVictimsReplacementCannotStart() {
     List<String> counted = new ArrayList<>();
 

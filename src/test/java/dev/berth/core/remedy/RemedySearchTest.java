@@ -31,6 +31,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RemedySearchTest {
   private final PlannerRig rig = new PlannerRig();
@@ -304,6 +306,23 @@ class RemedySearchTest {
 
     assertThat(rig.add(pod("p", cpus(1)).on("n")).planner.why("team", "p").cause())
         .endsWith("But that node is not ready.");
+  }
+
+  /** An extra gets no room until its gang runs, and by then the victim may have been replaced. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aRemedyThatRestsOnARaceWithAVictimsReplacementIsNotOffered(boolean replaced) {
+    Facts.PodFacts victim = pod("victim", cpus(4)).in("guest").on("n");
+    rig.planner.putQueue(queue("team", cpus(4), Resources.NONE));
+    rig.nodes(with(node("n", "r", cpus(4)), false));
+    rig.add(
+        replaced ? victim.ownedBy("ReplicaSet", "web") : victim,
+        pod("member", cpus(1)).gang("g", 1).aged(9),
+        pod("p", cpus(1)).gang("g", 1));
+
+    assertThat(advice().commands().contains("kubectl uncordon n"))
+        .as(advice().text())
+        .isEqualTo(!replaced);
   }
 
   @Test
