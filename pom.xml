@@ -28,6 +28,8 @@
     <jmh.version>1.37</jmh.version>
     <!-- The tests on a control plane mostly wait, and its programs need the cores. -->
     <failsafe.options>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</failsafe.options>
+    <!-- A test's control plane is small, so Go would otherwise collect its garbage all the time. -->
+    <failsafe.gogc>300</failsafe.gogc>
     <!-- Each fork has a control plane of its own. Two leave a third of two cores idle. -->
     <failsafe.forks>3</failsafe.forks>
     <surefire.version>3.5.4</surefire.version>
@@ -305,6 +307,9 @@
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <forkCount>${failsafe.forks}</forkCount>
           <argLine>${failsafe.options}</argLine>
+          <environmentVariables>
+            <GOGC>${failsafe.gogc}</GOGC>
+          </environmentVariables>
           <systemPropertyVariables>
             <berth.jar>${project.build.directory}/quarkus-app/quarkus-run.jar</berth.jar>
             <berth.archive>${project.build.directory}/${project.build.finalName}.tar.gz</berth.archive>
@@ -342,6 +347,7 @@
       <properties>
         <failsafe.options />
         <failsafe.forks>1</failsafe.forks>
+        <failsafe.gogc>100</failsafe.gogc>
       </properties>
       <build>
         <plugins>
