@@ -179,7 +179,7 @@ final class WorkersRoom {
     return hold != null
         && hold.holder().equals(unit)
         && !claim.equals(own)
-        && (hold.causeOf(node) == NodeHold.Cause.ARRIVAL || !hold.yieldsTo(claim.driver().unit()));
+        && state.nodeHolds().withstands(hold, node, claim.driver().unit());
   }
 
   /** Whether its guarantee has room for it and for its queue's workers, which can then reclaim. */

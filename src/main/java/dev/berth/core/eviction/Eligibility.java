@@ -171,7 +171,7 @@ final class Eligibility {
 
   private @Nullable Protection coverOf(Unit unit) {
     if (!isOfOnePartitionWith(unit)) {
-      return unit.isGuestOf(asker) ? null : Protection.OTHER_PARTITION;
+      return ask.state().partitionRule().isGuestOf(unit, asker) ? null : Protection.OTHER_PARTITION;
     }
     if (unit.account().equals(asker.account())) {
       if (!isOfOneLeafWith(unit) && (unit.isEntitled() || asker.isEntitled())) {

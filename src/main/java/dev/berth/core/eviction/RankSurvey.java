@@ -76,7 +76,8 @@ public final class RankSurvey {
     }
     if (running > 0
         && !unit.equals(asker)
-        && (rules.isOfOnePartitionWith(unit) || unit.isGuestOf(asker))) {
+        && (rules.isOfOnePartitionWith(unit)
+            || ask.state().partitionRule().isGuestOf(unit, asker))) {
       Protection protection = protectionOf(unit, own);
       groupOf(protection).add(unit.account(), running);
       othersBorrow = othersBorrow || (!own && !unit.isEntitled() && takesWhatItAsksFor(unit));

@@ -155,7 +155,7 @@ public final class Draining {
     NodeHold hold = node.nodeHold();
     return hold != null
         && !hold.holder().equals(unit)
-        && (hold.causeOf(node) == NodeHold.Cause.ARRIVAL || !hold.yieldsTo(unit));
+        && state.nodeHolds().withstands(hold, node, unit);
   }
 
   private Prospect prospectOf(Node node) {

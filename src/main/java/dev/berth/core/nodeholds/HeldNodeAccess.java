@@ -3,6 +3,7 @@ package dev.berth.core.nodeholds;
 import dev.berth.core.rules.Feature;
 import dev.berth.core.state.Lifetimes;
 import dev.berth.core.state.NodeHolds;
+import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.NodeHold;
 import dev.berth.core.state.graph.Unit;
 import java.time.Instant;
@@ -33,17 +34,27 @@ public final class HeldNodeAccess implements NodeHolds.Rule, Feature {
       NodeHold hold, NodeHold.@Nullable Cause cause, Unit unit, Lifetimes lifetimes) {
     return !(cause == NodeHold.Cause.ARRIVAL
         ? yieldsArrivals(hold, unit)
-        : hold.yieldsTo(unit) || endsBy(unit, hold.neededAt(), lifetimes));
+        : outranks(unit, hold) || endsBy(unit, hold.neededAt(), lifetimes));
+  }
+
+  @Override
+  public boolean withstands(NodeHold hold, Node node, Unit unit) {
+    return hold.causeOf(node) == NodeHold.Cause.ARRIVAL || !outranks(unit, hold);
+  }
+
+  /** A holder that is left out has no rank, so only an entitled unit goes before it. */
+  static boolean outranks(Unit unit, NodeHold hold) {
+    return hold.holder().leftOut() == null ? unit.rank() < hold.holder().rank() : unit.isEntitled();
   }
 
   /** To rank higher is not enough, since every older workload of the holder's queue does. */
   private static boolean yieldsArrivals(NodeHold hold, Unit unit) {
     Unit holder = hold.holder();
     return unit.isEntitled()
-        ? hold.yieldsTo(unit)
+        ? outranks(unit, hold)
         : unit.account().equals(holder.account())
             && unit.priority() > holder.priority()
-            && (holder.leftOut() != null || hold.yieldsTo(unit));
+            && (holder.leftOut() != null || outranks(unit, hold));
   }
 
   private boolean endsBy(Unit unit, @Nullable Instant time, Lifetimes lifetimes) {

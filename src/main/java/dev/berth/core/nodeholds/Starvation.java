@@ -412,7 +412,9 @@ public final class Starvation implements Feature {
       node.heldPods().stream()
           .map(Pod::unit)
           .distinct()
-          .filter(unit -> !hold.yieldsTo(unit) && unit.eviction() != Eviction.Stage.BEGUN)
+          .filter(
+              unit ->
+                  !HeldNodeAccess.outranks(unit, hold) && unit.eviction() != Eviction.Stage.BEGUN)
           .filter(unit -> !unit.anyPod(pod -> pod.isBound() || pod.hasReached(Hold.Stage.PASSED)))
           .toList()
           .forEach(book::replan);

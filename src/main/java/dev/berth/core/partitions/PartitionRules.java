@@ -19,6 +19,7 @@ import dev.berth.core.state.graph.Partition;
 import dev.berth.core.state.graph.PartitionRule;
 import dev.berth.core.state.graph.Partitions;
 import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Unit;
 import org.jspecify.annotations.Nullable;
 
 /** Which partition a node is in, who may use it, and where each pod is charged. */
@@ -46,6 +47,17 @@ public final class PartitionRules implements PartitionRule {
         || ((asGuest || node.equals(pod.node()))
             && isLendable(node.partition())
             && account.isInDefaultPartition());
+  }
+
+  /** A gang that relabelling has split has not borrowed. */
+  @Override
+  public boolean isGuestOf(Unit unit, Unit host) {
+    return unit.account().isInDefaultPartition()
+        && !host.account().isInDefaultPartition()
+        && unit.anyPod(
+            pod ->
+                pod.isIn(host.account().partition())
+                    && pod.assignment().account().isInDefaultPartition());
   }
 
   static boolean isLendable(Partition partition) {

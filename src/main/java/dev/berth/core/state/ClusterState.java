@@ -21,9 +21,9 @@ public final class ClusterState extends ClusterGraph {
   private final NodeHolds nodeHolds;
   private final Map<List<String>, ClaimInfo> claims = new HashMap<>();
 
-  /** For a cluster of one partition, in which a held node is its holder's alone. */
+  /** For a cluster of one partition, whose nodes nobody holds. */
   public ClusterState(Assignment.Rule queues) {
-    this(queues, PartitionRule.NONE, (hold, cause, unit, lifetimes) -> true);
+    this(queues, PartitionRule.NONE, NodeHolds.Rule.STRICT);
   }
 
   public ClusterState(Assignment.Rule queues, PartitionRule partitions, NodeHolds.Rule heldNodes) {

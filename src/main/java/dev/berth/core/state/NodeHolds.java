@@ -26,8 +26,26 @@ public final class NodeHolds {
 
   /** Whom a hold keeps off. */
   public interface Rule {
+    /** A held node is its holder's alone. */
+    Rule STRICT =
+        new Rule() {
+          @Override
+          public boolean keepsOff(
+              NodeHold hold, NodeHold.@Nullable Cause cause, Unit unit, Lifetimes lifetimes) {
+            return true;
+          }
+
+          @Override
+          public boolean withstands(NodeHold hold, Node node, Unit unit) {
+            return true;
+          }
+        };
+
     /** For another unit than the holder, and the nodes that are held for that cause. */
     boolean keepsOff(NodeHold hold, NodeHold.@Nullable Cause cause, Unit unit, Lifetimes lifetimes);
+
+    /** Whether the unit cannot take the node over, though it may backfill there. */
+    boolean withstands(NodeHold hold, Node node, Unit unit);
   }
 
   private final Changes changes;
@@ -124,6 +142,10 @@ public final class NodeHolds {
             && !NodeAgents.isAgentOn(pod, node)
         ? hold
         : null;
+  }
+
+  public boolean withstands(NodeHold hold, Node node, Unit unit) {
+    return rule.withstands(hold, node, unit);
   }
 
   /** Like units get like answers only if this is equal for them. */

@@ -91,9 +91,4 @@ public final class NodeHold {
   public void setOverruns(Set<Unit> units) {
     overruns = units;
   }
-
-  /** A holder that is left out has no rank, so only an entitled unit goes before it. */
-  public boolean yieldsTo(Unit unit) {
-    return holder.leftOut() == null ? unit.rank() < holder.rank() : unit.isEntitled();
-  }
 }

@@ -23,6 +23,11 @@ public interface PartitionRule {
         public boolean admits(Pod pod, Node node, boolean asGuest) {
           return true;
         }
+
+        @Override
+        public boolean isGuestOf(Unit unit, Unit host) {
+          return false;
+        }
       };
 
   Partition partitionOf(NodeInfo node, Partitions partitions);
@@ -35,4 +40,7 @@ public interface PartitionRule {
 
   /** Whether the pod may use the node. */
   boolean admits(Pod pod, Node node, boolean asGuest);
+
+  /** Whether the host's partition has lent the unit room, which the host may then take back. */
+  boolean isGuestOf(Unit unit, Unit host);
 }

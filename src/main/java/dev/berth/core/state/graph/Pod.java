@@ -178,7 +178,8 @@ public final class Pod {
     return requireNonNull(chargedTo, "the pod is in no queue");
   }
 
-  Assignment assignment() {
+  /** For a managed pod: its own, whatever its gang is charged to. */
+  public Assignment assignment() {
     return requireNonNull(assignment, "the pod is in no queue");
   }
 

@@ -111,17 +111,6 @@ public final class Unit implements Rankable {
     return entitled && reservation() != null;
   }
 
-  /**
-   * Whether the asker's partition has lent it room. A gang that relabelling has split has not
-   * borrowed.
-   */
-  public boolean isGuestOf(Unit asker) {
-    String host = asker.account.partition();
-    return account.isInDefaultPartition()
-        && !asker.account.isInDefaultPartition()
-        && anyPod(pod -> pod.isIn(host) && pod.assignment().account().isInDefaultPartition());
-  }
-
   public Account account() {
     return account;
   }
