@@ -1,6 +1,8 @@
 package dev.berth.core.decision;
 
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * What to do about a pod. It names nothing of another namespace.
@@ -16,6 +18,7 @@ public record Advice(
   private static final String UNCHECKED = "What may help (not checked): ";
   private static final String MORE = " More on the cause: ";
   private static final String CLAUSE = "; ";
+  private static final Pattern FIRST_CLAUSE = Pattern.compile("[^\";]*(?=; )");
   private static final String RUN = " Run: ";
   private static final String THEN = " && ";
 
@@ -75,7 +78,8 @@ public record Advice(
       run = "";
     }
     String kept = Text.clip(cause, room - advice.length() - run.length());
-    int end = kept.indexOf(CLAUSE);
+    Matcher first = FIRST_CLAUSE.matcher(kept);
+    int end = first.lookingAt() ? first.end() : -1;
     // A pod's own text must not be read back as advice, so a cause with such words stays ahead.
     if (end < 0
         || kept.length() <= Text.ONE_LINE

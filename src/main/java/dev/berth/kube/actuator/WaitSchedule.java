@@ -81,7 +81,7 @@ final class WaitSchedule {
     Wait wait = waits.computeIfAbsent(pod, Wait::new);
     wait.newsSinceLook = true;
     wait.known = new WaitNotice(decision.reason(), decision.message(), decision.remedy(), false);
-    if (!newsOf(wait).contains(wait)) {
+    if (!newsOf(wait).contains(wait) || wait.due.isAfter(timeForNews(wait, decision.at()))) {
       scheduleNews(wait, decision.at());
     }
     return true;
@@ -169,7 +169,9 @@ final class WaitSchedule {
     if (wait != null && wait.newsSinceLook) {
       scheduleNews(wait, now);
     } else if (wait != null) {
-      schedule(wait, followUps, now.plus(RETRY));
+      boolean untold =
+          wait.told == null || wait.told.reason() != requireNonNull(wait.known).reason();
+      schedule(wait, untold ? newsOf(wait) : followUps, now.plus(RETRY));
     }
   }
 
@@ -191,10 +193,11 @@ final class WaitSchedule {
   }
 
   private void scheduleNews(Wait wait, Instant now) {
-    schedule(
-        wait,
-        newsOf(wait),
-        Collections.max(List.of(now.plus(WORTH_TELLING), wait.toldAt.plus(wait.pause))));
+    schedule(wait, newsOf(wait), timeForNews(wait, now));
+  }
+
+  private static Instant timeForNews(Wait wait, Instant now) {
+    return Collections.max(List.of(now.plus(WORTH_TELLING), wait.toldAt.plus(wait.pause)));
   }
 
   private void schedule(Wait wait, NavigableSet<Wait> line, Instant due) {

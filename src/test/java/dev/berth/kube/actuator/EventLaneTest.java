@@ -163,6 +163,18 @@ class EventLaneTest {
   }
 
   @Test
+  void soItIsWhilePodsAreStarting() throws Exception {
+    status = 500;
+    waits("p", Reason.NO_ROOM);
+    pass(Duration.ofSeconds(1));
+
+    now = now.plus(WaitSchedule.RETRY);
+    lane.flush(() -> true);
+
+    assertThat(sent).hasSize(2);
+  }
+
+  @Test
   void aFloodOfWaitsIsToldWholeAtABoundedRate() throws Exception {
     IntStream.range(0, 12_000).forEach(i -> waits("p" + i, Reason.NO_ROOM));
 
@@ -239,6 +251,13 @@ class EventLaneTest {
     Advice advice = new Advice("Correct it.", List.of(), true);
 
     assertThat(Advice.in(advice.after("Invalid; " + quoted + "x".repeat(200)))).isEqualTo(advice);
+  }
+
+  @Test
+  void theRemedyIsNotPutInsideAQuotedValue() {
+    String cause = "min-pods is \"2; 4\", but " + "x".repeat(200);
+
+    assertThat(Advice.unchecked("Correct it.").after(cause)).startsWith(cause);
   }
 
   private void waits(String pod, Reason reason) {
