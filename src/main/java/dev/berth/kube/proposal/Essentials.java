@@ -91,6 +91,10 @@ public final class Essentials {
       // Only the cluster can tell a slip from a newer field, so the names go without their values.
       for (UnknownFields.Field unknown : Kind.unknownFieldsOf(manifest)) {
         JsonPointer pointer = JsonPointer.compile(unknown.pointer());
+        if (manifest.object().at(pointer).isNull()) {
+          // It may be the rest of a secret, as in {value: a,b}.
+          throw unknown.refusalIn(manifest);
+        }
         object
             .withObject(pointer.head(), JsonNode.OverwriteMode.ALL, true)
             .putNull(pointer.last().getMatchingProperty());

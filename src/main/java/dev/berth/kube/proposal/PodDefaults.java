@@ -117,6 +117,9 @@ final class PodDefaults {
 
   private static void checkAmounts(Manifest manifest, String pointer) {
     for (Map.Entry<String, JsonNode> amount : manifest.object().at(pointer).properties()) {
+      if (amount.getValue().isNull()) {
+        continue;
+      }
       String resource = amount.getKey();
       String field = Manifest.child(pointer, resource);
       String text = amount.getValue().asText();

@@ -78,6 +78,14 @@ class EssentialsTest {
   }
 
   @Test
+  void aValueThatYamlSplitsAtACommaIsRefusedBeforeSending() {
+    byte[] split = FILE.replace("value: SECRET", "value: a,SECRET").getBytes(UTF_8);
+
+    assertThatThrownBy(() -> Essentials.toSend(ManifestReader.read("app.yaml", split)))
+        .hasMessageContaining("there is no field spec.containers[0].env[0].SECRET");
+  }
+
+  @Test
   void noShippedExampleHasAFieldThatIsTakenForUnknown() throws IOException {
     try (Stream<Path> files = Files.walk(Path.of("deploy"))) {
       List<Manifest> manifests =
