@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.berth.core.Facts;
 import dev.berth.core.FakeOutbox;
 import dev.berth.core.model.policy.Policy;
+import dev.berth.core.plan.Defects;
 import dev.berth.core.plan.Planner;
 import dev.berth.metrics.Metrics;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -146,6 +147,15 @@ class PlannerLoopTest {
     loop.start(new Planner(broken, new FakeOutbox()));
 
     loop.factsLoaded();
+
+    awaitTheOneFault();
+  }
+
+  @Test
+  void aBrokenInvariantEndsTheLoop() {
+    startReady(LONG);
+
+    loop.submit(Defects::leaveATrialOpen);
 
     awaitTheOneFault();
   }

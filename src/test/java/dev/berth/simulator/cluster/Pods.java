@@ -3,7 +3,6 @@ package dev.berth.simulator.cluster;
 import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
-import dev.berth.core.model.PodSpec;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.PodStatus.BindFailure;
 import dev.berth.core.model.PodStatus.Phase;
@@ -62,24 +61,7 @@ public final class Pods {
   }
 
   static PodInfo resized(PodInfo pod, Resources requests) {
-    PodSpec old = pod.spec();
-    return new PodInfo(
-        pod.ref(),
-        pod.managed(),
-        pod.createdAt(),
-        pod.labels(),
-        pod.annotations(),
-        pod.owner(),
-        new PodSpec(
-            requests,
-            old.priority(),
-            old.mayEvict(),
-            old.gracePeriod(),
-            old.gates(),
-            old.constraints(),
-            old.activeDeadline(),
-            old.serviceAccount()),
-        pod.status());
+    return pod.withSpec(pod.spec().requesting(requests));
   }
 
   static PodInfo edited(PodInfo pod, Consumer<Status> edit) {
