@@ -45,6 +45,11 @@ public final class Lookup {
         && !(pod.hasUnit() && pod.unit().eviction() == Eviction.Stage.ANNOUNCED);
   }
 
+  public boolean isDriver(PodRef ref) {
+    Pod pod = state.pod(ref.uid());
+    return pod != null && pod.isDriver();
+  }
+
   /** The nearest that is known to the template from which the pod was made. */
   public PodInfo unedited(PodInfo info) {
     Pod pod = state.pod(info.ref().uid());

@@ -243,7 +243,8 @@ public final class RemedySearch {
       return result;
     }
     Result contrary = play(rehearsal.contrary(), steps, pause);
-    return contrary.startsAfter() == null ? contrary : result;
+    Duration other = contrary.startsAfter();
+    return other == null || other.compareTo(result.startsAfter()) > 0 ? contrary : result;
   }
 
   private Result play(Rehearsal rehearsal, List<Edits> steps, Duration pause) {

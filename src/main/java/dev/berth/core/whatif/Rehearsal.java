@@ -7,6 +7,7 @@ import dev.berth.core.action.EvictionAnswer;
 import dev.berth.core.action.Outbox;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Outcome;
+import dev.berth.core.decision.Reason;
 import dev.berth.core.model.BudgetInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
@@ -66,6 +67,8 @@ public final class Rehearsal implements Outbox {
   private final List<Decision> warnings = new ArrayList<>();
   private Instant now;
   private boolean changed;
+  private Instant firstUnplayed = Instant.MAX;
+  private Instant awaitedRanAt = Instant.MIN;
 
   /** {@code checkTime} is called often, and may throw to end the rehearsal. */
   public Rehearsal(PlannerCopy copy, Runnable checkTime) {
@@ -135,15 +138,20 @@ public final class Rehearsal implements Outbox {
     onceRunning(pod, () -> started.add(sinceStart(now)));
     long mostSteps = planner.work() * PASSES_PLAYED + LEAST_STEPS_PLAYED;
     play(sinceStart(now).plus(horizon), () -> !started.isEmpty() || planner.work() > mostSteps);
-    return started.isEmpty() ? null : started.get(0);
+    if (started.isEmpty()) {
+      return null;
+    }
+    awaitedRanAt = start.plus(started.get(0));
+    return started.get(0);
   }
 
   /**
-   * Whether room was still being contested when a victim was replaced. Then the awaited pod's start
-   * rests on how soon a controller acts, and on a template that Berth cannot see.
+   * Whether the awaited pod's start rests on what is not played here. That is so if room was still
+   * contested when a victim was replaced, or if it came after kube-scheduler could preempt for a
+   * pod, or a driver could create workers.
    */
   public boolean wasARace() {
-    return replacements.raced();
+    return replacements.raced() || awaitedRanAt.isAfter(firstUnplayed);
   }
 
   /** Plays until the horizon, or until told to stop. Returns how far it got. */
@@ -369,6 +377,24 @@ public final class Rehearsal implements Outbox {
     } else if (decision.outcome() == Outcome.WARNED) {
       warnings.add(decision);
     }
+    if (now.isAfter(start) && now.isBefore(firstUnplayed) && leadsToWhatIsNotPlayed(decision)) {
+      firstUnplayed = now;
+    }
+  }
+
+  private boolean leadsToWhatIsNotPlayed(Decision decision) {
+    return decision.outcome() == Outcome.PLACED
+        ? lookup.isDriver(decision.pod())
+        : decision.reason() == Reason.EVICTION_OFF && mayPreempt(decision.pod());
+  }
+
+  private boolean mayPreempt(PodRef ref) {
+    PodInfo asker = pods.get(ref.uid());
+    return asker != null
+        && pods.values().stream()
+            .anyMatch(
+                pod ->
+                    pod.status().node() != null && pod.spec().priority() < asker.spec().priority());
   }
 
   @Override

@@ -163,6 +163,21 @@ class RemedySearchTest {
   }
 
   @Test
+  void soItIsIfBothRacksAreFull() {
+    rig.nodes(
+        node("a", "r1", gpus(8)),
+        node("a2", "r1", gpus(8)),
+        node("b", "r2", gpus(8)),
+        node("b2", "r2", gpus(8)));
+    Stream.of("a", "a2", "b", "b2").forEach(node -> rig.add(pod("on-" + node, gpus(8)).on(node)));
+    rig.add(
+        pod("p", gpus(8)).gang("g", 2).annotation(Keys.WITHIN, "rack"),
+        pod("q", gpus(8)).gang("g", 2).annotation(Keys.WITHIN, "rack"));
+
+    assertThat(advice().text()).startsWith("Add 2 nodes like a, in rack r1.");
+  }
+
+  @Test
   void anUnknownQueueIsCreatedWithItsSubmitter() {
     rig.nodes(node("n", "r", cpus(8))).add(pod("p", cpus(1)).label(Keys.QUEUE, "research"));
 
@@ -308,19 +323,21 @@ class RemedySearchTest {
         .endsWith("But that node is not ready.");
   }
 
-  /** An extra gets no room until its gang runs, and by then the victim may have been replaced. */
+  /** An extra gets no room until its gang runs, and by then a replacement may have taken node m. */
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aRemedyThatRestsOnARaceWithAVictimsReplacementIsNotOffered(boolean replaced) {
-    Facts.PodFacts victim = pod("victim", cpus(4)).in("guest").on("n");
+    Facts.PodFacts victim = pod("victim", cpus(2)).in("guest").on("n");
     rig.planner.putQueue(queue("team", cpus(4), Resources.NONE));
-    rig.nodes(with(node("n", "r", cpus(4)), false));
+    rig.nodes(with(node("n", "r", cpus(2), "pool", "x"), false), node("m", "r", cpus(2)));
     rig.add(
         replaced ? victim.ownedBy("ReplicaSet", "web") : victim,
-        pod("member", cpus(1)).gang("g", 1).aged(9),
-        pod("p", cpus(1)).gang("g", 1));
+        pod("member", cpus(2)).gang("g", 1).aged(9).selecting("pool", "x"),
+        pod("p", cpus(2)).gang("g", 1));
 
-    assertThat(advice().commands().contains("kubectl uncordon n"))
+    assertThat(
+            advice().text().contains("Uncordon node n")
+                || advice().text().contains("Or uncordon node n"))
         .as(advice().text())
         .isEqualTo(!replaced);
   }
