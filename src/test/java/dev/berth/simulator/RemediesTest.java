@@ -80,6 +80,15 @@ class RemediesTest {
   }
 
   @Test
+  void aRemedyWorksAlsoIfAVictimWasMovedBeforeBerthStarted() {
+    List<String> counted = new ArrayList<>();
+
+    cure(9_901_082, 7, counted::add);
+
+    assertThat(counted).filteredOn(it -> it.startsWith("TOO_BIG")).hasSize(3);
+  }
+
+  @Test
   void roomThatIsHeldUnderALimitIsHeldOnTheCopyToo() {
     List<String> counted = new ArrayList<>();
     cure(9_301_329, 3, counted::add);

@@ -9,6 +9,7 @@ import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Outcome;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.BudgetInfo;
+import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus;
@@ -107,8 +108,9 @@ public final class Rehearsal implements Outbox {
   }
 
   /**
-   * The same cluster from its start, where what nobody can foresee goes the other way. No victim's
-   * replacement competes for room, as when its template has a gate, and changes just miss a review.
+   * The same cluster from its start, where what nobody can foresee goes the other way. Changes just
+   * miss a review. A victim with a queue label had been moved by hand, so its replacement has none.
+   * Any other's does not compete for room, as when its template has a gate.
    */
   public Rehearsal contrary() {
     return new Rehearsal(copy, checkTime, true);
@@ -223,10 +225,11 @@ public final class Rehearsal implements Outbox {
   }
 
   private void replace(PodInfo victim) {
-    if (victim.owner() == null || contrary) {
+    if (victim.owner() == null || (contrary && !victim.labels().containsKey(Keys.QUEUE))) {
       return;
     }
-    PodInfo replacement = replacements.of(victim, lookup, now);
+    PodInfo usual = replacements.of(victim, lookup, now);
+    PodInfo replacement = contrary ? usual.withLabel(Keys.QUEUE, null) : usual;
     if (Set.of("ReplicaSet", Submission.JOB).contains(victim.owner().kind())) {
       create(replacement);
     } else {
