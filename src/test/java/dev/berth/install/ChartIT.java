@@ -76,6 +76,16 @@ class ChartIT {
     assertThat(tools.helm("template", CHART, "--kube-version=v1.29.9").failed()).contains("1.30");
   }
 
+  /**
+   * Argo CD renders without a cluster, and undoes any field of its own that another has changed.
+   */
+  @Test
+  void theWebhookSuitsManagedClustersAndItsCertificateIsNotRendered() {
+    assertThat(tools.helm("template", "berth", CHART, KUBERNETES).succeeded())
+        .contains("admissions.enforcer/disabled: \"true\"", "targetPort: 10250")
+        .doesNotContain("caBundle:", "kind: Secret", "kind: Certificate");
+  }
+
   @Test
   void certManagerFillsTheSecretThatThePodsMount() {
     String rendered =
