@@ -147,7 +147,7 @@ class ArchitectureTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"state.graph.PartitionRule, partitions", "state.NodeHolds$Rule, nodeholds"})
+  @CsvSource({"state.graph.Partitions$Rule, partitions", "state.NodeHolds$Rule, nodeholds"})
   void aFeaturesRuleIsInItsPackage(String rule, String feature) {
     assertThat(MAIN.get("dev.berth.core." + rule).getAllSubclasses())
         .filteredOn(JavaClass::isTopLevelClass)

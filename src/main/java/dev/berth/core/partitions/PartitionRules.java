@@ -16,14 +16,13 @@ import dev.berth.core.state.graph.Account;
 import dev.berth.core.state.graph.Assignment;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Partition;
-import dev.berth.core.state.graph.PartitionRule;
 import dev.berth.core.state.graph.Partitions;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Unit;
 import org.jspecify.annotations.Nullable;
 
 /** Which partition a node is in, who may use it, and where each pod is charged. */
-public final class PartitionRules implements PartitionRule {
+public final class PartitionRules implements Partitions.Rule {
   private final QueueTree queues;
 
   public PartitionRules(QueueTree queues) {

@@ -6,7 +6,7 @@ import dev.berth.core.model.workload.Membership;
 import dev.berth.core.model.workload.PodOptions;
 import dev.berth.core.state.graph.Assignment;
 import dev.berth.core.state.graph.ClusterGraph;
-import dev.berth.core.state.graph.PartitionRule;
+import dev.berth.core.state.graph.Partitions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,15 +23,19 @@ public final class ClusterState extends ClusterGraph {
 
   /** For a cluster of one partition, whose nodes nobody holds. */
   public ClusterState(Assignment.Rule queues) {
-    this(queues, PartitionRule.NONE, NodeHolds.Rule.STRICT);
+    this(queues, Partitions.Rule.NONE, NodeHolds.Rule.STRICT);
   }
 
-  public ClusterState(Assignment.Rule queues, PartitionRule partitions, NodeHolds.Rule heldNodes) {
+  public ClusterState(
+      Assignment.Rule queues, Partitions.Rule partitions, NodeHolds.Rule heldNodes) {
     this(queues, partitions, heldNodes, new Indexes());
   }
 
   private ClusterState(
-      Assignment.Rule queues, PartitionRule partitions, NodeHolds.Rule heldNodes, Indexes indexes) {
+      Assignment.Rule queues,
+      Partitions.Rule partitions,
+      NodeHolds.Rule heldNodes,
+      Indexes indexes) {
     super(queues, partitions, indexes);
     nodeHolds = new NodeHolds(changes(), lifetimes, heldNodes);
     this.indexes = indexes;

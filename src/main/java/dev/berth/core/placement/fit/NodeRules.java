@@ -11,7 +11,7 @@ import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.NodeAgents;
 import dev.berth.core.state.NodeMatches;
 import dev.berth.core.state.graph.Node;
-import dev.berth.core.state.graph.PartitionRule;
+import dev.berth.core.state.graph.Partitions;
 import dev.berth.core.state.graph.Pod;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class NodeRules {
   private final Pod pod;
   private final boolean asGuest;
-  private final PartitionRule partitions;
+  private final Partitions.Rule partitions;
   private final NodeMatches.Of matches;
   private final List<ClaimInfo> pinnedClaims = new ArrayList<>(0);
 

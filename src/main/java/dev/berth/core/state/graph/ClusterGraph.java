@@ -34,11 +34,11 @@ public class ClusterGraph {
 
   private final Map<String, UnreadableKind> unreadableKinds = new TreeMap<>();
   private final Assignment.Rule queues;
-  private final PartitionRule partitionRule;
+  private final Partitions.Rule partitionRule;
   private Policy policy = Policy.DEFAULT;
 
   protected ClusterGraph(
-      Assignment.Rule queues, PartitionRule partitionRule, Ledger.Listener listener) {
+      Assignment.Rule queues, Partitions.Rule partitionRule, Ledger.Listener listener) {
     this.partitionRule = partitionRule;
     this.queues = queues;
     this.listener = listener;
@@ -59,7 +59,7 @@ public class ClusterGraph {
     return topology;
   }
 
-  public PartitionRule partitionRule() {
+  public Partitions.Rule partitionRule() {
     return partitionRule;
   }
 

@@ -1,6 +1,8 @@
 package dev.berth.core.state.graph;
 
+import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PartitionSpec;
+import dev.berth.core.model.PodInfo;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -12,6 +14,47 @@ import org.jspecify.annotations.Nullable;
 
 /** The partitions that exist. */
 public final class Partitions {
+  /** What the state and the searches ask about partitions. */
+  public interface Rule {
+    /** For a cluster that is all one partition. */
+    Rule NONE =
+        new Rule() {
+          @Override
+          public Partition partitionOf(NodeInfo node, Partitions partitions) {
+            return partitions.rest();
+          }
+
+          @Override
+          public Assignment charge(Assignment assignment, PodInfo pod, @Nullable Partition ofNode) {
+            return assignment;
+          }
+
+          @Override
+          public boolean admits(Pod pod, Node node, boolean asGuest) {
+            return true;
+          }
+
+          @Override
+          public boolean isGuestOf(Unit unit, Unit host) {
+            return false;
+          }
+        };
+
+    Partition partitionOf(NodeInfo node, Partitions partitions);
+
+    /**
+     * The same queue's account in the pod's partition. {@code ofNode} is null unless the pod is on
+     * a known node.
+     */
+    Assignment charge(Assignment assignment, PodInfo pod, @Nullable Partition ofNode);
+
+    /** Whether the pod may use the node. */
+    boolean admits(Pod pod, Node node, boolean asGuest);
+
+    /** Whether the host's partition has lent the unit room, which the host may then take back. */
+    boolean isGuestOf(Unit unit, Unit host);
+  }
+
   private static final Comparator<PartitionSpec> OLDEST_FIRST =
       Comparator.comparing(PartitionSpec::createdAt).thenComparing(PartitionSpec::name);
 
