@@ -137,8 +137,11 @@ final class PodConstraints {
 
   private PeerTerm peerTerm(PodAffinityTerm term) {
     LabelSelector peers = Selectors.labels(term.getLabelSelector());
-    peers = Selectors.withOwnLabels(peers, term.getMatchLabelKeys(), Operator.IN, labels);
-    peers = Selectors.withOwnLabels(peers, term.getMismatchLabelKeys(), Operator.NOT_IN, labels);
+    // The API server does this once, as it stores the pod, and a later label changes nothing.
+    if (metadata.getResourceVersion() == null) {
+      peers = Selectors.withOwnLabels(peers, term.getMatchLabelKeys(), Operator.IN, labels);
+      peers = Selectors.withOwnLabels(peers, term.getMismatchLabelKeys(), Operator.NOT_IN, labels);
+    }
     List<String> namespaces = List.copyOf(Fields.orEmpty(term.getNamespaces()));
     PodSelector pods =
         namespaces.isEmpty() && term.getNamespaceSelector() == null
@@ -151,6 +154,7 @@ final class PodConstraints {
     return !"ScheduleAnyway".equals(constraint.getWhenUnsatisfiable());
   }
 
+  /** Here kube-scheduler adds the pod's present labels, beside any that the API server added. */
   private Spread spread(TopologySpreadConstraint constraint) {
     LabelSelector peers =
         Selectors.withOwnLabels(

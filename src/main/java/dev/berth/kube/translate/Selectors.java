@@ -9,10 +9,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Label and node selectors. Requirements from a map are sorted, so that equal ones are equal. */
 final class Selectors {
+  private static final Pattern LABEL_VALUE =
+      Pattern.compile("([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?");
+
   private Selectors() {}
 
   /** A missing selector matches nothing, and an empty one everything. */
@@ -37,10 +41,7 @@ final class Selectors {
                 .toList());
   }
 
-  /**
-   * Adds a test against the pod's own value for each of {@code keys}. Some versions of the API
-   * server have done so already, with the value of that time, which then stands.
-   */
+  /** Adds a test against the pod's own value for each of {@code keys}, unless it has that test. */
   static LabelSelector withOwnLabels(
       LabelSelector selector,
       @Nullable List<String> keys,
@@ -52,11 +53,9 @@ final class Selectors {
     List<Requirement> requirements = new ArrayList<>(selector.requirements());
     for (String key : Fields.orEmpty(keys)) {
       String value = own.get(key);
-      boolean merged =
-          requirements.stream()
-              .anyMatch(test -> test.key().equals(key) && test.operator() == operator);
-      if (value != null && !merged) {
-        requirements.add(new Requirement(key, operator, List.of(value)));
+      Requirement test = value == null ? null : new Requirement(key, operator, List.of(value));
+      if (test != null && !requirements.contains(test)) {
+        requirements.add(test);
       }
     }
     return new LabelSelector(List.copyOf(requirements));
@@ -69,8 +68,19 @@ final class Selectors {
 
   static NodeSelector.Term term(NodeSelectorTerm term) {
     return new NodeSelector.Term(
-        new LabelSelector(requirements(term.getMatchExpressions())),
+        new LabelSelector(
+            requirements(term.getMatchExpressions()).stream().map(Selectors::ifValid).toList()),
         requirements(term.getMatchFields()));
+  }
+
+  /**
+   * Before 1.33 the API server takes a value that no label could have, such as {@code -1}. For
+   * kube-scheduler its term then matches no node, whatever the operator.
+   */
+  private static Requirement ifValid(Requirement test) {
+    return test.values().stream().allMatch(LABEL_VALUE.asMatchPredicate())
+        ? test
+        : new Requirement(test.key(), Requirement.Operator.IN, List.of());
   }
 
   private static List<Requirement> requirements(@Nullable List<NodeSelectorRequirement> tests) {

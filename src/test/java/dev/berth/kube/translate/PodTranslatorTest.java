@@ -210,11 +210,29 @@ class PodTranslatorTest {
             PodSelector.inNamespace(
                 "lab",
                 new LabelSelector(
-                    List.of(new Requirement("app", Operator.NOT_IN, List.of("web")))))),
-        arguments(
-            "a value that the API server merged stands",
-            "labelSelector: {matchExpressions: [{key: app, operator: In, values: [old]}]}, matchLabelKeys: [app]",
-            PodSelector.inNamespace("lab", LabelSelector.of("app", "old"))));
+                    List.of(new Requirement("app", Operator.NOT_IN, List.of("web")))))));
+  }
+
+  @Test
+  void aLabelThatChangesAfterThePodIsStoredCountsForItsSpreadAndNotForItsAffinity() {
+    String rule =
+        "topologyKey: zone, matchLabelKeys: [app, added],"
+            + " labelSelector: {matchExpressions: [{key: app, operator: In, values: [old]}]}";
+    Constraints constraints =
+        translate(
+                """
+                metadata: {resourceVersion: '7', labels: {app: web, added: later}}
+                spec:
+                  topologySpreadConstraints: [{maxSkew: 1, %1$s}]
+                  affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{%1$s}]}}
+                """
+                    .formatted(rule))
+            .spec()
+            .constraints();
+
+    assertThat(constraints.affinity().get(0).pods().labels()).hasToString("app=old");
+    assertThat(constraints.spread().get(0).pods().labels())
+        .hasToString("app=old,app=web,added=later");
   }
 
   @ParameterizedTest(name = "{0}")
@@ -265,6 +283,8 @@ class PodTranslatorTest {
         "{matchExpressions: [{key: gpu, operator: Exists}]}, {matchExpressions: [{key: gpu, operator: DoesNotExist}]} | true",
         "{matchFields: [{key: metadata.name, operator: In, values: [n1]}]} | true",
         "{matchFields: [{key: metadata.name, operator: NotIn, values: [n1]}]} | false",
+        "{matchExpressions: [{key: cores, operator: Gt, values: ['-1']}]} | false",
+        "{matchExpressions: [{key: disk, operator: In, values: [ssd, 'no such']}]} | false",
         "{} | false"
       })
   void aNodeMustMeetTheSelectorAndOneAffinityTerm(String terms, boolean matches) {
