@@ -2,8 +2,8 @@ package dev.berth.core.placement.fit;
 
 import dev.berth.core.model.Constraints;
 import dev.berth.core.state.ClusterState;
-import dev.berth.core.state.DomainCounts;
 import dev.berth.core.state.PodIndex;
+import dev.berth.core.state.graph.Eviction;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;
 import java.util.ArrayList;
@@ -13,8 +13,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,16 +28,14 @@ final class PeerRules {
   private final Horizon horizon;
   // Label key to label values.
   private final Map<String, Set<String>> forbidden = new HashMap<>();
-  private final List<Near> repellers = new ArrayList<>();
-  private final List<Near> attractors = new ArrayList<>();
+  private final List<TermCount> repellers = new ArrayList<>();
   private final List<Skew> skews = new ArrayList<>();
+  private final Attraction attraction;
+  private final @Nullable NamespaceDoubt doubt;
   private final HeldPeers heldPeers;
 
   /** {@code places} is 1 if the pod counts towards its own spread, else 0. */
   private record Skew(SpreadCount count, int places) {}
-
-  /** The pods that one term is about. */
-  private record Near(Constraints.PeerTerm term, DomainCounts pods) {}
 
   PeerRules(Pod pod, ClusterState state, Horizon horizon) {
     this.pod = pod;
@@ -47,22 +43,17 @@ final class PeerRules {
     this.horizon = horizon;
     for (Constraints.PeerTerm term : pod.constraints().antiAffinity()) {
       repellers.add(
-          near(
+          TermCount.of(
               List.of(term, horizon),
               term,
+              index,
               () -> index.matching(term.pods()),
               other -> horizon.sees(other) && index.matches(term.pods(), other)));
     }
     index.repelling(pod).forEach(entry -> keepFromCarriers(entry.getKey(), entry.getValue()));
-    List<Constraints.PeerTerm> affinity = pod.constraints().affinity();
-    for (Constraints.PeerTerm term : affinity) {
-      attractors.add(
-          near(
-              List.of(term, affinity),
-              term,
-              () -> index.matching(term.pods()),
-              other -> !other.isLeaving() && meetsAllAffinityTerms(other)));
-    }
+    attraction = new Attraction(pod, pod.constraints().affinity(), index, horizon);
+    // Free room costs nobody anything, so there kube-scheduler is left to judge.
+    doubt = horizon == Horizon.SOON ? new NamespaceDoubt(pod, index) : null;
     for (Constraints.Spread spread : pod.constraints().spread()) {
       SpreadCount count = new SpreadCount(pod.constraints(), spread, pod, state, horizon);
       skews.add(new Skew(count, index.matches(spread.pods(), pod) ? 1 : 0));
@@ -86,12 +77,11 @@ final class PeerRules {
         return new Objection(Misfit.ANTI_AFFINITY, entry.getKey());
       }
     }
-    index
-        .work()
-        .spend(forbidden.size() + 2L * (repellers.size() + skews.size() + attractors.size()));
-    for (Near near : repellers) {
-      if (near.pods().in(near.pods().domainOf(node), pod) > 0) {
-        return new Objection(Misfit.ANTI_AFFINITY, near.term().topologyKey());
+    int terms = repellers.size() + skews.size() + pod.constraints().affinity().size();
+    index.work().spend(forbidden.size() + 2L * terms);
+    for (TermCount count : repellers) {
+      if (count.hasAnyNear(node, pod)) {
+        return new Objection(Misfit.ANTI_AFFINITY, count.term().topologyKey());
       }
     }
     for (Skew skew : skews) {
@@ -100,8 +90,8 @@ final class PeerRules {
         return new Objection(Misfit.SPREAD, skew.count().key());
       }
     }
-    Constraints.PeerTerm unmet = unmetAffinityOn(node);
-    return unmet == null ? heldPeers.objectionTo(node) : new Objection(Misfit.AFFINITY, unmet);
+    Objection lasting = lastingObjectionTo(node);
+    return lasting == null ? heldPeers.objectionTo(node) : lasting;
   }
 
   /** At most how many pods like this one its own anti-affinity and spread let onto these nodes. */
@@ -129,46 +119,40 @@ final class PeerRules {
   }
 
   boolean attractTo(Node node) {
-    return unmetAffinityOn(node) == null;
+    return lastingObjectionTo(node) == null;
   }
 
-  private Constraints.@Nullable PeerTerm unmetAffinityOn(Node node) {
-    for (Near near : attractors) {
-      String domain = near.pods().domainOf(node);
-      if (domain == null || (near.pods().in(domain, pod) == 0 && !isFirstOfItsGroup())) {
-        return near.term();
+  /** One that evicting the pods on the node is not meant to lift. */
+  private @Nullable Objection lastingObjectionTo(Node node) {
+    Constraints.PeerTerm unmet = attraction.unmetOn(node);
+    if (!isHeldWithoutNoticeOn(node)) {
+      if (unmet != null) {
+        return new Objection(Misfit.AFFINITY, unmet);
       }
+      return doubt == null ? null : doubt.objectionTo(node);
     }
-    return null;
+    // It may have been placed beside a leaving pod, and can be bound for as long as that is there.
+    return unmet == null
+            || new Attraction(pod, pod.constraints().affinity(), index, Horizon.NOW).unmetOn(node)
+                == null
+        ? null
+        : new Objection(Misfit.AFFINITY, unmet);
   }
 
-  /** The first of a group of pods that attract one another may go anywhere. */
-  private boolean isFirstOfItsGroup() {
-    return attractors.stream().allMatch(near -> near.pods().inAll(pod) == 0)
-        && meetsAllAffinityTerms(pod);
-  }
-
-  private Near near(
-      Object key, Constraints.PeerTerm term, Supplier<Set<Pod>> pods, Predicate<Pod> counted) {
-    index.work().spend(term.pods().size());
-    return new Near(
-        term,
-        index.counts(
-            key,
-            () ->
-                new DomainCounts(
-                    pods.get(),
-                    counted,
-                    List.of(),
-                    node -> node.info().labels().get(term.topologyKey()))));
+  /** Whether the pod has its hold there, and no victim of its unit is yet to be evicted. */
+  private boolean isHeldWithoutNoticeOn(Node node) {
+    return node.equals(pod.node())
+        && pod.hasUnit()
+        && pod.unit().eviction() != Eviction.Stage.ANNOUNCED;
   }
 
   private void keepFromCarriers(Constraints.PeerTerm term, Set<Pod> carriers) {
     if (carriers.size() > CROWD) {
       repellers.add(
-          near(
+          TermCount.of(
               List.of("carriers", term, horizon),
               term,
+              index,
               () -> carriers,
               other -> horizon.sees(other) && other.constraints().antiAffinity().contains(term)));
       return;
@@ -184,10 +168,5 @@ final class PeerRules {
         forbidden.computeIfAbsent(term.topologyKey(), unused -> new HashSet<>()).add(value);
       }
     }
-  }
-
-  private boolean meetsAllAffinityTerms(Pod other) {
-    return pod.constraints().affinity().stream()
-        .allMatch(term -> index.matches(term.pods(), other));
   }
 }
