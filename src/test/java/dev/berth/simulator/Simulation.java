@@ -148,9 +148,9 @@ public final class Simulation {
             node.labels(),
             node.taints(),
             node.allocatable(),
-            open && ready,
-            ready,
             node.createdAt(),
+            !open && ready,
+            ready,
             node.marks()));
   }
 
@@ -164,9 +164,9 @@ public final class Simulation {
             node.labels(),
             taints,
             node.allocatable(),
-            false,
-            false,
             node.createdAt(),
+            false,
+            false,
             node.marks()));
     view().pods().stream()
         .filter(pod -> Pods.isOnNode(pod) && Pods.nodeOf(pod).equals(name))
@@ -236,9 +236,9 @@ public final class Simulation {
             labels,
             node.taints(),
             node.allocatable(),
-            node.schedulable(),
-            node.ready(),
             node.createdAt(),
+            node.cordoned(),
+            node.ready(),
             node.marks()));
   }
 

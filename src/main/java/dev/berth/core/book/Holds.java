@@ -132,6 +132,13 @@ public final class Holds implements PodObserver {
     uncleared.add(unit);
   }
 
+  /** For two pods that are alike, and may both start. */
+  public void trade(Pod pod, Pod other) {
+    Hold own = pod.hold();
+    set(pod, other.hold());
+    set(other, own);
+  }
+
   /** Locks the pod's hold on the first of the nodes that filter passes. */
   public void pass(Pod pod, List<Node> nodes) {
     endFlight(pod);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.berth.core.model.Resources;
 import dev.berth.core.placement.Placer;
 import dev.berth.core.placement.fit.Census;
+import dev.berth.core.placement.fit.NodeRules;
 import dev.berth.core.placement.fit.Scope;
 import dev.berth.core.placement.fit.Within;
 import dev.berth.core.placement.order.Tiers;
@@ -208,8 +209,9 @@ public final class VictimSearch {
    */
   private @Nullable Found best(List<Scope> scopes) {
     Resources request = Unit.requestsOf(ask.pods());
+    boolean closedToo = NodeRules.mayOpenClosedNodes(ask.pods(), ask.state());
     return (scopes.size() == 1 ? scopes.stream() : byLowestCandidate(scopes))
-        .filter(scope -> scopes.size() == 1 || request.fitsIn(scope.roomWhenEmpty()))
+        .filter(scope -> scopes.size() == 1 || request.fitsIn(scope.roomWhenEmpty(closedToo)))
         .map(this::clear)
         .filter(Objects::nonNull)
         .limit(DOMAINS_COMPARED)

@@ -197,7 +197,8 @@ public final class WaitForecast {
       Node node = nodes.next();
       int copies = footprint.copiesIn(node.roomNow(), missing);
       if (copies > 0
-          && node.info().schedulable()
+          && (node.info().schedulable()
+              || (matches.mayUseClosedNodes() && !matches.isShutOutOf(node)))
           && node.nodeHold() == null
           && node.partition().name().equals(pod.assignment().account().partition())
           && matches.unmetSelector(node) == null

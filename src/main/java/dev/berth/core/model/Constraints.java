@@ -183,6 +183,26 @@ public record Constraints(
     return null;
   }
 
+  /**
+   * Whether the node is cordoned or not ready, and the pod does not tolerate that. A node that is
+   * not ready, and has yet to be tainted for it, may get either taint.
+   */
+  public boolean isShutOutOf(NodeInfo node) {
+    if (node.cordoned() && !tolerates(Taint.CORDON)) {
+      return true;
+    }
+    if (node.ready()) {
+      return false;
+    }
+    List<Taint> shown = Taint.NOT_READY.stream().filter(node.taints()::contains).toList();
+    return !(shown.isEmpty() ? Taint.NOT_READY : shown).stream().allMatch(this::tolerates);
+  }
+
+  /** False if it is shut out of every node that is cordoned or not ready. */
+  public boolean mayUseClosedNodes() {
+    return tolerates(Taint.CORDON) || Taint.NOT_READY.stream().anyMatch(this::tolerates);
+  }
+
   /** The first of the node's taints that forbids the pod. */
   public @Nullable Taint forbiddingTaint(NodeInfo node) {
     return untolerated(node, false);
@@ -200,11 +220,14 @@ public record Constraints(
 
   private @Nullable Taint untolerated(NodeInfo node, boolean soft) {
     for (Taint taint : node.taints()) {
-      if ((taint.effect() == Taint.Effect.PREFER_NO_SCHEDULE) == soft
-          && tolerations.stream().noneMatch(toleration -> toleration.tolerates(taint))) {
+      if ((taint.effect() == Taint.Effect.PREFER_NO_SCHEDULE) == soft && !tolerates(taint)) {
         return taint;
       }
     }
     return null;
+  }
+
+  private boolean tolerates(Taint taint) {
+    return tolerations.stream().anyMatch(toleration -> toleration.tolerates(taint));
   }
 }

@@ -8,19 +8,19 @@ import java.util.Map;
  * A node.
  *
  * @param allocatable includes {@link Resources#PODS}
- * @param schedulable ready and not cordoned
- * @param ready whether its kubelet reports it ready
  * @param createdAt in whole seconds, by the API server's clock
+ * @param ready whether its kubelet reports it ready
  */
 public record NodeInfo(
     String name,
     Map<String, String> labels,
     List<Taint> taints,
     Resources allocatable,
-    boolean schedulable,
-    boolean ready,
     Instant createdAt,
+    boolean cordoned,
+    boolean ready,
     ScaleDownMarks marks) {
+
   /** An old node that is ready, and so cordoned if it is not schedulable. */
   public NodeInfo(
       String name,
@@ -28,14 +28,19 @@ public record NodeInfo(
       List<Taint> taints,
       Resources allocatable,
       boolean schedulable) {
-    this(name, labels, taints, allocatable, schedulable, true, Instant.EPOCH, ScaleDownMarks.NONE);
+    this(name, labels, taints, allocatable, Instant.EPOCH, !schedulable, true, ScaleDownMarks.NONE);
+  }
+
+  /** Ready and not cordoned. Any other node is closed, except to the pods that tolerate that. */
+  public boolean schedulable() {
+    return ready && !cordoned;
   }
 
   public NodeInfo withCreation(Instant time) {
-    return new NodeInfo(name, labels, taints, allocatable, schedulable, ready, time, marks);
+    return new NodeInfo(name, labels, taints, allocatable, time, cordoned, ready, marks);
   }
 
   public NodeInfo withMarks(ScaleDownMarks others) {
-    return new NodeInfo(name, labels, taints, allocatable, schedulable, ready, createdAt, others);
+    return new NodeInfo(name, labels, taints, allocatable, createdAt, cordoned, ready, others);
   }
 }

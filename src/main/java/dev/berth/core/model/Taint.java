@@ -1,7 +1,22 @@
 package dev.berth.core.model;
 
+import java.util.List;
+
 /** A node's taint. A missing value is the empty string. */
 public record Taint(String key, String value, Effect effect) {
+  /** What a pod must tolerate to start on a cordoned node, whether or not the node shows it. */
+  static final Taint CORDON = ofCondition("unschedulable");
+
+  /**
+   * Kubernetes gives a node that is not ready one of these. Pods do not tolerate them by default.
+   */
+  static final List<Taint> NOT_READY =
+      List.of(ofCondition("not-ready"), ofCondition("unreachable"));
+
+  private static Taint ofCondition(String name) {
+    return new Taint("node.kubernetes.io/" + name, "", Effect.NO_SCHEDULE);
+  }
+
   public enum Effect {
     NO_SCHEDULE,
     PREFER_NO_SCHEDULE,

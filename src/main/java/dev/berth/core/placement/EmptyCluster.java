@@ -141,7 +141,7 @@ public final class EmptyCluster {
   }
 
   private boolean packs(List<Pod> pods, Scope scope) {
-    Resources total = scope.roomWhenEmpty();
+    Resources total = scope.roomWhenEmpty(NodeRules.mayOpenClosedNodes(pods, state));
     Members members = new Members(pods);
     Board board = new Board(Node::roomWhenEmpty, members::fitOf, null);
     // A search that gives up has not shown that the gang is too big.

@@ -83,7 +83,7 @@ public final class NewNodeChoice {
   /** A node for each pod that fits, the largest pods first. */
   private List<Node> fill(List<Node> nodes) {
     List<Node> seats = new ArrayList<>();
-    List<Pod> ordered = Backtracking.hardestFirst(pods, Scope.of(nodes).roomWhenEmpty());
+    List<Pod> ordered = Backtracking.hardestFirst(pods, Scope.of(nodes).roomWhenEmpty(false));
     try (Trial trial = state.ledger().trial()) {
       for (List<Pod> like : Shape.group(ordered, state.index()).values()) {
         int next = 0;

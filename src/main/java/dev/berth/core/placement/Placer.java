@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Finds nodes for the unplaced pods of one unit, without changing anything. */
@@ -39,15 +40,36 @@ public final class Placer {
 
   /** The same, on these nodes alone. */
   public @Nullable Map<Pod, Node> placeAmong(Set<Node> nodes, List<Pod> pods, FitContext context) {
-    List<Scope> scopes =
-        Within.scopesFor(pods.get(0), state.topology()).stream()
-            .map(scope -> Scope.of(scope.nodes().stream().filter(nodes::contains).toList()))
-            .filter(scope -> !scope.nodes().isEmpty())
-            .toList();
-    return place(scopes, pods, context);
+    List<Scope> scopes = Within.scopesFor(pods.get(0), state.topology());
+    return place(narrowed(scopes, nodes::contains), pods, context);
   }
 
+  /** No tighter domain is worth a node that is cordoned, and still less one that is not ready. */
   private @Nullable Map<Pod, Node> place(List<Scope> scopes, List<Pod> pods, FitContext context) {
+    Map<Pod, Node> nodes = placeSteadily(scopes, pods, context);
+    if (nodes == null || nodes.values().stream().allMatch(node -> node.info().schedulable())) {
+      return nodes;
+    }
+    List<Predicate<Node>> choicesOfNodes =
+        List.of(node -> node.info().schedulable(), node -> node.info().ready(), node -> true);
+    for (Predicate<Node> allowed : choicesOfNodes) {
+      Map<Pod, Node> found = placeSteadily(narrowed(scopes, allowed), pods, context);
+      if (found != null) {
+        return found;
+      }
+    }
+    return nodes;
+  }
+
+  private static List<Scope> narrowed(List<Scope> scopes, Predicate<Node> allowed) {
+    return scopes.stream()
+        .map(scope -> Scope.of(scope.nodes().stream().filter(allowed).toList()))
+        .filter(scope -> !scope.nodes().isEmpty())
+        .toList();
+  }
+
+  private @Nullable Map<Pod, Node> placeSteadily(
+      List<Scope> scopes, List<Pod> pods, FitContext context) {
     Map<Pod, Node> nodes = placeIn(scopes, pods, context);
     FlakyNodes flaky = state.flakyNodes();
     Node used =
@@ -58,13 +80,7 @@ public final class Placer {
       return nodes;
     }
     // The order puts flaky nodes last, but the choice of a rack or a domain counts their room.
-    List<Scope> steadyScopes =
-        scopes.stream()
-            .map(
-                scope ->
-                    Scope.of(scope.nodes().stream().filter(node -> !flaky.contains(node)).toList()))
-            .filter(scope -> !scope.nodes().isEmpty())
-            .toList();
+    List<Scope> steadyScopes = narrowed(scopes, node -> !flaky.contains(node));
     Map<Pod, Node> steady = placeIn(steadyScopes, pods, context);
     if (steady != null) {
       steady.forEach((pod, node) -> noteFirst(pod, node, FlakyLastOrder.keyFor(used)));

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Answers kube-scheduler's calls, under one rule. Between passes, a verb first has its pod planned,
  * and may move that pod's hold to another node that is offered. Inside a pass it plans nothing: it
- * sees the holds as they stand, and may only let a pod pass on the node that it holds.
+ * sees the holds as they stand, and may only let a pod pass on a node that it, or a pod just like
+ * it, holds.
  */
 final class VerbCalls {
 

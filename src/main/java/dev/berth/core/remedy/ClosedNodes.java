@@ -89,13 +89,14 @@ record ClosedNodes(Wait of, Pod pod) {
                 taint ->
                     pod.constraints().tolerations().stream().noneMatch(it -> it.tolerates(taint)))
             .collect(Collectors.partitioningBy(taint -> taint.key().startsWith(OF_A_CONDITION)));
+    boolean shutOut = pod.constraints().isShutOutOf(info);
     return new Bars(
         of.state().partitionRule().admits(pod, node, false) ? null : node.partition().name(),
         !pod.constraints().selects(info),
         taints.getOrDefault(false, List.of()),
         NodeRules.isExcluded(pod, node),
-        info.ready() && !info.schedulable(),
-        !info.ready() || !taints.getOrDefault(true, List.of()).isEmpty());
+        shutOut && info.ready(),
+        (shutOut && !info.ready()) || !taints.getOrDefault(true, List.of()).isEmpty());
   }
 
   private Ladder ladder(Bars bars, List<NodeInfo> nodes) {
@@ -137,9 +138,9 @@ record ClosedNodes(Wait of, Pod pod) {
                             .filter(taint -> !taint.key().startsWith(OF_A_CONDITION))
                             .toList(),
                         node.allocatable(),
-                        true,
-                        true,
                         node.createdAt(),
+                        false,
+                        true,
                         node.marks()))
             .toList();
     if (!bars.cordoned() && nodes.stream().allMatch(ClosedNodes::isOnlyOutOfService)) {

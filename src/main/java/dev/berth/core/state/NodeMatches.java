@@ -24,7 +24,11 @@ public final class NodeMatches {
   private static final int MOST_RECOGNISED = 4_096;
 
   private record Match(
-      NodeInfo node, @Nullable NodeSelector unmet, @Nullable Taint taint, int liking) {}
+      NodeInfo node,
+      @Nullable NodeSelector unmet,
+      boolean shutOut,
+      @Nullable Taint taint,
+      int liking) {}
 
   private final Work work;
   private final Map<Object, Of> kept = new HashMap<>();
@@ -76,6 +80,7 @@ public final class NodeMatches {
     private final Constraints constraints;
     private final int size;
     private final Map<Node, Match> matches = new HashMap<>();
+    private @Nullable Boolean mayUseClosedNodes;
 
     private Of(Constraints constraints) {
       this.constraints = constraints;
@@ -85,6 +90,17 @@ public final class NodeMatches {
     public @Nullable NodeSelector unmetSelector(Node node) {
       work.spend(1 + (size < LARGE ? size / 2 : 0));
       return size < LARGE ? constraints.unmetSelector(node.info()) : matchOf(node).unmet();
+    }
+
+    public boolean mayUseClosedNodes() {
+      if (mayUseClosedNodes == null) {
+        mayUseClosedNodes = constraints.mayUseClosedNodes();
+      }
+      return mayUseClosedNodes;
+    }
+
+    public boolean isShutOutOf(Node node) {
+      return size < LARGE ? constraints.isShutOutOf(node.info()) : matchOf(node).shutOut();
     }
 
     public @Nullable Taint forbiddingTaint(Node node) {
@@ -105,6 +121,7 @@ public final class NodeMatches {
             new Match(
                 info,
                 constraints.unmetSelector(info),
+                constraints.isShutOutOf(info),
                 constraints.forbiddingTaint(info),
                 constraints.liking(info));
         matches.put(node, match);

@@ -85,6 +85,10 @@ public final class Filter {
       state.changes().touch(pod.unit());
       return FilterResult.refuse(Reason.AT_MAXIMUM);
     }
+    Pod partner = SpreadTurns.partnerOf(pod, offered, state.index());
+    if (partner != null) {
+      holds.trade(pod, partner);
+    }
     Node held = requireNonNull(pod.node());
     List<Node> nodes = nodesToPass(pod, held, nominated, offered, inPass);
     if (!nodes.isEmpty()) {
@@ -98,11 +102,15 @@ public final class Filter {
       return new FilterResult(nodes.stream().map(Node::name).toList(), Reason.HELD_ELSEWHERE);
     }
     if (held.name().equals(nominated)
-        || (offered.size() < SMALLEST_SAMPLE
-            && !offered.equals(Collections.singletonList(nominated)))) {
+        || (!mayBeASample(pod, offered) && !offered.equals(Collections.singletonList(nominated)))) {
       nominations.turnedDown(pod, offered);
     }
     return FilterResult.refuse(Reason.HELD_ELSEWHERE);
+  }
+
+  /** Whether a nomination could yet bring a node that is not among these. */
+  private boolean mayBeASample(Pod pod, List<String> offered) {
+    return offered.size() >= SMALLEST_SAMPLE && !nominations.isNeverNominated(pod);
   }
 
   /** A maximum may have been lowered, or a running pod grown, since the unit was cleared. */
@@ -140,7 +148,7 @@ public final class Filter {
     Node best =
         heldIsOffered ? held : NodeOrders.of(pod, state).first(Scope.of(usable), node -> true);
     boolean maybeOutsideSample =
-        !heldIsOffered && offered.size() >= SMALLEST_SAMPLE && !held.name().equals(nominated);
+        !heldIsOffered && mayBeASample(pod, offered) && !held.name().equals(nominated);
     if (best == null || (maybeOutsideSample && isWorthWaitingFor(pod, held, best))) {
       return List.of();
     }
@@ -148,11 +156,13 @@ public final class Filter {
     if (bestAlone || holds.awaitsVolume(pod)) {
       return List.of(best);
     }
-    // kube-scheduler's own scores know nothing of flaky nodes.
+    // kube-scheduler's own scores know nothing of flaky nodes, nor of closed ones.
     FlakyNodes flaky = state.flakyNodes();
     return Stream.concat(
             Stream.of(best),
-            usable.stream().filter(node -> !node.equals(best) && !flaky.contains(node)))
+            usable.stream()
+                .filter(node -> node.info().schedulable())
+                .filter(node -> !node.equals(best) && !flaky.contains(node)))
         .toList();
   }
 

@@ -54,6 +54,8 @@ public final class Nominations implements PodObserver {
     private boolean refusedSinceWrite;
     private @Nullable Instant firstTurnedDown;
     private Set<String> offered = Set.of();
+    // How many pods of its workload were unbound when it was last turned down.
+    private int unbound;
 
     Attempt(@Nullable String node, Instant now) {
       this.node = node;
@@ -107,6 +109,12 @@ public final class Nominations implements PodObserver {
     return offeredAllNodes;
   }
 
+  /** Nominees skew a hard spread, so its pods go without where every node is offered anyway. */
+  boolean isNeverNominated(Pod pod) {
+    return SpreadTurns.applyTo(pod)
+        && (offeredAllNodes || state.topology().nodes().size() < FEWEST_NODES_TO_SEARCH);
+  }
+
   @Override
   public void seenWaiting(Pod pod, PodStatus before) {
     PodStatus after = pod.status();
@@ -145,8 +153,12 @@ public final class Nominations implements PodObserver {
     }
     attempt.refusedSinceWrite = true;
     attempt.offered = offered == null ? attempt.offered : Set.copyOf(offered);
+    // Under a hard spread, a node may have to wait until pods are bound in other domains.
+    boolean awaitsItsTurn =
+        SpreadTurns.applyTo(pod) && pod.workload().waitingPods() < attempt.unbound;
+    attempt.unbound = pod.workload().waitingPods();
     attempt.firstTurnedDown =
-        isBesideAnEarlyNomination(pod)
+        awaitsItsTurn || isBesideAnEarlyNomination(pod)
             ? null
             : Objects.requireNonNullElse(attempt.firstTurnedDown, timers.now());
     toSync.add(pod);
@@ -225,12 +237,10 @@ public final class Nominations implements PodObserver {
     if (node != null && hasRunOutOfPatience(pod, attempt)) {
       giveUp(pod, attempt);
     } else if (node != null) {
-      // A nomination would hide the other nodes from the scores that the pod's wishes need.
-      boolean free = pod.constraints().hasWishes() && !pod.unit().isBoundToPlan();
       write(
           pod,
           attempt,
-          free ? null : node,
+          mayBeNominated(pod) ? node : null,
           refusedPods.contains(pod) || pod.status().unschedulable(),
           moved);
     } else if (held == null
@@ -239,6 +249,15 @@ public final class Nominations implements PodObserver {
         || writes.last(pod) != null) {
       write(pod, attempt, null, false, moved);
     }
+  }
+
+  private boolean mayBeNominated(Pod pod) {
+    // A nomination would hide the other nodes from the scores that the pod's wishes need.
+    if (pod.constraints().hasWishes() && !pod.unit().isBoundToPlan()) {
+      return false;
+    }
+    return !SpreadTurns.applyTo(pod)
+        || (!isNeverNominated(pod) && SpreadTurns.isFirstOnItsNode(pod));
   }
 
   /**

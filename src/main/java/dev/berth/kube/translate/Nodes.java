@@ -37,9 +37,9 @@ public final class Nodes {
             .toList(),
         Quantities.resources(
             Quantities.values(status.getAllocatable()), Quantities.MOST_FOR_A_NODE),
-        !notReady && !Boolean.TRUE.equals(spec.getUnschedulable()),
-        !notReady,
         Fields.createdAt(node),
+        Boolean.TRUE.equals(spec.getUnschedulable()),
+        !notReady,
         marks(Fields.orEmpty(node.getMetadata().getAnnotations())));
   }
 

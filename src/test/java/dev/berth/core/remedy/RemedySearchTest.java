@@ -317,7 +317,7 @@ class RemedySearchTest {
     NodeInfo node = node("n", "r", cpus(4));
     rig.nodes(
         new NodeInfo(
-            "n", node.labels(), List.of(), node.allocatable(), false, false, START, node.marks()));
+            "n", node.labels(), List.of(), node.allocatable(), START, false, false, node.marks()));
 
     assertThat(rig.add(pod("p", cpus(1)).on("n")).planner.why("team", "p").cause())
         .endsWith("But that node is not ready.");

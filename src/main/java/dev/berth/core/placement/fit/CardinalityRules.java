@@ -152,7 +152,7 @@ public final class CardinalityRules {
 
   private static @Nullable Role roleOf(Pod other, Pod pod, Horizon horizon) {
     if (other.isVictim()) {
-      return horizon.sees(other) ? Role.VICTIM : null;
+      return horizon.isBeforeExitOf(other) ? Role.VICTIM : null;
     }
     if (other.isBound()) {
       return Role.BOUND;

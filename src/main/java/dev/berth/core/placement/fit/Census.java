@@ -21,12 +21,14 @@ public final class Census {
   private final List<Fit> fits = new ArrayList<>();
   private final int[] needed;
   private final Resources total;
+  private final boolean mayOpenClosedNodes;
 
   public Census(List<Pod> pods, ClusterState state, FitContext context) {
     Collection<List<Pod>> groups = Shape.group(pods, state.index()).values();
     groups.forEach(group -> fits.add(new Fit(group.get(0), state, context)));
     needed = groups.stream().mapToInt(List::size).toArray();
     total = Unit.requestsOf(pods);
+    mayOpenClosedNodes = NodeRules.mayOpenClosedNodes(pods, state);
   }
 
   public boolean isExact() {
@@ -39,7 +41,7 @@ public final class Census {
   }
 
   public boolean hasEnoughIn(Scope scope) {
-    if (!total.fitsIn(scope.freeInRacks())) {
+    if (!mayOpenClosedNodes && !total.fitsIn(scope.freeInRacks())) {
       return false;
     }
     for (int shape = 0; shape < needed.length; shape++) {

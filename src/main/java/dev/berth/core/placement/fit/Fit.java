@@ -51,7 +51,9 @@ public final class Fit implements Predicate<Node> {
   @Override
   public boolean test(Node node) {
     state.work().spend(1);
-    return pod.footprint().fitsIn(horizon.roomOn(node)) && allows(node) && getsAlongOn(node);
+    return pod.footprint().fitsIn(nodeRules.roomOn(node, horizon))
+        && allows(node)
+        && getsAlongOn(node);
   }
 
   /** Whether the node would do if it were empty. */
@@ -181,7 +183,7 @@ public final class Fit implements Predicate<Node> {
   /** At most how many pods of this shape the node takes, up to {@code limit}. */
   public int copiesOn(Node node, int limit) {
     state.work().spend(1);
-    int copies = pod.footprint().copiesIn(horizon.roomOn(node), limit);
+    int copies = pod.footprint().copiesIn(nodeRules.roomOn(node, horizon), limit);
     return copies > 0 && !isKeptOffByIsolation(node) && allows(node)
         ? Math.max(0, Math.min(copies, placesLeftOn(node)))
         : 0;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.berth.core.model.ClaimInfo;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.NodeSelector;
+import dev.berth.core.model.Resources;
 import dev.berth.core.model.Taint;
 import dev.berth.core.model.keys.Cardinality;
 import dev.berth.core.state.ClusterState;
@@ -40,6 +41,23 @@ public final class NodeRules {
     }
   }
 
+  /** Whether some node is cordoned or not ready, and one of the pods may tolerate that. */
+  public static boolean mayOpenClosedNodes(List<Pod> pods, ClusterState state) {
+    return !state.topology().closedNodes().isEmpty()
+        && pods.stream()
+            .anyMatch(pod -> state.nodeMatches().of(pod.constraints()).mayUseClosedNodes());
+  }
+
+  /** What the pod finds on the node at that moment, if it may use the node at all. */
+  Resources roomOn(Node node, Horizon horizon) {
+    if (node.info().ready() || !matches.mayUseClosedNodes()) {
+      return horizon.roomOn(node);
+    }
+    // No kubelet removes a pod from there, so an eviction would free nothing.
+    Resources room = node.info().allocatable().minus(node.present());
+    return node.heldPods().stream().map(Pod::footprint).reduce(room, Resources::minus);
+  }
+
   public boolean allow(Node node) {
     return objectionTo(node) == null;
   }
@@ -54,7 +72,7 @@ public final class NodeRules {
     if (unmet != null) {
       return new Objection(Misfit.SELECTOR, unmet);
     }
-    if (!info.schedulable()) {
+    if (!node.isKnown() || matches.isShutOutOf(node)) {
       return Objection.of(Misfit.UNSCHEDULABLE);
     }
     Taint taint = matches.forbiddingTaint(node);

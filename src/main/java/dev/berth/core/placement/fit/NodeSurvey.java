@@ -52,6 +52,7 @@ public final class NodeSurvey {
   }
 
   private final Pod pod;
+  private final NodeRules rules;
   private final boolean whenEmpty;
   private final List<String> resources;
   private final Map<Objection, Group> groups = new LinkedHashMap<>();
@@ -66,8 +67,9 @@ public final class NodeSurvey {
   private @Nullable Objection toLargeNodes;
   private int total;
 
-  private NodeSurvey(Pod pod, boolean whenEmpty) {
+  private NodeSurvey(Pod pod, NodeRules rules, boolean whenEmpty) {
     this.pod = pod;
+    this.rules = rules;
     this.whenEmpty = whenEmpty;
     resources = pod.footprint().names();
   }
@@ -89,8 +91,8 @@ public final class NodeSurvey {
   private static NodeSurvey of(
       Pod pod, ClusterState state, FitContext context, boolean whenEmpty, int mostFitting) {
     state.work().spend(state.topology().nodes().size());
-    NodeSurvey survey = new NodeSurvey(pod, whenEmpty);
     Fit fit = new Fit(pod, state, context);
+    NodeSurvey survey = new NodeSurvey(pod, fit.nodeRules(), whenEmpty);
     List<Scope> scopes = whenEmpty ? List.of() : Within.scopesFor(pod, state.topology());
     Set<Node> home =
         scopes.size() == 1 && pod.options().within() != null ? scopes.get(0).nodes() : null;
@@ -107,7 +109,7 @@ public final class NodeSurvey {
 
   private void judge(Node node, Fit fit, @Nullable Set<Node> home) {
     total++;
-    Objection objection = whenEmpty ? fit.nodeRules().objectionTo(node) : fit.objectionTo(node);
+    Objection objection = whenEmpty ? rules.objectionTo(node) : fit.objectionTo(node);
     if (objection == null && home != null && !home.contains(node)) {
       objection = new Objection(Misfit.OTHER_DOMAIN, requireNonNull(pod.options().within()));
     }
@@ -119,9 +121,8 @@ public final class NodeSurvey {
     }
     double gap = 0;
     if (objection == null && !pod.footprint().fitsIn(roomOn(node, whenEmpty))) {
-      Resources whole = node.roomWhenEmpty();
-      boolean tooSmall = !pod.footprint().fitsIn(whole);
-      Resources room = tooSmall ? whole : node.roomSoon();
+      boolean tooSmall = !pod.footprint().fitsIn(node.roomWhenEmpty());
+      Resources room = roomOn(node, tooSmall);
       Shortage shortage = shortageOf(room, tooSmall);
       objection = shortage.objection();
       gap = shortage.gap();
@@ -142,8 +143,8 @@ public final class NodeSurvey {
     return previousGroup;
   }
 
-  private static Resources roomOn(Node node, boolean empty) {
-    return empty ? node.roomWhenEmpty() : node.roomSoon();
+  private Resources roomOn(Node node, boolean empty) {
+    return empty ? node.roomWhenEmpty() : rules.roomOn(node, Horizon.SOON);
   }
 
   /** Full nodes in a row mostly have the same room. */

@@ -34,10 +34,10 @@ public record Scope(Set<Node> nodes, List<Domain> racks, @Nullable Topology whol
     return new Scope(new LinkedHashSet<>(nodes), List.copyOf(racks), null);
   }
 
-  /** What its schedulable nodes would offer were all managed pods gone. */
-  public Resources roomWhenEmpty() {
+  /** What its schedulable nodes, or all, would offer were all managed pods gone. */
+  public Resources roomWhenEmpty(boolean withClosedNodes) {
     return nodes.stream()
-        .filter(node -> node.info().schedulable())
+        .filter(node -> withClosedNodes || node.info().schedulable())
         .map(node -> node.roomWhenEmpty().atLeastZero())
         .reduce(Resources.NONE, Resources::plus);
   }

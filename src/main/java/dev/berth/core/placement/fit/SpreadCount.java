@@ -46,7 +46,7 @@ final class SpreadCount {
                   index.matching(spread.pods()),
                   other ->
                       !other.isTerminating()
-                          && horizon.sees(other)
+                          && horizon.isBeforeExitOf(other)
                           && index.matches(spread.pods(), other),
                   domains.keySet(),
                   domains::get);

@@ -4,6 +4,7 @@ import dev.berth.core.model.Resources;
 import dev.berth.core.model.keys.Placement;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.core.model.workload.PodOptions;
+import dev.berth.core.placement.fit.NodeRules;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.graph.Domain;
 import dev.berth.core.state.graph.Node;
@@ -56,7 +57,10 @@ public final class NodeOrders {
               called(options.unfavored(), state.topology()));
     }
     order = new WishOrder(pod.constraints(), state.nodeMatches().of(pod.constraints()), order);
-    return state.flakyNodes().isEmpty() ? order : new FlakyLastOrder(state.flakyNodes(), order);
+    order = state.flakyNodes().isEmpty() ? order : new FlakyLastOrder(state.flakyNodes(), order);
+    return NodeRules.mayOpenClosedNodes(List.of(pod), state)
+        ? new ClosedLastOrder(state.topology().closedNodes(), order)
+        : order;
   }
 
   /** Whether the pod names nodes to try first or last, which outweighs keeping to a rack. */

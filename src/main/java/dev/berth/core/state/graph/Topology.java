@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,6 +20,7 @@ public final class Topology {
   static final String UNLABELLED = "";
 
   private final Map<String, Node> byName = new LinkedHashMap<>();
+  private final Set<Node> closed = new LinkedHashSet<>();
   private final Domain cluster = new Domain("cluster", true);
   private final Map<Place, Domain> domains = new HashMap<>();
   private final List<Domain> racks = new ArrayList<>();
@@ -38,6 +40,11 @@ public final class Topology {
 
   public Set<Node> nodes() {
     return cluster.nodes;
+  }
+
+  /** Those that are cordoned or not ready. No domain counts their room as free. */
+  public Set<Node> closedNodes() {
+    return closed;
   }
 
   public List<Domain> racks() {
@@ -122,6 +129,9 @@ public final class Topology {
 
   void attach(Node node, NodeInfo info, Partition partition) {
     node.info = info;
+    if (!info.schedulable()) {
+      closed.add(node);
+    }
     Domain zone = childOf(cluster, label(info, keys.zone(), UNLABELLED));
     Domain rack = childOf(zone, label(info, keys.rack(), UNLABELLED));
     Domain host = childOf(rack, label(info, keys.host(), info.name()));
@@ -150,6 +160,7 @@ public final class Topology {
     }
     node.partition.count(node.info, Resources::minus);
     moveTo(partitions.rest(), node);
+    closed.remove(node);
     node.info = Node.unknown(node.name());
     refresh(node);
     levels.forEach(level -> level.remove(node));

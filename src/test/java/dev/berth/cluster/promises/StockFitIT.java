@@ -1,0 +1,147 @@
+package dev.berth.cluster.promises;
+
+import static dev.berth.cluster.BerthResource.queue;
+import static dev.berth.cluster.PodHistory.Change.BOUND;
+import static dev.berth.cluster.PodHistory.Change.CREATED;
+import static dev.berth.cluster.PodHistory.Change.NOMINATED;
+import static dev.berth.cluster.PodHistory.Change.TERMINATING;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.berth.cluster.Cluster;
+import dev.berth.cluster.PodHistory;
+import dev.berth.cluster.RealCluster;
+import dev.berth.cluster.Workload;
+import dev.berth.sandbox.FakeNode;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Toleration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A pod that kube-scheduler alone would run also runs under Berth. */
+@RealCluster
+class StockFitIT {
+  private static final String ZONE = "topology.kubernetes.io/zone";
+
+  @Test
+  void aPodThatToleratesTheCordonRunsOnTheOnlyNode(Cluster cluster) {
+    Node node = FakeNode.named("n1").build();
+    node.getSpec().setUnschedulable(true);
+    Workload plain = Workload.named("lab", "plain").cpu("1");
+    cluster.create(node, plain.pod());
+
+    Pod pod = cluster.run(tolerating("unschedulable", Workload.named("lab", "repair").cpu("1")));
+
+    assertThat(pod.getSpec().getNodeName()).isEqualTo("n1");
+    cluster.awaitRefused(plain, 1, "unschedulable");
+  }
+
+  @Test
+  void aNodeThatIsNotReadyTakesOnlyAPodThatToleratesThatForScheduling(Cluster cluster) {
+    Node node = FakeNode.named("n1").build();
+    // It has no taint as yet, so kube-scheduler offers it for any pod.
+    node.getStatus().getConditions().get(0).setStatus("False");
+    Workload plain = Workload.named("lab", "plain").cpu("1");
+    cluster.create(node, plain.pod());
+
+    cluster.run(tolerating("not-ready", tolerating("unreachable", Workload.named("lab", "cni"))));
+
+    assertThat(cluster.awaitRefused(plain, 1, "berth: ").get(0).getSpec().getTolerations())
+        .extracting(Toleration::getEffect)
+        .containsExactly("NoExecute", "NoExecute");
+    assertThat(cluster.history().of(plain, BOUND)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void manyPodsWithAHardSpreadAllStart(boolean asGang, Cluster cluster) {
+    Workload spread =
+        Workload.named("lab", "spread-" + asGang)
+            .cpu("1")
+            .spec(
+                pod ->
+                    pod.addNewTopologySpreadConstraint()
+                        .withMaxSkew(1)
+                        .withTopologyKey(ZONE)
+                        .withWhenUnsatisfiable("DoNotSchedule")
+                        .withNewLabelSelector()
+                        .addToMatchLabels("app", "spread-" + asGang)
+                        .endLabelSelector()
+                        .endTopologySpreadConstraint());
+    cluster.createNodes(
+        Stream.of("a", "b", "c").map(zone -> node(zone).cpu("12").build()).toList());
+    cluster.declare(queue("lab").max("cpu", 0));
+    cluster.create((asGang ? spread.gang(36) : spread).job(36));
+    await().until(() -> cluster.history().of(spread, CREATED).size() == 36);
+    double lost = cluster.metrics().value("berth_holds_lost_total", "cause", "turned_down");
+
+    cluster.declare(queue("lab").max("cpu", 36));
+
+    cluster.awaitRunning(spread, 36);
+    assertThat(cluster.history().harmTo(spread)).isEmpty();
+    assertThat(cluster.metrics().value("berth_holds_lost_total", "cause", "turned_down"))
+        .isEqualTo(lost);
+  }
+
+  @Test
+  void aTerminatingPodStillAttracts(Cluster cluster) {
+    leaveTerminatingInZoneB(cluster);
+
+    Pod pod = cluster.run(nearTheGroup(Workload.named("lab", "follower")));
+
+    assertThat(pod.getSpec().getNodeName()).isEqualTo("b");
+    assertThat(cluster.history().of(PodHistory.Change.EXITED)).isEmpty();
+  }
+
+  @Test
+  void aGangIsNotTheFirstOfItsGroupWhileAnEarlierPodTerminates(Cluster cluster) {
+    leaveTerminatingInZoneB(cluster);
+    Workload gang = nearTheGroup(Workload.named("lab", "next")).label("group", "g").gang(2);
+
+    cluster.createAll(gang.annotation("berth.dev/favored-nodes", "a").pods(2));
+
+    assertThat(cluster.awaitRunning(gang, 2))
+        .allMatch(pod -> pod.getSpec().getNodeName().equals("b"));
+    assertThat(cluster.history().of(gang, NOMINATED)).noneMatch(it -> "a".equals(it.detail()));
+  }
+
+  private static void leaveTerminatingInZoneB(Cluster cluster) {
+    cluster.createNodes(List.of(node("a").build(), node("b").build()));
+    Workload old = Workload.named("lab", "old").label("group", "g").on("b").stopAfter("30s");
+    cluster.client().resource(cluster.run(old)).delete();
+    cluster.history().await(old, TERMINATING);
+  }
+
+  private static FakeNode node(String zone) {
+    return FakeNode.named(zone).zone(zone);
+  }
+
+  private static Workload nearTheGroup(Workload workload) {
+    return workload.spec(
+        pod ->
+            pod.withNewAffinity()
+                .withNewPodAffinity()
+                .addNewRequiredDuringSchedulingIgnoredDuringExecution()
+                .withTopologyKey(ZONE)
+                .withNewLabelSelector()
+                .addToMatchLabels("group", "g")
+                .endLabelSelector()
+                .endRequiredDuringSchedulingIgnoredDuringExecution()
+                .endPodAffinity()
+                .endAffinity());
+  }
+
+  private static Workload tolerating(String condition, Workload workload) {
+    return workload.spec(
+        pod ->
+            pod.addNewToleration()
+                .withKey("node.kubernetes.io/" + condition)
+                .withOperator("Exists")
+                .withEffect("NoSchedule")
+                .endToleration());
+  }
+}
