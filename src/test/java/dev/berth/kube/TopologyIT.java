@@ -48,6 +48,29 @@ class TopologyIT {
             });
   }
 
+  @Test
+  void theLowestOfAwsFourLayersIsTheRack(Cluster cluster) {
+    cluster.createNodes(List.of(onLeaf("a", "1"), onLeaf("b", "2"), onLeaf("c", "2")));
+    Workload gang = Workload.named("guest", "gang").gpus(1).gang(2);
+
+    cluster.createAll(gang.pods(2));
+
+    assertThat(cluster.awaitRunning(gang, 2))
+        .extracting(pod -> pod.getSpec().getNodeName())
+        .containsExactlyInAnyOrder("b", "c");
+  }
+
+  private static Node onLeaf(String name, String leaf) {
+    String layer = "topology.k8s.aws/network-node-layer-";
+    return FakeNode.named(name)
+        .label(layer + 1, "nn-top")
+        .label(layer + 2, "nn-middle")
+        .label(layer + 3, "nn-low")
+        .label(layer + 4, "nn-" + leaf)
+        .gpus(1)
+        .build();
+  }
+
   private static Node inHall(String name, int gpus) {
     return FakeNode.named(name)
         .rack(name)

@@ -37,6 +37,7 @@ class LevelsTest {
   @ParameterizedTest
   @CsvSource({
     "cloud.google.com/gce-topology-block, cloud.google.com/gce-topology-subblock",
+    "topology.k8s.aws/network-node-layer-3, topology.k8s.aws/network-node-layer-4",
     "topology.k8s.aws/network-node-layer-2, topology.k8s.aws/network-node-layer-3",
     "topology.k8s.aws/network-node-layer-1, topology.k8s.aws/network-node-layer-2",
     "oci.oraclecloud.com/host.network_block_id, oci.oraclecloud.com/host.rack_id",
@@ -57,6 +58,18 @@ class LevelsTest {
         .addEach(6, i -> member(i, 6));
 
     assertThat(rig.nodesOf("g")).hasSize(6).containsOnly("b1", "b2");
+  }
+
+  @Test
+  void theLowestOfFourLayersIsTheRack() {
+    String layer = "topology.k8s.aws/network-node-layer-";
+    rig.nodes(
+            node("a", "", gpus(1), layer + 3, "x", layer + 4, "1"),
+            node("b", "", gpus(1), layer + 3, "x", layer + 4, "2"),
+            node("c", "", gpus(1), layer + 3, "x", layer + 4, "2"))
+        .addEach(2, i -> member(i, 2));
+
+    assertThat(rig.nodesOf("g")).containsExactlyInAnyOrder("b", "c");
   }
 
   @Test

@@ -39,6 +39,8 @@ public record TopologyKeys(
               "topology.k8s.aws/network-node-layer-2",
               "fabric.topograph.run/tier-1",
               "network.topology.nvidia.com/spine"),
+          // On the instance types that have only three layers, this is the rack again.
+          Level.of("aggregation", "topology.k8s.aws/network-node-layer-3"),
           Level.of(RACK),
           Level.of(
               "clique",
@@ -58,6 +60,7 @@ public record TopologyKeys(
               "topology.rook.io/rack",
               "oci.oraclecloud.com/host.rack_id",
               "cloud.google.com/gce-topology-subblock",
+              "topology.k8s.aws/network-node-layer-4",
               "topology.k8s.aws/network-node-layer-3",
               "fabric.topograph.run/tier-0",
               "network.topology.nvidia.com/leaf"),
