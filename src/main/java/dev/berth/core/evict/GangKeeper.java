@@ -70,8 +70,9 @@ public final class GangKeeper implements Feature {
     broken.addAll(evictor.takeStruckGangs());
     for (Workload workload : changed) {
       Unit gang = workload.gang();
+      // A leader that had to start first would only do so again after a rollback.
       if (gang != null
-          && gang.anyPod(Pod::isBound)
+          && gang.anyPod(pod -> pod.isBound() && !pod.membership().joinsWorkers())
           && gang.anyPod(Pod::isWaiting)
           && !gang.anyPod(pod -> pod.membership().unreadable() != null)) {
         partialSince.putIfAbsent(workload, timers.now());
@@ -109,7 +110,7 @@ public final class GangKeeper implements Feature {
 
   /** A gang whose members are all there, and older than the deadline, was merely partly started. */
   private boolean hasLostAMemberSince(Instant deadline, Unit gang) {
-    Integer size = gang.pods().get(0).options().minPods();
+    Integer size = gang.minPods();
     // Members that are kept out of the gang, as by their queue, are not lost.
     Collection<Pod> members = gang.workload().pods();
     return size == null
@@ -227,7 +228,8 @@ public final class GangKeeper implements Feature {
   private void evictWhole(Workload workload, Reason reason) {
     List<Pod> pods =
         workload.pods().stream()
-            .filter(pod -> pod.isStaying() && !pod.isVictim() && pod.options().minPods() != null)
+            .filter(pod -> pod.isStaying() && !pod.isVictim())
+            .filter(pod -> pod.options().minPods() != null || pod.unit().isGang())
             .toList();
     if (!pods.isEmpty() && !evictions.isAnnounced(workload) && budgetsAllow(pods)) {
       // What is left of an evicted gang keeps the notice that it was given.

@@ -101,10 +101,11 @@ public final class EvictionGrounds implements Eviction.Sides {
       return Grounds.of("It " + verb + " by kube-scheduler, for a pod of a higher priority.");
     }
     Workload workload = victim.workload();
+    Integer size = victim.hasUnit() ? victim.unit().minPods() : victim.options().minPods();
     List<Figure> figures =
         new ArrayList<>(
             List.of(
-                Figure.count("required", Objects.requireNonNullElse(victim.options().minPods(), 1)),
+                Figure.count("required", Objects.requireNonNullElse(size, 1)),
                 Figure.count("waiting", workload.waitingPods())));
     if (rule == Reason.GANG_TIMEOUT) {
       figures.add(Figure.duration("gangTimeout", policy.gangTimeout()));

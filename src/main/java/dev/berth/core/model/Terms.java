@@ -1,5 +1,6 @@
 package dev.berth.core.model;
 
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,8 +9,11 @@ import org.jspecify.annotations.Nullable;
  * @param size how many must start together, a driver included; 0 if it does not say
  * @param together whether its driver and workers are all created before any of them runs
  * @param queue the queue that it names for another scheduler
+ * @param stages if its pods are created in stages: for each role, how many pods of its stage can
+ *     start together
  */
-public record Terms(int size, boolean together, @Nullable String queue) {
+public record Terms(
+    int size, boolean together, @Nullable String queue, Map<String, Integer> stages) {
   /** The size of an owner that states one which cannot be read. */
   public static final int NOT_A_NUMBER = -1;
 
@@ -17,4 +21,14 @@ public record Terms(int size, boolean together, @Nullable String queue) {
   public static final int MISPLACED = -2;
 
   public static final Terms NONE = new Terms(0, false, null);
+
+  /** For an owner with no stages. */
+  public Terms(int size, boolean together, @Nullable String queue) {
+    this(size, together, queue, Map.of());
+  }
+
+  /** How many pods its largest stage has; 0 if it has no stages. */
+  public int largestStage() {
+    return stages.values().stream().max(Integer::compare).orElse(0);
+  }
 }

@@ -55,7 +55,7 @@ public final class UnitCopy implements Rankable {
     pods = unit.pods().size();
     victim = unit.anyPod(Pod::isVictim);
     requestOfAllPods = unit.leftOut() == null ? request : Unit.requestsOf(unit.pods());
-    minPods = unit.pods().get(0).options().minPods();
+    minPods = unit.minPods();
     List<Pod> waiting = unit.waitingPods();
     waitingPods = waiting.size();
     podName = (waiting.isEmpty() ? unit.pods() : waiting).get(0).ref().name();

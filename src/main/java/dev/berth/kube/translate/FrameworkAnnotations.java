@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.berth.core.model.keys.Frameworks;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** Picks out the annotations that the table of frameworks reads, with each size as a number. */
 public final class FrameworkAnnotations {
@@ -14,15 +13,13 @@ public final class FrameworkAnnotations {
   /** Kueue's mark on a group whose pods are created one after the other. */
   private static final String FAST_ADMISSION = "kueue.x-k8s.io/pod-group-fast-admission";
 
-  static final String TASK_GROUP = "yunikorn.apache.org/task-group-name";
-
   private FrameworkAnnotations() {}
 
   /** Whether the annotation has a say in a pod's gang or queue. */
   public static boolean counts(String key) {
     return Frameworks.ANNOTATIONS.contains(key)
         || key.equals(FAST_ADMISSION)
-        || key.equals(TASK_GROUP);
+        || key.equals(Frameworks.YUNIKORN_TASK_GROUP);
   }
 
   static void copy(Map<String, String> all, Map<String, String> kept) {
@@ -32,9 +29,9 @@ public final class FrameworkAnnotations {
             kept.put(key, value);
           }
         });
-    if (!all.containsKey(TASK_GROUP)) {
-      // A pod in no task group may be the one that creates those which are.
-      kept.remove(Frameworks.YUNIKORN_SIZE);
+    String taskGroup = all.get(Frameworks.YUNIKORN_TASK_GROUP);
+    if (taskGroup != null) {
+      kept.put(Frameworks.YUNIKORN_TASK_GROUP, taskGroup);
     }
     if ("true".equals(all.get(FAST_ADMISSION))) {
       kept.remove(Frameworks.KUEUE_SIZE);
@@ -43,14 +40,14 @@ public final class FrameworkAnnotations {
   }
 
   /**
-   * Several task groups give no size, since one may be what creates the others. Text that cannot be
-   * read is kept, so that the pod's reason to wait can quote it.
+   * Several task groups give the size 0, since one may be what creates the others. Text that cannot
+   * be read is kept, so that the pod's reason to wait can quote it.
    */
-  private static @Nullable String sizeOfTaskGroups(String json) {
+  private static String sizeOfTaskGroups(String json) {
     try {
       JsonNode groups = JSON.readTree(json);
       if (groups.isArray() && groups.size() != 1) {
-        return null;
+        return "0";
       }
       JsonNode size = groups.path(0).path("minMember");
       return size.isValueNode() ? size.asText() : json;

@@ -8,6 +8,7 @@ import dev.berth.core.model.keys.Frameworks;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import java.util.List;
+import java.util.Map;
 import java.util.function.ToLongFunction;
 
 /**
@@ -20,14 +21,16 @@ public record GroupKind(
     String row, String group, String version, String plural, ToLongFunction<JsonNode> size) {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final String KUBEFLOW = "kubeflow.org";
-  private static final String JOBSET_EXCLUSIVE = "alpha.jobset.sigs.k8s.io/exclusive-topology";
   private static final String LWS_EXCLUSIVE = "leaderworkerset.sigs.k8s.io/exclusive-topology";
+
+  public static final GroupKind VOLCANO =
+      podGroup(Frameworks.VOLCANO_GROUP, "scheduling.volcano.sh", "v1beta1");
 
   public static final List<GroupKind> ALL =
       List.of(
           podGroup(Frameworks.COSCHEDULING_GROUP, "scheduling.x-k8s.io", "v1alpha1"),
-          podGroup(Frameworks.VOLCANO_GROUP, "scheduling.volcano.sh", "v1beta1"),
-          new GroupKind("JobSet", "jobset.x-k8s.io", "v1alpha2", "jobsets", GroupKind::jobSet),
+          VOLCANO,
+          new GroupKind("JobSet", "jobset.x-k8s.io", "v1alpha2", "jobsets", JobSets::size),
           // Each pod carries its size, which differs between revisions.
           new GroupKind(
               "LeaderWorkerSet", "leaderworkerset.x-k8s.io", "v1", "leaderworkersets", set -> 0),
@@ -61,7 +64,7 @@ public record GroupKind(
     for (String path : List.of("/spec/queue", "/spec/runPolicy/schedulingPolicy/queue")) {
       queue = queue == null ? object.at(path).textValue() : queue;
     }
-    int pods = (int) Math.max(0, Math.min(size.applyAsLong(object), Integer.MAX_VALUE));
+    int pods = asCount(size.applyAsLong(object));
     return new ControllerInfo(
         resource.getMetadata().getNamespace().intern(),
         row,
@@ -69,7 +72,18 @@ public record GroupKind(
         Fields.createdAt(resource),
         0,
         0,
-        new Terms(pods, isCreatedTogether(object), queue));
+        new Terms(pods, isCreatedTogether(object), queue, stagesOf(object)));
+  }
+
+  static int asCount(long pods) {
+    return (int) Math.max(0, Math.min(pods, Integer.MAX_VALUE));
+  }
+
+  private Map<String, Integer> stagesOf(JsonNode object) {
+    if (row.equals("MPIJob") && !isCreatedTogether(object)) {
+      return Map.of("worker", object.at("/spec/mpiReplicaSpecs/Worker/replicas").asInt());
+    }
+    return row.equals("JobSet") ? JobSets.stages(object) : Map.of();
   }
 
   private boolean isCreatedTogether(JsonNode object) {
@@ -77,7 +91,9 @@ public record GroupKind(
       return !object.at("/spec/startupPolicy").asText().equals("LeaderReady")
           && !object.at("/metadata/annotations").has(LWS_EXCLUSIVE);
     }
-    return object.at("/spec/launcherCreationPolicy").asText().equals("AtStartup");
+    // The v1 API has no such field, and never holds the launcher back.
+    return row.equals("MPIJob")
+        && !object.at("/spec/launcherCreationPolicy").asText().equals("WaitForWorkersReady");
   }
 
   private static GroupKind podGroup(String row, String group, String version) {
@@ -100,37 +116,25 @@ public record GroupKind(
     return Math.min(pods, spec.at("/runPolicy/schedulingPolicy/minAvailable").asLong(least));
   }
 
-  /** No gang if some pods are created only after others are placed, or if some are done. */
-  private static long jobSet(JsonNode set) {
-    boolean staged =
-        set.at("/spec/startupPolicy/startupPolicyOrder").asText().equals("InOrder")
-            || set.at("/metadata/annotations").has(JOBSET_EXCLUSIVE);
-    for (JsonNode status : set.at("/status/replicatedJobsStatus")) {
-      staged |= status.path("succeeded").asInt() > 0;
-    }
-    long pods = 0;
-    for (JsonNode job : set.at("/spec/replicatedJobs")) {
-      staged |=
-          !job.path("dependsOn").isEmpty()
-              || job.at("/template/metadata/annotations").has(JOBSET_EXCLUSIVE);
-      int parallelism = job.at("/template/spec/parallelism").asInt(1);
-      pods +=
-          (long) job.path("replicas").asInt(1)
-              * Math.min(parallelism, job.at("/template/spec/completions").asInt(parallelism));
-    }
-    return staged ? 0 : pods;
-  }
-
-  /** Counts minReplicas, so that a cluster which cannot grow is not rolled back for it. */
+  /**
+   * Counts minReplicas, so that a cluster which cannot grow is not rolled back for it. A group of a
+   * fixed size need not state that, and the CRD then gives it 0.
+   */
   private static long rayCluster(JsonNode cluster) {
     JsonNode optIn = cluster.at("/metadata/labels").path("ray.io/gang-scheduling-enabled");
     if (optIn.isMissingNode() || optIn.asText().equalsIgnoreCase("false")) {
       return 0;
     }
+    boolean autoscales = cluster.at("/spec/enableInTreeAutoscaling").asBoolean();
     long pods = 1;
     for (JsonNode group : cluster.at("/spec/workerGroupSpecs")) {
       if (!group.path("suspend").asBoolean()) {
-        pods += (long) group.path("minReplicas").asInt() * group.path("numOfHosts").asInt(1);
+        int least = group.path("minReplicas").asInt();
+        int fixed =
+            Math.min(
+                group.path("replicas").asInt(), group.path("maxReplicas").asInt(Integer.MAX_VALUE));
+        pods +=
+            (long) (autoscales || least > 0 ? least : fixed) * group.path("numOfHosts").asInt(1);
       }
     }
     return pods;

@@ -61,7 +61,7 @@ final class WorkerAnnotations {
     try {
       for (JsonNode group : JSON.readTree(json)) {
         if (group.path("minMember").asInt() > 0
-            && !group.path("name").asText().equals(all.get(FrameworkAnnotations.TASK_GROUP))) {
+            && !group.path("name").asText().equals(all.get(Frameworks.YUNIKORN_TASK_GROUP))) {
           others.add(group);
         }
       }

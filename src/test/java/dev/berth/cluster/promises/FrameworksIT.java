@@ -6,26 +6,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.berth.cluster.Cluster;
+import dev.berth.cluster.OperatorKinds;
+import dev.berth.cluster.PodHistory;
 import dev.berth.cluster.RealCluster;
 import dev.berth.cluster.Workload;
 import dev.berth.kube.translate.Manifests;
 import dev.berth.sandbox.FakeNode;
-import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
-import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -36,22 +34,21 @@ class FrameworksIT {
   private static final String KUBEFLOW = "training.kubeflow.org/";
   private static final String LWS = "leaderworkerset.sigs.k8s.io/";
 
-  private final List<CustomResourceDefinition> crds = new ArrayList<>();
   // What makes each gang of three complete.
   private final Map<Workload, HasMetadata> lastMembers = new LinkedHashMap<>();
   private Cluster cluster;
+  private OperatorKinds kinds;
 
   @BeforeEach
   void keep(Cluster cluster) {
     this.cluster = cluster;
+    kinds = new OperatorKinds(cluster);
     cluster.createNamespace("lab");
   }
 
   @AfterEach
   void removeCrds() {
-    crds.forEach(crd -> cluster.client().resource(crd).delete());
-    // Two tests install MPIJob.
-    crds.forEach(crd -> await().until(() -> cluster.client().resource(crd).get() == null));
+    kinds.close();
   }
 
   @Test
@@ -144,31 +141,92 @@ class FrameworksIT {
             .label("kueue.x-k8s.io/queue-name", "user-queue")
             .annotation("kueue.x-k8s.io/pod-group-total-count", "3"));
     submit(
-        named("yunikorn")
-            .label("applicationId", "x")
+        yunikorn()
             .label("queue", "root.sandbox")
-            .annotation("yunikorn.apache.org/task-group-name", "all")
             .annotation("yunikorn.apache.org/task-groups", "[{\"name\":\"all\",\"minMember\":3}]"));
   }
 
   @Test
-  void theTrainingOperatorsOwnMpiJobIsAGangOfItsWorkers() {
+  void theTrainingOperatorsOwnMpiJobIsAGangWithItsLauncher() {
     declare(
         "kubeflow.org/v1",
         "MPIJob",
         "{mpiReplicaSpecs: {Launcher: {replicas: 1}, Worker: {replicas: 3}}}");
     Workload job = kubeflow("mpi", "mpijob-controller");
-    submit(job.label(KUBEFLOW + "replica-type", "worker"));
-    assertThat(cluster.awaitEvent(job, "GangIncomplete")).contains(" of 3 ");
+    cluster.createAll(job.label(KUBEFLOW + "replica-type", "worker").pods(3));
+    assertThat(cluster.awaitEvent(job, "GangIncomplete")).contains(" of 4 ");
     cluster.createNodes(FakeNode.racks(1, 1, node -> {}));
+    cluster.probe();
+    assertThat(cluster.running(job)).isEmpty();
 
-    lastMembers.values().forEach(cluster::create);
-    cluster.awaitRunning(job, 3);
     cluster.create(job.label(KUBEFLOW + "replica-type", "launcher").pod("launcher"));
 
     cluster.awaitRunning(job, 4);
     await()
         .until(() -> cluster.metrics().value("berth_framework_workloads", "kind", "MPIJob") == 1);
+  }
+
+  @Test
+  void aGangIsThePodsThatItsOperatorCreatesTogether() {
+    declare("ray.io/v1", "RayCluster", "{workerGroupSpecs: [{replicas: 4, minReplicas: 0}]}");
+    declare(
+        "kubeflow.org/v2beta1",
+        "MPIJob",
+        "{launcherCreationPolicy: WaitForWorkersReady,"
+            + " runPolicy: {schedulingPolicy: {minAvailable: 3}},"
+            + " mpiReplicaSpecs: {Launcher: {replicas: 1}, Worker: {replicas: 3}}}");
+    declare("scheduling.x-k8s.io/v1alpha1", "PodGroup", "{minMember: 4}");
+    declare(
+        "jobset.x-k8s.io/v1alpha2",
+        "JobSet",
+        "{replicatedJobs: [{name: dataset-initializer}, {name: node,"
+            + " dependsOn: [{name: dataset-initializer, status: Complete}],"
+            + " template: {spec: {parallelism: 3, completions: 3}}}]}");
+    cluster.createNodes(FakeNode.racks(1, 2, node -> {}));
+    Job initializer = trainer("dataset-initializer").runFor("0s").job(1);
+    cluster.create(initializer);
+    cluster.createAll(ray("ray", "worker").pods(4));
+    lastMembers.put(named("ray"), ray("ray", "head").pod("ray-head"));
+    submit(mpi("worker"));
+    cluster.create(
+        yunikorn()
+            .annotation("yunikorn.apache.org/task-groups", "[{\"name\":\"all\",\"minMember\":3}]")
+            .pod("first"),
+        yunikorn().pod("second"));
+    lastMembers.put(yunikorn(), yunikorn().pod("third"));
+    cluster.awaitCondition(initializer, "Complete");
+    submit(trainer("node"));
+    lastMembers.keySet().forEach(gang -> cluster.awaitEvent(gang, "GangIncomplete"));
+    cluster.probe();
+    lastMembers.keySet().forEach(gang -> assertThat(cluster.running(gang)).isEmpty());
+
+    lastMembers.values().forEach(cluster::create);
+
+    Stream.of(mpi("worker"), yunikorn(), trainer("node"))
+        .forEach(gang -> cluster.awaitRunning(gang, 3));
+    cluster.awaitRunning(named("ray"), 5).forEach(pod -> cluster.client().resource(pod).delete());
+    await().until(() -> cluster.pods(named("ray")).isEmpty());
+    cluster.create(ray("clean-up", "redis-cleanup").job(1));
+    cluster.awaitRunning(named("clean-up"), 1);
+  }
+
+  @Test
+  void aLeaderThatStartedFirstIsEvictedWithItsWorkers() {
+    declare("leaderworkerset.x-k8s.io/v1", "LeaderWorkerSet", "{startupPolicy: LeaderReady}");
+    cluster.createNamespace("owner");
+    cluster.createNodes(FakeNode.racks(1, 1, node -> node.gpus(3)));
+    cluster.declare(
+        queue("lab").guarantee(FakeNode.GPU, 1), queue("owner").guarantee(FakeNode.GPU, 2));
+    Workload group = lws("1").gpus(1);
+    cluster.run(lws("0").gpus(1));
+    cluster.createAll(group.pods(2));
+    cluster.awaitRunning(group, 3);
+
+    cluster.run(Workload.named("owner", "asker").gpus(1));
+
+    assertThat(cluster.history().await(group, PodHistory.Change.DISRUPTED, 3))
+        .extracting(PodHistory.Entry::name)
+        .containsExactlyInAnyOrder("lws", "lws-0", "lws-1");
   }
 
   @Test
@@ -260,6 +318,23 @@ class FrameworksIT {
     return kubeflow("mpi", "mpi-operator").label(KUBEFLOW + "job-role", role);
   }
 
+  private static Workload ray(String name, String type) {
+    return named(name).label("ray.io/cluster", "x").label("ray.io/node-type", type);
+  }
+
+  private static Workload trainer(String job) {
+    return named(job)
+        .label("jobset.sigs.k8s.io/jobset-name", "x")
+        .label("jobset.sigs.k8s.io/replicatedjob-name", job)
+        .label("scheduling.x-k8s.io/pod-group", "x");
+  }
+
+  private static Workload yunikorn() {
+    return named("yunikorn")
+        .label("applicationId", "x")
+        .annotation("yunikorn.apache.org/task-group-name", "all");
+  }
+
   private static Workload lws(String workerIndex) {
     return named("lws")
         .label(LWS + "name", "x")
@@ -276,51 +351,13 @@ class FrameworksIT {
 
   /** Installs the kind, and creates its object {@code lab/x}. */
   private void declare(String apiVersion, String kind, String spec) {
-    String group = apiVersion.substring(0, apiVersion.indexOf('/'));
-    String version = apiVersion.substring(group.length() + 1);
-    String plural = kind.toLowerCase(Locale.ROOT) + "s";
-    String crd =
-        """
-        apiVersion: apiextensions.k8s.io/v1
-        kind: CustomResourceDefinition
-        metadata: {name: %1$s.%2$s}
-        spec:
-          group: %2$s
-          scope: Namespaced
-          names: {plural: %1$s, kind: %3$s}
-          versions:
-            - name: %4$s
-              served: true
-              storage: true
-              schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
-        """
-            .formatted(plural, group, kind, version);
-    crds.add(
-        cluster.client().resource(Manifests.read(crd, CustomResourceDefinition.class)).create());
-    String object =
+    kinds.create(
         """
         apiVersion: %s
         kind: %s
         metadata: {namespace: lab, name: x, labels: {ray.io/gang-scheduling-enabled: "true"}}
         spec: %s
         """
-            .formatted(apiVersion, kind, spec);
-    var objects =
-        cluster
-            .client()
-            .genericKubernetesResources(
-                new ResourceDefinitionContext.Builder()
-                    .withGroup(group)
-                    .withVersion(version)
-                    .withPlural(plural)
-                    .withNamespaced(true)
-                    .build())
-            .inNamespace("lab");
-    await()
-        .ignoreException(KubernetesClientException.class)
-        .until(
-            () ->
-                objects.resource(Manifests.read(object, GenericKubernetesResource.class)).create()
-                    != null);
+            .formatted(apiVersion, kind, spec));
   }
 }

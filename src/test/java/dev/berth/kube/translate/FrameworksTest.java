@@ -58,6 +58,9 @@ class FrameworksTest {
           TFJob | | tfReplicaSpecs: {Worker: {replicas: 5}}, runPolicy: {schedulingPolicy: {minAvailable: 3}} | 3
           RayCluster | | workerGroupSpecs: [{minReplicas: 2}] | 0
           RayCluster | labels: {ray.io/gang-scheduling-enabled: "true"} | workerGroupSpecs: [{minReplicas: 2, replicas: 9, numOfHosts: 2}] | 5
+          RayCluster | labels: {ray.io/gang-scheduling-enabled: "true"} | workerGroupSpecs: [{minReplicas: 0, replicas: 4}] | 5
+          RayCluster | labels: {ray.io/gang-scheduling-enabled: "true"} | workerGroupSpecs: [{replicas: 4, maxReplicas: 3, numOfHosts: 2}, {replicas: 4, suspend: true}] | 7
+          RayCluster | labels: {ray.io/gang-scheduling-enabled: "true"} | workerGroupSpecs: [{replicas: 4}], enableInTreeAutoscaling: true | 1
           PodGroup.scheduling.volcano.sh | | minMember: -3 | 0
           """)
   void anOwnersSizeCountsOnlyPodsThatExistBeforeAnyRuns(
@@ -195,7 +198,7 @@ class FrameworksTest {
             "minMember: %d, launcherCreationPolicy: %s, mpiReplicaSpecs: {Worker: {replicas: %d}}"
                 .formatted(
                     random.nextInt(6),
-                    random.nextBoolean() ? "AtStartup" : "Later",
+                    random.nextBoolean() ? "AtStartup" : "WaitForWorkersReady",
                     random.nextInt(6));
         int index = random.nextInt(5);
         PodInfo pod = mpi("p" + index, index == 0 ? "launcher" : "worker").info();
@@ -276,23 +279,12 @@ class FrameworksTest {
   }
 
   @Test
-  void groupsThatMayBeCreatedInStagesHaveNoSize() {
+  void aKueueGroupThatIsCreatedInStagesHasNoSize() {
     Map<String, String> kept = new HashMap<>();
     FrameworkAnnotations.copy(
-        Map.of(
-            Frameworks.KUEUE_SIZE,
-            "3",
-            "kueue.x-k8s.io/pod-group-fast-admission",
-            "true",
-            "yunikorn.apache.org/task-group-name",
-            "driver",
-            Frameworks.YUNIKORN_SIZE,
-            "[{\"minMember\": 1}, {\"minMember\": 4}]"),
+        Map.of(Frameworks.KUEUE_SIZE, "3", "kueue.x-k8s.io/pod-group-fast-admission", "true"),
         kept);
     assertThat(kept).isEmpty();
-
-    FrameworkAnnotations.copy(Map.of(Frameworks.YUNIKORN_SIZE, "[{\"minMember\": 4}]"), kept);
-    assertThat(kept).as("of a pod in no task group").isEmpty();
   }
 
   @Test
@@ -390,11 +382,11 @@ class FrameworksTest {
         .annotation(Frameworks.KUEUE_SIZE, size);
   }
 
-  private static GroupKind kind(String row) {
+  static GroupKind kind(String row) {
     return GroupKind.ALL.stream().filter(kind -> kind.row().equals(row)).findFirst().orElseThrow();
   }
 
-  private static GenericKubernetesResource object(String metadata, String spec) {
+  static GenericKubernetesResource object(String metadata, String spec) {
     return Manifests.read(
         METADATA.formatted(metadata == null ? "uid: u" : metadata) + "spec: {" + spec + "}",
         GenericKubernetesResource.class);

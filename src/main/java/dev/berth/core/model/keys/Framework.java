@@ -54,6 +54,8 @@ public record Framework(
     TOGETHER,
     /** Perhaps only once they run, or they once it does. Its {@link Terms} may rule that out. */
     APART,
+    /** As {@link #APART}, and its operator lets neither it nor its workers outlive the other. */
+    TIED_TO_WORKERS,
     /** First. It then creates as many workers as it sees fit, in batches. */
     CREATES_WORKERS
   }

@@ -4,8 +4,11 @@ import static dev.berth.core.model.keys.Framework.Key.annotation;
 import static dev.berth.core.model.keys.Framework.Key.label;
 import static dev.berth.core.model.keys.Framework.Start.APART;
 import static dev.berth.core.model.keys.Framework.Start.CREATES_WORKERS;
+import static dev.berth.core.model.keys.Framework.Start.TIED_TO_WORKERS;
 import static dev.berth.core.model.keys.Framework.Start.TOGETHER;
 
+import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.Terms;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -17,13 +20,19 @@ public final class Frameworks {
   public static final String COSCHEDULING_GROUP = "PodGroup.scheduling.x-k8s.io";
   public static final String VOLCANO_GROUP = "PodGroup.scheduling.volcano.sh";
   public static final String RAY = "RayCluster";
+  public static final String YUNIKORN = "YuniKorn";
   public static final String KUEUE_QUEUE = "kueue.x-k8s.io/queue-name";
   public static final String KUEUE_SIZE = "kueue.x-k8s.io/pod-group-total-count";
   public static final String VOLCANO_QUEUE = "scheduling.volcano.sh/queue-name";
   public static final String YUNIKORN_SIZE = "yunikorn.apache.org/task-groups";
+  public static final String YUNIKORN_TASK_GROUP = "yunikorn.apache.org/task-group-name";
+
+  /** The label that names a pod's role among the {@link Terms#stages} of its JobSet. */
+  public static final String JOBSET_ROLE = "jobset.sigs.k8s.io/replicatedjob-name";
 
   private static final String KUBEFLOW = "training.kubeflow.org/";
   private static final String LWS = "leaderworkerset.sigs.k8s.io/";
+  private static final String RAY_ROLE = "ray.io/node-type";
   private static final Pattern NAME = Pattern.compile("[-\\w.]{1,253}");
 
   /** What creates pods. An outer group comes before one that it may be built of. */
@@ -33,13 +42,13 @@ public final class Frameworks {
           Framework.of("LeaderWorkerSet", label(LWS + "name"))
               .splitBy(LWS + "group-index")
               .sizedBy(annotation(LWS + "size"))
-              .ledBy(LWS + "worker-index", "0", APART),
+              .ledBy(LWS + "worker-index", "0", TIED_TO_WORKERS),
           Framework.of("Spark", label("spark-app-selector"))
               .ledBy("spark-role", "driver", CREATES_WORKERS),
           Framework.of("Flink", label("app"))
               .marked("type", "flink-native-kubernetes")
               .ledBy("component", "jobmanager", CREATES_WORKERS),
-          Framework.of(RAY, label("ray.io/cluster")).ledBy("ray.io/node-type", "head", TOGETHER),
+          Framework.of(RAY, label("ray.io/cluster")).ledBy(RAY_ROLE, "head", TOGETHER),
           kubeflow("MPIJob", "mpi-operator").ledBy(KUBEFLOW + "job-role", "launcher", APART),
           kubeflow("MPIJob", "mpijob-controller")
               .ledBy(KUBEFLOW + "replica-type", "launcher", APART),
@@ -70,7 +79,7 @@ public final class Frameworks {
               .sizedBy(annotation(KUEUE_SIZE))
               .queuedBy(label(KUEUE_QUEUE)),
           Framework.of(
-                  "YuniKorn",
+                  YUNIKORN,
                   label("yunikorn.apache.org/app-id"),
                   annotation("yunikorn.apache.org/app-id"),
                   label("applicationId"),
@@ -112,6 +121,11 @@ public final class Frameworks {
   /** Whether a custom resource says if a group of this kind is a gang. */
   public static boolean hasObjects(String kind) {
     return WITH_OBJECTS.contains(kind);
+  }
+
+  /** Whether an operator made it from a member's template, to run after the gang is gone. */
+  public static boolean cleansUp(PodInfo pod) {
+    return "redis-cleanup".equals(pod.labels().get(RAY_ROLE));
   }
 
   /** An annotation can hold any text, and only a name is fit to be shown as a workload's. */

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param size its gang's size; null if it is in no gang
  * @param queues the queues that it names for other schedulers, the first ahead of the others
  * @param createsWorkers whether it is a driver outside any gang, whose workers need it to run first
+ * @param joinsWorkers whether it starts alone, and is then a member of its workers' gang
+ * @param statement what it says for the other pods of its group
  * @param sources its controller, and each other object whose terms count for it
  * @param unseen an object that may yet give it a gang or a queue, and that the watch has not shown
  * @param unreadable set while Berth cannot read the kind of object that gives its gang's size. It
@@ -26,6 +28,8 @@ public record Membership(
     List<String> queues,
     boolean isDriver,
     boolean createsWorkers,
+    boolean joinsWorkers,
+    StatedSizes.@Nullable Statement statement,
     List<WorkloadKey> sources,
     @Nullable WorkloadKey unseen,
     @Nullable Refusal unreadable) {

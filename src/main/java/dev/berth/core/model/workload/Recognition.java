@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,7 @@ public final class Recognition {
   /** A row that knows the pod, and the object that stands for its group. */
   private record Match(Framework row, WorkloadKey object) {}
 
+  private static final Pattern NUMBER = Pattern.compile("[0-9]{1,9}");
   private static final Set<String> WATCHED_CONTROLLERS = Set.of("Job", "Deployment", "StatefulSet");
 
   private final PodInfo pod;
@@ -65,18 +67,24 @@ public final class Recognition {
       workload = group == null ? workload : workloadOf(group);
       size = group == null ? null : sizeOf(group);
       size = startable(size == null && group == null ? sizeIn(controller) : size, isDriver);
+      size = inItsStage(size);
     }
     String minPods = PodKeys.valueOf(pod, Keys.MIN_PODS);
     if (minPods != null && !(isDriver && starts(Framework.Start.CREATES_WORKERS))) {
       size = new Size(Keys.MIN_PODS, minPods);
     }
-    boolean settled = named || minPods != null || starts(Framework.Start.CREATES_WORKERS);
+    boolean cleansUp = Frameworks.cleansUp(pod);
+    size = cleansUp ? null : size;
+    boolean settled =
+        named || minPods != null || cleansUp || starts(Framework.Start.CREATES_WORKERS);
     return new Membership(
         workload,
         size,
         queues(sources),
         isDriver,
         isDriver && size == null && createsWorkers(),
+        isDriver && size == null && !named && starts(Framework.Start.TIED_TO_WORKERS),
+        settled ? null : statement(),
         List.copyOf(sources),
         unseen(settled),
         settled ? null : unreadable(sources, unreadableKinds));
@@ -93,12 +101,28 @@ public final class Recognition {
     for (WorkloadKey object : new WorkloadKey[] {objectOf(scheduler), objectOf(operator)}) {
       if (!settled
           && object != null
-          && Frameworks.hasObjects(object.kind())
+          && (Frameworks.hasObjects(object.kind()) || needsAPeersSize(object))
           && seenTerms.apply(object) == null) {
         return object;
       }
     }
     return awaitsItsController() ? controller : null;
+  }
+
+  /** YuniKorn needs an application's task groups on only one of its pods. */
+  private boolean needsAPeersSize(WorkloadKey group) {
+    return group.kind().equals(Frameworks.YUNIKORN)
+        && pod.annotations().containsKey(Frameworks.YUNIKORN_TASK_GROUP)
+        && !pod.annotations().containsKey(Frameworks.YUNIKORN_SIZE);
+  }
+
+  private StatedSizes.@Nullable Statement statement() {
+    String text = Framework.Key.annotation(Frameworks.YUNIKORN_SIZE).of(pod);
+    if (text == null || scheduler == null || !scheduler.row().kind().equals(Frameworks.YUNIKORN)) {
+      return null;
+    }
+    return new StatedSizes.Statement(
+        scheduler.object(), isNumber(text) ? Integer.parseInt(text) : Terms.NOT_A_NUMBER);
   }
 
   /** Watches keep no order among themselves, and a controller can state a size or a queue. */
@@ -162,6 +186,11 @@ public final class Recognition {
   }
 
   private @Nullable Size sizeOf(Match match) {
+    if (match.row().kind().equals(Frameworks.YUNIKORN)
+        && !pod.annotations().containsKey(Frameworks.YUNIKORN_TASK_GROUP)) {
+      // A pod in no task group may be the one that creates those which are.
+      return null;
+    }
     Framework.Key key = match.row().size();
     String text = key == null ? null : key.of(pod);
     return key == null || text == null ? sizeIn(match.object()) : new Size(key.name(), text);
@@ -181,17 +210,46 @@ public final class Recognition {
 
   /** The part of a stated size that exists before any pod runs; null if that is no gang. */
   private @Nullable Size startable(@Nullable Size stated, boolean isDriver) {
-    boolean apart =
-        operator != null && starts(Framework.Start.APART) && !termsOf(operator.object()).together();
+    boolean tied = starts(Framework.Start.TIED_TO_WORKERS);
+    boolean apart = (tied || starts(Framework.Start.APART)) && !operatorsTerms().together();
     if (stated == null || starts(Framework.Start.CREATES_WORKERS) || (apart && isDriver)) {
       return null;
     }
-    if (!stated.text().matches("[0-9]{1,9}")) {
+    if (!isNumber(stated.text())) {
       return stated;
     }
-    int size = Integer.parseInt(stated.text()) - (apart ? 1 : 0);
+    int size = Integer.parseInt(stated.text());
+    if (apart) {
+      // A size that the workers can meet by themselves does not count the driver.
+      int workers = operatorsTerms().largestStage();
+      size = workers > 0 ? Math.min(size, workers) : size - 1;
+    }
     // Other schedulers write 1 for "no gang". Here it would tie every pod's fate to the oldest.
-    return size > 1 ? new Size(stated.source(), Integer.toString(size)) : null;
+    int least = apart && tied ? 1 : 2;
+    return size >= least ? new Size(stated.source(), Integer.toString(size)) : null;
+  }
+
+  /** A size that spans stages is never met. A workload has one gang, so the largest stage is it. */
+  private @Nullable Size inItsStage(@Nullable Size stated) {
+    String role = pod.labels().get(Frameworks.JOBSET_ROLE);
+    Integer stage = role == null ? null : operatorsTerms().stages().get(role);
+    if (stated == null
+        || stage == null
+        || !isNumber(stated.text())
+        || Integer.parseInt(stated.text()) <= stage) {
+      return stated;
+    }
+    return stage > 1 && stage == operatorsTerms().largestStage()
+        ? new Size("the size of replicated job " + role, stage.toString())
+        : null;
+  }
+
+  private Terms operatorsTerms() {
+    return operator == null ? Terms.NONE : termsOf(operator.object());
+  }
+
+  private static boolean isNumber(String text) {
+    return NUMBER.matcher(text).matches();
   }
 
   private boolean starts(Framework.Start start) {

@@ -85,11 +85,14 @@ public class ClusterGraph {
 
   /** Brings the gangs up to date. Units are sound only after this. */
   public void regroup() {
+    while (!workloads.statedSizes.isPublished()) {
+      workloads.takeResized().forEach(workload -> recogniseAgain(workload.pods));
+    }
     units.regroup();
   }
 
   public boolean hasUrgentChanges() {
-    return changes.isUrgent() || !units.isSettled();
+    return changes.isUrgent() || !units.isSettled() || !workloads.statedSizes.isPublished();
   }
 
   public void setPolicy(Policy newPolicy) {

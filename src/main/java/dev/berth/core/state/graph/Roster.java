@@ -18,11 +18,13 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Who is in a workload's gang. Only pods that carry {@code min-pods} take part, so that one pod's
- * annotation cannot tie its neighbours' fate to its own.
+ * annotation cannot tie its neighbours' fate to its own. The exception is a running leader whose
+ * operator ties it to them anyway.
  *
  * @param size the gang's declared size
  * @param needed how many live pods it needs, after those that have succeeded
@@ -83,7 +85,20 @@ record Roster(
     } else if (members.size() < needed) {
       problem = incomplete(workload.key(), size, size - needed + members.size());
     }
-    return new Roster(size, needed, leader, members, problem, dissenters);
+    List<Pod> heads = workload.pods.stream().filter(pod -> joins(pod, leader)).toList();
+    if (!heads.isEmpty()) {
+      members = Stream.concat(heads.stream(), members.stream()).sorted(Pod.BY_AGE).toList();
+    }
+    return new Roster(size, needed + heads.size(), leader, members, problem, dissenters);
+  }
+
+  /** A unit is charged to one queue, in one partition, and under one reservation. */
+  private static boolean joins(Pod pod, Pod leader) {
+    return pod.membership().joinsWorkers()
+        && pod.isStaying()
+        && pod.assignment().account().equals(leader.assignment().account())
+        && PodKeys.nameIn(pod.info, Keys.RESERVATION)
+            .equals(PodKeys.nameIn(leader.info, Keys.RESERVATION));
   }
 
   private static Refusal incomplete(WorkloadKey key, int size, int present) {

@@ -120,6 +120,16 @@ public final class Unit implements Rankable {
     return priority;
   }
 
+  /** The size that its pods declare, which leaves out a leader that joined them. */
+  public @Nullable Integer minPods() {
+    for (Pod pod : pods) {
+      if (pod.options.minPods() != null) {
+        return pod.options.minPods();
+      }
+    }
+    return null;
+  }
+
   /** Oldest first. Empty once the unit is gone. */
   public List<Pod> pods() {
     return pods;

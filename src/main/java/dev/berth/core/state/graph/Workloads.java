@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.Terms;
+import dev.berth.core.model.workload.StatedSizes;
 import dev.berth.core.model.workload.WorkloadKey;
 import java.time.Duration;
 import java.time.Instant;
@@ -32,6 +33,7 @@ public final class Workloads {
   // By namespace, so that no tenant's burst hides another's.
   private final Map<String, Deque<WorkloadKey>> newestControllers = new HashMap<>();
   private final Map<String, Integer> recognised = new HashMap<>();
+  final StatedSizes statedSizes = new StatedSizes();
 
   Workloads(Changes changes) {
     this.changes = changes;
@@ -46,6 +48,7 @@ public final class Workloads {
     }
     workload.pods.add(pod);
     workload.noteJoined(pod);
+    statedSizes.add(pod.info, pod.membership().statement());
     if (pod.options.minPods() != null) {
       workload.podsNamingAGang++;
     }
@@ -69,6 +72,7 @@ public final class Workloads {
       countRecognised(workload, -1);
     }
     workload.noteLeft(pod);
+    statedSizes.remove(pod.info, pod.membership().statement());
     if (pod.options.minPods() != null) {
       workload.podsNamingAGang--;
     }
@@ -161,7 +165,14 @@ public final class Workloads {
 
   public @Nullable Terms termsOf(WorkloadKey key) {
     ControllerInfo controller = controllers.get(key);
-    return controller == null ? null : controller.terms();
+    return controller == null ? statedSizes.termsOf(key) : controller.terms();
+  }
+
+  /** The workloads with pods of a group whose size another pod has changed since the last call. */
+  List<Workload> takeResized() {
+    return statedSizes.publish().stream()
+        .flatMap(group -> byController.getOrDefault(group, Set.of()).stream())
+        .toList();
   }
 
   /** Of the evicted workloads that have no pod left. */
