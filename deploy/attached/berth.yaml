@@ -549,7 +549,7 @@ webhooks:
         - berth
     matchConditions:
       - name: names-berth
-        expression: object.spec.schedulerName == "berth"
+        expression: '(object.spec.schedulerName in ["berth"])'
       # A new node's agents must not wait for a webhook that is down.
       - name: not-of-a-daemon-set
         expression: |-

@@ -16,6 +16,9 @@ imagePullSecrets: []
 
 # Berth manages the pods with this schedulerName. In attached mode it may be default-scheduler.
 schedulerName: berth
+# More names that Berth answers to, such as [yunikorn], for operators that overwrite schedulerName.
+# Never list a scheduler that is installed. See docs/reference/frameworks.md.
+extraSchedulerNames: []
 # Berth never manages the pods of these namespaces.
 excludedNamespaces: [kube-system]
 

@@ -69,6 +69,34 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- toJson $selectors }}
 {{- end }}
 
+{{/* All that Berth answers to, separated by commas. */}}
+{{- define "berth.schedulerNames" -}}
+{{- prepend (.Values.extraSchedulerNames | default list) .Values.schedulerName | uniq | join "," -}}
+{{- end }}
+
+{{/* Not empty if Berth stands in for Volcano, and so sets the phase of PodGroups. */}}
+{{- define "berth.isVolcano" -}}
+{{- if has "volcano" (include "berth.schedulerNames" . | splitList ",") }}true{{ end }}
+{{- end }}
+
+{{/* Two schedulers of one name would race for its pods. Without a cluster, lookup finds nothing. */}}
+{{- define "berth.refuseTakenNames" -}}
+{{- with .Values.extraSchedulerNames }}
+{{- $deployments := (lookup "apps/v1" "Deployment" "" "").items | default list }}
+{{- range $name := . }}
+{{- if eq $name "default-scheduler" }}
+{{- fail "extraSchedulerNames cannot list default-scheduler: use webhook.namespaces, or schedulerName with mode=attached" }}
+{{- end }}
+{{- $usual := printf "%s-scheduler" (trimSuffix "-scheduler" $name) }}
+{{- range $deployments }}
+{{- if and (gt (int .spec.replicas) 0) (has $usual (list .metadata.name (dig "labels" "app" "" .metadata))) }}
+{{- fail (printf "extraSchedulerNames lists %s, but that scheduler is installed as Deployment %s/%s: remove it or scale it to 0" $name .metadata.namespace .metadata.name) }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}
+
 {{/* Not empty if the webhook has anything to do. */}}
 {{- define "berth.hasWebhook" -}}
 {{- with .Values.webhook }}

@@ -34,7 +34,7 @@ imagePullPolicy: {{ .Values.image.pullPolicy }}
 args: [serve]
 env:
   - name: BERTH_SCHEDULER_NAMES
-    value: {{ .Values.schedulerName | quote }}
+    value: {{ include "berth.schedulerNames" . | quote }}
   - name: BERTH_EXCLUDED_NAMESPACES
     value: {{ join "," .Values.excludedNamespaces | quote }}
   {{- if include "berth.offersAllNodes" . }}

@@ -4,6 +4,7 @@
 {{- end }}
 
 {{- define "berth.schedulerConfig" -}}
+{{- include "berth.refuseTakenNames" . -}}
 {{- $attached := eq .Values.mode "attached" -}}
 apiVersion: kubescheduler.config.k8s.io/v1
 kind: KubeSchedulerConfiguration
@@ -35,7 +36,9 @@ profiles:
   {{- if and $attached (ne .Values.schedulerName "default-scheduler") }}
   - schedulerName: default-scheduler
   {{- end }}
-  - schedulerName: {{ toYaml .Values.schedulerName }}
+  {{- range include "berth.schedulerNames" . | splitList "," }}
+  - schedulerName: {{ toYaml . }}
+  {{- end }}
 extenders:
   {{- if $attached }}
   {{- $ip := .Values.attached.clusterIP }}

@@ -33,7 +33,7 @@ spec:
     - name: not-a-kubelets-mirror-pod
       expression: '!("system:nodes" in request.userInfo.groups)'
   validations:
-    - expression: object.spec.schedulerName == {{ quote .Values.schedulerName }}
+    - expression: object.spec.schedulerName in {{ include "berth.schedulerNames" . | splitList "," | toJson }}
       message: "pods of this namespace must set spec.schedulerName: {{ .Values.schedulerName }}"
       reason: Forbidden
     - expression: '!has(object.spec.nodeName) || object.spec.nodeName == ""'

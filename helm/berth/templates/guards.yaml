@@ -46,6 +46,33 @@ spec:
       message: Berth may patch its webhook only to add a certificate
       reason: Forbidden
 {{- end }}
+{{- if include "berth.isVolcano" . }}
+{{- $phases := printf "%s-pod-groups" (include "berth.fullname" .) }}
+{{- $policies = append $policies $phases }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: {{ $phases }}
+  labels: {{- include "berth.labels" . | nindent 4 }}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [scheduling.volcano.sh], apiVersions: ["*"], resources: [podgroups], operations: [UPDATE]}
+  matchConditions:
+    - name: by-berth
+      expression: request.userInfo.username == "{{ include "berth.user" . }}"
+  validations:
+    - expression: |-
+        object.?status.?phase.orValue("") == "Inqueue"
+          && oldObject.?status.?phase.orValue("") in ["", "Pending"]
+          {{- range list "spec" "metadata.?labels" "metadata.?annotations" "metadata.?ownerReferences" "metadata.?finalizers" }}
+          && object.?{{ . }} == oldObject.?{{ . }}
+          {{- end }}
+      message: Berth may patch a PodGroup only to move it from Pending to Inqueue
+      reason: Forbidden
+{{- end }}
 {{- range $policies }}
 ---
 apiVersion: admissionregistration.k8s.io/v1

@@ -26,6 +26,12 @@ rules:
   - apiGroups: [scheduling.x-k8s.io, scheduling.volcano.sh]
     resources: [podgroups]
     verbs: [list, watch]
+  {{- if include "berth.isVolcano" . }}
+  # The kind has no status subresource, so guards.yaml narrows this to the phase.
+  - apiGroups: [scheduling.volcano.sh]
+    resources: [podgroups]
+    verbs: [patch]
+  {{- end }}
   - apiGroups: [jobset.x-k8s.io]
     resources: [jobsets]
     verbs: [list, watch]

@@ -72,7 +72,7 @@ webhooks:
     namespaceSelector: {{- toYaml $selector | nindent 6 }}
     matchConditions:
       - name: {{ ternary "names-berth" "does-not-name-berth" (eq $suffix "named") }}
-        expression: object.spec.schedulerName {{ ternary "==" "!=" (eq $suffix "named") }} {{ quote $.Values.schedulerName }}
+        expression: '{{ ternary "" "!" (eq $suffix "named") }}(object.spec.schedulerName in {{ include "berth.schedulerNames" $ | splitList "," | toJson }})'
       # A new node's agents must not wait for a webhook that is down.
       - name: not-of-a-daemon-set
         expression: |-

@@ -13,6 +13,7 @@ import dev.berth.kube.actuator.Actuator;
 import dev.berth.kube.actuator.ApiServer;
 import dev.berth.kube.actuator.EventLane;
 import dev.berth.kube.actuator.HttpApiServer;
+import dev.berth.kube.actuator.PodGroupPhases;
 import dev.berth.kube.config.Configuration;
 import dev.berth.kube.config.InvalidObject;
 import dev.berth.kube.config.StatusWriter;
@@ -20,6 +21,7 @@ import dev.berth.kube.loop.Authority;
 import dev.berth.kube.loop.PlannerLoop;
 import dev.berth.kube.remedy.EventRemedies;
 import dev.berth.kube.remedy.RemedyChecks;
+import dev.berth.kube.translate.GroupKind;
 import dev.berth.kube.translate.PodTranslator;
 import dev.berth.kube.watch.ClusterMirrors;
 import dev.berth.kube.watch.Mirror;
@@ -39,6 +41,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Watches in, the planner in the middle, writes out, all under one authority. It starts from fresh
@@ -65,11 +68,16 @@ final class Planning implements AutoCloseable {
   private final Configuration configuration;
   private final StatusWriter statuses;
   private final PodCheck podCheck;
+  private final PodGroupPhases phases;
   private final List<Mirror<?, ?>> mirrors = new ArrayList<>();
+
+  /** The plan does not rest on it, so nothing waits for it. Null unless Berth is Volcano too. */
+  private final @Nullable Mirror<?, ?> podGroups;
+
   private final ExecutorService writers =
       Executors.newFixedThreadPool(PARALLEL_WRITES, daemons("berth-writer"));
   private final ScheduledExecutorService chores =
-      Executors.newScheduledThreadPool(4, daemons("berth-chore"));
+      Executors.newScheduledThreadPool(5, daemons("berth-chore"));
 
   Planning(
       KubernetesClient client,
@@ -102,6 +110,16 @@ final class Planning implements AutoCloseable {
     podCheck = new PodCheck(client, loop);
     mirrors.addAll(ClusterMirrors.of(client, pods, loop));
     mirrors.addAll(configuration.mirrors(client));
+    phases = new PodGroupPhases(api, clock, pods.excludedNamespaces());
+    podGroups =
+        pods.answersTo(PodGroupPhases.SCHEDULER)
+            ? new Mirror<>(
+                "the phases of " + GroupKind.VOLCANO.name(),
+                client.genericKubernetesResources(GroupKind.VOLCANO.definition()).inAnyNamespace(),
+                true,
+                phases::read,
+                phases::changed)
+            : null;
   }
 
   void start(Consumer<Planner> setUp) {
@@ -116,6 +134,10 @@ final class Planning implements AutoCloseable {
     repeat(STATUS_PERIOD, () -> statuses.write(loop.read(configuration::view).get()));
     // Apart from the statuses, so that a slow API server does not freeze the metrics.
     repeat(STATUS_PERIOD, () -> loop.read(Figures::of).get().publish(metrics));
+    if (podGroups != null) {
+      var unusedListing = podGroups.start();
+      repeat(STATUS_PERIOD, phases::write);
+    }
   }
 
   Authority authority() {
@@ -144,6 +166,9 @@ final class Planning implements AutoCloseable {
   public void close() {
     loop.close();
     mirrors.forEach(Mirror::close);
+    if (podGroups != null) {
+      podGroups.close();
+    }
     chores.shutdownNow();
     writers.shutdownNow();
   }

@@ -63,7 +63,9 @@ record PodMutation(PodTranslator pods, Forecast forecast) {
       return CompletableFuture.completedFuture(patch);
     }
     JsonNode spec = request.at("/object/spec");
-    if (!spec.path("schedulerName").asText().equals(pods.firstSchedulerName())) {
+    String scheduler = spec.path("schedulerName").asText(STOCK_SCHEDULER);
+    // Any other name of Berth's stays, since an operator's own webhook may insist on it.
+    if (scheduler.equals(STOCK_SCHEDULER) && !scheduler.equals(pods.firstSchedulerName())) {
       add(patch, "/spec/schedulerName").put("value", pods.firstSchedulerName());
     }
     JsonNode present = spec.path("schedulingGates");
@@ -105,7 +107,7 @@ record PodMutation(PodTranslator pods, Forecast forecast) {
         && request.at("/kind/kind").asText().equals("Pod")
         && pod.path("spec").isObject()
         && !pods.excludedNamespaces().contains(request.path("namespace").asText())
-        && (scheduler.equals(STOCK_SCHEDULER) || scheduler.equals(pods.firstSchedulerName()))
+        && (scheduler.equals(STOCK_SCHEDULER) || pods.answersTo(scheduler))
         && pod.at("/spec/nodeName").asText("").isEmpty()
         && pod.at("/metadata/ownerReferences").valueStream().noneMatch(PodMutation::isDaemonSet);
   }

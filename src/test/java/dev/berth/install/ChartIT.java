@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.cluster.Cluster;
 import dev.berth.cluster.RealCluster;
+import dev.berth.cluster.Workload;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -141,6 +142,27 @@ class ChartIT {
   }
 
   @Test
+  void podGroupsMayBePatchedOnlyInVolcanosPlace() {
+    String rule = "resources: [podgroups]\n    verbs: [patch]";
+    String names = "--set=extraSchedulerNames=";
+
+    assertThat(tools.helm("template", CHART, KUBERNETES, names + "{yunikorn}").succeeded())
+        .doesNotContain(rule);
+    assertThat(tools.helm("template", CHART, KUBERNETES, names + "{volcano}").succeeded())
+        .contains(rule);
+  }
+
+  @Test
+  void theNameOfAnInstalledSchedulerIsRefused(Cluster cluster) {
+    cluster.create(Workload.named("other", "yunikorn-scheduler").unmanaged().deployment(1));
+    String names = "--set=extraSchedulerNames=";
+
+    assertThat(tools.helm("template", CHART, "--dry-run=server", names + "{yunikorn}").failed())
+        .contains("installed as Deployment other/yunikorn-scheduler");
+    tools.helm("template", CHART, "--dry-run=server", names + "{volcano}").succeeded();
+  }
+
+  @Test
   void wrongValuesAreRefusedByName() {
     Map.ofEntries(
             Map.entry("mode=sidecar", "side-by-side"),
@@ -152,6 +174,7 @@ class ChartIT {
             Map.entry("api.service.type=Ingress", "LoadBalancer"),
             Map.entry("mode=attached", "needs attached.nodeNames"),
             Map.entry("schedulerName=default-scheduler", "only with mode=attached"),
+            Map.entry("extraSchedulerNames={default-scheduler}", "cannot list default-scheduler"),
             Map.entry("admissionPolicy.enabled=true", "needs admissionPolicy.namespaces"),
             Map.entry(
                 "admissionPolicy.enabled=true,admissionPolicy.namespaces={kube-system}",

@@ -7,20 +7,26 @@ import static org.awaitility.Awaitility.await;
 import dev.berth.cluster.BerthResource;
 import dev.berth.cluster.Cluster;
 import dev.berth.cluster.Metrics;
+import dev.berth.cluster.OperatorKinds;
 import dev.berth.cluster.PodHistory;
 import dev.berth.cluster.RealCluster;
 import dev.berth.cluster.StandInAutoscaler;
 import dev.berth.cluster.Workload;
 import dev.berth.core.model.Keys;
+import dev.berth.kube.translate.GroupKind;
 import dev.berth.sandbox.Component;
 import dev.berth.sandbox.FakeNode;
 import dev.berth.sandbox.Loopback;
 import dev.berth.sandbox.Polling;
 import io.fabric8.kubernetes.api.model.Event;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSchedulingGate;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.RequestConfigBuilder;
+import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.io.IOException;
@@ -38,12 +44,14 @@ class WebhookIT {
   private Cluster cluster;
   private Release release;
   private Tools tools;
+  private OperatorKinds kinds;
 
   @BeforeEach
   void startWithNoBerth(Cluster cluster) {
     this.cluster = cluster;
     release = Release.in(cluster);
     tools = release.tools();
+    kinds = new OperatorKinds(cluster);
     cluster.createNodes(
         List.of(FakeNode.named("n1").gpus(4).build(), FakeNode.named("n2").build()));
     cluster.declare(BerthResource.queue("chosen").max(FakeNode.GPU, 2));
@@ -59,6 +67,7 @@ class WebhookIT {
         .kubectl("-n=berth", "delete", "lease", "berth-scheduler", "--ignore-not-found")
         .succeeded();
     release.close();
+    kinds.close();
     // A webhook that lingered would put another test's pods behind the gate.
     await().until(() -> !isGated(dryRun(probe())));
   }
@@ -67,7 +76,9 @@ class WebhookIT {
   void aBacklogWaitsBehindTheGateAndFilterGuardsTheMaximumWithoutIt() throws IOException {
     release.install(
         "--set=image.tag=a,replicas=1,webhook.enabled=true,webhook.namespaces={chosen}",
-        "--set=admissionPolicy.enabled=true,admissionPolicy.namespaces={chosen}");
+        "--set=admissionPolicy.enabled=true,admissionPolicy.namespaces={chosen}",
+        "--set=extraSchedulerNames={yunikorn,volcano}");
+    Resource<GenericKubernetesResource> podGroup = createTheTrainingOperatorsPodGroup();
     PodProcesses processes = processesOf("a");
     Component berth = processes.startBerth();
     processes.startKubeScheduler();
@@ -83,6 +94,9 @@ class WebhookIT {
     assertThat(cluster.waiting(backlog)).hasSize(3).allMatch(WebhookIT::isGated);
     cluster.client().resource(cluster.running(backlog).get(0)).delete();
     await().until(() -> cluster.history().of(backlog, PodHistory.Change.BOUND).size() == 3);
+    assertThatSparkRunsUnderYuniKornsName();
+    assertThatTheTrainingOperatorsJobStarts(podGroup);
+    assertThatBerthMayNotResizeAPodGroup();
     assertThatAPodThatLacksRoomIsShown();
     assertThatBerthMayNotChangeAnImage(cluster.running(backlog).get(0));
 
@@ -290,6 +304,84 @@ class WebhookIT {
         .contains(
             "apiserver_flowcontrol_dispatched_requests_total{flow_schema=\"berth-lease\",priority_level=\"leader-election\"}",
             "apiserver_flowcontrol_dispatched_requests_total{flow_schema=\"berth\",priority_level=\"workload-high\"}");
+  }
+
+  private void assertThatSparkRunsUnderYuniKornsName() {
+    Workload driver =
+        spark("driver")
+            .annotation(
+                "yunikorn.apache.org/task-groups",
+                """
+                [{"name": "spark-driver", "minMember": 1, "minResource": {"cpu": "1"}},
+                 {"name": "spark-executor", "minMember": 1, "minResource": {"cpu": "1"}}]
+                """);
+
+    assertThat(cluster.run(driver).getSpec().getSchedulerName()).isEqualTo("yunikorn");
+    cluster.run(spark("executor"));
+    assertThat(dryRun(spark("executor").gpus(100).pod("over"))).matches(WebhookIT::isGated);
+  }
+
+  private static Workload spark(String role) {
+    return Workload.named("chosen", role)
+        .label("spark-app-selector", "spark-7f")
+        .label("spark-role", role)
+        .annotation("yunikorn.apache.org/task-group-name", "spark-" + role)
+        .spec(pod -> pod.withSchedulerName("yunikorn"))
+        .cpu("1");
+  }
+
+  /** Its owner's kind is not installed, so the garbage collector leaves it alone. */
+  private Resource<GenericKubernetesResource> createTheTrainingOperatorsPodGroup() {
+    return kinds.create(
+        """
+        apiVersion: scheduling.volcano.sh/v1beta1
+        kind: PodGroup
+        metadata:
+          namespace: chosen
+          name: train
+          ownerReferences:
+            - {apiVersion: kubeflow.org/v1, kind: PyTorchJob, name: train, uid: "1234", controller: true}
+        spec: {minMember: 2, queue: default}
+        """);
+  }
+
+  private void assertThatTheTrainingOperatorsJobStarts(Resource<GenericKubernetesResource> group) {
+    await().until(() -> "Inqueue".equals(group.require().<Object>get("status", "phase")));
+    Workload job =
+        Workload.named("chosen", "train")
+            .annotation("scheduling.k8s.io/group-name", "train")
+            .spec(pod -> pod.withSchedulerName("volcano"));
+    cluster.createAll(job.pods(2));
+    cluster.awaitRunning(job, 2);
+  }
+
+  /** kubectl would first get the object, which Berth may not. */
+  private void assertThatBerthMayNotResizeAPodGroup() {
+    GenericKubernetesResource group =
+        kinds
+            .create(
+                """
+                apiVersion: scheduling.volcano.sh/v1beta1
+                kind: PodGroup
+                metadata: {namespace: chosen, name: another}
+                spec: {minMember: 2}
+                """)
+            .require();
+    var asBerth =
+        new RequestConfigBuilder(cluster.client().getConfiguration().getRequestConfig())
+            .withImpersonateUsername(ACCOUNT);
+    Resource<GenericKubernetesResource> target =
+        cluster
+            .client()
+            .newClient(asBerth.build())
+            .adapt(KubernetesClient.class)
+            .genericKubernetesResources(GroupKind.VOLCANO.definition())
+            .inNamespace("chosen")
+            .resource(group);
+    String patch = "{\"spec\":{\"minMember\":1},\"status\":{\"phase\":\"Inqueue\"}}";
+
+    assertThatThrownBy(() -> target.patch(PatchContext.of(PatchType.JSON_MERGE), patch))
+        .hasMessageContaining("only to move it from Pending to Inqueue");
   }
 
   private void assertThatAPodThatLacksRoomIsShown() {

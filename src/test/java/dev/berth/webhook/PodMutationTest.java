@@ -28,6 +28,7 @@ class PodMutationTest {
             + ", {op: add, path: /spec/schedulingGates, value: []}, "
             + GATE,
         "spec: {schedulerName: berth, schedulingGates: [{name: other}]} | true | " + GATE,
+        "spec: {schedulerName: yunikorn, schedulingGates: [{name: other}]} | true | " + GATE,
         "spec: {} | false | " + NAME
       })
   void itAddsWhatIsMissing(String pod, boolean gates, String patch) throws IOException {
@@ -64,7 +65,7 @@ class PodMutationTest {
 
   private static PodMutation mutation(boolean waits) {
     return new PodMutation(
-        new PodTranslator(List.of("berth"), List.of("kube-system")),
+        new PodTranslator(List.of("berth", "yunikorn"), List.of("kube-system")),
         (pod, dryRun) -> CompletableFuture.completedFuture(waits));
   }
 }

@@ -47,6 +47,10 @@ public final class PodTranslator {
     return schedulerNames.get(0);
   }
 
+  public boolean answersTo(String schedulerName) {
+    return schedulerNames.contains(schedulerName);
+  }
+
   public Set<String> excludedNamespaces() {
     return excludedNamespaces;
   }
