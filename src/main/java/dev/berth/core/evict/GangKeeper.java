@@ -74,6 +74,7 @@ public final class GangKeeper implements Feature {
       if (gang != null
           && gang.anyPod(pod -> pod.isBound() && !pod.membership().joinsWorkers())
           && gang.anyPod(Pod::isWaiting)
+          && !canDoWithFewer(gang)
           && !gang.anyPod(pod -> pod.membership().unreadable() != null)) {
         partialSince.putIfAbsent(workload, timers.now());
       } else {
@@ -83,6 +84,14 @@ public final class GangKeeper implements Feature {
         workload.noteStartedWhole();
       }
     }
+  }
+
+  /** A scale-up that finds no room must not cost the pods that run. */
+  private boolean canDoWithFewer(Unit gang) {
+    int running = gang.podsWhere(Pod::isBound).size();
+    return gang.pods().get(0).membership().sources().stream()
+        .map(state.workloads()::termsOf)
+        .anyMatch(terms -> terms != null && terms.least() > 0 && running >= terms.least());
   }
 
   /** After a restart, an overdue notice on a short gang shows that its eviction was cut off. */

@@ -11,9 +11,11 @@ import org.jspecify.annotations.Nullable;
  * @param queue the queue that it names for another scheduler
  * @param stages if its pods are created in stages: for each role, how many pods of its stage can
  *     start together
+ * @param least with so many running it goes on, as its size may be raised while it runs; 0 if it
+ *     needs all
  */
 public record Terms(
-    int size, boolean together, @Nullable String queue, Map<String, Integer> stages) {
+    int size, boolean together, @Nullable String queue, Map<String, Integer> stages, int least) {
   /** The size of an owner that states one which cannot be read. */
   public static final int NOT_A_NUMBER = -1;
 
@@ -24,7 +26,7 @@ public record Terms(
 
   /** For an owner with no stages. */
   public Terms(int size, boolean together, @Nullable String queue) {
-    this(size, together, queue, Map.of());
+    this(size, together, queue, Map.of(), 0);
   }
 
   /** How many pods its largest stage has; 0 if it has no stages. */

@@ -65,6 +65,7 @@ public record GroupKind(
       queue = queue == null ? object.at(path).textValue() : queue;
     }
     int pods = asCount(size.applyAsLong(object));
+    int least = row.equals(Frameworks.RAY) ? asCount(rayCluster(object, true)) : pods;
     return new ControllerInfo(
         resource.getMetadata().getNamespace().intern(),
         row,
@@ -72,7 +73,8 @@ public record GroupKind(
         Fields.createdAt(resource),
         0,
         0,
-        new Terms(pods, isCreatedTogether(object), queue, stagesOf(object)));
+        new Terms(
+            pods, isCreatedTogether(object), queue, stagesOf(object), least < pods ? least : 0));
   }
 
   static int asCount(long pods) {
@@ -121,11 +123,14 @@ public record GroupKind(
    * fixed size need not state that, and the CRD then gives it 0.
    */
   private static long rayCluster(JsonNode cluster) {
+    return rayCluster(cluster, cluster.at("/spec/enableInTreeAutoscaling").asBoolean());
+  }
+
+  private static long rayCluster(JsonNode cluster, boolean autoscales) {
     JsonNode optIn = cluster.at("/metadata/labels").path("ray.io/gang-scheduling-enabled");
     if (optIn.isMissingNode() || optIn.asText().equalsIgnoreCase("false")) {
       return 0;
     }
-    boolean autoscales = cluster.at("/spec/enableInTreeAutoscaling").asBoolean();
     long pods = 1;
     for (JsonNode group : cluster.at("/spec/workerGroupSpecs")) {
       if (!group.path("suspend").asBoolean()) {

@@ -7,12 +7,15 @@ import static dev.berth.kube.translate.FrameworksTest.kind;
 import static dev.berth.kube.translate.FrameworksTest.object;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.berth.core.Facts;
 import dev.berth.core.Facts.PodFacts;
 import dev.berth.core.PlannerRig;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Keys;
+import dev.berth.core.model.Resources;
 import dev.berth.core.model.keys.Frameworks;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -50,6 +53,30 @@ class StagedGangsTest {
 
     assertThat(rig.add(mpiV1("w0", "worker"), mpiV1("w1", "worker")).nodesOf("")).isEmpty();
     assertThat(rig.add(mpiV1("launcher", "launcher")).nodesOf("")).hasSize(3);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, 0", "3, 3"})
+  void aRayClusterWhoseScaleUpFindsNoRoomIsRolledBackOnlyBelowItsMinReplicas(
+      int least, int victims) {
+    String optIn = "labels: {ray.io/gang-scheduling-enabled: 'true'}";
+    String groups = "workerGroupSpecs: [{replicas: 3, minReplicas: %d}]".formatted(least);
+    rig.planner.putController(kind(Frameworks.RAY).translate(object(optIn, groups)));
+    rig.add(pod("other", cpus(2)).in("other").priority(9).on("n"));
+    rig.planner.putQueue(Facts.queue("other", cpus(2), Resources.NONE));
+
+    rig.addEach(
+        4,
+        i -> {
+          Facts.PodFacts pod =
+              pod("ray" + i, cpus(2))
+                  .label("ray.io/cluster", "x")
+                  .label("ray.io/node-type", i == 0 ? "head" : "worker");
+          return i < 3 ? pod.on("n") : pod;
+        });
+    rig.after(Duration.ofHours(1)).after(Duration.ofSeconds(2));
+
+    assertThat(rig.victims()).hasSize(victims);
   }
 
   @Test
