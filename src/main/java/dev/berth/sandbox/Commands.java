@@ -18,6 +18,7 @@ record Commands(Programs programs, Credentials credentials, Path directory) {
           "daemonset-controller",
           "deployment-controller",
           "disruption-controller",
+          "ephemeral-volume-controller",
           "garbage-collector-controller",
           "job-controller",
           "namespace-controller",

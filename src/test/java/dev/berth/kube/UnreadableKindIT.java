@@ -113,16 +113,17 @@ class UnreadableKindIT {
   }
 
   @Test
-  void berthIsForbiddenToListIt(Cluster cluster) throws IOException {
+  void berthIsForbiddenToListItAndTheKindsOfCsi(Cluster cluster) throws IOException {
     String role =
         """
         apiVersion: rbac.authorization.k8s.io/v1
         kind: ClusterRole
         metadata: {name: no-ray}
         rules:
-          - apiGroups: ["", apps, batch, policy, storage.k8s.io, events.k8s.io, berth.dev]
+          - apiGroups: ["", apps, batch, policy, events.k8s.io, berth.dev]
             resources: ["*"]
             verbs: ["*"]
+          - {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: ["*"]}
         """;
     apply(
         role
@@ -148,6 +149,26 @@ class UnreadableKindIT {
     cluster.probe();
     assertThat(cluster.awaitEvent(ray, "GroupUnreadable"))
         .contains("Berth is forbidden to list or watch rayclusters.v1.ray.io");
+
+    Workload first = withADisk("first");
+    Workload second = withADisk("second");
+    cluster.run(first);
+    cluster.create(second.pod());
+    assertThat(cluster.awaitEvent(second, "VolumeUnknown"))
+        .contains("cannot list or watch csinodes");
+  }
+
+  private static Workload withADisk(String name) {
+    return Workload.named("lab", name)
+        .gpus(3)
+        .spec(
+            pod ->
+                pod.addNewVolume()
+                    .withName("disk")
+                    .withNewGcePersistentDisk()
+                    .withPdName(name)
+                    .endGcePersistentDisk()
+                    .endVolume());
   }
 
   private void convertBy(String conversion) {

@@ -5,7 +5,6 @@ import dev.berth.core.book.Book;
 import dev.berth.core.book.Holds;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
-import dev.berth.core.model.ClaimInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.workload.WorkloadKey;
 import dev.berth.core.pacing.SearchBudget;
@@ -221,13 +220,9 @@ public final class Admission {
       if (unseen != null) {
         return unseen;
       }
-      for (String name : pod.constraints().claims()) {
-        ClaimInfo claim = state.claim(pod.ref().namespace(), name);
-        if (claim == null || claim.state() == ClaimInfo.State.UNUSABLE) {
-          return new Refusal(
-              Reason.VOLUME_CLAIM,
-              "claim " + name + (claim == null ? " does not exist" : " is not bound"));
-        }
+      String claim = state.volumes().problemOf(pod);
+      if (claim != null) {
+        return new Refusal(Reason.VOLUME_CLAIM, claim);
       }
     }
     Resources request = Unit.requestsOf(unit.pods());

@@ -48,8 +48,14 @@ public final class FreeRoom {
       return null;
     }
     Map<Pod, Node> nodes = placer.place(pods, context.at(Horizon.NOW));
-    return nodes != null || !state.ledger().anyLeaving()
+    return nodes != null || !mayHaveRoomOnItsWay(pods)
         ? nodes
         : placer.place(pods, context.at(Horizon.SOON));
+  }
+
+  /** A volume is detached some time after its pod has gone. */
+  private boolean mayHaveRoomOnItsWay(List<Pod> pods) {
+    return state.ledger().anyLeaving()
+        || pods.stream().anyMatch(pod -> pod.constraints().hasVolumes());
   }
 }

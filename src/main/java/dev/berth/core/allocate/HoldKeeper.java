@@ -147,7 +147,8 @@ public final class HoldKeeper {
     Resources free = node.info().allocatable().minus(node.present());
     Map<Unit, Resources> onItsWay = new HashMap<>();
     for (Pod pod : inOrderOfClaim(node)) {
-      if (pod.hasReached(Hold.Stage.PASSED) || pod.footprint().fitsIn(free)) {
+      if (pod.hasReached(Hold.Stage.PASSED)
+          || (pod.footprint().fitsIn(free) && state.volumes().awaitedBy(pod) == null)) {
         free = free.minus(pod.footprint());
         if (!pod.hasReached(Hold.Stage.ROOM_FREE)) {
           holds.advance(pod, Hold.Stage.ROOM_FREE);

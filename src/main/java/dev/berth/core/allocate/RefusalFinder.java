@@ -80,19 +80,23 @@ public final class RefusalFinder {
     if (!backsOff && isKeptOffByPeers(ask)) {
       return Verdict.Refused.because(
           Reason.POD_CONSTRAINTS,
-          "check its pod affinity, anti-affinity, spread and host ports, and other pods' anti-affinity");
+          "check its %spod affinity, anti-affinity, spread and host ports, and other pods' anti-affinity"
+              .formatted(unit.anyPod(pod -> pod.constraints().hasVolumes()) ? "volumes, " : ""));
     }
     String limit = backsOff ? null : WorkloadLimits.inTheWayOf(ask.pods(), state, ask.context());
     if (limit != null) {
       return Verdict.Refused.because(Reason.POD_CONSTRAINTS, limit);
     }
     Reason reason = Reason.NO_ROOM;
+    String doubt = state.volumes().doubtAbout(ask.pods());
     if (backsOff) {
       reason = Reason.TURNED_DOWN;
     } else if (unit.neverEvicts()) {
       reason = Reason.NEVER_EVICTS;
     } else if (!state.policy().enforces()) {
       reason = Reason.EVICTION_OFF;
+    } else if (doubt != null) {
+      return Verdict.Refused.because(Reason.VOLUME_UNKNOWN, doubt);
     }
     String asks =
         (ask.pods().size() == 1 ? "it asks for " : "its " + ask.pods().size() + " pods ask for ")

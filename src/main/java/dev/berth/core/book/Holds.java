@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.explain.Phrases;
-import dev.berth.core.model.ClaimInfo;
+import dev.berth.core.model.storage.ClaimInfo;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.placement.Arrivals;
 import dev.berth.core.rules.PodObserver;

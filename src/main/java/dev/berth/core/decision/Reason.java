@@ -57,6 +57,8 @@ public enum Reason {
       "PodConstraints", "the nodes that have room do not meet its constraints on other pods"),
   NEVER_EVICTS("NeverEvicts", "there is no room, and its preemptionPolicy is Never"),
   EVICTION_OFF("EvictionOff", "there is no room, and eviction is not enforced"),
+  VOLUME_UNKNOWN(
+      "VolumeUnknown", "there is no room, and Berth cannot tell where its volumes would fit"),
   MIN_RUNTIME("MinRuntime", "the pods it could evict have not run for minRuntime yet"),
   BUDGET("Budget", "a PodDisruptionBudget protects the pods it could evict"),
   EVICTION_REFUSED("EvictionRefused", "the API server refuses to evict the pods it could evict"),

@@ -22,6 +22,7 @@ public enum Shortage {
           ROOM_FOR_WORKERS,
           NEVER_EVICTS,
           EVICTION_OFF,
+          VOLUME_UNKNOWN,
           MIN_RUNTIME,
           BUDGET,
           EVICTION_REFUSED ->

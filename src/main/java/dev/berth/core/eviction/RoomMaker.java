@@ -187,7 +187,12 @@ final class RoomMaker {
           fit.dependsOnNeighbours()
               ? clear(pod, node, true)
               : tried.options.computeIfAbsent(
-                  node, unused -> clear(pod, node, fit.isKeptOffByIsolation(node)));
+                  node,
+                  unused ->
+                      clear(
+                          pod,
+                          node,
+                          fit.isKeptOffByIsolation(node) || fit.lacksAttachmentsOn(node)));
       if (option == null) {
         tried.hopeless.add(node);
         trialsLeft--;

@@ -33,6 +33,10 @@ final class Headline {
                       lack + " It evicts nothing, since its preemptionPolicy is Never.", lack);
               case EVICTION_OFF ->
                   Stream.of(lack + " Berth evicts nothing, since eviction is not enforced.", lack);
+              case VOLUME_UNKNOWN -> {
+                String doubt = "Berth evicts nothing for it, since " + refusal.detail() + ".";
+                yield Stream.of(lack + " " + doubt, doubt);
+              }
               case NO_ROOM ->
                   Stream.of(
                           brokenGang(ask).stream(),

@@ -7,11 +7,14 @@ import dev.berth.core.eviction.Ask;
 import dev.berth.core.model.EvictionMark;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;
+import dev.berth.core.volumes.Obstacle;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The pods that are still in the room that a unit holds. */
 final class LeavingPods {
@@ -31,6 +34,13 @@ final class LeavingPods {
         }
       }
     }
+    Obstacle volume = leaving == 0 ? volumeAwaitedBy(ask) : null;
+    if (volume != null) {
+      return new Finding(
+          refusal.detail() + ", but for now: " + volume,
+          "Wait: it starts once the volumes that no pod uses there are detached, and its own are ready.",
+          steps);
+    }
     if (leaving == 0) {
       return new Finding(
           refusal.detail(),
@@ -42,6 +52,15 @@ final class LeavingPods {
         Figures.counted(leaving, "pod") + " " + refusal.detail(),
         "Wait: it starts once enough of them are gone, which takes their notice and grace period.",
         steps);
+  }
+
+  private static @Nullable Obstacle volumeAwaitedBy(Ask ask) {
+    return ask.pods().stream()
+        .filter(pod -> pod.hold() != null)
+        .map(ask.state().volumes()::awaitedBy)
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(null);
   }
 
   private static List<Pod> leaversOn(Node node) {

@@ -68,6 +68,7 @@ public final class WaitGrounds {
           POD_CONSTRAINTS,
           NEVER_EVICTS,
           EVICTION_OFF,
+          VOLUME_UNKNOWN,
           TURNED_DOWN,
           BUDGET,
           EVICTION_REFUSED,
@@ -195,6 +196,9 @@ public final class WaitGrounds {
           withoutRoom(" Only a pod without preemptionPolicy: Never may evict.", false);
       case EVICTION_OFF ->
           withoutRoom(" Berth evicts only if the policy's eviction.mode is Enforce.", false);
+      case VOLUME_UNKNOWN ->
+          withoutRoom(
+              " Berth evicts for it once it can read that kind, or that claim is bound.", false);
       case TURNED_DOWN ->
           withoutRoom(" See its FailedScheduling Event for what kube-scheduler objects to.", false);
       case MIN_RUNTIME -> obstructed(Obstructions.ofYoungUnits(refusal.steps(), ask.now()));

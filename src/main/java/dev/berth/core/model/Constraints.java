@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param preferredNodes its preferred node affinity
  * @param sizeOfPeerWishes as {@link #sizeOfPeerRules}, for its preferred pod (anti-)affinity and
  *     soft spread
+ * @param mounts what else it says of its volumes
  */
 public record Constraints(
     List<NodeSelector> nodeSelectors,
@@ -23,11 +24,36 @@ public record Constraints(
     List<PeerTerm> antiAffinity,
     List<Spread> spread,
     List<Preference> preferredNodes,
-    int sizeOfPeerWishes) {
+    int sizeOfPeerWishes,
+    Mounts mounts) {
   public static final Constraints NONE =
       new Constraints(
           List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), List.of(),
           0);
+
+  /** For a pod whose only volumes are claims that it names. */
+  public Constraints(
+      List<NodeSelector> nodeSelectors,
+      List<Toleration> tolerations,
+      List<HostPort> hostPorts,
+      List<String> claims,
+      List<PeerTerm> affinity,
+      List<PeerTerm> antiAffinity,
+      List<Spread> spread,
+      List<Preference> preferredNodes,
+      int sizeOfPeerWishes) {
+    this(
+        nodeSelectors,
+        tolerations,
+        hostPorts,
+        claims,
+        affinity,
+        antiAffinity,
+        spread,
+        preferredNodes,
+        sizeOfPeerWishes,
+        Mounts.NONE);
+  }
 
   /** A port on the node. The address {@code 0.0.0.0} stands for all. */
   public record HostPort(String address, String protocol, int port) {
@@ -91,7 +117,8 @@ public record Constraints(
         antiAffinity,
         spread,
         preferredNodes,
-        sizeOfPeerWishes);
+        sizeOfPeerWishes,
+        mounts);
   }
 
   /** Without its node selector and required node affinity. */
@@ -105,7 +132,8 @@ public record Constraints(
         antiAffinity,
         spread,
         preferredNodes,
-        sizeOfPeerWishes);
+        sizeOfPeerWishes,
+        mounts);
   }
 
   /** Without what it demands of other pods. */
@@ -119,7 +147,13 @@ public record Constraints(
         List.of(),
         List.of(),
         preferredNodes,
-        sizeOfPeerWishes);
+        sizeOfPeerWishes,
+        mounts);
+  }
+
+  /** Whether it has a claim or a disk that bears on its node. */
+  public boolean hasVolumes() {
+    return !claims.isEmpty() || mounts.hasDisks();
   }
 
   /** Whether kube-scheduler's own scores should choose among the nodes that pass. */

@@ -34,6 +34,7 @@ import dev.berth.core.gates.Gates;
 import dev.berth.core.gates.WaitForecast;
 import dev.berth.core.intake.Intake;
 import dev.berth.core.intake.QueueChanges;
+import dev.berth.core.intake.SlowDetaches;
 import dev.berth.core.intake.Strikes;
 import dev.berth.core.limits.LimitHolds;
 import dev.berth.core.limits.LimitStarvation;
@@ -274,7 +275,8 @@ final class Assembly {
                 backfill),
             gangs,
             bindFailures,
-            guests);
+            guests,
+            new SlowDetaches(state, timers));
     List<PodObserver> observers =
         List.of(
             holds,

@@ -99,9 +99,15 @@ public final class Copying {
     }
     List<Workload.Memory> memories = new ArrayList<>(workloads.values());
     memories.addAll(state.workloads().memoriesOfEvicted());
+    // Nothing would detach the other volumes in a copy, so there they go with their pods.
+    List<KeptFacts.Kept<?>> all = new ArrayList<>(facts.all());
+    state
+        .volumes()
+        .stuckAttachments()
+        .forEach(it -> all.add(new KeptFacts.Kept<>(it, Planner::putStorage)));
     return new PlannerCopy(
         timers.now(),
-        facts.all(),
+        all,
         read,
         changed,
         readAgain,

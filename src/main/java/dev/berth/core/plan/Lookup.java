@@ -6,11 +6,13 @@ import dev.berth.core.decision.log.DecisionLog;
 import dev.berth.core.lookup.Finder;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
+import dev.berth.core.model.storage.ClaimInfo;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.graph.Eviction;
 import dev.berth.core.state.graph.Hold;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -59,6 +61,17 @@ public final class Lookup {
   public @Nullable String queueOf(PodRef ref) {
     Pod pod = state.pod(ref.uid());
     return pod != null && pod.hasUnit() ? pod.account().name() : null;
+  }
+
+  /**
+   * The claims that have the names of the pod's ephemeral volumes, and belong to an earlier pod.
+   */
+  public List<ClaimInfo> claimsInTheWayOf(PodInfo pod) {
+    return pod.spec().constraints().mounts().ephemeral().stream()
+        .sorted()
+        .map(name -> state.claim(pod.ref().namespace(), name))
+        .filter(claim -> claim != null && !claim.isOwnedBy(pod.ref().uid()))
+        .toList();
   }
 
   /** Empty for a namespace that is not known. */

@@ -8,7 +8,6 @@ import dev.berth.core.decision.Why;
 import dev.berth.core.decision.log.DecisionLog;
 import dev.berth.core.intake.Strikes;
 import dev.berth.core.model.BudgetInfo;
-import dev.berth.core.model.ClaimInfo;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PartitionSpec;
@@ -18,6 +17,8 @@ import dev.berth.core.model.Resources;
 import dev.berth.core.model.ScaleDownMarks;
 import dev.berth.core.model.keys.UnreadableKind;
 import dev.berth.core.model.policy.Policy;
+import dev.berth.core.model.storage.ClaimInfo;
+import dev.berth.core.model.storage.StorageFact;
 import dev.berth.core.partitions.PartitionReport;
 import dev.berth.core.partitions.PartitionSurvey;
 import dev.berth.core.queue.AccessSurvey;
@@ -51,6 +52,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Planner {
   private record Labels(Map<String, String> labels) {}
+
+  private record Stored(StorageFact fact) {}
 
   private final KeptFacts facts = new KeptFacts();
   private final Assembly parts;
@@ -175,6 +178,20 @@ public final class Planner {
   public void removeClaim(String namespace, String name) {
     facts.drop(ClaimInfo.class, namespace, name);
     state.removeClaim(namespace, name);
+  }
+
+  /** Attachments are not kept: a copy takes the stuck ones from the state, and needs no others. */
+  public void putStorage(StorageFact fact) {
+    if (!(fact instanceof StorageFact.Attached)) {
+      facts.keep(
+          new Stored(fact), (to, its) -> to.putStorage(its.fact()), fact.kind(), fact.name());
+    }
+    state.putStorage(fact);
+  }
+
+  public void removeStorage(StorageFact fact) {
+    facts.drop(Stored.class, fact.kind(), fact.name());
+    state.removeStorage(fact);
   }
 
   public void putNamespace(String name, Map<String, String> labels) {

@@ -1,7 +1,6 @@
 package dev.berth.core.remedy;
 
 import dev.berth.core.model.BudgetInfo;
-import dev.berth.core.model.ClaimInfo;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.LabelSelector;
 import dev.berth.core.model.NodeInfo;
@@ -12,6 +11,7 @@ import dev.berth.core.model.Resources;
 import dev.berth.core.model.Taint;
 import dev.berth.core.model.policy.EvictionTimes;
 import dev.berth.core.model.policy.Policy;
+import dev.berth.core.model.storage.ClaimInfo;
 import dev.berth.core.model.workload.WorkloadKey;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.plan.PlannerCopy;

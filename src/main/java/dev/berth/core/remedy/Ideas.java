@@ -89,6 +89,7 @@ final class Ideas {
                   pods.withoutPlacementKeys())
               .flatMap(it -> it);
       case NO_ROOM,
+          VOLUME_UNKNOWN,
           NODES_HELD,
           ROOM_BOOKED,
           ROOM_FOR_WORKERS,

@@ -3,7 +3,6 @@ package dev.berth.core.remedy;
 import dev.berth.core.decision.Figure;
 import dev.berth.core.explain.Figures;
 import dev.berth.core.explain.Phrases;
-import dev.berth.core.model.ClaimInfo;
 import dev.berth.core.model.Constraints;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
@@ -11,6 +10,7 @@ import dev.berth.core.model.Resources;
 import dev.berth.core.model.Taint;
 import dev.berth.core.model.Toleration;
 import dev.berth.core.model.keys.PodKeys;
+import dev.berth.core.model.storage.ClaimInfo;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Workload;
 import java.util.List;
@@ -197,10 +197,7 @@ record PodChanges(Wait of) {
                     .formatted(Phrases.listed(names)),
                 null,
                 edits ->
-                    names.forEach(
-                        name ->
-                            edits.putClaim(
-                                new ClaimInfo(namespace, name, ClaimInfo.State.BOUND, null)))));
+                    names.forEach(name -> edits.putClaim(ClaimInfo.assumed(namespace, name)))));
   }
 
   private static Change again(String how, UnaryOperator<PodInfo> edit) {

@@ -1,15 +1,21 @@
 package dev.berth.core.state;
 
-import dev.berth.core.model.ClaimInfo;
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.storage.ClaimInfo;
+import dev.berth.core.model.storage.StorageFact;
 import dev.berth.core.model.workload.Membership;
 import dev.berth.core.model.workload.PodOptions;
 import dev.berth.core.state.graph.Assignment;
 import dev.berth.core.state.graph.ClusterGraph;
 import dev.berth.core.state.graph.Partitions;
-import java.util.HashMap;
-import java.util.List;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.volumes.Volumes;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** All that the planner knows: the graph, and the indexes and notes that are kept beside it. */
@@ -19,7 +25,6 @@ public final class ClusterState extends ClusterGraph {
   private final FlakyNodes flakyNodes = new FlakyNodes();
   private final Lifetimes lifetimes = new Lifetimes(workloads());
   private final NodeHolds nodeHolds;
-  private final Map<List<String>, ClaimInfo> claims = new HashMap<>();
 
   /** For a cluster of one partition, whose nodes nobody holds. */
   public ClusterState(Assignment.Rule queues) {
@@ -58,6 +63,10 @@ public final class ClusterState extends ClusterGraph {
     return indexes.occupancy(pods());
   }
 
+  public Volumes volumes() {
+    return indexes.volumes;
+  }
+
   public NodeMatches nodeMatches() {
     return nodeMatches;
   }
@@ -88,18 +97,55 @@ public final class ClusterState extends ClusterGraph {
   }
 
   public @Nullable ClaimInfo claim(String namespace, String name) {
-    return claims.get(List.of(namespace, name));
+    return volumes().claim(new ClaimInfo.Id(namespace, name));
   }
 
   public void putClaim(ClaimInfo claim) {
-    if (!claim.equals(claims.put(List.of(claim.namespace(), claim.name()), claim))) {
-      changes().changeSupply();
-    }
+    setClaim(claim.id(), claim);
   }
 
   public void removeClaim(String namespace, String name) {
-    claims.remove(List.of(namespace, name));
+    setClaim(new ClaimInfo.Id(namespace, name), null);
+  }
+
+  private void setClaim(ClaimInfo.Id id, @Nullable ClaimInfo claim) {
+    if (!volumes().setClaim(id, claim) || !volumes().anyWaiting()) {
+      return;
+    }
     changes().changeSupply();
+    for (Pod pod : volumes().usersOf(id)) {
+      changes().touch(requireNonNull(pod.node()));
+      if (pod.isWaiting() && volumes().problemOf(pod) != null) {
+        changes().touch(pod.unit());
+      }
+    }
+  }
+
+  public void putStorage(StorageFact fact) {
+    StorageFact before = volumes().set(fact, true);
+    if (!fact.equals(before)) {
+      Stream.of(before, fact).filter(Objects::nonNull).forEach(this::noteChangeOf);
+    }
+  }
+
+  public void removeStorage(StorageFact fact) {
+    Optional.ofNullable(volumes().set(fact, false)).ifPresent(this::noteChangeOf);
+  }
+
+  /** Attachments come and go with every pod, and mostly just say when a hold's room is free. */
+  private void noteChangeOf(StorageFact fact) {
+    if (!volumes().anyWaiting()) {
+      return;
+    }
+    if (fact instanceof StorageFact.Attached attached) {
+      Optional.ofNullable(topology().node(attached.node())).ifPresent(changes()::touch);
+      if (attached.stuck()) {
+        changes().changeSupply();
+      }
+    } else {
+      volumes().heldPods().forEach(pod -> changes().touch(requireNonNull(pod.node())));
+      changes().changeSupply();
+    }
   }
 
   public void labelNamespace(String namespace, Map<String, String> labels) {

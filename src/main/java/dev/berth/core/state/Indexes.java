@@ -2,6 +2,7 @@ package dev.berth.core.state;
 
 import dev.berth.core.state.graph.Ledger;
 import dev.berth.core.state.graph.Pod;
+import dev.berth.core.volumes.Volumes;
 import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,7 @@ final class Indexes implements Ledger.Listener {
   final Work work = new Work();
   final PodIndex pods = new PodIndex(work);
   final Budgets budgets = new Budgets();
+  final Volumes volumes = new Volumes(work::spend);
   private @Nullable Occupancy occupancy;
 
   /** Kept only from the first time that a limit asks for it. */
@@ -28,11 +30,13 @@ final class Indexes implements Ledger.Listener {
   @Override
   public void added(Pod pod) {
     pods.add(pod);
+    volumes.added(pod);
   }
 
   @Override
   public void removed(Pod pod) {
     pods.remove(pod);
+    volumes.removed(pod);
   }
 
   @Override
@@ -43,6 +47,7 @@ final class Indexes implements Ledger.Listener {
   @Override
   public void count(Pod pod, int sign) {
     pods.book(pod, sign);
+    volumes.count(pod, sign);
     if (occupancy != null) {
       occupancy.book(pod, sign);
     }
@@ -61,5 +66,6 @@ final class Indexes implements Ledger.Listener {
   @Override
   public void regrouping() {
     pods.dropCounts();
+    volumes.nodeChanged();
   }
 }

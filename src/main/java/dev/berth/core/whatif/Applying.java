@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import dev.berth.core.model.ClaimInfo;
 import dev.berth.core.model.Constraints;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.Keys;
@@ -13,6 +12,7 @@ import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodSpec;
+import dev.berth.core.model.storage.ClaimInfo;
 import dev.berth.core.plan.Lookup;
 import dev.berth.core.plan.PlannerCopy;
 import dev.berth.core.queue.spec.InvalidQueues;

@@ -1,8 +1,8 @@
 package dev.berth.core.whatif;
 
-import dev.berth.core.model.ClaimInfo;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.policy.Policy;
+import dev.berth.core.model.storage.ClaimInfo;
 import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.queue.spec.ReservationSpec;
 import java.util.List;

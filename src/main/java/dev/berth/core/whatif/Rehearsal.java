@@ -241,6 +241,7 @@ public final class Rehearsal implements Outbox {
   public void create(PodInfo pod) {
     PodInfo created = pod.recreated(pod.ref(), timestamp(), pod.owner());
     String node = pod.status().node();
+    lookup.claimsInTheWayOf(created).forEach(claim -> planner.putClaim(claim.successor()));
     put(created);
     if (node != null) {
       run(created, node);

@@ -1,9 +1,9 @@
 package dev.berth.kube.proposal;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.berth.core.model.ClaimInfo;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.policy.Policy;
+import dev.berth.core.model.storage.ClaimInfo;
 import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.queue.spec.ReservationSpec;
 import dev.berth.core.whatif.Proposal;
@@ -158,7 +158,7 @@ public final class ProposalReader {
           case JOB -> submissions.add(controllers.job(manifest, id));
           case DEPLOYMENT -> submissions.add(controllers.deployment(manifest, id));
           case STATEFUL_SET -> submissions.add(controllers.statefulSet(manifest, id));
-          case CLAIM -> claims.add(Submissions.newClaim(id.namespace(), id.name()));
+          case CLAIM -> claims.add(ClaimInfo.assumed(id.namespace(), id.name()));
           case QUEUE -> queues.add(queue(entry));
           case PARTITION -> partitions.add(partition(entry));
           case RESERVATION -> reservations.add(reservation(entry));

@@ -3,9 +3,9 @@ package dev.berth.kube.proposal;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.berth.core.model.ClaimInfo;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.storage.ClaimInfo;
 import dev.berth.core.whatif.Submission;
 import dev.berth.kube.manifest.Decoder;
 import dev.berth.kube.manifest.Manifest;
@@ -140,14 +140,9 @@ final class Submissions {
           new PersistentVolumeClaimVolumeSource(name + "-" + pod, false));
       all.removeIf(other -> name != null && name.equals(other.getName()));
       all.add(volume);
-      claims.add(newClaim(set.getMetadata().getNamespace(), name + "-" + pod));
+      claims.add(ClaimInfo.assumed(set.getMetadata().getNamespace(), name + "-" + pod));
     }
     return all;
-  }
-
-  /** A claim that does not exist yet is taken to get a volume wherever its pod goes. */
-  static ClaimInfo newClaim(String namespace, String name) {
-    return new ClaimInfo(namespace, name, ClaimInfo.State.WAITS_FOR_POD, null);
   }
 
   private <T extends HasMetadata> T decode(Manifest manifest, Submission.Id id, Class<T> type) {
@@ -240,7 +235,8 @@ final class Submissions {
     pod.getMetadata().setUid(String.join("/", HASH, id.kind(), id.namespace(), name));
     requireNonNullElse(pod.getSpec().getVolumes(), List.<Volume>of()).stream()
         .filter(volume -> volume.getEphemeral() != null)
-        .forEach(volume -> claims.add(newClaim(id.namespace(), name + "-" + volume.getName())));
+        .forEach(
+            volume -> claims.add(ClaimInfo.assumed(id.namespace(), name + "-" + volume.getName())));
     return translator.translate(pod);
   }
 }

@@ -63,7 +63,8 @@ final class PodConstraints {
         Fields.orEmpty(nodes.getPreferredDuringSchedulingIgnoredDuringExecution()).stream()
             .map(wish -> new Preference(wish.getWeight(), Selectors.term(wish.getPreference())))
             .toList(),
-        sizeOfPeerWishes(near, apart, spread));
+        sizeOfPeerWishes(near, apart, spread),
+        PodMounts.of(metadata.getName(), Fields.orEmpty(spec.getVolumes())));
   }
 
   private int sizeOfPeerWishes(

@@ -14,7 +14,6 @@ import dev.berth.kube.translate.GroupKind;
 import dev.berth.kube.translate.Namespaces;
 import dev.berth.kube.translate.Nodes;
 import dev.berth.kube.translate.PodTranslator;
-import dev.berth.kube.translate.Storage;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.net.HttpURLConnection;
 import java.util.ArrayList;
@@ -53,13 +52,6 @@ public final class ClusterMirrors {
             it -> new Subject("PodDisruptionBudget", it.namespace(), it.name()),
             Planner::putBudget,
             (planner, gone) -> planner.removeBudget(gone.namespace(), gone.name()));
-    ClaimJoin claims =
-        new ClaimJoin(
-            feeding(
-                loop,
-                it -> new Subject("PersistentVolumeClaim", it.namespace(), it.name()),
-                Planner::putClaim,
-                (planner, gone) -> planner.removeClaim(gone.namespace(), gone.name())));
     List<Mirror<?, ?>> mirrors =
         new ArrayList<>(
             List.of(
@@ -96,26 +88,9 @@ public final class ClusterMirrors {
                     client.policy().v1().podDisruptionBudget().inAnyNamespace(),
                     false,
                     Budgets::translate,
-                    budgets),
-                new Mirror<>(
-                    "persistentvolumeclaims",
-                    client.persistentVolumeClaims().inAnyNamespace(),
-                    false,
-                    Storage::claim,
-                    claims::claimChanged),
-                new Mirror<>(
-                    "persistentvolumes",
-                    client.persistentVolumes(),
-                    false,
-                    Storage::volume,
-                    claims::volumeChanged),
-                new Mirror<>(
-                    "storageclasses",
-                    client.storage().v1().storageClasses(),
-                    false,
-                    Storage::storageClass,
-                    claims::classChanged)));
+                    budgets)));
     mirrors.forEach(mirror -> mirror.reportTo(loop));
+    mirrors.addAll(StorageMirrors.of(client, loop));
     GroupKind.ALL.forEach(kind -> mirrors.add(ofFramework(client, kind, controllers, loop)));
     return mirrors;
   }
@@ -147,7 +122,7 @@ public final class ClusterMirrors {
     return new UnreadableKind(kind.name(), kind.row(), cause + kind.name());
   }
 
-  private static <F> Mirror.Listener<F> feeding(
+  static <F> Mirror.Listener<F> feeding(
       PlannerLoop loop,
       Function<F, Subject> subject,
       BiConsumer<Planner, F> put,

@@ -6,21 +6,27 @@ import static dev.berth.cluster.PodHistory.Change.NOMINATED;
 import static dev.berth.cluster.PodHistory.Change.TERMINATING;
 import static dev.berth.sandbox.FakeNode.GPU;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.berth.cluster.Cluster;
 import dev.berth.cluster.PodHistory;
 import dev.berth.cluster.PodHistory.Entry;
 import dev.berth.cluster.RealCluster;
 import dev.berth.cluster.Workload;
+import dev.berth.kube.translate.Manifests;
+import dev.berth.kube.watch.VolumeYaml;
 import dev.berth.sandbox.FakeNode;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Volume;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /**
  * kube-scheduler stays the judge of fit. It keeps two pods that write to one iSCSI disk off the
- * same node, a rule that the planner does not know.
+ * same node. The planner does not know where the first of them is: that is not Berth's, and stays
+ * unbound while kube-scheduler waits for its other volume.
  */
 @RealCluster
 class TurnedDownIT {
@@ -33,7 +39,23 @@ class TurnedDownIT {
     history = cluster.history();
     cluster.createNodes(
         List.of(FakeNode.named("n1").gpus(1).build(), FakeNode.named("n2").gpus(1).build()));
-    cluster.run(withTheDisk(Workload.named("kube-system", "holder").onlyOn("n1")));
+    HasMetadata claim = Manifests.read(VolumeYaml.claim("slow", "slow"), HasMetadata.class);
+    Workload holder = withTheDisk(Workload.named(VolumeYaml.NAMESPACE, "holder").onlyOn("n1"));
+    holder.spec(pod -> pod.addToVolumes(Manifests.read(VolumeYaml.using("slow"), Volume.class)));
+    cluster.create(
+        Manifests.read(VolumeYaml.storageClass("slow", VolumeYaml.DRIVER, ""), HasMetadata.class),
+        claim,
+        holder.pod());
+    await("kube-scheduler to choose the holder's node")
+        .until(
+            () ->
+                cluster
+                    .client()
+                    .resource(claim)
+                    .require()
+                    .getMetadata()
+                    .getAnnotations()
+                    .containsValue("n1"));
   }
 
   @Test

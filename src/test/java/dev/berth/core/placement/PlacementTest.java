@@ -10,14 +10,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.berth.core.Facts;
 import dev.berth.core.PlannerRig;
 import dev.berth.core.decision.Reason;
-import dev.berth.core.model.ClaimInfo;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.LabelSelector;
 import dev.berth.core.model.NodeInfo;
-import dev.berth.core.model.NodeSelector;
 import dev.berth.core.model.Taint;
 import dev.berth.core.model.keys.Placement;
+import dev.berth.core.model.storage.ClaimInfo;
+import dev.berth.core.model.storage.Location;
+import dev.berth.core.model.storage.Reach;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
@@ -184,10 +185,13 @@ class PlacementTest {
   void aConstraintSendsAPodPastTheBestNode(String unused, Facts.PodFacts pod) {
     rig.planner.putClaim(
         new ClaimInfo(
-            "team",
-            "data",
+            new ClaimInfo.Id("team", "data"),
             ClaimInfo.State.BOUND,
-            NodeSelector.of(LabelSelector.of("disk", "ssd"))));
+            Location.of(Reach.of(LabelSelector.of("disk", "ssd"))),
+            null,
+            null,
+            false,
+            ""));
     rig.nodes(node("a1", "a", cpus(64)), node("b1", "b", cpus(4), "disk", "ssd"))
         .add(
             pod("db", cpus(1))

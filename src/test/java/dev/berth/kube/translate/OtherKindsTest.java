@@ -3,9 +3,10 @@ package dev.berth.kube.translate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.model.BudgetInfo;
-import dev.berth.core.model.ClaimInfo;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.Taint;
+import dev.berth.core.model.storage.ClaimInfo;
+import dev.berth.core.model.storage.Location;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
@@ -102,7 +103,11 @@ class OtherKindsTest {
             Manifests.read(
                 "{metadata: {name: s}, volumeBindingMode: " + mode + "}", StorageClass.class));
 
-    assertThat(claim.join(new Storage.Disk("v", null), provisioner).state()).isEqualTo(expected);
+    assertThat(
+            claim
+                .join(new Storage.Disk("v", Location.ANYWHERE, null, false, null), provisioner)
+                .state())
+        .isEqualTo(expected);
   }
 
   @Test

@@ -8,6 +8,8 @@ import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.NodeHolds;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;
+import dev.berth.core.volumes.Obstacle;
+import dev.berth.core.volumes.PodVolumes;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -20,6 +22,7 @@ public final class Fit implements Predicate<Node> {
   private final Horizon horizon;
   private final NodeHolds.Regard regard;
   private final NodeRules nodeRules;
+  private final @Nullable PodVolumes volumes;
   private final boolean hasPeerRules;
   private final boolean hasCardinality;
   private @Nullable PeerRules peerRules;
@@ -44,6 +47,7 @@ public final class Fit implements Predicate<Node> {
     horizon = context.horizon();
     regard = context.regard();
     nodeRules = new NodeRules(pod, state, context.asGuest());
+    volumes = nodeRules.volumes();
     hasPeerRules = PeerRules.applyTo(pod, state.index());
     this.hasCardinality = hasCardinality;
   }
@@ -86,10 +90,7 @@ public final class Fit implements Predicate<Node> {
 
   /** Whether other pods can keep this one off a node that has room for it. */
   public boolean dependsOnNeighbours() {
-    return hasPeerRules
-        || pod.workload().hasMaxPerNode()
-        || hasCardinality
-        || !pod.constraints().hostPorts().isEmpty();
+    return involvesPeers() || pod.workload().hasMaxPerNode() || hasCardinality;
   }
 
   /** Whether counting {@link #copiesOn} tells exactly how many such pods fit. */
@@ -97,14 +98,25 @@ public final class Fit implements Predicate<Node> {
     return !hasCardinality && !involvesPeers();
   }
 
-  /** Whether affinity, spread or host ports apply to it. */
+  /** Whether affinity, spread or host ports apply to it, or volumes that it cannot share. */
   boolean involvesPeers() {
-    return hasPeerRules || !pod.constraints().hostPorts().isEmpty();
+    return hasPeerRules
+        || !pod.constraints().hostPorts().isEmpty()
+        || (volumes != null && volumes.excludesOthers());
   }
 
   /** Whether a pod of another workload must go, however much room the node has. */
   public boolean isKeptOffByIsolation(Node node) {
     return Isolation.objectionTo(pod, node, horizon) != null;
+  }
+
+  /** Whether a pod with a volume must go, however much room the node has. */
+  public boolean lacksAttachmentsOn(Node node) {
+    return volumeShortageOn(node) != null;
+  }
+
+  private @Nullable Obstacle volumeShortageOn(Node node) {
+    return volumes == null ? null : volumes.shortageOn(node, horizon == Horizon.NOW);
   }
 
   /** Whether the other pods, here and nearby, let this one use the node. */
@@ -113,6 +125,10 @@ public final class Fit implements Predicate<Node> {
   }
 
   @Nullable Objection neighboursObjectionTo(Node node) {
+    Obstacle shortage = volumeShortageOn(node);
+    if (shortage != null) {
+      return new Objection(Misfit.VOLUME_LIMIT, shortage);
+    }
     Objection isolation = Isolation.objectionTo(pod, node, horizon);
     if (isolation != null) {
       return isolation;
@@ -135,14 +151,19 @@ public final class Fit implements Predicate<Node> {
         return new Objection(Misfit.HOST_PORT, port);
       }
     }
+    Obstacle conflict = volumes == null ? null : volumes.conflictOn(node, horizon == Horizon.NOW);
+    if (conflict != null) {
+      return new Objection(Misfit.VOLUME_IN_USE, conflict);
+    }
     return hasPeerRules ? peerRules().objectionTo(node) : null;
   }
 
-  /** Whether the node passes the tests that no eviction can change. */
+  /** Whether the node passes the tests that no eviction from it can change. */
   public boolean couldBeClearedOn(Node node) {
     state.work().spend(2);
     return pod.footprint().fitsIn(node.roomWhenEmpty())
         && allows(node)
+        && (volumes == null || !volumes.isBlockedFromOutside(node, horizon == Horizon.NOW))
         && (!hasPeerRules || peerRules().attractTo(node));
   }
 
@@ -170,6 +191,9 @@ public final class Fit implements Predicate<Node> {
 
   /** At most how many pods of this shape their rules about one another let into the scope. */
   long mostTogetherIn(Scope scope) {
+    if (volumes != null && volumes.isSoleUser()) {
+      return 1;
+    }
     long most = pod.constraints().hostPorts().isEmpty() ? Long.MAX_VALUE : scope.nodes().size();
     return hasPeerRules ? Math.min(most, peerRules().mostOn(scope.nodes())) : most;
   }
@@ -184,7 +208,7 @@ public final class Fit implements Predicate<Node> {
   public int copiesOn(Node node, int limit) {
     state.work().spend(1);
     int copies = pod.footprint().copiesIn(nodeRules.roomOn(node, horizon), limit);
-    return copies > 0 && !isKeptOffByIsolation(node) && allows(node)
+    return copies > 0 && !isKeptOffByIsolation(node) && allows(node) && !lacksAttachmentsOn(node)
         ? Math.max(0, Math.min(copies, placesLeftOn(node)))
         : 0;
   }

@@ -1,8 +1,5 @@
 package dev.berth.core.placement.fit;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.berth.core.model.ClaimInfo;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.NodeSelector;
 import dev.berth.core.model.Resources;
@@ -14,7 +11,8 @@ import dev.berth.core.state.NodeMatches;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Partitions;
 import dev.berth.core.state.graph.Pod;
-import java.util.ArrayList;
+import dev.berth.core.volumes.Obstacle;
+import dev.berth.core.volumes.PodVolumes;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +23,7 @@ public final class NodeRules {
   private final boolean asGuest;
   private final Partitions.Rule partitions;
   private final NodeMatches.Of matches;
-  private final List<ClaimInfo> pinnedClaims = new ArrayList<>(0);
+  private final @Nullable PodVolumes volumes;
 
   public NodeRules(Pod pod, ClusterState state, boolean asGuest) {
     this.pod = pod;
@@ -33,12 +31,12 @@ public final class NodeRules {
     partitions = state.partitionRule();
     matches = state.nodeMatches().of(pod.constraints());
     state.work().spend(4 + 2L * pod.constraints().claims().size());
-    for (String name : pod.constraints().claims()) {
-      ClaimInfo claim = state.claim(pod.ref().namespace(), name);
-      if (claim != null && claim.nodes() != null) {
-        pinnedClaims.add(claim);
-      }
-    }
+    volumes = state.volumes().of(pod);
+  }
+
+  /** Null if the pod has none. */
+  @Nullable PodVolumes volumes() {
+    return volumes;
   }
 
   /** Whether some node is cordoned or not ready, and one of the pods may tolerate that. */
@@ -79,10 +77,9 @@ public final class NodeRules {
     if (taint != null) {
       return new Objection(Misfit.TAINT, taint);
     }
-    for (ClaimInfo claim : pinnedClaims) {
-      if (!requireNonNull(claim.nodes()).matches(info)) {
-        return new Objection(Misfit.VOLUME, claim.name());
-      }
+    Obstacle storage = volumes == null ? null : volumes.lastingObstacleOn(node);
+    if (storage != null) {
+      return new Objection(Misfit.VOLUME, storage);
     }
     if (isExcluded(pod, node)) {
       return Objection.of(Misfit.EXCLUDED);

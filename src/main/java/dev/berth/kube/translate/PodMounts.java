@@ -1,0 +1,58 @@
+package dev.berth.kube.translate;
+
+import dev.berth.core.model.Mounts;
+import io.fabric8.kubernetes.api.model.Volume;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what a pod's volumes are, besides the names of its claims. */
+final class PodMounts {
+  private PodMounts() {}
+
+  static Mounts of(String pod, List<Volume> volumes) {
+    Set<String> ephemeral = new HashSet<>();
+    List<Mounts.Disk> disks = new ArrayList<>();
+    List<Mounts.Attachment> attachments = new ArrayList<>();
+    for (Volume volume : volumes) {
+      if (volume.getEphemeral() != null) {
+        ephemeral.add(pod + "-" + volume.getName());
+      }
+      disks.addAll(disksOf(volume));
+      Optional.ofNullable(InTreeDisks.attachmentOf(volume)).ifPresent(attachments::add);
+    }
+    return ephemeral.isEmpty() && disks.isEmpty() && attachments.isEmpty()
+        ? Mounts.NONE
+        : new Mounts(Set.copyOf(ephemeral), List.copyOf(disks), List.copyOf(attachments));
+  }
+
+  private static List<Mounts.Disk> disksOf(Volume volume) {
+    var gce = volume.getGcePersistentDisk();
+    if (gce != null) {
+      return List.of(disk("gcePersistentDisk " + gce.getPdName(), gce.getReadOnly()));
+    }
+    var ebs = volume.getAwsElasticBlockStore();
+    if (ebs != null) {
+      return List.of(disk("awsElasticBlockStore " + ebs.getVolumeID(), false));
+    }
+    var iscsi = volume.getIscsi();
+    if (iscsi != null) {
+      return List.of(disk("iscsi " + iscsi.getIqn(), iscsi.getReadOnly()));
+    }
+    var rbd = volume.getRbd();
+    // Two images of one name are the same if they have any monitor in common.
+    return rbd == null
+        ? List.of()
+        : Fields.orEmpty(rbd.getMonitors()).stream()
+            .map(monitor -> "rbd %s/%s at %s".formatted(rbd.getPool(), rbd.getImage(), monitor))
+            .map(id -> disk(id, rbd.getReadOnly()))
+            .toList();
+  }
+
+  private static Mounts.Disk disk(String id, @Nullable Boolean shareable) {
+    return new Mounts.Disk(id, Boolean.TRUE.equals(shareable));
+  }
+}

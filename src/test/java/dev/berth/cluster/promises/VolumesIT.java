@@ -1,0 +1,188 @@
+package dev.berth.cluster.promises;
+
+import static dev.berth.cluster.BerthResource.policy;
+import static dev.berth.cluster.PodHistory.Change.BOUND;
+import static dev.berth.cluster.PodHistory.Change.TERMINATING;
+import static dev.berth.kube.watch.VolumeYaml.DRIVER;
+import static dev.berth.kube.watch.VolumeYaml.HOST;
+import static dev.berth.kube.watch.VolumeYaml.NAMESPACE;
+import static dev.berth.kube.watch.VolumeYaml.allowing;
+import static dev.berth.kube.watch.VolumeYaml.attachment;
+import static dev.berth.kube.watch.VolumeYaml.claim;
+import static dev.berth.kube.watch.VolumeYaml.limit;
+import static dev.berth.kube.watch.VolumeYaml.local;
+import static dev.berth.kube.watch.VolumeYaml.storageClass;
+import static dev.berth.kube.watch.VolumeYaml.using;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.berth.cluster.Cluster;
+import dev.berth.cluster.RealCluster;
+import dev.berth.cluster.Workload;
+import dev.berth.kube.translate.Manifests;
+import dev.berth.kube.watch.VolumeCase;
+import dev.berth.sandbox.FakeNode;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import io.fabric8.kubernetes.api.model.Volume;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Berth judges volumes as kube-scheduler does. The tests play the part of the CSI driver. */
+@RealCluster
+class VolumesIT {
+  private static final String SELECTED_NODE = "volume.kubernetes.io/selected-node";
+  private static final String EPHEMERAL =
+      """
+      {name: tmp, ephemeral: {volumeClaimTemplate: {spec:
+        {storageClassName: disks, accessModes: [ReadWriteOnce], resources: {requests: {storage: 2Gi}}}}}}""";
+
+  private final Workload asker = Workload.named("lab", "asker").priorityClass("urgent");
+  private Cluster cluster;
+  private KubernetesClient client;
+
+  @BeforeEach
+  void connect(Cluster cluster) {
+    this.cluster = cluster;
+    client = cluster.client();
+  }
+
+  @Test
+  void theOnlyVictimIsOnTheNodeThatTheClassOfAnUnboundClaimAllows() {
+    letTheAskerEvict();
+    List<String> names = List.of("n1", "n2", "n3", "n4");
+    cluster.createNodes(names.stream().map(name -> FakeNode.named(name).gpus(1).build()).toList());
+    create(storageClass("disks", DRIVER, allowing(HOST, "n2")), inLab(claim("data", "disks")));
+    List<Workload> low =
+        names.stream().map(name -> Workload.named("lab", "low-" + name).gpus(1).on(name)).toList();
+    low.forEach(cluster::run);
+
+    cluster.create(with(asker.gpus(1), using("data")).pod());
+    provision("data");
+
+    assertThat(cluster.history().await(asker, BOUND).node()).isEqualTo("n2");
+    assertThat(low)
+        .filteredOn(it -> !cluster.history().harmTo(it).isEmpty())
+        .containsExactly(low.get(1));
+  }
+
+  @Test
+  void thePodThatUsesTheOnlyAttachmentIsEvictedAndTheAskerStartsOnceThatIsDetached() {
+    letTheAskerEvict();
+    cluster.createNodes(List.of(FakeNode.named("n1").build()));
+    create(storageClass("disks", DRIVER, ""), limit("n1", DRIVER, 1), inLab(claim("old", "disks")));
+    Workload low = with(Workload.named("lab", "low"), using("old"));
+    Workload bystander = Workload.named("lab", "bystander");
+    cluster.create(low.pod());
+    provision("old");
+    cluster.awaitRunning(low, 1);
+    cluster.run(bystander);
+    create(attachment("old", "n1", ""));
+
+    cluster.create(with(asker, EPHEMERAL).pod());
+    cluster.history().await(low, TERMINATING);
+    await().until(() -> cluster.pods(low).isEmpty());
+    cluster.probe();
+    assertThat(selectedNodeOf("lab", "asker-tmp")).isNull();
+    client.resource(read(attachment("old", "n1", ""))).delete();
+    provision("asker-tmp");
+
+    cluster.awaitRunning(asker, 1);
+    assertThat(cluster.history().harmTo(bystander)).isEmpty();
+  }
+
+  /** {@code VolumesTest} holds Berth to the same cases. */
+  @Test
+  void kubeSchedulerAloneGivesEachCaseItsExpectedNode() {
+    boolean countsAttachments =
+        Integer.parseInt(client.getKubernetesVersion().getMinor().replace("+", "")) >= 32;
+    List<VolumeCase> cases =
+        VolumeCase.all().stream()
+            .filter(it -> countsAttachments || !it.name().equals("still-attached"))
+            .toList();
+    cluster.createNodes(cases.stream().flatMap(it -> it.nodes().stream()).toList());
+    Map<Boolean, List<HasMetadata>> claimsOrNot =
+        cases.stream()
+            .flatMap(it -> it.objects().stream())
+            .map(VolumesIT::read)
+            .collect(Collectors.partitioningBy(PersistentVolumeClaim.class::isInstance));
+    // A claim that comes before its volume waits for the controller's next round.
+    cluster.createAll(claimsOrNot.get(false));
+    await("the volumes to be available")
+        .until(
+            () ->
+                client.persistentVolumes().list().getItems().stream()
+                    .allMatch(volume -> volume.getStatus().getPhase().equals("Available")));
+    cluster.createAll(claimsOrNot.get(true));
+    cluster.probe();
+
+    cluster.createAll(cases.stream().map(it -> read(it.podPreferringTheFirst())).toList());
+
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(cases.stream().map(it -> nodeChosenFor(it.name())))
+                    .containsExactlyElementsOf(
+                        cases.stream().map(VolumeCase::expectedNode).toList()));
+  }
+
+  private void letTheAskerEvict() {
+    cluster.createPriorityClass("urgent", 100);
+    cluster.declare(policy().eviction("minRuntime", "0s"));
+  }
+
+  /** A pod whose volume is yet to be made has its node on its claim. */
+  private @Nullable String nodeChosenFor(String name) {
+    String node =
+        client.pods().inNamespace(NAMESPACE).withName(name).require().getSpec().getNodeName();
+    return node != null ? node : selectedNodeOf(NAMESPACE, name);
+  }
+
+  private @Nullable String selectedNodeOf(String namespace, String name) {
+    var claim = client.persistentVolumeClaims().inNamespace(namespace).withName(name).get();
+    return claim == null ? null : claim.getMetadata().getAnnotations().get(SELECTED_NODE);
+  }
+
+  private void provision(String claim) {
+    String node =
+        await("kube-scheduler to ask for the volume of " + claim)
+            .until(() -> selectedNodeOf("lab", claim), Objects::nonNull);
+    String uid =
+        client
+            .persistentVolumeClaims()
+            .inNamespace("lab")
+            .withName(claim)
+            .require()
+            .getMetadata()
+            .getUid();
+    create(
+        local(
+            claim,
+            "disks",
+            node,
+            "claimRef: {namespace: lab, name: %s, uid: %s}".formatted(claim, uid)));
+  }
+
+  private static Workload with(Workload workload, String volume) {
+    return workload.spec(pod -> pod.addToVolumes(Manifests.read(volume, Volume.class)));
+  }
+
+  private static String inLab(String manifest) {
+    return manifest.replace(NAMESPACE, "lab");
+  }
+
+  private void create(String... manifests) {
+    cluster.createAll(Stream.of(manifests).map(VolumesIT::read).toList());
+  }
+
+  private static HasMetadata read(String manifest) {
+    return Manifests.read(manifest, HasMetadata.class);
+  }
+}
