@@ -40,6 +40,12 @@ public final class Nominations implements PodObserver {
   /** Silence may be a long queue in kube-scheduler, so it takes much longer to count. */
   private static final Duration PATIENCE_WITH_SILENCE = Duration.ofMinutes(2);
 
+  /**
+   * Neither a detach nor a write wakes a pod that lacked an attachment for an ephemeral volume.
+   * kube-scheduler tries it again only after five minutes.
+   */
+  private static final Duration PATIENCE_WITH_EPHEMERAL_VOLUME = Duration.ofMinutes(6);
+
   private static final Pace AFTER_REFUSAL = new Pace(Duration.ofMillis(50), Duration.ofSeconds(2));
   private static final Pace AFTER_SILENCE = new Pace(Duration.ofSeconds(1), Duration.ofSeconds(30));
 
@@ -290,7 +296,13 @@ public final class Nominations implements PodObserver {
     return refusalLasts
         || (pod.status().unschedulable()
             && last.count() > 1
-            && timers.now().isAfter(attempt.startedAt.plus(PATIENCE_WITH_SILENCE)));
+            && timers.now().isAfter(attempt.startedAt.plus(patienceWithSilence(pod))));
+  }
+
+  private Duration patienceWithSilence(Pod pod) {
+    return !pod.constraints().mounts().ephemeral().isEmpty() && state.volumes().isLimited(pod)
+        ? PATIENCE_WITH_EPHEMERAL_VOLUME
+        : PATIENCE_WITH_SILENCE;
   }
 
   /** {@code force} is for when an earlier write may still be on its way. */

@@ -95,6 +95,10 @@ public final class PodVolumes {
     return !forOnePod.isEmpty();
   }
 
+  boolean isLimited() {
+    return !limitedByDriver.isEmpty();
+  }
+
   /** What no eviction would remove. */
   public @Nullable Obstacle lastingObstacleOn(Node node) {
     work.accept(own.size());

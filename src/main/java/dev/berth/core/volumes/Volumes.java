@@ -163,6 +163,12 @@ public final class Volumes {
         : null;
   }
 
+  /** Whether some node has a limit for the driver of one of its volumes. */
+  public boolean isLimited(Pod pod) {
+    PodVolumes volumes = of(pod);
+    return volumes != null && volumes.isLimited();
+  }
+
   /** What a held pod's volumes have yet to wait for on its node. */
   public @Nullable Obstacle awaitedBy(Pod pod) {
     PodVolumes volumes = of(pod);

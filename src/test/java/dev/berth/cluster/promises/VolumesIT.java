@@ -77,22 +77,23 @@ class VolumesIT {
   void thePodThatUsesTheOnlyAttachmentIsEvictedAndTheAskerStartsOnceThatIsDetached() {
     letTheAskerEvict();
     cluster.createNodes(List.of(FakeNode.named("n1").build()));
-    create(storageClass("disks", DRIVER, ""), limit("n1", DRIVER, 1), inLab(claim("old", "disks")));
-    Workload low = with(Workload.named("lab", "low"), using("old"));
+    create(
+        storageClass("disks", DRIVER, ""), limit("n1", DRIVER, 1), inLab(claim("data", "disks")));
+    Workload low = with(Workload.named("lab", "low"), EPHEMERAL);
     Workload bystander = Workload.named("lab", "bystander");
     cluster.create(low.pod());
-    provision("old");
+    provision("low-tmp");
     cluster.awaitRunning(low, 1);
     cluster.run(bystander);
-    create(attachment("old", "n1", ""));
+    create(attachment("low-tmp", "n1", ""));
 
-    cluster.create(with(asker, EPHEMERAL).pod());
+    cluster.create(with(asker, using("data")).pod());
     cluster.history().await(low, TERMINATING);
     await().until(() -> cluster.pods(low).isEmpty());
     cluster.probe();
-    assertThat(selectedNodeOf("lab", "asker-tmp")).isNull();
-    client.resource(read(attachment("old", "n1", ""))).delete();
-    provision("asker-tmp");
+    assertThat(selectedNodeOf("lab", "data")).isNull();
+    client.resource(read(attachment("low-tmp", "n1", ""))).delete();
+    provision("data");
 
     cluster.awaitRunning(asker, 1);
     assertThat(cluster.history().harmTo(bystander)).isEmpty();

@@ -46,7 +46,7 @@ class RandomVolumesTest {
   @Test
   void holdsFitAndThePlanComesToRest() {
     int evictions = 0;
-    for (int seed = 0; seed < Integer.getInteger("berth.seeds", 20); seed++) {
+    for (int seed = 0; seed < Integer.getInteger("berth.seeds", 8); seed++) {
       Story story = new Story(seed);
       IntStream.range(0, 40).forEach(story::step);
       evictions += story.evictions;

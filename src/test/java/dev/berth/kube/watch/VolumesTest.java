@@ -22,11 +22,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.Facts;
 import dev.berth.core.PlannerRig;
+import dev.berth.core.decision.HoldLoss;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Why;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Owner;
 import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.storage.StorageFact.Unreadable;
 import dev.berth.core.plan.Copying;
 import dev.berth.core.whatif.Forecasts;
@@ -311,6 +313,24 @@ class VolumesTest {
 
     cluster.apply(claim("p-tmp", "disks", ownedBy("earlier"), ""));
     assertThat(why("p").cause()).contains("claim p-tmp was not made for this pod");
+  }
+
+  @Test
+  void aPodWithAnEphemeralVolumeKeepsItsHoldUntilKubeSchedulerTriesAllPodsAgain() {
+    nodes(1, 1);
+    cluster.apply(
+        limit("n1", DRIVER, 1),
+        storageClass("disks", DRIVER, ""),
+        claim("p-tmp", "disks", ownedBy("p"), ""));
+    PodStatus asleep =
+        new PodStatus(PodStatus.Phase.PENDING, null, "n1", true, false, null, null, null);
+    rig.planner.putPod(cluster.podOf(pod("p", EPHEMERAL, "")).withStatus(asleep));
+
+    IntStream.range(0, 12).forEach(i -> rig.after(Duration.ofSeconds(30)));
+    assertThat(rig.lostHolds).isEmpty();
+
+    IntStream.range(0, 3).forEach(i -> rig.after(Duration.ofSeconds(30)));
+    assertThat(rig.lostHolds).contains(HoldLoss.TURNED_DOWN);
   }
 
   @ParameterizedTest
