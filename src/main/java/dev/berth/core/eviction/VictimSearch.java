@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.berth.core.model.Resources;
 import dev.berth.core.placement.Placer;
 import dev.berth.core.placement.fit.Census;
+import dev.berth.core.placement.fit.Fit;
 import dev.berth.core.placement.fit.NodeRules;
 import dev.berth.core.placement.fit.Scope;
 import dev.berth.core.placement.fit.Within;
@@ -281,11 +282,22 @@ public final class VictimSearch {
       units = victims.units();
       nodes = ask.placer().place(ask.pods(), ask.context());
       // The placer's search is bounded, so it can miss the very placement that was just found.
-      nodes = nodes == null && units.size() == before ? cleared : nodes;
+      nodes = nodes == null && units.size() == before && attaches(cleared, trial) ? cleared : nodes;
     }
     Found found = nodes == null ? null : checked(units, nodes);
     overturned |= nodes != null && found == null;
     return found;
+  }
+
+  /** On a node that is over its limit, a pod may have fitted by sharing a later victim's volume. */
+  private boolean attaches(Map<Pod, Node> nodes, Trial trial) {
+    List<Pod> pods = ask.pods().stream().filter(pod -> pod.constraints().hasVolumes()).toList();
+    pods.forEach(pod -> trial.hold(pod, requireNonNull(nodes.get(pod))));
+    return pods.stream()
+        .noneMatch(
+            pod ->
+                new Fit(pod, ask.state(), ask.context())
+                    .lacksAttachmentsOn(requireNonNull(pod.node())));
   }
 
   private void giveBackWhatIsNotNeeded(VictimSet victims) {

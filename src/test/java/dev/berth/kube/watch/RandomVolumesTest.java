@@ -74,7 +74,7 @@ class RandomVolumesTest {
       for (int i = 0; i < SHARED_VOLUMES; i++) {
         cluster.apply(volume("v" + i), boundClaim("v" + i));
       }
-      cluster.apply(attachment("v0", "n0", random.nextBoolean() ? "detachError: {}" : ""));
+      cluster.apply(attachment("v0", "n0", seed % 3 == 0 ? "detachError: {}" : ""));
     }
 
     void step(int number) {

@@ -217,6 +217,21 @@ class VolumesTest {
   }
 
   @Test
+  void aGangDoesNotCountOnSharingTheVolumeOfItsOwnVictim() {
+    nodes(1, 3);
+    cluster.apply(limit("n1", DRIVER, 1), volume("low"), boundClaim("low"), LOW);
+    cluster.apply(
+        volume("high"),
+        boundClaim("high"),
+        pod("high", using("high"), "nodeName: n1, priority: 99"));
+
+    gang(2, i -> i == 0 ? using("low") : "");
+
+    assertThat(rig.victims()).isEmpty();
+    assertThat(rig.nodesOf("member")).isEmpty();
+  }
+
+  @Test
   void aHoldFollowsAChangeOfTheLimit() {
     nodes(1, 8);
     assertThat(cluster.apply(volume("asker"), boundClaim("asker"), ASKER).nodeOf("asker"))
