@@ -22,18 +22,6 @@ import java.util.stream.Collectors;
 final class StockScheduler implements AutoCloseable {
   private static final String LOOPBACK = "127.0.0.1";
   private static final String ACCOUNT = "reader";
-  private static final String CONFIGURATION =
-      """
-      apiVersion: kubescheduler.config.k8s.io/v1
-      kind: KubeSchedulerConfiguration
-      percentageOfNodesToScore: 100
-      parallelism: 1
-      profiles:
-        - schedulerName: %s
-          plugins: {postFilter: {disabled: [{name: '*'}]}}
-      extenders:
-        - {urlPrefix: 'http://%s:%d', filterVerb: filter, nodeCacheCapable: true}
-      """;
 
   private final Vertx vertx = Vertx.vertx();
   private final Map<String, Set<String>> offers = new ConcurrentHashMap<>();
@@ -48,9 +36,20 @@ final class StockScheduler implements AutoCloseable {
             .toCompletableFuture()
             .join()
             .actualPort();
+    String yaml = """
+      apiVersion: kubescheduler.config.k8s.io/v1
+      kind: KubeSchedulerConfiguration
+      percentageOfNodesToScore: 100
+      parallelism: 1
+      profiles:
+        - schedulerName: %s
+          plugins: {postFilter: {disabled: [{name: '*'}]}}
+      extenders:
+        - {urlPrefix: 'http://%s:%d', filterVerb: filter, nodeCacheCapable: true}
+      """.formatted(Stage.SCHEDULER, LOOPBACK, port);
     sandbox.startScheduler(
         "kube-scheduler",
-        new SchedulerConfig(CONFIGURATION.formatted(Stage.SCHEDULER, LOOPBACK, port))
+        new SchedulerConfig(yaml)
             .connectedTo(sandbox.kubeconfigFor(ACCOUNT, readersToken(sandbox.client()))));
   }
 
