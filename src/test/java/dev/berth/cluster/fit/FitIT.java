@@ -61,7 +61,7 @@ class FitIT {
       RandomCase random = RandomCase.of(seed, minorVersion);
       stage.build(random.cluster());
       for (Verdicts verdicts : stage.judge(random.probes(), TRULY)) {
-        if (verdicts.differ()) {
+        if (verdicts.differ() && stage.judgeAfresh(verdicts.probe(), TRULY).differ()) {
           Difference found = new Difference(random.cluster(), verdicts);
           fail("Seed %d on 1.%d: %s", seed, minorVersion, Shrinker.shrink(stage, TRULY, found));
         }

@@ -12,6 +12,7 @@ enum Oversight implements UnaryOperator<PodSpec> {
   SELECTORS,
   TOLERATIONS,
   PORTS,
+  CLAIMS,
   AFFINITY,
   ANTI_AFFINITY,
   SPREAD;
@@ -25,12 +26,13 @@ enum Oversight implements UnaryOperator<PodSpec> {
                 unless(SELECTORS, all.nodeSelectors()),
                 unless(TOLERATIONS, all.tolerations()),
                 unless(PORTS, all.hostPorts()),
-                all.claims(),
+                unless(CLAIMS, all.claims()),
                 unless(AFFINITY, all.affinity()),
                 unless(ANTI_AFFINITY, all.antiAffinity()),
                 unless(SPREAD, all.spread()),
                 all.preferredNodes(),
-                all.sizeOfPeerWishes()));
+                all.sizeOfPeerWishes(),
+                all.mounts()));
   }
 
   private <T> List<T> unless(Oversight overlooked, List<T> rules) {

@@ -30,6 +30,7 @@ record RandomCase(List<HasMetadata> cluster, List<Pod> probes) {
         new HostPorts(draw, minorVersion),
         new PodAffinities(draw, minorVersion),
         new Spreads(draw),
+        new Volumes(draw, minorVersion),
         new Lives(draw));
   }
 

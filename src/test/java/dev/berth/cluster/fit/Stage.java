@@ -10,6 +10,8 @@ import dev.berth.sandbox.Sandbox;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.PersistentVolume;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodAffinityBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
@@ -35,6 +37,7 @@ final class Stage implements AutoCloseable {
   static final String SCHEDULER = "berth";
   static final String RUNTIME_CLASS = "heavy";
   private static final String BEACON = "beacon";
+  private static final PatchContext MERGE = PatchContext.of(PatchType.JSON_MERGE);
 
   /** The nodes that each of the two finds feasible for one pod. */
   record Verdicts(Pod probe, Set<String> stock, Set<String> berth) {
@@ -115,6 +118,12 @@ final class Stage implements AutoCloseable {
     return verdicts;
   }
 
+  /** Judges a new pod like the probe. Only nodes and pods are known to have reached both judges. */
+  Verdicts judgeAfresh(Pod probe, UnaryOperator<PodSpec> berthsReading) {
+    client.resource(probe).delete();
+    return judge(List.of(probe), berthsReading).get(0);
+  }
+
   /** For a probe that is in the cluster. kube-scheduler's verdict is the one that it gave then. */
   Verdicts judgeAgain(Pod probe, FitContext context, UnaryOperator<PodSpec> berthsReading) {
     String uid = uids.get(probe);
@@ -177,9 +186,7 @@ final class Stage implements AutoCloseable {
     for (HasMetadata object : standing) {
       if (!(object instanceof Node || object instanceof Pod)) {
         // No controller is there to take a finalizer off.
-        client
-            .resource(object)
-            .patch(PatchContext.of(PatchType.JSON_MERGE), "{\"metadata\":{\"finalizers\":null}}");
+        client.resource(object).patch(MERGE, "{\"metadata\":{\"finalizers\":null}}");
         client.resource(object).delete();
       }
     }
@@ -195,6 +202,10 @@ final class Stage implements AutoCloseable {
     T stored = client.resource(object).create();
     if (object instanceof Pod pod) {
       Later.carryOut(pod, client);
+    } else if (object instanceof PersistentVolume || object instanceof PersistentVolumeClaim) {
+      // The API server drops the status of a new one.
+      String whole = client.getKubernetesSerialization().asJson(object);
+      client.resource(object).subresource("status").patch(MERGE, whole);
     }
     return stored;
   }

@@ -37,6 +37,7 @@ public final class FitQuestions {
     List<Pod> pod = List.of(state.pod(uid));
     Set<String> names = new TreeSet<>();
     if (pod.get(0).unit().problem() == null
+        && state.volumes().problemOf(pod.get(0)) == null
         && new EmptyCluster(state, FitContext.SOON).refusalOf(pod) == null) {
       for (Node node : state.topology().nodes()) {
         if (placer.placeAmong(Set.of(node), pod, context) != null) {
