@@ -36,7 +36,8 @@ final class StockScheduler implements AutoCloseable {
             .toCompletableFuture()
             .join()
             .actualPort();
-    String yaml = """
+    String yaml =
+        """
       apiVersion: kubescheduler.config.k8s.io/v1
       kind: KubeSchedulerConfiguration
       percentageOfNodesToScore: 100
@@ -46,7 +47,8 @@ final class StockScheduler implements AutoCloseable {
           plugins: {postFilter: {disabled: [{name: '*'}]}}
       extenders:
         - {urlPrefix: 'http://%s:%d', filterVerb: filter, nodeCacheCapable: true}
-      """.formatted(Stage.SCHEDULER, LOOPBACK, port);
+      """
+            .formatted(Stage.SCHEDULER, LOOPBACK, port);
     sandbox.startScheduler(
         "kube-scheduler",
         new SchedulerConfig(yaml)
