@@ -144,7 +144,8 @@ final class Volumes implements Aspect {
                 mode,
                 size(),
                 draw.percent(20) ? "{matchLabels: {speed: fast}}" : null));
-    if (draw.percent(12)) {
+    // Where a class makes volumes, kube-scheduler would try a node that this one does not reach.
+    if (draw.percent(40) && storageClass.equals("local")) {
       addVolume("for-" + name, storageClass, mode, name, nodes);
     }
   }
