@@ -1,6 +1,5 @@
 package dev.berth.core.placement.fit;
 
-import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.NodeSelector;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.Taint;
@@ -64,7 +63,6 @@ public final class NodeRules {
     if (!partitions.admits(pod, node, asGuest) && !NodeAgents.isDaemonOn(pod, node)) {
       return new Objection(Misfit.PARTITION, node.partition().name());
     }
-    NodeInfo info = node.info();
     // The selector goes first, so that a cordon is blamed only on a node that the pod wants.
     NodeSelector unmet = matches.unmetSelector(node);
     if (unmet != null) {
