@@ -201,7 +201,9 @@ public final class PodVolumes {
     return null;
   }
 
+  /** Nothing leaves a node whose kubelet is not there. */
   private boolean sees(Pod other, boolean now) {
-    return !other.equals(pod) && (now || !other.isLeaving());
+    return !other.equals(pod)
+        && (now || !other.isLeaving() || !requireNonNull(other.node()).info().ready());
   }
 }

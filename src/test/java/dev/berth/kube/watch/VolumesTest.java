@@ -26,6 +26,7 @@ import dev.berth.core.decision.HoldLoss;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Why;
 import dev.berth.core.model.Keys;
+import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.Owner;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodStatus;
@@ -450,6 +451,23 @@ class VolumesTest {
     assertThat(rehearsal.pods())
         .extracting(pod -> pod.status().node())
         .containsExactlyInAnyOrder("n1", "n2");
+  }
+
+  @Test
+  void theUserOfAClaimIsNotEvictedFromANodeThatIsNotReady() {
+    nodes(2, 8);
+    NodeInfo n1 = node("n1", "r", cpus(8));
+    rig.nodes(
+        new NodeInfo(
+            "n1", n1.labels(), List.of(), n1.allocatable(), Facts.START, false, false, n1.marks()));
+    String alone = "accessModes: [ReadWriteOncePod]";
+    cluster.apply(
+        volume("low", "", "", alone), claim("low", "", "", alone + ", volumeName: low"), LOW);
+
+    cluster.apply(pod("asker", using("low"), URGENT));
+
+    assertThat(rig.victims()).isEmpty();
+    assertThat(why("asker").summary()).contains("another pod uses the ReadWriteOncePod claim low");
   }
 
   private void nodes(int count, int cpus) {
