@@ -20,6 +20,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -239,12 +240,15 @@ public final class RemedySearch {
     }
     Rehearsal rehearsal = new Rehearsal(copy, this::checkTime);
     Result result = play(rehearsal, steps, pause);
-    if (result.startsAfter() == null) {
-      return result;
+    for (Supplier<Rehearsal> contrary : rehearsal.contraries()) {
+      Duration longest = result.startsAfter();
+      if (longest != null) {
+        Result other = play(contrary.get(), steps, pause);
+        Duration time = other.startsAfter();
+        result = time == null || time.compareTo(longest) > 0 ? other : result;
+      }
     }
-    Result contrary = play(rehearsal.contrary(), steps, pause);
-    Duration other = contrary.startsAfter();
-    return other == null || other.compareTo(result.startsAfter()) > 0 ? contrary : result;
+    return result;
   }
 
   private Result play(Rehearsal rehearsal, List<Edits> steps, Duration pause) {

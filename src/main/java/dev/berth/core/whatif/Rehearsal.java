@@ -33,6 +33,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +52,7 @@ public final class Rehearsal implements Outbox {
 
   private final PlannerCopy copy;
   private final Runnable checkTime;
-  private final boolean contrary;
+  private final Replacements.Guess guess;
   private final Instant start;
   private final Planner planner;
   private final Lookup lookup;
@@ -73,11 +74,11 @@ public final class Rehearsal implements Outbox {
 
   /** {@code checkTime} is called often, and may throw to end the rehearsal. */
   public Rehearsal(PlannerCopy copy, Runnable checkTime) {
-    this(copy, checkTime, false);
+    this(copy, checkTime, Replacements.Guess.LIKE_THE_VICTIM);
   }
 
-  private Rehearsal(PlannerCopy copy, Runnable checkTime, boolean contrary) {
-    this.contrary = contrary;
+  private Rehearsal(PlannerCopy copy, Runnable checkTime, Replacements.Guess guess) {
+    this.guess = guess;
     this.copy = copy;
     this.checkTime = checkTime;
     start = copy.takenAt();
@@ -108,12 +109,13 @@ public final class Rehearsal implements Outbox {
   }
 
   /**
-   * The same cluster from its start, where what nobody can foresee goes the other way. Changes just
-   * miss a review. A victim with a queue label had been moved by hand, so its replacement has none.
-   * Any other's does not compete for room, as when its template has a gate.
+   * The same cluster from its start, where what nobody can foresee goes another way: changes just
+   * miss a review, and replacements differ from their victims. Each is built when it is asked for.
    */
-  public Rehearsal contrary() {
-    return new Rehearsal(copy, checkTime, true);
+  public List<Supplier<Rehearsal>> contraries() {
+    return replacements.otherGuesses().stream()
+        .<Supplier<Rehearsal>>map(other -> () -> new Rehearsal(copy, checkTime, other))
+        .toList();
   }
 
   public void apply(Proposal proposal) {
@@ -124,7 +126,7 @@ public final class Rehearsal implements Outbox {
     Instant end = now.plus(time);
     play(sinceStart(end), () -> false);
     now = Collections.max(List.of(now, end));
-    if (contrary) {
+    if (guess != Replacements.Guess.LIKE_THE_VICTIM) {
       planner.askForReview();
       step();
     }
@@ -225,11 +227,12 @@ public final class Rehearsal implements Outbox {
   }
 
   private void replace(PodInfo victim) {
-    if (victim.owner() == null || (contrary && !victim.labels().containsKey(Keys.QUEUE))) {
+    if (victim.owner() == null || guess == Replacements.Guess.NONE) {
       return;
     }
     PodInfo usual = replacements.of(victim, lookup, now);
-    PodInfo replacement = contrary ? usual.withLabel(Keys.QUEUE, null) : usual;
+    PodInfo replacement =
+        guess == Replacements.Guess.WITHOUT_QUEUE_LABEL ? usual.withLabel(Keys.QUEUE, null) : usual;
     if (Set.of("ReplicaSet", Submission.JOB).contains(victim.owner().kind())) {
       create(replacement);
     } else {

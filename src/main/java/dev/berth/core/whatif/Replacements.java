@@ -1,10 +1,12 @@
 package dev.berth.core.whatif;
 
+import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.plan.Lookup;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -14,10 +16,20 @@ import org.jspecify.annotations.Nullable;
  * mattered.
  */
 final class Replacements {
+  /** Berth cannot see the template that a replacement comes from. */
+  enum Guess {
+    LIKE_THE_VICTIM,
+    /** It does not compete for room, as when it has a gate. */
+    NONE,
+    /** The victim had been moved to its queue by hand. */
+    WITHOUT_QUEUE_LABEL
+  }
+
   private final Map<PodRef, PodRef> ofVictim = new HashMap<>();
   private @Nullable PodRef awaited;
   private boolean anySinceAwaited;
   private boolean raced;
+  private boolean anyLabelled;
 
   void await(PodRef pod) {
     awaited = pod;
@@ -27,6 +39,7 @@ final class Replacements {
   PodInfo of(PodInfo victim, Lookup lookup, Instant now) {
     raced |= awaited != null && !lookup.hasFirmRoom(awaited);
     anySinceAwaited = awaited != null;
+    anyLabelled |= victim.labels().containsKey(Keys.QUEUE);
     PodRef ref = victim.ref();
     PodRef next = new PodRef(ref.namespace(), ref.name(), ref.uid() + "+");
     ofVictim.put(ref, next);
@@ -35,6 +48,10 @@ final class Replacements {
 
   void noteEvicting(Set<PodRef> waiting) {
     raced |= anySinceAwaited && waiting.contains(awaited);
+  }
+
+  List<Guess> otherGuesses() {
+    return anyLabelled ? List.of(Guess.NONE, Guess.WITHOUT_QUEUE_LABEL) : List.of(Guess.NONE);
   }
 
   boolean raced() {
