@@ -70,6 +70,7 @@ class EverythingTogetherTest {
     "997003160, pods that are not evictable fill the guarantee of a queue whose booking is clearing",
     "998000788, an extra pod that needs company holds the node of its own gang",
     "998001486, an entitled pod would not fit even if every pod below it were gone",
+    "1009000052, only the holds of lower units keep a starving unit at its maximum",
     "1002000630, a victim's going is what gives a sibling queue its turn to borrow",
     "990002530, only two victims are fair, and the cheapest second one frees too little",
     "731000172, every wait has a true reason",

@@ -1,5 +1,6 @@
 package dev.berth.core.eviction;
 
+import dev.berth.core.model.Resources;
 import dev.berth.core.placement.Placer;
 import dev.berth.core.placement.fit.FitContext;
 import dev.berth.core.queue.Queue;
@@ -7,6 +8,8 @@ import dev.berth.core.queue.QueueTree;
 import dev.berth.core.rank.Ranking;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.graph.Account;
+import dev.berth.core.state.graph.Eviction;
+import dev.berth.core.state.graph.Hold;
 import dev.berth.core.state.graph.LimitHold;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Unit;
@@ -15,6 +18,7 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,9 +74,29 @@ public record Ask(
    */
   Set<Unit> overruns() {
     LimitHold limit = unit.limitHold();
-    return limit != null && !limit.overruns().isEmpty() && blockingQueue() != null
+    return limit != null && !limit.overruns().isEmpty() && isAtAMaximum()
         ? limit.overruns()
         : state.nodeHolds().overrunsAgainst(unit);
+  }
+
+  /** Lower units' holds do not count, since it can take those without evicting anybody. */
+  private boolean isAtAMaximum() {
+    List<Pod> lower =
+        holders.stream()
+            .filter(
+                holder -> holder.rank() > unit.rank() && holder.eviction() != Eviction.Stage.BEGUN)
+            .filter(
+                holder -> !holder.anyPod(pod -> pod.isBound() || pod.hasReached(Hold.Stage.PASSED)))
+            .flatMap(holder -> holder.podsWhere(pod -> pod.hold() != null).stream())
+            .toList();
+    Function<Account, Resources> used =
+        level ->
+            level
+                .planned()
+                .minus(
+                    Unit.requestsOf(
+                        lower.stream().filter(pod -> level.contains(pod.account())).toList()));
+    return queues.blocking(unit.account(), used, Unit.requestsOf(pods)) != null;
   }
 
   /** The queue whose maximum the pods would pass, as the state stands now. */
