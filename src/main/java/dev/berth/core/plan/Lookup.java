@@ -12,6 +12,7 @@ import dev.berth.core.state.graph.Eviction;
 import dev.berth.core.state.graph.Hold;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.UnitState;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -47,9 +48,26 @@ public final class Lookup {
         && !(pod.hasUnit() && pod.unit().eviction() == Eviction.Stage.ANNOUNCED);
   }
 
-  public boolean isDriver(PodRef ref) {
+  /**
+   * Whether more pods of its workload may be created once it runs, as by a driver or a StatefulSet.
+   */
+  public boolean bringsMorePods(PodRef ref) {
     Pod pod = state.pod(ref.uid());
-    return pod != null && pod.isDriver();
+    return pod != null
+        && pod.hasUnit()
+        && (pod.isDriver() || pod.workload().expectedPods() > pod.workload().pods().size());
+  }
+
+  /** Whether kube-scheduler may delete the other for this pod, as it does outside Enforce mode. */
+  public boolean mayPreempt(PodRef ref, PodRef other) {
+    Pod asker = state.pod(ref.uid());
+    Pod victim = state.pod(other.uid());
+    return !state.policy().enforces()
+        && asker != null
+        && victim != null
+        && asker.hasUnit()
+        && asker.unit().state() instanceof UnitState.Refused
+        && victim.info().spec().priority() < asker.info().spec().priority();
   }
 
   /** The nearest that is known to the template from which the pod was made. */

@@ -7,7 +7,6 @@ import dev.berth.core.action.EvictionAnswer;
 import dev.berth.core.action.Outbox;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Outcome;
-import dev.berth.core.decision.Reason;
 import dev.berth.core.model.BudgetInfo;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
@@ -57,6 +56,7 @@ public final class Rehearsal implements Outbox {
   private final Planner planner;
   private final Lookup lookup;
   private final BudgetStatuses budgets;
+  private final Races races;
   private final Map<String, PodInfo> pods = new LinkedHashMap<>();
   private final Set<PodRef> waiting = new LinkedHashSet<>();
   private final NavigableMap<Instant, List<PodRef>> exits = new TreeMap<>();
@@ -69,8 +69,6 @@ public final class Rehearsal implements Outbox {
   private final List<Decision> warnings = new ArrayList<>();
   private Instant now;
   private boolean changed;
-  private Instant firstUnplayed = Instant.MAX;
-  private Instant awaitedRanAt = Instant.MIN;
 
   /** {@code checkTime} is called often, and may throw to end the rehearsal. */
   public Rehearsal(PlannerCopy copy, Runnable checkTime) {
@@ -86,6 +84,7 @@ public final class Rehearsal implements Outbox {
     planner = copy.newPlanner(() -> now, this);
     lookup = new Lookup(planner);
     budgets = new BudgetStatuses(copy);
+    races = new Races(lookup, start, pods.values(), waiting);
     copy.pods().forEach(this::note);
     for (PodInfo pod : List.copyOf(pods.values())) {
       Instant deadline = pod.status().deletionDeadline();
@@ -137,7 +136,7 @@ public final class Rehearsal implements Outbox {
    * the time that searches which lead to nothing have used up their steps.
    */
   public @Nullable Duration playUntilItRuns(PodRef pod, Duration horizon) {
-    replacements.await(pod);
+    races.await(pod);
     List<Duration> started = new ArrayList<>(1);
     onceRunning(pod, () -> started.add(sinceStart(now)));
     long mostSteps = planner.work() * PASSES_PLAYED + LEAST_STEPS_PLAYED;
@@ -145,17 +144,13 @@ public final class Rehearsal implements Outbox {
     if (started.isEmpty()) {
       return null;
     }
-    awaitedRanAt = start.plus(started.get(0));
+    races.noteAwaitedRan(start.plus(started.get(0)));
     return started.get(0);
   }
 
-  /**
-   * Whether the awaited pod's start rests on what is not played here. That is so if room was still
-   * contested when a victim was replaced, or if it came after kube-scheduler could preempt for a
-   * pod, or a driver could create workers.
-   */
+  /** Whether the awaited pod's start rests on what is not played here. */
   public boolean wasARace() {
-    return replacements.raced() || awaitedRanAt.isAfter(firstUnplayed);
+    return races.any();
   }
 
   /** Plays until the horizon, or until told to stop. Returns how far it got. */
@@ -230,6 +225,7 @@ public final class Rehearsal implements Outbox {
     if (victim.owner() == null || guess == Replacements.Guess.NONE) {
       return;
     }
+    races.noteReplacement();
     PodInfo usual = replacements.of(victim, lookup, now);
     PodInfo replacement =
         guess == Replacements.Guess.WITHOUT_QUEUE_LABEL ? usual.withLabel(Keys.QUEUE, null) : usual;
@@ -377,31 +373,12 @@ public final class Rehearsal implements Outbox {
 
   @Override
   public void record(Decision decision) {
-    if (decision.outcome() == Outcome.EVICTING) {
-      replacements.noteEvicting(waiting);
-    } else if (decision.outcome() == Outcome.PLACED || decision.outcome() == Outcome.EVICTED) {
+    races.note(decision, now);
+    if (decision.outcome() == Outcome.PLACED || decision.outcome() == Outcome.EVICTED) {
       events.add(decision);
     } else if (decision.outcome() == Outcome.WARNED) {
       warnings.add(decision);
     }
-    if (now.isAfter(start) && now.isBefore(firstUnplayed) && leadsToWhatIsNotPlayed(decision)) {
-      firstUnplayed = now;
-    }
-  }
-
-  private boolean leadsToWhatIsNotPlayed(Decision decision) {
-    return decision.outcome() == Outcome.PLACED
-        ? lookup.isDriver(decision.pod())
-        : decision.reason() == Reason.EVICTION_OFF && mayPreempt(decision.pod());
-  }
-
-  private boolean mayPreempt(PodRef ref) {
-    PodInfo asker = pods.get(ref.uid());
-    return asker != null
-        && pods.values().stream()
-            .anyMatch(
-                pod ->
-                    pod.status().node() != null && pod.spec().priority() < asker.spec().priority());
   }
 
   @Override

@@ -8,13 +8,8 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
-/**
- * The pods that controllers create for the victims of a rehearsal, and whether their timing
- * mattered.
- */
+/** The pods that controllers create for the victims of a rehearsal. */
 final class Replacements {
   /** Berth cannot see the template that a replacement comes from. */
   enum Guess {
@@ -26,19 +21,12 @@ final class Replacements {
   }
 
   private final Map<PodRef, PodRef> ofVictim = new HashMap<>();
-  private @Nullable PodRef awaited;
-  private boolean anySinceAwaited;
-  private boolean raced;
-  private boolean anyLabelled;
 
-  void await(PodRef pod) {
-    awaited = pod;
-  }
+  private boolean anyLabelled;
 
   /** The victim's replacement, which is yet to be created. */
   PodInfo of(PodInfo victim, Lookup lookup, Instant now) {
-    raced |= awaited != null && !lookup.hasFirmRoom(awaited);
-    anySinceAwaited = awaited != null;
+
     anyLabelled |= victim.labels().containsKey(Keys.QUEUE);
     PodRef ref = victim.ref();
     PodRef next = new PodRef(ref.namespace(), ref.name(), ref.uid() + "+");
@@ -46,16 +34,8 @@ final class Replacements {
     return lookup.unedited(victim).recreated(next, now, victim.owner());
   }
 
-  void noteEvicting(Set<PodRef> waiting) {
-    raced |= anySinceAwaited && waiting.contains(awaited);
-  }
-
   List<Guess> otherGuesses() {
     return anyLabelled ? List.of(Guess.NONE, Guess.WITHOUT_QUEUE_LABEL) : List.of(Guess.NONE);
-  }
-
-  boolean raced() {
-    return raced;
   }
 
   /** The victim itself, if it has none. */
