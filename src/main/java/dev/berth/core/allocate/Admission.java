@@ -51,6 +51,7 @@ public final class Admission {
   private final HoldKeeper keeper;
   private final Set<Unit> toResume = new LinkedHashSet<>();
   private final SearchBudget budget;
+  private final DeviceCharges devices;
   private final List<AdmissionRule> rules;
   private final Consumer<Unit> onLeftOut;
 
@@ -79,6 +80,9 @@ public final class Admission {
     this.rules = rules;
     this.onLeftOut = onLeftOut;
     budget = searches.of(SearchBudget.Stage.ADMISSION, toResume::addAll);
+    devices =
+        new DeviceCharges(
+            state, queues, searches.of(SearchBudget.Stage.DEVICE_SURVEYS, toResume::addAll));
   }
 
   /** Takes back what the units that changed were given, and judges those that need room. */
@@ -211,7 +215,8 @@ public final class Admission {
     if (gang != null && gang.problem() != null) {
       return gang.problem();
     }
-    Refusal objection = objectionTo(unit);
+    Refusal objection = devices.measure(unit);
+    objection = objection != null ? objection : objectionTo(unit);
     if (objection != null) {
       return objection;
     }

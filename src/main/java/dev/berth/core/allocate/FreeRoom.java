@@ -53,9 +53,10 @@ public final class FreeRoom {
         : placer.place(pods, context.at(Horizon.SOON));
   }
 
-  /** A volume is detached some time after its pod has gone. */
+  /** A volume is detached, and a claim deallocated, some time after its pod has gone. */
   private boolean mayHaveRoomOnItsWay(List<Pod> pods) {
     return state.ledger().anyLeaving()
-        || pods.stream().anyMatch(pod -> pod.constraints().hasVolumes());
+        || pods.stream()
+            .anyMatch(pod -> pod.constraints().hasVolumes() || pod.demand().bearsOnFit());
   }
 }

@@ -144,11 +144,13 @@ public final class HoldKeeper {
 
   /** Room that comes free goes to the hold whose victim left it, and is kept for that hold. */
   private void shareOutFreeRoom(Node node) {
-    Resources free = node.info().allocatable().minus(node.present());
+    Resources free = node.allocatable().minus(node.present());
     Map<Unit, Resources> onItsWay = new HashMap<>();
     for (Pod pod : inOrderOfClaim(node)) {
       if (pod.hasReached(Hold.Stage.PASSED)
-          || (pod.footprint().fitsIn(free) && state.volumes().awaitedBy(pod) == null)) {
+          || (pod.footprint().fitsIn(free)
+              && state.volumes().awaitedBy(pod) == null
+              && state.devices().awaitedBy(pod) == null)) {
         free = free.minus(pod.footprint());
         if (!pod.hasReached(Hold.Stage.ROOM_FREE)) {
           holds.advance(pod, Hold.Stage.ROOM_FREE);

@@ -88,7 +88,7 @@ public final class RefusalFinder {
       return Verdict.Refused.because(Reason.POD_CONSTRAINTS, limit);
     }
     Reason reason = Reason.NO_ROOM;
-    String doubt = state.volumes().doubtAbout(ask.pods());
+    Refusal doubt = state.doubtAbout(ask.pods());
     if (backsOff) {
       reason = Reason.TURNED_DOWN;
     } else if (unit.neverEvicts()) {
@@ -96,7 +96,7 @@ public final class RefusalFinder {
     } else if (!state.policy().enforces()) {
       reason = Reason.EVICTION_OFF;
     } else if (doubt != null) {
-      return Verdict.Refused.because(Reason.VOLUME_UNKNOWN, doubt);
+      return Verdict.Refused.because(doubt);
     }
     String asks =
         (ask.pods().size() == 1 ? "it asks for " : "its " + ask.pods().size() + " pods ask for ")

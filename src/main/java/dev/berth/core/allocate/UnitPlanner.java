@@ -188,7 +188,7 @@ public final class UnitPlanner {
     // Once a window is open, the pods that come evict for themselves.
     return !unit.neverEvicts()
         && !unit.failsToBind()
-        && state.volumes().doubtAbout(unit.unplacedPods()) == null
+        && state.doubtAbout(unit.unplacedPods()) == null
         && !(unit.isStandIn() && timeRule.tooEarly(unit) == null)
         && !unit.workload().isBackingOff(timers.now())
         && queues.blocking(unit.account(), account -> account.planned().minus(request), request)

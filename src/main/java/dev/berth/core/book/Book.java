@@ -84,8 +84,10 @@ public final class Book {
     if (before != null) {
       move(unit, new UnitState.Waiting());
       enqueue(unit);
-      // Nearly every gang was incomplete at first, and is as new to the competition as a pod is.
-      contested |= before.reason() != Reason.GANG_INCOMPLETE;
+      // Nearly every gang and claim was incomplete at first, and is as new to the competition as a
+      // pod.
+      contested |=
+          before.reason() != Reason.GANG_INCOMPLETE && before.reason() != Reason.DEVICE_CLAIM;
     }
   }
 

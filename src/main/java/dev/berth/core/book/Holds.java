@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
+import dev.berth.core.devices.PodDevices;
 import dev.berth.core.explain.Phrases;
 import dev.berth.core.model.storage.ClaimInfo;
 import dev.berth.core.pacing.Timers;
@@ -34,8 +35,8 @@ public final class Holds implements PodObserver {
   /** After this long a pod that filter passed is taken to have failed. */
   private static final Duration FLIGHT = Duration.ofSeconds(60);
 
-  /** kube-scheduler waits up to ten minutes for a volume before it binds. */
-  private static final Duration FLIGHT_WITH_VOLUME = Duration.ofMinutes(11);
+  /** kube-scheduler waits up to ten minutes for a volume or a device before it binds. */
+  private static final Duration SLOW_FLIGHT = Duration.ofMinutes(11);
 
   private record Flight(List<Node> nodes, Timers.Timer end) {}
 
@@ -150,20 +151,26 @@ public final class Holds implements PodObserver {
       state.changes().freeRoom();
     }
     advance(pod, Hold.Stage.PASSED);
+    if (!pod.demand().needs().isEmpty()) {
+      // Another hold may have waited for this pod to take its devices first.
+      state.changes().touch(nodes.get(0));
+    }
     if (!pod.unit()
         .anyPod(member -> member.hold() != null && !member.hasReached(Hold.Stage.PASSED))) {
       unpassed.remove(pod.unit());
     }
-    Instant until = timers.now().plus(awaitsVolume(pod) ? FLIGHT_WITH_VOLUME : FLIGHT);
+    Instant until = timers.now().plus(bindsSlowly(pod) ? SLOW_FLIGHT : FLIGHT);
     Flight flight = new Flight(nodes.subList(1, nodes.size()), timers.at(until, () -> unpass(pod)));
     flights.put(pod, flight);
     flight.nodes().forEach(node -> mayLandOn.merge(node, 1, Integer::sum));
   }
 
-  public boolean awaitsVolume(Pod pod) {
-    return pod.constraints().claims().stream()
-        .map(name -> state.claim(pod.ref().namespace(), name))
-        .anyMatch(claim -> claim == null || claim.state() != ClaimInfo.State.BOUND);
+  public boolean bindsSlowly(Pod pod) {
+    PodDevices devices = state.devices().of(pod);
+    return (devices != null && devices.maySlowItsBind())
+        || pod.constraints().claims().stream()
+            .map(name -> state.claim(pod.ref().namespace(), name))
+            .anyMatch(claim -> claim == null || claim.state() != ClaimInfo.State.BOUND);
   }
 
   /** The pod's bind has failed, so its hold is an ordinary one again. */

@@ -24,6 +24,7 @@ public enum Reason {
   PARTITION_FORBIDDEN("PartitionForbidden", "its queue may not use the partition that it asks for"),
   GATED("Gated", "it has a scheduling gate"),
   VOLUME_CLAIM("VolumeClaim", "a volume claim is missing or cannot be used"),
+  DEVICE_CLAIM("DeviceClaim", "a device claim is missing or cannot be used"),
   MEMBERS_DISAGREE("MembersDisagree", "the pods of its gang disagree"),
   GROUP_UNSEEN("GroupUnseen", "Berth has not yet seen the PodGroup or owner that gives its size"),
   GROUP_UNREADABLE(
@@ -59,6 +60,8 @@ public enum Reason {
   EVICTION_OFF("EvictionOff", "there is no room, and eviction is not enforced"),
   VOLUME_UNKNOWN(
       "VolumeUnknown", "there is no room, and Berth cannot tell where its volumes would fit"),
+  DEVICE_UNKNOWN(
+      "DeviceUnknown", "there is no room, and Berth cannot tell where its devices would fit"),
   MIN_RUNTIME("MinRuntime", "the pods it could evict have not run for minRuntime yet"),
   BUDGET("Budget", "a PodDisruptionBudget protects the pods it could evict"),
   EVICTION_REFUSED("EvictionRefused", "the API server refuses to evict the pods it could evict"),
@@ -104,7 +107,8 @@ public enum Reason {
   UNKNOWN_ANNOTATION("UnknownAnnotation", "it has a berth.dev annotation that Berth does not know");
 
   /** These hold only until Berth has seen, or planned, the whole of a workload. */
-  public static final List<Reason> INTERIM = List.of(GROUP_UNSEEN, GANG_INCOMPLETE, PLANNING);
+  public static final List<Reason> INTERIM =
+      List.of(GROUP_UNSEEN, GANG_INCOMPLETE, DEVICE_CLAIM, PLANNING);
 
   private final String publicName;
   private final String summary;

@@ -23,6 +23,7 @@ public enum Shortage {
           NEVER_EVICTS,
           EVICTION_OFF,
           VOLUME_UNKNOWN,
+          DEVICE_UNKNOWN,
           MIN_RUNTIME,
           BUDGET,
           EVICTION_REFUSED ->

@@ -101,6 +101,11 @@ public record Ask(
 
   /** The queue whose maximum the pods would pass, as the state stands now. */
   @Nullable Queue blockingQueue() {
-    return queues.blocking(unit.account(), Account::planned, Unit.requestsOf(pods));
+    return queues.blocking(unit.account(), this::plannedIn, Unit.requestsOf(pods));
+  }
+
+  /** A shared claim's devices come free only with the last of its pods. */
+  Resources plannedIn(Account queue) {
+    return queue.planned().plus(state.devices().stillSharedUnder(queue));
   }
 }

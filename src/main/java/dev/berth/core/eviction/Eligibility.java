@@ -110,6 +110,7 @@ final class Eligibility {
         || unit.account().equals(asker.account())
         || !isOfOnePartitionWith(unit)
         || unit.reservation() != null
+        || !unit.sharedClaims().isEmpty()
         || !unit.isRunning()) {
       return isUncoveredAndFair(unit);
     }
@@ -194,7 +195,7 @@ final class Eligibility {
         account = account.parent()) {
       Resources usage =
           requireNonNull((unit.anyPod(Pod::isBound) ? runningAtStart : usageAtStart).get(account));
-      if (queues.of(account).excess(usage, unit.request()) <= 0) {
+      if (queues.of(account).excess(usage, unit.keepsInUse()) <= 0) {
         return Protection.NOT_BORROWING;
       }
     }
@@ -239,8 +240,8 @@ final class Eligibility {
     Queue queue = queues.of(branch);
     Resources usage = usageOf.apply(branch);
     return askers <= 0
-        || (queue.excess(usage, unit.request()) > askers
-            && queue.excess(usage.minus(freed.get()), unit.request()) >= 0);
+        || (queue.excess(usage, unit.keepsInUse()) > askers
+            && queue.excess(usage.minus(freed.get()), unit.keepsInUse()) >= 0);
   }
 
   private double excessOfAsker(Account account) {

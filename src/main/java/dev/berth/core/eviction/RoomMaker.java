@@ -66,16 +66,16 @@ final class RoomMaker {
     Resources request = Unit.requestsOf(ask.pods());
     for (Queue queue = ask.blockingQueue(); queue != null; queue = ask.blockingQueue()) {
       Account account = queue.account();
-      Resources above = queue.aboveMaximum(account.planned().plus(request), request);
+      Resources above = queue.aboveMaximum(ask.plannedIn(account).plus(request), request);
       for (int i = 0; !above.isEmpty(); i++) {
         Unit unit = candidates.unit(i);
         if (unit == null) {
           return false;
         }
         if (account.contains(unit.account())
-            && unit.request().overlaps(above)
+            && unit.keepsInUse().overlaps(above)
             && victims.take(unit)) {
-          above = queue.aboveMaximum(account.planned().plus(request), request);
+          above = queue.aboveMaximum(ask.plannedIn(account).plus(request), request);
         }
       }
     }
@@ -192,7 +192,9 @@ final class RoomMaker {
                       clear(
                           pod,
                           node,
-                          fit.isKeptOffByIsolation(node) || fit.lacksAttachmentsOn(node)));
+                          fit.isKeptOffByIsolation(node)
+                              || fit.lacksAttachmentsOn(node)
+                              || fit.lacksDevicesOn(node)));
       if (option == null) {
         tried.hopeless.add(node);
         trialsLeft--;

@@ -209,7 +209,7 @@ public final class VictimSearch {
    * Compares the first few scopes that can be cleared, those with the lowest-ranked units first.
    */
   private @Nullable Found best(List<Scope> scopes) {
-    Resources request = Unit.requestsOf(ask.pods());
+    Resources request = Unit.nodeRequestsOf(ask.pods());
     boolean closedToo = NodeRules.mayOpenClosedNodes(ask.pods(), ask.state());
     return (scopes.size() == 1 ? scopes.stream() : byLowestCandidate(scopes))
         .filter(scope -> scopes.size() == 1 || request.fitsIn(scope.roomWhenEmpty(closedToo)))

@@ -33,7 +33,7 @@ final class Headline {
                       lack + " It evicts nothing, since its preemptionPolicy is Never.", lack);
               case EVICTION_OFF ->
                   Stream.of(lack + " Berth evicts nothing, since eviction is not enforced.", lack);
-              case VOLUME_UNKNOWN -> {
+              case VOLUME_UNKNOWN, DEVICE_UNKNOWN -> {
                 String doubt = "Berth evicts nothing for it, since " + refusal.detail() + ".";
                 yield Stream.of(lack + " " + doubt, doubt);
               }

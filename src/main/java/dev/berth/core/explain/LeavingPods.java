@@ -3,6 +3,7 @@ package dev.berth.core.explain;
 import dev.berth.core.decision.Figure;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.decision.Step;
+import dev.berth.core.devices.DeviceObstacle;
 import dev.berth.core.eviction.Ask;
 import dev.berth.core.model.EvictionMark;
 import dev.berth.core.state.graph.Node;
@@ -41,6 +42,13 @@ final class LeavingPods {
           "Wait: it starts once the volumes that no pod uses there are detached, and its own are ready.",
           steps);
     }
+    DeviceObstacle device = leaving == 0 ? deviceAwaitedBy(ask) : null;
+    if (device != null) {
+      return new Finding(
+          refusal.detail() + ", but for now " + device,
+          "Wait: it starts once kube-controller-manager has deallocated the claims of the pods that have gone, and pods with less choice have their devices.",
+          steps);
+    }
     if (leaving == 0) {
       return new Finding(
           refusal.detail(),
@@ -58,6 +66,15 @@ final class LeavingPods {
     return ask.pods().stream()
         .filter(pod -> pod.hold() != null)
         .map(ask.state().volumes()::awaitedBy)
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(null);
+  }
+
+  private static @Nullable DeviceObstacle deviceAwaitedBy(Ask ask) {
+    return ask.pods().stream()
+        .filter(pod -> pod.hold() != null)
+        .map(ask.state().devices()::awaitedBy)
         .filter(Objects::nonNull)
         .findFirst()
         .orElse(null);

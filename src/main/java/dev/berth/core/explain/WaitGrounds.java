@@ -69,6 +69,7 @@ public final class WaitGrounds {
           NEVER_EVICTS,
           EVICTION_OFF,
           VOLUME_UNKNOWN,
+          DEVICE_UNKNOWN,
           TURNED_DOWN,
           BUDGET,
           EVICTION_REFUSED,
@@ -153,6 +154,9 @@ public final class WaitGrounds {
           problem(
               "Wait for the controller that owns the gate to remove it from spec.schedulingGates.");
       case VOLUME_CLAIM -> problem("Create the claim, or see its Events for why it is not bound.");
+      case DEVICE_CLAIM ->
+          problem(
+              "Create what is missing. The pod's Events say why a claim is not made from its template.");
       case MEMBERS_DISAGREE -> problem("Give every pod of the gang the same value.");
       case GROUP_UNSEEN ->
           problem("Create that object, or wait: without it the pod is soon planned as no gang.");
@@ -199,6 +203,10 @@ public final class WaitGrounds {
       case VOLUME_UNKNOWN ->
           withoutRoom(
               " Berth evicts for it once it can read that kind, or that claim is bound.", false);
+      case DEVICE_UNKNOWN ->
+          withoutRoom(
+              " Berth evicts for it once it can read its claims and evaluate their selectors.",
+              false);
       case TURNED_DOWN ->
           withoutRoom(" See its FailedScheduling Event for what kube-scheduler objects to.", false);
       case MIN_RUNTIME -> obstructed(Obstructions.ofYoungUnits(refusal.steps(), ask.now()));

@@ -15,7 +15,7 @@ import java.util.Set;
 
 /** Which kinds of pod wait, and how many waiting pods of each queue kube-scheduler sees. */
 public final class Backlogs {
-  /** A controller takes a moment to create all the pods of a gang. */
+  /** Controllers take a moment to create all the pods of a gang, and their claims. */
   private static final Duration TIME_TO_ARRIVE = Duration.ofSeconds(5);
 
   private final Timers timers;
@@ -111,7 +111,7 @@ public final class Backlogs {
     return !unit.isGone()
         && switch (book.refusalOf(unit).reason()) {
           case PLANNING -> false;
-          case GANG_INCOMPLETE, GANG_FIRST, GROUP_UNSEEN ->
+          case GANG_INCOMPLETE, GANG_FIRST, GROUP_UNSEEN, DEVICE_CLAIM ->
               unit.oldestPod().createdAt().plus(TIME_TO_ARRIVE).isBefore(timers.now());
           default -> true;
         };

@@ -1,5 +1,6 @@
 package dev.berth.core.gates;
 
+import dev.berth.core.model.Constraints;
 import dev.berth.core.model.NodeSelector;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
@@ -16,6 +17,7 @@ record PodKind(
     Account account,
     int priority,
     Resources requests,
+    List<Constraints.DeviceClaim> deviceClaims,
     List<NodeSelector> selectors,
     List<Toleration> tolerations,
     @Nullable Integer gangSize,
@@ -30,6 +32,7 @@ record PodKind(
         account,
         priority,
         pod.spec().requests(),
+        pod.spec().constraints().deviceClaims(),
         pod.spec().constraints().nodeSelectors(),
         pod.spec().constraints().tolerations(),
         options.minPods(),

@@ -75,6 +75,12 @@ public final class WaitForecast {
     expected
         .entrySet()
         .removeIf(it -> it.getValue().until().isBefore(timers.now()) || onTheirWay(it) == 0);
+    // kube-scheduler alone frees a claim that a failed bind left allocated, and only if it sees the
+    // pod.
+    if (state.devices().claimsOf(info).stream()
+        .anyMatch(claim -> claim.allocation() != null && claim.consumers().isEmpty())) {
+      return false;
+    }
     Newcomer pod = state.readNew(info);
     Account account = pod.assignment().account();
     if (pod.hasProblem() || StoppedQueues.stoppedAt(account, queues) != null) {
@@ -97,7 +103,7 @@ public final class WaitForecast {
       expected.put(
           pod.workload(),
           new Expected(
-              account, info.spec().requests(), placed + pods, toCome, timers.now().plus(PATIENCE)));
+              account, pod.requests(), placed + pods, toCome, timers.now().plus(PATIENCE)));
     }
     return atRisk;
   }
@@ -169,7 +175,7 @@ public final class WaitForecast {
 
   private boolean lacksRoom(Newcomer pod, int pods) {
     Account account = pod.assignment().account();
-    Resources request = pod.info().spec().requests();
+    Resources request = pod.requests();
     if (queues.blocking(
             account,
             level -> level.planned().plus(expectedIn(level::contains)),
@@ -190,15 +196,14 @@ public final class WaitForecast {
 
   private boolean hasPlaces(Newcomer pod, int wanted) {
     NodeMatches.Of matches = state.nodeMatches().of(pod.info().spec().constraints());
-    Resources footprint = pod.info().spec().requests().plus(Resources.of(Resources.PODS, 1));
+    Resources footprint = pod.requests().plus(Resources.of(Resources.PODS, 1));
     int missing = wanted;
     for (Iterator<Node> nodes = state.topology().nodes().iterator();
         missing > 0 && nodes.hasNext(); ) {
       Node node = nodes.next();
       int copies = footprint.copiesIn(node.roomNow(), missing);
       if (copies > 0
-          && (node.info().schedulable()
-              || (matches.mayUseClosedNodes() && !matches.isShutOutOf(node)))
+          && !matches.isShutOutOf(node)
           && node.nodeHold() == null
           && node.partition().name().equals(pod.assignment().account().partition())
           && matches.unmetSelector(node) == null

@@ -25,7 +25,8 @@ public record Constraints(
     List<Spread> spread,
     List<Preference> preferredNodes,
     int sizeOfPeerWishes,
-    Mounts mounts) {
+    Mounts mounts,
+    List<DeviceClaim> deviceClaims) {
   public static final Constraints NONE =
       new Constraints(
           List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), List.of(),
@@ -52,8 +53,16 @@ public record Constraints(
         spread,
         preferredNodes,
         sizeOfPeerWishes,
-        Mounts.NONE);
+        Mounts.NONE,
+        List.of());
   }
+
+  /**
+   * One of {@code spec.resourceClaims}.
+   *
+   * @param source the name of a ResourceClaim, or of a template
+   */
+  public record DeviceClaim(String name, String source, boolean fromTemplate) {}
 
   /** A port on the node. The address {@code 0.0.0.0} stands for all. */
   public record HostPort(String address, String protocol, int port) {
@@ -118,7 +127,23 @@ public record Constraints(
         spread,
         preferredNodes,
         sizeOfPeerWishes,
-        mounts);
+        mounts,
+        deviceClaims);
+  }
+
+  public Constraints claiming(List<DeviceClaim> devices) {
+    return new Constraints(
+        nodeSelectors,
+        tolerations,
+        hostPorts,
+        claims,
+        affinity,
+        antiAffinity,
+        spread,
+        preferredNodes,
+        sizeOfPeerWishes,
+        mounts,
+        devices);
   }
 
   /** Without its node selector and required node affinity. */
@@ -133,7 +158,8 @@ public record Constraints(
         spread,
         preferredNodes,
         sizeOfPeerWishes,
-        mounts);
+        mounts,
+        deviceClaims);
   }
 
   /** Without what it demands of other pods. */
@@ -148,7 +174,8 @@ public record Constraints(
         List.of(),
         preferredNodes,
         sizeOfPeerWishes,
-        mounts);
+        mounts,
+        deviceClaims);
   }
 
   /** Whether it has a claim or a disk that bears on its node. */

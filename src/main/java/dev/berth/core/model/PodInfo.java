@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param managed whether Berth serves its scheduler name and namespace
  * @param annotations only those under {@link Keys#PREFIX} and near misses of them, without {@link
  *     Keys#WAKE}, and {@link Frameworks#ANNOTATIONS}
+ * @param claimNames the ResourceClaim that was made for each of its templates, by the pod's name
+ *     for it; empty text where none is needed
  */
 public record PodInfo(
     PodRef ref,
@@ -20,18 +22,38 @@ public record PodInfo(
     Map<String, String> annotations,
     @Nullable Owner owner,
     PodSpec spec,
-    PodStatus status) {
+    PodStatus status,
+    Map<String, String> claimNames) {
+  /** For a pod that has no claim from a template. */
+  public PodInfo(
+      PodRef ref,
+      boolean managed,
+      Instant createdAt,
+      Map<String, String> labels,
+      Map<String, String> annotations,
+      @Nullable Owner owner,
+      PodSpec spec,
+      PodStatus status) {
+    this(ref, managed, createdAt, labels, annotations, owner, spec, status, Map.of());
+  }
+
+  public PodInfo withClaimNames(Map<String, String> names) {
+    return new PodInfo(ref, managed, createdAt, labels, annotations, owner, spec, status, names);
+  }
+
   /** As Queues and the policy name it: {@code namespace/name}. */
   public String serviceAccount() {
     return ref.namespace() + "/" + spec.serviceAccount();
   }
 
   public PodInfo withStatus(PodStatus newStatus) {
-    return new PodInfo(ref, managed, createdAt, labels, annotations, owner, spec, newStatus);
+    return new PodInfo(
+        ref, managed, createdAt, labels, annotations, owner, spec, newStatus, claimNames);
   }
 
   public PodInfo withSpec(PodSpec newSpec) {
-    return new PodInfo(ref, managed, createdAt, labels, annotations, owner, newSpec, status);
+    return new PodInfo(
+        ref, managed, createdAt, labels, annotations, owner, newSpec, status, claimNames);
   }
 
   /** A new pod from the same template. */
@@ -43,19 +65,43 @@ public record PodInfo(
   public PodInfo withTermsOf(PodInfo other) {
     PodSpec resized = spec.requesting(other.spec.requests());
     return new PodInfo(
-        ref, managed, createdAt, other.labels, other.annotations, owner, resized, status);
+        ref,
+        managed,
+        createdAt,
+        other.labels,
+        other.annotations,
+        owner,
+        resized,
+        status,
+        claimNames);
   }
 
   /** Null removes it. */
   public PodInfo withLabel(String key, @Nullable String value) {
     return new PodInfo(
-        ref, managed, createdAt, edited(labels, key, value), annotations, owner, spec, status);
+        ref,
+        managed,
+        createdAt,
+        edited(labels, key, value),
+        annotations,
+        owner,
+        spec,
+        status,
+        claimNames);
   }
 
   /** Null removes it. */
   public PodInfo withAnnotation(String key, @Nullable String value) {
     return new PodInfo(
-        ref, managed, createdAt, labels, edited(annotations, key, value), owner, spec, status);
+        ref,
+        managed,
+        createdAt,
+        labels,
+        edited(annotations, key, value),
+        owner,
+        spec,
+        status,
+        claimNames);
   }
 
   private static Map<String, String> edited(

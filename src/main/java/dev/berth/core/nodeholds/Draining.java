@@ -68,7 +68,7 @@ public final class Draining {
     this.outlooks = unit.workload().placedPods() == 0 ? outlooks : new HashMap<>();
     this.unit = unit;
     pods = unit.unplacedPods();
-    request = Unit.requestsOf(pods);
+    request = Unit.nodeRequestsOf(pods);
     lifetimes = state.lifetimes();
     now = timers.now();
   }
@@ -177,7 +177,7 @@ public final class Draining {
     return new Prospect(
         node,
         outlook.hasEndless(),
-        node.info().allocatable().hasExtendedMissingFrom(request),
+        node.allocatable().hasExtendedMissingFrom(request),
         outlook.drainedAt(),
         outlook.pods());
   }

@@ -38,8 +38,6 @@ final class HeldShare {
   }
 
   private static Resources offeredBy(Collection<Node> nodes) {
-    return nodes.stream()
-        .map(node -> node.info().allocatable())
-        .reduce(Resources.NONE, Resources::plus);
+    return nodes.stream().map(node -> node.allocatable()).reduce(Resources.NONE, Resources::plus);
   }
 }

@@ -383,7 +383,7 @@ public final class Starvation implements Feature {
       if (nodes.isEmpty()) {
         return false;
       }
-      int percent = share.percentWith(nodes, Unit.requestsOf(unit.unplacedPods()));
+      int percent = share.percentWith(nodes, Unit.nodeRequestsOf(unit.unplacedPods()));
       StarvationRule rule = state.policy().starvation();
       if (percent > rule.maxHeldPercent() && (rule.boundsTheFirst() || hasRivalAhead(unit))) {
         beyondBound.put(unit, percent);

@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 public final class SearchBudget {
   /** The stages that search, each with its steps. A million steps take some 100 milliseconds. */
   public enum Stage {
+    DEVICE_SURVEYS(200_000),
     ADMISSION(200_000),
     FREE_ROOM(200_000),
     BY_RANK(400_000),
@@ -219,6 +220,7 @@ public final class SearchBudget {
                 List.of(
                     pod,
                     pod.info().spec(),
+                    pod.demand(),
                     pod.info().labels(),
                     pod.options(),
                     pod.account(),

@@ -37,7 +37,7 @@ public final class SearchBudgets {
         (stage, budget) ->
             budget.endPass(
                 switch (stage) {
-                  case ADMISSION, FREE_ROOM -> true;
+                  case DEVICE_SURVEYS, ADMISSION, FREE_ROOM -> true;
                   case BY_RANK -> review || !ranking.isCostly();
                   case SECOND_LOOK, OBSERVATION, NODE_HOLDS, LIMIT_HOLDS, NEW_NODES -> review;
                 }));

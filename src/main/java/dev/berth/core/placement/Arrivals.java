@@ -34,7 +34,7 @@ public final class Arrivals {
     if (stillToPlace(pod.workload()) > 0) {
       expected.put(
           pod.workload(),
-          new Expected(node.rack(), pod.requests(), clock.instant().plus(PATIENCE)));
+          new Expected(node.rack(), pod.nodeRequests(), clock.instant().plus(PATIENCE)));
     }
     Instant now = clock.instant();
     Iterator<Expected> oldest = expected.values().iterator();

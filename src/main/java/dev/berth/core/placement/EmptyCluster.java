@@ -145,7 +145,7 @@ public final class EmptyCluster {
     Members members = new Members(pods);
     Board board = new Board(Node::roomWhenEmpty, members::fitOf, null);
     // A search that gives up has not shown that the gang is too big.
-    return Unit.requestsOf(pods).fitsIn(total)
+    return Unit.nodeRequestsOf(pods).fitsIn(total)
         && members.mayDivide(scope, board)
         && (CardinalityRules.stepsToPlace(pods) > MOST_STEPS_FOR_RULES
             || state

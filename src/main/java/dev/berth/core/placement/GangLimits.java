@@ -54,7 +54,7 @@ public final class GangLimits {
 
   private static long kindsAmong(List<Pod> pods) {
     return pods.stream()
-        .map(pod -> List.of(pod.requests(), pod.constraints(), pod.options()))
+        .map(pod -> List.of(pod.requests(), pod.demand(), pod.constraints(), pod.options()))
         .distinct()
         .limit(MOST_KINDS + 1)
         .count();

@@ -80,7 +80,7 @@ final class GangPlacer {
     this.context = context;
     this.choices = choices;
     first = hardestFirst.get(0);
-    total = Unit.requestsOf(pods);
+    total = Unit.nodeRequestsOf(pods);
     trials = new GangTrials(hardestFirst, state, context, trial, choices);
     order = NodeOrders.of(first, state);
     fewest = new FewestDomains(trials, order, first.workload());

@@ -72,7 +72,7 @@ final class SinglePlacer {
     Map<Domain, Resources> promised = arrivals.besides(pod.workload());
     ToIntFunction<Domain> bound =
         rack ->
-            pod.requests()
+            pod.nodeRequests()
                 .copiesIn(rack.free().minus(promised.getOrDefault(rack, Resources.NONE)), toCome);
     Map<Domain, Integer> counts = new HashMap<>();
     ToIntFunction<Domain> takes =

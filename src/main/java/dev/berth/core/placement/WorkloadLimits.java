@@ -96,7 +96,7 @@ public final class WorkloadLimits {
     }
     Resources free = scope.nodes().stream().map(Node::free).reduce(Resources.NONE, Resources::plus);
     return groups.size() == 1
-        || (Unit.requestsOf(pods).fitsIn(free)
+        || (Unit.nodeRequestsOf(pods).fitsIn(free)
             && Backtracking.search(
                     Backtracking.hardestFirst(pods, free),
                     List.copyOf(scope.nodes()),

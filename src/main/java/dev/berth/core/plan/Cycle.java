@@ -130,6 +130,7 @@ final class Cycle {
             reviews.isFirst(), nodes, queues.resolve(state.topology(), nodes), reviewDue);
     features.forEach(feature -> feature.absorb(news));
     if (news.queues()) {
+      state.devices().forgetSurveys();
       state.changes().changeSupply();
       state.changes().freeRoom();
     }

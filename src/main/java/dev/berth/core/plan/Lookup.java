@@ -6,6 +6,8 @@ import dev.berth.core.decision.log.DecisionLog;
 import dev.berth.core.lookup.Finder;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
+import dev.berth.core.model.devices.ClaimSpec;
+import dev.berth.core.model.devices.ResourceClaim;
 import dev.berth.core.model.storage.ClaimInfo;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.graph.Eviction;
@@ -90,6 +92,25 @@ public final class Lookup {
         .map(name -> state.claim(pod.ref().namespace(), name))
         .filter(claim -> claim != null && !claim.isOwnedBy(pod.ref().uid()))
         .toList();
+  }
+
+  /** The ResourceClaims of the pod that exist. */
+  public List<ResourceClaim> deviceClaimsOf(PodInfo pod) {
+    return state.devices().claimsOf(pod);
+  }
+
+  /** As kube-scheduler would leave them, were it to bind the pod there next. */
+  public List<ResourceClaim> deviceClaimsOnceBound(PodRef ref, String name) {
+    Pod pod = state.pod(ref.uid());
+    Node node = state.topology().node(name);
+    if (!state.devices().isSettled()) {
+      state.regroup();
+    }
+    return pod == null || node == null ? List.of() : state.devices().claimsOnceBound(pod, node);
+  }
+
+  public @Nullable ClaimSpec claimTemplate(String namespace, String name) {
+    return state.devices().template(namespace, name);
   }
 
   /** Empty for a namespace that is not known. */

@@ -15,6 +15,7 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.ScaleDownMarks;
+import dev.berth.core.model.devices.DeviceFact;
 import dev.berth.core.model.keys.UnreadableKind;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.core.model.storage.ClaimInfo;
@@ -54,6 +55,8 @@ public final class Planner {
   private record Labels(Map<String, String> labels) {}
 
   private record Stored(StorageFact fact) {}
+
+  record OfDevices(DeviceFact fact) {}
 
   private final KeptFacts facts = new KeptFacts();
   private final Assembly parts;
@@ -192,6 +195,21 @@ public final class Planner {
   public void removeStorage(StorageFact fact) {
     facts.drop(Stored.class, fact.kind(), fact.name());
     state.removeStorage(fact);
+  }
+
+  public void putDevices(DeviceFact fact) {
+    facts.keep(
+        new OfDevices(fact),
+        (to, its) -> to.putDevices(its.fact()),
+        fact.kind(),
+        fact.namespace(),
+        fact.name());
+    state.devices().set(fact, true, state);
+  }
+
+  public void removeDevices(DeviceFact fact) {
+    facts.drop(OfDevices.class, fact.kind(), fact.namespace(), fact.name());
+    state.devices().set(fact, false, state);
   }
 
   public void putNamespace(String name, Map<String, String> labels) {

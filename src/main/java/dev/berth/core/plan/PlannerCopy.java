@@ -3,6 +3,7 @@ package dev.berth.core.plan;
 import dev.berth.core.action.Outbox;
 import dev.berth.core.limits.LimitHolds;
 import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.devices.DeviceFact;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.report.PlanSnapshot;
 import dev.berth.core.state.ClusterState;
@@ -83,6 +84,10 @@ public final class PlannerCopy {
   /** The facts of any kind but pods. */
   public <T> Stream<T> all(Class<T> kind) {
     return facts.stream().map(KeptFacts.Kept::fact).filter(kind::isInstance).map(kind::cast);
+  }
+
+  public Stream<DeviceFact> deviceFacts() {
+    return all(Planner.OfDevices.class).map(Planner.OfDevices::fact);
   }
 
   /** A pod that filter had passed counts as bound. */

@@ -211,8 +211,8 @@ public final class QueueTree {
   /** Brings the shares up to date with the queues and the nodes. */
   public void refresh(Topology topology, boolean nodesChanged) {
     if (nodesChanged) {
-      offered = new HashSet<>();
-      topology.nodes().forEach(node -> offered.addAll(node.info().allocatable().names()));
+      offered = new HashSet<>(topology.networkDevices().names());
+      topology.nodes().forEach(node -> offered.addAll(node.allocatable().names()));
     }
     boolean changed = false;
     for (PartitionTree tree : partitions()) {

@@ -89,7 +89,7 @@ record QueueOrder<T extends Rankable>(
     for (T unit : units) {
       step.run();
       Rankable gang = unit.gangAbove();
-      Resources request = unit.request();
+      Resources request = allowances.costOf(unit);
       if ((gang == null || gang.isEntitled())
           && lineup.mayBeEntitled(unit)
           && allowances.cover(unit, request)

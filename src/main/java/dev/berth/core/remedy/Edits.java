@@ -9,6 +9,7 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.Taint;
+import dev.berth.core.model.devices.ResourceSlice;
 import dev.berth.core.model.policy.EvictionTimes;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.core.model.storage.ClaimInfo;
@@ -56,6 +57,7 @@ public final class Edits {
   // Of this change alone.
   private final List<QueueSpec> queues = new ArrayList<>();
   private final List<NodeInfo> nodes = new ArrayList<>();
+  private final List<ResourceSlice> slices = new ArrayList<>();
   private final List<UnaryOperator<PodInfo>> podEdits = new ArrayList<>();
   private final List<PodInfo> newPods = new ArrayList<>();
   private final List<BudgetInfo> liftedBudgets = new ArrayList<>();
@@ -111,6 +113,11 @@ public final class Edits {
 
   public Collection<NodeInfo> nodes() {
     return nodes;
+  }
+
+  /** Those of the nodes that are added. */
+  public List<ResourceSlice> slices() {
+    return slices;
   }
 
   /** Null if it stays as it is. */
@@ -179,6 +186,7 @@ public final class Edits {
       planner.setPolicy(policy);
     }
     nodes.forEach(node -> planner.putNode(adds(node.name()) ? node.withCreation(madeAt) : node));
+    slices.forEach(planner::putDevices);
     claims.forEach(planner::putClaim);
     liftedBudgets.forEach(rehearsal::removeBudget);
     recreatedJobs(madeAt).forEach(planner::putController);
@@ -247,7 +255,12 @@ public final class Edits {
     nodes.add(node);
   }
 
-  void addNodes(int count, Map<String, String> labels, List<Taint> taints, Resources allocatable) {
+  void addNodes(
+      int count,
+      Map<String, String> labels,
+      List<Taint> taints,
+      Resources allocatable,
+      List<ResourceSlice> slicesOfModel) {
     Set<String> taken =
         copy.all(NodeInfo.class)
             .map(NodeInfo::name)
@@ -261,6 +274,7 @@ public final class Edits {
             name -> {
               Map<String, String> own = new HashMap<>(labels);
               own.put(HOSTNAME, name);
+              slicesOfModel.forEach(slice -> slices.add(slice.copyFor(name)));
               putNode(new NodeInfo(name, own, taints, allocatable, true).withCreation(now));
             });
   }

@@ -16,6 +16,7 @@ final class Ideas {
       EnumSet.of(
           Reason.GROUP_UNSEEN,
           Reason.GROUP_UNREADABLE,
+          Reason.DEVICE_CLAIM,
           Reason.EVICTION_REFUSED,
           Reason.TURNED_DOWN,
           Reason.BIND_FAILED,
@@ -90,6 +91,7 @@ final class Ideas {
               .flatMap(it -> it);
       case NO_ROOM,
           VOLUME_UNKNOWN,
+          DEVICE_UNKNOWN,
           NODES_HELD,
           ROOM_BOOKED,
           ROOM_FOR_WORKERS,

@@ -4,6 +4,7 @@ import dev.berth.core.explain.Figures;
 import dev.berth.core.model.NodeSelector;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.Taint;
+import dev.berth.core.model.devices.ResourceSlice;
 import dev.berth.core.placement.fit.Census;
 import dev.berth.core.placement.fit.FitContext;
 import dev.berth.core.placement.fit.NodeRules;
@@ -22,6 +23,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The nodes to add for a unit. {@code pod} is the one of its pods that is hardest to place. */
 record MoreNodes(Wait of, Pod pod) {
@@ -55,7 +57,8 @@ record MoreNodes(Wait of, Pod pod) {
         "like " + model.name() + domainOf(model),
         labelsOf(model),
         model.info().taints(),
-        model.roomWhenEmpty());
+        model.roomWhenEmpty(),
+        model);
   }
 
   /** For a pod that no node takes, since none is large enough or none has its labels. */
@@ -84,7 +87,8 @@ record MoreNodes(Wait of, Pod pod) {
             + model.map(this::domainOf).orElse(""),
         labels,
         List.of(),
-        offered.plus(POD_SLOTS));
+        offered.plus(POD_SLOTS),
+        null);
   }
 
   /** What one pod may ask for on the largest node that it may use. */
@@ -106,7 +110,11 @@ record MoreNodes(Wait of, Pod pod) {
       String kind,
       Map<String, String> labels,
       List<Taint> taints,
-      Resources allocatable) {
+      Resources allocatable,
+      @Nullable Node model) {
+    Resources own = model == null ? allocatable : allocatable.minus(model.devices()).atLeastZero();
+    List<ResourceSlice> slices =
+        model == null ? List.of() : of.state().devices().slicesOf(model.name());
     int copies = Math.max(1, copiesOn(allocatable));
     boolean forOthers = of.otherWaitingPods() > 0;
     int least = Math.max(1, (missingPods + copies - 1) / copies);
@@ -124,7 +132,7 @@ record MoreNodes(Wait of, Pod pod) {
                                 + kind
                                 + (count > least && forOthers ? Change.FOR_OTHERS : ""),
                             null,
-                            edits -> edits.addNodes(count, labels, taints, allocatable)))));
+                            edits -> edits.addNodes(count, labels, taints, own, slices)))));
   }
 
   private int copiesOn(Resources room) {

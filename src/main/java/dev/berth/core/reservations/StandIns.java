@@ -151,7 +151,7 @@ final class StandIns {
         state.topology().nodes().stream()
             .filter(node -> node.info().schedulable() && node.partition().spec() == null)
             .filter(node -> constraints.toleratesHardTaints(node.info()))
-            .map(node -> node.info().allocatable().minus(node.unmanaged()))
+            .map(node -> node.allocatable().minus(node.unmanaged()))
             .toList();
     for (int parts = 1; parts < ReservationSpec.MOST_PODS; parts += 1 + parts / 32) {
       Resources largest = partOf(booking.share(), parts, 0);

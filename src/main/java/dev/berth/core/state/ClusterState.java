@@ -2,7 +2,12 @@ package dev.berth.core.state;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.berth.core.decision.Reason;
+import dev.berth.core.decision.Refusal;
+import dev.berth.core.devices.Devices;
+import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.core.model.storage.ClaimInfo;
 import dev.berth.core.model.storage.StorageFact;
 import dev.berth.core.model.workload.Membership;
@@ -12,6 +17,7 @@ import dev.berth.core.state.graph.ClusterGraph;
 import dev.berth.core.state.graph.Partitions;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.volumes.Volumes;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -44,6 +50,7 @@ public final class ClusterState extends ClusterGraph {
     super(queues, partitions, indexes);
     nodeHolds = new NodeHolds(changes(), lifetimes, heldNodes);
     this.indexes = indexes;
+    indexes.podsByUid = this::pod;
     nodeMatches = new NodeMatches(indexes.work);
   }
 
@@ -65,6 +72,53 @@ public final class ClusterState extends ClusterGraph {
 
   public Volumes volumes() {
     return indexes.volumes;
+  }
+
+  public Devices devices() {
+    return indexes.devices;
+  }
+
+  /** It also brings the figures of devices up to date. */
+  @Override
+  public void regroup() {
+    super.regroup();
+    if (!devices().isSettled()) {
+      devices().settle(this);
+      super.regroup();
+    }
+  }
+
+  @Override
+  public boolean hasUrgentChanges() {
+    return super.hasUrgentChanges() || !devices().isSettled();
+  }
+
+  @Override
+  public void setPolicy(Policy policy) {
+    devices().countAs(policy.devices());
+    super.setPolicy(policy);
+  }
+
+  @Override
+  public void putNode(NodeInfo info) {
+    devices().nodeChanges(info.name());
+    super.putNode(info);
+  }
+
+  @Override
+  public void removeNode(String name) {
+    devices().nodeChanges(name);
+    super.removeNode(name);
+  }
+
+  /** Why an eviction for these pods, which have no nodes, would rest on a guess. */
+  public @Nullable Refusal doubtAbout(List<Pod> pods) {
+    String doubt = volumes().doubtAbout(pods);
+    if (doubt != null) {
+      return new Refusal(Reason.VOLUME_UNKNOWN, doubt);
+    }
+    doubt = devices().doubtAbout(pods);
+    return doubt == null ? null : new Refusal(Reason.DEVICE_UNKNOWN, doubt);
   }
 
   public NodeMatches nodeMatches() {
@@ -93,7 +147,11 @@ public final class ClusterState extends ClusterGraph {
     Membership membership = membershipOf(info);
     PodOptions options = membership.optionsOf(info);
     return new Newcomer(
-        info, membership.workload(), options, assign(info, membership, options.priority()));
+        info,
+        info.spec().requests().plus(devices().expectedOf(info)),
+        membership.workload(),
+        options,
+        assign(info, membership, options.priority()));
   }
 
   public @Nullable ClaimInfo claim(String namespace, String name) {

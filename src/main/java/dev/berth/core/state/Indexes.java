@@ -1,19 +1,37 @@
 package dev.berth.core.state;
 
+import dev.berth.core.devices.Devices;
+import dev.berth.core.devices.Steps;
 import dev.berth.core.state.graph.Ledger;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.volumes.Volumes;
 import java.util.Collection;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Passes the graph's changes on to what is kept beside it. */
 final class Indexes implements Ledger.Listener {
   private static final int STEPS_PER_CHANGE = 30;
 
+  Function<String, @Nullable Pod> podsByUid = uid -> null;
   final Work work = new Work();
   final PodIndex pods = new PodIndex(work);
   final Budgets budgets = new Budgets();
   final Volumes volumes = new Volumes(work::spend);
+  final Devices devices =
+      new Devices(
+          uid -> podsByUid.apply(uid),
+          new Steps() {
+            @Override
+            public void spend(long steps) {
+              work.spend(steps);
+            }
+
+            @Override
+            public void keep(long steps) {
+              work.keep(steps);
+            }
+          });
   private @Nullable Occupancy occupancy;
 
   /** Kept only from the first time that a limit asks for it. */
@@ -31,12 +49,14 @@ final class Indexes implements Ledger.Listener {
   public void added(Pod pod) {
     pods.add(pod);
     volumes.added(pod);
+    devices.index(pod, 1);
   }
 
   @Override
   public void removed(Pod pod) {
     pods.remove(pod);
     volumes.removed(pod);
+    devices.index(pod, -1);
   }
 
   @Override
@@ -48,6 +68,7 @@ final class Indexes implements Ledger.Listener {
   public void count(Pod pod, int sign) {
     pods.book(pod, sign);
     volumes.count(pod, sign);
+    devices.count(pod, sign);
     if (occupancy != null) {
       occupancy.book(pod, sign);
     }

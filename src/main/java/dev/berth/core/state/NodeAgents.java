@@ -109,7 +109,7 @@ public final class NodeAgents {
   }
 
   private static Resources allowanceOf(Node node) {
-    Resources allocatable = node.info().allocatable();
+    Resources allocatable = node.allocatable();
     Map<String, Long> share = new HashMap<>();
     allocatable.names().forEach(name -> share.put(name, allocatable.get(name) / SHARE_DIVISOR));
     return Resources.of(share).max(LEAST_ALLOWANCE);

@@ -103,7 +103,7 @@ public final class BindFailures implements Feature, PodObserver {
     holds.unpass(pod);
     nominations.startAfresh(pod);
     int borne = pod.unit().isBoundToPlan() ? BORNE_FOR_A_PLAN : BORNE;
-    if (++tally.failures > borne || tally.denied || holds.awaitsVolume(pod)) {
+    if (++tally.failures > borne || tally.denied || holds.bindsSlowly(pod)) {
       stepAside(pod, tally);
     }
   }

@@ -6,6 +6,7 @@ import dev.berth.core.book.Book;
 import dev.berth.core.book.Holds;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
+import dev.berth.core.devices.PodDevices;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.keys.Placement;
 import dev.berth.core.placement.fit.Fit;
@@ -90,6 +91,10 @@ public final class Filter {
       holds.trade(pod, partner);
     }
     Node held = requireNonNull(pod.node());
+    PodDevices devices = state.devices().of(pod);
+    if (devices != null && devices.wouldSpoilAHoldOn(held)) {
+      return FilterResult.refuse(Reason.ROOM_ON_ITS_WAY);
+    }
     List<Node> nodes = nodesToPass(pod, held, nominated, offered, inPass);
     if (!nodes.isEmpty()) {
       if (status.bindFailure() != PodStatus.BindFailure.NONE
@@ -141,9 +146,15 @@ public final class Filter {
       return List.of();
     }
     Fit fit = new Fit(pod, state, FitContext.NOW);
+    PodDevices devices = state.devices().of(pod);
     List<Node> usable =
         known(heldIsOffered ? sampleOf(offered) : offered).stream()
-            .filter(node -> node.equals(held) || (fit.test(node) && !holdsAPlan(node)))
+            .filter(
+                node ->
+                    node.equals(held)
+                        || (fit.test(node)
+                            && !holdsAPlan(node)
+                            && (devices == null || !devices.wouldSpoilAHoldOn(node))))
             .toList();
     Node best =
         heldIsOffered ? held : NodeOrders.of(pod, state).first(Scope.of(usable), node -> true);
@@ -152,8 +163,9 @@ public final class Filter {
     if (best == null || (maybeOutsideSample && isWorthWaitingFor(pod, held, best))) {
       return List.of();
     }
-    // A volume's bind may take minutes, and no gang could be planned on the other nodes meanwhile.
-    if (bestAlone || holds.awaitsVolume(pod)) {
+    // Its bind may take minutes, and no gang could be planned on the other nodes meanwhile.
+    // And where devices are shared, the next pod is planned by where this one goes.
+    if (bestAlone || holds.bindsSlowly(pod) || (devices != null && devices.reachesBeyondNode())) {
       return List.of(best);
     }
     // kube-scheduler's own scores know nothing of flaky nodes, nor of closed ones.

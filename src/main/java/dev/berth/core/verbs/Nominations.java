@@ -8,6 +8,7 @@ import dev.berth.core.book.Book;
 import dev.berth.core.book.Holds;
 import dev.berth.core.decision.HoldLoss;
 import dev.berth.core.decision.Reason;
+import dev.berth.core.devices.PodDevices;
 import dev.berth.core.gates.Gates;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.pacing.Pace;
@@ -164,7 +165,7 @@ public final class Nominations implements PodObserver {
         SpreadTurns.applyTo(pod) && pod.workload().waitingPods() < attempt.unbound;
     attempt.unbound = pod.workload().waitingPods();
     attempt.firstTurnedDown =
-        awaitsItsTurn || isBesideAnEarlyNomination(pod)
+        awaitsItsTurn || isBesideAnEarlyNomination(pod) || awaitsASharedClaim(pod)
             ? null
             : Objects.requireNonNullElse(attempt.firstTurnedDown, timers.now());
     toSync.add(pod);
@@ -284,6 +285,11 @@ public final class Nominations implements PodObserver {
     return pod.hasReached(Hold.Stage.CLEARED) && !pod.hasReached(Hold.Stage.PASSED);
   }
 
+  private boolean awaitsASharedClaim(Pod pod) {
+    PodDevices devices = state.devices().of(pod);
+    return devices != null && devices.awaitsAnotherPod();
+  }
+
   private boolean hasRunOutOfPatience(Pod pod, Attempt attempt) {
     PendingWrites.Sent<Action> last = writes.last(pod);
     if (last == null) {
@@ -295,6 +301,7 @@ public final class Nominations implements PodObserver {
             && !last.at().isBefore(attempt.firstTurnedDown.plus(PATIENCE));
     return refusalLasts
         || (pod.status().unschedulable()
+            && !awaitsASharedClaim(pod)
             && last.count() > 1
             && timers.now().isAfter(attempt.startedAt.plus(patienceWithSilence(pod))));
   }

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A node and who uses it.
  *
+ * @param allocatable with the devices of its ResourceSlices
  * @param zone null if the node lacks the label, as is its rack
  * @param levels its domain at each further level whose label it has, widest first
  * @param queues what each queue's bound pods take up
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record NodeView(
     NodeInfo info,
+    Resources allocatable,
     @Nullable String zone,
     @Nullable String rack,
     String host,
@@ -72,6 +74,7 @@ public record NodeView(
     }
     return new NodeView(
         node.info(),
+        node.allocatable(),
         labelOf(node.zone()),
         labelOf(node.rack()),
         node.host().name(),

@@ -71,7 +71,7 @@ public record PlacementFigures(
   }
 
   private void count(Node node) {
-    Resources allocatable = node.info().allocatable();
+    Resources allocatable = node.allocatable();
     for (String resource : allocatable.names()) {
       if (Resources.isExtended(resource)) {
         long free = node.free().get(resource);

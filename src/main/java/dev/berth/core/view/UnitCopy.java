@@ -3,6 +3,7 @@ package dev.berth.core.view;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.devices.Demand;
 import dev.berth.core.model.workload.Rankable;
 import dev.berth.core.model.workload.WorkloadKey;
 import dev.berth.core.state.graph.Pod;
@@ -21,6 +22,7 @@ public final class UnitCopy implements Rankable {
   private final boolean gang;
   private final boolean driver;
   private final Resources request;
+  private final List<Demand.Shared> sharedClaims;
   private final boolean inRank;
   private final @Nullable Boolean evictable;
   final String queue;
@@ -47,6 +49,7 @@ public final class UnitCopy implements Rankable {
     gang = unit.isGang();
     driver = unit.isDriver();
     request = unit.request();
+    sharedClaims = unit.sharedClaims();
     evictable = unit.evictable();
     inRank = unit.belongsInRank();
     queue = unit.account().name();
@@ -130,5 +133,10 @@ public final class UnitCopy implements Rankable {
   @Override
   public void setRank(int place) {
     rank = place;
+  }
+
+  @Override
+  public List<Demand.Shared> sharedClaims() {
+    return sharedClaims;
   }
 }

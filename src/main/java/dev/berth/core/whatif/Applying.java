@@ -217,6 +217,7 @@ final class Applying {
     PodSpec wants = planned.spec();
     return present.managed()
         && has.requests().equals(wants.requests())
+        && has.constraints().deviceClaims().equals(wants.constraints().deviceClaims())
         && has.priority() == wants.priority()
         && has.serviceAccount().equals(wants.serviceAccount())
         && has.constraints().nodeSelectors().equals(wants.constraints().nodeSelectors())

@@ -57,6 +57,7 @@ public final class Rehearsal implements Outbox {
   private final Lookup lookup;
   private final BudgetStatuses budgets;
   private final Races races;
+  private final ClaimController claims;
   private final Map<String, PodInfo> pods = new LinkedHashMap<>();
   private final Set<PodRef> waiting = new LinkedHashSet<>();
   private final NavigableMap<Instant, List<PodRef>> exits = new TreeMap<>();
@@ -86,6 +87,8 @@ public final class Rehearsal implements Outbox {
     budgets = new BudgetStatuses(copy);
     races = new Races(lookup, start, pods.values(), waiting);
     copy.pods().forEach(this::note);
+    claims = new ClaimController(planner);
+    claims.catchUp(copy, pods);
     for (PodInfo pod : List.copyOf(pods.values())) {
       Instant deadline = pod.status().deletionDeadline();
       String node = pod.status().node();
@@ -238,7 +241,7 @@ public final class Rehearsal implements Outbox {
 
   /** A pod that names its node runs there at once. */
   public void create(PodInfo pod) {
-    PodInfo created = pod.recreated(pod.ref(), timestamp(), pod.owner());
+    PodInfo created = claims.withClaims(pod.recreated(pod.ref(), timestamp(), pod.owner()));
     String node = pod.status().node();
     lookup.claimsInTheWayOf(created).forEach(claim -> planner.putClaim(claim.successor()));
     put(created);
@@ -255,7 +258,7 @@ public final class Rehearsal implements Outbox {
       if (!after.createdAt().equals(before.createdAt())) {
         planner.removePod(ref);
       }
-      put(after);
+      put(after.claimNames().equals(before.claimNames()) ? after : claims.withClaims(after));
     }
   }
 
@@ -291,6 +294,7 @@ public final class Rehearsal implements Outbox {
   }
 
   private void run(PodInfo pod, String node) {
+    claims.bind(pod.ref(), node);
     put(pod.withStatus(PodStatus.running(node, timestamp()).marked(pod.status().mark())));
     Optional.ofNullable(onceRunning.remove(pod.ref())).ifPresent(Runnable::run);
   }
@@ -301,7 +305,7 @@ public final class Rehearsal implements Outbox {
 
   private void remove(PodRef pod) {
     changed = true;
-    pods.remove(pod.uid());
+    Optional.ofNullable(pods.remove(pod.uid())).ifPresent(claims::podGone);
     waiting.remove(pod);
     planner.removePod(pod);
     Optional.ofNullable(onceGone.remove(pod)).ifPresent(Runnable::run);

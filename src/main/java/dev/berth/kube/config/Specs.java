@@ -107,7 +107,8 @@ public final class Specs {
             ? defaults.isolation()
             : new IsolationRule(distinct(spec.isolation().queues(), List.of())),
         StarvationRules.parse(spec.starvation()),
-        AccessSpecs.mappings(spec.mappings()));
+        AccessSpecs.mappings(spec.mappings()),
+        Map.of());
   }
 
   private static FlakyRule flakyRule(PolicyResource.@Nullable FlakyNodes spec) {

@@ -19,6 +19,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodAffinity;
 import io.fabric8.kubernetes.api.model.PodAffinityTerm;
 import io.fabric8.kubernetes.api.model.PodAntiAffinity;
+import io.fabric8.kubernetes.api.model.PodResourceClaim;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.TopologySpreadConstraint;
 import io.fabric8.kubernetes.api.model.Volume;
@@ -64,7 +65,19 @@ final class PodConstraints {
             .map(wish -> new Preference(wish.getWeight(), Selectors.term(wish.getPreference())))
             .toList(),
         sizeOfPeerWishes(near, apart, spread),
-        PodMounts.of(metadata.getName(), Fields.orEmpty(spec.getVolumes())));
+        PodMounts.of(metadata.getName(), Fields.orEmpty(spec.getVolumes())),
+        List.copyOf(
+            Fields.orEmpty(spec.getResourceClaims()).stream()
+                .map(PodConstraints::deviceClaim)
+                .toList()));
+  }
+
+  private static Constraints.DeviceClaim deviceClaim(PodResourceClaim claim) {
+    String template = claim.getResourceClaimTemplateName();
+    return new Constraints.DeviceClaim(
+        claim.getName(),
+        requireNonNullElse(template == null ? claim.getResourceClaimName() : template, ""),
+        template != null);
   }
 
   private int sizeOfPeerWishes(

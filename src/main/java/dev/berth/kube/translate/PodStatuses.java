@@ -12,9 +12,11 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodCondition;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads where a pod stands. */
@@ -45,6 +47,18 @@ final class PodStatuses {
         condition(pod, Keys.UNTRACKED) != null,
         bindFailure(scheduled),
         interimReason(scheduled));
+  }
+
+  static Map<String, String> claimNames(Pod pod) {
+    return pod.getStatus() == null
+        ? Map.of()
+        : Map.copyOf(
+            Fields.orEmpty(pod.getStatus().getResourceClaimStatuses()).stream()
+                .collect(
+                    Collectors.toMap(
+                        claim -> claim.getName().intern(),
+                        claim -> requireNonNullElse(claim.getResourceClaimName(), ""),
+                        (first, second) -> first)));
   }
 
   private static PodStatus.Gate gate(Pod pod, @Nullable PodCondition scheduled) {

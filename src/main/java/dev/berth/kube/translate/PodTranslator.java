@@ -71,7 +71,8 @@ public final class PodTranslator {
         annotations.intern(knownAnnotations(metadata)),
         owner(metadata),
         specs.intern(spec(pod)),
-        PodStatuses.of(pod));
+        PodStatuses.of(pod),
+        PodStatuses.claimNames(pod));
   }
 
   private static Map<String, String> knownAnnotations(ObjectMeta metadata) {

@@ -93,7 +93,7 @@ public class NodesResource {
         node.flakyUntil() == null
             ? null
             : node.flakyUntil().truncatedTo(ChronoUnit.SECONDS).toString(),
-        WireAmounts.of(node.info().allocatable()),
+        WireAmounts.of(node.allocatable()),
         WireAmounts.of(node.used()),
         WireAmounts.of(node.held()),
         queues,

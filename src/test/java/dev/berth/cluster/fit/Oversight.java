@@ -32,7 +32,8 @@ enum Oversight implements UnaryOperator<PodSpec> {
                 unless(SPREAD, all.spread()),
                 all.preferredNodes(),
                 all.sizeOfPeerWishes(),
-                all.mounts()));
+                all.mounts(),
+                all.deviceClaims()));
   }
 
   private <T> List<T> unless(Oversight overlooked, List<T> rules) {

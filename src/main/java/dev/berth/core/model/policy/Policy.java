@@ -4,9 +4,14 @@ import dev.berth.core.model.keys.Framework;
 import dev.berth.core.model.keys.Placement;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 
-/** The cluster-wide settings. */
+/**
+ * The cluster-wide settings.
+ *
+ * @param devices what the devices of a DeviceClass count as, by its name
+ */
 public record Policy(
     Order order,
     Placement placement,
@@ -20,7 +25,8 @@ public record Policy(
     AutoscalingRule autoscaling,
     IsolationRule isolation,
     StarvationRule starvation,
-    Mappings mappings) {
+    Mappings mappings,
+    Map<String, String> devices) {
   public static final Policy DEFAULT =
       new Policy(
           Order.GUARANTEE,
@@ -55,7 +61,8 @@ public record Policy(
         AutoscalingRule.DEFAULT,
         IsolationRule.DEFAULT,
         StarvationRule.DEFAULT,
-        Mappings.NONE);
+        Mappings.NONE,
+        Map.of());
   }
 
   public Policy with(FlakyRule rule) {
@@ -82,6 +89,10 @@ public record Policy(
     return copy(draft -> draft.mappings = rules);
   }
 
+  public Policy withDevices(Map<String, String> countsAs) {
+    return copy(draft -> draft.devices = countsAs);
+  }
+
   public Policy withEviction(Mode newMode, EvictionTimes newTimes) {
     return copy(
         draft -> {
@@ -106,7 +117,8 @@ public record Policy(
         draft.autoscaling,
         draft.isolation,
         draft.starvation,
-        draft.mappings);
+        draft.mappings,
+        draft.devices);
   }
 
   /** The fields that a copy may change. */
@@ -119,6 +131,7 @@ public record Policy(
     IsolationRule isolation = Policy.this.isolation;
     StarvationRule starvation = Policy.this.starvation;
     Mappings mappings = Policy.this.mappings;
+    Map<String, String> devices = Policy.this.devices;
   }
 
   /** How the queues' units are interleaved. */

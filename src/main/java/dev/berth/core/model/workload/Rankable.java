@@ -3,8 +3,10 @@ package dev.berth.core.model.workload;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.devices.Demand;
 import dev.berth.core.model.keys.PodKeys;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** All that the rank knows of a unit, so that copies can be ranked by the same code. */
@@ -37,6 +39,9 @@ public interface Rankable {
   @Nullable Rankable gangAbove();
 
   Resources request();
+
+  /** The device claims of its pods that other pods name too. */
+  List<Demand.Shared> sharedClaims();
 
   /** What its pods say of {@code berth.dev/evictable}, where one "false" counts for all. */
   @Nullable Boolean evictable();

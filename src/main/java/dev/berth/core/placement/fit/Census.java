@@ -27,7 +27,7 @@ public final class Census {
     Collection<List<Pod>> groups = Shape.group(pods, state.index()).values();
     groups.forEach(group -> fits.add(new Fit(group.get(0), state, context)));
     needed = groups.stream().mapToInt(List::size).toArray();
-    total = Unit.requestsOf(pods);
+    total = Unit.nodeRequestsOf(pods);
     mayOpenClosedNodes = NodeRules.mayOpenClosedNodes(pods, state);
   }
 

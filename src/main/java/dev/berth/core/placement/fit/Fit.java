@@ -2,6 +2,8 @@ package dev.berth.core.placement.fit;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.berth.core.devices.DeviceObstacle;
+import dev.berth.core.devices.PodDevices;
 import dev.berth.core.model.Constraints;
 import dev.berth.core.model.keys.Cardinality;
 import dev.berth.core.state.ClusterState;
@@ -23,6 +25,7 @@ public final class Fit implements Predicate<Node> {
   private final NodeHolds.Regard regard;
   private final NodeRules nodeRules;
   private final @Nullable PodVolumes volumes;
+  private final @Nullable PodDevices devices;
   private final boolean hasPeerRules;
   private final boolean hasCardinality;
   private @Nullable PeerRules peerRules;
@@ -48,6 +51,7 @@ public final class Fit implements Predicate<Node> {
     regard = context.regard();
     nodeRules = new NodeRules(pod, state, context.asGuest());
     volumes = nodeRules.volumes();
+    devices = nodeRules.devices();
     hasPeerRules = PeerRules.applyTo(pod, state.index());
     this.hasCardinality = hasCardinality;
   }
@@ -67,7 +71,7 @@ public final class Fit implements Predicate<Node> {
 
   /** Whether the node would do if it were empty and held for nobody. */
   public boolean suits(Node node) {
-    return pod.footprint().fitsIn(node.info().allocatable()) && nodeRules.objectionTo(node) == null;
+    return pod.footprint().fitsIn(node.allocatable()) && nodeRules.objectionTo(node) == null;
   }
 
   @Nullable Objection objectionTo(Node node) {
@@ -90,12 +94,12 @@ public final class Fit implements Predicate<Node> {
 
   /** Whether other pods can keep this one off a node that has room for it. */
   public boolean dependsOnNeighbours() {
-    return involvesPeers() || pod.workload().hasMaxPerNode() || hasCardinality;
+    return !isCountable() || pod.workload().hasMaxPerNode();
   }
 
   /** Whether counting {@link #copiesOn} tells exactly how many such pods fit. */
   public boolean isCountable() {
-    return !hasCardinality && !involvesPeers();
+    return !hasCardinality && !involvesPeers() && (devices == null || !devices.reachesBeyondNode());
   }
 
   /** Whether affinity, spread or host ports apply to it, or volumes that it cannot share. */
@@ -119,6 +123,15 @@ public final class Fit implements Predicate<Node> {
     return volumes == null ? null : volumes.shortageOn(node, horizon == Horizon.NOW);
   }
 
+  /** Whether a pod with a device must go, however much room the node has. */
+  public boolean lacksDevicesOn(Node node) {
+    return deviceShortageOn(node) != null;
+  }
+
+  private @Nullable DeviceObstacle deviceShortageOn(Node node) {
+    return devices == null ? null : devices.shortageOn(node, horizon == Horizon.NOW);
+  }
+
   /** Whether the other pods, here and nearby, let this one use the node. */
   public boolean getsAlongOn(Node node) {
     return neighboursObjectionTo(node) == null;
@@ -128,6 +141,10 @@ public final class Fit implements Predicate<Node> {
     Obstacle shortage = volumeShortageOn(node);
     if (shortage != null) {
       return new Objection(Misfit.VOLUME_LIMIT, shortage);
+    }
+    DeviceObstacle taken = deviceShortageOn(node);
+    if (taken != null) {
+      return new Objection(Misfit.DEVICE_IN_USE, taken);
     }
     Objection isolation = Isolation.objectionTo(pod, node, horizon);
     if (isolation != null) {
@@ -208,9 +225,11 @@ public final class Fit implements Predicate<Node> {
   public int copiesOn(Node node, int limit) {
     state.work().spend(1);
     int copies = pod.footprint().copiesIn(nodeRules.roomOn(node, horizon), limit);
-    return copies > 0 && !isKeptOffByIsolation(node) && allows(node) && !lacksAttachmentsOn(node)
-        ? Math.max(0, Math.min(copies, placesLeftOn(node)))
-        : 0;
+    if (copies == 0 || isKeptOffByIsolation(node) || !allows(node) || lacksAttachmentsOn(node)) {
+      return 0;
+    }
+    copies = Math.max(0, Math.min(copies, placesLeftOn(node)));
+    return devices == null ? copies : devices.copiesOn(node, horizon == Horizon.NOW, copies);
   }
 
   /** A pod that joined a held one beyond that one's limit would cost it its hold. */

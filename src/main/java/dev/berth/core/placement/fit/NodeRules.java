@@ -1,5 +1,7 @@
 package dev.berth.core.placement.fit;
 
+import dev.berth.core.devices.DeviceObstacle;
+import dev.berth.core.devices.PodDevices;
 import dev.berth.core.model.NodeSelector;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.Taint;
@@ -23,6 +25,7 @@ public final class NodeRules {
   private final Partitions.Rule partitions;
   private final NodeMatches.Of matches;
   private final @Nullable PodVolumes volumes;
+  private final @Nullable PodDevices devices;
 
   public NodeRules(Pod pod, ClusterState state, boolean asGuest) {
     this.pod = pod;
@@ -31,11 +34,17 @@ public final class NodeRules {
     matches = state.nodeMatches().of(pod.constraints());
     state.work().spend(4 + 2L * pod.constraints().claims().size());
     volumes = state.volumes().of(pod);
+    devices = state.devices().of(pod);
   }
 
   /** Null if the pod has none. */
   @Nullable PodVolumes volumes() {
     return volumes;
+  }
+
+  /** Null if it has none. */
+  @Nullable PodDevices devices() {
+    return devices;
   }
 
   /** Whether some node is cordoned or not ready, and one of the pods may tolerate that. */
@@ -51,7 +60,7 @@ public final class NodeRules {
       return horizon.roomOn(node);
     }
     // No kubelet removes a pod from there, so an eviction would free nothing.
-    Resources room = node.info().allocatable().minus(node.present());
+    Resources room = node.allocatable().minus(node.present());
     return node.heldPods().stream().map(Pod::footprint).reduce(room, Resources::minus);
   }
 
@@ -78,6 +87,10 @@ public final class NodeRules {
     Obstacle storage = volumes == null ? null : volumes.lastingObstacleOn(node);
     if (storage != null) {
       return new Objection(Misfit.VOLUME, storage);
+    }
+    DeviceObstacle lacking = devices == null ? null : devices.lastingObstacleOn(node);
+    if (lacking != null) {
+      return new Objection(Misfit.DEVICE, lacking);
     }
     if (isExcluded(pod, node)) {
       return Objection.of(Misfit.EXCLUDED);

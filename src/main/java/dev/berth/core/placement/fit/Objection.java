@@ -33,7 +33,7 @@ record Objection(Misfit misfit, Object subject) {
       case UNSCHEDULABLE -> "cordoned or not ready";
       case SELECTOR -> "no match for the node selector or affinity " + subject;
       case TAINT -> "untolerated taint " + subject;
-      case VOLUME, VOLUME_LIMIT, VOLUME_IN_USE -> subject.toString();
+      case VOLUME, VOLUME_LIMIT, VOLUME_IN_USE, DEVICE, DEVICE_IN_USE -> subject.toString();
       case EXCLUDED -> "listed in " + Keys.EXCLUDED;
       case NO_DOMAIN -> "no label for " + Keys.WITHIN + "=" + subject;
       case OTHER_DOMAIN -> "outside the " + subject + " that its workload is in";

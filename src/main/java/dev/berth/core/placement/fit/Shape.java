@@ -3,6 +3,7 @@ package dev.berth.core.placement.fit;
 import dev.berth.core.model.Constraints;
 import dev.berth.core.model.Owner;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.devices.Demand;
 import dev.berth.core.model.workload.PodOptions;
 import dev.berth.core.state.NodeAgents;
 import dev.berth.core.state.PodIndex;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** All that decides which nodes have room for a pod. Pods of one shape are interchangeable. */
 public record Shape(
     Resources footprint,
+    Demand devices,
     String partition,
     Constraints constraints,
     Set<String> excluded,
@@ -55,6 +57,7 @@ public record Shape(
     String namespace = pod.constraints().claims().isEmpty() ? "" : pod.ref().namespace();
     return new Shape(
         pod.footprint(),
+        pod.demand(),
         pod.account().partition(),
         pod.constraints(),
         options.excluded(),
@@ -104,6 +107,7 @@ public record Shape(
         ? this
         : new Shape(
             footprint,
+            devices,
             partition,
             constraints,
             excluded,

@@ -32,7 +32,7 @@ public final class NodeOrders {
 
   public static NodeOrder of(Pod pod, ClusterState state) {
     ToIntFunction<Domain> own = pod.workload()::placedIn;
-    Resources request = pod.requests();
+    Resources request = pod.nodeRequests();
     NodeOrder order =
         switch (placementOf(pod, state.policy())) {
           case AUTO, PROXIMITY -> new ShareOrder(ShareOrder.Sort.OWN_AVERAGE_MINIMUM, request, own);

@@ -242,7 +242,7 @@ final class PackOrder implements NodeOrder {
     Resources free = node.free();
     double extendedLeft = 0;
     double devicesLeft = extended.length == 0 ? 0 : 1;
-    Resources allocatable = node.info().allocatable();
+    Resources allocatable = node.allocatable();
     for (int i = 0; i < extended.length; i++) {
       long amount = free.get(extended[i]);
       extendedLeft += timesOver(amount, extendedAmounts[i]);

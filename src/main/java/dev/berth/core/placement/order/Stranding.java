@@ -13,7 +13,7 @@ public final class Stranding {
   /** Whether what the node has free of this extended resource is stranded. */
   public static boolean isStranded(String device, Node node) {
     Resources free = node.free();
-    Resources allocatable = node.info().allocatable();
+    Resources allocatable = node.allocatable();
     double share = (double) free.get(device) / (double) Math.max(1, allocatable.get(device));
     return strands(share, free.cpuMillis(), free.memoryBytes(), allocatable);
   }

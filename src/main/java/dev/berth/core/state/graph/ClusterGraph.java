@@ -7,12 +7,14 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.Terms;
+import dev.berth.core.model.devices.Demand;
 import dev.berth.core.model.keys.UnreadableKind;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.core.model.workload.Membership;
 import dev.berth.core.model.workload.Recognition;
 import dev.berth.core.model.workload.WorkloadKey;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +35,7 @@ public class ClusterGraph {
   private final Map<String, Pod> pods = new LinkedHashMap<>();
 
   private final Map<String, UnreadableKind> unreadableKinds = new TreeMap<>();
+  private final Map<String, Resources> devicesByNode = new HashMap<>();
   private final Assignment.Rule queues;
   private final Partitions.Rule partitionRule;
   private Policy policy = Policy.DEFAULT;
@@ -124,6 +127,51 @@ public class ClusterGraph {
     }
   }
 
+  /** Says what a node's ResourceSlices offer, whether or not the node exists. */
+  public void setDevices(String name, Resources devices) {
+    devicesByNode.compute(name, (unused, old) -> devices.isEmpty() ? null : devices);
+    Node node = topology.node(name);
+    if (node != null && node.isKnown() && !node.devices.equals(devices)) {
+      attach(node, node.info);
+    }
+  }
+
+  public void setNetworkDevices(Resources devices) {
+    if (!devices.equals(topology.networkDevices())) {
+      topology.setNetworkDevices(devices);
+      changes.changeNodes();
+    }
+  }
+
+  /**
+   * Gives the pod's devices new figures. Whether its unit's plan still stands is for the caller to
+   * say.
+   */
+  public void setDemand(Pod pod, Demand demand) {
+    Demand before = pod.demand;
+    if (demand.equals(before)) {
+      return;
+    }
+    ledger.change(pod, () -> pod.demand(demand));
+    boolean recharged =
+        !demand.charge().equals(before.charge()) || !demand.shared().equals(before.shared());
+    if (pod.unit != null && recharged) {
+      pod.unit.usesDevices = null;
+      pod.unit.account.demandVersion++;
+      changes.wantReview();
+    }
+    Node node = pod.node();
+    if (node != null) {
+      changes.touch(node);
+      if (!before.charge().fitsIn(demand.charge()) || !before.room().fitsIn(demand.room())) {
+        changes.freeRoom();
+      }
+      if (!pod.info.managed() && !demand.room().equals(before.room())) {
+        changes.changeSupply();
+      }
+    }
+  }
+
   /** The queues must have their accounts in it, and every pod be reassigned afterwards. */
   public boolean putPartition(PartitionSpec spec) {
     return sortNodesAgainIf(topology.partitions().put(spec));
@@ -146,7 +194,11 @@ public class ClusterGraph {
         node,
         () -> {
           topology.detach(node);
-          topology.attach(node, info, partitionRule.partitionOf(info, topology.partitions()));
+          topology.attach(
+              node,
+              info,
+              devicesByNode.getOrDefault(info.name(), Resources.NONE),
+              partitionRule.partitionOf(info, topology.partitions()));
         });
     if (!node.partition.equals(before)) {
       reassign(node.bound);

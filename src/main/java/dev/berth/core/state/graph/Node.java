@@ -18,6 +18,8 @@ public final class Node extends Domain {
   final Set<Pod> held = new LinkedHashSet<>(2);
   // At the levels other than zone, rack and host.
   final Map<String, Domain> furtherDomains = new HashMap<>();
+  Resources devices = Resources.NONE;
+  Resources allocatable = Resources.NONE;
   Resources present = Resources.NONE;
   Resources planned = Resources.NONE;
   Resources unmanaged = Resources.NONE;
@@ -40,6 +42,22 @@ public final class Node extends Domain {
 
   public NodeInfo info() {
     return info;
+  }
+
+  /** What its ResourceSlices offer. */
+  public Resources devices() {
+    return devices;
+  }
+
+  /** What it offers itself, and its {@link #devices}. */
+  public Resources allocatable() {
+    return allocatable;
+  }
+
+  void describe(NodeInfo newInfo, Resources newDevices) {
+    info = newInfo;
+    devices = newDevices;
+    allocatable = newInfo.allocatable().plus(newDevices);
   }
 
   /** Whether the node exists, and so has a host, a rack and a zone. */
@@ -97,7 +115,7 @@ public final class Node extends Domain {
 
   /** What it would offer were all managed pods gone. */
   public Resources roomWhenEmpty() {
-    return info.allocatable().minus(unmanaged);
+    return allocatable.minus(unmanaged);
   }
 
   /** What nobody holds once the leaving pods are gone. Negative where it is overcommitted. */
@@ -110,7 +128,7 @@ public final class Node extends Domain {
     if (leavingPods == 0) {
       return room;
     }
-    Resources unclaimed = info.allocatable().minus(present);
+    Resources unclaimed = allocatable.minus(present);
     Map<Unit, Resources> awaited = new LinkedHashMap<>();
     for (Pod pod : held) {
       if (pod.hasReached(Hold.Stage.ROOM_FREE)) {

@@ -1,6 +1,5 @@
 package dev.berth.core.state.graph;
 
-import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Resources;
 import java.util.HashMap;
@@ -38,7 +37,7 @@ public final class Partition {
     return offeredBeside.getOrDefault(resource, Resources.NONE);
   }
 
-  void count(NodeInfo node, BinaryOperator<Resources> change) {
+  void count(Node node, BinaryOperator<Resources> change) {
     for (String resource : node.allocatable().names()) {
       offeredBeside.merge(resource, node.allocatable(), change);
     }

@@ -11,6 +11,7 @@ import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.SetAside;
+import dev.berth.core.model.devices.Demand;
 import dev.berth.core.model.keys.Placement;
 import dev.berth.core.model.workload.Membership;
 import dev.berth.core.model.workload.PodOptions;
@@ -37,6 +38,8 @@ public final class Pod {
   PodInfo info;
   PodOptions options;
   @Nullable Membership membership;
+  Demand demand = Demand.NONE;
+  Resources requests;
   Resources footprint;
   boolean confirmed;
   @Nullable Assignment assignment;
@@ -72,7 +75,8 @@ public final class Pod {
     this.info = info;
     this.confirmed = confirmed;
     options = PodOptions.parse(Map.of());
-    footprint = footprintOf(info);
+    requests = info.spec().requests();
+    footprint = requests.plus(ONE_SLOT);
   }
 
   /** Only a managed pod has a membership. */
@@ -92,7 +96,7 @@ public final class Pod {
     info = newInfo;
     membership = newMembership;
     options = newMembership == null ? PodOptions.parse(Map.of()) : newMembership.optionsOf(newInfo);
-    footprint = footprintOf(newInfo);
+    demand(demand);
   }
 
   /** The runtime that it declared on a held node, whatever its annotation has said since. */
@@ -105,8 +109,15 @@ public final class Pod {
     return unedited != null ? unedited : info;
   }
 
-  private static Resources footprintOf(PodInfo info) {
-    return info.spec().requests().plus(ONE_SLOT);
+  void demand(Demand devices) {
+    demand = devices;
+    requests = info.spec().requests().plus(devices.charge());
+    footprint = nodeRequests().plus(ONE_SLOT);
+  }
+
+  /** What its DRA devices come to. */
+  public Demand demand() {
+    return demand;
   }
 
   public PodInfo info() {
@@ -141,10 +152,17 @@ public final class Pod {
 
   /** What it takes from its queue. */
   public Resources requests() {
-    return info.spec().requests();
+    return requests;
   }
 
-  /** What it takes from its node: its requests and one pod slot. */
+  /**
+   * What it takes from its node. That is less where devices are shared, or their number is open.
+   */
+  public Resources nodeRequests() {
+    return info.spec().requests().plus(demand.room());
+  }
+
+  /** Its {@link #nodeRequests} and one pod slot. */
   public Resources footprint() {
     return footprint;
   }
@@ -154,12 +172,12 @@ public final class Pod {
     return confirmed;
   }
 
-  /** Whether it is managed and neither terminating nor finished, and so belongs to a unit. */
   /** Whether it is in a workload and counts in a queue. */
   public boolean isCharged() {
     return chargedTo != null && workload != null;
   }
 
+  /** Whether it is managed and neither terminating nor finished, and so belongs to a unit. */
   public boolean hasUnit() {
     return unit != null;
   }
@@ -257,12 +275,12 @@ public final class Pod {
     return !isFinished() && !isTerminating();
   }
 
-  /** Whether it has been chosen for eviction. */
   /** The unit that it is a victim of. */
   public @Nullable Unit asker() {
     return asker;
   }
 
+  /** Whether it has been chosen for eviction. */
   public boolean isVictim() {
     return victim;
   }

@@ -29,6 +29,7 @@ public final class Topology {
   private TopologyKeys keys = TopologyKeys.DEFAULT;
   private List<Level> levels = levelsOf(keys);
   private Resources capacity = Resources.NONE;
+  private Resources networkDevices = Resources.NONE;
   private @Nullable RoomTable racksTable;
 
   /** Two zones may each have a rack of one name, so a name counts only under its parent. */
@@ -91,6 +92,18 @@ public final class Topology {
     return capacity;
   }
 
+  /** The devices that no one node has. They are part of the default partition's capacity. */
+  public Resources networkDevices() {
+    return networkDevices;
+  }
+
+  void setNetworkDevices(Resources devices) {
+    Resources gained = devices.minus(networkDevices);
+    networkDevices = devices;
+    capacity = capacity.plus(gained);
+    partitions.rest().capacity = partitions.rest().capacity.plus(gained);
+  }
+
   public Partitions partitions() {
     return partitions;
   }
@@ -127,8 +140,8 @@ public final class Topology {
     }
   }
 
-  void attach(Node node, NodeInfo info, Partition partition) {
-    node.info = info;
+  void attach(Node node, NodeInfo info, Resources devices, Partition partition) {
+    node.describe(info, devices);
     if (!info.schedulable()) {
       closed.add(node);
     }
@@ -150,7 +163,7 @@ public final class Topology {
     }
     addToLevels(node);
     moveTo(partition, node);
-    node.partition.count(info, Resources::plus);
+    node.partition.count(node, Resources::plus);
     refresh(node);
   }
 
@@ -158,10 +171,10 @@ public final class Topology {
     if (!node.isKnown()) {
       return;
     }
-    node.partition.count(node.info, Resources::minus);
+    node.partition.count(node, Resources::minus);
     moveTo(partitions.rest(), node);
     closed.remove(node);
-    node.info = Node.unknown(node.name());
+    node.describe(Node.unknown(node.name()), Resources.NONE);
     refresh(node);
     levels.forEach(level -> level.remove(node));
     Domain host = node.host();
@@ -201,7 +214,7 @@ public final class Topology {
   /** Carries a change in the node's own sums up to its domains and the capacity. */
   void refresh(Node node) {
     boolean schedulable = node.info.schedulable();
-    node.room = node.info.allocatable().minus(node.planned);
+    node.room = node.allocatable.minus(node.planned);
     Resources gained = (schedulable ? node.room.atLeastZero() : Resources.NONE).minus(node.free);
     for (Domain domain = node; domain != null && !gained.isEmpty(); domain = domain.parent) {
       domain.gain(gained);

@@ -3,6 +3,7 @@ package dev.berth.core.state.graph;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.devices.Demand;
 import dev.berth.core.model.workload.Rankable;
 import dev.berth.core.model.workload.WorkloadKey;
 import java.time.Instant;
@@ -211,6 +212,36 @@ public final class Unit implements Rankable {
       sum = sum.isEmpty() ? pod.requests() : sum.plus(pod.requests());
     }
     return sum;
+  }
+
+  public static Resources nodeRequestsOf(List<Pod> pods) {
+    Resources sum = Resources.NONE;
+    for (Pod pod : pods) {
+      sum = sum.isEmpty() ? pod.nodeRequests() : sum.plus(pod.nodeRequests());
+    }
+    return sum;
+  }
+
+  @Override
+  public List<Demand.Shared> sharedClaims() {
+    return anyPod(pod -> !pod.demand.shared().isEmpty())
+        ? pods.stream()
+            .filter(pod -> leftOut() == null || pod.isBound())
+            .flatMap(pod -> pod.demand.shared().stream())
+            .toList()
+        : List.of();
+  }
+
+  /**
+   * Its request, with the shared devices that other units are charged for. It says which resources
+   * it keeps in use.
+   */
+  public Resources keepsInUse() {
+    Resources kept = request();
+    for (Demand.Shared shared : sharedClaims()) {
+      kept = kept.max(shared.devices());
+    }
+    return kept;
   }
 
   /** What it counts for in the rank. Pods that could never start count for nothing. */

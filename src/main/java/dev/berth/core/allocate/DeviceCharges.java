@@ -1,0 +1,78 @@
+package dev.berth.core.allocate;
+
+import dev.berth.core.decision.Reason;
+import dev.berth.core.decision.Refusal;
+import dev.berth.core.devices.Devices;
+import dev.berth.core.model.Resources;
+import dev.berth.core.model.devices.Demand;
+import dev.berth.core.pacing.SearchBudget;
+import dev.berth.core.queue.QueueTree;
+import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.NodeMatches;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Unit;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Works out what a waiting unit's devices count as, where that depends on the nodes that it may
+ * use.
+ */
+final class DeviceCharges {
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final SearchBudget budget;
+
+  DeviceCharges(ClusterState state, QueueTree queues, SearchBudget budget) {
+    this.state = state;
+    this.queues = queues;
+    this.budget = budget;
+  }
+
+  /**
+   * What keeps the unit out of the rank: a claim that cannot be used, or a survey that is not done.
+   */
+  @Nullable Refusal measure(Unit unit) {
+    if (!unit.anyPod(pod -> !pod.demand().equals(Demand.NONE))) {
+      return null;
+    }
+    Devices devices = state.devices();
+    List<Pod> pods = unit.unplacedPods();
+    if (pods.stream().anyMatch(devices::needsSurvey)) {
+      budget.run(unit, () -> survey(pods));
+    }
+    devices.measure(pods, state);
+    for (Pod pod : pods) {
+      String problem = pod.demand().problem();
+      if (problem != null) {
+        return new Refusal(Reason.DEVICE_CLAIM, problem);
+      }
+    }
+    return pods.stream().allMatch(pod -> pod.demand().measured())
+        ? null
+        : Refusal.of(Reason.SEARCHING);
+  }
+
+  private boolean survey(List<Pod> pods) {
+    for (Pod pod : pods) {
+      if (state.devices().needsSurvey(pod)) {
+        NodeMatches.Of matches = state.nodeMatches().of(pod.constraints());
+        List<Node> nodes =
+            state.topology().nodes().stream()
+                .filter(
+                    node ->
+                        state.partitionRule().admits(pod, node, true)
+                            && matches.unmetSelector(node) == null)
+                .toList();
+        state
+            .devices()
+            .survey(
+                pod,
+                nodes,
+                most -> queues.blocking(pod.account(), account -> Resources.NONE, most) == null);
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,475 @@
+package dev.berth.core.devices;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.berth.core.model.Constraints;
+import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.Resources;
+import dev.berth.core.model.devices.ClaimSpec;
+import dev.berth.core.model.devices.ClaimSpec.Alternative;
+import dev.berth.core.model.devices.Demand;
+import dev.berth.core.model.devices.Demand.Need;
+import dev.berth.core.model.devices.DeviceFact;
+import dev.berth.core.model.devices.DeviceFact.DeviceClass;
+import dev.berth.core.model.devices.DeviceFact.TaintRule;
+import dev.berth.core.model.devices.DeviceSelector;
+import dev.berth.core.model.devices.ResourceClaim;
+import dev.berth.core.model.devices.ResourceSlice;
+import dev.berth.core.state.graph.Account;
+import dev.berth.core.state.graph.ClusterGraph;
+import dev.berth.core.state.graph.Hold;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.Pod;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that is known of devices and their claims. Facts only note what is out of date, and {@link
+ * #settle} carries that into the nodes' and pods' figures. A pod without devices is in no index
+ * here.
+ */
+public final class Devices {
+  private final Steps steps;
+  private final Classes classes = new Classes();
+  private final Inventory inventory;
+  private final Claims claims;
+  private final Estimates estimates;
+  private final DemandOf.Sources sources;
+  private final Set<String> unserved = new TreeSet<>();
+  private final Map<ResourceClaim.Id, Carriers> carriers = new HashMap<>();
+  private final Map<List<?>, ClaimSpec> plainSpecs = new HashMap<>();
+  private final Map<Pod, Map<ClaimSpec, Estimates.Range>> surveyed = new HashMap<>();
+  private final Set<Pod> unbound = new LinkedHashSet<>();
+  private final Set<Pod> placed = new LinkedHashSet<>();
+  private final Set<Pod> chargedForOthers = new LinkedHashSet<>();
+  private final Set<Pod> stalePods = new LinkedHashSet<>();
+  private final Set<ResourceClaim.Id> staleClaims = new LinkedHashSet<>();
+  private boolean allStale;
+
+  /** {@code pods} finds a pod by its UID. */
+  public Devices(Function<String, @Nullable Pod> pods, Steps steps) {
+    this.steps = steps;
+    inventory = new Inventory(classes, steps);
+    claims = new Claims(pods);
+    estimates = new Estimates(classes, inventory, steps);
+    sources =
+        new DemandOf.Sources(
+            classes,
+            inventory,
+            claims,
+            estimates,
+            id -> carriers.computeIfAbsent(id, unused -> new Carriers(claims.usersOf(id))),
+            (name, count) ->
+                plainSpecOf(name, (int) Math.min(count, DeviceSearch.MOST_DEVICES + 1)));
+  }
+
+  private ClaimSpec plainSpecOf(String deviceClass, int count) {
+    return plainSpecs.computeIfAbsent(
+        List.of(deviceClass, count), unused -> ClaimSpec.of(deviceClass, count));
+  }
+
+  /** Puts the fact in the place of its namesake, or removes that. */
+  public void set(DeviceFact fact, boolean exists, ClusterGraph graph) {
+    if (fact instanceof ResourceClaim claim) {
+      set(claim, exists, graph);
+    } else if (fact instanceof ResourceSlice slice) {
+      inventory.set(slice, exists);
+    } else if (fact instanceof DeviceFact.Template template) {
+      claims.set(template, exists);
+      unbound.stream()
+          .filter(
+              pod ->
+                  pod.demand().problem() != null
+                      && pod.ref().namespace().equals(template.namespace()))
+          .forEach(stalePods::add);
+    } else if (fact instanceof DeviceClass deviceClass) {
+      restateIf(classes.set(deviceClass, exists));
+    } else if (fact instanceof TaintRule rule) {
+      restateIf(classes.set(rule, exists));
+    } else {
+      allStale |= exists ? unserved.add(fact.name()) : unserved.remove(fact.name());
+    }
+  }
+
+  private void set(ResourceClaim claim, boolean exists, ClusterGraph graph) {
+    ResourceClaim before = claims.set(claim, exists);
+    Stream.of(before, claim)
+        .filter(Objects::nonNull)
+        .flatMap(claims::concernedBy)
+        .forEach(stalePods::add);
+    List<ResourceClaim.Result> had = Claims.resultsOf(before);
+    List<ResourceClaim.Result> has = Claims.resultsOf(exists ? claim : null);
+    if (unbound.isEmpty() || (had.isEmpty() && has.isEmpty())) {
+      return;
+    }
+    Stream.concat(had.stream(), has.stream())
+        .map(result -> inventory.find(result.device()))
+        .filter(Objects::nonNull)
+        .map(device -> Objects.requireNonNullElse(device.device.node(), Pool.NETWORK))
+        .distinct()
+        .forEach(node -> touchHoldsOn(node, graph));
+    if (!had.isEmpty()) {
+      graph.changes().freeRoom();
+    }
+  }
+
+  private void touchHoldsOn(String name, ClusterGraph graph) {
+    if (name.equals(Pool.NETWORK)) {
+      placed.forEach(pod -> graph.changes().touch(requireNonNull(pod.node())));
+    } else {
+      Optional.ofNullable(graph.topology().node(name)).ifPresent(graph.changes()::touch);
+    }
+  }
+
+  /** Takes the policy's names for classes. */
+  public void countAs(Map<String, String> resourcesByClass) {
+    restateIf(classes.override(resourcesByClass));
+  }
+
+  private void restateIf(boolean changed) {
+    if (changed) {
+      inventory.classesChanged();
+      plainSpecs.clear();
+      allStale = true;
+    }
+  }
+
+  /** Of a pod that is not finished: with -1 before what it asks for changes, and with 1 after. */
+  public void index(Pod pod, int sign) {
+    if (concerns(pod)) {
+      Claims.idsOf(pod.info()).forEach(id -> claims.count(pod, id, sign));
+      noteStale(pod);
+    }
+    if (sign < 0 && !(stalePods.isEmpty() && unbound.isEmpty() && surveyed.isEmpty())) {
+      stalePods.remove(pod);
+      unbound.remove(pod);
+      surveyed.remove(pod);
+    }
+  }
+
+  private boolean concerns(Pod pod) {
+    return !pod.constraints().deviceClaims().isEmpty()
+        || !pod.demand().equals(Demand.NONE)
+        || (!classes.among(pod.info().spec().requests()).isEmpty() && !pod.ref().isStandIn());
+  }
+
+  private void noteStale(Pod pod) {
+    stalePods.add(pod);
+    staleClaims.addAll(Claims.idsOf(pod.info()));
+  }
+
+  /** A pod on a node is counted out with -1 before a change, and in with 1 after it. */
+  public void count(Pod pod, int sign) {
+    Demand demand = pod.demand();
+    if (!demand.needs().isEmpty()) {
+      list(placed, pod, sign > 0);
+    }
+    if (!demand.shared().isEmpty()) {
+      list(chargedForOthers, pod, sign > 0 && pod.isLeaving() && pod.isCharged());
+    }
+    if (sign > 0 && !unbound.isEmpty() && pod.isBound() && unbound.remove(pod)) {
+      noteStale(pod);
+    }
+  }
+
+  private static void list(Set<Pod> pods, Pod pod, boolean belongs) {
+    if (belongs) {
+      pods.add(pod);
+    } else {
+      pods.remove(pod);
+    }
+  }
+
+  /** Call it before the graph hears of the change. */
+  public void nodeChanges(String name) {
+    inventory.nodeChanged(name);
+    estimates.forget();
+  }
+
+  /** The slices with devices of that node alone. */
+  public List<ResourceSlice> slicesOf(String node) {
+    return inventory
+        .poolsOn(node)
+        .filter(pool -> pool.nodes().equals(Set.of(node)))
+        .flatMap(pool -> pool.slices().stream())
+        .toList();
+  }
+
+  public boolean isSettled() {
+    return !allStale && !inventory.isStale() && stalePods.isEmpty() && staleClaims.isEmpty();
+  }
+
+  /** Brings the figures up to date. The units must be sound, and no trial open. */
+  public void settle(ClusterGraph graph) {
+    if (inventory.isStale()) {
+      restock(graph);
+    }
+    if (allStale) {
+      allStale = false;
+      estimates.forget();
+      graph.pods().stream()
+          .filter(pod -> (pod.isBound() || pod.isLive()) && concerns(pod))
+          .forEach(stalePods::add);
+      graph.changes().changeSupply();
+    }
+    for (ResourceClaim.Id id : List.copyOf(staleClaims)) {
+      staleClaims.remove(id);
+      carriers.remove(id);
+      stalePods.addAll(claims.usersOf(id));
+    }
+    for (Pod pod : List.copyOf(stalePods)) {
+      stalePods.remove(pod);
+      restate(pod, graph);
+    }
+  }
+
+  private void restock(ClusterGraph graph) {
+    Inventory.News news = inventory.refresh();
+    estimates.forget();
+    for (String node : news.nodes()) {
+      if (node.equals(Pool.NETWORK)) {
+        graph.setNetworkDevices(inventory.offeredOn(node));
+      } else {
+        graph.setDevices(node, inventory.offeredOn(node));
+      }
+      touchHoldsOn(node, graph);
+    }
+    news.pools().stream()
+        .flatMap(pool -> claims.holdingsIn(pool).stream())
+        .flatMap(List::stream)
+        .flatMap(holding -> claims.concernedBy(holding.claim()))
+        .forEach(stalePods::add);
+    if (news.kinds()) {
+      stalePods.addAll(unbound);
+      stalePods.addAll(placed);
+    }
+    if (!unbound.isEmpty()) {
+      graph.changes().changeSupply();
+      graph.changes().freeRoom();
+    }
+  }
+
+  /**
+   * A hold outlasts a change that only lowers the pod's figures, or its gang would be planned anew.
+   */
+  private void restate(Pod pod, ClusterGraph graph) {
+    Demand before = pod.demand();
+    Demand after = refresh(pod, graph);
+    boolean holdStands =
+        pod.hasReached(Hold.Stage.PASSED)
+            || (pod.hold() != null
+                && after.measured()
+                && after.problem() == null
+                && after.charge().fitsIn(before.charge()));
+    if (pod.isWaiting() && !after.equals(before) && !holdStands) {
+      graph.changes().touch(pod.unit());
+    }
+  }
+
+  private Demand refresh(Pod pod, ClusterGraph graph) {
+    boolean counts = unserved.isEmpty() && (pod.isBound() || pod.isLive());
+    Demand demand =
+        counts
+            ? new DemandOf(pod, surveyed.getOrDefault(pod, Map.of()), sources).get()
+            : Demand.NONE;
+    list(unbound, pod, counts && !pod.isBound());
+    if (demand.needs().isEmpty()) {
+      surveyed.remove(pod);
+    }
+    graph.setDemand(pod, demand);
+    return demand;
+  }
+
+  /** The maximums have changed, on which it depends where a claim may be allocated. */
+  public void forgetSurveys() {
+    estimates.forget();
+  }
+
+  /**
+   * Whether the pod's charge depends on its node, and has not been worked out for the cluster as it
+   * is.
+   */
+  public boolean needsSurvey(Pod pod) {
+    return unsurveyed(pod).findAny().isPresent();
+  }
+
+  private Stream<ClaimSpec> unsurveyed(Pod pod) {
+    return pod.demand().needs().stream()
+        .filter(need -> need.most() != null)
+        .map(Need::spec)
+        .filter(spec -> estimates.known(spec, pod) == null);
+  }
+
+  /** A search over the nodes that the pod may use. It changes no figure. */
+  public void survey(Pod pod, Iterable<Node> nodes, Predicate<Resources> withinMaximums) {
+    unsurveyed(pod).toList().forEach(spec -> estimates.survey(spec, pod, nodes, withinMaximums));
+  }
+
+  /** Gives pods that have no node the figures that the surveys have found. */
+  public void measure(List<Pod> pods, ClusterGraph graph) {
+    // Their unit may have been formed anew since it was settled who carries a claim.
+    pods.forEach(
+        pod ->
+            pod.demand().shared().stream()
+                .filter(it -> !pod.demand().allocated().contains(it.claim()) && pod.unit().isGang())
+                .forEach(it -> carriers.remove(it.claim())));
+    for (Pod pod : pods) {
+      for (Need need : pod.demand().needs()) {
+        Estimates.Range range = need.most() == null ? null : estimates.known(need.spec(), pod);
+        if (range != null) {
+          surveyed.computeIfAbsent(pod, unused -> new HashMap<>()).put(need.spec(), range);
+        }
+      }
+      refresh(pod, graph);
+    }
+  }
+
+  /** Null unless devices bear on where it fits. */
+  public @Nullable PodDevices of(Pod pod) {
+    return pod.demand().bearsOnFit() ? new PodDevices(pod, sources, placed, steps) : null;
+  }
+
+  /** What a held pod's devices have yet to wait for on its node. */
+  public @Nullable DeviceObstacle awaitedBy(Pod pod) {
+    PodDevices devices = of(pod);
+    return devices == null ? null : devices.shortageOn(requireNonNull(pod.node()), true);
+  }
+
+  /**
+   * What the queue keeps although the pods that are charged for it leave, since others share their
+   * claims.
+   */
+  public Resources stillSharedUnder(Account queue) {
+    Resources sum = Resources.NONE;
+    for (Pod pod : chargedForOthers) {
+      for (Demand.Shared shared :
+          queue.contains(pod.account()) ? pod.demand().shared() : List.<Demand.Shared>of()) {
+        if (shared.charged()
+            && claims.usersOf(shared.claim()).stream()
+                .anyMatch(
+                    other ->
+                        other.isBound()
+                            && !other.isLeaving()
+                            && other.isCharged()
+                            && other.account().equals(pod.account()))) {
+          sum = sum.plus(shared.devices());
+        }
+      }
+    }
+    return sum;
+  }
+
+  /** Why an eviction for these pods would rest on a guess. */
+  public @Nullable String doubtAbout(List<Pod> pods) {
+    for (Pod pod : pods) {
+      if (!unserved.isEmpty() && !pod.constraints().deviceClaims().isEmpty()) {
+        return "the API server does not serve Berth resource.k8s.io/v1 "
+            + String.join(" or ", unserved);
+      }
+      for (Need need : pod.demand().needs()) {
+        Optional<String> doubt =
+            need.spec()
+                .alternatives()
+                .flatMap(this::selectorsOf)
+                .map(DeviceSelector::doubt)
+                .filter(Objects::nonNull)
+                .findFirst();
+        if (doubt.isPresent()) {
+          return "it cannot evaluate a selector for %s (%s)"
+              .formatted(DeviceObstacle.nameOf(need), doubt.get());
+        }
+      }
+    }
+    return null;
+  }
+
+  private Stream<DeviceSelector> selectorsOf(Alternative request) {
+    return Stream.concat(
+        Stream.ofNullable(classes.named(request.deviceClass()))
+            .flatMap(it -> it.selectors().stream()),
+        request.selectors().stream());
+  }
+
+  public @Nullable ResourceClaim claim(ResourceClaim.Id id) {
+    return claims.get(id);
+  }
+
+  public @Nullable ClaimSpec template(String namespace, String name) {
+    return claims.template(namespace, name);
+  }
+
+  /** Those of the pod's claims that exist, kube-scheduler's for its plain requests too. */
+  public List<ResourceClaim> claimsOf(PodInfo pod) {
+    return Stream.concat(
+            Claims.idsOf(pod).stream().map(claims::get), Stream.of(claims.plainOf(pod.ref().uid())))
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
+  /** About what a pod that is being created will be charged for its claims. */
+  public Resources expectedOf(PodInfo pod) {
+    Resources sum = Resources.NONE;
+    for (Constraints.DeviceClaim named : pod.spec().constraints().deviceClaims()) {
+      ResourceClaim claim = claims.get(Claims.idOf(pod, named));
+      ClaimSpec spec =
+          named.fromTemplate()
+              ? template(pod.ref().namespace(), named.source())
+              : claim == null || claim.allocation() != null ? null : claim.spec();
+      sum = spec == null ? sum : sum.plus(estimates.byClass(spec).most());
+    }
+    return sum;
+  }
+
+  /** The pod's claims as kube-scheduler would leave them on binding it there. */
+  public List<ResourceClaim> claimsOnceBound(Pod pod, Node node) {
+    PodDevices devices = of(pod);
+    Map<Need, ResourceClaim.Allocation> found =
+        devices == null ? Map.of() : devices.allocationOn(node);
+    String uid = pod.ref().uid();
+    Map<ResourceClaim.Id, ResourceClaim.Allocation> fresh = new HashMap<>();
+    List<ResourceClaim.Result> plain = new ArrayList<>();
+    found.forEach(
+        (need, allocation) -> {
+          if (need.plain()) {
+            plain.addAll(allocation.results());
+          } else {
+            pod.constraints().deviceClaims().stream()
+                .filter(it -> it.name().equals(need.name()))
+                .forEach(it -> fresh.put(requireNonNull(Claims.idOf(pod.info(), it)), allocation));
+          }
+        });
+    List<ResourceClaim> all = new ArrayList<>();
+    for (ResourceClaim claim : claimsOf(pod.info())) {
+      ResourceClaim.Allocation allocation = fresh.getOrDefault(claim.id(), claim.allocation());
+      if (allocation != null) {
+        all.add(
+            claim.with(
+                allocation,
+                Stream.concat(claim.consumers().stream(), Stream.of(uid)).distinct().toList()));
+      }
+    }
+    if (!plain.isEmpty()) {
+      all.add(
+          new ResourceClaim(
+              new ResourceClaim.Id(pod.ref().namespace(), uid),
+              new ClaimSpec(List.of(), List.of()),
+              uid,
+              true,
+              false,
+              new ResourceClaim.Allocation(plain, null),
+              List.of(uid)));
+    }
+    return all;
+  }
+}

@@ -1,0 +1,307 @@
+package dev.berth.core.devices;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.berth.core.devices.Allocations.Turn;
+import dev.berth.core.devices.DeviceObstacle.Kind;
+import dev.berth.core.model.LabelSelector;
+import dev.berth.core.model.NodeSelector;
+import dev.berth.core.model.Requirement;
+import dev.berth.core.model.devices.Demand;
+import dev.berth.core.model.devices.Demand.Need;
+import dev.berth.core.model.devices.Device;
+import dev.berth.core.model.devices.ResourceClaim;
+import dev.berth.core.state.graph.Hold;
+import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.Pod;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tests of a node for one waiting pod's devices. It sees the other pods as they are at each
+ * test. Make a new one after a fact has changed.
+ */
+public final class PodDevices {
+  private static final int MOST_SLICES_TRIED = 8;
+
+  private final Pod pod;
+  private final Demand demand;
+  private final DemandOf.Sources from;
+  private final Set<Pod> placed;
+  private final Steps steps;
+
+  /** {@code placed} are the pods that have a node, and have yet to get their devices. */
+  PodDevices(Pod pod, DemandOf.Sources from, Set<Pod> placed, Steps steps) {
+    this.pod = pod;
+    this.from = from;
+    this.placed = placed;
+    this.steps = steps;
+    demand = pod.demand();
+  }
+
+  /** Whether pods on other nodes can be in its way, or two such pods share their devices. */
+  public boolean reachesBeyondNode() {
+    return !demand.shared().isEmpty() || mayRoam(pod);
+  }
+
+  private boolean mayRoam(Pod any) {
+    return mayGet(any, Inventory.Kind::roams);
+  }
+
+  /** Whether kube-scheduler may wait minutes for a device before it binds. */
+  public boolean maySlowItsBind() {
+    return mayGet(pod, Inventory.Kind::slowToBind);
+  }
+
+  private boolean mayGet(Pod any, Predicate<Inventory.Kind> kind) {
+    for (Need need : any.demand().needs()) {
+      if (from.inventory().mayGet(need.spec(), kind)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** What no eviction would remove. */
+  public @Nullable DeviceObstacle lastingObstacleOn(Node node) {
+    for (String resource : demand.plainResources()) {
+      long plugin = node.info().allocatable().get(resource);
+      if (plugin == 0
+          && from.classes().serving(resource) == null
+          && node.devices().get(resource) > 0) {
+        return DeviceObstacle.of(Kind.ONLY_FOR_CLAIMS, resource);
+      }
+      if (plugin > 0 && plugin < askedOf(pod, resource) && !isCountedExactly(resource, node)) {
+        return DeviceObstacle.of(Kind.TOO_FEW, resource);
+      }
+    }
+    for (ResourceClaim.Id id : demand.allocated()) {
+      ResourceClaim claim = from.claims().get(id);
+      NodeSelector nodes =
+          claim == null || claim.allocation() == null ? null : claim.allocation().nodes();
+      if (nodes != null && !nodes.matches(node.info())) {
+        return DeviceObstacle.of(Kind.ELSEWHERE, "claim " + id.name());
+      }
+    }
+    List<Need> needs = Allocations.needsOn(pod, node);
+    DeviceSearch alone =
+        new DeviceSearch(needs, from.inventory().siteOf(node), null, new Usage(), steps);
+    if (!alone.run()) {
+      return alone.obstacle(Kind.TOO_FEW);
+    }
+    for (Need need : needs) {
+      Estimates.Range here = need.most() == null ? null : from.estimates().on(need.spec(), node);
+      if (here != null && !here.most().fitsIn(requireNonNull(need.most()))) {
+        return DeviceObstacle.of(Kind.ABOVE_MAXIMUM, need);
+      }
+    }
+    return null;
+  }
+
+  private static long askedOf(Pod any, String resource) {
+    return any.info().spec().requests().get(resource);
+  }
+
+  /** Whether the node's sums already say what its device plugin has left. */
+  private boolean isCountedExactly(String resource, Node node) {
+    return node.devices().get(resource) == 0 && demand.room().get(resource) >= 0;
+  }
+
+  /** What other pods keep from it: {@code now}, or else once the leaving ones are gone. */
+  public @Nullable DeviceObstacle shortageOn(Node node, boolean now) {
+    return shortageOn(node, now, 1);
+  }
+
+  /**
+   * How many such pods get their devices there, up to {@code limit}. Exact unless they reach beyond
+   * it.
+   */
+  public int copiesOn(Node node, boolean now, int limit) {
+    int copies = reachesBeyondNode() ? Math.min(1, limit) : limit;
+    int fewer = copies;
+    while (fewer > 0 && shortageOn(node, now, fewer) != null) {
+      fewer = fewer < copies ? fewer - 1 : Math.min(fewer - 1, mostByDevicesOn(node));
+    }
+    return fewer == copies ? limit : fewer;
+  }
+
+  private int mostByDevicesOn(Node node) {
+    List<Pool> pools = from.inventory().siteOf(node).pools;
+    boolean unbounded =
+        Allocations.needsOn(pod, node).isEmpty()
+            || pools.stream()
+                .anyMatch(pool -> pool.devices.stream().anyMatch(it -> it.device.shareable()));
+    return unbounded
+        ? Integer.MAX_VALUE
+        : pools.stream().mapToInt(pool -> pool.devices.size()).sum();
+  }
+
+  private @Nullable DeviceObstacle shortageOn(Node node, boolean now, int copies) {
+    DeviceObstacle obstacle = pluginShortageOn(node, now, copies);
+    obstacle = obstacle != null ? obstacle : sharingObstacle();
+    if (obstacle != null
+        || (demand.allocated().isEmpty() && Allocations.needsOn(pod, node).isEmpty())) {
+      return obstacle;
+    }
+    Allocations allocations = allocationsOn(node);
+    boolean asReady =
+        allocations.succeed(copies, other -> isReady(other, now) ? Turn.READY : Turn.LATER, null);
+    boolean anyReady = allocations.anyOtherHeld() || isReady(pod, now);
+    return asReady || (!now && anyReady && allocations.succeed(copies, other -> Turn.LATER, null))
+        ? null
+        : allocations.obstacle();
+  }
+
+  /** A unit starts as a whole, and filter then lets its pods by in an order that works. */
+  private boolean isReady(Pod other, boolean now) {
+    return other.hasReached(Hold.Stage.ROOM_FREE)
+        || (now && other.hasUnit() && other.unit().equals(pod.unit()));
+  }
+
+  private @Nullable DeviceObstacle pluginShortageOn(Node node, boolean now, int copies) {
+    for (String resource : demand.plainResources()) {
+      if (DemandOf.hasPlugin(node, resource) && !isCountedExactly(resource, node)) {
+        steps.spend(node.boundPods().size() + node.heldPods().size());
+        if (takenOn(node, resource, false) + copies * askedOf(pod, resource)
+                > node.info().allocatable().get(resource)
+            || (now
+                && takenOn(node, resource, true) + copies * askedOf(pod, resource)
+                    > node.info().allocatable().get(resource))) {
+          return DeviceObstacle.of(Kind.IN_USE, resource);
+        }
+      }
+    }
+    return null;
+  }
+
+  private long takenOn(Node node, String resource, boolean now) {
+    return Stream.concat(
+            node.boundPods().stream().filter(other -> now || Claims.stays(other)),
+            node.heldPods().stream()
+                .filter(other -> !other.equals(pod) && (!now || isReady(other, true))))
+        .mapToLong(other -> askedOf(other, resource))
+        .sum();
+  }
+
+  /** The first pod decides where a claim's devices are, so another unit's is planned after that. */
+  private @Nullable DeviceObstacle sharingObstacle() {
+    for (Demand.Shared shared : demand.shared()) {
+      List<Pod> others = othersWith(shared.claim()).filter(Claims::stays).toList();
+      String subject = "claim " + shared.claim().name();
+      if (others.size() >= ResourceClaim.MOST_CONSUMERS) {
+        return DeviceObstacle.of(Kind.FULLY_SHARED, subject);
+      }
+      if (!demand.allocated().contains(shared.claim())
+          && others.stream()
+              .anyMatch(other -> other.isWaiting() && !other.unit().equals(pod.unit()))) {
+        return DeviceObstacle.of(Kind.BEING_ALLOCATED, subject);
+      }
+    }
+    return null;
+  }
+
+  private Stream<Pod> othersWith(ResourceClaim.Id claim) {
+    Set<Pod> users = from.claims().usersOf(claim);
+    steps.spend(users.size() / 4);
+    return users.stream().filter(other -> other.node() != null && !other.equals(pod));
+  }
+
+  /** kube-scheduler turns it down while it binds another pod with one of its claims. */
+  public boolean awaitsAnotherPod() {
+    return demand.shared().stream()
+        .flatMap(it -> othersWith(it.claim()))
+        .anyMatch(other -> other.hasReached(Hold.Stage.PASSED));
+  }
+
+  private Allocations allocationsOn(Node node) {
+    Set<Node> others = new LinkedHashSet<>();
+    for (Need need : demand.needs()) {
+      if (need.sharedAs() != null) {
+        othersWith(need.sharedAs()).forEach(other -> others.add(requireNonNull(other.node())));
+      }
+    }
+    if (mayRoam(pod) || node.heldPods().stream().anyMatch(this::mayRoam)) {
+      steps.spend(placed.size());
+      placed.stream()
+          .filter(this::mayRoam)
+          .map(other -> requireNonNull(other.node()))
+          .filter(Node::isKnown)
+          .forEach(others::add);
+    }
+    return new Allocations(pod, node, others, from.inventory(), from.claims(), steps);
+  }
+
+  /**
+   * Whether kube-scheduler, if it took this pod next, could give it a device that a held pod needs.
+   */
+  public boolean wouldSpoilAHoldOn(Node node) {
+    if (Allocations.needsOn(pod, node).isEmpty()) {
+      return false;
+    }
+    Allocations allocations = allocationsOn(node);
+    Function<Pod, Turn> first = other -> other.equals(pod) ? Turn.FIRST : Turn.LATER;
+    return allocations.anyOtherHeld()
+        && (!allocations.succeed(1, first, null)
+            || allocations.slicesInDoubt().stream()
+                .limit(MOST_SLICES_TRIED)
+                .anyMatch(slice -> !allocations.succeed(1, first, slice)));
+  }
+
+  /**
+   * What kube-scheduler would write for each of its needs there; empty if there are too few
+   * devices.
+   */
+  Map<Need, ResourceClaim.Allocation> allocationOn(Node node) {
+    Allocations allocations = allocationsOn(node);
+    List<Need> needs = Allocations.needsOn(pod, node);
+    Map<Need, ResourceClaim.Allocation> all = new LinkedHashMap<>();
+    if (allocations.succeed(1, other -> other.equals(pod) ? Turn.FIRST : Turn.LATER, null)
+        && allocations.ownPicks().size() == needs.size()) {
+      for (int i = 0; i < needs.size(); i++) {
+        all.put(needs.get(i), allocationOf(allocations.ownPicks().get(i), node));
+      }
+    }
+    return all;
+  }
+
+  private static ResourceClaim.Allocation allocationOf(List<DeviceSearch.Pick> picks, Node node) {
+    List<Device> devices = picks.stream().map(pick -> pick.use().device().device).toList();
+    NodeSelector nodes =
+        devices.stream().anyMatch(device -> device.node() != null)
+            ? new NodeSelector(
+                List.of(
+                    new NodeSelector.Term(
+                        LabelSelector.EVERYTHING,
+                        List.of(Requirement.equalTo("metadata.name", node.name())))))
+            : devices.stream().map(Device::reach).filter(Objects::nonNull).findFirst().orElse(null);
+    return new ResourceClaim.Allocation(
+        picks.stream()
+            .filter(pick -> !pick.alternative().adminAccess())
+            .map(PodDevices::resultOf)
+            .toList(),
+        nodes);
+  }
+
+  private static ResourceClaim.Result resultOf(DeviceSearch.Pick pick) {
+    Listed device = pick.use().device();
+    Map<Counter, Long> share = pick.use().share();
+    return new ResourceClaim.Result(
+        device.id,
+        pick.alternative().deviceClass(),
+        share == null
+            ? null
+            : device.meters.entrySet().stream()
+                .collect(
+                    Collectors.toMap(
+                        Map.Entry::getKey, it -> share.getOrDefault(it.getValue(), 0L))));
+  }
+}

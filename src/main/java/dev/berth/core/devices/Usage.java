@@ -1,0 +1,82 @@
+package dev.berth.core.devices;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which devices are allocated, and what is drawn on each counter. It adds to a base that it leaves
+ * as it is.
+ */
+final class Usage {
+  /** One claim's use of a device. The share is null for the whole of it. */
+  record Use(Listed device, @Nullable Map<Counter, Long> share) {}
+
+  private final Map<Listed, Integer> users = new HashMap<>();
+  private final Set<Listed> taken = new HashSet<>();
+  private final Map<Counter, Long> drawn = new HashMap<>();
+  private @Nullable Usage base;
+
+  void restOn(Usage other) {
+    base = other;
+  }
+
+  /** Whether one claim has all of it. */
+  boolean isTaken(Listed device) {
+    return taken.contains(device) || (base != null && base.isTaken(device));
+  }
+
+  private boolean isInUse(Listed device) {
+    return users.containsKey(device) || (base != null && base.isInUse(device));
+  }
+
+  private long drawnOn(Counter counter) {
+    return drawn.getOrDefault(counter, 0L) + (base == null ? 0 : base.drawnOn(counter));
+  }
+
+  /** For a device that is not taken. */
+  boolean hasRoomFor(Use use) {
+    return (use.share() == null || hasRoomFor(use.share()))
+        && (isInUse(use.device()) || hasRoomFor(use.device().counters));
+  }
+
+  private boolean hasRoomFor(Map<Counter, Long> amounts) {
+    for (Map.Entry<Counter, Long> amount : amounts.entrySet()) {
+      if (drawnOn(amount.getKey()) + amount.getValue() > amount.getKey().total) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  void add(Use use) {
+    if (!isInUse(use.device())) {
+      draw(use.device().counters, 1);
+    }
+    users.merge(use.device(), 1, Integer::sum);
+    if (use.share() == null) {
+      taken.add(use.device());
+    } else {
+      draw(use.share(), 1);
+    }
+  }
+
+  /** Undoes the latest {@link #add}. */
+  void remove(Use use) {
+    users.computeIfPresent(use.device(), (unused, count) -> count == 1 ? null : count - 1);
+    if (!isInUse(use.device())) {
+      draw(use.device().counters, -1);
+    }
+    if (use.share() == null) {
+      taken.remove(use.device());
+    } else {
+      draw(use.share(), -1);
+    }
+  }
+
+  private void draw(Map<Counter, Long> amounts, int sign) {
+    amounts.forEach((counter, amount) -> drawn.merge(counter, sign * amount, Long::sum));
+  }
+}

@@ -1,0 +1,59 @@
+package dev.berth.core.model.devices;
+
+import dev.berth.core.model.Resources;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a pod's devices add to its requests, and what is left to find for it. Pods with equal
+ * demands fit in the same places.
+ *
+ * @param charge for its queue: what it has been given, and the most that it may yet be given
+ * @param room for its node: what it has been given there, and the least that it may yet be given
+ * @param needs the claims that are not allocated
+ * @param allocated the other claims, while it waits
+ * @param plainResources those of its plain requests that some device counts as, or some class
+ *     serves
+ * @param measured false while a charge is a guess that may be too low
+ * @param problem what keeps it from starting on any node
+ */
+public record Demand(
+    Resources charge,
+    Resources room,
+    List<Need> needs,
+    List<ResourceClaim.Id> allocated,
+    List<Shared> shared,
+    List<String> plainResources,
+    boolean measured,
+    @Nullable String problem) {
+  public static final Demand NONE =
+      new Demand(
+          Resources.NONE, Resources.NONE, List.of(), List.of(), List.of(), List.of(), true, null);
+
+  /**
+   * Devices that kube-scheduler has yet to allocate.
+   *
+   * @param name what the pod calls the claim, or the resource that it requests
+   * @param plain whether it is a plain request, which a node's device plugin serves if there is one
+   * @param sharedAs its claim, if other pods name that too
+   * @param most the charge, if that depends on the node. A node that could give more is ruled out
+   */
+  public record Need(
+      String name,
+      ClaimSpec spec,
+      boolean plain,
+      ResourceClaim.@Nullable Id sharedAs,
+      @Nullable Resources most) {}
+
+  /**
+   * A claim that other pods name too.
+   *
+   * @param charged whether its devices are in this pod's charge, and not in another's
+   */
+  public record Shared(ResourceClaim.Id claim, Resources devices, boolean charged) {}
+
+  /** Whether devices can keep a waiting pod off a node that has its room. */
+  public boolean bearsOnFit() {
+    return !(needs.isEmpty() && allocated.isEmpty() && plainResources.isEmpty());
+  }
+}

@@ -1,0 +1,72 @@
+package dev.berth.core.model.devices;
+
+import dev.berth.core.model.Taint;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An object of Dynamic Resource Allocation. A kind, a namespace and a name identify each. */
+public sealed interface DeviceFact
+    permits ResourceClaim,
+        ResourceSlice,
+        DeviceFact.DeviceClass,
+        DeviceFact.Template,
+        DeviceFact.TaintRule,
+        DeviceFact.Unserved {
+  String kind();
+
+  default String namespace() {
+    return "";
+  }
+
+  String name();
+
+  /**
+   * The devices that meet all its selectors.
+   *
+   * @param extendedResource the plain request that it serves on a node with no device plugin
+   */
+  record DeviceClass(String name, List<DeviceSelector> selectors, @Nullable String extendedResource)
+      implements DeviceFact {
+    @Override
+    public String kind() {
+      return "DeviceClass";
+    }
+  }
+
+  /** Each pod that names it gets a claim of its own. */
+  record Template(String namespace, String name, ClaimSpec spec) implements DeviceFact {
+    @Override
+    public String kind() {
+      return "ResourceClaimTemplate";
+    }
+  }
+
+  /** Taints the devices that meet all its tests. A null one stands for any. */
+  record TaintRule(
+      String name,
+      @Nullable String deviceClass,
+      @Nullable String driver,
+      @Nullable String pool,
+      @Nullable String device,
+      List<DeviceSelector> selectors,
+      Taint taint)
+      implements DeviceFact {
+    @Override
+    public String kind() {
+      return "DeviceTaintRule";
+    }
+  }
+
+  /**
+   * The API server does not serve a kind, or not to Berth, which then leaves devices to
+   * kube-scheduler.
+   *
+   * @param name as RBAC has it
+   */
+  record Unserved(String name) implements DeviceFact {
+    @Override
+    public String kind() {
+      return "Watch";
+    }
+  }
+}
