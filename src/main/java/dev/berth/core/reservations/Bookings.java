@@ -162,12 +162,19 @@ public final class Bookings implements TimeRule {
       Account account = queue == null ? null : queue.account();
       fresh.put(spec.name(), new Booking(spec, phase, refusal, window, account, share));
     }
-    if (fresh.equals(standing)) {
-      return false;
-    }
+    boolean changed = !withoutWords(fresh).equals(withoutWords(standing));
     standing = fresh;
-    tree.carveOut(shares);
-    return true;
+    if (changed) {
+      tree.carveOut(shares);
+    }
+    return changed;
+  }
+
+  /** A refusal may name the present time, and a new share has all bookings judged again. */
+  private static List<Booking> withoutWords(SortedMap<String, Booking> bookings) {
+    return bookings.values().stream()
+        .map(it -> new Booking(it.spec(), it.phase(), null, it.window(), it.account(), it.share()))
+        .toList();
   }
 
   private List<ReservationSpec> inOrderOfOpening(Instant now) {
