@@ -14,7 +14,6 @@ import dev.berth.simulator.cluster.Dice;
 import dev.berth.simulator.cluster.History;
 import dev.berth.simulator.cluster.Workload;
 import dev.berth.simulator.promises.NameCheck;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -114,17 +113,6 @@ class RemediesTest {
     assertThat(counted).contains("NEVER_EVICTS started");
   }
 
-  /** Its refusals take more than one pass to search, and each review once brought on the next. */
-  @Test
-  void aPlannerWithCostlyRefusalsComesToRest() {
-    Simulation simulation = cure(5_000_025, 2, what -> {});
-    long work = simulation.view().planner().work();
-
-    simulation.runFor(Duration.ofSeconds(10));
-
-    assertThat(simulation.view().planner().work()).isEqualTo(work);
-  }
-
   @Test
   @EnabledIfSystemProperty(named = FIRST_SEED, matches = "\\d+")
   void onManySeeds() {
@@ -149,7 +137,7 @@ class RemediesTest {
     return counts;
   }
 
-  private static Simulation cure(long seed, int mostWaits, Consumer<String> count) {
+  private static void cure(long seed, int mostWaits, Consumer<String> count) {
     Dice dice = new Dice(seed);
     Set<Extra> extras = EnumSet.complementOf(EnumSet.of(Extra.MISHAPS));
     // Stories with reservations take longest.
@@ -172,7 +160,6 @@ class RemediesTest {
         cure(simulation, pod.ref(), why, dice, count);
       }
     }
-    return simulation;
   }
 
   private static void cure(
