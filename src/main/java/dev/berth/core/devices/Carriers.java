@@ -27,12 +27,14 @@ final class Carriers {
     Set<Optional<Account>> paying = new HashSet<>();
     Set<Optional<Account>> leaving = new HashSet<>();
     Set<Unit> waiting = new HashSet<>();
+    boolean anyBound = false;
     for (Pod pod : users.stream().sorted(FIRST_TO_CARRY).toList()) {
       Optional<Account> queue = pod.isCharged() ? Optional.of(pod.account()) : Optional.empty();
       boolean carries = pod.isBound() || (pod.isWaiting() && waiting.add(pod.unit()));
-      if (carries && (pod.isBound() ? housing.isEmpty() : paying.isEmpty())) {
+      if (carries && !anyBound) {
         housing.add(pod);
       }
+      anyBound |= pod.isBound();
       if (carries
           && !paying.contains(queue)
           && (!pod.isBound() || (pod.isStaying() ? paying : leaving).add(queue))) {

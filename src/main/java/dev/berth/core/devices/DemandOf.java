@@ -26,6 +26,9 @@ final class DemandOf {
   private static final int MOST_SELECTORS = 256;
 
   private static final int MOST_REQUESTS = 256;
+  private static final String TOO_MUCH =
+      "its claims may have %d requests and %d selectors in all"
+          .formatted(MOST_REQUESTS, MOST_SELECTORS);
 
   /** What this reads besides the pod. */
   record Sources(
@@ -56,6 +59,9 @@ final class DemandOf {
   }
 
   Demand get() {
+    if (!pod.isBound() && pod.constraints().deviceClaims().size() > MOST_REQUESTS) {
+      return new Demand(charge, room, List.of(), List.of(), List.of(), List.of(), true, TOO_MUCH);
+    }
     List<String> plain = from.classes().among(pod.info().spec().requests());
     addPlain(plain);
     pod.constraints().deviceClaims().forEach(this::add);
@@ -65,9 +71,7 @@ final class DemandOf {
                 .mapToInt(it -> it.selectors().size())
                 .sum()
             > MOST_SELECTORS) {
-      note(
-          "its claims may have %d requests and %d selectors in all"
-              .formatted(MOST_REQUESTS, MOST_SELECTORS));
+      note(TOO_MUCH);
       needs.clear();
     }
     Demand demand =
@@ -183,8 +187,21 @@ final class DemandOf {
     Estimates.Range range = fixed ? null : surveyed.get(spec);
     measured &= fixed || range != null;
     range = range == null ? from.estimates().byClass(spec) : range;
-    needs.add(new Need(name, spec, plain, sharedAs, fixed ? null : range.most()));
+    if (!pod.isBound() || isWorthPlaying(spec)) {
+      needs.add(new Need(name, spec, plain, sharedAs, fixed ? null : range.most()));
+    }
     return range;
+  }
+
+  /**
+   * The claim of a bound pod is about to show its devices, unless the pod named its node itself.
+   * Every search that comes to the node plays it through, so a costly one must have been paid for.
+   */
+  private boolean isWorthPlaying(ClaimSpec spec) {
+    return (spec.constraints().isEmpty()
+            && spec.requests().size() == 1
+            && spec.alternatives().allMatch(it -> it.selectors().isEmpty()))
+        || pod.demand().needs().stream().anyMatch(before -> before.spec().equals(spec));
   }
 
   /** A device that its slice no longer lists still counts as its request's class. */

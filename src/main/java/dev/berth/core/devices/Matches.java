@@ -29,8 +29,15 @@ final class Matches {
   // Whose results are those of a device that is gone.
   private final BitSet reused = new BitSet();
 
+  private long guesses;
+
   Matches(Steps steps) {
     this.steps = steps;
+  }
+
+  /** How often a selector was taken to match, for lack of time to test it. */
+  long guesses() {
+    return guesses;
   }
 
   int nextIndex() {
@@ -53,6 +60,10 @@ final class Matches {
     for (DeviceSelector selector : selectors) {
       steps.spend(1);
       Results kept = results.computeIfAbsent(selector, unused -> new Results());
+      if (!kept.known.get(device.index) && !steps.mayKeepMore()) {
+        guesses++;
+        continue;
+      }
       if (!kept.known.get(device.index)) {
         Match match = selector.test(device.device);
         kept.known.set(device.index);

@@ -93,6 +93,9 @@ public final class PodDevices {
       }
     }
     List<Need> needs = Allocations.needsOn(pod, node);
+    if (needs.isEmpty()) {
+      return null;
+    }
     DeviceSearch alone =
         new DeviceSearch(needs, from.inventory().siteOf(node), null, new Usage(), steps);
     if (!alone.run()) {
@@ -192,7 +195,10 @@ public final class PodDevices {
         .sum();
   }
 
-  /** The first pod decides where a claim's devices are, so another unit's is planned after that. */
+  /**
+   * The first pod decides where a claim's devices are, and is charged. Other units wait until it is
+   * bound.
+   */
   private @Nullable DeviceObstacle sharingObstacle() {
     for (Demand.Shared shared : demand.shared()) {
       List<Pod> others = othersWith(shared.claim()).filter(Claims::stays).toList();
@@ -200,7 +206,7 @@ public final class PodDevices {
       if (others.size() >= ResourceClaim.MOST_CONSUMERS) {
         return DeviceObstacle.of(Kind.FULLY_SHARED, subject);
       }
-      if (!demand.allocated().contains(shared.claim())
+      if ((shared.charged() || !demand.allocated().contains(shared.claim()))
           && others.stream()
               .anyMatch(other -> other.isWaiting() && !other.unit().equals(pod.unit()))) {
         return DeviceObstacle.of(Kind.BEING_ALLOCATED, subject);

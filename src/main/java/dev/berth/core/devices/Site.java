@@ -70,6 +70,7 @@ final class Site {
     List<Candidate> found = devices.isEmpty() ? List.of() : kept.get(request);
     if (found == null) {
       steps.spend(devices.size());
+      long guesses = matches.guesses();
       found =
           devices.stream()
               .map(device -> candidateOf(request, device))
@@ -78,7 +79,9 @@ final class Site {
       if (kept.size() == MOST_KEPT) {
         kept.clear();
       }
-      kept.put(request, found);
+      if (matches.guesses() == guesses) {
+        kept.put(request, found);
+      }
     }
     return found;
   }

@@ -33,6 +33,7 @@ public final class SearchBudgets {
   }
 
   public void endPass(boolean review) {
+    state.work().endPass();
     budgets.forEach(
         (stage, budget) ->
             budget.endPass(

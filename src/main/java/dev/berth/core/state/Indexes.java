@@ -31,6 +31,11 @@ final class Indexes implements Ledger.Listener {
             public void keep(long steps) {
               work.keep(steps);
             }
+
+            @Override
+            public boolean mayKeepMore() {
+              return work.mayKeepMore();
+            }
           });
   private @Nullable Occupancy occupancy;
 

@@ -17,6 +17,9 @@ public final class Work {
   /** A failure that costs less than this is cheaper to repeat than to remember. */
   private static final long WORTH_REMEMBERING = 5_000;
 
+  /** Between the ends of two passes, for results that are kept outside any search. */
+  private static final long SPARE = 300_000;
+
   private static final class Exhausted extends RuntimeException {
     Exhausted() {
       super(null, null, false, false);
@@ -26,6 +29,7 @@ public final class Work {
   private long done;
   private long kept;
   private long lost;
+  private long spare = SPARE;
   private long limit = Long.MAX_VALUE;
   private @Nullable SearchNotes notes;
 
@@ -51,7 +55,17 @@ public final class Work {
   /** Spends steps on a result that has been kept, and so need not be found again. */
   void keep(long steps) {
     kept++;
+    spare -= limit == Long.MAX_VALUE ? steps : 0;
     spend(steps);
+  }
+
+  /** Inside a search always, since that is stopped at its bound. */
+  boolean mayKeepMore() {
+    return limit != Long.MAX_VALUE || spare > 0;
+  }
+
+  public void endPass() {
+    spare = SPARE;
   }
 
   /** For a step that must not be stopped halfway. */

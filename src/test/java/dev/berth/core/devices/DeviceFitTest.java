@@ -241,4 +241,21 @@ class DeviceFitTest {
         .isEqualTo(Reason.NO_MATCHING_NODE);
     assertThat(cluster.rig.mostStepsInAPass()).isLessThan(1_000_000);
   }
+
+  @Test
+  void explainingAWaitOrAnsweringAVerbTestsFewDevices() {
+    IntStream.range(0, 99).forEach(i -> cluster.node("n" + i, "a", "a", "a", "a"));
+    cluster.submit(pod("fits", cpus(1)), claim(of(1, new DeviceRig.Has("model", "a", 20_000))));
+    cluster
+        .submit(pod("too-big", cpus(99)), claim(of(1, new DeviceRig.Has("model", "a", 20_001))))
+        .rig
+        .afterSearches();
+    long before = cluster.rig.planner.work();
+
+    cluster.why("too-big");
+    cluster.rig.planner.filter(
+        cluster.info("fits"), IntStream.range(0, 99).mapToObj(i -> "n" + i).toList());
+
+    assertThat(cluster.rig.planner.work() - before).isLessThan(500_000);
+  }
 }

@@ -191,4 +191,16 @@ class DeviceReclaimTest {
     assertThat(cluster.plan().nodeOf("small")).isEqualTo("n");
     assertThat(cluster.reasonOf("large")).isEqualTo(Reason.DEVICE_UNKNOWN);
   }
+
+  @Test
+  void aPodEvictsNobodyForAClaimThatAnotherIsBeingBoundWith() {
+    cluster.node("n", "a", "a");
+    borrow("borrower", 9, claim(of(1)));
+    cluster.put(ResourceClaim.of(new ResourceClaim.Id("owner", "shared"), claim(of(1)), null));
+    Stream.of("first", "second")
+        .forEach(name -> cluster.submit(naming(pod(name, cpus(1)).in("owner"), "shared", false)));
+
+    assertThat(cluster.plan().victims()).isEmpty();
+    assertThat(cluster.allocate("first").plan().victims()).isEmpty();
+  }
 }

@@ -148,6 +148,10 @@ final class DeviceRig {
     return rig.after(Duration.ofSeconds(1));
   }
 
+  PodInfo info(String name) {
+    return pods.get(name);
+  }
+
   boolean mayStart(String name) {
     return lookup.clearedNodeOf(pods.get(name).ref()) != null;
   }
@@ -156,12 +160,17 @@ final class DeviceRig {
     return !rig.planner.filter(pods.get(name), List.of(rig.nodeOf(name))).passed().isEmpty();
   }
 
+  DeviceRig allocate(String name) {
+    String node = plan().nodeOf(name);
+    assertThat(passesFilter(name)).as("%s passes filter", name).isTrue();
+    lookup.deviceClaimsOnceBound(pods.get(name).ref(), node).forEach(this::put);
+    return this;
+  }
+
   /** Allocates and binds each in turn, where it is held. */
   DeviceRig start(String... names) {
     for (String name : names) {
-      String node = plan().nodeOf(name);
-      assertThat(passesFilter(name)).as("%s passes filter", name).isTrue();
-      lookup.deviceClaimsOnceBound(pods.get(name).ref(), node).forEach(this::put);
+      String node = allocate(name).rig.nodeOf(name);
       submit(pods.get(name).withStatus(PodStatus.running(node, Facts.START.minusSeconds(3_600))));
     }
     plan();
