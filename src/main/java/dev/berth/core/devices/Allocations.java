@@ -129,7 +129,7 @@ final class Allocations {
       return;
     }
     List<List<DeviceSearch.Pick>> found = allocate(entrant, null, now, inFlight);
-    if (found != null && Claims.stays(pod)) {
+    if (found != null && !pod.willBeGone()) {
       found.stream()
           .flatMap(List::stream)
           .filter(pick -> !pick.alternative().adminAccess())

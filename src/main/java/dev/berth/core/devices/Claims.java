@@ -1,7 +1,5 @@
 package dev.berth.core.devices;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.berth.core.model.Constraints;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.devices.ClaimSpec;
@@ -145,20 +143,16 @@ final class Claims {
     for (String uid : claim.consumers()) {
       Pod consumer = pods.apply(uid);
       if (uid.isEmpty()
-          || (consumer != null && (consumer.isBound() ? stays(consumer) : consumer.isLive()))) {
+          || (consumer != null
+              && (consumer.isBound() ? !consumer.willBeGone() : consumer.isLive()))) {
         return false;
       }
     }
     for (Pod user : usersOf(claim.id())) {
-      if (user.node() != null && stays(user)) {
+      if (user.node() != null && !user.willBeGone()) {
         return false;
       }
     }
     return claim.deleted() || !claim.consumers().isEmpty();
-  }
-
-  /** For a pod with a node. Nothing leaves one whose kubelet is not there. */
-  static boolean stays(Pod pod) {
-    return !pod.isLeaving() || !requireNonNull(pod.node()).info().ready();
   }
 }

@@ -188,7 +188,7 @@ public final class PodDevices {
 
   private long takenOn(Node node, String resource, boolean now) {
     return Stream.concat(
-            node.boundPods().stream().filter(other -> now || Claims.stays(other)),
+            node.boundPods().stream().filter(other -> now || !other.willBeGone()),
             node.heldPods().stream()
                 .filter(other -> !other.equals(pod) && (!now || isReady(other, true))))
         .mapToLong(other -> askedOf(other, resource))
@@ -201,7 +201,7 @@ public final class PodDevices {
    */
   private @Nullable DeviceObstacle sharingObstacle() {
     for (Demand.Shared shared : demand.shared()) {
-      List<Pod> others = othersWith(shared.claim()).filter(Claims::stays).toList();
+      List<Pod> others = othersWith(shared.claim()).filter(other -> !other.willBeGone()).toList();
       String subject = "claim " + shared.claim().name();
       if (others.size() >= ResourceClaim.MOST_CONSUMERS) {
         return DeviceObstacle.of(Kind.FULLY_SHARED, subject);

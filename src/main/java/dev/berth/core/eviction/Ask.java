@@ -8,8 +8,6 @@ import dev.berth.core.queue.QueueTree;
 import dev.berth.core.rank.Ranking;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.graph.Account;
-import dev.berth.core.state.graph.Eviction;
-import dev.berth.core.state.graph.Hold;
 import dev.berth.core.state.graph.LimitHold;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Unit;
@@ -83,10 +81,7 @@ public record Ask(
   private boolean isAtAMaximum() {
     List<Pod> lower =
         holders.stream()
-            .filter(
-                holder -> holder.rank() > unit.rank() && holder.eviction() != Eviction.Stage.BEGUN)
-            .filter(
-                holder -> !holder.anyPod(pod -> pod.isBound() || pod.hasReached(Hold.Stage.PASSED)))
+            .filter(holder -> holder.rank() > unit.rank() && holder.hasOnlyHolds())
             .flatMap(holder -> holder.podsWhere(pod -> pod.hold() != null).stream())
             .toList();
     Function<Account, Resources> used =

@@ -22,8 +22,6 @@ import dev.berth.core.rank.Ranking;
 import dev.berth.core.rules.Feature;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.NodeHolds;
-import dev.berth.core.state.graph.Eviction;
-import dev.berth.core.state.graph.Hold;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.NodeHold;
 import dev.berth.core.state.graph.Pod;
@@ -412,10 +410,7 @@ public final class Starvation implements Feature {
       node.heldPods().stream()
           .map(Pod::unit)
           .distinct()
-          .filter(
-              unit ->
-                  !HeldNodeAccess.outranks(unit, hold) && unit.eviction() != Eviction.Stage.BEGUN)
-          .filter(unit -> !unit.anyPod(pod -> pod.isBound() || pod.hasReached(Hold.Stage.PASSED)))
+          .filter(unit -> !HeldNodeAccess.outranks(unit, hold) && unit.hasOnlyHolds())
           .toList()
           .forEach(book::replan);
     }

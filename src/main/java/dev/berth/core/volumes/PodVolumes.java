@@ -201,9 +201,7 @@ public final class PodVolumes {
     return null;
   }
 
-  /** Nothing leaves a node whose kubelet is not there. */
   private boolean sees(Pod other, boolean now) {
-    return !other.equals(pod)
-        && (now || !other.isLeaving() || !requireNonNull(other.node()).info().ready());
+    return !other.equals(pod) && (now || !other.willBeGone());
   }
 }

@@ -15,10 +15,9 @@ public enum Horizon {
     return this == NOW ? node.roomNow() : node.roomSoon();
   }
 
-  /** Whether the pod is still on its node then. None goes from a node that is not ready. */
+  /** Whether the pod is still on its node then. */
   boolean sees(Pod pod) {
-    Node node = pod.node();
-    return isBeforeExitOf(pod) || (node != null && !node.info().ready());
+    return this == NOW || !pod.willBeGone();
   }
 
   /** For a rule that a pod drops out of as it is deleted, however long it then stays. */

@@ -295,6 +295,15 @@ public final class Pod {
     return isTerminating() ? !lingering : victim;
   }
 
+  /**
+   * Whether it is leaving, and will really be gone. No kubelet removes a pod from a node that is
+   * not ready.
+   */
+  public boolean willBeGone() {
+    Node node = node();
+    return isLeaving() && (node == null || node.info().ready());
+  }
+
   /** The nodes that kube-scheduler offered after it turned a held one down; null for no limit. */
   public @Nullable Set<String> onlyNodes() {
     return onlyNodes;

@@ -190,6 +190,12 @@ public final class Unit implements Rankable {
     return usesDevices;
   }
 
+  /** Whether all its room can be taken back at no cost: nothing runs in it, or has died for it. */
+  public boolean hasOnlyHolds() {
+    return eviction() != Eviction.Stage.BEGUN
+        && !anyPod(pod -> pod.isBound() || pod.hasReached(Hold.Stage.PASSED));
+  }
+
   public boolean neverEvicts() {
     return anyPod(pod -> pod.isWaiting() && !pod.info().spec().mayEvict());
   }
