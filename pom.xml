@@ -45,6 +45,12 @@
         <type>pom</type>
         <scope>import</scope>
       </dependency>
+      <!-- CEL's generated classes refuse a runtime as old as the one that Quarkus names. -->
+      <dependency>
+        <groupId>com.google.protobuf</groupId>
+        <artifactId>protobuf-java</artifactId>
+        <version>4.36.2</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -99,6 +105,11 @@
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-csv</artifactId>
       <version>1.14.1</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.cel</groupId>
+      <artifactId>cel</artifactId>
+      <version>0.15.0</version>
     </dependency>
     <dependency>
       <groupId>org.bouncycastle</groupId>
