@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** The command line of each program of the control plane. */
-record Commands(Programs programs, Credentials credentials, Path directory) {
+record Commands(Programs programs, Credentials credentials, Path directory, Features features) {
   /** High enough that the API server is the limit, not a client's own throttle. */
   static final int CLIENT_REQUESTS_PER_SECOND = 5_000;
 
@@ -46,34 +46,38 @@ record Commands(Programs programs, Credentials credentials, Path directory) {
   }
 
   List<String> apiServer(int port, URI etcd) {
-    return List.of(
-        programs.path("kube-apiserver").toString(),
-        "--etcd-servers=" + etcd,
-        "--bind-address=" + Loopback.HOST,
-        "--advertise-address=" + Loopback.HOST,
-        "--secure-port=" + port,
-        "--endpoint-reconciler-type=none",
-        "--service-cluster-ip-range=10.96.0.0/16",
-        "--cert-dir=" + credentials.certificateDirectory(),
-        "--service-account-key-file=" + credentials.serviceAccountKey(),
-        "--service-account-signing-key-file=" + credentials.serviceAccountKey(),
-        "--service-account-issuer=https://kubernetes.default.svc",
-        "--token-auth-file=" + credentials.tokenFile(),
-        "--authorization-mode=RBAC",
-        // With no node-lifecycle controller, nothing would lift a new node's not-ready taint.
-        "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
-        "--delete-collection-workers=8",
-        // Without it, SIGTERM waits a minute for open watches.
-        "--shutdown-watch-termination-grace-period=1s");
+    Stream<String> common =
+        Stream.of(
+            programs.path("kube-apiserver").toString(),
+            "--etcd-servers=" + etcd,
+            "--bind-address=" + Loopback.HOST,
+            "--advertise-address=" + Loopback.HOST,
+            "--secure-port=" + port,
+            "--endpoint-reconciler-type=none",
+            "--service-cluster-ip-range=10.96.0.0/16",
+            "--cert-dir=" + credentials.certificateDirectory(),
+            "--service-account-key-file=" + credentials.serviceAccountKey(),
+            "--service-account-signing-key-file=" + credentials.serviceAccountKey(),
+            "--service-account-issuer=https://kubernetes.default.svc",
+            "--token-auth-file=" + credentials.tokenFile(),
+            "--authorization-mode=RBAC",
+            // With no node-lifecycle controller, nothing would lift a new node's not-ready taint.
+            "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
+            "--delete-collection-workers=8",
+            // Without it, SIGTERM waits a minute for open watches.
+            "--shutdown-watch-termination-grace-period=1s");
+    return Stream.concat(common, features.ofApiServer().stream()).toList();
   }
 
-  List<String> controllerManager(int port, Path kubeconfig) {
+  List<String> controllerManager(int port, Path kubeconfig, boolean hasDevices) {
     return serving(
         "kube-controller-manager",
         port,
         List.of(
             "--kubeconfig=" + kubeconfig,
-            "--controllers=" + String.join(",", CONTROLLERS),
+            "--controllers="
+                + String.join(",", CONTROLLERS)
+                + (hasDevices ? ",resourceclaim-controller" : ""),
             "--flex-volume-plugin-dir=" + directory.resolve("volume-plugins"),
             "--kube-api-qps=" + CLIENT_REQUESTS_PER_SECOND,
             "--kube-api-burst=" + CLIENT_REQUESTS_PER_SECOND));
@@ -98,6 +102,7 @@ record Commands(Programs programs, Credentials credentials, Path directory) {
             "--authorization-always-allow-paths=/healthz,/readyz,/livez,/metrics",
             // A restart would otherwise wait for the Lease of its former self.
             "--leader-elect=false");
-    return Stream.concat(common, arguments.stream()).toList();
+    return Stream.concat(common, Stream.concat(features.gates().stream(), arguments.stream()))
+        .toList();
   }
 }

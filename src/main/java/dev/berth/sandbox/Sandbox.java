@@ -54,11 +54,11 @@ public final class Sandbox implements AutoCloseable {
   private final KubernetesClient client;
   private final Kubelet kubelet;
 
-  private Sandbox(Programs programs, ProcessGroup group) throws IOException {
+  private Sandbox(Programs programs, Features features, ProcessGroup group) throws IOException {
     this.programs = programs;
     this.group = group;
     credentials = new Credentials(group.directory());
-    commands = new Commands(programs, credentials, group.directory());
+    commands = new Commands(programs, credentials, group.directory(), features);
     kubeconfig = kubeconfigFor("admin", credentials.adminToken());
 
     URI etcd = Loopback.http(Loopback.freePort());
@@ -77,11 +77,15 @@ public final class Sandbox implements AutoCloseable {
   }
 
   public static Sandbox start(Programs programs) {
+    return start(programs, Features.DEFAULT);
+  }
+
+  public static Sandbox start(Programs programs, Features features) {
     try {
       ProcessGroup group = new ProcessGroup();
       Runnable undo = group::close;
       try {
-        Sandbox sandbox = new Sandbox(programs, group);
+        Sandbox sandbox = new Sandbox(programs, features, group);
         undo = sandbox::close;
         sandbox.startControllers();
         return sandbox;
@@ -116,6 +120,11 @@ public final class Sandbox implements AutoCloseable {
 
   public Programs programs() {
     return programs;
+  }
+
+  /** Whether this version of Kubernetes has Dynamic Resource Allocation. */
+  public boolean hasDevices() {
+    return client.getApiResources("resource.k8s.io/v1") != null;
   }
 
   public Kubelet kubelet() {
@@ -229,7 +238,7 @@ public final class Sandbox implements AutoCloseable {
     Component controllerManager =
         launch(
             CONTROLLER_MANAGER,
-            commands.controllerManager(port, kubeconfig),
+            commands.controllerManager(port, kubeconfig, hasDevices()),
             Map.of(),
             Loopback.https(port).resolve("/healthz"));
     Crds.install(client);
