@@ -91,6 +91,7 @@ public final class ClusterMirrors {
                     budgets)));
     mirrors.forEach(mirror -> mirror.reportTo(loop));
     mirrors.addAll(StorageMirrors.of(client, loop));
+    mirrors.addAll(DeviceMirrors.of(client, loop));
     GroupKind.ALL.forEach(kind -> mirrors.add(ofFramework(client, kind, controllers, loop)));
     return mirrors;
   }

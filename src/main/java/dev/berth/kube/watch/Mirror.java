@@ -44,6 +44,10 @@ public final class Mirror<T extends HasMetadata, F> implements AutoCloseable {
 
   private static final Duration FIRST_RETRY = Duration.ofMillis(250);
   private static final Duration LAST_RETRY = Duration.ofSeconds(4);
+
+  /** How often it asks for a kind that the API server does not have. */
+  private static final Duration ABSENT_RETRY = Duration.ofSeconds(30);
+
   private static final Duration SHORT_LIVED = Duration.ofSeconds(1);
 
   /** A live watch brings a bookmark each minute. A silent one may have lost its connection. */
@@ -82,6 +86,8 @@ public final class Mirror<T extends HasMetadata, F> implements AutoCloseable {
   private @Nullable String trouble;
   private Consumer<Boolean> onCurrent = keepsUp -> {};
   private @Nullable IntConsumer onFailure;
+  private @Nullable Serving serving;
+  private boolean absent;
 
   /** A {@code custom} kind has no objects while its CRD is not installed. */
   public Mirror(
@@ -128,6 +134,11 @@ public final class Mirror<T extends HasMetadata, F> implements AutoCloseable {
             caughtUp.run();
           }
         };
+  }
+
+  /** A kind whose list is not found or is forbidden then has no objects, and holds up nothing. */
+  void mayBeUnserved(Serving state) {
+    serving = state;
   }
 
   /**
@@ -179,7 +190,7 @@ public final class Mirror<T extends HasMetadata, F> implements AutoCloseable {
         if (follow()) {
           retry = FIRST_RETRY;
         } else {
-          Thread.sleep(retry.toMillis());
+          Thread.sleep((absent ? ABSENT_RETRY : retry).toMillis());
           retry = Collections.min(List.of(retry.multipliedBy(2), LAST_RETRY));
         }
       }
@@ -190,6 +201,7 @@ public final class Mirror<T extends HasMetadata, F> implements AutoCloseable {
 
   /** Follows the kind until its watch ends, and says whether that watch was a sound one. */
   private boolean follow() throws InterruptedException {
+    absent = false;
     try {
       if (version == null) {
         list();
@@ -203,6 +215,14 @@ public final class Mirror<T extends HasMetadata, F> implements AutoCloseable {
         noteListed();
         return false;
       }
+      if (serving != null && serving.isRefusedFor(code)) {
+        if (version == null) {
+          goWithout(serving, code, failure);
+          return false;
+        }
+        // Only a list can tell.
+        version = null;
+      }
       setCurrent(false);
       if (code == HttpURLConnection.HTTP_NOT_FOUND || code == HttpURLConnection.HTTP_GONE) {
         version = null;
@@ -213,6 +233,18 @@ public final class Mirror<T extends HasMetadata, F> implements AutoCloseable {
       report(Logger.Level.WARN, describe(failure));
       return false;
     }
+  }
+
+  private void goWithout(Serving state, int code, RuntimeException failure) {
+    absent = state.isAbsent(code);
+    if (absent) {
+      report(Logger.Level.INFO, "the API server does not have this kind");
+    } else {
+      report(Logger.Level.WARN, describe(failure));
+    }
+    state.set(false);
+    retainOnly(Set.of());
+    noteListed();
   }
 
   private void list() {
@@ -241,6 +273,9 @@ public final class Mirror<T extends HasMetadata, F> implements AutoCloseable {
     }
     retainOnly(seen);
     version = metadata.getResourceVersion();
+    if (serving != null) {
+      serving.set(true);
+    }
     noteListed();
   }
 
@@ -267,6 +302,9 @@ public final class Mirror<T extends HasMetadata, F> implements AutoCloseable {
             receiver);
     heardAtNanos = System.nanoTime();
     try {
+      if (serving != null) {
+        serving.set(true);
+      }
       if (trouble != null) {
         LOG.infof("Watching %s", kind);
         trouble = null;
