@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * use.
  */
 final class DeviceCharges {
+  /** Each such pod is tested against all the others. */
+  private static final int MOST_ON_THE_NETWORK = 256;
+
   private final ClusterState state;
   private final QueueTree queues;
   private final SearchBudget budget;
@@ -42,14 +45,22 @@ final class DeviceCharges {
     if (pods.stream().anyMatch(devices::needsSurvey)) {
       budget.run(unit, () -> survey(pods));
     }
-    devices.measure(pods, state);
+    pods.forEach(pod -> devices.measure(pod, state));
     for (Pod pod : pods) {
       String problem = pod.demand().problem();
       if (problem != null) {
         return new Refusal(Reason.DEVICE_CLAIM, problem);
       }
     }
-    return pods.stream().allMatch(pod -> pod.demand().measured())
+    if (pods.size() > MOST_ON_THE_NETWORK
+        && pods.stream().map(devices::of).filter(it -> it != null && it.mayUseTheNetwork()).count()
+            > MOST_ON_THE_NETWORK) {
+      return new Refusal(
+          Reason.TOO_MANY_RULES,
+          "a gang may have %d pods that claim devices which no one node has"
+              .formatted(MOST_ON_THE_NETWORK));
+    }
+    return pods.stream().allMatch(pod -> pod.demand().isMeasured())
         ? null
         : Refusal.of(Reason.SEARCHING);
   }
@@ -57,6 +68,8 @@ final class DeviceCharges {
   private boolean survey(List<Pod> pods) {
     for (Pod pod : pods) {
       if (state.devices().needsSurvey(pod)) {
+        int alike =
+            (int) pods.stream().filter(other -> other.demand().equals(pod.demand())).count();
         NodeMatches.Of matches = state.nodeMatches().of(pod.constraints());
         List<Node> nodes =
             state.topology().nodes().stream()
@@ -70,7 +83,9 @@ final class DeviceCharges {
             .survey(
                 pod,
                 nodes,
-                most -> queues.blocking(pod.account(), account -> Resources.NONE, most) == null);
+                most ->
+                    queues.blocking(pod.account(), account -> Resources.NONE, most.times(alike))
+                        == null);
       }
     }
     return true;

@@ -1,5 +1,6 @@
 package dev.berth.core.allocate;
 
+import dev.berth.core.devices.Devices;
 import dev.berth.core.placement.Placer;
 import dev.berth.core.placement.fit.FitContext;
 import dev.berth.core.placement.fit.Horizon;
@@ -9,6 +10,7 @@ import dev.berth.core.state.NodeHolds;
 import dev.berth.core.state.graph.Account;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Trial;
 import dev.berth.core.state.graph.Unit;
 import java.util.List;
 import java.util.Map;
@@ -44,13 +46,44 @@ public final class FreeRoom {
 
   /** With no liking for nodes that are held for nobody. */
   @Nullable Map<Pod, Node> within(Unit unit, List<Pod> pods, FitContext context) {
-    if (queues.blocking(unit.account(), Account::planned, Unit.requestsOf(pods)) != null) {
-      return null;
-    }
+    return isAtAMaximum(unit, pods)
+        ? whereDevicesCountLess(unit, pods, context)
+        : place(pods, context);
+  }
+
+  private boolean isAtAMaximum(Unit unit, List<Pod> pods) {
+    return queues.blocking(unit.account(), Account::planned, Unit.requestsOf(pods)) != null;
+  }
+
+  private @Nullable Map<Pod, Node> place(List<Pod> pods, FitContext context) {
     Map<Pod, Node> nodes = placer.place(pods, context.at(Horizon.NOW));
     return nodes != null || !mayHaveRoomOnItsWay(pods)
         ? nodes
         : placer.place(pods, context.at(Horizon.SOON));
+  }
+
+  /**
+   * A waiting pod is charged the most that its claims could get. The maximum may leave room for
+   * less.
+   */
+  private @Nullable Map<Pod, Node> whereDevicesCountLess(
+      Unit unit, List<Pod> pods, FitContext context) {
+    Devices devices = state.devices();
+    for (Node kind :
+        pods.stream()
+            .filter(pod -> !pod.demand().isFixed())
+            .flatMap(pod -> devices.kindsOfNodeFor(pod).stream())
+            .distinct()
+            .toList()) {
+      try (Trial trial = state.ledger().trial()) {
+        pods.forEach(pod -> trial.setDemand(pod, devices.demandOn(pod, kind)));
+        Map<Pod, Node> nodes = isAtAMaximum(unit, pods) ? null : place(pods, context);
+        if (nodes != null) {
+          return nodes;
+        }
+      }
+    }
+    return null;
   }
 
   /** A volume is detached, and a claim deallocated, some time after its pod has gone. */

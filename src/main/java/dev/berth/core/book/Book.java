@@ -148,6 +148,15 @@ public final class Book {
       condemned.add(eviction);
     }
     holds.grant(unit, clearance.nodes());
+    if (unit.anyPod(pod -> !pod.demand().isFixed())
+        && queues.blocking(
+                unit.account(),
+                level -> level.planned().minus(Unit.requestsOf(unit.waitingPods())),
+                Unit.requestsOf(unit.waitingPods()))
+            != null) {
+      // It got these nodes because its devices count less there.
+      clearance.nodes().forEach((pod, node) -> state.devices().pin(pod, node, state));
+    }
     Invariant.require(!unit.anyPod(pod -> pod.node() == null), "a unit is placed whole", unit);
   }
 

@@ -96,7 +96,7 @@ final class Allocations {
   private void count(Pool pool, Claims claims) {
     for (List<Claims.Holding> holdings : claims.holdingsIn(pool.id)) {
       for (Claims.Holding holding : holdings) {
-        steps.spend(2 + claims.usersOf(holding.claim().id()).size() / 4);
+        steps.spend(2 + holding.claim().consumers().size() / 4);
         Listed device = pool.device(holding.result().device().name());
         if (device != null) {
           Usage.Use use = new Usage.Use(device, shareOf(holding.result(), device));

@@ -29,6 +29,7 @@ final class Claims {
   // A tenant can make more claims that look like kube-scheduler's, but cannot allocate them.
   private final Map<String, ResourceClaim> plainByOwner = new HashMap<>();
   private final Map<ResourceClaim.Id, Set<Pod>> users = new HashMap<>();
+  private final Map<ResourceClaim.Id, Set<Pod>> placedSharers = new HashMap<>();
   private final Map<Pool.Id, Map<String, List<Holding>>> holdings = new HashMap<>();
 
   /** {@code pods} finds a pod by its UID. */
@@ -115,12 +116,30 @@ final class Claims {
     return holdings.getOrDefault(pool, Map.of()).values();
   }
 
-  void count(Pod pod, ResourceClaim.Id id, int sign) {
+  void countUser(Pod pod, ResourceClaim.Id id, int sign) {
+    count(users, pod, id, sign);
+  }
+
+  /** For a pod with a node, and a claim that other pods name too. */
+  void countSharer(Pod pod, ResourceClaim.Id id, int sign) {
+    count(placedSharers, pod, id, sign);
+  }
+
+  private static void count(
+      Map<ResourceClaim.Id, Set<Pod>> index, Pod pod, ResourceClaim.Id id, int sign) {
     if (sign > 0) {
-      users.computeIfAbsent(id, unused -> new LinkedHashSet<>(2)).add(pod);
+      index.computeIfAbsent(id, unused -> new LinkedHashSet<>(2)).add(pod);
     } else {
-      users.computeIfPresent(id, (unused, its) -> its.remove(pod) && its.isEmpty() ? null : its);
+      index.computeIfPresent(id, (unused, its) -> its.remove(pod) && its.isEmpty() ? null : its);
     }
+  }
+
+  /** Its users that are bound or held. Those that wait can be far more. */
+  Set<Pod> placedUsersOf(ResourceClaim.Id id) {
+    Set<Pod> all = usersOf(id);
+    return all.size() == 1 && all.iterator().next().node() != null
+        ? all
+        : placedSharers.getOrDefault(id, Set.of());
   }
 
   /** The pods that name it and are not finished. */
@@ -148,8 +167,8 @@ final class Claims {
         return false;
       }
     }
-    for (Pod user : usersOf(claim.id())) {
-      if (user.node() != null && !user.willBeGone()) {
+    for (Pod user : placedUsersOf(claim.id())) {
+      if (!user.willBeGone()) {
         return false;
       }
     }

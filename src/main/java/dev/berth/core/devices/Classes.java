@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The DeviceClasses and taint rules, and what they make of a device. */
 final class Classes {
-  private static final String PREFIX = "deviceclass.resource.kubernetes.io/";
+  static final String PREFIX = "deviceclass.resource.kubernetes.io/";
   private static final Map<String, String> WELL_KNOWN =
       Map.of("gpu.nvidia.com", "nvidia.com/gpu", "gpu.amd.com", "amd.com/gpu");
   private static final Match MATCHES = new Match(Verdict.MATCHES, "", 0);

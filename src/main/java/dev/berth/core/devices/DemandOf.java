@@ -8,13 +8,13 @@ import dev.berth.core.model.devices.ClaimSpec;
 import dev.berth.core.model.devices.ClaimSpec.Alternative;
 import dev.berth.core.model.devices.Demand;
 import dev.berth.core.model.devices.Demand.Need;
+import dev.berth.core.model.devices.Demand.Range;
 import dev.berth.core.model.devices.ResourceClaim;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -41,18 +41,18 @@ final class DemandOf {
 
   private final Sources from;
   private final Pod pod;
-  private final Map<ClaimSpec, Estimates.Range> surveyed;
+  private final Function<ClaimSpec, @Nullable Range> surveyed;
   private final List<Need> needs = new ArrayList<>();
   private final List<ResourceClaim.Id> allocated = new ArrayList<>();
   private final List<Demand.Shared> shared = new ArrayList<>();
   private final Set<ResourceClaim.Id> seen = new HashSet<>();
   private Resources charge = Resources.NONE;
   private Resources room = Resources.NONE;
-  private boolean measured = true;
+
   private @Nullable String problem;
 
-  /** {@code surveyed} has what was last found for its claims that are not fixed. */
-  DemandOf(Pod pod, Map<ClaimSpec, Estimates.Range> surveyed, Sources from) {
+  /** {@code surveyed} has new figures for claims that are not fixed. Without, they keep theirs. */
+  DemandOf(Pod pod, Function<ClaimSpec, @Nullable Range> surveyed, Sources from) {
     this.pod = pod;
     this.surveyed = surveyed;
     this.from = from;
@@ -60,7 +60,7 @@ final class DemandOf {
 
   Demand get() {
     if (!pod.isBound() && pod.constraints().deviceClaims().size() > MOST_REQUESTS) {
-      return new Demand(charge, room, List.of(), List.of(), List.of(), List.of(), true, TOO_MUCH);
+      return new Demand(charge, room, List.of(), List.of(), List.of(), List.of(), TOO_MUCH);
     }
     List<String> plain = from.classes().among(pod.info().spec().requests());
     addPlain(plain);
@@ -77,14 +77,7 @@ final class DemandOf {
     Demand demand =
         pod.isBound()
             ? new Demand(
-                charge,
-                room,
-                List.copyOf(needs),
-                List.of(),
-                List.copyOf(shared),
-                List.of(),
-                true,
-                null)
+                charge, room, List.copyOf(needs), List.of(), List.copyOf(shared), List.of(), null)
             : new Demand(
                 charge,
                 room,
@@ -92,7 +85,6 @@ final class DemandOf {
                 List.copyOf(allocated),
                 List.copyOf(shared),
                 plain,
-                measured,
                 problem);
     return demand.equals(Demand.NONE) ? Demand.NONE : demand;
   }
@@ -101,7 +93,7 @@ final class DemandOf {
   private void addPlain(List<String> resources) {
     Resources asked = pod.info().spec().requests();
     ResourceClaim claim = from.claims().plainOf(pod.ref().uid());
-    Estimates.Range range = claim == null ? Estimates.Range.NONE : given(claim);
+    Range range = claim == null ? Range.NONE : given(claim);
     Resources housed = asked;
     for (String resource : resources) {
       String deviceClass = from.classes().serving(resource);
@@ -119,7 +111,7 @@ final class DemandOf {
             need(resource, from.plainSpecs().apply(deviceClass, asked.get(resource)), true, null)
                 .most();
       }
-      range = claim == null ? range.plus(new Estimates.Range(Resources.NONE, most)) : range;
+      range = claim == null ? range.plus(new Range(Resources.NONE, most)) : range;
     }
     if (claim != null) {
       allocated.add(claim.id());
@@ -149,7 +141,7 @@ final class DemandOf {
     }
     Carriers carriers =
         from.claims().usersOf(claim.id()).size() > 1 ? from.carriers().apply(claim.id()) : null;
-    Estimates.Range range;
+    Range range;
     if (claim.allocation() == null) {
       range = need(named.name(), claim.spec(), false, carriers == null ? null : claim.id());
     } else {
@@ -176,7 +168,7 @@ final class DemandOf {
     }
   }
 
-  private Estimates.Range need(
+  private Range need(
       String name, ClaimSpec spec, boolean plain, ResourceClaim.@Nullable Id sharedAs) {
     spec.alternatives()
         .map(Alternative::deviceClass)
@@ -184,13 +176,14 @@ final class DemandOf {
         .findFirst()
         .ifPresent(missing -> note("DeviceClass " + missing + " does not exist"));
     boolean fixed = from.estimates().isFixed(spec);
-    Estimates.Range range = fixed ? null : surveyed.get(spec);
-    measured &= fixed || range != null;
-    range = range == null ? from.estimates().byClass(spec) : range;
-    if (!pod.isBound() || isWorthPlaying(spec)) {
-      needs.add(new Need(name, spec, plain, sharedAs, fixed ? null : range.most()));
+    Range range = fixed ? null : surveyed.apply(spec);
+    for (Need before : fixed || range != null ? List.<Need>of() : pod.demand().needs()) {
+      range = before.spec().equals(spec) ? before.surveyed() : range;
     }
-    return range;
+    if (!pod.isBound() || isWorthPlaying(spec)) {
+      needs.add(new Need(name, spec, plain, sharedAs, fixed, range));
+    }
+    return range == null ? from.estimates().byClass(spec) : range;
   }
 
   /**
@@ -204,19 +197,20 @@ final class DemandOf {
         || pod.demand().needs().stream().anyMatch(before -> before.spec().equals(spec));
   }
 
-  /** A device that its slice no longer lists still counts as its request's class. */
-  private Estimates.Range given(ResourceClaim claim) {
-    Estimates.Range sum = Estimates.Range.NONE;
+  /** A driver that restarts deletes its slices, while its devices stay in use. */
+  private Range given(ResourceClaim claim) {
+    Range sum = Range.NONE;
     for (ResourceClaim.Result result : Claims.resultsOf(claim)) {
       Listed device = from.inventory().find(result.device());
-      Resources countsAs = device == null ? Resources.NONE : device.countsAs;
+      Resources countsAs =
+          device == null ? from.inventory().lastCommonTo(result.deviceClass()) : device.countsAs;
       boolean here =
           device != null
               && device.takesRoom()
               && (!pod.isBound() || requireNonNull(pod.node()).name().equals(device.device.node()));
       sum =
           sum.plus(
-              new Estimates.Range(
+              new Range(
                   here ? countsAs : Resources.NONE,
                   countsAs.max(Resources.of(from.classes().resourceOf(result.deviceClass()), 1))));
     }

@@ -5,6 +5,7 @@ import dev.berth.core.model.devices.ClaimSpec.Alternative;
 import dev.berth.core.model.devices.Demand.Need;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -20,6 +21,9 @@ final class DeviceSearch {
 
   /** kube-scheduler tries every order of the same devices too, and times out long before. */
   private static final int MOST_STEPS_BACK = 2_000;
+
+  /** A request with no constraint looks at so many free devices beyond those that it needs. */
+  private static final int SPARE_DEVICES = 32;
 
   /** A device for one alternative of a request. */
   record Pick(ClaimSpec.Request request, Alternative alternative, Usage.Use use) {}
@@ -89,10 +93,11 @@ final class DeviceSearch {
         return false;
       }
       List<Site.Candidate> all = candidates.apply(alternative);
-      steps.spend(1 + all.size() / 2);
+
       boolean every = alternative.count() == ClaimSpec.ALL;
       int count = every ? all.size() : alternative.count();
       if (every) {
+        steps.spend(all.size());
         all.stream()
             .map(Site.Candidate::failure)
             .filter(Objects::nonNull)
@@ -100,9 +105,13 @@ final class DeviceSearch {
             .ifPresent(cause -> fail(claim, cause));
       }
       List<Site.Candidate> free =
-          all.stream()
-              .filter(it -> alternative.adminAccess() || !usage.isTaken(it.device()))
-              .toList();
+          alternative.adminAccess()
+              ? all
+              : freeAmong(
+                  all,
+                  every || !needs.get(claim).spec().constraints().isEmpty()
+                      ? all.size()
+                      : count + SPARE_DEVICES);
       if (count > 0
           && picks.get(claim).size() + count <= MOST_DEVICES
           && (!every || site.isSound())
@@ -111,6 +120,26 @@ final class DeviceSearch {
       }
     }
     return false;
+  }
+
+  private List<Site.Candidate> freeAmong(List<Site.Candidate> all, int most) {
+    List<Site.Candidate> free = new ArrayList<>();
+    for (Iterator<Site.Candidate> each = usage.pastTheTaken(all).iterator();
+        free.size() < most && each.hasNext(); ) {
+      Site.Candidate candidate = each.next();
+      steps.spend(1);
+      if (!usage.isTaken(candidate.device())
+          && (candidate.failure() != null
+              || (candidate.tolerated() && usage.hasRoomFor(useOf(candidate))))) {
+        free.add(candidate);
+      }
+    }
+    return free;
+  }
+
+  private static Usage.Use useOf(Site.Candidate candidate) {
+    return new Usage.Use(
+        candidate.device(), candidate.device().device.shareable() ? candidate.share() : null);
   }
 
   private boolean choose(
@@ -126,16 +155,14 @@ final class DeviceSearch {
     List<Pick> own = picks.get(claim);
     for (int i = from; i < free.size() && !isOver(); i++) {
       Site.Candidate candidate = free.get(i);
-      Listed device = candidate.device();
+
       steps.spend(1);
       if (candidate.failure() != null) {
         fail(claim, candidate.failure());
       } else if (candidate.tolerated() && i + missing <= free.size()) {
         Pick pick =
             new Pick(
-                needs.get(claim).spec().requests().get(request),
-                alternative,
-                new Usage.Use(device, device.device.shareable() ? candidate.share() : null));
+                needs.get(claim).spec().requests().get(request), alternative, useOf(candidate));
         if (isFree(pick, own) && meetsConstraints(pick, own, needs.get(claim).spec())) {
           take(pick, own);
           if (choose(claim, request, alternative, free, i + 1, missing - 1)) {

@@ -9,6 +9,7 @@ import dev.berth.core.model.devices.ClaimSpec;
 import dev.berth.core.model.devices.ClaimSpec.Alternative;
 import dev.berth.core.model.devices.Demand;
 import dev.berth.core.model.devices.Demand.Need;
+import dev.berth.core.model.devices.Demand.Range;
 import dev.berth.core.model.devices.DeviceFact;
 import dev.berth.core.model.devices.DeviceFact.DeviceClass;
 import dev.berth.core.model.devices.DeviceFact.TaintRule;
@@ -49,10 +50,11 @@ public final class Devices {
   private final Set<String> unserved = new TreeSet<>();
   private final Map<ResourceClaim.Id, Carriers> carriers = new HashMap<>();
   private final Map<List<?>, ClaimSpec> plainSpecs = new HashMap<>();
-  private final Map<Pod, Map<ClaimSpec, Estimates.Range>> surveyed = new HashMap<>();
+
   private final Set<Pod> unbound = new LinkedHashSet<>();
-  private final Set<Pod> placed = new LinkedHashSet<>();
-  private final Set<Pod> chargedForOthers = new LinkedHashSet<>();
+  private final PlacedPods placed;
+  private final Set<Pod> pinned = new LinkedHashSet<>();
+
   private final Set<Pod> stalePods = new LinkedHashSet<>();
   private final Set<ResourceClaim.Id> staleClaims = new LinkedHashSet<>();
   private boolean allStale;
@@ -62,6 +64,7 @@ public final class Devices {
     this.steps = steps;
     inventory = new Inventory(classes, steps);
     claims = new Claims(pods);
+    placed = new PlacedPods(claims);
     estimates = new Estimates(classes, inventory, steps);
     sources =
         new DemandOf.Sources(
@@ -81,6 +84,7 @@ public final class Devices {
 
   /** Puts the fact in the place of its namesake, or removes that. */
   public void set(DeviceFact fact, boolean exists, ClusterGraph graph) {
+    placed.noteNewFact();
     if (fact instanceof ResourceClaim claim) {
       set(claim, exists, graph);
     } else if (fact instanceof ResourceSlice slice) {
@@ -98,16 +102,20 @@ public final class Devices {
     } else if (fact instanceof TaintRule rule) {
       restateIf(classes.set(rule, exists));
     } else {
-      allStale |= exists ? unserved.add(fact.name()) : unserved.remove(fact.name());
+      restateIf(exists ? unserved.add(fact.name()) : unserved.remove(fact.name()));
     }
   }
 
   private void set(ResourceClaim claim, boolean exists, ClusterGraph graph) {
     ResourceClaim before = claims.set(claim, exists);
-    Stream.of(before, claim)
-        .filter(Objects::nonNull)
-        .flatMap(claims::concernedBy)
-        .forEach(stalePods::add);
+    if (before == null
+        || !exists
+        || !before.with(before.allocation(), claim.consumers()).equals(claim)) {
+      Stream.of(before, claim)
+          .filter(Objects::nonNull)
+          .flatMap(claims::concernedBy)
+          .forEach(stalePods::add);
+    }
     List<ResourceClaim.Result> had = Claims.resultsOf(before);
     List<ResourceClaim.Result> has = Claims.resultsOf(exists ? claim : null);
     if (unbound.isEmpty() || (had.isEmpty() && has.isEmpty())) {
@@ -126,7 +134,7 @@ public final class Devices {
 
   private void touchHoldsOn(String name, ClusterGraph graph) {
     if (name.equals(Pool.NETWORK)) {
-      placed.forEach(pod -> graph.changes().touch(requireNonNull(pod.node())));
+      placed.inNeed().forEach(pod -> graph.changes().touch(requireNonNull(pod.node())));
     } else {
       Optional.ofNullable(graph.topology().node(name)).ifPresent(graph.changes()::touch);
     }
@@ -148,13 +156,17 @@ public final class Devices {
   /** Of a pod that is not finished: with -1 before what it asks for changes, and with 1 after. */
   public void index(Pod pod, int sign) {
     if (concerns(pod)) {
-      Claims.idsOf(pod.info()).forEach(id -> claims.count(pod, id, sign));
-      noteStale(pod);
+      for (ResourceClaim.Id id : Claims.idsOf(pod.info())) {
+        claims.countUser(pod, id, sign);
+        if (pod.isBound() || claims.usersOf(id).size() <= 2) {
+          staleClaims.add(id);
+        }
+      }
+      stalePods.add(pod);
     }
-    if (sign < 0 && !(stalePods.isEmpty() && unbound.isEmpty() && surveyed.isEmpty())) {
+    if (sign < 0 && !(stalePods.isEmpty() && unbound.isEmpty())) {
       stalePods.remove(pod);
       unbound.remove(pod);
-      surveyed.remove(pod);
     }
   }
 
@@ -164,35 +176,20 @@ public final class Devices {
         || (!classes.among(pod.info().spec().requests()).isEmpty() && !pod.ref().isStandIn());
   }
 
-  private void noteStale(Pod pod) {
-    stalePods.add(pod);
-    staleClaims.addAll(Claims.idsOf(pod.info()));
-  }
-
   /** A pod on a node is counted out with -1 before a change, and in with 1 after it. */
   public void count(Pod pod, int sign) {
-    Demand demand = pod.demand();
-    if (!demand.needs().isEmpty()) {
-      list(placed, pod, sign > 0);
-    }
-    if (!demand.shared().isEmpty()) {
-      list(chargedForOthers, pod, sign > 0 && pod.isLeaving() && pod.isCharged());
+    if (!pod.demand().equals(Demand.NONE)) {
+      placed.count(pod, sign);
     }
     if (sign > 0 && !unbound.isEmpty() && pod.isBound() && unbound.remove(pod)) {
-      noteStale(pod);
-    }
-  }
-
-  private static void list(Set<Pod> pods, Pod pod, boolean belongs) {
-    if (belongs) {
-      pods.add(pod);
-    } else {
-      pods.remove(pod);
+      stalePods.add(pod);
+      staleClaims.addAll(Claims.idsOf(pod.info()));
     }
   }
 
   /** Call it before the graph hears of the change. */
   public void nodeChanges(String name) {
+    placed.noteNewFact();
     inventory.nodeChanged(name);
     estimates.forget();
   }
@@ -212,6 +209,7 @@ public final class Devices {
 
   /** Brings the figures up to date. The units must be sound, and no trial open. */
   public void settle(ClusterGraph graph) {
+    placed.noteNewFact();
     if (inventory.isStale()) {
       restock(graph);
     }
@@ -225,8 +223,7 @@ public final class Devices {
     }
     for (ResourceClaim.Id id : List.copyOf(staleClaims)) {
       staleClaims.remove(id);
-      carriers.remove(id);
-      stalePods.addAll(claims.usersOf(id));
+      carryAnew(id);
     }
     for (Pod pod : List.copyOf(stalePods)) {
       stalePods.remove(pod);
@@ -234,14 +231,28 @@ public final class Devices {
     }
   }
 
+  /**
+   * Thousands of pods may wait for one claim, and most changes of those that run leave them as they
+   * are.
+   */
+  private void carryAnew(ResourceClaim.Id id) {
+    Carriers before = carriers.remove(id);
+    Set<Pod> users = claims.usersOf(id);
+    Carriers after = users.size() > 2 ? sources.carriers().apply(id) : null;
+    stalePods.addAll(
+        before != null && after != null && after.isAlikeForWaiting(before) ? after.bound() : users);
+  }
+
   private void restock(ClusterGraph graph) {
     Inventory.News news = inventory.refresh();
     estimates.forget();
     for (String node : news.nodes()) {
+      // Without the claims, every device would look free.
+      Resources offered = unserved.isEmpty() ? inventory.offeredOn(node) : Resources.NONE;
       if (node.equals(Pool.NETWORK)) {
-        graph.setNetworkDevices(inventory.offeredOn(node));
+        graph.setNetworkDevices(offered);
       } else {
-        graph.setDevices(node, inventory.offeredOn(node));
+        graph.setDevices(node, offered);
       }
       touchHoldsOn(node, graph);
     }
@@ -252,7 +263,7 @@ public final class Devices {
         .forEach(stalePods::add);
     if (news.kinds()) {
       stalePods.addAll(unbound);
-      stalePods.addAll(placed);
+      stalePods.addAll(placed.inNeed());
     }
     if (!unbound.isEmpty()) {
       graph.changes().changeSupply();
@@ -265,11 +276,11 @@ public final class Devices {
    */
   private void restate(Pod pod, ClusterGraph graph) {
     Demand before = pod.demand();
-    Demand after = refresh(pod, graph);
+    Demand after = refresh(pod, spec -> null, graph);
     boolean holdStands =
         pod.hasReached(Hold.Stage.PASSED)
             || (pod.hold() != null
-                && after.measured()
+                && after.isMeasured()
                 && after.problem() == null
                 && after.charge().fitsIn(before.charge()));
     if (pod.isWaiting() && !after.equals(before) && !holdStands) {
@@ -277,16 +288,11 @@ public final class Devices {
     }
   }
 
-  private Demand refresh(Pod pod, ClusterGraph graph) {
+  private Demand refresh(
+      Pod pod, Function<ClaimSpec, @Nullable Range> surveyed, ClusterGraph graph) {
     boolean counts = unserved.isEmpty() && (pod.isBound() || pod.isLive());
-    Demand demand =
-        counts
-            ? new DemandOf(pod, surveyed.getOrDefault(pod, Map.of()), sources).get()
-            : Demand.NONE;
-    list(unbound, pod, counts && !pod.isBound());
-    if (demand.needs().isEmpty()) {
-      surveyed.remove(pod);
-    }
+    Demand demand = counts ? new DemandOf(pod, surveyed, sources).get() : Demand.NONE;
+    PlacedPods.list(unbound, pod, counts && !pod.isBound());
     graph.setDemand(pod, demand);
     return demand;
   }
@@ -306,7 +312,7 @@ public final class Devices {
 
   private Stream<ClaimSpec> unsurveyed(Pod pod) {
     return pod.demand().needs().stream()
-        .filter(need -> need.most() != null)
+        .filter(need -> !need.fixed())
         .map(Need::spec)
         .filter(spec -> estimates.known(spec, pod) == null);
   }
@@ -316,23 +322,47 @@ public final class Devices {
     unsurveyed(pod).toList().forEach(spec -> estimates.survey(spec, pod, nodes, withinMaximums));
   }
 
-  /** Gives pods that have no node the figures that the surveys have found. */
-  public void measure(List<Pod> pods, ClusterGraph graph) {
-    // Their unit may have been formed anew since it was settled who carries a claim.
-    pods.forEach(
-        pod ->
-            pod.demand().shared().stream()
-                .filter(it -> !pod.demand().allocated().contains(it.claim()) && pod.unit().isGang())
-                .forEach(it -> carriers.remove(it.claim())));
-    for (Pod pod : pods) {
-      for (Need need : pod.demand().needs()) {
-        Estimates.Range range = need.most() == null ? null : estimates.known(need.spec(), pod);
-        if (range != null) {
-          surveyed.computeIfAbsent(pod, unused -> new HashMap<>()).put(need.spec(), range);
-        }
-      }
-      refresh(pod, graph);
-    }
+  /** Gives a pod that has no node the figures that the surveys have found. */
+  public void measure(Pod pod, ClusterGraph graph) {
+    refresh(
+        pod,
+        spec ->
+            Optional.ofNullable(estimates.known(spec, pod))
+                .map(Estimates.Survey::range)
+                .orElse(null),
+        graph);
+  }
+
+  /** A node for each amount that one of the pod's claims may come to, if it has more than one. */
+  public List<Node> kindsOfNodeFor(Pod pod) {
+    return pod.demand().needs().stream()
+        .filter(need -> !need.fixed())
+        .flatMap(need -> Stream.ofNullable(estimates.known(need.spec(), pod)))
+        .filter(survey -> survey.kinds().size() > 1)
+        .flatMap(survey -> survey.kinds().stream())
+        .distinct()
+        .toList();
+  }
+
+  /** Its figures if it went only to nodes that give it no more than this one. */
+  public Demand demandOn(Pod pod, Node node) {
+    return pod.demand().isFixed()
+        ? pod.demand()
+        : new DemandOf(pod, spec -> estimates.on(spec, node), sources).get();
+  }
+
+  /** Gives it those figures for as long as it is held. */
+  public void pin(Pod pod, Node node, ClusterGraph graph) {
+    pinned.add(pod);
+    graph.setDemand(pod, demandOn(pod, node));
+  }
+
+  /** Has the units judged again whose pinned pods have lost their holds. */
+  public void unpinWaiting(ClusterGraph graph) {
+    pinned.stream()
+        .filter(pod -> pod.isWaiting() && pod.hold() == null)
+        .forEach(pod -> graph.changes().touch(pod.unit()));
+    pinned.removeIf(pod -> pod.hold() == null);
   }
 
   /** Null unless devices bear on where it fits. */
@@ -351,23 +381,7 @@ public final class Devices {
    * claims.
    */
   public Resources stillSharedUnder(Account queue) {
-    Resources sum = Resources.NONE;
-    for (Pod pod : chargedForOthers) {
-      for (Demand.Shared shared :
-          queue.contains(pod.account()) ? pod.demand().shared() : List.<Demand.Shared>of()) {
-        if (shared.charged()
-            && claims.usersOf(shared.claim()).stream()
-                .anyMatch(
-                    other ->
-                        other.isBound()
-                            && !other.isLeaving()
-                            && other.isCharged()
-                            && other.account().equals(pod.account()))) {
-          sum = sum.plus(shared.devices());
-        }
-      }
-    }
-    return sum;
+    return placed.stillSharedUnder(queue);
   }
 
   /** Why an eviction for these pods would rest on a guess. */
@@ -378,20 +392,36 @@ public final class Devices {
             + String.join(" or ", unserved);
       }
       for (Need need : pod.demand().needs()) {
-        Optional<String> doubt =
-            need.spec()
-                .alternatives()
-                .flatMap(this::selectorsOf)
-                .map(DeviceSelector::doubt)
-                .filter(Objects::nonNull)
-                .findFirst();
-        if (doubt.isPresent()) {
-          return "it cannot evaluate a selector for %s (%s)"
-              .formatted(DeviceObstacle.nameOf(need), doubt.get());
+        String doubt = doubtAbout(need);
+        if (doubt != null) {
+          return doubt;
         }
       }
     }
     return null;
+  }
+
+  private @Nullable String doubtAbout(Need need) {
+    if (need.plain() && need.name().startsWith(Classes.PREFIX)) {
+      return "not every kube-scheduler serves a plain request for " + need.name();
+    }
+    String subject = DeviceObstacle.nameOf(need);
+    // A failure on one node ends kube-scheduler's try on all.
+    return Stream.concat(
+            need.spec()
+                .alternatives()
+                .flatMap(this::selectorsOf)
+                .flatMap(it -> Stream.ofNullable(it.doubt()))
+                .map(
+                    cause -> "it cannot evaluate a selector for %s (%s)".formatted(subject, cause)),
+            need.spec()
+                .alternatives()
+                .flatMap(it -> Stream.ofNullable(inventory.failureOf(it)))
+                .map(
+                    cause ->
+                        "a selector for %s fails on some devices (%s)".formatted(subject, cause)))
+        .findFirst()
+        .orElse(null);
   }
 
   private Stream<DeviceSelector> selectorsOf(Alternative request) {

@@ -6,15 +6,15 @@ import dev.berth.core.model.NodeSelector;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.devices.ClaimSpec;
 import dev.berth.core.model.devices.ClaimSpec.Alternative;
+import dev.berth.core.model.devices.Demand.Range;
 import dev.berth.core.state.graph.Account;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -24,28 +24,17 @@ import org.jspecify.annotations.Nullable;
 final class Estimates {
   private static final int MOST_KEPT = 1_024;
 
-  /**
-   * {@code least} is what any node is left short of, and {@code most} what a queue may be charged.
-   */
-  record Range(Resources least, Resources most) {
-    static final Range NONE = new Range(Resources.NONE, Resources.NONE);
-
-    Range plus(Range other) {
-      return new Range(least.plus(other.least), most.plus(other.most));
-    }
-
-    Range or(Range other) {
-      return new Range(least.min(other.least), most.max(other.most));
-    }
-  }
-
   /** All that a survey depends on, besides the nodes and their devices. */
-  private record Question(ClaimSpec spec, List<NodeSelector> selectors, Account account) {}
+  private record Question(
+      ClaimSpec spec, List<NodeSelector> selectors, Account account, int pods) {}
+
+  /** {@code kinds} has one node for each amount that it may come to. */
+  record Survey(Range range, List<Node> kinds) {}
 
   private final Classes classes;
   private final Inventory inventory;
   private final Steps steps;
-  private final Map<Question, Range> surveys = new HashMap<>();
+  private final Map<Question, Survey> surveys = new HashMap<>();
 
   Estimates(Classes classes, Inventory inventory, Steps steps) {
     this.classes = classes;
@@ -137,31 +126,32 @@ final class Estimates {
     return range;
   }
 
-  @Nullable Range known(ClaimSpec spec, Pod pod) {
+  @Nullable Survey known(ClaimSpec spec, Pod pod) {
     return surveys.get(questionOf(spec, pod));
   }
 
   private static Question questionOf(ClaimSpec spec, Pod pod) {
-    return new Question(spec, pod.constraints().nodeSelectors(), pod.account());
+    return new Question(
+        spec, pod.constraints().nodeSelectors(), pod.account(), pod.unit().pods().size());
   }
 
-  /** Over those of the nodes where it could not by itself pass a maximum, if there are any. */
-  Range survey(ClaimSpec spec, Pod pod, Iterable<Node> nodes, Predicate<Resources> withinMaximums) {
-    Set<Range> found = new LinkedHashSet<>();
+  /** Over those of the nodes where {@code allowed} holds for its charge, if there are any. */
+  void survey(ClaimSpec spec, Pod pod, Iterable<Node> nodes, Predicate<Resources> allowed) {
+    Map<Range, Node> found = new LinkedHashMap<>();
     for (Node node : nodes) {
-      Optional.ofNullable(on(spec, node)).ifPresent(found::add);
+      Optional.ofNullable(on(spec, node)).ifPresent(range -> found.putIfAbsent(range, node));
     }
-    Range range =
-        found.stream()
-            .filter(it -> withinMaximums.test(it.most()))
-            .reduce(Range::or)
-            .or(() -> found.stream().reduce(Range::or))
-            .orElseGet(() -> byClass(spec));
+    if (found.keySet().stream().anyMatch(it -> allowed.test(it.most()))) {
+      found.keySet().removeIf(it -> !allowed.test(it.most()));
+    }
     if (surveys.size() == MOST_KEPT) {
       surveys.clear();
     }
-    surveys.put(questionOf(spec, pod), range);
-    return range;
+    surveys.put(
+        questionOf(spec, pod),
+        new Survey(
+            found.keySet().stream().reduce(Range::or).orElseGet(() -> byClass(spec)),
+            List.copyOf(found.values())));
   }
 
   /** The nodes, their devices or the maximums have changed. */

@@ -42,6 +42,7 @@ final class Inventory {
   private final Map<Pool.Id, Pool> pools = new HashMap<>();
   private final Map<String, Set<Pool.Id>> poolsByNode = new HashMap<>();
   private final Map<String, Map<Kind, Integer>> kindsByClass = new HashMap<>();
+  private final Map<String, Resources> commonByClass = new HashMap<>();
   private final Map<String, Site> sites = new HashMap<>();
   private Set<Pool.Id> stale = new TreeSet<>();
 
@@ -68,6 +69,7 @@ final class Inventory {
   }
 
   void classesChanged() {
+    commonByClass.clear();
     stale.addAll(pools.keySet());
   }
 
@@ -96,6 +98,12 @@ final class Inventory {
       }
     }
     sites.keySet().removeIf(node -> nodes.contains(node) || nodes.contains(Pool.NETWORK));
+    kindsByClass.forEach(
+        (name, kinds) ->
+            kinds.keySet().stream()
+                .map(Kind::countsAs)
+                .reduce(Resources::min)
+                .ifPresent(common -> commonByClass.put(name, common)));
     return new News(changed, nodes, !kinds().equals(kindsBefore));
   }
 
@@ -133,6 +141,16 @@ final class Inventory {
 
   Set<Kind> kindsOf(String deviceClass) {
     return kindsByClass.getOrDefault(deviceClass, Map.of()).keySet();
+  }
+
+  /** What every device of the class counted as, when it last had any. */
+  Resources lastCommonTo(String deviceClass) {
+    return commonByClass.getOrDefault(deviceClass, Resources.NONE);
+  }
+
+  /** Why a selector of the request has failed on some device. */
+  @Nullable String failureOf(Alternative request) {
+    return matches.failureAmong(request.selectors());
   }
 
   /** Whether the claim could get a device of such a kind. */

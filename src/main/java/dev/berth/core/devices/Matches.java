@@ -7,6 +7,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What each selector has made of each device. It is kept for as long as a claim has the selector.
@@ -80,5 +81,14 @@ final class Matches {
       }
     }
     return MATCHES;
+  }
+
+  @Nullable String failureAmong(List<DeviceSelector> selectors) {
+    return selectors.stream()
+        .map(results::get)
+        .filter(kept -> kept != null && kept.fails.intersects(kept.known))
+        .map(kept -> kept.cause)
+        .findFirst()
+        .orElse(null);
   }
 }

@@ -9,6 +9,7 @@ import dev.berth.core.model.NodeSelector;
 import dev.berth.core.model.Requirement;
 import dev.berth.core.model.devices.Demand;
 import dev.berth.core.model.devices.Demand.Need;
+import dev.berth.core.model.devices.Demand.Range;
 import dev.berth.core.model.devices.Device;
 import dev.berth.core.model.devices.ResourceClaim;
 import dev.berth.core.state.graph.Hold;
@@ -36,11 +37,10 @@ public final class PodDevices {
   private final Pod pod;
   private final Demand demand;
   private final DemandOf.Sources from;
-  private final Set<Pod> placed;
+  private final PlacedPods placed;
   private final Steps steps;
 
-  /** {@code placed} are the pods that have a node, and have yet to get their devices. */
-  PodDevices(Pod pod, DemandOf.Sources from, Set<Pod> placed, Steps steps) {
+  PodDevices(Pod pod, DemandOf.Sources from, PlacedPods placed, Steps steps) {
     this.pod = pod;
     this.from = from;
     this.placed = placed;
@@ -51,6 +51,10 @@ public final class PodDevices {
   /** Whether pods on other nodes can be in its way, or two such pods share their devices. */
   public boolean reachesBeyondNode() {
     return !demand.shared().isEmpty() || mayRoam(pod);
+  }
+
+  public boolean mayUseTheNetwork() {
+    return mayRoam(pod);
   }
 
   private boolean mayRoam(Pod any) {
@@ -102,8 +106,9 @@ public final class PodDevices {
       return alone.obstacle(Kind.TOO_FEW);
     }
     for (Need need : needs) {
-      Estimates.Range here = need.most() == null ? null : from.estimates().on(need.spec(), node);
-      if (here != null && !here.most().fitsIn(requireNonNull(need.most()))) {
+      Range charged = need.surveyed();
+      Range here = charged == null ? null : from.estimates().on(need.spec(), node);
+      if (charged != null && here != null && !here.most().fitsIn(charged.most())) {
         return DeviceObstacle.of(Kind.ABOVE_MAXIMUM, need);
       }
     }
@@ -155,19 +160,27 @@ public final class PodDevices {
         || (demand.allocated().isEmpty() && Allocations.needsOn(pod, node).isEmpty())) {
       return obstacle;
     }
-    Allocations allocations = allocationsOn(node);
-    boolean asReady =
-        allocations.succeed(copies, other -> isReady(other, now) ? Turn.READY : Turn.LATER, null);
-    boolean anyReady = allocations.anyOtherHeld() || isReady(pod, now);
-    return asReady || (!now && anyReady && allocations.succeed(copies, other -> Turn.LATER, null))
-        ? null
-        : allocations.obstacle();
+    // Each of a unit's holds on network devices would play the same game.
+    return copies == 1 && node.equals(pod.node()) && mayRoam(pod)
+        ? placed.once(pod.unit(), now, () -> play(node, now, 1))
+        : play(node, now, copies);
   }
 
-  /** A unit starts as a whole, and filter then lets its pods by in an order that works. */
-  private boolean isReady(Pod other, boolean now) {
-    return other.hasReached(Hold.Stage.ROOM_FREE)
-        || (now && other.hasUnit() && other.unit().equals(pod.unit()));
+  private @Nullable DeviceObstacle play(Node node, boolean now, int copies) {
+    Allocations allocations = allocationsOn(node);
+    boolean succeed =
+        allocations.succeed(copies, other -> isReady(other) ? Turn.READY : Turn.LATER, null)
+            || (!now && allocations.succeed(copies, other -> Turn.LATER, null));
+    return succeed ? null : allocations.obstacle();
+  }
+
+  /**
+   * Filter lets those by in an order that works. Any other hold may last, so a unit must be able to
+   * go before it.
+   */
+  private boolean isReady(Pod other) {
+    return other.hasReached(Hold.Stage.CLEARED)
+        || (other.hasUnit() && other.unit().equals(pod.unit()));
   }
 
   private @Nullable DeviceObstacle pluginShortageOn(Node node, boolean now, int copies) {
@@ -190,7 +203,10 @@ public final class PodDevices {
     return Stream.concat(
             node.boundPods().stream().filter(other -> now || !other.willBeGone()),
             node.heldPods().stream()
-                .filter(other -> !other.equals(pod) && (!now || isReady(other, true))))
+                .filter(
+                    other ->
+                        !other.equals(pod)
+                            && (!now || isReady(other) || other.hasReached(Hold.Stage.ROOM_FREE))))
         .mapToLong(other -> askedOf(other, resource))
         .sum();
   }
@@ -216,9 +232,9 @@ public final class PodDevices {
   }
 
   private Stream<Pod> othersWith(ResourceClaim.Id claim) {
-    Set<Pod> users = from.claims().usersOf(claim);
+    Set<Pod> users = from.claims().placedUsersOf(claim);
     steps.spend(users.size() / 4);
-    return users.stream().filter(other -> other.node() != null && !other.equals(pod));
+    return users.stream().filter(other -> !other.equals(pod));
   }
 
   /** kube-scheduler turns it down while it binds another pod with one of its claims. */
@@ -235,9 +251,11 @@ public final class PodDevices {
         othersWith(need.sharedAs()).forEach(other -> others.add(requireNonNull(other.node())));
       }
     }
-    if (mayRoam(pod) || node.heldPods().stream().anyMatch(this::mayRoam)) {
-      steps.spend(placed.size());
-      placed.stream()
+    if (mayRoam(pod)
+        || node.heldPods().stream()
+            .anyMatch(other -> mayRoam(other) && mayGet(other, kind -> !kind.roams()))) {
+      steps.spend(placed.inNeed().size());
+      placed.inNeed().stream()
           .filter(this::mayRoam)
           .map(other -> requireNonNull(other.node()))
           .filter(Node::isKnown)

@@ -1,12 +1,14 @@
 package dev.berth.core.devices;
 
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.devices.ClaimSpec.Alternative;
 import dev.berth.core.model.devices.Device;
 import dev.berth.core.model.devices.ResourceSlice;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -47,6 +49,9 @@ final class Pool {
 
   /** Whether all its slices are there, and no device is listed twice. */
   final boolean sound;
+
+  /** For the latest few requests. Like claims share one object. */
+  final IdentityHashMap<Alternative, List<Site.Candidate>> candidates = new IdentityHashMap<>(2);
 
   private final List<ResourceSlice> slices;
   private final Map<String, Listed> byName = new HashMap<>();

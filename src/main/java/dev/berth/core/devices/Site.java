@@ -8,11 +8,11 @@ import dev.berth.core.model.devices.DeviceSelector.Match;
 import dev.berth.core.model.devices.DeviceSelector.Verdict;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The devices that one node reaches, and which of them each request could have. */
@@ -33,13 +33,14 @@ final class Site {
   }
 
   final List<Pool> pools;
-  private final List<Listed> devices;
+  private final NodeInfo node;
+  private final List<Pool> partlyInReach;
+
   private final Matches matches;
   private final Steps steps;
-  // Like claims share one object.
-  private final IdentityHashMap<Alternative, List<Candidate>> kept = new IdentityHashMap<>(2);
 
   Site(NodeInfo node, List<Pool> nearby, Matches matches, Steps steps) {
+    this.node = node;
     this.matches = matches;
     this.steps = steps;
     Predicate<Device> inReach = device -> device.isInReachOf(node);
@@ -53,10 +54,9 @@ final class Site {
                 Comparator.comparing(
                     pool -> pool.devices.stream().anyMatch(it -> it.device.slowToBind())))
             .toList();
-    devices =
+    partlyInReach =
         pools.stream()
-            .flatMap(pool -> pool.devices.stream())
-            .filter(it -> inReach.test(it.device))
+            .filter(pool -> !pool.devices.stream().allMatch(it -> inReach.test(it.device)))
             .toList();
   }
 
@@ -67,20 +67,37 @@ final class Site {
 
   /** In the order in which kube-scheduler tries them. */
   List<Candidate> candidatesFor(Alternative request) {
-    List<Candidate> found = devices.isEmpty() ? List.of() : kept.get(request);
+    List<Candidate> all = List.of();
+    for (Pool pool : pools) {
+      List<Candidate> its = candidatesIn(pool, request);
+      if (partlyInReach.contains(pool)) {
+        steps.spend(its.size());
+        its = its.stream().filter(it -> it.device().device.isInReachOf(node)).toList();
+      }
+      if (!its.isEmpty() && !all.isEmpty()) {
+        steps.spend((all.size() + its.size()) / 4);
+        its = Stream.concat(all.stream(), its.stream()).toList();
+      }
+      all = its.isEmpty() ? all : its;
+    }
+    return all;
+  }
+
+  private List<Candidate> candidatesIn(Pool pool, Alternative request) {
+    List<Candidate> found = pool.candidates.get(request);
     if (found == null) {
-      steps.spend(devices.size());
+      steps.spend(pool.devices.size());
       long guesses = matches.guesses();
       found =
-          devices.stream()
+          pool.devices.stream()
               .map(device -> candidateOf(request, device))
               .filter(Objects::nonNull)
               .toList();
-      if (kept.size() == MOST_KEPT) {
-        kept.clear();
+      if (pool.candidates.size() == MOST_KEPT) {
+        pool.candidates.clear();
       }
       if (matches.guesses() == guesses) {
-        kept.put(request, found);
+        pool.candidates.put(request, found);
       }
     }
     return found;

@@ -2,6 +2,8 @@ package dev.berth.core.devices;
 
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -17,10 +19,26 @@ final class Usage {
   private final Map<Listed, Integer> users = new HashMap<>();
   private final Set<Listed> taken = new HashSet<>();
   private final Map<Counter, Long> drawn = new HashMap<>();
+  // Many pods in a row take from one long list of network devices.
+  private final IdentityHashMap<List<Site.Candidate>, Integer> firstUntaken =
+      new IdentityHashMap<>(2);
   private @Nullable Usage base;
 
   void restOn(Usage other) {
+    if (!other.equals(base)) {
+      firstUntaken.clear();
+    }
     base = other;
+  }
+
+  /** The list without its first devices, as far as they are taken. */
+  List<Site.Candidate> pastTheTaken(List<Site.Candidate> all) {
+    int first = firstUntaken.getOrDefault(all, 0);
+    while (first < all.size() && isTaken(all.get(first).device())) {
+      first++;
+    }
+    firstUntaken.put(all, first);
+    return all.subList(first, all.size());
   }
 
   /** Whether one claim has all of it. */
@@ -65,6 +83,7 @@ final class Usage {
 
   /** Undoes the latest {@link #add}. */
   void remove(Use use) {
+    firstUntaken.clear();
     users.computeIfPresent(use.device(), (unused, count) -> count == 1 ? null : count - 1);
     if (!isInUse(use.device())) {
       draw(use.device().counters, -1);

@@ -234,6 +234,7 @@ final class Cycle {
     progress.sync();
     features.forEach(Feature::publish);
     holds.settleReleases();
+    state.devices().unpinWaiting(state);
     searches.endPass(review);
     reporter.endPass();
   }

@@ -176,12 +176,13 @@ class DeviceChargesTest {
   @Test
   void aDeviceThatItsSliceNoLongerListsStillCounts() {
     cluster.node("n", "a").queue("team", Resources.NONE, Resources.NONE);
-    cluster.submit(pod("p", Resources.NONE), claim(of(1))).start("p");
+    cluster.put(new DeviceFact.DeviceClass("other", List.of(), null));
+    cluster.submit(pod("p", Resources.NONE), claim(of("other", 1))).start("p");
 
     cluster.rig.planner.removeDevices(slice("n", List.of()));
     cluster.plan();
 
-    assertThat(cluster.usageOf("team")).isEqualTo(gpus(1));
+    assertThat(cluster.usageOf("team").get(GPU)).isEqualTo(1);
   }
 
   @Test
@@ -231,5 +232,59 @@ class DeviceChargesTest {
     assertThat(remedy.options())
         .extracting(Remedy.Option::steps)
         .contains(List.of("add 1 node like n"));
+  }
+
+  @Test
+  void nobodyIsEvictedForAMaximumThatASmallerNodeStaysWithin() {
+    cluster
+        .node("large", "a", "a", "a", "a")
+        .node("small", "a", "a")
+        .queue("team", Resources.NONE, gpus(4));
+    cluster
+        .submit(pod("low", cpus(1)).selecting("kubernetes.io/hostname", "large"), claim(of(2)))
+        .start("low");
+
+    cluster.submit(pod("urgent", cpus(1)).priority(9), claim(of(ClaimSpec.ALL)));
+
+    assertThat(cluster.plan().victims()).isEmpty();
+    assertThat(cluster.start("urgent").usageOf("team").get(GPU)).isEqualTo(4);
+  }
+
+  @Test
+  void podsForAnyGpuGoToAnotherModelOnceTheMaximumOfOneIsReached() {
+    Resources oneFast = Resources.of("deviceclass.resource.kubernetes.io/fast", 1);
+    cluster
+        .node("fast", "a100", "a100", "a100")
+        .node("slow", "t4", "t4", "t4")
+        .queue("team", Resources.NONE, oneFast);
+    cluster.put(new DeviceFact.DeviceClass("fast", List.of(model("a100")), null));
+    cluster.submit(pod("typed", cpus(1)), claim(of("fast", 1))).start("typed");
+
+    cluster.submit(pod("any", cpus(1)), claim(of(1)));
+    IntStream.range(0, 2)
+        .forEach(i -> cluster.submit(pod("any-" + i, cpus(1)).gang("g", 2), claim(of(1))));
+
+    assertThat(cluster.plan().nodesOf("any")).containsExactly("slow", "slow", "slow");
+  }
+
+  @Test
+  void aPodThatIsEditedWhileItIsBeingBoundKeepsItsCharge() {
+    cluster.node("n", "a", "a", "a").queue("team", Resources.NONE, Resources.NONE);
+    cluster.submit(pod("all", Resources.NONE), claim(of(ClaimSpec.ALL))).plan();
+    assertThat(cluster.passesFilter("all")).isTrue();
+
+    cluster.submit(cluster.info("all").withLabel("edited", "yes")).plan();
+
+    assertThat(cluster.usageOf("team")).isEqualTo(gpus(3));
+  }
+
+  @Test
+  void slicesOfferNothingWhileTheClaimsCannotBeRead() {
+    cluster.node("n", "a").put(new DeviceFact.Unserved("resourceclaims"));
+    assertThat(cluster.plan().planner.capacity().get(GPU)).isZero();
+
+    cluster.rig.planner.removeDevices(new DeviceFact.Unserved("resourceclaims"));
+
+    assertThat(cluster.plan().planner.capacity().get(GPU)).isEqualTo(1);
   }
 }

@@ -258,4 +258,46 @@ class DeviceFitTest {
 
     assertThat(cluster.rig.planner.work() - before).isLessThan(500_000);
   }
+
+  @Test
+  void aGangDoesNotStartWhileOneOfItsPodsMustWaitForAnotherGang() {
+    cluster.node("mixed", "a100", "t4").node("busy", "a100").node("idle", "t4");
+    cluster
+        .submit(pod("leaving", cpus(1)).selecting("kubernetes.io/hostname", "busy"), claim(of(1)))
+        .start("leaving")
+        .remove("leaving");
+    IntStream.range(0, 2)
+        .forEach(
+            i ->
+                cluster.submit(
+                    pod("picky-" + i, cpus(1)).gang("picky", 2).aged(9),
+                    claim(of(1, model("a100")))));
+    cluster.plan();
+    IntStream.range(0, 2)
+        .forEach(i -> cluster.submit(pod("any-" + i, cpus(1)).gang("any", 2), claim(of(1))));
+
+    assertThat(cluster.plan().nodesOf("any")).containsExactlyInAnyOrder("mixed", "idle");
+    assertThat(cluster.mayStart("any-0") || cluster.mayStart("any-1")).isFalse();
+
+    cluster.deallocate("leaving").start("picky-0", "picky-1", "any-0", "any-1");
+  }
+
+  @Test
+  void aLargeGangOnNetworkDevicesIsPlannedAndBoundInShortPasses() {
+    IntStream.range(0, 256).forEach(i -> cluster.node("n" + i));
+    cluster.put(
+        slice(
+            "fabric",
+            IntStream.range(0, 1_000).mapToObj(i -> device(null, "d" + i, "a")).toList()));
+    ClaimSpec one = claim(of(1));
+    IntStream.range(0, 256)
+        .forEach(i -> cluster.submit(pod("m" + i, cpus(64)).gang("g", 256), one));
+
+    assertThat(cluster.rig.afterSearches().nodesOf("m")).hasSize(256);
+    long planned = cluster.rig.planner.work();
+    cluster.start("m0", "m1");
+
+    assertThat(cluster.rig.mostStepsInAPass()).isLessThan(6_000_000);
+    assertThat(cluster.rig.planner.work() - planned).isLessThan(500_000);
+  }
 }

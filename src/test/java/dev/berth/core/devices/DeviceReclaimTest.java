@@ -4,6 +4,7 @@ import static dev.berth.core.Facts.GPU;
 import static dev.berth.core.Facts.cpus;
 import static dev.berth.core.Facts.gpus;
 import static dev.berth.core.Facts.pod;
+import static dev.berth.core.devices.DeviceRig.DRIVER;
 import static dev.berth.core.devices.DeviceRig.claim;
 import static dev.berth.core.devices.DeviceRig.device;
 import static dev.berth.core.devices.DeviceRig.model;
@@ -202,5 +203,20 @@ class DeviceReclaimTest {
 
     assertThat(cluster.plan().victims()).isEmpty();
     assertThat(cluster.allocate("first").plan().victims()).isEmpty();
+  }
+
+  @Test
+  void nobodyIsEvictedForARequestThatKubeSchedulerMayNotServe() {
+    cluster.node("n", "a");
+    borrow("borrower", 9, claim(of(1)));
+
+    cluster
+        .submit(
+            pod("asker", Resources.of("deviceclass.resource.kubernetes.io/" + DRIVER, 1))
+                .in("owner")
+                .info())
+        .plan();
+
+    assertThat(cluster.reasonOf("asker")).isEqualTo(Reason.DEVICE_UNKNOWN);
   }
 }

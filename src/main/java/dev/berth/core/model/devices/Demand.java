@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
  * @param allocated the other claims, while it waits
  * @param plainResources those of its plain requests that some device counts as, or some class
  *     serves
- * @param measured false while a charge is a guess that may be too low
  * @param problem what keeps it from starting on any node
  */
 public record Demand(
@@ -24,11 +23,9 @@ public record Demand(
     List<ResourceClaim.Id> allocated,
     List<Shared> shared,
     List<String> plainResources,
-    boolean measured,
     @Nullable String problem) {
   public static final Demand NONE =
-      new Demand(
-          Resources.NONE, Resources.NONE, List.of(), List.of(), List.of(), List.of(), true, null);
+      new Demand(Resources.NONE, Resources.NONE, List.of(), List.of(), List.of(), List.of(), null);
 
   /**
    * Devices that kube-scheduler has yet to allocate.
@@ -36,14 +33,32 @@ public record Demand(
    * @param name what the pod calls the claim, or the resource that it requests
    * @param plain whether it is a plain request, which a node's device plugin serves if there is one
    * @param sharedAs its claim, if other pods name that too
-   * @param most the charge, if that depends on the node. A node that could give more is ruled out
+   * @param fixed whether it counts as the same on every node
+   * @param surveyed what it may come to otherwise, once that is known. A node that could give more
+   *     is ruled out
    */
   public record Need(
       String name,
       ClaimSpec spec,
       boolean plain,
       ResourceClaim.@Nullable Id sharedAs,
-      @Nullable Resources most) {}
+      boolean fixed,
+      @Nullable Range surveyed) {}
+
+  /**
+   * {@code least} is what any node is left short of, and {@code most} what a queue may be charged.
+   */
+  public record Range(Resources least, Resources most) {
+    public static final Range NONE = new Range(Resources.NONE, Resources.NONE);
+
+    public Range plus(Range other) {
+      return new Range(least.plus(other.least), most.plus(other.most));
+    }
+
+    public Range or(Range other) {
+      return new Range(least.min(other.least), most.max(other.most));
+    }
+  }
 
   /**
    * A claim that other pods name too.
@@ -55,5 +70,15 @@ public record Demand(
   /** Whether devices can keep a waiting pod off a node that has its room. */
   public boolean bearsOnFit() {
     return !(needs.isEmpty() && allocated.isEmpty() && plainResources.isEmpty());
+  }
+
+  /** Whether its charge is the same on every node. */
+  public boolean isFixed() {
+    return needs.isEmpty() || needs.stream().allMatch(Need::fixed);
+  }
+
+  /** False while its charge is a guess that may be too low. */
+  public boolean isMeasured() {
+    return needs.stream().allMatch(need -> need.fixed() || need.surveyed() != null);
   }
 }

@@ -1,5 +1,6 @@
 package dev.berth.core.state.graph;
 
+import dev.berth.core.model.devices.Demand;
 import dev.berth.core.model.keys.ExpectedPods;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,6 +38,12 @@ public final class Trial implements AutoCloseable {
     note(
         pods.count() * 31L + node.name().hashCode(),
         () -> ledger.setAside(pods, node, account, -1));
+  }
+
+  public void setDemand(Pod pod, Demand demand) {
+    Demand before = pod.demand;
+    ledger.change(pod, () -> pod.demand(demand));
+    note(pod, demand.charge().hashCode(), () -> ledger.change(pod, () -> pod.demand(before)));
   }
 
   /** Has the pod count against no limit, as if it had ended. */
