@@ -18,16 +18,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The promises hold where the features meet. A play fails at the first that is broken. */
 class EverythingTogetherTest {
-  private static final Set<Extra> NO_MISHAPS = EnumSet.complementOf(EnumSet.of(Extra.MISHAPS));
+  private static final Set<Extra> NO_MISHAPS = Extra.usual(Extra.MISHAPS);
   private static final Set<Extra> QUEUE_RULES =
       Set.of(Extra.ACCESS, Extra.STOPS, Extra.OPTIONS, Extra.TREE);
 
   @Test
   void everyPromiseHoldsWithEveryExtra() {
     List<View> runs =
-        LongStream.range(0, 40)
-            .mapToObj(seed -> RandomCluster.play(seed, EnumSet.allOf(Extra.class)))
-            .toList();
+        LongStream.range(0, 40).mapToObj(seed -> RandomCluster.play(seed, Extra.usual())).toList();
 
     assertThat(runs).filteredOn(run -> !run.evictions().isEmpty()).hasSizeGreaterThan(5);
   }
@@ -79,7 +77,7 @@ class EverythingTogetherTest {
     "731000527, gangs are whole"
   })
   void everyPromiseHoldsInARareCase(long seed, String what) {
-    assertThatCode(() -> RandomCluster.play(seed, EnumSet.allOf(Extra.class)))
+    assertThatCode(() -> RandomCluster.play(seed, Extra.usual()))
         .as(what)
         .doesNotThrowAnyException();
   }

@@ -10,6 +10,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -54,14 +55,21 @@ class ManySeedsTest {
   }
 
   private static View play(long seed) {
-    String names = System.getProperty("berth.simulator.extras");
+    Set<Extra> extras = EnumSet.noneOf(Extra.class);
+    extras.addAll(named("berth.simulator.extras", Extra.usual(), RandomCluster.mixOf(seed)));
+    extras.addAll(named("berth.simulator.fit", Extra.ofFit(), Set.of()));
+    return Boolean.getBoolean("berth.simulator.brief")
+        ? RandomCluster.playBriefly(seed, extras)
+        : RandomCluster.play(seed, extras);
+  }
+
+  private static Set<Extra> named(String property, Set<Extra> all, Set<Extra> byDefault) {
+    String names = System.getProperty(property);
     if (names == null) {
-      return RandomCluster.play(seed);
+      return byDefault;
     }
-    return RandomCluster.play(
-        seed,
-        names.equals("all")
-            ? EnumSet.allOf(Extra.class)
-            : Stream.of(names.split(",")).map(Extra::valueOf).collect(Collectors.toSet()));
+    return names.equals("all")
+        ? all
+        : Stream.of(names.split(",", -1)).map(Extra::valueOf).collect(Collectors.toSet());
   }
 }

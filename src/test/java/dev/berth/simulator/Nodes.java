@@ -3,10 +3,16 @@ package dev.berth.simulator;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.Taint;
+import dev.berth.core.model.storage.StorageFact;
+import dev.berth.simulator.cluster.ApiServer;
+import dev.berth.simulator.cluster.Gpus;
+import dev.berth.simulator.cluster.PeerFilters;
+import dev.berth.simulator.cluster.Volume;
 import dev.berth.simulator.cluster.Workload;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** Nodes that are alike, named {@code prefix-1} and up. Each has 64 cpus and 256Gi at first. */
@@ -18,6 +24,9 @@ public final class Nodes {
   private final Map<String, Long> allocatable = new TreeMap<>();
   private final Map<String, String> labels = new TreeMap<>();
   private final List<Taint> taints = new ArrayList<>();
+  private List<String> models = List.of();
+  private int attachLimit;
+  private boolean hostnames;
   private int rackSize;
 
   private Nodes(String prefix, int count) {
@@ -46,6 +55,40 @@ public final class Nodes {
     return offering(Workload.GPU, gpus);
   }
 
+  /** Each has a slice with a device of each of these models, and no device plugin. */
+  public Nodes devices(List<String> its) {
+    models = its;
+    return gpus(0);
+  }
+
+  /** Each can attach so many volumes. */
+  public Nodes attaching(int volumes) {
+    attachLimit = volumes;
+    return this;
+  }
+
+  public Nodes withHostnames() {
+    hostnames = true;
+    return this;
+  }
+
+  /** Writes the node's slice and its CSINode, where it has them. */
+  void publishFor(String node, ApiServer api) {
+    if (!models.isEmpty()) {
+      api.putDevices(Gpus.slice(node, models, 1));
+    }
+    if (attachLimit > 0) {
+      api.putStorage(
+          new StorageFact.NodeDrivers(node, Map.of(Volume.DRIVER, attachLimit), Set.of()));
+    }
+  }
+
+  /** For the history. Empty if they have neither. */
+  String describeEquipment() {
+    return (models.isEmpty() ? "" : " with devices " + models)
+        + (attachLimit == 0 ? "" : " attaching " + attachLimit);
+  }
+
   /** The racks are named {@code prefix-rack-1} and up. */
   public Nodes inRacksOf(int nodes) {
     rackSize = nodes;
@@ -66,6 +109,9 @@ public final class Nodes {
     List<NodeInfo> nodes = new ArrayList<>();
     for (int i = 0; i < count; i++) {
       Map<String, String> own = new TreeMap<>(labels);
+      if (hostnames) {
+        own.put(PeerFilters.HOSTNAME, prefix + "-" + (i + 1));
+      }
       if (rackSize > 0) {
         own.put(RACK, prefix + "-rack-" + (i / rackSize + 1));
       }

@@ -54,7 +54,23 @@ final class RandomCluster {
     MOVES,
     OPTIONS,
     RESERVATIONS,
-    TREE
+    TREE,
+    POD_RULES,
+    VOLUMES,
+    DEVICES;
+
+    /** Those that bear on where a pod fits. A story has them only if they are asked for by name. */
+    static Set<Extra> ofFit() {
+      return EnumSet.of(POD_RULES, VOLUMES, DEVICES);
+    }
+
+    /** All the others, but for these. */
+    static Set<Extra> usual(Extra... except) {
+      Set<Extra> extras = EnumSet.allOf(Extra.class);
+      extras.removeAll(ofFit());
+      extras.removeAll(List.of(except));
+      return extras;
+    }
   }
 
   private static final List<Policy.Order> STORM_ORDERS =
@@ -78,14 +94,18 @@ final class RandomCluster {
   private final RandomReservations reservations;
   private final RandomMoves moves;
   private final RandomMishaps mishaps;
+  private final RandomPodRules podRules;
+  private final RandomVolumes volumes;
+  private final RandomDevices devices;
   private final List<Workload> workloads = new ArrayList<>();
   private final List<String> queues;
-  private final boolean hasGpus;
+  private boolean hasGpus;
   private int cores;
   private int gpus;
   private int names;
   private boolean usesWholeGrace;
   private boolean gates;
+  private boolean brief;
 
   private RandomCluster(long seed, Simulation simulation, List<Feature> required) {
     dice = new Dice(~seed);
@@ -104,6 +124,9 @@ final class RandomCluster {
     reservations = new RandomReservations(seed, simulation);
     moves = new RandomMoves(seed, simulation);
     mishaps = new RandomMishaps(seed, simulation);
+    podRules = new RandomPodRules(seed);
+    volumes = new RandomVolumes(seed);
+    devices = new RandomDevices(seed, simulation);
     double share = dice.oneOf(List.of(0.3, 0.5, 0.8));
     for (Feature feature : Feature.values()) {
       if (dice.chance(feature == Feature.GUARANTEES ? 0.85 : share) || required.contains(feature)) {
@@ -117,11 +140,16 @@ final class RandomCluster {
 
   /** Plays the story until the cluster is quiet, with any mix of the extras. */
   static View play(long seed, Feature... required) {
+    return play(seed, mixOf(seed), required);
+  }
+
+  /** The seed's own choice among the usual extras. */
+  static Set<Extra> mixOf(long seed) {
     Dice mixer = new Dice(seed * 47 + 23);
     double share = mixer.oneOf(List.of(0.0, 0.2, 0.5));
-    Set<Extra> extras = EnumSet.allOf(Extra.class);
+    Set<Extra> extras = Extra.usual();
     extras.removeIf(extra -> !mixer.chance(share));
-    return play(seed, extras, required);
+    return extras;
   }
 
   static View play(long seed, Set<Extra> extras, Feature... required) {
@@ -130,6 +158,16 @@ final class RandomCluster {
 
   static View playOn(Simulation simulation, long seed, Set<Extra> extras, Feature... required) {
     RandomCluster cluster = new RandomCluster(seed, simulation, List.of(required));
+    cluster.enable(extras);
+    return cluster.play();
+  }
+
+  /** One act, with no drivers and no nodes that arrive, which takes a fraction of the time. */
+  static View playBriefly(long seed, Set<Extra> extras) {
+    RandomCluster cluster =
+        new RandomCluster(seed, PromiseChecker.simulation(seed), List.of(Feature.GUARANTEES));
+    cluster.brief = true;
+    cluster.frameworks.setDrivers(false);
     cluster.enable(extras);
     return cluster.play();
   }
@@ -161,8 +199,18 @@ final class RandomCluster {
     if (extras.contains(Extra.MISHAPS)) {
       mishaps.enable(!partitions.shifts());
     }
-    if (!partitions.shifts()) {
-      scaleUps.enable();
+    if (!partitions.shifts() && !brief) {
+      scaleUps.enable(podRules::label);
+    }
+    if (extras.contains(Extra.POD_RULES)) {
+      podRules.enable();
+    }
+    if (extras.contains(Extra.VOLUMES)) {
+      volumes.enable();
+    }
+    if (extras.contains(Extra.DEVICES)) {
+      hasGpus = true;
+      devices.enable();
     }
   }
 
@@ -219,7 +267,7 @@ final class RandomCluster {
     if (dice.chance(0.3)) {
       simulation.wakeOnEveryEvent();
     }
-    for (int act = dice.between(1, 2); act > 0; act--) {
+    for (int act = brief ? 1 : dice.between(1, 2); act > 0; act--) {
       for (Fault fault : Fault.values()) {
         if (fault == Fault.PLANNER_THROWS
             ? features.contains(Feature.FAULTS) && mishaps.hasDefects()
@@ -237,6 +285,7 @@ final class RandomCluster {
         reservations.play();
         moves.play(queues, workloads);
         access.change();
+        devices.play();
         changeSomething();
         troubles.strike(workloads);
         mishaps.play(queues, workloads);
@@ -281,6 +330,9 @@ final class RandomCluster {
             .inRacksOf(dice.between(0, 3))
             .label("disk", dice.oneOf(List.of("ssd", "hdd")));
     topology.label(nodes);
+    podRules.label(nodes);
+    volumes.equip(nodes);
+    devices.equip(nodes, nodeGpus);
     simulation.add(sometimes(Feature.CONSTRAINTS, 0.2) ? nodes.tainted("special") : nodes);
     cores += count * nodeCores;
     gpus += count * nodeGpus;
@@ -418,6 +470,9 @@ final class RandomCluster {
     partitions.vary(workload);
     reservations.vary(workload);
     mishaps.vary(workload);
+    podRules.vary(workload);
+    volumes.vary(workload);
+    devices.vary(workload);
     // The webhook fails open, so some workloads have no gate.
     if (gates && names % 5 != 0) {
       workload.behindGate();

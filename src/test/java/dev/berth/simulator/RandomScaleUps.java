@@ -6,6 +6,7 @@ import dev.berth.simulator.cluster.Dice;
 import dev.berth.simulator.cluster.Workload;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** The part of a random story in which a gang is submitted, and nodes come for it one by one. */
 final class RandomScaleUps {
@@ -14,6 +15,7 @@ final class RandomScaleUps {
 
   private final Dice dice;
   private final Simulation simulation;
+  private UnaryOperator<Nodes> labels = UnaryOperator.identity();
   private boolean scalesUp;
   private int nodes;
   private int names;
@@ -23,7 +25,8 @@ final class RandomScaleUps {
     this.simulation = simulation;
   }
 
-  void enable() {
+  void enable(UnaryOperator<Nodes> moreLabels) {
+    labels = moreLabels;
     scalesUp = true;
   }
 
@@ -45,7 +48,8 @@ final class RandomScaleUps {
     for (int more = dice.between(1, 3); more > 0 && nodes < MOST_NODES; more--) {
       simulation.runFor(dice.millis(1_000, 40_000));
       simulation.provision(
-          Nodes.named("pool" + ++nodes, 1).cpu(8).memoryGi(32).label("pool", "scaled"));
+          labels.apply(
+              Nodes.named("pool" + ++nodes, 1).cpu(8).memoryGi(32).label("pool", "scaled")));
       if (dice.chance(0.5)) {
         submit(
             Workload.job(dice.oneOf(queues), "small" + ++names, 1)

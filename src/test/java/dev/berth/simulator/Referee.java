@@ -46,8 +46,8 @@ public interface Referee {
 
   default void preempted(PodInfo pod, List<NodeVictims> reply, List<Action> actions) {}
 
-  /** kube-scheduler has begun to bind the pod. */
-  default void chosen(PodInfo pod, String node) {}
+  /** kube-scheduler has begun to bind the pod, whose claims have so many devices. */
+  default void chosen(PodInfo pod, String node, int devices) {}
 
   /** kube-scheduler keeps the workload off the node, and the planner cannot see why. */
   default void turnsDown(Workload workload, String node) {}

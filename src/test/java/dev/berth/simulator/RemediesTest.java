@@ -16,7 +16,6 @@ import dev.berth.simulator.cluster.Workload;
 import dev.berth.simulator.promises.NameCheck;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -139,7 +138,7 @@ class RemediesTest {
 
   private static void cure(long seed, int mostWaits, Consumer<String> count) {
     Dice dice = new Dice(seed);
-    Set<Extra> extras = EnumSet.complementOf(EnumSet.of(Extra.MISHAPS));
+    Set<Extra> extras = Extra.usual(Extra.MISHAPS);
     // Stories with reservations take longest.
     extras.removeIf(extra -> !dice.chance(extra == Extra.RESERVATIONS ? 0.05 : 0.3));
     Simulation simulation = Simulation.seeded(seed);

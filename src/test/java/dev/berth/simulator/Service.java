@@ -22,11 +22,15 @@ import dev.berth.simulator.cluster.History;
 import dev.berth.simulator.cluster.PlannerFeed;
 import dev.berth.simulator.cluster.Stage;
 import dev.berth.simulator.cluster.Watch;
+import dev.berth.simulator.cluster.Watcher;
 import dev.berth.simulator.cluster.World;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Berth's process: a planner, the watch that feeds it and the actuator that writes for it. */
@@ -49,6 +53,7 @@ final class Service implements Extender, Outbox {
   private @Nullable Life life;
   private @Nullable Instant nextPlan;
   private Runnable duringPass = () -> {};
+  private final Map<Change.Kind, UnaryOperator<Watcher>> liars = new EnumMap<>(Change.Kind.class);
   private boolean expectsAllNodes;
   private int evictionsUntilCrash = -1;
   private boolean inPass;
@@ -64,6 +69,10 @@ final class Service implements Extender, Outbox {
   /** Gives the planner something to run whenever it pauses to serve verbs. */
   void duringPass(Runnable verbs) {
     duringPass = verbs;
+  }
+
+  void mislead(Change.Kind kind, UnaryOperator<Watcher> liar) {
+    liars.put(kind, liar);
   }
 
   void expectAllNodes() {
@@ -121,7 +130,7 @@ final class Service implements Extender, Outbox {
             change -> {
               referee.told(change);
               int earlier = unsent.size();
-              change.tell(feed);
+              change.tell(liars.getOrDefault(change.kind(), UnaryOperator.identity()).apply(feed));
               referee.took(unsent.subList(earlier, unsent.size()));
               planSoon();
             });
@@ -254,8 +263,8 @@ final class Service implements Extender, Outbox {
   }
 
   @Override
-  public void chosen(PodInfo pod, String node) {
-    referee.chosen(pod, node);
+  public void chosen(PodInfo pod, String node, int devices) {
+    referee.chosen(pod, node, devices);
   }
 
   @Override

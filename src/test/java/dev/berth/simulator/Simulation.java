@@ -7,6 +7,8 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.Taint;
+import dev.berth.core.model.devices.DeviceFact;
+import dev.berth.core.model.devices.ResourceSlice;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.queue.spec.QueueState;
@@ -14,14 +16,18 @@ import dev.berth.core.queue.spec.ReservationSpec;
 import dev.berth.core.remedy.Edits;
 import dev.berth.core.remedy.RemedySearch;
 import dev.berth.simulator.cluster.ApiServer;
+import dev.berth.simulator.cluster.AttachController;
 import dev.berth.simulator.cluster.Change;
+import dev.berth.simulator.cluster.ClaimController;
 import dev.berth.simulator.cluster.Controllers;
 import dev.berth.simulator.cluster.DisruptionController;
 import dev.berth.simulator.cluster.Fault;
+import dev.berth.simulator.cluster.Gpus;
 import dev.berth.simulator.cluster.History;
 import dev.berth.simulator.cluster.KubeScheduler;
 import dev.berth.simulator.cluster.Kubelets;
 import dev.berth.simulator.cluster.Pods;
+import dev.berth.simulator.cluster.Watcher;
 import dev.berth.simulator.cluster.Workload;
 import dev.berth.simulator.cluster.World;
 import java.time.Duration;
@@ -30,8 +36,10 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,6 +74,8 @@ public final class Simulation {
     controllers = new Controllers(world, api);
     budgets = new DisruptionController(world, api);
     Kubelets.start(world, api, controllers);
+    ClaimController.start(world, api);
+    AttachController.start(world, api);
     Map<String, String> binding = new LinkedHashMap<>();
     referee = referees.create(world, api, binding);
     service = new Service(world, api, referee);
@@ -98,8 +108,33 @@ public final class Simulation {
   }
 
   public Simulation add(Nodes nodes) {
-    nodes.build().forEach(this::put);
+    for (NodeInfo node : nodes.build()) {
+      put(node);
+      nodes.publishFor(node.name(), api);
+      if (!nodes.describeEquipment().isEmpty()) {
+        changed(node.name(), "comes" + nodes.describeEquipment());
+      }
+    }
     return this;
+  }
+
+  public Simulation apply(DeviceFact.DeviceClass gpus) {
+    api.putDevices(gpus);
+    return changed("class " + gpus.name(), "serves " + gpus.extendedResource());
+  }
+
+  /** The node's driver publishes its slice again without the last device, which may be in use. */
+  public Simulation loseADevice(String node) {
+    ResourceSlice slice = api.facts().sliceOf(node);
+    if (slice == null || slice.devices().size() == 1) {
+      return this;
+    }
+    List<String> models =
+        slice.devices().stream()
+            .map(it -> String.valueOf(it.attributes().get(Gpus.MODEL)))
+            .toList();
+    api.putDevices(Gpus.slice(node, models.subList(0, models.size() - 1), slice.generation() + 1));
+    return changed(node, "loses a device");
   }
 
   /**
@@ -177,6 +212,7 @@ public final class Simulation {
   public Simulation removeNode(String name) {
     cordoned.remove(name);
     api.write(Change.Kind.NODE, to -> to.removeNode(name));
+    Optional.ofNullable(api.facts().sliceOf(name)).ifPresent(api::removeDevices);
     return changed(name, "is removed");
   }
 
@@ -394,6 +430,14 @@ public final class Simulation {
 
   public Simulation allow(Fault fault, double chance) {
     world.dice().allow(fault, chance);
+    return this;
+  }
+
+  /**
+   * Plants a fault: changes of that kind reach the planner, but not the referee, through a liar.
+   */
+  public Simulation mislead(Change.Kind kind, UnaryOperator<Watcher> liar) {
+    service.mislead(kind, liar);
     return this;
   }
 

@@ -6,7 +6,6 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.verbs.NodeVictims;
 import dev.berth.simulator.cluster.World;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -23,7 +22,7 @@ final class Transcript implements Referee {
   /** Of a random cluster with every extra. */
   static List<String> ofSeed(long seed) {
     Simulation simulation = Simulation.seeded(seed, (world, api, binding) -> new Transcript(world));
-    View view = RandomCluster.playOn(simulation, seed, EnumSet.allOf(RandomCluster.Extra.class));
+    View view = RandomCluster.playOn(simulation, seed, RandomCluster.Extra.usual());
     return ((Transcript) view.referee()).lines;
   }
 

@@ -15,6 +15,7 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.ScaleDownMarks;
+import dev.berth.core.model.devices.Demand;
 import dev.berth.core.model.devices.DeviceFact;
 import dev.berth.core.model.keys.UnreadableKind;
 import dev.berth.core.model.policy.Policy;
@@ -44,6 +45,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -417,6 +419,13 @@ public final class Planner {
 
   public Resources capacity() {
     return state.topology().capacity();
+  }
+
+  /** What {@link #snapshot()} leaves out: the figures of each pod that has devices, by UID. */
+  public Map<String, Demand> demands() {
+    return state.pods().stream()
+        .filter(pod -> !pod.demand().equals(Demand.NONE))
+        .collect(Collectors.toMap(pod -> pod.ref().uid(), Pod::demand));
   }
 
   /** The plan as of the last pass. */

@@ -11,6 +11,9 @@ import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.PodStatus.Phase;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.devices.DeviceFact;
+import dev.berth.core.model.storage.ClaimInfo;
+import dev.berth.core.model.storage.StorageFact;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -62,7 +65,10 @@ public final class ApiServer {
   }
 
   public void write(Change.Kind kind, Consumer<Watcher> content) {
-    Change change = new Change(kind, content);
+    write(new Change(kind, content));
+  }
+
+  private void write(Change change) {
     lastWrite = world.now();
     change.tell(facts);
     insiders.forEach(change::tell);
@@ -71,6 +77,22 @@ public final class ApiServer {
 
   public void putNode(NodeInfo node) {
     write(Change.Kind.NODE, to -> to.putNode(node));
+  }
+
+  void putClaim(ClaimInfo claim) {
+    write(Change.of(claim));
+  }
+
+  public void putStorage(StorageFact fact) {
+    write(Change.of(fact));
+  }
+
+  public void putDevices(DeviceFact fact) {
+    write(Change.of(fact, true));
+  }
+
+  public void removeDevices(DeviceFact fact) {
+    write(Change.of(fact, false));
   }
 
   void putPod(PodInfo pod) {

@@ -220,6 +220,7 @@ public final class Controllers implements Watcher {
   private void create(Slot slot, PodInfo pod, @Nullable String node) {
     slot.pod = pod;
     slotByUid.put(pod.ref().uid(), slot);
+    slot.workload.needs.provide(slot.index, api);
     world.log(History.Kind.CREATED, pod.ref(), node == null ? "" : "on " + node);
     api.putPod(Pods.edited(pod, status -> status.node = node));
   }

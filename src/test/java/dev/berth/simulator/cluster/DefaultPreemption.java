@@ -17,13 +17,16 @@ final class DefaultPreemption {
   private final World world;
   private final ApiServer api;
   private final SchedulerCache cache;
+  private final Plugins plugins;
   private final Extender extender;
   private final Set<String> preempted = new HashSet<>();
 
-  DefaultPreemption(World world, ApiServer api, SchedulerCache cache, Extender extender) {
+  DefaultPreemption(
+      World world, ApiServer api, SchedulerCache cache, Plugins plugins, Extender extender) {
     this.world = world;
     this.api = api;
     this.cache = cache;
+    this.plugins = plugins;
     this.extender = extender;
   }
 
@@ -75,14 +78,17 @@ final class DefaultPreemption {
     for (PodInfo other : lower) {
       room = room.plus(Pods.footprint(other));
     }
-    List<String> victims = new ArrayList<>();
-    if (Pods.footprint(pod).fitsIn(room)) {
-      for (PodInfo other : lower) {
-        if (Pods.footprint(pod).fitsIn(room.minus(Pods.footprint(other)))) {
-          room = room.minus(Pods.footprint(other));
-        } else {
-          victims.add(other.ref().uid());
-        }
+    Resources footprint = plugins.footprint(pod, node);
+    List<String> victims = new ArrayList<>(lower.stream().map(other -> other.ref().uid()).toList());
+    if (!footprint.fitsIn(room) || !plugins.pass(pod, node, victims)) {
+      return List.of();
+    }
+    for (PodInfo other : lower) {
+      victims.remove(other.ref().uid());
+      if (footprint.fitsIn(room.minus(Pods.footprint(other))) && plugins.pass(pod, node, victims)) {
+        room = room.minus(Pods.footprint(other));
+      } else {
+        victims.add(other.ref().uid());
       }
     }
     return victims;

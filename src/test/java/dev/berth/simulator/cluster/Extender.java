@@ -15,6 +15,6 @@ public interface Extender {
 
   List<NodeVictims> preempt(PodInfo pod, List<NodeVictims> proposed);
 
-  /** No verb: it tells whoever judges the run which node won. */
-  void chosen(PodInfo pod, String node);
+  /** No verb: it tells whoever judges the run which node won, and how many devices the pod gets. */
+  void chosen(PodInfo pod, String node, int devices);
 }

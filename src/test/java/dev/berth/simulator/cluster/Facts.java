@@ -1,12 +1,20 @@
 package dev.berth.simulator.cluster;
 
 import dev.berth.core.model.BudgetInfo;
+import dev.berth.core.model.Constraints;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
+import dev.berth.core.model.Resources;
+import dev.berth.core.model.devices.Device;
+import dev.berth.core.model.devices.DeviceFact;
+import dev.berth.core.model.devices.ResourceClaim;
+import dev.berth.core.model.devices.ResourceSlice;
 import dev.berth.core.model.policy.Policy;
+import dev.berth.core.model.storage.ClaimInfo;
+import dev.berth.core.model.storage.StorageFact;
 import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.queue.spec.ReservationSpec;
 import java.util.ArrayList;
@@ -15,6 +23,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The objects of a cluster: what the API server has, or what one client has been told. */
@@ -28,6 +37,14 @@ public final class Facts implements Watcher {
   private Map<String, QueueSpec> queues = Map.of();
   private final Map<String, PartitionSpec> partitions = new LinkedHashMap<>();
   private final Map<String, ReservationSpec> reservations = new LinkedHashMap<>();
+  private final Map<ClaimInfo.Id, ClaimInfo> claims = new LinkedHashMap<>();
+  private final Map<String, StorageFact.NodeDrivers> drivers = new LinkedHashMap<>();
+  private final Map<String, StorageFact.Attached> attachments = new LinkedHashMap<>();
+  private final Map<ResourceClaim.Id, ResourceClaim> resourceClaims = new LinkedHashMap<>();
+  private final Map<String, DeviceFact.Template> templates = new LinkedHashMap<>();
+  private final Map<String, ResourceSlice> slices = new LinkedHashMap<>();
+  private DeviceFact.@Nullable DeviceClass deviceClass;
+  private boolean hasRules;
   private Policy policy = Policy.DEFAULT;
 
   @Override
@@ -43,6 +60,8 @@ public final class Facts implements Watcher {
   @Override
   public void putPod(PodInfo pod) {
     pods.put(pod.ref().uid(), pod);
+    Constraints rules = pod.spec().constraints();
+    hasRules |= PeerFilters.applyTo(pod) || rules.hasVolumes() || !rules.hostPorts().isEmpty();
   }
 
   @Override
@@ -113,6 +132,95 @@ public final class Facts implements Watcher {
     partitions.remove(name);
   }
 
+  @Override
+  public void putClaim(ClaimInfo claim) {
+    claims.put(claim.id(), claim);
+  }
+
+  @Override
+  public void putStorage(StorageFact fact) {
+    if (fact instanceof StorageFact.Attached attached) {
+      attachments.put(fact.name(), attached);
+    } else {
+      drivers.put(fact.name(), (StorageFact.NodeDrivers) fact);
+    }
+  }
+
+  @Override
+  public void removeStorage(StorageFact fact) {
+    (fact instanceof StorageFact.Attached ? attachments : drivers).remove(fact.name());
+  }
+
+  @Override
+  public void putDevices(DeviceFact fact) {
+    if (fact instanceof ResourceClaim claim) {
+      resourceClaims.put(claim.id(), claim);
+    } else if (fact instanceof ResourceSlice slice) {
+      slices.put(slice.name(), slice);
+    } else if (fact instanceof DeviceFact.Template template) {
+      templates.put(fact.namespace() + "/" + fact.name(), template);
+    } else {
+      deviceClass = (DeviceFact.DeviceClass) fact;
+    }
+  }
+
+  /** No story removes a template or the class. */
+  @Override
+  public void removeDevices(DeviceFact fact) {
+    if (fact instanceof ResourceClaim claim) {
+      resourceClaims.remove(claim.id());
+    } else {
+      slices.remove(((ResourceSlice) fact).name());
+    }
+  }
+
+  public @Nullable ClaimInfo claim(ClaimInfo.Id id) {
+    return claims.get(id);
+  }
+
+  public Collection<StorageFact.Attached> attachments() {
+    return Collections.unmodifiableCollection(attachments.values());
+  }
+
+  public int attachLimit(String node) {
+    StorageFact.NodeDrivers its = drivers.get(node);
+    return its == null
+        ? Integer.MAX_VALUE
+        : its.limits().getOrDefault(Volume.DRIVER, Integer.MAX_VALUE);
+  }
+
+  public @Nullable ResourceClaim resourceClaim(ResourceClaim.Id id) {
+    return resourceClaims.get(id);
+  }
+
+  public Collection<ResourceClaim> resourceClaims() {
+    return Collections.unmodifiableCollection(resourceClaims.values());
+  }
+
+  public DeviceFact.@Nullable Template template(String namespace, String name) {
+    return templates.get(namespace + "/" + name);
+  }
+
+  public DeviceFact.@Nullable DeviceClass deviceClass() {
+    return deviceClass;
+  }
+
+  public @Nullable ResourceSlice sliceOf(String node) {
+    return slices.get(node);
+  }
+
+  public List<Device> devicesOn(String node) {
+    ResourceSlice slice = slices.get(node);
+    return slice == null ? List.of() : slice.devices();
+  }
+
+  /** Its allocatable, and the devices of its slice. */
+  public Resources offeredBy(NodeInfo node) {
+    return deviceClass == null
+        ? node.allocatable()
+        : node.allocatable().plus(Resources.of(Workload.GPU, devicesOn(node.name()).size()));
+  }
+
   /** By name. */
   public Map<String, PartitionSpec> partitions() {
     return Collections.unmodifiableMap(partitions);
@@ -128,6 +236,11 @@ public final class Facts implements Watcher {
 
   public Collection<PodInfo> pods() {
     return Collections.unmodifiableCollection(pods.values());
+  }
+
+  /** Whether any pod so far had a port, a volume or a rule about other pods. */
+  public boolean anyPodHasRules() {
+    return hasRules;
   }
 
   public @Nullable PodInfo pod(String uid) {
@@ -200,6 +313,16 @@ public final class Facts implements Watcher {
     }
     for (ControllerInfo controller : controllers.values()) {
       all.add(new Change(Change.Kind.CONTROLLER, to -> to.putController(controller)));
+    }
+    claims.values().forEach(claim -> all.add(Change.of(claim)));
+    Stream.of(drivers, attachments)
+        .flatMap(kind -> kind.values().stream())
+        .forEach(fact -> all.add(Change.of(fact)));
+    Stream.of(resourceClaims, templates, slices)
+        .flatMap(kind -> kind.values().stream())
+        .forEach(fact -> all.add(Change.of(fact, true)));
+    if (deviceClass != null) {
+      all.add(Change.of(deviceClass, true));
     }
     for (int i = all.size() - 1; i > 0; i--) {
       Collections.swap(all, i, dice.between(0, i));

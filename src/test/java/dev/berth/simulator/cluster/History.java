@@ -24,6 +24,10 @@ public final class History {
     /** By kube-scheduler. */
     PREEMPTED,
     GONE,
+    /** kube-scheduler wrote a pod's devices into its claim. */
+    ALLOCATED,
+    /** A claim lost a consumer or its devices, or a volume was detached. */
+    RELEASED,
     FILTERED,
     /** Berth sent a write, which may yet be lost. */
     SENT,

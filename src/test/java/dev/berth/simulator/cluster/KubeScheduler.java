@@ -4,7 +4,12 @@ import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus.BindFailure;
+import dev.berth.core.model.devices.DeviceFact;
+import dev.berth.core.model.devices.ResourceClaim;
+import dev.berth.core.model.storage.ClaimInfo;
+import dev.berth.core.model.storage.StorageFact;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -21,6 +26,7 @@ public final class KubeScheduler implements Watcher {
   private final ApiServer api;
   private final Extender extender;
   private final SchedulerCache cache = new SchedulerCache();
+  private final Plugins plugins;
   private final SchedulingQueue queue;
   private final DefaultPreemption preemption;
   private final Map<String, PodInfo> unbound = new HashMap<>();
@@ -48,7 +54,8 @@ public final class KubeScheduler implements Watcher {
     this.api = api;
     this.extender = extender;
     this.binding = binding;
-    this.preemption = new DefaultPreemption(world, api, cache, extender);
+    this.plugins = new Plugins(world, api, cache);
+    this.preemption = new DefaultPreemption(world, api, cache, plugins, extender);
     this.queue = new SchedulingQueue(world, this::attempt);
   }
 
@@ -73,17 +80,57 @@ public final class KubeScheduler implements Watcher {
   @Override
   public void putNode(NodeInfo node) {
     cache.nodes().put(node.name(), node);
+    plugins.seen.putNode(node);
     roomCameFree();
   }
 
   @Override
   public void removeNode(String name) {
     cache.nodes().remove(name);
+    plugins.seen.removeNode(name);
+    peersChanged();
+  }
+
+  @Override
+  public void putClaim(ClaimInfo claim) {
+    plugins.seen.putClaim(claim);
+    roomCameFree();
+  }
+
+  @Override
+  public void putStorage(StorageFact fact) {
+    plugins.seen.putStorage(fact);
+  }
+
+  @Override
+  public void removeStorage(StorageFact fact) {
+    plugins.seen.removeStorage(fact);
+    roomCameFree();
+  }
+
+  @Override
+  public void putDevices(DeviceFact fact) {
+    plugins.seen.putDevices(fact);
+    plugins.devices.watchShows(fact);
+    roomCameFree();
+  }
+
+  @Override
+  public void removeDevices(DeviceFact fact) {
+    plugins.seen.removeDevices(fact);
+    roomCameFree();
+  }
+
+  private void peersChanged() {
+    if (plugins.dependOnOtherPods()) {
+      queue.wakeAll(SchedulingQueue.Blocker.FIT);
+    }
   }
 
   @Override
   public void putPod(PodInfo pod) {
     String uid = pod.ref().uid();
+    plugins.notice(pod);
     if (Pods.isFinished(pod)) {
       removePod(pod.ref());
     } else if (Pods.isOnNode(pod)) {
@@ -91,6 +138,7 @@ public final class KubeScheduler implements Watcher {
       if (cache.place(pod, Pods.nodeOf(pod))) {
         roomCameFree();
       }
+      peersChanged();
       if (wakesOnEveryEvent) {
         queue.wakeAll(SchedulingQueue.Blocker.EXTENDER);
       }
@@ -103,7 +151,8 @@ public final class KubeScheduler implements Watcher {
       }
       if ((before == null || isGated(before)) && !isGated(pod)) {
         queue.add(pod);
-      } else if (before != null && !before.spec().equals(pod.spec())) {
+      } else if (before != null
+          && !(before.spec().equals(pod.spec()) && before.claimNames().equals(pod.claimNames()))) {
         // Such as a toleration that was added.
         queue.wake(uid, SchedulingQueue.Blocker.FIT);
       }
@@ -144,6 +193,10 @@ public final class KubeScheduler implements Watcher {
 
   private void attempt(String uid) {
     PodInfo pod = Objects.requireNonNull(unbound.get(uid));
+    if (!plugins.devices.claimsExist(pod)) {
+      queue.park(uid, SchedulingQueue.Blocker.FIT);
+      return;
+    }
     NodeInfo nominated = cache.nodes().get(cache.nominationOf(pod));
     List<String> offered =
         nominated != null && fits(pod, nominated) ? List.of(nominated.name()) : List.of();
@@ -160,6 +213,7 @@ public final class KubeScheduler implements Watcher {
     } else {
       queue.park(
           uid, offered.isEmpty() ? SchedulingQueue.Blocker.FIT : SchedulingQueue.Blocker.EXTENDER);
+      plugins.devices.postFilter(pod, () -> feasibleButForDevices(pod));
       fail(pod, preemption.attempt(pod, node -> isUsable(pod, node)), BindFailure.NONE);
     }
   }
@@ -180,7 +234,18 @@ public final class KubeScheduler implements Watcher {
   }
 
   private boolean fits(PodInfo pod, NodeInfo node) {
-    return Pods.footprint(pod).fitsIn(cache.roomFor(pod, node)) && isUsable(pod, node);
+    return hasRoom(pod, node) && plugins.pass(pod, node, List.of());
+  }
+
+  private boolean hasRoom(PodInfo pod, NodeInfo node) {
+    return plugins.footprint(pod, node).fitsIn(cache.roomFor(pod, node)) && isUsable(pod, node);
+  }
+
+  private List<String> feasibleButForDevices(PodInfo pod) {
+    return cache.nodes().values().stream()
+        .filter(node -> hasRoom(pod, node) && plugins.passButForDevices(pod, node, List.of()))
+        .map(NodeInfo::name)
+        .toList();
   }
 
   public void offerAllNodes() {
@@ -228,16 +293,22 @@ public final class KubeScheduler implements Watcher {
       roomCameFree();
     }
     binding.put(pod.ref().uid(), node);
-    extender.chosen(pod, node);
+    NodeInfo chosen = Objects.requireNonNull(cache.nodes().get(node));
+    List<ResourceClaim> claims = plugins.devices.reserve(pod, chosen);
+    extender.chosen(pod, node, claims.stream().mapToInt(FirstFit::sizeOf).sum());
     Duration delay = world.lag(2, world.dice().strikes(Fault.SLOW_BIND) ? 2_000 : 20);
-    world.agenda().at(world.now().plus(delay), Stage.SCHEDULING, () -> bind(pod, node));
+    Instant due = world.now().plus(delay).plus(plugins.provision(pod, chosen));
+    world.agenda().at(due, Stage.SCHEDULING, () -> bind(pod, node, claims));
   }
 
-  private void bind(PodInfo pod, String node) {
+  private void bind(PodInfo pod, String node, List<ResourceClaim> claims) {
     String uid = pod.ref().uid();
     binding.remove(uid);
-    if (world.dice().strikes(Fault.FAILED_BIND) || !api.bind(pod.ref(), node)) {
+    if (!plugins.devices.preBind(pod, claims)
+        || world.dice().strikes(Fault.FAILED_BIND)
+        || !api.bind(pod.ref(), node)) {
       world.log(History.Kind.FAULT, pod.ref(), "fails to bind to " + node);
+      plugins.devices.unreserve(pod, claims);
       cache.unplace(uid);
       roomCameFree();
       if (unbound.containsKey(uid)) {

@@ -6,7 +6,10 @@ import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
+import dev.berth.core.model.devices.DeviceFact;
 import dev.berth.core.model.policy.Policy;
+import dev.berth.core.model.storage.ClaimInfo;
+import dev.berth.core.model.storage.StorageFact;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.queue.spec.ReservationSpec;
@@ -92,5 +95,30 @@ public record PlannerFeed(Planner planner) implements Watcher {
   @Override
   public void removePartition(String name) {
     planner.removePartition(name);
+  }
+
+  @Override
+  public void putClaim(ClaimInfo claim) {
+    planner.putClaim(claim);
+  }
+
+  @Override
+  public void putStorage(StorageFact fact) {
+    planner.putStorage(fact);
+  }
+
+  @Override
+  public void removeStorage(StorageFact fact) {
+    planner.removeStorage(fact);
+  }
+
+  @Override
+  public void putDevices(DeviceFact fact) {
+    planner.putDevices(fact);
+  }
+
+  @Override
+  public void removeDevices(DeviceFact fact) {
+    planner.removeDevices(fact);
   }
 }

@@ -93,11 +93,16 @@ final class SchedulerCache {
   /** Nominated pods of equal or higher priority count as being on the node. */
   Resources roomFor(PodInfo pod, NodeInfo node) {
     Resources room = free(node);
-    for (PodInfo nominee : nominated.on(node.name())) {
-      if (!nominee.ref().equals(pod.ref()) && nominee.spec().priority() >= pod.spec().priority()) {
-        room = room.minus(Pods.footprint(nominee));
-      }
+    for (PodInfo nominee : nomineesAhead(pod, node)) {
+      room = room.minus(Pods.footprint(nominee));
     }
     return room;
+  }
+
+  List<PodInfo> nomineesAhead(PodInfo pod, NodeInfo node) {
+    List<PodInfo> nominees = nominated.on(node.name());
+    nominees.removeIf(
+        it -> it.ref().equals(pod.ref()) || it.spec().priority() < pod.spec().priority());
+    return nominees;
   }
 }

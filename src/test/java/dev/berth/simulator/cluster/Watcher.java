@@ -6,7 +6,10 @@ import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
+import dev.berth.core.model.devices.DeviceFact;
 import dev.berth.core.model.policy.Policy;
+import dev.berth.core.model.storage.ClaimInfo;
+import dev.berth.core.model.storage.StorageFact;
 import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.queue.spec.ReservationSpec;
 import java.util.Map;
@@ -47,4 +50,14 @@ public interface Watcher {
   default void removeReservation(String name) {}
 
   default void setPolicy(Policy policy) {}
+
+  default void putClaim(ClaimInfo claim) {}
+
+  default void putStorage(StorageFact fact) {}
+
+  default void removeStorage(StorageFact fact) {}
+
+  default void putDevices(DeviceFact fact) {}
+
+  default void removeDevices(DeviceFact fact) {}
 }

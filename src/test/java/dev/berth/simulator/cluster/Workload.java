@@ -3,7 +3,9 @@ package dev.berth.simulator.cluster;
 import static dev.berth.core.Facts.pod;
 
 import dev.berth.core.Facts.PodFacts;
+import dev.berth.core.model.Constraints;
 import dev.berth.core.model.Keys;
+import dev.berth.core.model.LabelSelector;
 import dev.berth.core.model.Owner;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodStatus;
@@ -69,6 +71,7 @@ public final class Workload {
 
   final Kind kind;
   final int pods;
+  final Needs needs;
   @Nullable Duration runtime;
   @Nullable Duration exitTime = Duration.ofSeconds(2);
   List<String> startNodes = List.of();
@@ -93,6 +96,7 @@ public final class Workload {
     this.namespace = namespace;
     this.name = name;
     this.pods = pods;
+    needs = new Needs(namespace, name);
     labels.put(APP, name);
     if (kind == Kind.DEPLOYMENT) {
       labels.put("pod-template-hash", "5d9c7b");
@@ -169,6 +173,22 @@ public final class Workload {
   public Workload leader(Resources its) {
     leaderRequests = its;
     return this;
+  }
+
+  /** Gives its pods rules about other pods, volumes or claims for devices. */
+  public Workload needs(Consumer<Needs> more) {
+    more.accept(needs);
+    return this;
+  }
+
+  /**
+   * Drops its plain request for GPUs, which no pod has beside a claim, and returns their number.
+   */
+  public int takeGpus() {
+    int count = (int) requests.get(GPU);
+    requests = Gpus.without(requests);
+    leaderRequests = leaderRequests == null ? null : Gpus.without(leaderRequests);
+    return count;
   }
 
   /** All of its pods are the gang. */
@@ -272,6 +292,10 @@ public final class Workload {
     return this;
   }
 
+  public Constraints.PodSelector ownPods() {
+    return Constraints.PodSelector.inNamespace(namespace, LabelSelector.of(APP, name));
+  }
+
   public boolean owns(PodInfo pod) {
     return pod.ref().namespace().equals(namespace) && name.equals(pod.labels().get(APP));
   }
@@ -306,7 +330,8 @@ public final class Workload {
       pod.label(SPARK_ROLE, index == 0 ? DRIVER : "executor");
     }
     boolean hidden = behindGate && managed && startNodes.isEmpty();
-    return pod.info()
+    return needs
+        .addedTo(pod.info(), index)
         .withStatus(PodStatus.NEW.withGate(hidden ? PodStatus.Gate.HIDDEN : PodStatus.Gate.NONE));
   }
 
@@ -332,6 +357,6 @@ public final class Workload {
             priority,
             annotations,
             managed ? "" : " unmanaged",
-            String.join("", traits));
+            String.join("", traits) + needs);
   }
 }

@@ -7,6 +7,7 @@ import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.report.PlanSnapshot.HeldNode;
 import dev.berth.core.state.graph.NodeHold;
+import dev.berth.simulator.cluster.Seat;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -100,7 +101,7 @@ final class ArrivalCheck {
             .map(PodInfo::createdAt)
             .min(Comparator.naturalOrder())
             .orElseThrow();
-    Room empty = new Room(known.facts, List.of());
+    Room empty = Room.empty(known.facts);
     return known.facts.nodes().stream()
         .filter(node -> node.createdAt().isAfter(since))
         .filter(

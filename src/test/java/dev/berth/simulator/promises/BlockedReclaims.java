@@ -5,6 +5,7 @@ import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.BudgetInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.queue.QueueReport;
+import dev.berth.simulator.cluster.Seat;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -102,7 +103,9 @@ final class BlockedReclaims {
         seat ->
             asker.waiting().contains(seat.pod())
                 || (isBelow(seat.pod(), asker) && !except.test(seat.pod())));
-    return new Room(known.facts, seats).fits(asker.waiting(), node -> true);
+    return new Room(known.facts, seats)
+        .reading(Reading.POSSIBLE)
+        .fits(asker.waiting(), node -> true);
   }
 
   private boolean isExposed(PodInfo pod, String queue, Unit asker) {

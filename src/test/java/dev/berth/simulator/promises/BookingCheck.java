@@ -7,6 +7,7 @@ import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.queue.spec.ReservationSpec;
 import dev.berth.core.reservations.ReservationReport;
 import dev.berth.core.reservations.ReservationReport.Phase;
+import dev.berth.simulator.cluster.Seat;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -161,6 +162,11 @@ final class BookingCheck {
         }
         if (new Room(known.facts, known.bound(pod -> true)).takes(holds)) {
           if (!unit.isStandIn()
+              && !known.exemptions.use(
+                  Exemption.SLOW_RELEASE,
+                  !new Room(known.facts, known.bound(pod -> true))
+                      .reading(Reading.AT_ONCE)
+                      .takes(holds))
               && !known.exemptions.use(
                   Exemption.OVERDUE_POD, overduePodsFillItsMaximum(unit, name))) {
             holds.stream().map(Seat::uid).forEach(toStart::add);

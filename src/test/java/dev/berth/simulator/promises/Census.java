@@ -1,16 +1,20 @@
 package dev.berth.simulator.promises;
 
 import dev.berth.core.decision.Reason;
+import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Owner;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodStatus.Phase;
+import dev.berth.core.model.devices.ResourceClaim;
 import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.queue.spec.QueueState;
 import dev.berth.core.report.PlanSnapshot;
 import dev.berth.simulator.cluster.Facts;
 import dev.berth.simulator.cluster.Pods;
+import dev.berth.simulator.cluster.Seat;
+import dev.berth.simulator.cluster.VolumeFilters;
 import dev.berth.simulator.cluster.Workload;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -243,7 +247,7 @@ final class Census {
     if (unit.waiting().isEmpty()) {
       return found;
     }
-    Room empty = new Room(facts, List.of()).forGuests(unit);
+    Room empty = Room.empty(facts).forGuests(unit);
     Options options = new Options(facts, unit.queue);
     found.addAll(bookings.obstaclesOf(unit));
     for (PodInfo pod : unit.waiting()) {
@@ -252,6 +256,8 @@ final class Census {
       addIf(found, Reason.INVALID_ANNOTATION, minPods(pod) < 0);
       addIf(found, Reason.MEMBERS_DISAGREE, disagreeing.contains(pod));
       addIf(found, Reason.GATED, pod.spec().gated());
+      addIf(found, Reason.VOLUME_CLAIM, new VolumeFilters(facts).lacksAClaim(pod));
+      addIf(found, Reason.DEVICE_CLAIM, Charges.lacksAClaim(facts, pod));
       addIf(
           found,
           Reason.NO_MATCHING_NODE,
@@ -260,6 +266,7 @@ final class Census {
                   node ->
                       Pods.mayUse(pod, node)
                           && empty.isInItsPartition(pod, node)
+                          && empty.matches(pod, node)
                           && empty.keepsAnnotations(pod, node)));
       Optional.ofNullable(shares.pools().obstacleTo(pod)).ifPresent(found::add);
       QueueChoice doors = new QueueChoice(facts);
@@ -272,14 +279,35 @@ final class Census {
         found,
         Reason.ABOVE_MAXIMUM,
         !shares.allows(unit.queue, List.of(), Unit.requestsOf(unit.pods)));
+    addIf(found, Reason.TOO_BIG, isTooBig(unit));
+    addIf(found, Reason.GANG_FIRST, unit.gang != null && !findObstacles(unit.gang).isEmpty());
+    return found;
+  }
+
+  /**
+   * A unit that only its pod rules, its attachments or the number of its devices keep from an empty
+   * cluster may be left out or ranked.
+   */
+  private boolean isTooBig(Unit unit) {
     List<Seat> unmanaged =
         facts.pods().stream()
             .filter(pod -> !pod.managed() && Pods.isOnNode(pod))
             .map(Seat::of)
             .toList();
-    addIf(found, Reason.TOO_BIG, !new Room(facts, unmanaged).forGuests(unit).fitsWithHelp(unit));
-    addIf(found, Reason.GANG_FIRST, unit.gang != null && !findObstacles(unit.gang).isEmpty());
-    return found;
+    Room room = new Room(facts, unmanaged).forGuests(unit);
+    Refusal told = plan.waits().get(unit.waiting().get(0).ref().uid());
+    return !room.reading(
+            told != null && told.reason() == Reason.TOO_BIG ? Reading.SURE : Reading.APART)
+        .fitsWithHelp(unit);
+  }
+
+  /** The claims that its pods may share with others. */
+  List<ResourceClaim> sharedBy(List<PodInfo> pods) {
+    return pods.stream()
+        .map(pod -> Charges.sharedBy(facts, pod))
+        .filter(Objects::nonNull)
+        .distinct()
+        .toList();
   }
 
   private boolean isNewInAStoppedQueue(Unit unit) {

@@ -3,6 +3,7 @@ package dev.berth.simulator.promises;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.keys.Cardinality;
+import dev.berth.simulator.cluster.Seat;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;

@@ -8,6 +8,7 @@ import dev.berth.core.model.Resources;
 import dev.berth.core.model.keys.ExpectedPods;
 import dev.berth.core.report.PlanSnapshot;
 import dev.berth.simulator.cluster.Pods;
+import dev.berth.simulator.cluster.Seat;
 import dev.berth.simulator.cluster.Workload;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -7,6 +7,7 @@ import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.queue.spec.QueueState;
 import dev.berth.simulator.cluster.Facts;
 import dev.berth.simulator.cluster.Pods;
+import dev.berth.simulator.cluster.Seat;
 import dev.berth.simulator.cluster.Watcher;
 import java.util.List;
 import java.util.Set;
@@ -19,11 +20,13 @@ import org.jspecify.annotations.Nullable;
 final class Edits implements Watcher {
   private final Facts facts;
   private final Set<String> abandoned;
+  private final Charges charges;
   private @Nullable PodInfo before;
   private @Nullable PodInfo seen;
   private String chargedBefore = "";
 
-  Edits(Facts facts, Set<String> abandoned) {
+  Edits(Facts facts, Set<String> abandoned, Charges charges) {
+    this.charges = charges;
     this.abandoned = abandoned;
     this.facts = facts;
   }
@@ -36,7 +39,7 @@ final class Edits implements Watcher {
     chargedBefore =
         before == null || before.labels().equals(pod.labels())
             ? ""
-            : new Shares(facts, abandoned).queueOf(before);
+            : new Shares(facts, abandoned, charges).queueOf(before);
   }
 
   /** {@code answer} is what the planner did on hearing of the edit. */
@@ -44,7 +47,7 @@ final class Edits implements Watcher {
     if (seen == null) {
       return;
     }
-    PodInfo pod = seen;
+    PodInfo pod = charges.asCharged(seen);
     seen = null;
     for (Action action : answer) {
       if (action instanceof Action.Note note && note.pod().equals(pod.ref())) {
@@ -78,14 +81,15 @@ final class Edits implements Watcher {
     if (chargedBefore.isEmpty()) {
       return;
     }
-    Shares shares = new Shares(facts, abandoned);
+    Shares shares = new Shares(facts, abandoned, charges);
     List<String> left = shares.lineage().of(chargedBefore);
     List<Seat> seats =
         facts.pods().stream().filter(Pods::isOnNode).filter(Pods::isLive).map(Seat::of).toList();
     for (String entered : shares.lineage().of(shares.queueOf(to))) {
       QueueSpec spec = facts.queue(entered);
       Promise.MAXIMUM_HOLDS.require(
-          left.contains(entered) || !shares.isAboveOwnMaximum(entered, seats, to.spec().requests()),
+          left.contains(entered)
+              || !shares.isAboveOwnMaximum(entered, seats, Charges.keptBy(facts, List.of(to))),
           () -> "%s moves, and takes queue %s past its maximum".formatted(to.ref(), entered));
       Promise.WHERE_TO_PLACE.require(
           left.contains(entered) || spec == null || spec.state() != QueueState.STOPPED,

@@ -3,6 +3,7 @@ package dev.berth.simulator.promises;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.simulator.cluster.Pods;
+import dev.berth.simulator.cluster.Seat;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;

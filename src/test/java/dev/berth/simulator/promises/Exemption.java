@@ -27,6 +27,14 @@ public enum Exemption {
   /** A pod in the room of a reservation has outstayed its grace period, and is not stuck yet. */
   OVERDUE_POD,
   /**
+   * A booked unit starts late, because a volume in its room is still attached or a claim allocated.
+   */
+  SLOW_RELEASE,
+  /**
+   * A unit need not evict, because another pod may decide where the volume of its claim will be.
+   */
+  SHARED_UNBOUND_CLAIM,
+  /**
    * A gang counts as half evicted, since it lost a member and its notice ran out before a restart.
    */
   LOST_WHILE_DOWN,

@@ -5,6 +5,7 @@ import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodStatus;
 import dev.berth.simulator.cluster.Pods;
+import dev.berth.simulator.cluster.Seat;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

@@ -136,8 +136,8 @@ final class Guarantees {
   private long inProportion(String companion, String named, long amount) {
     Resources offering = Resources.NONE;
     for (NodeInfo node : facts.nodes()) {
-      if (node.allocatable().get(named) > 0 && new Pools(facts).ofNode(node).equals(partition)) {
-        offering = offering.plus(node.allocatable());
+      if (facts.offeredBy(node).get(named) > 0 && new Pools(facts).ofNode(node).equals(partition)) {
+        offering = offering.plus(facts.offeredBy(node));
       }
     }
     return offering.isEmpty()

@@ -18,7 +18,10 @@ import dev.berth.core.reservations.ReservationReport;
 import dev.berth.simulator.cluster.Change;
 import dev.berth.simulator.cluster.Denial;
 import dev.berth.simulator.cluster.Facts;
+import dev.berth.simulator.cluster.FirstFit;
 import dev.berth.simulator.cluster.Pods;
+import dev.berth.simulator.cluster.Seat;
+import dev.berth.simulator.cluster.VolumeFilters;
 import dev.berth.simulator.cluster.Watcher;
 import dev.berth.simulator.cluster.Workload;
 import java.time.Duration;
@@ -49,6 +52,7 @@ final class Knowledge implements Watcher {
 
   final Facts facts = new Facts();
   final Exemptions exemptions;
+  final Charges charges = new Charges();
 
   /** The pods whose eviction was sent and has not failed, by UID. */
   final Set<String> evicting = new HashSet<>();
@@ -71,7 +75,7 @@ final class Knowledge implements Watcher {
   private final Map<String, Integer> timesRefused = new HashMap<>();
   private final Map<String, Integer> timesTurnedDown = new HashMap<>();
   private final Map<String, Instant> sparedUntil = new HashMap<>();
-  private final Edits edits = new Edits(facts, abandoned);
+  private final Edits edits = new Edits(facts, abandoned, charges);
   private final InstantSource clock;
   private final Collection<Workload> turnedDown;
   private final Map<String, Instant> firstSeen = new HashMap<>();
@@ -156,6 +160,7 @@ final class Knowledge implements Watcher {
   }
 
   void planIs(Planner planner) {
+    recharge(planner);
     Set<String> lost =
         facts.pods().stream()
             .filter(this::isAbandoned)
@@ -178,6 +183,15 @@ final class Knowledge implements Watcher {
         forgetConclusions();
       }
     }
+  }
+
+  private void recharge(Planner planner) {
+    podsChanged |= charges.update(planner.demands());
+    facts.pods().stream()
+        .filter(FirstFit::hasClaims)
+        .map(charges::asCharged)
+        .toList()
+        .forEach(facts::putPod);
   }
 
   /** How booked room is cut into stand-ins is the planner's choice. They are judged as pods. */
@@ -205,7 +219,7 @@ final class Knowledge implements Watcher {
 
   Shares shares() {
     if (shares == null) {
-      shares = new Shares(facts, abandoned);
+      shares = new Shares(facts, abandoned, charges);
     } else if (podsChanged) {
       shares = shares.afterPodsChanged();
     }
@@ -271,7 +285,7 @@ final class Knowledge implements Watcher {
   }
 
   /** Whether it is charged to nobody. */
-  private boolean isAbandoned(PodInfo pod) {
+  boolean isAbandoned(PodInfo pod) {
     Instant deadline = pod.status().deletionDeadline();
     return deadline != null && Pods.isOnNode(pod) && !now().isBefore(deadline) && isOutOfReach(pod);
   }
@@ -359,7 +373,10 @@ final class Knowledge implements Watcher {
 
   void notePass(PodInfo pod, List<String> nodes) {
     passes.put(pod.ref().uid(), nodes);
-    timesPassed.merge(pod.ref().uid(), 1, Integer::sum);
+    // A bind that waits for a volume may take minutes, so its first failure counts as two.
+    boolean slow =
+        new VolumeFilters(facts).claimsOf(pod).stream().anyMatch(claim -> claim.request() != null);
+    timesPassed.merge(pod.ref().uid(), slow ? 2 : 1, Integer::sum);
   }
 
   /** Whether it still waits after filter has passed it twice, or a denial has shown by now. */
@@ -390,7 +407,7 @@ final class Knowledge implements Watcher {
   }
 
   private boolean couldUse(PodInfo pod, String node) {
-    return new Room(facts, List.of()).forGuests().admits(new Seat(pod, node));
+    return Room.empty(facts).forGuests().admits(new Seat(pod, node));
   }
 
   /**

@@ -5,6 +5,7 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.queue.spec.UserLimits;
 import dev.berth.simulator.cluster.Pods;
+import dev.berth.simulator.cluster.Seat;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;

@@ -2,6 +2,7 @@ package dev.berth.simulator.promises;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
+import dev.berth.simulator.cluster.Seat;
 import java.util.List;
 
 /**

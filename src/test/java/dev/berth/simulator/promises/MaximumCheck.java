@@ -3,6 +3,8 @@ package dev.berth.simulator.promises;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.core.report.PlanSnapshot;
+import dev.berth.simulator.cluster.Seat;
+import dev.berth.simulator.cluster.Workload;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -103,7 +105,7 @@ final class MaximumCheck {
     return now.queues().contains(level)
         && now.requests().get(name) > 0
         && (!then.queues().contains(level)
-            || then.requests().get(name) < now.requests().get(name)
+            || (then.requests().get(name) < now.requests().get(name) && !name.equals(Workload.GPU))
             || !(start.seated().contains(uid) || known.passes.containsKey(uid)));
   }
 }

@@ -11,7 +11,9 @@ import dev.berth.core.model.policy.StarvationRule;
 import dev.berth.core.report.PlanSnapshot;
 import dev.berth.core.report.PlanSnapshot.HeldNode;
 import dev.berth.core.state.graph.NodeHold;
+import dev.berth.simulator.cluster.PeerFilters;
 import dev.berth.simulator.cluster.Pods;
+import dev.berth.simulator.cluster.Seat;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -154,6 +156,11 @@ final class NodeHoldCheck {
   private void checkHoldOf(Unit holder) {
     Promise.TRUE_REASONS.require(
         new Room(known.facts, known.bound(pod -> !pod.managed() || staysWith(holder, pod)))
+            // Its affinity and its spread may rest on pods that stay.
+            .reading(
+                PeerFilters.dependOnOrder(holder.waiting().get(0))
+                    ? Reading.APART
+                    : Reading.POSSIBLE)
             .fits(holder.waiting(), node -> holder.equals(holderOf(node))),
         () -> holder + " would not fit on the nodes that are held for it");
     Resources whole = offeredBy(known.facts.nodes().stream().filter(NodeInfo::schedulable));
@@ -167,9 +174,7 @@ final class NodeHoldCheck {
                 node ->
                     holder.waiting().stream()
                         .anyMatch(
-                            pod ->
-                                new Room(known.facts, List.of())
-                                    .fits(List.of(pod), node.name()::equals)))
+                            pod -> Room.empty(known.facts).fits(List.of(pod), node.name()::equals)))
             .map(node -> requireNonNull(holderOf(node.name())))
             .allMatch(other -> other.equals(holder) || !isRefused(other));
     int most = isFirst && !rule.boundsTheFirst() ? 100 : rule.maxHeldPercent();
@@ -199,7 +204,7 @@ final class NodeHoldCheck {
     return held == null ? null : known.census().unitOf(held.holder());
   }
 
-  private static Resources offeredBy(Stream<NodeInfo> nodes) {
-    return nodes.map(NodeInfo::allocatable).reduce(Resources.NONE, Resources::plus);
+  private Resources offeredBy(Stream<NodeInfo> nodes) {
+    return nodes.map(known.facts::offeredBy).reduce(Resources.NONE, Resources::plus);
   }
 }

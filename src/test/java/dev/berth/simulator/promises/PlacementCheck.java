@@ -5,8 +5,11 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.core.report.PlanSnapshot;
 import dev.berth.simulator.cluster.Facts;
+import dev.berth.simulator.cluster.FirstFit;
 import dev.berth.simulator.cluster.Pods;
+import dev.berth.simulator.cluster.Seat;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +22,9 @@ final class PlacementCheck {
   private final Facts truth;
   private final MaximumCheck maximums;
   private final Map<String, String> binding;
+
+  /** How many devices kube-scheduler has given each pod, by UID. */
+  private final Map<String, Integer> given = new HashMap<>();
 
   /** The waiting pods for which something was evicted, by UID. */
   private final Set<String> owed = new HashSet<>();
@@ -34,7 +40,8 @@ final class PlacementCheck {
     asker.waiting().forEach(pod -> owed.add(pod.ref().uid()));
   }
 
-  void check(PodInfo pod, String node) {
+  void check(PodInfo pod, String node, int devices) {
+    given.put(pod.ref().uid(), devices);
     Unit unit = known.census().unitOf(pod.ref().uid());
     PlanSnapshot.HoldView hold = known.plan.holds().get(pod.ref().uid());
     PodInfo real = truth.pod(pod.ref().uid());
@@ -51,7 +58,8 @@ final class PlacementCheck {
           isUnderWay(unit, seat)
               || (known.bookings().obstaclesOf(unit).isEmpty() && !known.bookings().isEarly(unit)),
           () -> seat + " starts outside the window of its reservation");
-      maximums.check(unit, seat, others);
+      List<Seat> all = asAllocated(with(others, seat));
+      maximums.check(unit, all.get(others.size()), all.subList(0, others.size()));
       checkAnnotations(seat, others);
       checkGang(unit, seat);
       if (known.facts.policy().mode() == Policy.Mode.ENFORCE) {
@@ -74,6 +82,30 @@ final class PlacementCheck {
       }
     }
     return seats;
+  }
+
+  /**
+   * Each with the devices that it really has. In each queue the first with a shared claim has it.
+   */
+  private List<Seat> asAllocated(List<Seat> seats) {
+    Set<List<?>> counted = new HashSet<>();
+    List<Seat> all = new ArrayList<>();
+    for (Seat seat : seats) {
+      PodInfo pod = seat.pod();
+      if (FirstFit.hasClaims(pod)) {
+        PodInfo real = Objects.requireNonNull(truth.pod(seat.uid()));
+        int devices =
+            given.getOrDefault(
+                seat.uid(),
+                Charges.claimsOf(truth, real).stream().mapToInt(FirstFit::sizeOf).sum());
+        boolean first =
+            !known.isAbandoned(pod)
+                && counted.add(List.of(known.shares().queueOf(pod), FirstFit.claimIdsOf(real)));
+        pod = Charges.withGpus(pod, first ? devices : 0);
+      }
+      all.add(new Seat(pod, seat.node()));
+    }
+    return all;
   }
 
   /** Once filter has passed any pod of a unit, it passes the rest. */
@@ -109,7 +141,10 @@ final class PlacementCheck {
       holds.removeIf(hold -> !unit.pods.contains(hold.pod()));
       Promise.GANGS_WHOLE.require(
           holds.size() == unit.needed
-              && new Room(known.facts, known.bound(pod -> true)).forGuests().takes(holds),
+              && new Room(known.facts, known.bound(pod -> true))
+                  .forGuests()
+                  .reading(Reading.AT_ONCE)
+                  .takes(holds),
           () -> "%s starts, but %s has free room only as %s".formatted(seat, unit, holds));
     }
   }

@@ -22,10 +22,12 @@ import dev.berth.simulator.cluster.World;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +54,7 @@ public final class PromiseChecker implements Referee {
   private final List<Workload> turnedDown = new ArrayList<>();
   private final StruckGangs struck = new StruckGangs();
   private final Exemptions exemptions = new Exemptions();
+  private final Set<Lack> lacks = EnumSet.noneOf(Lack.class);
   private final Recovery recovery;
   private @Nullable Term term;
   private Instant watchedWrite = Instant.MIN;
@@ -76,6 +79,11 @@ public final class PromiseChecker implements Referee {
     return ((PromiseChecker) view.referee()).exemptions.counts();
   }
 
+  /** What pods have been evicted for in a checked simulation. */
+  public static Set<Lack> evictedFor(View view) {
+    return Set.copyOf(((PromiseChecker) view.referee()).lacks);
+  }
+
   private Term term() {
     return Objects.requireNonNull(term, "Berth is not running");
   }
@@ -84,7 +92,14 @@ public final class PromiseChecker implements Referee {
   public void started(Planner planner) {
     Knowledge known = new Knowledge(world.agenda(), turnedDown, exemptions);
     PlacementCheck placements = new PlacementCheck(known, api.facts(), binding);
-    HarmCheck harm = new HarmCheck(known, struck, placements::roomIsMadeFor);
+    HarmCheck harm =
+        new HarmCheck(
+            known,
+            struck,
+            asker -> {
+              placements.roomIsMadeFor(asker);
+              lacks.addAll(Lack.of(known, asker));
+            });
     term = new Term(planner, known, placements, harm, new HashMap<>());
   }
 
@@ -132,6 +147,7 @@ public final class PromiseChecker implements Referee {
     acted(actions);
     new NodeHoldCheck(term().known()).checkNewHolds();
     new BookingCheck(term().known()).checkPhases();
+    new ChargeCheck(term().known()).checkBound();
     StateCheck.checkSums(term().known(), term().planner());
   }
 
@@ -166,9 +182,9 @@ public final class PromiseChecker implements Referee {
   }
 
   @Override
-  public void chosen(PodInfo pod, String node) {
+  public void chosen(PodInfo pod, String node, int devices) {
     if (pod.managed()) {
-      term().placements().check(pod, node);
+      term().placements().check(pod, node, devices);
       Unit unit = term().known().census().unitOf(pod.ref().uid());
       if (unit != null && unit.isGang() && unit.pods.size() == unit.needed) {
         struck.madeWhole(unit);

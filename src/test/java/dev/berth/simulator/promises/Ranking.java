@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.devices.ResourceClaim;
 import dev.berth.core.model.policy.Policy;
+import dev.berth.simulator.cluster.Gpus;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -68,14 +70,18 @@ final class Ranking {
     Map<String, Resources> spent = new HashMap<>();
     // Each queue's walk is its own, also for a workload that a new mapping has split.
     Set<List<String>> withBorrowingDriver = new HashSet<>();
+    Map<String, Set<ResourceClaim>> paidByQueue = new HashMap<>();
     for (Unit unit : inQueueOrder(unconfirmed)) {
       Resources before = spent.getOrDefault(unit.leaf(), census.bookings.closedTo(unit));
+      Set<ResourceClaim> paid = paidByQueue.computeIfAbsent(unit.queue, unused -> new HashSet<>());
+      Resources cost = costOf(unit, paid);
       if ((unit.gang == null || entitled.contains(unit.gang))
           && !withBorrowingDriver.contains(List.of(unit.queue, unit.workload))
           && turnsOf(unit.queue).mayBeEntitled(unit)
-          && shares.covers(unit.queue, before, requestsOf(unit))) {
+          && (shares.covers(unit.queue, before, cost) || onlyShares(unit, cost, paid))) {
+        paid.addAll(census.sharedBy(rankedPods(unit)));
         entitled.add(unit);
-        spent.put(unit.leaf(), before.plus(requestsOf(unit)));
+        spent.put(unit.leaf(), before.plus(cost));
       } else if (Drivers.isDriver(unit.pods.get(0))
           && !shares.of(unit.queue).coveredIn(requestsOf(unit)).isEmpty()) {
         withBorrowingDriver.add(List.of(unit.queue, unit.workload));
@@ -92,6 +98,26 @@ final class Ranking {
       interleave(children, within(partition, first));
       interleave(children, within(partition, rest));
     }
+  }
+
+  /** The first entitled unit with a shared claim pays for it, whichever pod is charged. */
+  private Resources costOf(Unit unit, Set<ResourceClaim> paid) {
+    List<ResourceClaim> shared = census.sharedBy(rankedPods(unit));
+    return shared.isEmpty()
+        ? requestsOf(unit)
+        : shared.stream()
+            .filter(claim -> !paid.contains(claim))
+            .map(Charges::gpusOf)
+            .reduce(Gpus.without(requestsOf(unit)), Resources::plus);
+  }
+
+  /** Whether all that a guarantee covers of it is a claim that is paid for. */
+  private boolean onlyShares(Unit unit, Resources cost, Set<ResourceClaim> paid) {
+    Shares its = shares.of(unit.queue);
+    return its.coveredIn(cost).isEmpty()
+        && census.sharedBy(rankedPods(unit)).stream()
+            .anyMatch(
+                claim -> paid.contains(claim) && !its.coveredIn(Charges.gpusOf(claim)).isEmpty());
   }
 
   private static Map<String, List<Unit>> within(String partition, Map<String, List<Unit>> byQueue) {

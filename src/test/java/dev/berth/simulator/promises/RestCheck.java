@@ -5,6 +5,8 @@ import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.simulator.cluster.Denial;
+import dev.berth.simulator.cluster.Seat;
+import dev.berth.simulator.cluster.VolumeFilters;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -42,6 +44,7 @@ final class RestCheck {
     new BlockedReclaims(known).checkAtRest();
     for (Unit unit : known.census().units()) {
       if (!unit.waiting().isEmpty()) {
+        new ChargeCheck(known).checkAtRest(unit);
         if (!hasHolds(unit) && !known.isTurnedDown(unit)) {
           checkNotAsleep(unit);
         }
@@ -74,6 +77,7 @@ final class RestCheck {
                 .fits(unit.waiting(), node -> nodeHolds.wasOpenThroughout(unit, node)),
         () -> unit + " waits beside room that it could borrow");
     if (mayEvict(unit)
+        && !known.exemptions.use(Exemption.SHARED_UNBOUND_CLAIM, sharesAnUnboundClaim(unit))
         && !isAboveMaximum(unit)
         && known.facts.policy().mode() == Policy.Mode.ENFORCE) {
       promise.require(
@@ -86,6 +90,17 @@ final class RestCheck {
         checkNoFairVictims(unit);
       }
     }
+  }
+
+  /** With a member of its own, or with a pod that has a node. */
+  private boolean sharesAnUnboundClaim(Unit unit) {
+    List<PodInfo> rivals =
+        Stream.concat(unit.waiting().stream(), seats.stream().map(Seat::pod)).distinct().toList();
+    return new VolumeFilters(known.facts)
+        .claimsOf(unit.waiting().get(0)).stream()
+            .filter(claim -> claim.request() != null)
+            .anyMatch(
+                claim -> rivals.stream().filter(pod -> VolumeFilters.uses(pod, claim)).count() > 1);
   }
 
   /** A denial shows only when the bind is tried, which is once the pod may start. */
@@ -354,6 +369,7 @@ final class RestCheck {
               && startsWithoutAnyBelow(unit);
       case RESERVATION_NOT_OPEN -> known.bookings().isEarly(unit);
       case ROOM_BOOKED -> lacksOnlyBookedRoom(unit);
+      case VOLUME_UNKNOWN -> sharesAnUnboundClaim(unit);
       case NEVER_EVICTS -> !mayEvict(unit);
       case EVICTION_OFF -> known.facts.policy().mode() != Policy.Mode.ENFORCE;
       case MIN_RUNTIME -> anyBelow(unit, other -> !Victims.hasRunLongEnough(known, other));
@@ -364,7 +380,9 @@ final class RestCheck {
       case LIMIT_HELD -> new LimitHoldCheck(known).waitsForAHolder(unit);
       case BORROWING_BLOCKED -> known.isBarredFromBorrowing(unit);
       case ROOM_ON_ITS_WAY ->
-          hasHolds(unit) && seats.stream().anyMatch(seat -> freesItsRoom(seat.pod()));
+          hasHolds(unit)
+              && (seats.stream().anyMatch(seat -> freesItsRoom(seat.pod()))
+                  || new Neighbours(known.facts).anyBeingReleased());
       default -> false;
     };
   }
@@ -373,7 +391,9 @@ final class RestCheck {
     List<Seat> staying = new ArrayList<>(seats);
     staying.removeIf(seat -> freesItsRoom(seat.pod()));
     return staying.removeIf(this::isKeptForABooking)
-        && new Room(known.facts, staying).fits(unit.waiting(), node -> true);
+        && new Room(known.facts, staying)
+            .reading(Reading.POSSIBLE)
+            .fits(unit.waiting(), node -> true);
   }
 
   private boolean isKeptForABooking(Seat seat) {
@@ -384,7 +404,9 @@ final class RestCheck {
   private boolean startsWithoutAnyBelow(Unit unit) {
     List<Seat> staying = new ArrayList<>(seats);
     staying.removeIf(seat -> isGoing(seat.pod()) || ranksBelow(seat, unit));
-    return new Room(known.facts, staying).fits(unit.waiting(), node -> true);
+    return new Room(known.facts, staying)
+        .reading(Reading.POSSIBLE)
+        .fits(unit.waiting(), node -> true);
   }
 
   private boolean ranksBelow(Seat seat, Unit unit) {

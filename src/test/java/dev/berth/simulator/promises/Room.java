@@ -6,7 +6,9 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.policy.TopologyKeys;
 import dev.berth.simulator.cluster.Facts;
+import dev.berth.simulator.cluster.PeerFilters;
 import dev.berth.simulator.cluster.Pods;
+import dev.berth.simulator.cluster.Seat;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -25,13 +27,28 @@ final class Room {
   private final Map<String, List<Seat>> seatsOfNode = new HashMap<>();
   private final Map<String, List<Seat>> seatsOfWorkload = new HashMap<>();
   private final Company company = new Company(this::domainAt);
+  private final Neighbours neighbours;
+  private Reading reading = Reading.SURE;
+  private List<PodInfo> unit = List.of();
   private boolean limitsPerNode = true;
   private boolean expectsOthers;
   private boolean forGuests;
 
   Room(Facts facts, Collection<Seat> seats) {
     this.facts = facts;
+    neighbours = new Neighbours(facts);
     seats.forEach(this::take);
+  }
+
+  /** For the questions that take no account of other pods. */
+  static Room empty(Facts facts) {
+    return new Room(facts, List.of()).reading(Reading.APART);
+  }
+
+  /** Otherwise {@link #fits} must be sure, and for {@link #takes} it is enough that it can be. */
+  Room reading(Reading other) {
+    reading = other;
+    return this;
   }
 
   /** Opens lendable nodes to the pods that may borrow them. */
@@ -56,6 +73,7 @@ final class Room {
   boolean fits(List<PodInfo> pods, Predicate<String> isOpen) {
     List<NodeInfo> open = facts.nodes().stream().filter(node -> isOpen.test(node.name())).toList();
     PodInfo first = pods.get(0);
+    unit = pods;
     if (!first.annotations().containsKey(Keys.WITHIN)) {
       return search(pods, 0, open, 0);
     }
@@ -68,15 +86,30 @@ final class Room {
 
   /** Whether just this placement fits. */
   boolean takes(List<Seat> placement) {
-    int taken = 0;
-    while (taken < placement.size() && admits(placement.get(taken))) {
-      take(placement.get(taken++));
-    }
-    boolean fits =
-        taken == placement.size()
-            && (taken == 0 || keepsCardinality(placement.stream().map(Seat::pod).toList()));
-    placement.subList(0, taken).forEach(this::leave);
+    Reading before = reading;
+    reading = reading == Reading.SURE ? Reading.POSSIBLE : reading;
+    unit = placement.stream().map(Seat::pod).toList();
+    boolean fits = placement.isEmpty() || takesInSomeOrder(placement);
+    reading = before;
     return fits;
+  }
+
+  private boolean takesInSomeOrder(List<Seat> left) {
+    if (left.isEmpty()) {
+      return keepsCardinality(unit);
+    }
+    for (Seat seat : PeerFilters.dependOnOrder(left.get(0).pod()) ? left : left.subList(0, 1)) {
+      if (admits(seat)) {
+        take(seat);
+        boolean found =
+            takesInSomeOrder(left.stream().filter(other -> !other.equals(seat)).toList());
+        leave(seat);
+        if (found) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   /** Of pods that are alike, each starts at the node of the one before, to try each way once. */
@@ -86,9 +119,15 @@ final class Room {
     }
     PodInfo pod = pods.get(index);
     List<PodInfo> rest = pods.subList(index + 1, pods.size());
-    boolean nextIsAlike = !rest.isEmpty() && areAlike(pod, rest.get(0));
+    boolean sociable = reading != Reading.APART && limitsPerNode;
+    boolean nextIsAlike =
+        !rest.isEmpty()
+            && areAlike(pod, rest.get(0))
+            && !(sociable && PeerFilters.dependOnOrder(pod));
     boolean allAreAlike =
-        !Company.hasRule(pod) && rest.stream().allMatch(other -> areAlike(pod, other));
+        !Company.hasRule(pod)
+            && !(sociable && PeerFilters.applyTo(pod))
+            && rest.stream().allMatch(other -> areAlike(pod, other));
     for (int i = from; i < nodes.size(); i++) {
       Seat seat = new Seat(pod, nodes.get(i).name());
       if (admits(seat)) {
@@ -138,15 +177,20 @@ final class Room {
     return fits;
   }
 
-  private static boolean areAlike(PodInfo pod, PodInfo other) {
+  private boolean areAlike(PodInfo pod, PodInfo other) {
     return pod.spec().equals(other.spec())
+        && (Charges.sharedBy(facts, pod) != null
+            || !(neighbours.isPinned(pod) || neighbours.isPinned(other)))
         && Objects.equals(
             pod.annotations().get(Keys.EXCLUDED), other.annotations().get(Keys.EXCLUDED));
   }
 
-  /** Whether the pods would fit somewhere but for {@code max-per-node} and {@code cardinality}. */
+  /**
+   * Whether the pods would fit somewhere but for their rules about other pods, and those of others.
+   */
   boolean fitsWithNoLimitPerNode(List<PodInfo> pods) {
     limitsPerNode = false;
+    reading = Reading.POSSIBLE;
     boolean fits = fits(pods, node -> true);
     limitsPerNode = true;
     return fits;
@@ -175,13 +219,22 @@ final class Room {
         && Pods.mayUse(seat.pod(), node)
         && isInItsPartition(seat.pod(), node)
         && hasRoomFor(seat)
-        && keepsAnnotations(seat.pod(), node);
+        && matches(seat.pod(), node)
+        && keepsAnnotations(seat.pod(), node)
+        && neighbours.haveRoomFor(seat, node, unit, reading)
+        && (!limitsPerNode || neighbours.allow(seat, unit, reading));
+  }
+
+  /** Whether its volumes and its devices would let it use the empty node. */
+  boolean matches(PodInfo pod, NodeInfo node) {
+    return neighbours.matches(pod, node);
   }
 
   private boolean hasRoomFor(Seat seat) {
     NodeInfo node = facts.node(seat.node());
     return node != null
-        && Pods.footprint(seat.pod())
+        && neighbours
+            .footprint(seat.pod(), node)
             .fitsIn(node.allocatable().minus(used.getOrDefault(seat.node(), Resources.NONE)));
   }
 
@@ -263,6 +316,7 @@ final class Room {
   }
 
   private void take(Seat seat) {
+    neighbours.take(seat);
     seatsOfNode.computeIfAbsent(seat.node(), unused -> new ArrayList<>()).add(seat);
     if (Company.hasRule(seat.pod()) && Pods.isLive(seat.pod())) {
       seatsOf(seat.pod()).add(seat);
@@ -274,6 +328,7 @@ final class Room {
   }
 
   private void leave(Seat seat) {
+    neighbours.leave(seat);
     seatsOfNode.computeIfAbsent(seat.node(), unused -> new ArrayList<>()).remove(seat);
     seatsOf(seat.pod()).remove(seat);
     used.merge(seat.node(), Pods.footprint(seat.pod()), Resources::minus);

@@ -6,7 +6,11 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.simulator.cluster.Facts;
+import dev.berth.simulator.cluster.FirstFit;
 import dev.berth.simulator.cluster.Pods;
+import dev.berth.simulator.cluster.Seat;
+import dev.berth.simulator.cluster.Workload;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -15,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 final class Shares {
   private final Facts facts;
   private final Set<String> abandoned;
+  private final Charges charges;
   private final Pools pools;
   private final Map<String, Shares> byPartition;
   private final Resources offered;
@@ -35,13 +41,18 @@ final class Shares {
   private @Nullable Map<String, PodInfo> leaders;
 
   /** {@code abandoned} has the UIDs of the pods that are charged to nobody. */
-  Shares(Facts facts, Set<String> abandoned) {
-    this(facts, abandoned, PartitionSpec.DEFAULT, new HashMap<>());
+  Shares(Facts facts, Set<String> abandoned, Charges charges) {
+    this(facts, abandoned, charges, PartitionSpec.DEFAULT, new HashMap<>());
   }
 
   private Shares(
-      Facts facts, Set<String> abandoned, String partition, Map<String, Shares> byPartition) {
+      Facts facts,
+      Set<String> abandoned,
+      Charges charges,
+      String partition,
+      Map<String, Shares> byPartition) {
     this.abandoned = abandoned;
+    this.charges = charges;
     this.facts = facts;
     this.byPartition = byPartition;
     byPartition.put(partition, this);
@@ -50,7 +61,7 @@ final class Shares {
     for (NodeInfo node : facts.nodes()) {
       sum =
           node.schedulable() && pools.ofNode(node).equals(partition)
-              ? sum.plus(node.allocatable())
+              ? sum.plus(facts.offeredBy(node))
               : sum;
     }
     offered = sum;
@@ -71,12 +82,13 @@ final class Shares {
             .allMatch(
                 each -> each.getValue().capacity.equals(each.getValue().capacityOf(each.getKey())))
         ? this
-        : new Shares(facts, abandoned);
+        : new Shares(facts, abandoned, charges);
   }
 
   Shares in(String partition) {
     return Objects.requireNonNullElseGet(
-        byPartition.get(partition), () -> new Shares(facts, abandoned, partition, byPartition));
+        byPartition.get(partition),
+        () -> new Shares(facts, abandoned, charges, partition, byPartition));
   }
 
   /** Those of the queue's partition. */
@@ -100,14 +112,23 @@ final class Shares {
   /** Unmanaged pods on schedulable nodes take capacity; managed pods on other nodes add it. */
   private Resources correction(String partition) {
     Resources sum = Resources.NONE;
+    Map<NodeInfo, Resources> taken = new IdentityHashMap<>();
     for (PodInfo pod : facts.pods()) {
       if (Pods.isOnNode(pod) && !abandoned.contains(pod.ref().uid())) {
         NodeInfo node = facts.node(Pods.nodeOf(pod));
         boolean open = node != null && node.schedulable();
         if (open != pod.managed() && new Pools(facts).ofNode(node).equals(partition)) {
-          sum = open ? sum.minus(pod.spec().requests()) : sum.plus(pod.spec().requests());
+          if (open) {
+            taken.merge(node, charges.onNode(pod), Resources::plus);
+          } else {
+            sum = sum.plus(charges.onNode(pod));
+          }
         }
       }
+    }
+    // A node may have fewer devices than its pods were given.
+    for (Map.Entry<NodeInfo, Resources> node : taken.entrySet()) {
+      sum = sum.minus(node.getValue().min(facts.offeredBy(node.getKey())));
     }
     return sum;
   }
@@ -195,15 +216,34 @@ final class Shares {
   }
 
   Resources usage(String queue, Collection<Seat> seats) {
+    List<PodInfo> sharing = new ArrayList<>();
     Resources sum = Resources.NONE;
     for (Seat seat : seats) {
       if (seat.pod().managed()
           && !abandoned.contains(seat.uid())
           && lineage.of(queueOf(seat.pod())).contains(queue)) {
         sum = sum.plus(seat.pod().spec().requests());
+        if (Pods.isOnNode(seat.pod()) && Charges.sharedBy(facts, seat.pod()) != null) {
+          sharing.add(seat.pod());
+        }
       }
     }
-    return sum;
+    return sharing.isEmpty() ? sum : sum.plus(correctionFor(sharing));
+  }
+
+  /**
+   * The running pods of a queue count a shared claim once, whichever of them are charged for it.
+   */
+  private Resources correctionFor(List<PodInfo> sharing) {
+    return sharing.stream()
+        .collect(Collectors.groupingBy(pod -> List.of(queueOf(pod), FirstFit.claimIdsOf(pod))))
+        .values()
+        .stream()
+        .map(
+            pods ->
+                Charges.gpusOf(Objects.requireNonNull(Charges.sharedBy(facts, pods.get(0))))
+                    .minus(Resources.of(Workload.GPU, Unit.requestsOf(pods).get(Workload.GPU))))
+        .reduce(Resources.NONE, Resources::plus);
   }
 
   /** The excess of a queue that uses {@code used}, for a unit that asks for {@code requests}. */

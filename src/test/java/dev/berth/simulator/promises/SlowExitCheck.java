@@ -4,6 +4,7 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.simulator.cluster.Denial;
 import dev.berth.simulator.cluster.Pods;
+import dev.berth.simulator.cluster.Seat;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -4,6 +4,7 @@ import dev.berth.core.FakeOutbox;
 import dev.berth.core.action.Action;
 import dev.berth.core.action.EvictionAnswer;
 import dev.berth.core.model.NodeInfo;
+import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.QueueReport;
@@ -12,6 +13,8 @@ import dev.berth.core.report.PlanSnapshot.HeldNode;
 import dev.berth.simulator.cluster.Change;
 import dev.berth.simulator.cluster.Dice;
 import dev.berth.simulator.cluster.PlannerFeed;
+import dev.berth.simulator.cluster.Seat;
+import dev.berth.simulator.cluster.Watcher;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -29,7 +32,7 @@ final class StateCheck {
       Planner planner = new Planner(old::now, new FakeOutbox(actions::add));
       PlannerFeed feed = new PlannerFeed(planner);
       for (Change change : old.facts.list(new Dice(old.facts.pods().size()))) {
-        change.tell(feed);
+        change.tell(change.kind() == Change.Kind.POD ? asWritten(feed) : feed);
         known.learn(change);
       }
       planner.recallNodeHolds(heldNodes);
@@ -49,6 +52,15 @@ final class StateCheck {
 
   private StateCheck() {}
 
+  private static Watcher asWritten(Watcher feed) {
+    return new Watcher() {
+      @Override
+      public void putPod(PodInfo pod) {
+        feed.putPod(Charges.asWritten(pod));
+      }
+    };
+  }
+
   /** Its running sums equal a fresh count. */
   static void checkSums(Knowledge known, Planner planner) {
     requireSame(
@@ -60,7 +72,8 @@ final class StateCheck {
                 .reduce(Resources.NONE, Resources::plus)));
     List<Seat> seats = known.bound(pod -> true);
     Map<String, Resources> byNode = new HashMap<>();
-    seats.forEach(seat -> byNode.merge(seat.node(), seat.pod().spec().requests(), Resources::plus));
+    seats.forEach(
+        seat -> byNode.merge(seat.node(), known.charges.onNode(seat.pod()), Resources::plus));
     for (NodeInfo node : known.facts.nodes()) {
       requireSame(
           "the usage of " + node.name(),

@@ -5,6 +5,7 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodStatus.Phase;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.policy.Policy;
+import dev.berth.simulator.cluster.Seat;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
@@ -147,7 +148,7 @@ final class Victims {
   }
 
   private double excessOf(String level, Unit victim, Resources used) {
-    return known.shares().excess(level, used, Unit.requestsOf(victim.bound()));
+    return known.shares().excess(level, used, Charges.keptBy(known.facts, victim.bound()));
   }
 
   private Optional<Breach> breach(Promise promise, Unit victim, String how) {
