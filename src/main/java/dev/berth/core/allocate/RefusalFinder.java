@@ -13,7 +13,7 @@ import dev.berth.core.model.Resources;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.placement.WorkloadLimits;
 import dev.berth.core.placement.fit.Census;
-import dev.berth.core.placement.fit.Scope;
+import dev.berth.core.placement.fit.Within;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.rules.TimeRule;
@@ -132,7 +132,13 @@ public final class RefusalFinder {
 
   private boolean isKeptOffByPeers(Ask ask) {
     Census census = new Census(ask.pods(), state, ask.context());
-    return census.involvesPeers() && census.hasEnoughIn(Scope.cluster(state.topology()));
+    return census.involvesPeers()
+        && Within.scopesFor(ask.pods().get(0), state.topology()).stream()
+            .anyMatch(
+                scope ->
+                    census.hasEnoughIn(scope)
+                        && (census.hasOneShape()
+                            || WorkloadLimits.hasRoom(ask.pods(), scope, state, ask.context())));
   }
 
   void reviewAtMaturity(Ask ask) {

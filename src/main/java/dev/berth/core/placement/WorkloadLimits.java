@@ -12,6 +12,7 @@ import dev.berth.core.state.SearchNotes;
 import dev.berth.core.state.Signatures;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Trial;
 import dev.berth.core.state.graph.Unit;
 import java.util.List;
 import java.util.Map;
@@ -67,8 +68,13 @@ public final class WorkloadLimits {
         .orElse(null);
   }
 
-  private static boolean hasRoom(
+  /** Whether the pods fit once their limits, and their rules about other pods, are set aside. */
+  public static boolean hasRoom(
       List<Pod> pods, Scope scope, ClusterState state, FitContext context) {
+    if (pods.stream()
+        .anyMatch(pod -> pod.constraints().hasVolumes() || pod.demand().bearsOnFit())) {
+      return hasAttachmentsAndDevices(pods, scope, state, context);
+    }
     Map<Shape, List<Pod>> groups = Shape.group(pods, state.index());
     Board board =
         new Board(
@@ -103,5 +109,33 @@ public final class WorkloadLimits {
                     state.index(),
                     board)
                 == Backtracking.Result.PLACED);
+  }
+
+  /** No sum says what the pods leave one another of these, so each is held in a trial. */
+  private static boolean hasAttachmentsAndDevices(
+      List<Pod> pods, Scope scope, ClusterState state, FitContext context) {
+    try (Trial trial = state.ledger().trial()) {
+      Board board =
+          new Board(
+              Node::roomSoon,
+              (pod, unused) -> {
+                Fit fit = new Fit(pod, state, context);
+                return node -> {
+                  state.work().spend(2);
+                  return pod.footprint().fitsIn(node.roomSoon())
+                      && fit.allows(node)
+                      && !fit.isKeptOffByIsolation(node)
+                      && !fit.lacksAttachmentsOn(node)
+                      && !fit.lacksDevicesOn(node);
+                };
+              },
+              trial);
+      return Backtracking.search(
+              Backtracking.hardestFirst(pods, state.topology().capacity()),
+              List.copyOf(scope.nodes()),
+              state.index(),
+              board)
+          == Backtracking.Result.PLACED;
+    }
   }
 }

@@ -31,6 +31,10 @@ public final class Census {
     mayOpenClosedNodes = NodeRules.mayOpenClosedNodes(pods, state);
   }
 
+  public boolean hasOneShape() {
+    return fits.size() == 1;
+  }
+
   public boolean isExact() {
     return fits.size() == 1 && fits.get(0).isCountable();
   }
