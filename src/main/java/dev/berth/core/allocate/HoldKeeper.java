@@ -11,6 +11,7 @@ import dev.berth.core.model.Resources;
 import dev.berth.core.partitions.Guests;
 import dev.berth.core.placement.fit.Fit;
 import dev.berth.core.placement.fit.FitContext;
+import dev.berth.core.placement.fit.Turn;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.report.Reporter;
 import dev.berth.core.state.ClusterState;
@@ -195,6 +196,7 @@ public final class HoldKeeper {
         && !holds.isEarly(unit)
         && pods.stream().allMatch(pod -> pod.hasReached(Hold.Stage.ROOM_FREE))
         && !isAnyRepelled(pods, FitContext.NOW)
+        && pods.stream().allMatch(pod -> Turn.hasComeFor(pod, requireNonNull(pod.node()), state))
         && queues.blocking(unit.account(), Account::presentOrCleared, Unit.requestsOf(pods)) == null
         && !(unit.isBoundToPlan() && holds.isUnderFlight(unit));
   }

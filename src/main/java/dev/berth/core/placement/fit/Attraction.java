@@ -5,6 +5,7 @@ import dev.berth.core.state.PodIndex;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,10 +20,16 @@ final class Attraction {
   private final List<PeerTerm> terms;
   private final PodIndex index;
   private final Horizon horizon;
+  private final Predicate<Pod> among;
   private final List<TermCount> others;
   private @Nullable List<TermCount> fellows;
 
   Attraction(Pod pod, List<PeerTerm> terms, PodIndex index, Horizon horizon) {
+    this(pod, terms, index, horizon, Turn.EVERY_POD);
+  }
+
+  Attraction(Pod pod, List<PeerTerm> terms, PodIndex index, Horizon horizon, Predicate<Pod> among) {
+    this.among = among;
     this.pod = pod;
     this.terms = terms;
     this.index = index;
@@ -62,7 +69,7 @@ final class Attraction {
         .map(
             term ->
                 TermCount.of(
-                    List.of(term, terms, own, horizon, ofFellows),
+                    List.of(term, terms, own, horizon, among, ofFellows),
                     term,
                     index,
                     () -> index.matching(term.pods()),
@@ -70,6 +77,7 @@ final class Attraction {
                         (!other.isBound() && other.constraints().affinity().equals(own))
                                 == ofFellows
                             && horizon.sees(other)
+                            && among.test(other)
                             && meetsAllTerms(other)))
         .toList();
   }

@@ -24,6 +24,7 @@ final class PeerRules {
   private static final int CROWD = 16;
 
   private final Pod pod;
+  private final ClusterState state;
   private final PodIndex index;
   private final Horizon horizon;
   // Label key to label values.
@@ -39,6 +40,7 @@ final class PeerRules {
 
   PeerRules(Pod pod, ClusterState state, Horizon horizon) {
     this.pod = pod;
+    this.state = state;
     this.index = state.index();
     this.horizon = horizon;
     for (Constraints.PeerTerm term : pod.constraints().antiAffinity()) {
@@ -86,12 +88,24 @@ final class PeerRules {
     }
     for (Skew skew : skews) {
       String domain = skew.count().domainOf(node);
-      if (domain == null || skew.count().placesLeftIn(domain) < skew.places()) {
+      if (domain == null
+          || (skew.count().placesLeftIn(domain) < skew.places() && !keepsSpreadForNowOn(node))) {
         return new Objection(Misfit.SPREAD, skew.count().key());
       }
     }
     Objection lasting = lastingObjectionTo(node);
     return lasting == null ? heldPeers.objectionTo(node) : lasting;
+  }
+
+  /** It may have been placed while a victim elsewhere still counts, and can be bound until then. */
+  private boolean keepsSpreadForNowOn(Node node) {
+    return horizon == Horizon.SOON
+        && isHeldWithoutNoticeOn(node)
+        && pod.constraints().spread().stream()
+            .allMatch(
+                spread ->
+                    new SpreadCount(pod.constraints(), spread, pod, state, Horizon.NOW)
+                        .allows(node));
   }
 
   /** At most how many pods like this one its own anti-affinity and spread let onto these nodes. */

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The pods that one hard topology spread counts in each domain, without the pod being placed. */
@@ -20,6 +21,7 @@ final class SpreadCount {
   private final Constraints.Spread spread;
   private final NodeMatches.Of matches;
   private final Pod placed;
+  private final PodIndex index;
   private final DomainCounts counts;
 
   SpreadCount(
@@ -28,14 +30,24 @@ final class SpreadCount {
       Pod placed,
       ClusterState state,
       Horizon horizon) {
+    this(owner, spread, placed, state, horizon, Turn.EVERY_POD);
+  }
+
+  SpreadCount(
+      Constraints owner,
+      Constraints.Spread spread,
+      Pod placed,
+      ClusterState state,
+      Horizon horizon,
+      Predicate<Pod> among) {
     this.owner = owner;
     this.spread = spread;
     this.placed = placed;
     matches = state.nodeMatches().of(owner);
-    PodIndex index = state.index();
+    index = state.index();
     counts =
         index.counts(
-            List.of(owner, spread, horizon),
+            List.of(owner, spread, horizon, among),
             () -> {
               Map<Node, String> domains = new HashMap<>();
               state.topology().nodes().stream()
@@ -47,6 +59,7 @@ final class SpreadCount {
                   other ->
                       !other.isTerminating()
                           && horizon.isBeforeExitOf(other)
+                          && among.test(other)
                           && index.matches(spread.pods(), other),
                   domains.keySet(),
                   domains::get);
@@ -59,6 +72,12 @@ final class SpreadCount {
 
   @Nullable String domainOf(Node node) {
     return node.info().labels().get(key());
+  }
+
+  /** Whether the pod being placed keeps this spread there. */
+  boolean allows(Node node) {
+    String domain = domainOf(node);
+    return domain != null && placesLeftIn(domain) >= (index.matches(spread.pods(), placed) ? 1 : 0);
   }
 
   /** How many more pods the domain may have. Negative if it has too many. */
