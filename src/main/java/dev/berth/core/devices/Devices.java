@@ -21,8 +21,10 @@ import dev.berth.core.state.graph.ClusterGraph;
 import dev.berth.core.state.graph.Hold;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Unit;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -382,6 +384,43 @@ public final class Devices {
    */
   public Resources stillSharedUnder(Account queue) {
     return placed.stillSharedUnder(queue);
+  }
+
+  /** What the node's leaving pods take of it, and others that share their claims will keep. */
+  public Resources stillSharedOn(Node node) {
+    Resources sum = Resources.NONE;
+    for (Pod pod : node.boundPods()) {
+      for (Demand.Shared shared :
+          pod.isLeaving() ? pod.demand().shared() : List.<Demand.Shared>of()) {
+        if (sources.carriers().apply(shared.claim()).takesRoom(pod)
+            && claims.placedUsersOf(shared.claim()).stream()
+                .anyMatch(other -> !other.isLeaving())) {
+          sum = sum.plus(shared.devices().min(pod.demand().room()));
+        }
+      }
+    }
+    return sum;
+  }
+
+  /**
+   * What the queue would be charged for running pods that move into it, whichever carry claims now.
+   */
+  public Resources chargeOnMoving(List<Pod> pods, Account queue) {
+    Resources sum = Unit.requestsOf(pods);
+    Set<ResourceClaim.Id> counted = new HashSet<>();
+    for (Pod pod : pods) {
+      for (Demand.Shared shared : pod.demand().shared()) {
+        sum = shared.charged() ? sum.minus(shared.devices()) : sum;
+        if (counted.add(shared.claim())
+            && claims.placedUsersOf(shared.claim()).stream()
+                .noneMatch(
+                    other ->
+                        other.isStaying() && other.isCharged() && other.account().equals(queue))) {
+          sum = sum.plus(shared.devices());
+        }
+      }
+    }
+    return sum;
   }
 
   /** Why an eviction for these pods would rest on a guess. */

@@ -7,6 +7,7 @@ import dev.berth.core.devices.DeviceObstacle.Kind;
 import dev.berth.core.model.LabelSelector;
 import dev.berth.core.model.NodeSelector;
 import dev.berth.core.model.Requirement;
+import dev.berth.core.model.Resources;
 import dev.berth.core.model.devices.Demand;
 import dev.berth.core.model.devices.Demand.Need;
 import dev.berth.core.model.devices.Demand.Range;
@@ -156,6 +157,7 @@ public final class PodDevices {
   private @Nullable DeviceObstacle shortageOn(Node node, boolean now, int copies) {
     DeviceObstacle obstacle = pluginShortageOn(node, now, copies);
     obstacle = obstacle != null ? obstacle : sharingObstacle();
+    obstacle = obstacle != null ? obstacle : bookingObstacleOn(node);
     if (obstacle != null
         || (demand.allocated().isEmpty() && Allocations.needsOn(pod, node).isEmpty())) {
       return obstacle;
@@ -226,6 +228,32 @@ public final class PodDevices {
           && others.stream()
               .anyMatch(other -> other.isWaiting() && !other.unit().equals(pod.unit()))) {
         return DeviceObstacle.of(Kind.BEING_ALLOCATED, subject);
+      }
+    }
+    return null;
+  }
+
+  /**
+   * A pod that joins a claim keeps its devices from coming free, though it is not the one whose
+   * room they are. A stand-in has no claim, so only the node's sums show that it counts on them.
+   */
+  private @Nullable DeviceObstacle bookingObstacleOn(Node node) {
+    if (demand.shared().isEmpty()
+        || node.heldPods().stream().noneMatch(other -> other.ref().isStandIn())) {
+      return null;
+    }
+    Resources kept = Resources.NONE;
+    for (Demand.Shared shared : demand.shared()) {
+      Carriers carriers = from.carriers().apply(shared.claim());
+      kept =
+          othersWith(shared.claim())
+              .filter(
+                  other ->
+                      other.isLeaving() && node.equals(other.node()) && carriers.takesRoom(other))
+              .map(other -> shared.devices().min(other.demand().room()))
+              .reduce(kept, Resources::plus);
+      if (!kept.fitsIn(node.roomSoon())) {
+        return DeviceObstacle.of(Kind.IN_USE, "claim " + shared.claim().name());
       }
     }
     return null;

@@ -194,7 +194,8 @@ final class RoomMaker {
                           node,
                           fit.isKeptOffByIsolation(node)
                               || fit.lacksAttachmentsOn(node)
-                              || fit.lacksDevicesOn(node)));
+                              || fit.lacksDevicesOn(node)
+                              || fit.mayNeedSharersGoneFrom(node)));
       if (option == null) {
         tried.hopeless.add(node);
         trialsLeft--;

@@ -18,7 +18,6 @@ import dev.berth.core.state.graph.Account;
 import dev.berth.core.state.graph.Assignment;
 import dev.berth.core.state.graph.Hold;
 import dev.berth.core.state.graph.Pod;
-import dev.berth.core.state.graph.Unit;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -224,7 +223,7 @@ final class Moves {
         pod.workload().pods().stream()
             .filter(other -> other.isStaying() && other.account().equals(from))
             .toList();
-    Resources moving = Unit.requestsOf(pods);
+    Resources moving = state.devices().chargeOnMoving(pods, target.account());
     for (Account at = target.account(); at != null && !at.contains(from); at = at.parent()) {
       Queue queue = queues.of(at);
       Resources used = at.planned().max(at.presentOrCleared());

@@ -128,6 +128,12 @@ public final class Fit implements Predicate<Node> {
     return deviceShortageOn(node) != null;
   }
 
+  /** Whether a stand-in's room may be kept by a pod that is charged none of it. */
+  public boolean mayNeedSharersGoneFrom(Node node) {
+    return pod.ref().isStandIn()
+        && node.boundPods().stream().anyMatch(other -> !other.demand().shared().isEmpty());
+  }
+
   private @Nullable DeviceObstacle deviceShortageOn(Node node) {
     return devices == null ? null : devices.shortageOn(node, horizon == Horizon.NOW);
   }

@@ -1,6 +1,7 @@
 package dev.berth.core.placement.fit;
 
 import dev.berth.core.devices.DeviceObstacle;
+import dev.berth.core.devices.Devices;
 import dev.berth.core.devices.PodDevices;
 import dev.berth.core.model.NodeSelector;
 import dev.berth.core.model.Resources;
@@ -26,6 +27,7 @@ public final class NodeRules {
   private final NodeMatches.Of matches;
   private final @Nullable PodVolumes volumes;
   private final @Nullable PodDevices devices;
+  private final Devices allDevices;
 
   public NodeRules(Pod pod, ClusterState state, boolean asGuest) {
     this.pod = pod;
@@ -34,7 +36,8 @@ public final class NodeRules {
     matches = state.nodeMatches().of(pod.constraints());
     state.work().spend(4 + 2L * pod.constraints().claims().size());
     volumes = state.volumes().of(pod);
-    devices = state.devices().of(pod);
+    allDevices = state.devices();
+    devices = allDevices.of(pod);
   }
 
   /** Null if the pod has none. */
@@ -56,6 +59,10 @@ public final class NodeRules {
 
   /** What the pod finds on the node at that moment, if it may use the node at all. */
   Resources roomOn(Node node, Horizon horizon) {
+    if (pod.ref().isStandIn() && horizon == Horizon.SOON && node.info().ready()) {
+      // It has no claim whose search would show that.
+      return node.roomSoon().minus(allDevices.stillSharedOn(node));
+    }
     if (node.info().ready() || !matches.mayUseClosedNodes()) {
       return horizon.roomOn(node);
     }
