@@ -1,0 +1,74 @@
+package dev.berth.simulator;
+
+import static dev.berth.simulator.Stories.MOMENT;
+import static dev.berth.simulator.Stories.cluster;
+import static dev.berth.simulator.Stories.owedCpu;
+import static dev.berth.simulator.cluster.Workload.deployment;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.berth.core.model.Constraints;
+import dev.berth.simulator.RandomCluster.Extra;
+import dev.berth.simulator.cluster.Needs;
+import dev.berth.simulator.cluster.Volume;
+import dev.berth.simulator.cluster.Workload;
+import dev.berth.simulator.promises.Lack;
+import dev.berth.simulator.promises.PromiseChecker;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Stories with pod rules, volumes and devices keep the promises, and put them to the test. */
+class FitTest {
+  @Test
+  void randomStoriesEvictForPortsAttachmentsAndDevices() {
+    Stream<Lack> lacks =
+        LongStream.of(2009, 2043, 2052, 2054, 2055, 2059, 2061)
+            .mapToObj(FitTest::play)
+            .flatMap(view -> PromiseChecker.evictedFor(view).stream());
+
+    assertThat(lacks).contains(Lack.PORT, Lack.ATTACHMENT, Lack.DEVICE);
+  }
+
+  private static View play(long seed) {
+    Set<Extra> extras = RandomCluster.mixOf(seed);
+    extras.addAll(Extra.ofFit());
+    return RandomCluster.playBriefly(seed, extras);
+  }
+
+  @Test
+  void anOwnerEvictsABorrowerThatKeepsItAway() {
+    Workload owner = deployment("owner", "asker", 1).cpu(1);
+    Workload borrower =
+        deployment("lab", "borrower", 1)
+            .cpu(1)
+            .needs(it -> it.awayFrom(new Constraints.PeerTerm(owner.ownPods(), "disk")));
+
+    assertThat(evictedFor(borrower, owner)).containsExactly(Lack.DISTANCE);
+  }
+
+  @Test
+  void aHigherPriorityTakesAClaimThatIsForOnePod() {
+    Consumer<Needs> claim =
+        it -> it.volume(new Volume("data", Volume.State.BOUND, null, false, true));
+
+    assertThat(
+            evictedFor(
+                deployment("owner", "low", 1).cpu(1).needs(claim),
+                deployment("owner", "high", 1).cpu(1).priority(1).needs(claim)))
+        .containsExactly(Lack.VOLUME_CLAIM);
+  }
+
+  private static Set<Lack> evictedFor(Workload first, Workload asker) {
+    View view =
+        cluster(Nodes.named("n", 2).label("disk", "ssd"), owedCpu("owner", 1_000))
+            .submit(first)
+            .runFor(MOMENT)
+            .submit(asker)
+            .runUntilQuiet()
+            .view();
+    assertThat(view.running(asker)).hasSize(1);
+    return PromiseChecker.evictedFor(view);
+  }
+}
