@@ -64,6 +64,11 @@ public final class Cluster implements AutoCloseable {
     return client;
   }
 
+  /** Of Kubernetes: 34 for 1.34.3. */
+  public int minorVersion() {
+    return Integer.parseInt(client.getKubernetesVersion().getGitVersion().split("\\.", -1)[1]);
+  }
+
   public Kubelet kubelet() {
     return shared.sandbox.kubelet();
   }

@@ -8,7 +8,8 @@ import java.util.Set;
  *
  * @param ephemeral those of its claims that are made for it, and go with it
  * @param disks the disks that it names itself, and that other pods may conflict with
- * @param attachments the disks that it names itself, and that a CSI driver attaches
+ * @param attachments the disks that it names itself, under their CSI driver and their in-tree
+ *     plugin
  */
 public record Mounts(Set<String> ephemeral, List<Disk> disks, List<Attachment> attachments) {
   public static final Mounts NONE = new Mounts(Set.of(), List.of(), List.of());
@@ -17,7 +18,12 @@ public record Mounts(Set<String> ephemeral, List<Disk> disks, List<Attachment> a
   public record Disk(String id, boolean shareable) {}
 
   /** A volume as a node's attach limit counts it: once, however many pods there use it. */
-  public record Attachment(String driver, String handle) {}
+  public record Attachment(String driver, String handle) {
+    /** Whether the driver is an in-tree plugin, and not one of CSI. */
+    public static boolean isInTree(String driver) {
+      return driver.startsWith("kubernetes.io/");
+    }
+  }
 
   public boolean hasDisks() {
     return !disks.isEmpty() || !attachments.isEmpty();

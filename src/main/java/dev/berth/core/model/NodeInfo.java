@@ -10,6 +10,7 @@ import java.util.Map;
  * @param allocatable includes {@link Resources#PODS}
  * @param createdAt in whole seconds, by the API server's clock
  * @param ready whether its kubelet reports it ready
+ * @param attachLimits by CSI driver or in-tree plugin, for where its CSINode does not settle that
  */
 public record NodeInfo(
     String name,
@@ -19,7 +20,21 @@ public record NodeInfo(
     Instant createdAt,
     boolean cordoned,
     boolean ready,
-    ScaleDownMarks marks) {
+    ScaleDownMarks marks,
+    Map<String, Integer> attachLimits) {
+
+  /** With no attach limits of its own. */
+  public NodeInfo(
+      String name,
+      Map<String, String> labels,
+      List<Taint> taints,
+      Resources allocatable,
+      Instant createdAt,
+      boolean cordoned,
+      boolean ready,
+      ScaleDownMarks marks) {
+    this(name, labels, taints, allocatable, createdAt, cordoned, ready, marks, Map.of());
+  }
 
   /** An old node that is ready, and so cordoned if it is not schedulable. */
   public NodeInfo(
@@ -37,10 +52,12 @@ public record NodeInfo(
   }
 
   public NodeInfo withCreation(Instant time) {
-    return new NodeInfo(name, labels, taints, allocatable, time, cordoned, ready, marks);
+    return new NodeInfo(
+        name, labels, taints, allocatable, time, cordoned, ready, marks, attachLimits);
   }
 
   public NodeInfo withMarks(ScaleDownMarks others) {
-    return new NodeInfo(name, labels, taints, allocatable, createdAt, cordoned, ready, others);
+    return new NodeInfo(
+        name, labels, taints, allocatable, createdAt, cordoned, ready, others, attachLimits);
   }
 }

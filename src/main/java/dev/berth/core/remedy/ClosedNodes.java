@@ -141,7 +141,8 @@ record ClosedNodes(Wait of, Pod pod) {
                         node.createdAt(),
                         false,
                         true,
-                        node.marks()))
+                        node.marks(),
+                        node.attachLimits()))
             .toList();
     if (!bars.cordoned() && nodes.stream().allMatch(ClosedNodes::isOnlyOutOfService)) {
       return new Change(

@@ -102,12 +102,14 @@ public final class ClusterState extends ClusterGraph {
   @Override
   public void putNode(NodeInfo info) {
     devices().nodeChanges(info.name());
+    volumes().setOwnLimits(info.name(), info.attachLimits());
     super.putNode(info);
   }
 
   @Override
   public void removeNode(String name) {
     devices().nodeChanges(name);
+    volumes().setOwnLimits(name, Map.of());
     super.removeNode(name);
   }
 

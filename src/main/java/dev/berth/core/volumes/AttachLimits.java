@@ -31,6 +31,7 @@ final class AttachLimits {
   private final LongConsumer work;
   private final Map<String, NodeDrivers> driversByNode = new HashMap<>();
   private final Map<String, Integer> limitedNodesByDriver = new HashMap<>();
+  private final OwnLimits ownLimits = new OwnLimits();
   private final Map<String, List<Attached>> attachedByNode = new HashMap<>();
 
   AttachLimits(Claims claims, Set<Unreadable> unreadable, LongConsumer work) {
@@ -59,6 +60,21 @@ final class AttachLimits {
     }
   }
 
+  void setOwn(String node, Map<String, Integer> byDriver) {
+    ownLimits.set(node, byDriver);
+  }
+
+  /** The CSINode goes before the node's own limits, and a migrated plugin has none. */
+  @Nullable Integer limitOn(Node node, String driver) {
+    NodeDrivers drivers = driversOf(node);
+    Integer reported = drivers.limits().get(driver);
+    return reported != null
+            || drivers.migratedPlugins().contains(driver)
+            || unreadable.contains(Unreadable.CSINODES)
+        ? reported
+        : ownLimits.of(node.name(), driver);
+  }
+
   NodeDrivers driversOf(Node node) {
     return unreadable.contains(Unreadable.CSINODES)
         ? NO_DRIVERS
@@ -74,7 +90,7 @@ final class AttachLimits {
   }
 
   boolean isLimited(String driver) {
-    return limitedNodesByDriver.containsKey(driver);
+    return limitedNodesByDriver.containsKey(driver) || ownLimits.anyFor(driver);
   }
 
   /** The kind without which Berth cannot tell where there is room to attach the volume. */
@@ -82,7 +98,8 @@ final class AttachLimits {
     if (unreadable.contains(Unreadable.CSINODES)) {
       return Unreadable.CSINODES;
     }
-    return isLimited(volume.driver()) && unreadable.contains(Unreadable.VOLUMEATTACHMENTS)
+    return limitedNodesByDriver.containsKey(volume.driver())
+            && unreadable.contains(Unreadable.VOLUMEATTACHMENTS)
         ? Unreadable.VOLUMEATTACHMENTS
         : null;
   }
@@ -94,6 +111,9 @@ final class AttachLimits {
         if (claim.attachment() != null) {
           action.accept(claim.attachment());
         }
+        if (claim.inTree() != null) {
+          action.accept(claim.inTree());
+        }
       }
     }
   }
@@ -103,7 +123,7 @@ final class AttachLimits {
    * once its leaving pods are gone and their volumes detached.
    */
   boolean hasRoom(Pod pod, String driver, Set<Attachment> own, Node node, boolean now) {
-    Integer limit = driversOf(node).limits().get(driver);
+    Integer limit = limitOn(node, driver);
     if (limit == null) {
       return true;
     }
@@ -116,8 +136,8 @@ final class AttachLimits {
         collect(other, driver, used);
       }
     }
-    // A node that is over its limit still takes a pod that needs nothing new.
-    if (used.containsAll(own)) {
+    // A node that is over its limit of CSI volumes still takes a pod that needs nothing new.
+    if (used.containsAll(own) && !Attachment.isInTree(driver)) {
       return true;
     }
     // These count even if the pod wants that very volume, as they do for kube-scheduler.

@@ -118,10 +118,11 @@ public final class PodVolumes {
   }
 
   private @Nullable Obstacle limitBelowItsOwnOn(Node node) {
-    Map<String, Integer> most = limits.driversOf(node).limits();
     for (Map.Entry<String, Set<Attachment>> volumes : limitedByDriver.entrySet()) {
       String driver = volumes.getKey();
-      if (volumes.getValue().size() > most.getOrDefault(driver, Integer.MAX_VALUE)
+      Integer most = limits.limitOn(node, driver);
+      if (most != null
+          && volumes.getValue().size() > most
           && !limits.hasRoom(pod, driver, volumes.getValue(), node, false)) {
         return new Obstacle(Kind.LIMIT, driver);
       }

@@ -137,6 +137,10 @@ public final class Volumes {
     }
   }
 
+  public void setOwnLimits(String node, Map<String, Integer> byDriver) {
+    limits.setOwn(node, byDriver);
+  }
+
   public void nodeChanged() {
     bindings.takeAllBack();
   }

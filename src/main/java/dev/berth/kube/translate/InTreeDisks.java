@@ -80,7 +80,7 @@ enum InTreeDisks {
         return kind.driver;
       }
     }
-    return provisioner.startsWith("kubernetes.io/") ? null : provisioner;
+    return Attachment.isInTree(provisioner) ? null : provisioner;
   }
 
   static @Nullable Attachment attachmentOf(Volume volume) {
@@ -89,6 +89,14 @@ enum InTreeDisks {
 
   static @Nullable Attachment attachmentOf(PersistentVolumeSpec spec) {
     return find(kind -> kind.persistentId.apply(spec).map(kind::attachment));
+  }
+
+  /** A migrated disk as its in-tree plugin would count it. */
+  static @Nullable Attachment unmigrated(Attachment disk) {
+    return find(
+        kind ->
+            Optional.of(new Attachment(kind.plugin, disk.handle()))
+                .filter(it -> kind.driver.equals(disk.driver())));
   }
 
   static Location.@Nullable Migration migrationOf(

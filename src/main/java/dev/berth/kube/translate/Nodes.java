@@ -40,7 +40,8 @@ public final class Nodes {
         Fields.createdAt(node),
         Boolean.TRUE.equals(spec.getUnschedulable()),
         !notReady,
-        marks(Fields.orEmpty(node.getMetadata().getAnnotations())));
+        marks(Fields.orEmpty(node.getMetadata().getAnnotations())),
+        NodeAttachLimits.of(status, Fields.orEmpty(node.getMetadata().getLabels())));
   }
 
   private static ScaleDownMarks marks(Map<String, String> annotations) {

@@ -1,11 +1,12 @@
 package dev.berth.kube.translate;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.core.model.Mounts;
 import io.fabric8.kubernetes.api.model.Volume;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,11 @@ final class PodMounts {
         ephemeral.add(pod + "-" + volume.getName());
       }
       disks.addAll(disksOf(volume));
-      Optional.ofNullable(InTreeDisks.attachmentOf(volume)).ifPresent(attachments::add);
+      Mounts.Attachment disk = InTreeDisks.attachmentOf(volume);
+      if (disk != null) {
+        attachments.add(disk);
+        attachments.add(requireNonNull(InTreeDisks.unmigrated(disk)));
+      }
     }
     return ephemeral.isEmpty() && disks.isEmpty() && attachments.isEmpty()
         ? Mounts.NONE

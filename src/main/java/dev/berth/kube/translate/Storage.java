@@ -74,7 +74,17 @@ public final class Storage {
             new ClaimInfo.Request(
                 traits, selector, itsClass.provisioner(), itsClass.topologies(), selectedNode);
       }
-      return new ClaimInfo(id, state, location, request, attachment, traits.isForOnePod(), owner);
+      Attachment inTree =
+          attachment != null && isInTree(disk, itsClass)
+              ? InTreeDisks.unmigrated(attachment)
+              : null;
+      return new ClaimInfo(
+          id, state, location, request, attachment, inTree, traits.isForOnePod(), owner);
+    }
+
+    private static boolean isInTree(@Nullable Disk disk, @Nullable Provisioner itsClass) {
+      String provisioner = itsClass == null ? null : itsClass.provisioner();
+      return disk != null ? !disk.csi() : provisioner != null && Attachment.isInTree(provisioner);
     }
 
     private @Nullable Attachment attachmentToCome(@Nullable Provisioner itsClass) {

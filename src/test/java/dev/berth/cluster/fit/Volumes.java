@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.Volume;
 import io.fabric8.kubernetes.api.model.storage.CSIDriver;
 import io.fabric8.kubernetes.api.model.storage.CSINode;
@@ -14,6 +15,7 @@ import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import io.fabric8.kubernetes.api.model.storage.VolumeAttachment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** Claims that are bound and unbound, their classes and volumes, and what CSI drivers report. */
 final class Volumes implements Aspect {
@@ -53,6 +55,17 @@ final class Volumes implements Aspect {
   }
 
   @Override
+  public void vary(Node node) {
+    Map<String, Quantity> offer = node.getStatus().getAllocatable();
+    if (inUse && minorVersion <= 31 && draw.percent(50)) {
+      offer.put("attachable-volumes-csi-" + DRIVER, new Quantity(draw.oneOf("0", "1", "2")));
+    }
+    if (inUse && minorVersion <= 30 && draw.percent(50)) {
+      offer.put("attachable-volumes-gce-pd", new Quantity(draw.oneOf("0", "1", "2")));
+    }
+  }
+
+  @Override
   public void vary(Pod pod) {
     if (!inUse || !pod.getMetadata().getNamespace().equals("red")) {
       return;
@@ -67,6 +80,13 @@ final class Volumes implements Aspect {
                 "{name: v%1$d, persistentVolumeClaim: {claimName: claim-%1$d}}".formatted(claim),
                 Volume.class));
       }
+    }
+    if (minorVersion <= 30 && draw.percent(30)) {
+      volumes.add(
+          Manifests.read(
+              "{name: old, gcePersistentDisk: {pdName: d%d, readOnly: true}}"
+                  .formatted(draw.between(1, 3)),
+              Volume.class));
     }
     if (draw.percent(15)) {
       volumes.add(

@@ -102,11 +102,10 @@ class VolumesIT {
   /** {@code VolumesTest} holds Berth to the same cases. */
   @Test
   void kubeSchedulerAloneGivesEachCaseItsExpectedNode() {
-    boolean countsAttachments =
-        Integer.parseInt(client.getKubernetesVersion().getMinor().replace("+", "")) >= 32;
+    int minorVersion = cluster.minorVersion();
     List<VolumeCase> cases =
         VolumeCase.all().stream()
-            .filter(it -> countsAttachments || !it.name().equals("still-attached"))
+            .filter(it -> minorVersion >= 32 || !it.name().equals("still-attached"))
             .toList();
     cluster.createNodes(cases.stream().flatMap(it -> it.nodes().stream()).toList());
     Map<Boolean, List<HasMetadata>> claimsOrNot =
@@ -131,7 +130,7 @@ class VolumesIT {
             () ->
                 assertThat(cases.stream().map(it -> nodeChosenFor(it.name())))
                     .containsExactlyElementsOf(
-                        cases.stream().map(VolumeCase::expectedNode).toList()));
+                        cases.stream().map(it -> it.expectedNode(minorVersion)).toList()));
   }
 
   private void letTheAskerEvict() {

@@ -20,6 +20,8 @@ import static dev.berth.kube.watch.VolumeYaml.volume;
 import dev.berth.sandbox.FakeNode;
 import io.fabric8.kubernetes.api.model.Node;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,9 +30,17 @@ import org.jspecify.annotations.Nullable;
  * real kube-scheduler are both held to these. Each {@code $} stands for the case's name.
  *
  * @param refusal Berth's words for what keeps the pod off the first node, if anything does
+ * @param ownLimit what the first node itself has among its resources
  */
 public record VolumeCase(
-    String name, @Nullable String refusal, String volumes, List<String> objects) {
+    String name,
+    @Nullable String refusal,
+    String volumes,
+    List<String> objects,
+    @Nullable OwnLimit ownLimit) {
+  /** kube-scheduler reads it up to that minor version, and no later. */
+  private record OwnLimit(String resource, int count, int lastVersion) {}
+
   private static final String ZONE = "topology.kubernetes.io/zone";
   private static final String OLD_ZONE = "failure-domain.beta.kubernetes.io/zone";
   private static final String EBS = "ebs.csi.aws.com";
@@ -41,7 +51,7 @@ public record VolumeCase(
   private static final String DISK_IN_USE = "another pod there uses the disk ";
 
   public static List<VolumeCase> all() {
-    return Stream.of(bound(), unbound(), limits(), disks()).flatMap(it -> it).toList();
+    return Stream.of(bound(), unbound(), limits(), ownLimits(), disks()).flatMap(it -> it).toList();
   }
 
   private static Stream<VolumeCase> bound() {
@@ -152,6 +162,48 @@ public record VolumeCase(
             limit("$-a", DRIVER, 1)));
   }
 
+  private static Stream<VolumeCase> ownLimits() {
+    String csi = "csi-" + DRIVER;
+    String wordy = "block-storage.csi.of-a-long-name.example.com";
+    String ebs = "{name: v, awsElasticBlockStore: {volumeID: vol-1}}";
+    String gce = "{name: v%1$d, gcePersistentDisk: {pdName: d%1$d, readOnly: true}}";
+    String sixteen =
+        IntStream.range(0, 16).mapToObj(gce::formatted).collect(Collectors.joining(", "));
+    return Stream.of(
+        unbound("own-limit", FULL + DRIVER, storageClass("$", DRIVER, "")).with(csi, 0, 31),
+        unbound("own-limit-hashed", FULL + wordy, storageClass("$", wordy, ""))
+            .with("csi-block-storage.csi.of-a-3a5d8bcfa72e281e", 0, 31),
+        besideAVolume("own-limit-overruled", null, 2, volume("$"), boundClaim("$"))
+            .with(csi, 1, 31),
+        unbound(
+                "in-tree-claim",
+                FULL + "kubernetes.io/aws-ebs",
+                storageClass("$", "kubernetes.io/aws-ebs", ""),
+                pod("$-old", ebs, "nodeName: $-a"))
+            .with("aws-ebs", 1, 30),
+        of(
+                "in-tree-volume",
+                FULL + "kubernetes.io/aws-ebs",
+                using("$"),
+                volume("$", "", "", "awsElasticBlockStore: {volumeID: vol-2}"),
+                boundClaim("$"))
+            .with("aws-ebs", 0, 30),
+        of("in-tree-migrated", null, ebs, limit("$-a", EBS, 9)).with("aws-ebs", 0, 30),
+        unbound("in-tree-not-csi", null, storageClass("$", EBS, "")).with("aws-ebs", 0, 30),
+        of(
+                "in-tree-shared",
+                FULL + "kubernetes.io/gce-pd",
+                gce.formatted(0),
+                pod("$-old", sixteen, "nodeName: $-a"))
+            .with("gce-pd", 15, 30),
+        of(
+                "in-tree-default",
+                FULL + "kubernetes.io/gce-pd",
+                gce.formatted(16),
+                pod("$-old", sixteen, "nodeName: $-a"))
+            .with("aws-ebs", 25, 30));
+  }
+
   private static Stream<VolumeCase> disks() {
     String iscsi =
         "iscsi: {targetPortal: 127.0.0.1, iqn: 'iqn.2025-01.com.example:d', lun: 0, readOnly: %s}";
@@ -215,24 +267,40 @@ public record VolumeCase(
             name,
             refusal == null ? null : refusal.replace("$", name),
             volumes.replace("$", name),
-            List.of())
+            List.of(),
+            null)
         .and(objects);
   }
 
   private VolumeCase and(String... more) {
     Stream<String> named = Stream.of(more).map(object -> object.replace("$", name));
-    return new VolumeCase(name, refusal, volumes, Stream.concat(objects.stream(), named).toList());
+    return new VolumeCase(
+        name, refusal, volumes, Stream.concat(objects.stream(), named).toList(), ownLimit);
+  }
+
+  private VolumeCase with(String limit, int count, int lastVersion) {
+    return new VolumeCase(
+        name,
+        refusal,
+        volumes,
+        objects,
+        new OwnLimit("attachable-volumes-" + limit, count, lastVersion));
   }
 
   public List<Node> nodes() {
     return Stream.of("a", "b")
         .map(
-            zone ->
-                FakeNode.named(name + "-" + zone)
-                    .zone(zone)
-                    .label("topology." + EBS + "/zone", zone)
-                    .label("case", name)
-                    .build())
+            zone -> {
+              FakeNode node =
+                  FakeNode.named(name + "-" + zone)
+                      .zone(zone)
+                      .label("topology." + EBS + "/zone", zone)
+                      .label("case", name);
+              if (ownLimit != null && zone.equals("a")) {
+                node.resource(ownLimit.resource(), Integer.toString(ownLimit.count()));
+              }
+              return node.build();
+            })
         .toList();
   }
 
@@ -248,8 +316,9 @@ public record VolumeCase(
     return pod(name, volumes, "nodeSelector: {%s: %s-a}".formatted(HOST, name));
   }
 
-  public String expectedNode() {
-    return name + (refusal == null ? "-a" : "-b");
+  public String expectedNode(int minorVersion) {
+    boolean outdated = ownLimit != null && minorVersion > ownLimit.lastVersion();
+    return name + (refusal == null || outdated ? "-a" : "-b");
   }
 
   @Override

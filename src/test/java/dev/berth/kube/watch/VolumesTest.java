@@ -35,6 +35,8 @@ import dev.berth.core.plan.Copying;
 import dev.berth.core.whatif.Forecasts;
 import dev.berth.core.whatif.Rehearsal;
 import dev.berth.kube.translate.Nodes;
+import dev.berth.sandbox.FakeNode;
+import io.fabric8.kubernetes.api.model.NodeSystemInfoBuilder;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -63,7 +65,7 @@ class VolumesTest {
     cluster.apply(it.objects().toArray(String[]::new));
 
     assertThat(cluster.apply(it.podPreferringTheFirst()).nodeOf(it.name()))
-        .isEqualTo(it.expectedNode());
+        .isEqualTo(it.expectedNode(30));
 
     if (it.refusal() != null) {
       cluster.delete(it.podPreferringTheFirst());
@@ -71,6 +73,31 @@ class VolumesTest {
       assertThat(why(it.name()).summary()).contains(it.refusal());
       assertThat(rig.victims()).isEmpty();
     }
+  }
+
+  @ParameterizedTest
+  @MethodSource("dev.berth.kube.watch.VolumeCase#all")
+  void aNodeWithANewerKubeletHasNoLimitsOfItsOwn(VolumeCase it) {
+    for (var node : it.nodes()) {
+      node.getStatus()
+          .setNodeInfo(new NodeSystemInfoBuilder().withKubeletVersion("v1.32.3-eks-1").build());
+      rig.nodes(Nodes.translate(node));
+    }
+    cluster.apply(it.objects().toArray(String[]::new));
+
+    assertThat(cluster.apply(it.podPreferringTheFirst()).nodeOf(it.name()))
+        .isEqualTo(it.expectedNode(32));
+  }
+
+  @Test
+  void theVictimIsTheOneThatHasTheAttachmentUnderANodesOwnLimit() {
+    FakeNode node = FakeNode.named("n1").cpu("2").resource("attachable-volumes-csi-" + DRIVER, "1");
+    rig.nodes(Nodes.translate(node.build()));
+    cluster.apply(volume("asker"), boundClaim("asker"), volume("low"), boundClaim("low"), LOW);
+
+    cluster.apply(pod("lower", "", "nodeName: n1, priority: -1"), ASKER);
+
+    assertThat(rig.victims()).containsExactly("low");
   }
 
   @Test

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param location that of its volume, once it is bound
  * @param request how it gets a volume, while it waits for its pod
  * @param attachment what it counts as under a node's attach limit, in any state
+ * @param inTree the same on a node that has not migrated its in-tree plugin, if it has one
  * @param forOnePod whether it is {@code ReadWriteOncePod}
  * @param owner the UID of its controller; empty if it has none, and null if any pod may own it
  */
@@ -19,8 +20,22 @@ public record ClaimInfo(
     Location location,
     @Nullable Request request,
     @Nullable Attachment attachment,
+    @Nullable Attachment inTree,
     boolean forOnePod,
     @Nullable String owner) {
+
+  /** One of no in-tree plugin. */
+  public ClaimInfo(
+      Id id,
+      State state,
+      Location location,
+      @Nullable Request request,
+      @Nullable Attachment attachment,
+      boolean forOnePod,
+      @Nullable String owner) {
+    this(id, state, location, request, attachment, null, forOnePod, owner);
+  }
+
   /** Its namespace and name. */
   public record Id(String namespace, String name) {
     @Override
@@ -60,9 +75,19 @@ public record ClaimInfo(
 
   /** The same for the claim that replaces this one, and has a volume of the same driver. */
   public ClaimInfo successor() {
-    Attachment next =
-        attachment == null ? null : new Attachment(attachment.driver(), attachment.handle() + "+");
-    return new ClaimInfo(id, State.WAITS_FOR_POD, Location.ANYWHERE, null, next, false, null);
+    return new ClaimInfo(
+        id,
+        State.WAITS_FOR_POD,
+        Location.ANYWHERE,
+        null,
+        next(attachment),
+        next(inTree),
+        false,
+        null);
+  }
+
+  private static @Nullable Attachment next(@Nullable Attachment volume) {
+    return volume == null ? null : new Attachment(volume.driver(), volume.handle() + "+");
   }
 
   public String namespace() {
