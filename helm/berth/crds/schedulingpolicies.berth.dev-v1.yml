@@ -52,6 +52,27 @@ spec:
                       \ to patch nodes. Default: false."
                     type: "boolean"
                 type: "object"
+              devices:
+                description: "What the devices of a DeviceClass count as. Default:\
+                  \ nvidia.com/gpu for gpu.nvidia.com, amd.com/gpu for gpu.amd.com,\
+                  \ else the class's extendedResourceName, else deviceclass.resource.kubernetes.io/CLASS."
+                items:
+                  properties:
+                    class:
+                      description: "The name of a DeviceClass."
+                      pattern: "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
+                      type: "string"
+                    countsAs:
+                      description: "The resource that each of its devices counts as,\
+                        \ such as nvidia.com/gpu."
+                      pattern: "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$"
+                      type: "string"
+                  required:
+                  - "class"
+                  - "countsAs"
+                  type: "object"
+                maxItems: 256
+                type: "array"
               drivers:
                 description: "Limits on pods that create their own workers, such as\
                   \ Spark drivers."
@@ -363,6 +384,27 @@ spec:
                           \ be allowed to patch nodes. Default: false."
                         type: "boolean"
                     type: "object"
+                  devices:
+                    description: "What the devices of a DeviceClass count as. Default:\
+                      \ nvidia.com/gpu for gpu.nvidia.com, amd.com/gpu for gpu.amd.com,\
+                      \ else the class's extendedResourceName, else deviceclass.resource.kubernetes.io/CLASS."
+                    items:
+                      properties:
+                        class:
+                          description: "The name of a DeviceClass."
+                          pattern: "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
+                          type: "string"
+                        countsAs:
+                          description: "The resource that each of its devices counts\
+                            \ as, such as nvidia.com/gpu."
+                          pattern: "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$"
+                          type: "string"
+                      required:
+                      - "class"
+                      - "countsAs"
+                      type: "object"
+                    maxItems: 256
+                    type: "array"
                   drivers:
                     description: "Limits on pods that create their own workers, such\
                       \ as Spark drivers."

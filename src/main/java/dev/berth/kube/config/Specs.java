@@ -108,7 +108,7 @@ public final class Specs {
             : new IsolationRule(distinct(spec.isolation().queues(), List.of())),
         StarvationRules.parse(spec.starvation()),
         AccessSpecs.mappings(spec.mappings()),
-        Map.of());
+        DeviceRows.parse(spec.devices()));
   }
 
   private static FlakyRule flakyRule(PolicyResource.@Nullable FlakyNodes spec) {
@@ -161,7 +161,8 @@ public final class Specs {
         AutoscalingSpecs.spelledOut(policy.autoscaling()),
         new PolicyResource.Isolation(policy.isolation().queues()),
         StarvationRules.spelledOut(policy.starvation()),
-        AccessSpecs.spelledOut(policy.mappings()));
+        AccessSpecs.spelledOut(policy.mappings()),
+        DeviceRows.spelledOut(policy.devices()));
   }
 
   private static EvictionTimes.Overrides times(

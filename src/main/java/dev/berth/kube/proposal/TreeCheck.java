@@ -17,6 +17,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -95,16 +96,24 @@ public record TreeCheck(
     return new TreeCheck(tree.inForce(), reservations, problems, notes);
   }
 
-  /** With a problem for each resource that looks misspelt, unless the capacity has it as typed. */
+  /**
+   * With a problem for each resource that looks misspelt, unless the capacity or a class has it as
+   * typed.
+   */
   public TreeCheck withSpelling(List<Manifest> manifests, Set<String> inCapacity) {
     List<String> allProblems = new ArrayList<>(problems);
     Map<String, Manifest> sources = queuesAmong(manifests);
+    Set<String> vouchedFor = new HashSet<>(inCapacity);
+    for (Manifest manifest : manifests) {
+      vouchedFor.addAll(manifest.object().at("/spec/devices").findValuesAsText("countsAs"));
+      vouchedFor.addAll(manifest.object().path("spec").findValuesAsText("extendedResourceName"));
+    }
     for (QueueSpec queue : inForce) {
       Manifest source = Objects.requireNonNull(sources.get(queue.name()));
       for (NamedResource named : NamedResource.in(queue)) {
         String field = Manifest.child("/spec/" + named.field(), named.resource());
         named
-            .probablyMeant(inCapacity)
+            .probablyMeant(vouchedFor)
             .map(
                 meant ->
                     "%s, which is probably meant to be %s. If nodes do offer it, name it in --capacity"

@@ -53,7 +53,10 @@ public final class PolicyResource
           properties:
             order: {enum: [Guarantee, GuaranteeCpuMemory, NewestFirst, Utilization]}
             placement: {enum: [Auto, Proximity, ProximityAverage, ProximityMinimum, Pack, Spread]}
-          """)
+          """
+              + "  devices: {maxItems: "
+              + Schemas.MOST_DEVICE_ROWS
+              + "}")
   public record Spec(
       @JsonPropertyDescription(
               "How the queues take turns. Guarantee favors the queue that would be least above its guarantee, and GuaranteeCpuMemory judges that by cpu and memory alone. NewestFirst favors the newest borrowing workload. Utilization lends in proportion to the guarantees. Default: Guarantee.")
@@ -86,7 +89,10 @@ public final class PolicyResource
               "When nodes are held for a pod or gang that lower-ranked work keeps overtaking.")
           @Nullable StarvationSettings starvation,
       @JsonPropertyDescription("Which queue a pod goes to, by its namespace or service account.")
-          @Nullable MappingSettings mappings) {}
+          @Nullable MappingSettings mappings,
+      @JsonPropertyDescription(
+              "What the devices of a DeviceClass count as. Default: nvidia.com/gpu for gpu.nvidia.com, amd.com/gpu for gpu.amd.com, else the class's extendedResourceName, else deviceclass.resource.kubernetes.io/CLASS.")
+          @Nullable List<DeviceRow> devices) {}
 
   @JsonInclude(JsonInclude.Include.NON_NULL)
   public record Isolation(

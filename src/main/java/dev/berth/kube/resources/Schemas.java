@@ -18,8 +18,13 @@ public final class Schemas {
 
   public static final String LEVEL_NAME = DNS_LABEL;
   public static final int MOST_LEVELS = 32;
+  public static final int MOST_DEVICE_ROWS = 256;
 
-  static final String QUEUE_NAME = "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$";
+  public static final String OBJECT_NAME = "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$";
+  public static final String EXTENDED_RESOURCE =
+      "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$";
+
+  static final String QUEUE_NAME = OBJECT_NAME;
   static final String NAMESPACE = DNS_LABEL;
   static final String LABEL_KEY =
       "^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$";
