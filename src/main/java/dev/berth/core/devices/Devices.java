@@ -31,6 +31,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -472,6 +474,17 @@ public final class Devices {
 
   public @Nullable ResourceClaim claim(ResourceClaim.Id id) {
     return claims.get(id);
+  }
+
+  /** What each class counts as, of those that select any device. */
+  public SortedMap<String, String> stockedClasses() {
+    SortedMap<String, String> resources = new TreeMap<>();
+    inventory.stockedClasses().forEach(name -> resources.put(name, classes.resourceOf(name)));
+    return resources;
+  }
+
+  public @Nullable String classServing(String resource) {
+    return classes.serving(resource);
   }
 
   public @Nullable ClaimSpec template(String namespace, String name) {

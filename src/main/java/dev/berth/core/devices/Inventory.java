@@ -139,6 +139,10 @@ final class Inventory {
     }
   }
 
+  Set<String> stockedClasses() {
+    return kindsByClass.keySet();
+  }
+
   Set<Kind> kindsOf(String deviceClass) {
     return kindsByClass.getOrDefault(deviceClass, Map.of()).keySet();
   }

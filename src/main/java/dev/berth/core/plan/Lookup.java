@@ -15,8 +15,11 @@ import dev.berth.core.state.graph.Hold;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.UnitState;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /** Quick questions about one pod or node, for the thread that owns the planner. */
@@ -107,6 +110,23 @@ public final class Lookup {
       state.regroup();
     }
     return pod == null || node == null ? List.of() : state.devices().claimsOnceBound(pod, node);
+  }
+
+  /** Without the devices of slices. */
+  public Set<String> resourcesOfNodes() {
+    Set<String> names = new HashSet<>();
+    state.topology().nodes().forEach(node -> names.addAll(node.info().allocatable().names()));
+    return names;
+  }
+
+  /** What each DeviceClass counts as, of those that select any device. */
+  public SortedMap<String, String> stockedDeviceClasses() {
+    return state.devices().stockedClasses();
+  }
+
+  /** The class from which kube-scheduler meets a plain request. */
+  public @Nullable String deviceClassServing(String resource) {
+    return state.devices().classServing(resource);
   }
 
   public @Nullable ClaimSpec claimTemplate(String namespace, String name) {

@@ -12,6 +12,10 @@ import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodSpec;
+import dev.berth.core.model.devices.Device;
+import dev.berth.core.model.devices.DeviceFact;
+import dev.berth.core.model.devices.ResourceClaim;
+import dev.berth.core.model.devices.ResourceSlice;
 import dev.berth.core.model.storage.ClaimInfo;
 import dev.berth.core.plan.Lookup;
 import dev.berth.core.plan.PlannerCopy;
@@ -38,6 +42,9 @@ final class Applying {
   private static final Comparator<PodInfo> FIRST_KEPT =
       Comparator.comparing((PodInfo pod) -> pod.status().node() == null)
           .thenComparing(PodInfo::createdAt);
+
+  /** Some five seconds of testing devices against the selectors of new classes. */
+  private static final long MOST_SELECTOR_STEPS = 50_000_000;
 
   private final PlannerCopy copy;
   private final Rehearsal rehearsal;
@@ -67,6 +74,7 @@ final class Applying {
     proposal.claims().stream()
         .filter(claim -> !claims.contains(key(claim)))
         .forEach(rehearsal.planner()::putClaim);
+    applyDevices(proposal.devices());
 
     Map<Submission.Id, ControllerInfo> controllers =
         copy.all(ControllerInfo.class)
@@ -111,6 +119,59 @@ final class Applying {
     reservations.stream()
         .filter(it -> !present.contains(it.asNew(Instant.EPOCH)))
         .forEach(it -> rehearsal.planner().putReservation(it.asNew(rehearsal.timestamp())));
+  }
+
+  private void applyDevices(List<DeviceFact> facts) {
+    if (facts.isEmpty()) {
+      return;
+    }
+    Map<List<String>, DeviceFact> present =
+        copy.deviceFacts().collect(toMap(Applying::key, Function.identity()));
+    List<DeviceFact> changed =
+        facts.stream()
+            .filter(fact -> !fact.equals(present.get(key(fact))))
+            .filter(fact -> !(fact instanceof ResourceClaim && present.containsKey(key(fact))))
+            .toList();
+    requireTimeForClasses(changed);
+    changed.forEach(rehearsal.planner()::putDevices);
+    Set<List<String>> templates =
+        changed.stream()
+            .filter(DeviceFact.Template.class::isInstance)
+            .map(fact -> List.of(fact.namespace(), fact.name()))
+            .collect(toSet());
+    for (PodInfo pod : List.copyOf(rehearsal.pods())) {
+      if (pod.status().node() == null
+          && pod.spec().constraints().deviceClaims().stream()
+              .filter(claim -> claim.fromTemplate() && !pod.claimNames().containsKey(claim.name()))
+              .anyMatch(
+                  claim -> templates.contains(List.of(pod.ref().namespace(), claim.source())))) {
+        rehearsal.makeClaimsOf(pod);
+      }
+    }
+  }
+
+  /** The planner takes a class to be an administrator's, and tests every device in one go. */
+  private void requireTimeForClasses(List<DeviceFact> facts) {
+    List<Device> devices =
+        copy.deviceFacts()
+            .flatMap(
+                fact -> fact instanceof ResourceSlice it ? it.devices().stream() : Stream.empty())
+            .toList();
+    long steps = 0;
+    for (DeviceFact fact : facts) {
+      if (fact instanceof DeviceFact.DeviceClass added) {
+        for (Device device : devices) {
+          steps += 1 + added.selectors().stream().mapToLong(it -> it.test(device).steps()).sum();
+          if (steps > MOST_SELECTOR_STEPS) {
+            throw new WhatIf.OutOfTime();
+          }
+        }
+      }
+    }
+  }
+
+  private static List<String> key(DeviceFact fact) {
+    return List.of(fact.kind(), fact.namespace(), fact.name());
   }
 
   private static List<String> key(ClaimInfo claim) {

@@ -1,6 +1,7 @@
 package dev.berth.core.whatif;
 
 import dev.berth.core.model.PartitionSpec;
+import dev.berth.core.model.devices.DeviceFact;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.core.model.storage.ClaimInfo;
 import dev.berth.core.queue.spec.QueueSpec;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param claims those that would be created; one that exists stays as it is
  * @param namespaces the labels to give each, beside those that it has
+ * @param devices DeviceClasses, templates and ResourceClaims. A claim that exists stays as it is
  */
 public record Proposal(
     List<Submission> submissions,
@@ -23,14 +25,20 @@ public record Proposal(
     List<ReservationSpec> reservations,
     @Nullable Policy policy,
     List<ClaimInfo> claims,
-    Map<String, Map<String, String>> namespaces) {
-  /** One that leaves the partitions, reservations and namespaces as they are. */
+    Map<String, Map<String, String>> namespaces,
+    List<DeviceFact> devices) {
+  /** One that leaves the partitions, reservations, namespaces and devices as they are. */
   public Proposal(
       List<Submission> submissions,
       List<QueueSpec> queues,
       @Nullable Policy policy,
       List<ClaimInfo> claims) {
-    this(submissions, queues, List.of(), List.of(), policy, claims, Map.of());
+    this(submissions, queues, List.of(), List.of(), policy, claims, Map.of(), List.of());
+  }
+
+  public Proposal withDevices(List<DeviceFact> facts) {
+    return new Proposal(
+        submissions, queues, partitions, reservations, policy, claims, namespaces, facts);
   }
 
   /** Whether it has nothing that could change a plan. */
@@ -40,6 +48,7 @@ public record Proposal(
         && partitions.isEmpty()
         && reservations.isEmpty()
         && namespaces.isEmpty()
+        && devices.isEmpty()
         && policy == null;
   }
 }

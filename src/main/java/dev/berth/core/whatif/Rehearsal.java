@@ -262,6 +262,11 @@ public final class Rehearsal implements Outbox {
     }
   }
 
+  /** A template that the waiting pod names has come to exist. */
+  void makeClaimsOf(PodInfo pod) {
+    put(claims.withClaims(pod));
+  }
+
   public void removeBudget(BudgetInfo budget) {
     budgets.forget(budget);
     planner().removeBudget(budget.namespace(), budget.name());

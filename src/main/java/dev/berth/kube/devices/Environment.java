@@ -88,6 +88,7 @@ final class Environment {
   }
 
   /** Not the library's newer runtime, which does work that no listener hears of. */
+  @SuppressWarnings("deprecation")
   private static CelRuntime runtime() {
     return CelRuntimeFactory.legacyCelRuntimeBuilder()
         .setStandardEnvironmentEnabled(false)

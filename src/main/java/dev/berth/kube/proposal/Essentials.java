@@ -55,6 +55,7 @@ public final class Essentials {
           "preemptionPolicy",
           "priority",
           "priorityClassName",
+          "resourceClaims",
           "resources",
           "runtimeClassName",
           "schedulerName",
@@ -78,6 +79,10 @@ public final class Essentials {
           "podManagementPolicy",
           "replicas",
           "suspend");
+
+  /** Without the drivers' configuration. */
+  private static final Cut CLAIM_SPEC =
+      fields(Map.of("devices", fields(Map.of(), "requests", "constraints")));
 
   private interface Cut extends UnaryOperator<JsonNode> {}
 
@@ -146,6 +151,9 @@ public final class Essentials {
       case JOB, DEPLOYMENT, STATEFUL_SET -> object(CONTROLLER_SPEC);
       case QUEUE, PARTITION, RESERVATION, POLICY -> object(spec -> spec);
       case CLAIM, NAMESPACE -> object(fields(Map.of()));
+      case DEVICE_CLAIM -> object(CLAIM_SPEC);
+      case CLAIM_TEMPLATE -> object(fields(Map.of("spec", CLAIM_SPEC)));
+      case DEVICE_CLASS -> object(fields(Map.of(), "selectors", "extendedResourceName"));
       case PRIORITY_CLASS ->
           fields(
               Map.of("metadata", METADATA),

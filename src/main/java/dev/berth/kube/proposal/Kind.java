@@ -14,6 +14,9 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimTemplate;
 import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
 import java.util.List;
 import java.util.Locale;
@@ -27,6 +30,9 @@ enum Kind {
   DEPLOYMENT("apps/v1", "Deployment", Deployment.class),
   STATEFUL_SET("apps/v1", "StatefulSet", StatefulSet.class),
   CLAIM("v1", "PersistentVolumeClaim", PersistentVolumeClaim.class),
+  DEVICE_CLAIM("resource.k8s.io/v1", "ResourceClaim", ResourceClaim.class),
+  CLAIM_TEMPLATE("resource.k8s.io/v1", "ResourceClaimTemplate", ResourceClaimTemplate.class),
+  DEVICE_CLASS("resource.k8s.io/v1", "DeviceClass", DeviceClass.class),
   NAMESPACE("v1", "Namespace", Namespace.class),
   PRIORITY_CLASS("scheduling.k8s.io/v1", "PriorityClass", PriorityClass.class),
   QUEUE("berth.dev/v1alpha1", "Queue", QueueResource.class),
@@ -97,6 +103,6 @@ enum Kind {
   }
 
   boolean isNamespaced() {
-    return isWorkload() || this == CLAIM;
+    return isWorkload() || this == CLAIM || this == DEVICE_CLAIM || this == CLAIM_TEMPLATE;
   }
 }

@@ -2,6 +2,7 @@ package dev.berth.kube.proposal;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.core.model.PartitionSpec;
+import dev.berth.core.model.devices.DeviceFact;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.core.model.storage.ClaimInfo;
 import dev.berth.core.queue.spec.QueueSpec;
@@ -148,6 +149,8 @@ public final class ProposalReader {
     List<ReservationSpec> reservations = new ArrayList<>();
     List<Policy> policies = new ArrayList<>();
     Map<String, Map<String, String>> namespaces = new LinkedHashMap<>();
+    DeviceManifests deviceManifests = new DeviceManifests();
+    List<DeviceFact> devices = new ArrayList<>();
     for (Entry entry : entries) {
       Manifest manifest = entry.manifest();
       Submission.Id id = entry.id();
@@ -159,6 +162,9 @@ public final class ProposalReader {
           case DEPLOYMENT -> submissions.add(controllers.deployment(manifest, id));
           case STATEFUL_SET -> submissions.add(controllers.statefulSet(manifest, id));
           case CLAIM -> claims.add(ClaimInfo.assumed(id.namespace(), id.name()));
+          case DEVICE_CLAIM -> devices.add(deviceManifests.claim(manifest, id));
+          case CLAIM_TEMPLATE -> devices.add(deviceManifests.template(manifest, id));
+          case DEVICE_CLASS -> devices.add(deviceManifests.deviceClass(manifest, id));
           case QUEUE -> queues.add(queue(entry));
           case PARTITION -> partitions.add(partition(entry));
           case RESERVATION -> reservations.add(reservation(entry));
@@ -185,7 +191,8 @@ public final class ProposalReader {
         reservations,
         policies.isEmpty() ? null : policies.get(0),
         claims,
-        namespaces);
+        namespaces,
+        devices);
   }
 
   private static void refuseEmptyItems(Manifest manifest, String pointer, JsonNode node) {
@@ -263,7 +270,7 @@ public final class ProposalReader {
   /** A spec's problem begins with its field, as in "eviction.notice is" or "max of cpu is". */
   private static String fieldNamedBy(String problem) {
     String[] words = problem.replaceFirst("^the ", "").split(" ", 4);
-    String field = "/" + words[0].replace('.', '/');
+    String field = "/" + words[0].replaceAll("[.\\[]", "/").replace("]", "");
     return words.length > 2 && words[1].equals("of") ? Manifest.child(field, words[2]) : field;
   }
 }

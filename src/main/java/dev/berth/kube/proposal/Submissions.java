@@ -187,6 +187,7 @@ final class Submissions {
       throw manifest.invalid(
           "/spec", "what-if takes at most %d fields in all pods together".formatted(MOST_FIELDS));
     }
+    DeviceManifests.checkClaimsOfPod(manifest, template + "/spec");
     defaults.apply(spec, manifest, template + "/spec");
     if (spec.getNodeName() != null && !spec.getNodeName().isEmpty()) {
       notes.add(

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.berth.core.model.Constraints;
 import dev.berth.core.model.Keys;
-import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.Owner;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
@@ -12,6 +11,8 @@ import dev.berth.core.model.PodSpec;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.Toleration;
+import dev.berth.core.model.devices.ClaimSpec;
+import dev.berth.core.model.devices.DeviceFact;
 import dev.berth.core.whatif.Proposal;
 import dev.berth.core.whatif.Submission;
 import dev.berth.kube.translate.Quantities;
@@ -21,11 +22,10 @@ import io.fabric8.kubernetes.api.model.Quantity;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -46,6 +46,7 @@ record Request(
 
   private static final int MOST_PODS = 1_000;
   private static final int MOST_ITEMS = 32;
+  private static final int MOST_DEVICES = 1_000_000;
   private static final long MOST_UNITS = 1L << 45;
   private static final Duration GRACE = Duration.ofSeconds(30);
   private static final Pattern AMOUNT =
@@ -106,25 +107,34 @@ record Request(
     return each;
   }
 
-  /** A misspelt resource would otherwise pass for a request that evicts nobody. */
-  void requireOffered(Stream<NodeInfo> nodes) {
-    Set<String> offered = new TreeSet<>();
-    nodes.forEach(node -> offered.addAll(node.allocatable().names()));
-    offered.remove(Resources.PODS);
-    for (String resource : each.names()) {
-      if (!offered.contains(resource)) {
-        throw new ApiError(
-            400,
-            "No node offers %s to a pod. They offer %s"
-                .formatted(resource, offered.isEmpty() ? "nothing" : String.join(", ", offered)));
-      }
+  /**
+   * The priority and {@code mayEvict} are those of its PriorityClass.
+   *
+   * @param claimed the DeviceClass, for each resource that it asks for with a claim
+   */
+  Proposal asProposal(Sender sender, int priority, boolean mayEvict, Map<String, String> claimed) {
+    Resources plain = each;
+    List<DeviceFact> templates = new ArrayList<>();
+    List<Constraints.DeviceClaim> claims = new ArrayList<>();
+    for (Map.Entry<String, String> devices : claimed.entrySet()) {
+      long count = each.get(devices.getKey());
+      String template = NAME + " " + devices.getValue();
+      plain = plain.minus(Resources.of(devices.getKey(), count));
+      templates.add(
+          new DeviceFact.Template(
+              sender.namespace(),
+              template,
+              ClaimSpec.of(devices.getValue(), (int) Math.min(count, MOST_DEVICES))));
+      claims.add(new Constraints.DeviceClaim(devices.getValue(), template, true));
     }
-  }
-
-  /** The priority and {@code mayEvict} are those of its PriorityClass. */
-  Proposal asProposal(Sender sender, int priority, boolean mayEvict) {
     PodSpec spec =
-        new PodSpec(each, priority, mayEvict, GRACE, List.of(), constraints())
+        new PodSpec(
+                plain,
+                priority,
+                mayEvict,
+                GRACE,
+                List.of(),
+                constraints().claiming(List.copyOf(claims)))
             .withServiceAccount(sender.serviceAccount());
     List<PodInfo> members =
         IntStream.range(0, pods).mapToObj(index -> pod(sender.namespace(), index, spec)).toList();
@@ -134,7 +144,7 @@ record Request(
             members,
             false,
             Submission.ENDLESS);
-    return new Proposal(List.of(job), List.of(), null, List.of());
+    return new Proposal(List.of(job), List.of(), null, List.of()).withDevices(templates);
   }
 
   private PodInfo pod(String namespace, int index, PodSpec spec) {

@@ -1,11 +1,9 @@
 package dev.berth.web.whatif;
 
-import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodSpec;
 import dev.berth.core.plan.PlannerCopy;
 import dev.berth.core.queue.QueueAccess;
 import dev.berth.core.whatif.Forecast;
-import dev.berth.core.whatif.Proposal;
 import dev.berth.core.whatif.WhatIf;
 import dev.berth.web.api.Api;
 import dev.berth.web.api.ApiError;
@@ -21,10 +19,13 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.QueryParam;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,9 @@ import org.jspecify.annotations.Nullable;
 @ApplicationScoped
 @Path(Api.ROOT)
 public class VictimsResource {
+  /** The share of the time after which a further forecast might not end. */
+  private static final double TIME_FOR_OTHER_WAYS = 0.2;
+
   private final Reader reader;
   private final Viewer viewer;
   private final PlannerCopies copies;
@@ -78,12 +82,58 @@ public class VictimsResource {
     boolean mayEvict = usual.filter(it -> "Never".equals(it.getPreemptionPolicy())).isEmpty();
     return copies.inTurn(
         turn -> {
-          Proposal proposal = request.asProposal(sender(queue, namespace, turn), value, mayEvict);
+          Request.Sender sender = sender(queue, namespace, turn);
+          Supply supply = reader.read(Supply::of);
+          supply.require(request.each());
           PlannerCopy copy = turn.copy();
-          request.requireOffered(copy.all(NodeInfo.class));
-          Forecast forecast = WhatIf.forecast(copy, proposal, turn::timeUsed);
-          return new Answers(viewer).of(forecast, copy.takenAt(), List.of());
+          Attempt best =
+              gentlest(
+                  supply.waysToAskFor(request.each()),
+                  way ->
+                      WhatIf.forecast(
+                          copy, request.asProposal(sender, value, mayEvict, way), turn::timeUsed),
+                  turn);
+          return new Answers(viewer).of(best.forecast(), copy.takenAt(), best.notes());
         });
+  }
+
+  /** A pod either requests a device or claims it, and a cluster can have nodes for each. */
+  private static Attempt gentlest(
+      List<Map<String, String>> ways,
+      Function<Map<String, String>, Forecast> forecast,
+      PlannerCopies.Turn turn) {
+    Attempt best = new Attempt(ways.get(0), forecast.apply(ways.get(0)), true);
+    for (Map<String, String> way : ways.subList(1, ways.size())) {
+      if (best.harm() == 0) {
+        break;
+      }
+      if (turn.timeUsed() > TIME_FOR_OTHER_WAYS) {
+        return new Attempt(best.claimed(), best.forecast(), false);
+      }
+      Attempt next = new Attempt(way, forecast.apply(way), true);
+      best = next.harm() < best.harm() ? next : best;
+    }
+    return best;
+  }
+
+  private record Attempt(Map<String, String> claimed, Forecast forecast, boolean triedAll) {
+    int harm() {
+      Forecast.Fate fate = forecast.fates().get(0);
+      return fate.running() < fate.pods() ? Integer.MAX_VALUE : forecast.victims().size();
+    }
+
+    List<String> notes() {
+      List<String> notes = new ArrayList<>();
+      claimed.forEach(
+          (resource, deviceClass) ->
+              notes.add(
+                  "Its pods ask for %s with a claim for the DeviceClass %s"
+                      .formatted(resource, deviceClass)));
+      if (!triedAll) {
+        notes.add("Time ran short, so not every DeviceClass that has these devices was tried");
+      }
+      return notes;
+    }
   }
 
   private static int parse(String priority) {

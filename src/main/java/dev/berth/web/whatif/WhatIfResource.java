@@ -3,6 +3,7 @@ package dev.berth.web.whatif;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
+import dev.berth.core.model.devices.DeviceFact;
 import dev.berth.core.plan.PlannerCopy;
 import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.whatif.Forecast;
@@ -25,6 +26,7 @@ import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.QueryParam;
+import java.util.ArrayList;
 import java.util.List;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.enums.SchemaType;
@@ -68,7 +70,7 @@ public class WhatIfResource {
           PlannerCopy copy = turn.copy();
           checkTree(copy, reading);
           Forecast forecast = WhatIf.forecast(copy, reading.proposal(), turn::timeUsed);
-          return new Answers(viewer).of(forecast, copy.takenAt(), reading.notes());
+          return new Answers(viewer).of(forecast, copy.takenAt(), notesOn(copy, reading));
         });
   }
 
@@ -93,10 +95,24 @@ public class WhatIfResource {
     if (reading.proposal().isEmpty()) {
       throw new ApiError(
           400,
-          "There is no Pod, Job, Deployment, StatefulSet, Namespace, Queue, Partition, Reservation or SchedulingPolicy to try"
+          "There is no Pod, Job, Deployment, StatefulSet, ResourceClaim, ResourceClaimTemplate, DeviceClass, Namespace, Queue, Partition, Reservation or SchedulingPolicy to try"
               + reading.notes().stream().findFirst().map(note -> ". " + note).orElse(""));
     }
     return reading;
+  }
+
+  private static List<String> notesOn(PlannerCopy copy, ProposalReader.Reading reading) {
+    List<String> notes = new ArrayList<>(reading.notes());
+    boolean hasDevices =
+        !reading.proposal().devices().isEmpty()
+            || reading.proposal().submissions().stream()
+                .flatMap(submission -> submission.pods().stream().limit(1))
+                .anyMatch(pod -> !pod.spec().constraints().deviceClaims().isEmpty());
+    if (hasDevices && copy.deviceFacts().anyMatch(DeviceFact.Unserved.class::isInstance)) {
+      notes.add(
+          "Device claims are not judged, since the API server does not serve Berth resource.k8s.io/v1");
+    }
+    return notes;
   }
 
   private static void checkTree(PlannerCopy copy, ProposalReader.Reading reading) {
