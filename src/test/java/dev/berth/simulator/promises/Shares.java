@@ -112,7 +112,7 @@ final class Shares {
   /** Unmanaged pods on schedulable nodes take capacity; managed pods on other nodes add it. */
   private Resources correction(String partition) {
     Resources sum = Resources.NONE;
-    Map<NodeInfo, Resources> taken = new IdentityHashMap<>();
+    IdentityHashMap<NodeInfo, Resources> taken = new IdentityHashMap<>();
     for (PodInfo pod : facts.pods()) {
       if (Pods.isOnNode(pod) && !abandoned.contains(pod.ref().uid())) {
         NodeInfo node = facts.node(Pods.nodeOf(pod));
