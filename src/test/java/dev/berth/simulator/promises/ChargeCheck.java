@@ -79,7 +79,9 @@ final class ChargeCheck {
     }
   }
 
-  /** It is the most that a node could give it, but for nodes where that would pass a maximum. */
+  /**
+   * It is the most that a node could give it, but for those where its unit would pass a maximum.
+   */
   private void checkEstimate(Unit unit, PodInfo pod, ClaimSpec claim) {
     Room room = new Room(facts, List.of());
     int least = 0;
@@ -87,7 +89,12 @@ final class ChargeCheck {
     for (NodeInfo node : facts.nodes()) {
       int there = new FirstFit(facts).mostOn(claim, node.name());
       if (pod.spec().constraints().selects(node)
-          && known.shares().allows(unit.queue, List.of(), Resources.of(Workload.GPU, there))) {
+          && known
+              .shares()
+              .allows(
+                  unit.queue,
+                  List.of(),
+                  Resources.of(Workload.GPU, there).times(unit.waiting().size()))) {
         most = Math.max(most, there);
         least = room.isInItsPartition(pod, node) ? Math.max(least, there) : least;
       }
