@@ -2,7 +2,7 @@ package dev.berth.kube.devices;
 
 import com.google.common.collect.ImmutableCollection;
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.ImmutableMap;
 import dev.cel.common.CelOptions;
 import dev.cel.common.types.CelType;
 import dev.cel.common.types.CelTypeProvider;
@@ -51,8 +51,8 @@ final class Environment {
   private Environment() {}
 
   private static CelCompiler compiler() {
-    Map<String, CelType> fields =
-        Map.of(
+    ImmutableMap<String, CelType> fields =
+        ImmutableMap.of(
             "driver",
             SimpleType.STRING,
             "allowMultipleAllocations",
@@ -63,9 +63,7 @@ final class Environment {
             byDomainAndName(KubernetesFunctions.QUANTITY.declared()));
     StructType device =
         StructType.create(
-            "kubernetes.DRADevice",
-            ImmutableSet.copyOf(fields.keySet()),
-            name -> Optional.ofNullable(fields.get(name)));
+            "kubernetes.DRADevice", fields.keySet(), name -> Optional.ofNullable(fields.get(name)));
     return CelCompilerFactory.standardCelCompilerBuilder()
         .setOptions(OPTIONS)
         .setStandardMacros(CelStandardMacro.STANDARD_MACROS)

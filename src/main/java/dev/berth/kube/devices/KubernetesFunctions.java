@@ -2,7 +2,7 @@ package dev.berth.kube.devices;
 
 import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
-import dev.berth.kube.devices.Overloads.Type;
+import dev.berth.kube.devices.Overloads.Typed;
 import dev.cel.common.types.CelType;
 import dev.cel.common.types.ListType;
 import dev.cel.common.types.OpaqueType;
@@ -15,16 +15,16 @@ import org.jspecify.annotations.Nullable;
 
 /** What Kubernetes adds to CEL for quantities, semantic versions, lists and regular expressions. */
 final class KubernetesFunctions {
-  static final Type<Amount> QUANTITY =
-      new Type<>(OpaqueType.create("kubernetes.Quantity"), Amount.class);
+  static final Typed<Amount> QUANTITY =
+      new Typed<>(OpaqueType.create("kubernetes.Quantity"), Amount.class);
 
-  private static final Type<Semver> SEMVER =
-      new Type<>(OpaqueType.create("kubernetes.Semver"), Semver.class);
-  private static final Type<String> STRING = new Type<>(SimpleType.STRING, String.class);
-  private static final Type<Boolean> BOOL = new Type<>(SimpleType.BOOL, Boolean.class);
-  private static final Type<Long> INT = new Type<>(SimpleType.INT, Long.class);
-  private static final Type<Double> DOUBLE = new Type<>(SimpleType.DOUBLE, Double.class);
-  private static final Type<Object> ITEM = new Type<>(TypeParamType.create("A"), Object.class);
+  private static final Typed<Semver> SEMVER =
+      new Typed<>(OpaqueType.create("kubernetes.Semver"), Semver.class);
+  private static final Typed<String> STRING = new Typed<>(SimpleType.STRING, String.class);
+  private static final Typed<Boolean> BOOL = new Typed<>(SimpleType.BOOL, Boolean.class);
+  private static final Typed<Long> INT = new Typed<>(SimpleType.INT, Long.class);
+  private static final Typed<Double> DOUBLE = new Typed<>(SimpleType.DOUBLE, Double.class);
+  private static final Typed<Object> ITEM = new Typed<>(TypeParamType.create("A"), Object.class);
 
   private KubernetesFunctions() {}
 
@@ -68,7 +68,7 @@ final class KubernetesFunctions {
     addComparisons(all, SEMVER);
   }
 
-  private static <T extends Comparable<T>> void addComparisons(Overloads all, Type<T> type) {
+  private static <T extends Comparable<T>> void addComparisons(Overloads all, Typed<T> type) {
     all.method("compareTo", type, type, INT, (a, b) -> (long) Integer.signum(a.compareTo(b)));
     all.method("isGreaterThan", type, type, BOOL, (a, b) -> a.compareTo(b) > 0);
     all.method("isLessThan", type, type, BOOL, (a, b) -> a.compareTo(b) < 0);
@@ -82,7 +82,7 @@ final class KubernetesFunctions {
   }
 
   private static void addLists(Overloads all) {
-    Type<?> list = listOf(ITEM.declared());
+    Typed<?> list = listOf(ITEM.declared());
     all.method("indexOf", list, ITEM, INT, (it, item) -> (long) ((List<?>) it).indexOf(item));
     all.method(
         "lastIndexOf", list, ITEM, INT, (it, item) -> (long) ((List<?>) it).lastIndexOf(item));
@@ -92,8 +92,8 @@ final class KubernetesFunctions {
     all.method("sum", list, ITEM, it -> sum((List<?>) it));
   }
 
-  private static Type<?> listOf(CelType items) {
-    return new Type<>(ListType.create(items), List.class);
+  private static Typed<?> listOf(CelType items) {
+    return new Typed<>(ListType.create(items), List.class);
   }
 
   private static boolean isSorted(List<?> items) {
@@ -130,7 +130,7 @@ final class KubernetesFunctions {
   }
 
   private static void addRegexes(Overloads all) {
-    Type<?> strings = listOf(SimpleType.STRING);
+    Typed<?> strings = listOf(SimpleType.STRING);
     all.method("find", STRING, STRING, STRING, (it, regex) -> String.join("", find(it, regex, 1)));
     all.method("findAll", STRING, STRING, strings, (it, regex) -> find(it, regex, -1));
     all.add(

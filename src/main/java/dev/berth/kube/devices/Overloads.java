@@ -1,5 +1,6 @@
 package dev.berth.kube.devices;
 
+import com.google.errorprone.annotations.Immutable;
 import dev.cel.common.CelFunctionDecl;
 import dev.cel.common.CelOverloadDecl;
 import dev.cel.common.exceptions.CelInvalidArgumentException;
@@ -13,7 +14,8 @@ import java.util.stream.Collectors;
 /** Collects functions, each with its declaration for the checker and its code for the runtime. */
 final class Overloads {
   /** A type, and the class of its values. */
-  record Type<T>(CelType declared, Class<T> values) {}
+  @Immutable
+  record Typed<T>(CelType declared, Class<T> values) {}
 
   private final List<CelFunctionDecl> declarations = new ArrayList<>();
   private final List<CelFunctionBinding> bindings = new ArrayList<>();
@@ -23,39 +25,39 @@ final class Overloads {
     return new CelInvalidArgumentException(cause);
   }
 
-  <A> void function(String name, Type<A> a, Type<?> result, CelFunctionOverload.Unary<A> code) {
+  <A> void function(String name, Typed<A> a, Typed<?> result, CelFunctionOverload.Unary<A> code) {
     add(name, false, List.of(a), result, all -> code.apply(a.values().cast(all[0])));
   }
 
   <A, B> void function(
-      String name, Type<A> a, Type<B> b, Type<?> result, CelFunctionOverload.Binary<A, B> code) {
+      String name, Typed<A> a, Typed<B> b, Typed<?> result, CelFunctionOverload.Binary<A, B> code) {
     add(name, false, List.of(a, b), result, applying(a, b, code));
   }
 
-  <A> void method(String name, Type<A> a, Type<?> result, CelFunctionOverload.Unary<A> code) {
+  <A> void method(String name, Typed<A> a, Typed<?> result, CelFunctionOverload.Unary<A> code) {
     add(name, true, List.of(a), result, all -> code.apply(a.values().cast(all[0])));
   }
 
   <A, B> void method(
-      String name, Type<A> a, Type<B> b, Type<?> result, CelFunctionOverload.Binary<A, B> code) {
+      String name, Typed<A> a, Typed<B> b, Typed<?> result, CelFunctionOverload.Binary<A, B> code) {
     add(name, true, List.of(a, b), result, applying(a, b, code));
   }
 
   private static <A, B> CelFunctionOverload applying(
-      Type<A> a, Type<B> b, CelFunctionOverload.Binary<A, B> code) {
+      Typed<A> a, Typed<B> b, CelFunctionOverload.Binary<A, B> code) {
     return all -> code.apply(a.values().cast(all[0]), b.values().cast(all[1]));
   }
 
   void add(
       String name,
       boolean method,
-      List<Type<?>> operands,
-      Type<?> result,
+      List<Typed<?>> operands,
+      Typed<?> result,
       CelFunctionOverload code) {
-    List<Class<?>> classes = operands.stream().<Class<?>>map(Type::values).toList();
+    List<Class<?>> classes = operands.stream().<Class<?>>map(Typed::values).toList();
     String id =
         classes.stream().map(Class::getSimpleName).collect(Collectors.joining("_", name + "_", ""));
-    List<CelType> types = operands.stream().map(Type::declared).toList();
+    List<CelType> types = operands.stream().map(Typed::declared).toList();
     declarations.add(
         CelFunctionDecl.newFunctionDeclaration(
             name,

@@ -63,6 +63,8 @@ final class DeviceFields {
 
   /** Null for {@code None}, and for an effect that is unknown, which Kubernetes treats alike. */
   static Taint.@Nullable Effect effect(@Nullable String name) {
-    return "NoSchedule".equals(name) || "NoExecute".equals(name) ? Nodes.effect(name) : null;
+    return name != null && (name.equals("NoSchedule") || name.equals("NoExecute"))
+        ? Nodes.effect(name)
+        : null;
   }
 }
