@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.model.Constraints;
 import dev.berth.simulator.RandomCluster.Extra;
+import dev.berth.simulator.cluster.History;
 import dev.berth.simulator.cluster.Needs;
 import dev.berth.simulator.cluster.Volume;
 import dev.berth.simulator.cluster.Workload;
@@ -70,5 +71,16 @@ class FitTest {
             .view();
     assertThat(view.running(asker)).hasSize(1);
     return PromiseChecker.evictedFor(view);
+  }
+
+  /** A better unit of the victim's queue holds room under the maximum that the victim leaves. */
+  @Test
+  void aVictimThatAnotherUnitCountsOnUnderItsMaximumIsNotNeedless() {
+    Set<Extra> extras = RandomCluster.mixOf(38);
+    extras.add(Extra.VOLUMES);
+
+    assertThat(RandomCluster.play(38, extras).history().of(History.Kind.EVICTED))
+        .extracting(event -> event.subject())
+        .contains("green/s4-sibr");
   }
 }

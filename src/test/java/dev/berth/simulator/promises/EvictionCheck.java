@@ -102,6 +102,7 @@ final class EvictionCheck {
       staying.addAll(withoutAsker(known.holdsAtAnyMoment()));
       Promise.NO_USELESS_EVICTION.require(
           isInTheWayOfItsBetters(victim, staying)
+              || keepsABetterAtItsMaximum(victim, staying)
               || !isWithinMaximum(staying)
               || !new Room(known.facts, staying)
                   .fits(
@@ -172,6 +173,24 @@ final class EvictionCheck {
             hold ->
                 !new Room(known.facts, staying.stream().filter(seat -> !seat.equals(hold)).toList())
                     .takes(List.of(hold)));
+  }
+
+  /**
+   * That unit's hold would end were the victim spared, so the holds are no picture of that case.
+   */
+  private boolean keepsABetterAtItsMaximum(Unit victim, List<Seat> staying) {
+    List<Seat> others = staying.stream().filter(seat -> !victim.pods.contains(seat.pod())).toList();
+    return staying.stream()
+        .filter(seat -> Pods.isWaiting(seat.pod()) && ranksAbove(seat, victim))
+        .map(hold -> known.census().unitOf(hold.uid()))
+        .anyMatch(
+            holder ->
+                known
+                        .shares()
+                        .isAboveMaximum(holder.queue, staying, Unit.requestsOf(holder.waiting()))
+                    && !known
+                        .shares()
+                        .isAboveMaximum(holder.queue, others, Unit.requestsOf(holder.waiting())));
   }
 
   private boolean isWithinMaximum(List<Seat> seats) {
