@@ -34,11 +34,11 @@ final class DeviceSearch {
   private final Usage usage;
   private final Steps steps;
   private final List<List<Pick>> picks = new ArrayList<>();
-  // Admin access takes nothing from other pods, but the pod's other requests cannot have the
-  // device.
-  private final List<Listed> watched = new ArrayList<>();
+  // Admin access takes nothing from other pods, but it must fit beside the pod's other requests.
+  private final List<Usage.Use> watched = new ArrayList<>();
   private int stepsBack;
   private int furthest;
+  private boolean givenUp;
   private @Nullable String failure;
 
   /**
@@ -61,7 +61,37 @@ final class DeviceSearch {
 
   /** If it finds them, they are added to the usage. */
   boolean run() {
-    return meet(0, 0);
+    boolean found = canListAll() && meet(0, 0);
+    watched.forEach(use -> usage.watch(use, -1));
+    return found;
+  }
+
+  /** kube-scheduler lists the devices of every request for all, even one that it will not need. */
+  private boolean canListAll() {
+    for (int claim = 0; claim < needs.size(); claim++) {
+      for (ClaimSpec.Request request : needs.get(claim).spec().requests()) {
+        for (Alternative alternative : request.alternatives()) {
+          if (alternative.count() == ClaimSpec.ALL && !canList(claim, alternative)) {
+            return false;
+          }
+        }
+      }
+    }
+    return true;
+  }
+
+  private boolean canList(int claim, Alternative alternative) {
+    List<Site.Candidate> all = site.candidatesFor(alternative);
+    steps.spend(all.size());
+    all.stream()
+        .map(Site.Candidate::failure)
+        .filter(Objects::nonNull)
+        .findFirst()
+        .ifPresent(cause -> fail(claim, cause));
+    if (failure == null && !site.isSound()) {
+      giveUp(claim);
+    }
+    return !isOver();
   }
 
   /** For each need, after a run that succeeded. */
@@ -93,33 +123,26 @@ final class DeviceSearch {
         return false;
       }
       List<Site.Candidate> all = candidates.apply(alternative);
-
       boolean every = alternative.count() == ClaimSpec.ALL;
       int count = every ? all.size() : alternative.count();
-      if (every) {
-        steps.spend(all.size());
-        all.stream()
-            .map(Site.Candidate::failure)
-            .filter(Objects::nonNull)
-            .findFirst()
-            .ifPresent(cause -> fail(claim, cause));
-      }
-      List<Site.Candidate> free =
-          alternative.adminAccess()
-              ? all
-              : freeAmong(
-                  all,
-                  every || !needs.get(claim).spec().constraints().isEmpty()
-                      ? all.size()
-                      : count + SPARE_DEVICES);
       if (count > 0
           && picks.get(claim).size() + count <= MOST_DEVICES
-          && (!every || site.isSound())
-          && choose(claim, request, alternative, free, 0, count)) {
+          && (every
+              ? takeAll(claim, request, alternative, all)
+              : choose(
+                  claim, request, alternative, worthTrying(claim, alternative, all), 0, count))) {
         return true;
       }
     }
     return false;
+  }
+
+  private List<Site.Candidate> worthTrying(
+      int claim, Alternative alternative, List<Site.Candidate> all) {
+    boolean constrained = !needs.get(claim).spec().constraints().isEmpty();
+    return alternative.adminAccess()
+        ? all
+        : freeAmong(all, constrained ? all.size() : alternative.count() + SPARE_DEVICES);
   }
 
   private List<Site.Candidate> freeAmong(List<Site.Candidate> all, int most) {
@@ -142,6 +165,36 @@ final class DeviceSearch {
         candidate.device(), candidate.device().device.shareable() ? candidate.share() : null);
   }
 
+  /** If one of them breaks a constraint, kube-scheduler tries no other way. */
+  private boolean takeAll(
+      int claim, int request, Alternative alternative, List<Site.Candidate> all) {
+    List<Pick> own = picks.get(claim);
+    int before = own.size();
+    for (Site.Candidate candidate : all) {
+      steps.spend(1);
+      Pick pick = pickOf(claim, request, alternative, candidate);
+      if (!candidate.tolerated() || !isFree(pick, own)) {
+        break;
+      }
+      if (!meetsConstraints(pick, own, needs.get(claim).spec())) {
+        giveUp(claim);
+        break;
+      }
+      take(pick, own);
+    }
+    if (own.size() == before + all.size() && meet(claim, request + 1)) {
+      return true;
+    }
+    while (own.size() > before) {
+      giveBack(own);
+    }
+    return false;
+  }
+
+  private Pick pickOf(int claim, int request, Alternative alternative, Site.Candidate candidate) {
+    return new Pick(needs.get(claim).spec().requests().get(request), alternative, useOf(candidate));
+  }
+
   private boolean choose(
       int claim,
       int request,
@@ -155,14 +208,11 @@ final class DeviceSearch {
     List<Pick> own = picks.get(claim);
     for (int i = from; i < free.size() && !isOver(); i++) {
       Site.Candidate candidate = free.get(i);
-
       steps.spend(1);
       if (candidate.failure() != null) {
         fail(claim, candidate.failure());
       } else if (candidate.tolerated() && i + missing <= free.size()) {
-        Pick pick =
-            new Pick(
-                needs.get(claim).spec().requests().get(request), alternative, useOf(candidate));
+        Pick pick = pickOf(claim, request, alternative, candidate);
         if (isFree(pick, own) && meetsConstraints(pick, own, needs.get(claim).spec())) {
           take(pick, own);
           if (choose(claim, request, alternative, free, i + 1, missing - 1)) {
@@ -180,16 +230,26 @@ final class DeviceSearch {
     failure = cause;
   }
 
+  private void giveUp(int claim) {
+    furthest = claim;
+    givenUp = true;
+  }
+
   private boolean isOver() {
-    return failure != null || stepsBack > MOST_STEPS_BACK;
+    return failure != null || givenUp || stepsBack > MOST_STEPS_BACK;
   }
 
   private boolean isFree(Pick pick, List<Pick> own) {
     Listed device = pick.use().device();
-    return pick.alternative().adminAccess()
-        ? device.device.shareable()
-            || own.stream().noneMatch(other -> other.use().device().equals(device))
-        : usage.hasRoomFor(pick.use()) && (device.device.shareable() || !watched.contains(device));
+    if (pick.alternative().adminAccess()) {
+      return usage.hasRoomFor(pick.use())
+          && (device.device.shareable()
+              || own.stream().noneMatch(other -> other.use().device().equals(device)));
+    }
+    return !usage.isTaken(device)
+        && usage.hasRoomFor(pick.use())
+        && (device.device.shareable()
+            || watched.stream().noneMatch(it -> it.device().equals(device)));
   }
 
   private boolean meetsConstraints(Pick pick, List<Pick> own, ClaimSpec spec) {
@@ -223,7 +283,8 @@ final class DeviceSearch {
   private void take(Pick pick, List<Pick> own) {
     own.add(pick);
     if (pick.alternative().adminAccess()) {
-      watched.add(pick.use().device());
+      watched.add(pick.use());
+      usage.watch(pick.use(), 1);
     } else {
       usage.add(pick.use());
     }
@@ -233,7 +294,7 @@ final class DeviceSearch {
     stepsBack++;
     Pick pick = own.remove(own.size() - 1);
     if (pick.alternative().adminAccess()) {
-      watched.remove(watched.size() - 1);
+      usage.watch(watched.remove(watched.size() - 1), -1);
     } else {
       usage.remove(pick.use());
     }

@@ -54,10 +54,11 @@ final class Usage {
     return drawn.getOrDefault(counter, 0L) + (base == null ? 0 : base.drawnOn(counter));
   }
 
-  /** For a device that is not taken. */
+  /** The shares of one device draw on its pool's counters only once. */
   boolean hasRoomFor(Use use) {
-    return (use.share() == null || hasRoomFor(use.share()))
-        && (isInUse(use.device()) || hasRoomFor(use.device().counters));
+    return use.share() == null
+        ? hasRoomFor(use.device().counters)
+        : hasRoomFor(use.share()) && (isInUse(use.device()) || hasRoomFor(use.device().counters));
   }
 
   private boolean hasRoomFor(Map<Counter, Long> amounts) {
@@ -93,6 +94,11 @@ final class Usage {
     } else {
       draw(use.share(), -1);
     }
+  }
+
+  /** Admin access draws like any other use while its pod's claims are being allocated. */
+  void watch(Use use, int sign) {
+    draw(use.share() == null ? use.device().counters : use.share(), sign);
   }
 
   private void draw(Map<Counter, Long> amounts, int sign) {

@@ -27,6 +27,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -66,6 +67,46 @@ class DeviceFitTest {
 
     assertThat(cluster.plan().nodeOf("other-half")).isEqualTo("n");
     assertThat(cluster.rig.planner.capacity().get(GPU)).isEqualTo(2);
+  }
+
+  @Test
+  void adminAccessToAPartitionNeedsItsCountersButKeepsNone() {
+    List<Device> all = List.of(partition("whole", 2), partition("left", 1), partition("right", 1));
+    cluster
+        .node("n")
+        .put(new ResourceSlice("n", DRIVER, "n", 1, 1, all, Map.of("card", Map.of("slices", 2L))));
+    IntFunction<ClaimSpec> watching =
+        count -> claim(new Alternative("gpu", DRIVER, List.of(), count, true, List.of(), Map.of()));
+
+    cluster.submit(pod("overlapping", cpus(1)), watching.apply(ClaimSpec.ALL));
+    cluster.submit(pod("early", cpus(1)).aged(9), watching.apply(2));
+    cluster.submit(pod("user", cpus(1)), claim(of(1, model("2g")))).start("early", "user");
+    cluster.submit(pod("late", cpus(1)), watching.apply(1)).plan();
+
+    assertThat(cluster.reasonOf("overlapping")).isEqualTo(Reason.NO_MATCHING_NODE);
+    assertThat(cluster.why("late")).contains("the devices for claim gpu are in use");
+  }
+
+  @Test
+  void aRequestForAllThatKubeSchedulerGivesUpOnLeavesNoAlternative() {
+    cluster.node("mixed", "a", "b").node("updating");
+    cluster.put(
+        new ResourceSlice(
+            "half", DRIVER, "half", 1, 2, List.of(device("updating", "gpu-0", "a")), Map.of()));
+    cluster.submit(
+        pod("alike", cpus(1)),
+        new ClaimSpec(
+            claim(of(ClaimSpec.ALL), of(1)).requests(),
+            List.of(new ClaimSpec.Constraint(Set.of(), DRIVER + "/model", false))));
+    cluster
+        .submit(
+            pod("faulty", cpus(1)),
+            claim(of(1), of(ClaimSpec.ALL, new DeviceRig.Has("colour", "red", 1))))
+        .plan();
+
+    assertThat(cluster.reasonOf("alike")).isEqualTo(Reason.NO_MATCHING_NODE);
+    assertThat(cluster.why("faulty")).contains("a selector for claim gpu fails");
+    assertThat(cluster.node("twins", "a", "a").plan().nodeOf("alike")).isEqualTo("twins");
   }
 
   @Test
