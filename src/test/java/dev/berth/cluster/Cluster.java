@@ -30,6 +30,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
 import java.util.function.Predicate;
 
@@ -53,6 +54,19 @@ public final class Cluster implements AutoCloseable {
     this.shared = shared;
     client = shared.sandbox.client();
     history = new PodHistory(client);
+  }
+
+  /** Runs Berth and its kube-scheduler on another sandbox for one test, and empties that again. */
+  public static void on(Sandbox sandbox, Consumer<Cluster> test) {
+    ClusterExtension.setPatience();
+    SharedSandbox shared = new SharedSandbox(sandbox);
+    try (Cluster cluster = new Cluster(shared)) {
+      test.accept(cluster);
+    } finally {
+      shared.reset();
+      shared.scheduler.kill();
+      shared.berth.kill();
+    }
   }
 
   /** Whatever a test starts in it is killed before the next test. */

@@ -1,6 +1,7 @@
 package dev.berth.cluster;
 
 import dev.berth.sandbox.Programs;
+import dev.berth.sandbox.Sandbox;
 import java.time.Duration;
 import java.util.Optional;
 import org.awaitility.Awaitility;
@@ -47,16 +48,22 @@ final class ClusterExtension
     return ConditionEvaluationResult.disabled(problem);
   }
 
-  @Override
-  public void beforeEach(ExtensionContext context) {
+  static void setPatience() {
     Awaitility.setDefaultTimeout(Duration.ofSeconds(Long.getLong(PATIENCE, 60)));
     Awaitility.setDefaultPollDelay(Duration.ZERO);
     Awaitility.setDefaultPollInterval(Duration.ofMillis(100));
+  }
+
+  @Override
+  public void beforeEach(ExtensionContext context) {
+    setPatience();
     Programs programs = search(context).programs().orElseThrow();
     SharedSandbox shared =
         ofThisProcess(context)
             .computeIfAbsent(
-                SharedSandbox.class, key -> new SharedSandbox(programs), SharedSandbox.class);
+                SharedSandbox.class,
+                key -> new SharedSandbox(Sandbox.start(programs)),
+                SharedSandbox.class);
     shared.reset();
     context.getStore(NAMESPACE).put(Cluster.class, new Cluster(shared));
   }

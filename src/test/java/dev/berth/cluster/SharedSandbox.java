@@ -4,7 +4,6 @@ import static org.awaitility.Awaitility.await;
 
 import dev.berth.sandbox.BerthLaunch;
 import dev.berth.sandbox.Component;
-import dev.berth.sandbox.Programs;
 import dev.berth.sandbox.Sandbox;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -19,6 +18,10 @@ import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.api.model.batch.v1.CronJob;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimTemplate;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import io.fabric8.kubernetes.api.model.storage.CSIDriver;
 import io.fabric8.kubernetes.api.model.storage.CSINode;
 import io.fabric8.kubernetes.api.model.storage.CSIStorageCapacity;
@@ -55,6 +58,10 @@ final class SharedSandbox implements AutoCloseable {
           CSIStorageCapacity.class,
           Node.class);
 
+  private static final List<Class<? extends HasMetadata>> DEVICES =
+      List.of(
+          ResourceClaimTemplate.class, ResourceClaim.class, ResourceSlice.class, DeviceClass.class);
+
   final Sandbox sandbox;
   final BerthLaunch launch =
       BerthLaunch.onFreePorts()
@@ -66,15 +73,17 @@ final class SharedSandbox implements AutoCloseable {
   private final List<Component> lasting;
   private final List<ResourceDefinitionContext> emptied;
 
-  SharedSandbox(Programs programs) {
-    sandbox = Sandbox.start(programs);
+  SharedSandbox(Sandbox sandbox) {
+    this.sandbox = sandbox;
     client = sandbox.client();
     berth = sandbox.startBerth(launch);
     scheduler = sandbox.startScheduler(launch);
     lasting = sandbox.components();
     emptied =
         Stream.<ResourceDefinitionContext>concat(
-                EMPTIED.stream().map(ResourceDefinitionContext::fromResourceType),
+                Stream.concat(
+                        EMPTIED.stream(), sandbox.hasDevices() ? DEVICES.stream() : Stream.empty())
+                    .map(ResourceDefinitionContext::fromResourceType),
                 client.apiextensions().v1().customResourceDefinitions().list().getItems().stream()
                     .map(CustomResourceDefinitionContext::fromCrd))
             .toList();

@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.PodResourceClaim;
 import io.fabric8.kubernetes.api.model.PodSpecBuilder;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.PodTemplateSpecBuilder;
@@ -72,6 +73,28 @@ public final class Workload {
         .editOrNewResources()
         .addToRequests(resource, new Quantity(quantity))
         .addToLimits(resource, new Quantity(quantity))
+        .endResources()
+        .endContainer();
+    return this;
+  }
+
+  /** Each pod gets a ResourceClaim of its own from the template. */
+  public Workload claiming(String template) {
+    return using(new PodResourceClaim("gpus", null, template));
+  }
+
+  /** All pods use that one ResourceClaim. */
+  public Workload sharing(String claim) {
+    return using(new PodResourceClaim("gpus", claim, null));
+  }
+
+  private Workload using(PodResourceClaim claim) {
+    spec.addToResourceClaims(claim)
+        .editFirstContainer()
+        .editOrNewResources()
+        .addNewClaim()
+        .withName(claim.getName())
+        .endClaim()
         .endResources()
         .endContainer();
     return this;
