@@ -15,7 +15,13 @@ record Labels(Draw draw) implements Aspect {
 
   /** Each namespace, with its labels. */
   static final Map<String, Map<String, String>> NAMESPACES =
-      Map.of("red", Map.of("team", "a"), "green", Map.of("team", "b"), "blue", Map.of());
+      Map.of(
+          "red",
+          Map.of("team", "a", "resource.kubernetes.io/admin-access", "true"),
+          "green",
+          Map.of("team", "b"),
+          "blue",
+          Map.of());
 
   @Override
   public void vary(Node node) {

@@ -13,6 +13,7 @@ enum Oversight implements UnaryOperator<PodSpec> {
   TOLERATIONS,
   PORTS,
   CLAIMS,
+  DEVICES,
   AFFINITY,
   ANTI_AFFINITY,
   SPREAD;
@@ -33,7 +34,7 @@ enum Oversight implements UnaryOperator<PodSpec> {
                 all.preferredNodes(),
                 all.sizeOfPeerWishes(),
                 all.mounts(),
-                all.deviceClaims()));
+                unless(DEVICES, all.deviceClaims())));
   }
 
   private <T> List<T> unless(Oversight overlooked, List<T> rules) {

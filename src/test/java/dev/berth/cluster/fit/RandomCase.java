@@ -21,22 +21,28 @@ import java.util.stream.Stream;
 record RandomCase(List<HasMetadata> cluster, List<Pod> probes) {
   static final int PROBES = 100;
 
-  private static List<Aspect> aspects(Draw draw, int minorVersion) {
-    return List.of(
-        new Labels(draw),
-        new Taints(draw),
-        new NodeAffinities(draw, minorVersion),
-        new Requests(draw, minorVersion),
-        new HostPorts(draw, minorVersion),
-        new PodAffinities(draw, minorVersion),
-        new Spreads(draw),
-        new Volumes(draw, minorVersion),
-        new Lives(draw));
+  private static List<Aspect> aspects(Draw draw, int minorVersion, DeviceLayout layout) {
+    List<Aspect> all =
+        new ArrayList<>(
+            List.of(
+                new Labels(draw),
+                new Taints(draw),
+                new NodeAffinities(draw, minorVersion),
+                new Requests(draw, minorVersion),
+                new HostPorts(draw, minorVersion),
+                new PodAffinities(draw, minorVersion),
+                new Spreads(draw),
+                new Volumes(draw, minorVersion),
+                new Lives(draw)));
+    if (layout != DeviceLayout.NONE) {
+      all.add(new Devices(draw, layout));
+    }
+    return all;
   }
 
   static RandomCase of(long seed, int minorVersion) {
     Draw draw = new Draw(seed);
-    List<Aspect> aspects = aspects(draw, minorVersion);
+    List<Aspect> aspects = aspects(draw, minorVersion, DeviceLayout.of(seed, minorVersion));
     List<Node> nodes =
         IntStream.range(0, draw.between(3, 10))
             .mapToObj(index -> FakeNode.named("n" + index).build())

@@ -5,11 +5,11 @@ import static org.awaitility.Awaitility.await;
 import dev.berth.core.model.PodSpec;
 import dev.berth.core.placement.fit.FitContext;
 import dev.berth.sandbox.FakeNode;
-import dev.berth.sandbox.Programs;
 import dev.berth.sandbox.Sandbox;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -17,6 +17,11 @@ import io.fabric8.kubernetes.api.model.PodAffinityBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.TolerationBuilder;
 import io.fabric8.kubernetes.api.model.node.v1.RuntimeClassBuilder;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimTemplate;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
+import io.fabric8.kubernetes.api.model.resource.v1alpha3.DeviceTaintRule;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
@@ -28,6 +33,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A control plane on which kube-scheduler and Berth judge the same pods. It has no kubelet and no
@@ -35,6 +42,7 @@ import java.util.function.UnaryOperator;
  */
 final class Stage implements AutoCloseable {
   static final String SCHEDULER = "berth";
+  static final String GATED_SCHEDULER = "gated";
   static final String RUNTIME_CLASS = "heavy";
   private static final String BEACON = "beacon";
   private static final PatchContext MERGE = PatchContext.of(PatchType.JSON_MERGE);
@@ -46,7 +54,7 @@ final class Stage implements AutoCloseable {
     }
   }
 
-  private final Sandbox sandbox;
+  private final ClaimController claims;
   private final KubernetesClient client;
   private final StockScheduler stock;
   private final WatchingPlanner planner;
@@ -56,10 +64,10 @@ final class Stage implements AutoCloseable {
   private int builds;
   private int lastPods;
 
-  Stage(Programs programs) {
-    sandbox = Sandbox.start(programs);
+  Stage(Sandbox sandbox) {
     sandbox.stopKubeletAndControllers();
     client = sandbox.client();
+    claims = new ClaimController(client);
     Labels.NAMESPACES.forEach(
         (name, labels) ->
             create(
@@ -83,32 +91,53 @@ final class Stage implements AutoCloseable {
     planner = new WatchingPlanner(client);
   }
 
-  int minorVersion() {
-    return Integer.parseInt(client.getKubernetesVersion().getGitVersion().split("\\.", -1)[1]);
-  }
-
   /** Replaces all that the last cluster had, and returns once both judges have seen the new one. */
   void build(List<HasMetadata> cluster) {
     clear();
     standing = cluster;
-    cluster.stream().filter(it -> !(it instanceof Node || it instanceof Pod)).forEach(this::create);
-    createAll(cluster.stream().filter(Node.class::isInstance).toList());
+    createAll(
+        cluster.stream()
+            .filter(it -> !(it instanceof Pod || it instanceof ResourceClaim))
+            .toList());
     beacon = "beacon-" + ++builds;
     Node lastNode = FakeNode.named(beacon).taint(BEACON, "", "NoSchedule").build();
     lastNode.getMetadata().setLabels(Map.of(BEACON, beacon));
     create(lastNode);
-    createAll(cluster.stream().filter(Pod.class::isInstance).toList());
+    Map<String, String> residents =
+        createAll(cluster.stream().filter(Pod.class::isInstance).toList()).stream()
+            .map(HasMetadata::getMetadata)
+            .collect(Collectors.toMap(ObjectMeta::getName, ObjectMeta::getUid));
+    cluster.parallelStream()
+        .filter(ResourceClaim.class::isInstance)
+        .forEach(it -> claims.create((ResourceClaim) it, residents));
+    if (hasDevices()) {
+      claims.createBeacon(beacon);
+    }
     Pod lastResident = RandomCase.pod(beacon);
     lastResident.getMetadata().setLabels(Map.of(BEACON, beacon));
     lastResident.getSpec().setNodeName(beacon);
     create(lastResident);
-    awaitBothJudges();
+    awaitBothJudges(SCHEDULER);
+    if (hasDevices()) {
+      awaitBothJudges(GATED_SCHEDULER);
+    }
+  }
+
+  private boolean hasDevices() {
+    return standing.stream().anyMatch(Stage::isAboutDevices);
+  }
+
+  private static boolean isAboutDevices(HasMetadata object) {
+    return object.getApiVersion().startsWith("resource.k8s.io/");
   }
 
   /** Their names must be new to the cluster. */
   List<Verdicts> judge(List<Pod> probes, UnaryOperator<PodSpec> berthsReading) {
     List<Pod> stored = createAll(probes);
-    awaitBothJudges();
+    probes.stream()
+        .map(probe -> probe.getSpec().getSchedulerName())
+        .distinct()
+        .forEach(this::awaitBothJudges);
     List<Verdicts> verdicts = new ArrayList<>();
     for (int i = 0; i < probes.size(); i++) {
       String uid = stored.get(i).getMetadata().getUid();
@@ -118,7 +147,7 @@ final class Stage implements AutoCloseable {
     return verdicts;
   }
 
-  /** Judges a new pod like the probe. Only nodes and pods are known to have reached both judges. */
+  /** Judges a new pod like the probe. Not every kind is known to have reached both judges. */
   Verdicts judgeAfresh(Pod probe, UnaryOperator<PodSpec> berthsReading) {
     client.resource(probe).delete();
     return judge(List.of(probe), berthsReading).get(0);
@@ -144,8 +173,7 @@ final class Stage implements AutoCloseable {
 
   @Override
   public void close() {
-    try (sandbox;
-        stock) {
+    try (stock) {
       planner.close();
     }
   }
@@ -153,9 +181,14 @@ final class Stage implements AutoCloseable {
   /**
    * Adds a pod that fits only beside the last resident, on the last node. Each watch keeps its
    * order, and kube-scheduler tries pods as they came, so a verdict on it comes after all others.
+   * Among devices, it also needs the last claim, class and slice.
    */
-  private void awaitBothJudges() {
+  private void awaitBothJudges(String scheduler) {
     Pod last = RandomCase.pod("last-" + ++lastPods);
+    last.getSpec().setSchedulerName(scheduler);
+    if (hasDevices()) {
+      last.getSpec().setResourceClaims(List.of(claims.claimOnBeacon(beacon, "last-" + lastPods)));
+    }
     Aspect.affinityOf(last)
         .setPodAffinity(
             new PodAffinityBuilder()
@@ -175,7 +208,11 @@ final class Stage implements AutoCloseable {
         .atMost(Duration.ofMinutes(2))
         .until(
             () ->
-                !stock.feasibleNodes(uid).isEmpty() && planner.ask(fit -> fit.knows(uid, beacon)));
+                !stock.feasibleNodes(uid).isEmpty()
+                    && planner.ask(
+                        fit ->
+                            fit.knows(uid, beacon)
+                                && !fit.nodesFor(uid, FitContext.NOW).isEmpty()));
   }
 
   private void clear() {
@@ -183,8 +220,14 @@ final class Stage implements AutoCloseable {
         .keySet()
         .forEach(name -> client.pods().inNamespace(name).withGracePeriod(0).delete());
     client.nodes().delete();
+    if (hasDevices()) {
+      client.resources(ResourceClaim.class).inNamespace("red").delete();
+      client.resources(ResourceClaimTemplate.class).inNamespace("red").delete();
+      Stream.of(ResourceSlice.class, DeviceClass.class, DeviceTaintRule.class)
+          .forEach(kind -> client.resources(kind).delete());
+    }
     for (HasMetadata object : standing) {
-      if (!(object instanceof Node || object instanceof Pod)) {
+      if (!(object instanceof Node || object instanceof Pod || isAboutDevices(object))) {
         // No controller is there to take a finalizer off.
         client.resource(object).patch(MERGE, "{\"metadata\":{\"finalizers\":null}}");
         client.resource(object).delete();
@@ -201,6 +244,7 @@ final class Stage implements AutoCloseable {
   private <T extends HasMetadata> T create(T object) {
     T stored = client.resource(object).create();
     if (object instanceof Pod pod) {
+      claims.makeClaimsOf((Pod) stored, standing);
       Later.carryOut(pod, client);
     } else if (object instanceof PersistentVolume || object instanceof PersistentVolumeClaim) {
       // The API server drops the status of a new one.

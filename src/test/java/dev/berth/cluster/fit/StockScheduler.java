@@ -8,6 +8,7 @@ import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.json.JsonObject;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
@@ -22,10 +23,14 @@ import java.util.stream.Collectors;
 final class StockScheduler implements AutoCloseable {
   private static final String LOOPBACK = "127.0.0.1";
   private static final String ACCOUNT = "reader";
+  private static final String DEFAULT_GATES =
+      "--feature-gates=DRAExtendedResource=false,DRAPartitionableDevices=false,"
+          + "DRAConsumableCapacity=false,DRADeviceTaints=false";
 
   private final Vertx vertx = Vertx.vertx();
   private final Map<String, Set<String>> offers = new ConcurrentHashMap<>();
 
+  /** Where the sandbox has the alpha gates for devices, a second one runs with those. */
   StockScheduler(Sandbox sandbox) {
     int port =
         vertx
@@ -36,6 +41,18 @@ final class StockScheduler implements AutoCloseable {
             .toCompletableFuture()
             .join()
             .actualPort();
+    Path kubeconfig = sandbox.kubeconfigFor(ACCOUNT, readersToken(sandbox.client()));
+    if (sandbox.hasDevices()) {
+      sandbox.startScheduler(
+          Stage.GATED_SCHEDULER, config(Stage.GATED_SCHEDULER, port).connectedTo(kubeconfig));
+    }
+    sandbox.startScheduler(
+        "stock",
+        config(Stage.SCHEDULER, port).connectedTo(kubeconfig),
+        sandbox.hasDevices() ? new String[] {DEFAULT_GATES} : new String[0]);
+  }
+
+  private static SchedulerConfig config(String profile, int port) {
     String yaml =
         """
       apiVersion: kubescheduler.config.k8s.io/v1
@@ -48,11 +65,8 @@ final class StockScheduler implements AutoCloseable {
       extenders:
         - {urlPrefix: 'http://%s:%d', filterVerb: filter, nodeCacheCapable: true}
       """
-            .formatted(Stage.SCHEDULER, LOOPBACK, port);
-    sandbox.startScheduler(
-        "kube-scheduler",
-        new SchedulerConfig(yaml)
-            .connectedTo(sandbox.kubeconfigFor(ACCOUNT, readersToken(sandbox.client()))));
+            .formatted(profile, LOOPBACK, port);
+    return new SchedulerConfig(yaml);
   }
 
   /**

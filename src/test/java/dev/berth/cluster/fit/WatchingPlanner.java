@@ -35,7 +35,10 @@ final class WatchingPlanner implements AutoCloseable {
     planner.plan(() -> {});
     loop.start(planner);
     mirrors =
-        ClusterMirrors.of(client, new PodTranslator(List.of(Stage.SCHEDULER), List.of()), loop);
+        ClusterMirrors.of(
+            client,
+            new PodTranslator(List.of(Stage.SCHEDULER, Stage.GATED_SCHEDULER), List.of()),
+            loop);
     mirrors.stream().map(Mirror::start).toList().forEach(CompletableFuture::join);
   }
 

@@ -34,10 +34,20 @@ public final class FitQuestions {
   /** The nodes on which the pod would be admitted and placed, were each the only one on offer. */
   public Set<String> nodesFor(String uid, FitContext context) {
     state.regroup();
-    List<Pod> pod = List.of(state.pod(uid));
     Set<String> names = new TreeSet<>();
+    // Outside a search, selectors that have taken long are only guessed at.
+    state
+        .work()
+        .within(Integer.MAX_VALUE, null, () -> findNodes(List.of(state.pod(uid)), context, names));
+    return names;
+  }
+
+  private void findNodes(List<Pod> pod, FitContext context, Set<String> names) {
+    state.devices().survey(pod.get(0), state.topology().nodes(), charge -> true);
+    state.devices().measure(pod.get(0), state);
     if (pod.get(0).unit().problem() == null
         && state.volumes().problemOf(pod.get(0)) == null
+        && pod.get(0).demand().problem() == null
         && new EmptyCluster(state, FitContext.SOON).refusalOf(pod) == null) {
       for (Node node : state.topology().nodes()) {
         if (placer.placeAmong(Set.of(node), pod, context) != null) {
@@ -45,7 +55,6 @@ public final class FitQuestions {
         }
       }
     }
-    return names;
   }
 
   /** The same for a planner that misreads the pod's spec in this way. */
