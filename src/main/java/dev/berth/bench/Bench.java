@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Runs the scenarios. The contenders take turns, so that noise meets them all. */
@@ -68,6 +69,9 @@ public final class Bench {
     if (scenarios.contains(Scenario.FRAGMENTED)) {
       fragmented();
     }
+    if (scenarios.contains(Scenario.DEVICES)) {
+      withDevices();
+    }
     List<Scenario> backlogs =
         Stream.of(Scenario.BACKLOG, Scenario.CROWDED).filter(scenarios::contains).toList();
     if (!backlogs.isEmpty()) {
@@ -102,13 +106,30 @@ public final class Bench {
       for (Contender contender : contenders) {
         played
             .computeIfAbsent(contender, unused -> new ArrayList<>())
-            .add(site.play(stage(scenario, repeat), contender, jobs, Churn::none));
+            .add(
+                site.play(
+                    stage(scenario, repeat),
+                    contender,
+                    jobs,
+                    Churn::none,
+                    scenario == Scenario.DEVICES ? Gpus::claiming : UnaryOperator.identity()));
       }
     }
     results.accept(
         played.entrySet().stream()
             .map(it -> Result.of(scenario, it.getKey().title(), fewestRacks, it.getValue()))
             .toList());
+  }
+
+  private void withDevices() {
+    if (!site.hasDevices()) {
+      throw new SandboxException("the scenario devices needs Kubernetes 1.34 or later");
+    }
+    progress.accept("Publishing the GPUs");
+    Gpus.publish(site.writer, site.nodes());
+    site.play("Warm-up", Contender.GANGS, settings.jobs(), Churn::none, Gpus::claiming);
+    compare(Scenario.DEVICES, List.of(Contender.STOCK, Contender.GANGS), settings.jobs(), 1);
+    Gpus.withdraw(site.writer);
   }
 
   private void fragmented() {

@@ -21,7 +21,7 @@ final class Rig {
   private static final double QUIET_CORES = 0.25;
   private static final Pattern API_WRITES =
       Pattern.compile(
-          "(?m)^apiserver_request_total\\{.*resource=\"(?:pods|events)\".*verb=\"(?:POST|PUT|PATCH|APPLY|DELETE)\".*} (\\S+)$");
+          "(?m)^apiserver_request_total\\{.*resource=\"(?:pods|events|resourceclaims)\".*verb=\"(?:POST|PUT|PATCH|APPLY|DELETE)\".*} (\\S+)$");
   private static final Pattern BERTH_WRITES =
       Pattern.compile("(?m)^berth_api_writes_total\\{.*} (\\S+)$");
 

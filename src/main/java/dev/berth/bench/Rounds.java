@@ -18,6 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** Submits jobs, measures how they are bound, and removes them again. */
@@ -42,7 +43,7 @@ final class Rounds implements AutoCloseable {
   }
 
   /** One burst. {@code beside} runs during it, until what it returns is closed. */
-  Round play(Contender contender, int jobs, Supplier<Churn> beside) {
+  Round play(Contender contender, int jobs, Supplier<Churn> beside, UnaryOperator<Pod> shape) {
     rig.use(contender);
     // These also show that the scheduler and Berth have caught up.
     Contender single = contender == Contender.GANGS ? Contender.BERTH : contender;
@@ -54,7 +55,7 @@ final class Rounds implements AutoCloseable {
     writer.empty(NAMESPACE);
     List<Pod> templates =
         IntStream.range(0, jobs)
-            .mapToObj(job -> BenchPods.template("job-" + named++, contender))
+            .mapToObj(job -> shape.apply(BenchPods.template("job-" + named++, contender)))
             .toList();
     return measure(
         alone,

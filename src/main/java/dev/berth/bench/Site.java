@@ -7,12 +7,14 @@ import dev.berth.sandbox.Sandbox;
 import dev.berth.sandbox.SandboxException;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** A sandbox with its nodes, and what it takes to play rounds there. */
 final class Site implements AutoCloseable {
@@ -58,6 +60,10 @@ final class Site implements AutoCloseable {
     }
   }
 
+  boolean hasDevices() {
+    return sandbox.hasDevices();
+  }
+
   List<Node> nodes() {
     return nodes;
   }
@@ -84,7 +90,17 @@ final class Site implements AutoCloseable {
   }
 
   Round play(String stage, Contender contender, int jobs, Supplier<Churn> beside) {
-    Round round = rounds.play(contender, jobs, beside);
+    return play(stage, contender, jobs, beside, UnaryOperator.identity());
+  }
+
+  /** {@code shape} changes the pods of the burst. */
+  Round play(
+      String stage,
+      Contender contender,
+      int jobs,
+      Supplier<Churn> beside,
+      UnaryOperator<Pod> shape) {
+    Round round = rounds.play(contender, jobs, beside, shape);
     progress.accept(
         "%s, %s: %d pods a second"
             .formatted(stage, contender.title(), Math.round(round.podsPerSecond())));

@@ -58,7 +58,7 @@ final class BenchCommand implements Callable<Integer> {
       split = ",",
       paramLabel = "NAME",
       description =
-          "Any of empty, interleaved, fragmented, backlog, crowded, costly and reclaim (default: empty).")
+          "Any of empty, interleaved, fragmented, devices, backlog, crowded, costly and reclaim (default: empty).")
   Set<Scenario> scenarios = EnumSet.of(Scenario.EMPTY);
 
   @Option(

@@ -6,14 +6,19 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.berth.cluster.Gpus;
+import dev.berth.cluster.Metrics;
 import dev.berth.core.speed.RealisticPods;
+import dev.berth.kube.translate.Manifests;
 import dev.berth.sandbox.BerthLaunch;
 import dev.berth.sandbox.Component;
 import dev.berth.sandbox.FakeNode;
 import dev.berth.sandbox.Programs;
+import dev.berth.sandbox.Requests;
 import dev.berth.sandbox.Sandbox;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.storage.CSINode;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -33,7 +38,8 @@ import org.junit.jupiter.api.Test;
 
 /** How long Berth takes to read a cluster of 150,000 pods, in a small heap. */
 class ReadyMeasurement {
-  private static final int NODES = 5_000;
+  private static final int NODES = Integer.getInteger("berth.nodes", 5_000);
+  private static final int GPUS_OF_A_NODE = 8;
   private static final int PODS = Integer.getInteger("berth.pods", 150_000);
   private static final int PUTS_AT_ONCE = 100;
   private static final Instant CREATED = Instant.parse("2025-01-01T00:00:00Z");
@@ -45,12 +51,30 @@ class ReadyMeasurement {
           pod -> Integer.toString(indexOf(pod)),
           pod -> RealisticPods.uidOf(nameOf(pod)),
           pod -> RealisticPods.uidOf(jobOf(pod)),
+          pod -> claimsOf(pod).uid(),
+          pod -> claimsOf(pod).device(),
           ReadyMeasurement::jobOf,
           ReadyMeasurement::namespaceOf,
           ReadyMeasurement::nodeOf);
 
   @Test
   void readsEveryPodInHalfAGibibyte() throws Exception {
+    measure("-Xmx512m", 0, 0);
+  }
+
+  /** The heap is what the chart's default limit gives. */
+  @Test
+  void readsTheirClaimsTooInTheChartsMemory() throws Exception {
+    measure(
+        "-Xmx716m",
+        Integer.getInteger("berth.volumeClaims", 25_000),
+        Integer.getInteger("berth.deviceClaims", 25_000));
+  }
+
+  /** The first pods each have a GPU, and the next each a volume. */
+  private static void measure(String heap, int volumes, int devices) throws Exception {
+    assertThat(devices).as("device claims").isBetween(0, NODES * GPUS_OF_A_NODE);
+    assertThat(volumes).as("volume claims").isBetween(0, PODS - devices);
     try (Sandbox sandbox = Sandbox.start(Programs.find(progress -> {}))) {
       sandbox.stopKubeletAndControllers();
       List<Node> nodes =
@@ -61,7 +85,7 @@ class ReadyMeasurement {
                           .rack("rack-" + i / 40)
                           .cpu("64")
                           .memory("512Gi")
-                          .gpus(8)
+                          .gpus(devices > 0 ? 0 : GPUS_OF_A_NODE)
                           .build())
               .toList();
       sandbox.createAll(nodes);
@@ -75,7 +99,9 @@ class ReadyMeasurement {
                           .endMetadata()
                           .build())
               .toList());
-      store(sandbox);
+      storeDevices(sandbox, devices);
+      storeVolumes(sandbox, devices, devices + volumes);
+      store(sandbox, devices + volumes, PODS, ReadyMeasurement::placeOf, ReadyMeasurement::json);
 
       for (int run = 0; run < 2; run++) {
         long start = System.nanoTime();
@@ -84,7 +110,7 @@ class ReadyMeasurement {
                 "berth-" + run,
                 BerthLaunch.onFreePorts()
                     .withJavaOptions(
-                        "-Xmx512m", "-XX:+UseG1GC", "-XX:+ExitOnOutOfMemoryError", "-Xlog:gc"));
+                        heap, "-XX:+UseG1GC", "-XX:+ExitOnOutOfMemoryError", "-Xlog:gc"));
         Duration took = Duration.ofNanos(System.nanoTime() - start);
         Duration cpu = berth.cpuTime();
         Path jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd");
@@ -100,14 +126,27 @@ class ReadyMeasurement {
                 .map(it -> it.group(1))
                 .toList();
         System.out.printf(
-            "%d pods of %d bytes: ready after %.1f s and %.1f s of CPU, with %s MiB live%n",
-            PODS, json(0).length(), took.toMillis() / 1e3, cpu.toMillis() / 1e3, live);
+            "%d pods of %d bytes, %d volume claims and %d device claims, with %s: ready after %.1f s and %.1f s of CPU, with %s MiB live%n",
+            PODS,
+            json(0).length(),
+            volumes,
+            devices,
+            heap,
+            took.toMillis() / 1e3,
+            cpu.toMillis() / 1e3,
+            live);
 
         await()
             .untilAsserted(
                 () ->
                     assertThat(sandbox.get(berth.url("/metrics")))
                         .contains("berth_queue_bound_pods{queue=\"default\"} " + PODS));
+        if (devices > 0) {
+          assertThat(
+                  Metrics.parse(sandbox.get(berth.url("/metrics")))
+                      .value("berth_queue_usage", "resource", FakeNode.GPU))
+              .isEqualTo(devices);
+        }
         System.out.println(
             sandbox
                 .get(sandbox.apiServer().url("/metrics"))
@@ -119,46 +158,110 @@ class ReadyMeasurement {
     }
   }
 
+  private static void storeDevices(Sandbox sandbox, int end) throws Exception {
+    if (end > 0) {
+      sandbox.createAll(List.of(Gpus.deviceClass()));
+      sandbox.createAll(
+          IntStream.range(0, NODES).mapToObj(i -> Gpus.slice(nodeOf(i), GPUS_OF_A_NODE)).toList());
+    }
+    store(
+        sandbox,
+        0,
+        end,
+        i -> placeOf("/apis/resource.k8s.io/v1", "resourceclaims", i),
+        i -> claimsOf(i).resourceClaim());
+    store(sandbox, 0, end, ReadyMeasurement::placeOf, i -> claimsOf(i).withDevice(json(i)));
+  }
+
+  private static void storeVolumes(Sandbox sandbox, int first, int end) throws Exception {
+    String csiNode =
+        "{metadata: {name: %1$s}, spec: {drivers: [{name: %2$s, nodeID: %1$s, allocatable: {count: 25}}]}}";
+    sandbox.createAll(
+        IntStream.range(0, first < end ? NODES : 0)
+            .mapToObj(
+                i ->
+                    Manifests.read(
+                        String.format(csiNode, nodeOf(i), StoredClaims.DRIVER), CSINode.class))
+            .toList());
+    store(
+        sandbox,
+        first,
+        end,
+        i -> placeOf("/api/v1", "persistentvolumeclaims", i),
+        i -> claimsOf(i).persistentVolumeClaim());
+    store(
+        sandbox,
+        first,
+        end,
+        i -> new Place("/api/v1", "persistentvolumes", "", claimsOf(i).volume()),
+        i -> claimsOf(i).persistentVolume());
+    store(
+        sandbox,
+        first,
+        end,
+        i -> new Place("/apis/storage.k8s.io/v1", "volumeattachments", "", claimsOf(i).volume()),
+        i -> claimsOf(i).volumeAttachment());
+    store(sandbox, first, end, ReadyMeasurement::placeOf, i -> claimsOf(i).withVolume(json(i)));
+  }
+
   /**
    * Straight into etcd, since the API server would take a quarter of an hour to create them. The
    * API server encodes the first, and the others are copies with other names of the same length.
    */
-  private static void store(Sandbox sandbox) throws Exception {
+  private static void store(
+      Sandbox sandbox, int first, int end, IntFunction<Place> places, IntFunction<String> json)
+      throws Exception {
+    if (first == end) {
+      return;
+    }
     Etcd etcd =
         new Etcd(
             sandbox.components().get(0),
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build());
-    etcd.put(Map.of(keyOf(0), json(0)));
-    sandbox
-        .client()
-        .pods()
-        .inNamespace(namespaceOf(0))
-        .withName(nameOf(0))
-        .patch("{\"metadata\":{\"annotations\":{\"stored\":\"again\"}}}");
-    String template = etcd.get(keyOf(0));
+    etcd.put(Map.of(places.apply(first).key(), json.apply(first)));
+    awaitCached(sandbox, places.apply(first));
+    new Requests(sandbox.client())
+        .patch(
+            places.apply(first).path(),
+            Map.of("metadata", Map.of("annotations", Map.of("stored", "again"))));
+    String template = etcd.get(places.apply(first).key());
     assertThat(template).as("in protobuf").startsWith("k8s");
-    for (int first = 0; first < PODS; first += PUTS_AT_ONCE) {
-      Map<String, String> pods = new LinkedHashMap<>();
-      for (int i = first; i < first + PUTS_AT_ONCE; i++) {
-        String pod = template;
+    for (int batch = first; batch < end; batch += PUTS_AT_ONCE) {
+      Map<String, String> copies = new LinkedHashMap<>();
+      for (int i = batch; i < Math.min(end, batch + PUTS_AT_ONCE); i++) {
+        String copy = template;
         for (IntFunction<String> part : PARTS) {
-          pod = pod.replace(part.apply(0), part.apply(i));
+          copy = copy.replace(part.apply(first), part.apply(i));
         }
-        pods.put(keyOf(i), pod);
+        copies.put(places.apply(i).key(), copy);
       }
-      etcd.put(pods);
+      etcd.put(copies);
     }
-    URI cached =
-        sandbox
-            .apiServer()
-            .url(
-                "/api/v1/namespaces/%s/pods/%s?resourceVersion=0"
-                    .formatted(namespaceOf(PODS - 1), nameOf(PODS - 1)));
+    awaitCached(sandbox, places.apply(end - 1));
+  }
+
+  private static void awaitCached(Sandbox sandbox, Place place) {
+    URI cached = sandbox.apiServer().url(place.path() + "?resourceVersion=0");
     await()
         .atMost(Duration.ofMinutes(10))
-        .pollInterval(Duration.ofSeconds(1))
         .ignoreExceptions()
-        .until(() -> sandbox.get(cached).contains("Running"));
+        .until(() -> sandbox.get(cached).contains(place.name()));
+  }
+
+  /** Where an object is. Its namespace is empty if it has none. */
+  private record Place(String api, String kind, String namespace, String name) {
+    String path() {
+      return api
+          + (namespace.isEmpty() ? "" : "/namespaces/" + namespace)
+          + "/"
+          + kind
+          + "/"
+          + name;
+    }
+
+    String key() {
+      return "/registry/" + kind + (namespace.isEmpty() ? "" : "/" + namespace) + "/" + name;
+    }
   }
 
   /** A value has one character for each byte. */
@@ -198,8 +301,17 @@ class ReadyMeasurement {
     return RealisticPods.json(namespaceOf(pod), jobOf(pod), indexOf(pod), nodeOf(pod), CREATED);
   }
 
-  private static String keyOf(int pod) {
-    return "/registry/pods/" + namespaceOf(pod) + "/" + nameOf(pod);
+  private static Place placeOf(int pod) {
+    return new Place("/api/v1", "pods", namespaceOf(pod), nameOf(pod));
+  }
+
+  private static Place placeOf(String api, String kindOfClaim, int pod) {
+    return new Place(api, kindOfClaim, namespaceOf(pod), claimsOf(pod).claim());
+  }
+
+  private static StoredClaims claimsOf(int pod) {
+    return new StoredClaims(
+        namespaceOf(pod), nameOf(pod), nodeOf(pod), "gpu-" + pod / NODES % GPUS_OF_A_NODE);
   }
 
   private static String namespaceOf(int pod) {
