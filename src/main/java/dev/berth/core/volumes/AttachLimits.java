@@ -64,13 +64,11 @@ final class AttachLimits {
     ownLimits.set(node, byDriver);
   }
 
-  /** The CSINode goes before the node's own limits, and a migrated plugin has none. */
+  /** A CSINode's count goes before the node's own, and any CSINode ends an in-tree limit. */
   @Nullable Integer limitOn(Node node, String driver) {
-    NodeDrivers drivers = driversOf(node);
-    Integer reported = drivers.limits().get(driver);
-    return reported != null
-            || drivers.migratedPlugins().contains(driver)
-            || unreadable.contains(Unreadable.CSINODES)
+    Integer reported = driversOf(node).limits().get(driver);
+    boolean migrated = Attachment.isInTree(driver) && driversByNode.containsKey(node.name());
+    return reported != null || migrated || unreadable.contains(Unreadable.CSINODES)
         ? reported
         : ownLimits.of(node.name(), driver);
   }

@@ -189,6 +189,7 @@ public record VolumeCase(
                 boundClaim("$"))
             .with("aws-ebs", 0, 30),
         of("in-tree-migrated", null, ebs, limit("$-a", EBS, 9)).with("aws-ebs", 0, 30),
+        of("in-tree-unlisted", null, gce.formatted(0), limit("$-a", EBS, 9)).with("gce-pd", 0, 30),
         unbound("in-tree-not-csi", null, storageClass("$", EBS, "")).with("aws-ebs", 0, 30),
         of(
                 "in-tree-shared",

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param location that of its volume, once it is bound
  * @param request how it gets a volume, while it waits for its pod
  * @param attachment what it counts as under a node's attach limit, in any state
- * @param inTree the same on a node that has not migrated its in-tree plugin, if it has one
+ * @param inTree the same on a node with no CSINode, if it is of an in-tree plugin
  * @param forOnePod whether it is {@code ReadWriteOncePod}
  * @param owner the UID of its controller; empty if it has none, and null if any pod may own it
  */
