@@ -208,6 +208,8 @@ public final class Admission {
   }
 
   private @Nullable Refusal refusalOf(Unit unit, LikeUnits<Optional<Refusal>> verdicts) {
+    // First, since a unit that is left out still shows among its queue's waiting figures.
+    Refusal ofDevices = devices.measure(unit);
     if (unit.problem() != null) {
       return unit.problem();
     }
@@ -215,8 +217,7 @@ public final class Admission {
     if (gang != null && gang.problem() != null) {
       return gang.problem();
     }
-    Refusal objection = devices.measure(unit);
-    objection = objection != null ? objection : objectionTo(unit);
+    Refusal objection = ofDevices != null ? ofDevices : objectionTo(unit);
     if (objection != null) {
       return objection;
     }

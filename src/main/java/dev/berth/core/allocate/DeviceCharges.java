@@ -45,7 +45,9 @@ final class DeviceCharges {
     if (pods.stream().anyMatch(devices::needsSurvey)) {
       budget.run(unit, () -> survey(pods));
     }
-    pods.forEach(pod -> devices.measure(pod, state));
+    pods.stream()
+        .filter(pod -> !pod.demand().isFixed() || !pod.demand().shared().isEmpty())
+        .forEach(pod -> devices.measure(pod, state));
     for (Pod pod : pods) {
       String problem = pod.demand().problem();
       if (problem != null) {

@@ -23,6 +23,7 @@ import dev.berth.core.model.devices.Device;
 import dev.berth.core.model.devices.DeviceFact;
 import dev.berth.core.model.devices.ResourceClaim;
 import dev.berth.core.model.policy.Policy;
+import dev.berth.core.queue.QueueReport;
 import dev.berth.core.remedy.Remedies;
 import dev.berth.core.remedy.Remedy;
 import java.util.List;
@@ -286,5 +287,18 @@ class DeviceChargesTest {
     cluster.rig.planner.removeDevices(new DeviceFact.Unserved("resourceclaims"));
 
     assertThat(cluster.plan().planner.capacity().get(GPU)).isEqualTo(1);
+  }
+
+  @Test
+  void aPodThatIsLeftOutShowsWhatItWouldGet() {
+    cluster.node("n", "a", "a", "a").queue("team", Resources.NONE, Resources.NONE);
+
+    cluster
+        .submit(pod("gated", Resources.NONE).gatedBy("example.com/later"), claim(of(ClaimSpec.ALL)))
+        .plan();
+
+    assertThat(cluster.rig.planner.queueReports())
+        .extracting(QueueReport::waiting)
+        .contains(gpus(3));
   }
 }

@@ -58,8 +58,20 @@ final class Neighbours {
     return devices.admits(seat, node, seats, unit, reading)
         && (reading == Reading.APART
             || !seat.rules().hasVolumes()
-            || (volumes.attaches(seat, seats, it -> it.stuck() || reading == Reading.AT_ONCE)
+            || (volumes.attaches(
+                    seat, withoutHeldTwinsOf(seat), it -> it.stuck() || reading == Reading.AT_ONCE)
                 && !(reading == Reading.SURE && volumes.isSelectedElsewhere(seat))));
+  }
+
+  /** A volume that only held pods share is not attached yet, and so needs room like any other. */
+  private List<Seat> withoutHeldTwinsOf(Seat seat) {
+    return seats.stream()
+        .filter(
+            other ->
+                !Pods.isWaiting(other.pod())
+                    || !other.pod().ref().namespace().equals(seat.pod().ref().namespace())
+                    || !other.rules().claims().equals(seat.rules().claims()))
+        .toList();
   }
 
   /** Whether its rules and theirs let it be there. */
