@@ -129,7 +129,7 @@ public final class Bench {
     Gpus.publish(site.writer, site.nodes());
     site.play("Warm-up", Contender.GANGS, settings.jobs(), Churn::none, Gpus::claiming);
     compare(Scenario.DEVICES, List.of(Contender.STOCK, Contender.GANGS), settings.jobs(), 1);
-    Gpus.withdraw(site.writer);
+    Gpus.withdraw(site.writer, site.nodes());
   }
 
   private void fragmented() {

@@ -42,9 +42,11 @@ final class Gpus {
         node -> writer.create(API + "resourceslices", sliceOf(node.getMetadata().getName())));
   }
 
-  static void withdraw(Writer writer) {
+  static void withdraw(Writer writer, List<Node> nodes) {
     writer.each(
-        List.of(TEMPLATES, "resourceslices", "deviceclasses"), kind -> writer.delete(API + kind));
+        nodes, node -> writer.delete(API + "resourceslices/" + node.getMetadata().getName()));
+    writer.each(
+        List.of(TEMPLATES + "/gpus", "deviceclasses/" + DRIVER), it -> writer.delete(API + it));
   }
 
   static Pod claiming(Pod pod) {
