@@ -1,23 +1,27 @@
 package dev.berth.core.volumes;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.berth.core.model.NodeInfo;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link NodeInfo#attachLimits} of all nodes. */
 final class OwnLimits {
-  private static final int LONGEST_WHOLE_NAME = 39;
+  // A resource's name has no room for a driver's long name, so Kubernetes ends that with a hash.
+  private static final int SHORTEST_CUT_NAME = 39;
+  private static final int KEPT_OF_A_LONG_NAME = 23;
 
   private final Map<String, Map<String, Integer>> byNode = new HashMap<>();
   private final Map<String, Integer> nodesByKey = new HashMap<>();
 
-  void set(String node, Map<String, Integer> limits) {
+  void set(String node, Map<String, Integer> given) {
+    Map<String, Integer> limits =
+        given.keySet().stream().allMatch(name -> name.length() < SHORTEST_CUT_NAME)
+            ? given
+            : given.entrySet().stream()
+                .collect(
+                    Collectors.toMap(it -> keyOf(it.getKey()), Map.Entry::getValue, Math::min));
     Map<String, Integer> before = limits.isEmpty() ? byNode.remove(node) : byNode.put(node, limits);
     if (before != null) {
       count(before, -1);
@@ -40,16 +44,7 @@ final class OwnLimits {
     return limits == null ? null : limits.get(keyOf(driver));
   }
 
-  /** A resource's name has no room for a long name of a driver, so Kubernetes hashes that. */
   private static String keyOf(String driver) {
-    if (driver.length() <= LONGEST_WHOLE_NAME) {
-      return driver;
-    }
-    try {
-      byte[] hash = MessageDigest.getInstance("SHA-1").digest(driver.getBytes(UTF_8));
-      return driver.substring(0, 23) + HexFormat.of().formatHex(hash, 0, 8);
-    } catch (NoSuchAlgorithmException everyJavaHasIt) {
-      throw new IllegalStateException(everyJavaHasIt);
-    }
+    return driver.length() < SHORTEST_CUT_NAME ? driver : driver.substring(0, KEPT_OF_A_LONG_NAME);
   }
 }
