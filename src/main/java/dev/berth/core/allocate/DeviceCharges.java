@@ -70,8 +70,7 @@ final class DeviceCharges {
   private boolean survey(List<Pod> pods) {
     for (Pod pod : pods) {
       if (state.devices().needsSurvey(pod)) {
-        int alike =
-            (int) pods.stream().filter(other -> other.demand().equals(pod.demand())).count();
+
         NodeMatches.Of matches = state.nodeMatches().of(pod.constraints());
         List<Node> nodes =
             state.topology().nodes().stream()
@@ -85,9 +84,7 @@ final class DeviceCharges {
             .survey(
                 pod,
                 nodes,
-                most ->
-                    queues.blocking(pod.account(), account -> Resources.NONE, most.times(alike))
-                        == null);
+                most -> queues.blocking(pod.account(), account -> Resources.NONE, most) == null);
       }
     }
     return true;

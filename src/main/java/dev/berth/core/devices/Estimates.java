@@ -130,13 +130,33 @@ final class Estimates {
     return surveys.get(questionOf(spec, pod));
   }
 
-  private static Question questionOf(ClaimSpec spec, Pod pod) {
-    return new Question(
-        spec, pod.constraints().nodeSelectors(), pod.account(), pod.unit().pods().size());
+  /**
+   * How many of its unit will be charged as it is. That goes by their specs, since their claims
+   * come one by one.
+   */
+  private static int likesOf(Pod pod) {
+    return !pod.demand().shared().isEmpty()
+        ? 1
+        : pod.unit()
+            .podsWhere(
+                other ->
+                    other.isWaiting()
+                        && other
+                            .constraints()
+                            .deviceClaims()
+                            .equals(pod.constraints().deviceClaims())
+                        && other.info().spec().requests().equals(pod.info().spec().requests()))
+            .size();
   }
 
-  /** Over those of the nodes where {@code allowed} holds for its charge, if there are any. */
-  void survey(ClaimSpec spec, Pod pod, Iterable<Node> nodes, Predicate<Resources> allowed) {
+  private static Question questionOf(ClaimSpec spec, Pod pod) {
+    return new Question(spec, pod.constraints().nodeSelectors(), pod.account(), likesOf(pod));
+  }
+
+  /** Over those of the nodes where its unit could stay within the maximums, if there are any. */
+  void survey(ClaimSpec spec, Pod pod, Iterable<Node> nodes, Predicate<Resources> withinMaximums) {
+    int likes = likesOf(pod);
+    Predicate<Resources> allowed = most -> withinMaximums.test(most.times(likes));
     Map<Range, Node> found = new LinkedHashMap<>();
     for (Node node : nodes) {
       Optional.ofNullable(on(spec, node)).ifPresent(range -> found.putIfAbsent(range, node));

@@ -301,4 +301,19 @@ class DeviceChargesTest {
         .extracting(QueueReport::waiting)
         .contains(gpus(3));
   }
+
+  @Test
+  void aGangsClaimsAreJudgedTogetherThoughTheyComeOneByOne() {
+    cluster
+        .node("large", "a", "a", "a")
+        .node("small-1", "a")
+        .node("small-2", "a")
+        .queue("team", Resources.NONE, gpus(4));
+    cluster.submit(naming(pod("m1", cpus(1)).gang("g", 2), "template", true));
+    cluster.submit(pod("m0", cpus(1)).gang("g", 2), claim(of(ClaimSpec.ALL))).plan();
+
+    cluster.submit(pod("m1", cpus(1)).gang("g", 2), claim(of(ClaimSpec.ALL)));
+
+    assertThat(cluster.plan().nodesOf("m")).containsExactlyInAnyOrder("small-1", "small-2");
+  }
 }
