@@ -101,12 +101,14 @@ final class DemandOf {
         continue;
       }
       String countsAs = from.classes().resourceOf(deviceClass);
-      if (!countsAs.equals(resource)) {
-        // No node lists its devices under the name that the pod asks by.
+      boolean byPlugin = pod.isBound() && hasPlugin(requireNonNull(pod.node()), resource);
+      // No node lists its devices under the name that the pod asks by, or those that it has been
+      // given may be gone from their slice.
+      if (!countsAs.equals(resource) || (claim != null && !byPlugin)) {
         housed = housed.minus(Resources.of(resource, asked.get(resource)));
       }
       Resources most = Resources.of(countsAs, asked.get(resource));
-      if (claim == null && !(pod.isBound() && hasPlugin(requireNonNull(pod.node()), resource))) {
+      if (claim == null && !byPlugin) {
         most =
             need(resource, from.plainSpecs().apply(deviceClass, asked.get(resource)), true, null)
                 .most();

@@ -174,14 +174,16 @@ class ReadyMeasurement {
   }
 
   private static void storeVolumes(Sandbox sandbox, int first, int end) throws Exception {
-    String csiNode =
-        "{metadata: {name: %1$s}, spec: {drivers: [{name: %2$s, nodeID: %1$s, allocatable: {count: 25}}]}}";
+
     sandbox.createAll(
         IntStream.range(0, first < end ? NODES : 0)
             .mapToObj(
                 i ->
                     Manifests.read(
-                        String.format(csiNode, nodeOf(i), StoredClaims.DRIVER), CSINode.class))
+                        String.format(
+                            "{metadata: {name: %1$s}, spec: {drivers: [{name: %2$s, nodeID: %1$s, allocatable: {count: 25}}]}}",
+                            nodeOf(i), StoredClaims.DRIVER),
+                        CSINode.class))
             .toList());
     store(
         sandbox,

@@ -187,6 +187,17 @@ class DeviceChargesTest {
   }
 
   @Test
+  void aPlainRequestTakesNoRoomOnceItsDeviceIsGone() {
+    cluster.node("n", "a", "a").put(new DeviceFact.DeviceClass(DRIVER, List.of(), GPU));
+    cluster.submit(pod("plain", gpus(1)).info()).start("plain");
+
+    cluster.put(slice("n", List.of(DeviceRig.device("n", "gpu-1", "a"))));
+    cluster.submit(pod("claiming", Resources.NONE), claim(of(1)));
+
+    assertThat(cluster.plan().nodeOf("claiming")).isEqualTo("n");
+  }
+
+  @Test
   void anotherSchedulersPodTakesItsDeviceOutOfTheCapacity() {
     cluster.node("n", "a", "a");
     cluster.submit(naming(pod("foreign", Resources.NONE).unmanaged().on("n"), "its", false));

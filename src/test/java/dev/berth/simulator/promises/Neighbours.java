@@ -105,14 +105,13 @@ final class Neighbours {
     for (Seat held : seats) {
       boolean attaches =
           held.node().equals(seat.node()) && held.rules().hasVolumes() && seat.rules().hasVolumes();
-      if (Pods.isWaiting(held.pod())
-          && (attaches || PeerFilters.dependOnOrder(held.pod()))
-          && !unit.contains(held.pod())) {
+      if (Pods.isWaiting(held.pod()) && (attaches || PeerFilters.dependOnOrder(held.pod()))) {
         List<Seat> others = new ArrayList<>(seats);
         others.remove(held);
         others.add(seat);
-        if (!peers.keepsSpread(held, others)
-            || !peers.isAttracted(held, others)
+        // Berth orders the binds of one unit by affinity and spread, but not by attachments.
+        boolean ordered = unit.contains(held.pod());
+        if ((!ordered && !(peers.keepsSpread(held, others) && peers.isAttracted(held, others)))
             || (attaches && !volumes.attaches(held, others, StorageFact.Attached::stuck))) {
           return true;
         }
