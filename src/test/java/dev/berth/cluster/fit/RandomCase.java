@@ -28,7 +28,7 @@ record RandomCase(List<HasMetadata> cluster, List<Pod> probes) {
                 new Labels(draw),
                 new Taints(draw),
                 new NodeAffinities(draw, minorVersion),
-                new Requests(draw, minorVersion),
+                new Requests(draw, minorVersion, layout),
                 new HostPorts(draw, minorVersion),
                 new PodAffinities(draw, minorVersion),
                 new Spreads(draw),

@@ -15,7 +15,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** What nodes offer, and what pods request: in each kind of container, and for the whole pod. */
-record Requests(Draw draw, int minorVersion) implements Aspect {
+record Requests(Draw draw, int minorVersion, DeviceLayout layout) implements Aspect {
   private static final String HUGE_PAGES = "hugepages-2Mi";
 
   @Override
@@ -30,6 +30,8 @@ record Requests(Draw draw, int minorVersion) implements Aspect {
     if (draw.percent(70)) {
       offer.put("ephemeral-storage", new Quantity("10Gi"));
       offer.put(HUGE_PAGES, new Quantity("8Mi"));
+    } else if (layout == DeviceLayout.GATED) {
+      offer.put(HUGE_PAGES, new Quantity("0"));
     }
     node.getStatus().setAllocatable(offer);
     node.getStatus().setCapacity(offer);
