@@ -8,7 +8,7 @@ import static dev.berth.core.devices.DeviceRig.DRIVER;
 import static dev.berth.core.devices.DeviceRig.claim;
 import static dev.berth.core.devices.DeviceRig.model;
 import static dev.berth.core.devices.DeviceRig.naming;
-import static dev.berth.core.devices.DeviceRig.of;
+import static dev.berth.core.devices.DeviceRig.request;
 import static dev.berth.core.devices.DeviceRig.slice;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -42,7 +42,7 @@ class DeviceChargesTest {
     cluster.node("dra", "a", "a", "a", "a").queue("team", Resources.NONE, gpus(3));
     cluster.rig.planner.putNode(Facts.node("plugin", "r", cpus(8).plus(gpus(4))));
     cluster.submit(pod("plain", gpus(1)).aged(9).info());
-    IntStream.range(0, 4).forEach(i -> cluster.submit(pod("p" + i, cpus(1)), claim(of(1))));
+    IntStream.range(0, 4).forEach(i -> cluster.submit(pod("p" + i, cpus(1)), claim(request(1))));
 
     assertThat(cluster.plan().nodesOf("p")).containsExactlyInAnyOrder("plugin", "dra", "dra");
     assertThat(cluster.reasonOf("p3")).isEqualTo(Reason.AT_MAXIMUM);
@@ -53,8 +53,8 @@ class DeviceChargesTest {
   void aDeviceCountsAsEveryClassThatSelectsIt() {
     cluster.node("n", "a100", "t4").queue("team", Resources.NONE, gpus(1));
     cluster.put(new DeviceFact.DeviceClass("fast", List.of(model("a100")), null));
-    cluster.submit(pod("first", Resources.NONE), claim(of("fast", 1))).start("first");
-    cluster.submit(pod("second", Resources.NONE), claim(of(1))).plan();
+    cluster.submit(pod("first", Resources.NONE), claim(request("fast", 1))).start("first");
+    cluster.submit(pod("second", Resources.NONE), claim(request(1))).plan();
 
     assertThat(cluster.usageOf("team"))
         .isEqualTo(gpus(1).plus(Resources.of("deviceclass.resource.kubernetes.io/fast", 1)));
@@ -64,7 +64,7 @@ class DeviceChargesTest {
   @Test
   void thePolicyRenamesWhatRunningPodsCountAs() {
     cluster.node("n", "a").queue("team", Resources.NONE, Resources.NONE);
-    cluster.submit(pod("p", Resources.NONE), claim(of(1))).start("p");
+    cluster.submit(pod("p", Resources.NONE), claim(request(1))).start("p");
 
     cluster.rig.planner.setPolicy(Policy.DEFAULT.withDevices(Map.of(DRIVER, "example.com/card")));
     cluster.plan();
@@ -81,14 +81,14 @@ class DeviceChargesTest {
         .node("large", "a", "a", "a", "a")
         .node("small", "a", "a")
         .queue("team", Resources.NONE, gpus(3));
-    cluster.submit(pod("all", cpus(1)), claim(of(ClaimSpec.ALL)));
+    cluster.submit(pod("all", cpus(1)), claim(request(ClaimSpec.ALL)));
     assertThat(cluster.plan().nodeOf("all")).isEqualTo("small");
     assertThat(cluster.start("all").usageOf("team").get(GPU)).isEqualTo(2);
 
     cluster
         .submit(
             pod("only-large", cpus(1)).selecting("kubernetes.io/hostname", "large"),
-            claim(of(ClaimSpec.ALL)))
+            claim(request(ClaimSpec.ALL)))
         .plan();
 
     assertThat(cluster.reasonOf("only-large")).isEqualTo(Reason.ABOVE_MAXIMUM);
@@ -98,7 +98,7 @@ class DeviceChargesTest {
   void alternativesCountAsTheLargestUntilOneIsChosen() {
     cluster.node("n", "a100", "t4", "t4").queue("team", Resources.NONE, Resources.NONE);
     cluster
-        .submit(pod("p", Resources.NONE), claim(of(1, model("a100")), of(2, model("t4"))))
+        .submit(pod("p", Resources.NONE), claim(request(1, model("a100")), request(2, model("t4"))))
         .plan();
     assertThat(cluster.usageOf("team")).isEqualTo(gpus(2));
 
@@ -111,7 +111,7 @@ class DeviceChargesTest {
     Alternative watching =
         new Alternative("gpu", DRIVER, List.of(), ClaimSpec.ALL, true, List.of(), Map.of());
     cluster.submit(pod("before", Resources.NONE), claim(watching)).start("before");
-    cluster.submit(pod("user", Resources.NONE), claim(of(1))).start("user");
+    cluster.submit(pod("user", Resources.NONE), claim(request(1))).start("user");
     cluster.submit(pod("after", Resources.NONE), claim(watching)).start("after");
 
     assertThat(cluster.usageOf("team")).isEqualTo(gpus(1));
@@ -120,7 +120,7 @@ class DeviceChargesTest {
   @Test
   void aSharedClaimIsChargedOnceWhicheverOfItsPodsRun() {
     cluster.node("n", "a").node("other", "a").queue("team", Resources.NONE, gpus(1));
-    cluster.put(ResourceClaim.of(new ResourceClaim.Id("team", "shared"), claim(of(1)), null));
+    cluster.put(ResourceClaim.of(new ResourceClaim.Id("team", "shared"), claim(request(1)), null));
     Stream.of("a", "b", "c")
         .forEach(name -> cluster.submit(naming(pod(name, Resources.NONE), "shared", false)));
     String node = cluster.plan().nodeOf("a");
@@ -136,7 +136,7 @@ class DeviceChargesTest {
   @Test
   void aGangThatSharesAClaimGoesWhereItsDeviceIs() {
     cluster.node("n1", "a").node("n2", "a").queue("team", Resources.NONE, gpus(1));
-    cluster.put(ResourceClaim.of(new ResourceClaim.Id("team", "shared"), claim(of(1)), null));
+    cluster.put(ResourceClaim.of(new ResourceClaim.Id("team", "shared"), claim(request(1)), null));
     IntStream.range(0, 3)
         .forEach(
             i ->
@@ -159,7 +159,7 @@ class DeviceChargesTest {
     cluster.put(new DeviceFact.DeviceClass(DRIVER, List.of(), GPU)).start("plain");
 
     assertThat(cluster.usageOf("team")).isEqualTo(gpus(1));
-    cluster.submit(pod("claiming", Resources.NONE), claim(of(1))).start("claiming");
+    cluster.submit(pod("claiming", Resources.NONE), claim(request(1))).start("claiming");
     cluster.submit(pod("third", gpus(1)).info()).plan();
     assertThat(cluster.reasonOf("third")).isEqualTo(Reason.NO_ROOM);
   }
@@ -168,7 +168,7 @@ class DeviceChargesTest {
   void aNodeWithBothGivesPlainRequestsOnlyWhatItsPluginHas() {
     cluster.node("n", "a", "a").rig.planner.putNode(Facts.node("n", "r", gpus(1)));
     cluster.submit(pod("plain-1", gpus(1)).info()).submit(pod("plain-2", gpus(1)).info());
-    cluster.submit(pod("claiming", Resources.NONE), claim(of(2)));
+    cluster.submit(pod("claiming", Resources.NONE), claim(request(2)));
 
     assertThat(cluster.plan().nodesOf("plain")).hasSize(1);
     assertThat(cluster.rig.nodeOf("claiming")).isEqualTo("n");
@@ -178,7 +178,7 @@ class DeviceChargesTest {
   void aDeviceThatItsSliceNoLongerListsStillCounts() {
     cluster.node("n", "a").queue("team", Resources.NONE, Resources.NONE);
     cluster.put(new DeviceFact.DeviceClass("other", List.of(), null));
-    cluster.submit(pod("p", Resources.NONE), claim(of("other", 1))).start("p");
+    cluster.submit(pod("p", Resources.NONE), claim(request("other", 1))).start("p");
 
     cluster.rig.planner.removeDevices(slice("n", List.of()));
     cluster.plan();
@@ -192,7 +192,7 @@ class DeviceChargesTest {
     cluster.submit(pod("plain", gpus(1)).info()).start("plain");
 
     cluster.put(slice("n", List.of(DeviceRig.device("n", "gpu-1", "a"))));
-    cluster.submit(pod("claiming", Resources.NONE), claim(of(1)));
+    cluster.submit(pod("claiming", Resources.NONE), claim(request(1)));
 
     assertThat(cluster.plan().nodeOf("claiming")).isEqualTo("n");
   }
@@ -202,7 +202,7 @@ class DeviceChargesTest {
     cluster.node("n", "a", "a");
     cluster.submit(naming(pod("foreign", Resources.NONE).unmanaged().on("n"), "its", false));
     cluster.put(
-        ResourceClaim.of(new ResourceClaim.Id("team", "its"), claim(of(1)), null)
+        ResourceClaim.of(new ResourceClaim.Id("team", "its"), claim(request(1)), null)
             .with(
                 new ResourceClaim.Allocation(
                     List.of(
@@ -216,13 +216,13 @@ class DeviceChargesTest {
 
   @Test
   void aPodSaysWhichOfItsObjectsIsMissing() {
-    cluster.node("n", "a").put(new DeviceFact.Template("team", "known", claim(of(1))));
+    cluster.node("n", "a").put(new DeviceFact.Template("team", "known", claim(request(1))));
     cluster
         .submit(naming(pod("no-template", cpus(1)), "unknown", true))
         .submit(naming(pod("not-made", cpus(1)), "known", true));
     cluster
         .submit(naming(pod("no-claim", cpus(1)), "mine", false))
-        .submit(pod("no-class", cpus(1)), claim(of("tpu", 1)))
+        .submit(pod("no-class", cpus(1)), claim(request("tpu", 1)))
         .plan();
 
     assertThat(cluster.why("no-template")).contains("ResourceClaimTemplate unknown does not exist");
@@ -235,8 +235,8 @@ class DeviceChargesTest {
   @Test
   void whatIfAndRemediesPlayClaims() {
     cluster.node("n", "a").queue("team", gpus(9), Resources.NONE);
-    cluster.submit(pod("running", cpus(1)).aged(9), claim(of(1))).start("running");
-    cluster.submit(pod("waiting", cpus(1)), claim(of(1, model("a")))).plan();
+    cluster.submit(pod("running", cpus(1)).aged(9), claim(request(1))).start("running");
+    cluster.submit(pod("waiting", cpus(1)), claim(request(1, model("a")))).plan();
 
     Remedy remedy =
         Remedies.of(cluster.rig.planner, new PodRef("team", "waiting", "waiting")).orElseThrow();
@@ -253,10 +253,10 @@ class DeviceChargesTest {
         .node("small", "a", "a")
         .queue("team", Resources.NONE, gpus(4));
     cluster
-        .submit(pod("low", cpus(1)).selecting("kubernetes.io/hostname", "large"), claim(of(2)))
+        .submit(pod("low", cpus(1)).selecting("kubernetes.io/hostname", "large"), claim(request(2)))
         .start("low");
 
-    cluster.submit(pod("urgent", cpus(1)).priority(9), claim(of(ClaimSpec.ALL)));
+    cluster.submit(pod("urgent", cpus(1)).priority(9), claim(request(ClaimSpec.ALL)));
 
     assertThat(cluster.plan().victims()).isEmpty();
     assertThat(cluster.start("urgent").usageOf("team").get(GPU)).isEqualTo(4);
@@ -270,11 +270,11 @@ class DeviceChargesTest {
         .node("slow", "t4", "t4", "t4")
         .queue("team", Resources.NONE, oneFast);
     cluster.put(new DeviceFact.DeviceClass("fast", List.of(model("a100")), null));
-    cluster.submit(pod("typed", cpus(1)), claim(of("fast", 1))).start("typed");
+    cluster.submit(pod("typed", cpus(1)), claim(request("fast", 1))).start("typed");
 
-    cluster.submit(pod("any", cpus(1)), claim(of(1)));
+    cluster.submit(pod("any", cpus(1)), claim(request(1)));
     IntStream.range(0, 2)
-        .forEach(i -> cluster.submit(pod("any-" + i, cpus(1)).gang("g", 2), claim(of(1))));
+        .forEach(i -> cluster.submit(pod("any-" + i, cpus(1)).gang("g", 2), claim(request(1))));
 
     assertThat(cluster.plan().nodesOf("any")).containsExactly("slow", "slow", "slow");
   }
@@ -282,7 +282,7 @@ class DeviceChargesTest {
   @Test
   void aPodThatIsEditedWhileItIsBeingBoundKeepsItsCharge() {
     cluster.node("n", "a", "a", "a").queue("team", Resources.NONE, Resources.NONE);
-    cluster.submit(pod("all", Resources.NONE), claim(of(ClaimSpec.ALL))).plan();
+    cluster.submit(pod("all", Resources.NONE), claim(request(ClaimSpec.ALL))).plan();
     assertThat(cluster.passesFilter("all")).isTrue();
 
     cluster.submit(cluster.info("all").withLabel("edited", "yes")).plan();
@@ -305,7 +305,9 @@ class DeviceChargesTest {
     cluster.node("n", "a", "a", "a").queue("team", Resources.NONE, Resources.NONE);
 
     cluster
-        .submit(pod("gated", Resources.NONE).gatedBy("example.com/later"), claim(of(ClaimSpec.ALL)))
+        .submit(
+            pod("gated", Resources.NONE).gatedBy("example.com/later"),
+            claim(request(ClaimSpec.ALL)))
         .plan();
 
     assertThat(cluster.rig.planner.queueReports())
@@ -321,9 +323,9 @@ class DeviceChargesTest {
         .node("small-2", "a")
         .queue("team", Resources.NONE, gpus(4));
     cluster.submit(naming(pod("m1", cpus(1)).gang("g", 2), "template", true));
-    cluster.submit(pod("m0", cpus(1)).gang("g", 2), claim(of(ClaimSpec.ALL))).plan();
+    cluster.submit(pod("m0", cpus(1)).gang("g", 2), claim(request(ClaimSpec.ALL))).plan();
 
-    cluster.submit(pod("m1", cpus(1)).gang("g", 2), claim(of(ClaimSpec.ALL)));
+    cluster.submit(pod("m1", cpus(1)).gang("g", 2), claim(request(ClaimSpec.ALL)));
 
     assertThat(cluster.plan().nodesOf("m")).containsExactlyInAnyOrder("small-1", "small-2");
   }

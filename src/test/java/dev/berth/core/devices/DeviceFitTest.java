@@ -8,7 +8,7 @@ import static dev.berth.core.devices.DeviceRig.DRIVER;
 import static dev.berth.core.devices.DeviceRig.claim;
 import static dev.berth.core.devices.DeviceRig.device;
 import static dev.berth.core.devices.DeviceRig.model;
-import static dev.berth.core.devices.DeviceRig.of;
+import static dev.berth.core.devices.DeviceRig.request;
 import static dev.berth.core.devices.DeviceRig.slice;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -59,11 +59,11 @@ class DeviceFitTest {
     cluster
         .node("n")
         .put(new ResourceSlice("n", DRIVER, "n", 1, 1, all, Map.of("card", Map.of("slices", 2L))));
-    cluster.submit(pod("half", cpus(1)), claim(of(1, model("1g")))).start("half");
-    cluster.submit(pod("whole", cpus(1)).aged(1), claim(of(1, model("2g")))).plan();
+    cluster.submit(pod("half", cpus(1)), claim(request(1, model("1g")))).start("half");
+    cluster.submit(pod("whole", cpus(1)).aged(1), claim(request(1, model("2g")))).plan();
     assertThat(cluster.why("whole")).contains("the devices for claim gpu are in use");
 
-    cluster.submit(pod("other-half", cpus(1)), claim(of(1, model("1g"))));
+    cluster.submit(pod("other-half", cpus(1)), claim(request(1, model("1g"))));
 
     assertThat(cluster.plan().nodeOf("other-half")).isEqualTo("n");
     assertThat(cluster.rig.planner.capacity().get(GPU)).isEqualTo(2);
@@ -80,7 +80,7 @@ class DeviceFitTest {
 
     cluster.submit(pod("overlapping", cpus(1)), watching.apply(ClaimSpec.ALL));
     cluster.submit(pod("early", cpus(1)).aged(9), watching.apply(2));
-    cluster.submit(pod("user", cpus(1)), claim(of(1, model("2g")))).start("early", "user");
+    cluster.submit(pod("user", cpus(1)), claim(request(1, model("2g")))).start("early", "user");
     cluster.submit(pod("late", cpus(1)), watching.apply(1)).plan();
 
     assertThat(cluster.reasonOf("overlapping")).isEqualTo(Reason.NO_MATCHING_NODE);
@@ -96,12 +96,12 @@ class DeviceFitTest {
     cluster.submit(
         pod("alike", cpus(1)),
         new ClaimSpec(
-            claim(of(ClaimSpec.ALL), of(1)).requests(),
+            claim(request(ClaimSpec.ALL), request(1)).requests(),
             List.of(new ClaimSpec.Constraint(Set.of(), DRIVER + "/model", false))));
     cluster
         .submit(
             pod("faulty", cpus(1)),
-            claim(of(1), of(ClaimSpec.ALL, new DeviceRig.Has("colour", "red", 1))))
+            claim(request(1), request(ClaimSpec.ALL, new DeviceRig.Has("colour", "red", 1))))
         .plan();
 
     assertThat(cluster.reasonOf("alike")).isEqualTo(Reason.NO_MATCHING_NODE);
@@ -154,7 +154,7 @@ class DeviceFitTest {
                 null,
                 List.of(),
                 new Taint("ecc", "", Taint.Effect.NO_SCHEDULE)));
-    cluster.submit(pod("plain", cpus(1)), claim(of(1)));
+    cluster.submit(pod("plain", cpus(1)), claim(request(1)));
     cluster.submit(
         pod("tolerant", cpus(1)),
         claim(
@@ -178,7 +178,7 @@ class DeviceFitTest {
     cluster.submit(
         pod("p", cpus(1)),
         new ClaimSpec(
-            claim(of(2)).requests(),
+            claim(request(2)).requests(),
             List.of(new ClaimSpec.Constraint(Set.of(), DRIVER + "/model", distinct))));
 
     assertThat(cluster.plan().nodeOf("p")).isEqualTo(node);
@@ -202,7 +202,7 @@ class DeviceFitTest {
         .node("n2")
         .node("n3")
         .put(slice("fabric", List.of(device(null, "x", "a"), device(null, "y", "a"))));
-    IntStream.range(0, 3).forEach(i -> cluster.submit(pod("p" + i, cpus(64)), claim(of(1))));
+    IntStream.range(0, 3).forEach(i -> cluster.submit(pod("p" + i, cpus(64)), claim(request(1))));
 
     assertThat(cluster.plan().nodesOf("p")).hasSize(2);
     assertThat(cluster.rig.planner.capacity().get(GPU)).isEqualTo(2);
@@ -213,7 +213,9 @@ class DeviceFitTest {
     cluster.node("n1", "a100", "t4").node("n2", "a100", "t4");
     IntStream.range(0, 3)
         .forEach(
-            i -> cluster.submit(pod("m" + i, cpus(1)).gang("g", 3), claim(of(1, model("a100")))));
+            i ->
+                cluster.submit(
+                    pod("m" + i, cpus(1)).gang("g", 3), claim(request(1, model("a100")))));
     assertThat(cluster.plan().nodesOf("m")).isEmpty();
 
     assertThat(cluster.node("n3", "a100").plan().nodesOf("m"))
@@ -226,8 +228,8 @@ class DeviceFitTest {
   void thePodWithLessChoiceIsPassedFirst(boolean gang) {
     cluster.node("n", "a100", "t4");
     UnaryOperator<Facts.PodFacts> member = pod -> gang ? pod.gang("g", 2) : pod;
-    cluster.submit(member.apply(pod("any", cpus(1)).aged(9)), claim(of(1)));
-    cluster.submit(member.apply(pod("picky", cpus(1))), claim(of(1, model("a100")))).plan();
+    cluster.submit(member.apply(pod("any", cpus(1)).aged(9)), claim(request(1)));
+    cluster.submit(member.apply(pod("picky", cpus(1))), claim(request(1, model("a100")))).plan();
 
     assertThat(cluster.passesFilter("any")).isFalse();
 
@@ -238,8 +240,8 @@ class DeviceFitTest {
   void aSelectorThatFailsKeepsOnlyItsOwnPodWaiting() {
     cluster.node("n", "a");
     cluster.submit(
-        pod("bad", cpus(1)).aged(9), claim(of(1, new DeviceRig.Has("colour", "red", 1))));
-    cluster.submit(pod("good", cpus(1)), claim(of(1)));
+        pod("bad", cpus(1)).aged(9), claim(request(1, new DeviceRig.Has("colour", "red", 1))));
+    cluster.submit(pod("good", cpus(1)), claim(request(1)));
 
     assertThat(cluster.plan().nodeOf("good")).isEqualTo("n");
     assertThat(cluster.why("bad")).contains("a selector for claim gpu fails (no such key: colour)");
@@ -258,11 +260,11 @@ class DeviceFitTest {
     for (int i = 0; i < 300; i++) {
       cluster.submit(
           pod("costly-" + i, cpus(1)).in("costly"),
-          claim(of(count, new DeviceRig.Has("model", "b" + i, 50_000))));
+          claim(request(count, new DeviceRig.Has("model", "b" + i, 50_000))));
     }
 
     for (int tick = 0; tick < 20; tick++) {
-      cluster.submit(pod("other-" + tick, cpus(1)), claim(of(1, model("a"))));
+      cluster.submit(pod("other-" + tick, cpus(1)), claim(request(1, model("a"))));
       assertThat(cluster.rig.after(Duration.ofMillis(200)).nodeOf("other-" + tick)).isNotEmpty();
     }
     assertThat(cluster.rig.mostStepsInAPass()).isLessThan(2_000_000);
@@ -275,7 +277,7 @@ class DeviceFitTest {
     cluster.submit(
         pod("p", cpus(1)),
         new ClaimSpec(
-            claim(of(16)).requests(),
+            claim(request(16)).requests(),
             List.of(new ClaimSpec.Constraint(Set.of(), DRIVER + "/model", true))));
 
     assertThat(cluster.plan().afterSearches().refusalOf("p").reason())
@@ -286,9 +288,11 @@ class DeviceFitTest {
   @Test
   void explainingAWaitOrAnsweringAVerbTestsFewDevices() {
     IntStream.range(0, 99).forEach(i -> cluster.node("n" + i, "a", "a", "a", "a"));
-    cluster.submit(pod("fits", cpus(1)), claim(of(1, new DeviceRig.Has("model", "a", 20_000))));
+    cluster.submit(
+        pod("fits", cpus(1)), claim(request(1, new DeviceRig.Has("model", "a", 20_000))));
     cluster
-        .submit(pod("too-big", cpus(99)), claim(of(1, new DeviceRig.Has("model", "a", 20_001))))
+        .submit(
+            pod("too-big", cpus(99)), claim(request(1, new DeviceRig.Has("model", "a", 20_001))))
         .rig
         .afterSearches();
     long before = cluster.rig.planner.work();
@@ -304,7 +308,8 @@ class DeviceFitTest {
   void aGangDoesNotStartWhileOneOfItsPodsMustWaitForAnotherGang() {
     cluster.node("mixed", "a100", "t4").node("busy", "a100").node("idle", "t4");
     cluster
-        .submit(pod("leaving", cpus(1)).selecting("kubernetes.io/hostname", "busy"), claim(of(1)))
+        .submit(
+            pod("leaving", cpus(1)).selecting("kubernetes.io/hostname", "busy"), claim(request(1)))
         .start("leaving")
         .remove("leaving");
     IntStream.range(0, 2)
@@ -312,10 +317,10 @@ class DeviceFitTest {
             i ->
                 cluster.submit(
                     pod("picky-" + i, cpus(1)).gang("picky", 2).aged(9),
-                    claim(of(1, model("a100")))));
+                    claim(request(1, model("a100")))));
     cluster.plan();
     IntStream.range(0, 2)
-        .forEach(i -> cluster.submit(pod("any-" + i, cpus(1)).gang("any", 2), claim(of(1))));
+        .forEach(i -> cluster.submit(pod("any-" + i, cpus(1)).gang("any", 2), claim(request(1))));
 
     assertThat(cluster.plan().nodesOf("any")).containsExactlyInAnyOrder("mixed", "idle");
     assertThat(cluster.mayStart("any-0") || cluster.mayStart("any-1")).isFalse();
@@ -330,7 +335,7 @@ class DeviceFitTest {
         slice(
             "fabric",
             IntStream.range(0, 1_000).mapToObj(i -> device(null, "d" + i, "a")).toList()));
-    ClaimSpec one = claim(of(1));
+    ClaimSpec one = claim(request(1));
     IntStream.range(0, 256)
         .forEach(i -> cluster.submit(pod("m" + i, cpus(64)).gang("g", 256), one));
 

@@ -9,7 +9,7 @@ import static dev.berth.core.devices.DeviceRig.claim;
 import static dev.berth.core.devices.DeviceRig.device;
 import static dev.berth.core.devices.DeviceRig.model;
 import static dev.berth.core.devices.DeviceRig.naming;
-import static dev.berth.core.devices.DeviceRig.of;
+import static dev.berth.core.devices.DeviceRig.request;
 import static dev.berth.core.devices.DeviceRig.slice;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -39,7 +39,7 @@ class DeviceReclaimTest {
   }
 
   private void share(String claim, Facts.PodFacts... pods) {
-    cluster.put(ResourceClaim.of(new ResourceClaim.Id("team", claim), claim(of(1)), null));
+    cluster.put(ResourceClaim.of(new ResourceClaim.Id("team", claim), claim(request(1)), null));
     Stream.of(pods)
         .forEach(pod -> cluster.submit(naming(pod, claim, false)).start(pod.info().ref().name()));
   }
@@ -47,8 +47,8 @@ class DeviceReclaimTest {
   @Test
   void theOwnerStartsOnlyOnceItsVictimsClaimsAreDeallocated() {
     cluster.node("n", "a", "a", "a", "a");
-    IntStream.range(0, 4).forEach(i -> borrow("b" + i, 9 - i, claim(of(1))));
-    cluster.submit(pod("asker", cpus(1)).in("owner"), claim(of(2)));
+    IntStream.range(0, 4).forEach(i -> borrow("b" + i, 9 - i, claim(request(1))));
+    cluster.submit(pod("asker", cpus(1)).in("owner"), claim(request(2)));
     assertThat(cluster.plan().victims()).containsExactlyInAnyOrder("b2", "b3");
 
     cluster.remove("b2").remove("b3").plan();
@@ -59,7 +59,7 @@ class DeviceReclaimTest {
     cluster
         .deallocate("b2")
         .deallocate("b3")
-        .submit(pod("replacement", cpus(1)), claim(of(1)))
+        .submit(pod("replacement", cpus(1)), claim(request(1)))
         .plan();
     assertThat(cluster.mayStart("asker")).isTrue();
     assertThat(cluster.reasonOf("replacement")).isEqualTo(Reason.NO_ROOM);
@@ -68,10 +68,10 @@ class DeviceReclaimTest {
   @Test
   void theVictimIsTheOneWhoseDeviceTheAskerCanUse() {
     cluster.node("n", "a100", "t4", "t4");
-    borrow("old-on-a100", 9, claim(of(1)));
-    borrow("new-on-t4", 1, claim(of(1)));
+    borrow("old-on-a100", 9, claim(request(1)));
+    borrow("new-on-t4", 1, claim(request(1)));
 
-    cluster.submit(pod("asker", cpus(1)).in("owner"), claim(of(1, model("a100"))));
+    cluster.submit(pod("asker", cpus(1)).in("owner"), claim(request(1, model("a100"))));
 
     assertThat(cluster.plan().victims()).containsExactly("old-on-a100");
   }
@@ -79,13 +79,13 @@ class DeviceReclaimTest {
   @Test
   void aReplacementThatWouldBeGivenTheFreedDeviceWaitsForTheAsker() {
     cluster.node("n", "a100", "t4");
-    borrow("victim", 9, claim(of(1)));
-    cluster.submit(pod("asker", cpus(1)).in("owner"), claim(of(1, model("a100")))).plan();
+    borrow("victim", 9, claim(request(1)));
+    cluster.submit(pod("asker", cpus(1)).in("owner"), claim(request(1, model("a100")))).plan();
 
     cluster
         .remove("victim")
         .deallocate("victim")
-        .submit(pod("replacement", cpus(1)), claim(of(1)))
+        .submit(pod("replacement", cpus(1)), claim(request(1)))
         .plan();
 
     assertThat(cluster.passesFilter("replacement")).isFalse();
@@ -96,7 +96,7 @@ class DeviceReclaimTest {
   void aReplacementCannotKeepItsVictimsNamedClaimAlive() {
     cluster.node("n", "a");
     share("named", pod("victim", cpus(1)));
-    cluster.submit(pod("asker", cpus(1)).in("owner"), claim(of(1))).plan();
+    cluster.submit(pod("asker", cpus(1)).in("owner"), claim(request(1))).plan();
 
     cluster.remove("victim").submit(naming(pod("replacement", cpus(1)), "named", false)).plan();
 
@@ -113,7 +113,7 @@ class DeviceReclaimTest {
         .queue("owner", gpus(1).plus(cpus(8)), Resources.NONE);
     share("shared", pod("first", cpus(1)).aged(9), pod("second", cpus(1)));
 
-    cluster.submit(pod("asker", cpus(1)).in("owner"), claim(of(1)));
+    cluster.submit(pod("asker", cpus(1)).in("owner"), claim(request(1)));
 
     assertThat(cluster.plan().victims()).containsExactlyInAnyOrder("first", "second");
   }
@@ -134,7 +134,7 @@ class DeviceReclaimTest {
     cluster.node("n", "a", "a").queue("team", Resources.NONE, gpus(1));
     share("shared", pod("first", cpus(1)).aged(9), pod("second", cpus(1)));
 
-    cluster.submit(pod("urgent", cpus(1)).priority(9), claim(of(1)));
+    cluster.submit(pod("urgent", cpus(1)).priority(9), claim(request(1)));
 
     assertThat(cluster.plan().victims()).containsExactlyInAnyOrder("first", "second");
   }
@@ -143,12 +143,13 @@ class DeviceReclaimTest {
   void aNetworkDeviceIsTakenBackFromAnotherNode() {
     cluster.node("theirs").node("ours").put(slice("fabric", List.of(device(null, "x", "a"))));
     cluster
-        .submit(pod("victim", cpus(1)).selecting("kubernetes.io/hostname", "theirs"), claim(of(1)))
+        .submit(
+            pod("victim", cpus(1)).selecting("kubernetes.io/hostname", "theirs"), claim(request(1)))
         .start("victim");
 
     cluster.submit(
         pod("asker", cpus(1)).in("owner").selecting("kubernetes.io/hostname", "ours"),
-        claim(of(1)));
+        claim(request(1)));
 
     assertThat(cluster.plan().victims()).containsExactly("victim");
   }
@@ -167,9 +168,9 @@ class DeviceReclaimTest {
       }
     }
     cluster.node("n", "a");
-    borrow("borrower", 9, claim(of(1)));
+    borrow("borrower", 9, claim(request(1)));
 
-    cluster.submit(pod("asker", cpus(1)).in("owner"), claim(of(1, new Opaque())));
+    cluster.submit(pod("asker", cpus(1)).in("owner"), claim(request(1, new Opaque())));
 
     assertThat(cluster.plan().victims()).isEmpty();
     assertThat(cluster.reasonOf("asker")).isEqualTo(Reason.DEVICE_UNKNOWN);
@@ -196,8 +197,8 @@ class DeviceReclaimTest {
   @Test
   void aPodEvictsNobodyForAClaimThatAnotherIsBeingBoundWith() {
     cluster.node("n", "a", "a");
-    borrow("borrower", 9, claim(of(1)));
-    cluster.put(ResourceClaim.of(new ResourceClaim.Id("owner", "shared"), claim(of(1)), null));
+    borrow("borrower", 9, claim(request(1)));
+    cluster.put(ResourceClaim.of(new ResourceClaim.Id("owner", "shared"), claim(request(1)), null));
     Stream.of("first", "second")
         .forEach(name -> cluster.submit(naming(pod(name, cpus(1)).in("owner"), "shared", false)));
 
@@ -208,7 +209,7 @@ class DeviceReclaimTest {
   @Test
   void nobodyIsEvictedForARequestThatKubeSchedulerMayNotServe() {
     cluster.node("n", "a");
-    borrow("borrower", 9, claim(of(1)));
+    borrow("borrower", 9, claim(request(1)));
 
     cluster
         .submit(

@@ -62,11 +62,11 @@ final class DeviceRig {
     return new Has("model", name, 50);
   }
 
-  static Alternative of(int count, DeviceSelector... selectors) {
-    return of(DRIVER, count, selectors);
+  static Alternative request(int count, DeviceSelector... selectors) {
+    return request(DRIVER, count, selectors);
   }
 
-  static Alternative of(String deviceClass, int count, DeviceSelector... selectors) {
+  static Alternative request(String deviceClass, int count, DeviceSelector... selectors) {
     return new Alternative(
         "gpu", deviceClass, List.of(selectors), count, false, List.of(), Map.of());
   }
