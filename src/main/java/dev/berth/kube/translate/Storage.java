@@ -184,8 +184,11 @@ public final class Storage {
     PersistentVolumeSpec spec = volume.getSpec();
     String phase = volume.getStatus() == null ? null : volume.getStatus().getPhase();
     var claim = spec.getClaimRef();
-    if (metadata.getDeletionTimestamp() != null
-        || !("Available".equals(phase) || (claim != null && "Pending".equals(phase)))) {
+    // With no uid, the reference holds for any claim of that name, whatever the volume's phase.
+    boolean promised =
+        claim != null
+            && ("Pending".equals(phase) || requireNonNullElse(claim.getUid(), "").isEmpty());
+    if (metadata.getDeletionTimestamp() != null || !("Available".equals(phase) || promised)) {
       return null;
     }
     Traits traits =

@@ -80,7 +80,9 @@ final class StorageRig {
       }
       change.of(Storage.claim(claim), join::claimChanged);
     } else if (object instanceof PersistentVolume volume) {
-      volume.setStatus(new PersistentVolumeStatusBuilder().withPhase("Available").build());
+      if (volume.getStatus() == null) {
+        volume.setStatus(new PersistentVolumeStatusBuilder().withPhase("Available").build());
+      }
       change.of(Storage.volume(volume), join::volumeChanged);
     } else if (object instanceof StorageClass storageClass) {
       change.of(Storage.storageClass(storageClass), join::classChanged);

@@ -124,6 +124,27 @@ class VolumesTest {
   }
 
   @Test
+  void aReleasedVolumeServesTheClaimThatItNamesOnlyWithoutAnEarlierOnesUid() {
+    nodes(3, 2);
+    cluster.apply(
+        storageClass("local", NO_PROVISIONER, ""),
+        claim("named", "local"),
+        claim("namesake", "local"),
+        released("v", "name: named"),
+        released("w", "name: namesake, uid: earlier"),
+        pod("named", using("named"), ""),
+        pod("namesake", using("namesake"), ""));
+
+    assertThat(rig.nodeOf("named")).isEqualTo("n3");
+    assertThat(rig.refusalOf("namesake").detail()).contains("no available volume matches");
+  }
+
+  private static String released(String name, String claim) {
+    return local(name, "local", "n3", "claimRef: {namespace: %s, %s}".formatted(NAMESPACE, claim))
+        .replaceFirst("}$", ", status: {phase: Released}}");
+  }
+
+  @Test
   void aVolumeOfAnotherAttributesClassDoesNotMatch() {
     nodes(1, 1);
     cluster.apply(
