@@ -157,6 +157,22 @@ final class AttachLimits {
     return used.size() + unused <= limit;
   }
 
+  /**
+   * Whether the pod's volumes are all attached for as long as some terminating pods take to go, and
+   * no other hold waits for those attachments. A node that is over its limit then still takes it.
+   */
+  boolean canTakeOver(Pod pod, String driver, Set<Attachment> own, Node node) {
+    Set<Attachment> used = new HashSet<>();
+    Set<Attachment> held = new HashSet<>();
+    node.boundPods().stream()
+        .filter(other -> other.isTerminating() || !other.isLeaving())
+        .forEach(other -> collect(other, driver, used));
+    node.heldPods().stream()
+        .filter(other -> !other.equals(pod))
+        .forEach(other -> collect(other, driver, held));
+    return !Attachment.isInTree(driver) && used.containsAll(own) && own.containsAll(held);
+  }
+
   private void collect(Pod pod, String driver, Set<Attachment> used) {
     work.accept(
         pod.constraints().claims().size() + pod.constraints().mounts().attachments().size());

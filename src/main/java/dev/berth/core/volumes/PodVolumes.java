@@ -123,7 +123,8 @@ public final class PodVolumes {
       Integer most = limits.limitOn(node, driver);
       if (most != null
           && volumes.getValue().size() > most
-          && !limits.hasRoom(pod, driver, volumes.getValue(), node, false)) {
+          && !limits.hasRoom(pod, driver, volumes.getValue(), node, false)
+          && !limits.canTakeOver(pod, driver, volumes.getValue(), node)) {
         return new Obstacle(Kind.LIMIT, driver);
       }
     }
@@ -151,13 +152,19 @@ public final class PodVolumes {
   public @Nullable Obstacle shortageOn(Node node, boolean now) {
     for (Map.Entry<String, Set<Attachment>> volumes : limitedByDriver.entrySet()) {
       String driver = volumes.getKey();
-      // Room now does not imply room soon, for a pod that shares a leaving pod's volume.
-      if (!limits.hasRoom(pod, driver, volumes.getValue(), node, false)
-          || (now && !limits.hasRoom(pod, driver, volumes.getValue(), node, true))) {
+      if (!canAttach(driver, volumes.getValue(), node, now)) {
         return new Obstacle(Kind.LIMIT, driver);
       }
     }
     return selectedNodeBesides(node, now);
+  }
+
+  private boolean canAttach(String driver, Set<Attachment> volumes, Node node, boolean now) {
+    if (limits.hasRoom(pod, driver, volumes, node, false)) {
+      return !now || limits.hasRoom(pod, driver, volumes, node, true);
+    }
+    // That chance ends with the terminating pod, so nobody is evicted for it.
+    return (now || node.equals(pod.node())) && limits.canTakeOver(pod, driver, volumes, node);
   }
 
   /** What other pods, here or elsewhere, keep from it. */

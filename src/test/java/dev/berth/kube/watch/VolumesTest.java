@@ -208,6 +208,32 @@ class VolumesTest {
   }
 
   @Test
+  void aNodeOverItsLimitTakesAPodWithTheVolumeOfATerminatingOneUntilThatIsGone() {
+    oneAttachmentInUse();
+    cluster.apply(limit("n1", DRIVER, 0));
+    PodStatus deleted =
+        new PodStatus(
+            PodStatus.Phase.RUNNING,
+            "n1",
+            null,
+            false,
+            true,
+            Facts.START,
+            Facts.START.plusSeconds(30),
+            null);
+    rig.planner.putPod(cluster.podOf(LOW).withStatus(deleted));
+
+    cluster.apply(pod("heir", using("low"), ""));
+    rig.after(Duration.ofSeconds(2));
+    assertThat(mayStart("heir")).isTrue();
+
+    cluster.delete(LOW);
+    rig.after(Duration.ofSeconds(2));
+    assertThat(rig.nodesOf("heir")).isEmpty();
+    assertThat(rig.victims()).isEmpty();
+  }
+
+  @Test
   void nobodyIsEvictedForAnAttachmentThatFailsToDetach() {
     oneAttachmentInUse();
 
