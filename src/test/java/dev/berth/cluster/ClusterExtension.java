@@ -50,6 +50,7 @@ final class ClusterExtension
 
   static void setPatience() {
     Awaitility.setDefaultTimeout(Duration.ofSeconds(Long.getLong(PATIENCE, 60)));
+    Awaitility.ignoreExceptionByDefault(Metrics.MissingSeriesError.class);
     Awaitility.setDefaultPollDelay(Duration.ZERO);
     Awaitility.setDefaultPollInterval(Duration.ofMillis(100));
   }

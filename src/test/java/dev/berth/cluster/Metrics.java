@@ -1,7 +1,6 @@
 package dev.berth.cluster;
 
 import static java.util.stream.Collectors.toMap;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.Map;
@@ -16,6 +15,13 @@ public record Metrics(List<Sample> samples) {
 
   public record Sample(String name, Map<String, String> labels, double value) {}
 
+  /** Gauges are sampled, so a wait goes on past this: the series may be yet to come. */
+  static final class MissingSeriesError extends AssertionError {
+    MissingSeriesError(String series) {
+      super("there is no series " + series);
+    }
+  }
+
   public static Metrics parse(String text) {
     return new Metrics(
         text.lines().map(SAMPLE::matcher).filter(Matcher::matches).map(Metrics::sample).toList());
@@ -24,7 +30,9 @@ public record Metrics(List<Sample> samples) {
   /** The sum of the series that have these labels. Fails if there is none. */
   public double value(String name, String... labelsAndValues) {
     List<Sample> series = series(name, labelsAndValues);
-    assertThat(series).as("series %s%s", name, List.of(labelsAndValues)).isNotEmpty();
+    if (series.isEmpty()) {
+      throw new MissingSeriesError(name + List.of(labelsAndValues));
+    }
     return series.stream().mapToDouble(Sample::value).sum();
   }
 

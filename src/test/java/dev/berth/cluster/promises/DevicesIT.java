@@ -116,7 +116,7 @@ class DevicesIT {
 
     cluster.awaitRunning(claimer, 1);
     awaitWhy(claimer, "AtMaximum", "uses 3");
-    assertThat(cluster.metrics().value("berth_capacity", "resource", GPU)).isEqualTo(6);
+    await().until(() -> cluster.metrics().value("berth_capacity", "resource", GPU) == 6);
   }
 
   @Test
