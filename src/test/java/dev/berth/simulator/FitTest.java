@@ -12,6 +12,7 @@ import dev.berth.simulator.cluster.History;
 import dev.berth.simulator.cluster.Needs;
 import dev.berth.simulator.cluster.Volume;
 import dev.berth.simulator.cluster.Workload;
+import dev.berth.simulator.promises.Exemption;
 import dev.berth.simulator.promises.Lack;
 import dev.berth.simulator.promises.PromiseChecker;
 import java.util.Set;
@@ -71,6 +72,16 @@ class FitTest {
             .view();
     assertThat(view.running(asker)).hasSize(1);
     return PromiseChecker.evictedFor(view);
+  }
+
+  /** The room that the other victim left is enough for one of two booked pods. */
+  @Test
+  void aBookedPodMayWaitForAVictimThatNeverExitsBesideAnotherHold() {
+    Set<Extra> extras = RandomCluster.mixOf(60082);
+    extras.addAll(Set.of(Extra.VOLUMES, Extra.DEVICES));
+
+    assertThat(PromiseChecker.exemptionsIn(RandomCluster.playBriefly(60082, extras)))
+        .containsKey(Exemption.OVERDUE_POD);
   }
 
   /** A better unit of the victim's queue holds room under the maximum that the victim leaves. */

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Judges which reservations are accepted, their phases, and the room that is kept for them. */
@@ -168,7 +169,8 @@ final class BookingCheck {
                       .reading(Reading.AT_ONCE)
                       .takes(holds))
               && !known.exemptions.use(
-                  Exemption.OVERDUE_POD, overduePodsFillItsMaximum(unit, name))) {
+                  Exemption.OVERDUE_POD,
+                  overduePodsFillItsMaximum(unit, name) || overduePodsCrowd(holds))) {
             holds.stream().map(Seat::uid).forEach(toStart::add);
           }
         } else {
@@ -205,6 +207,18 @@ final class BookingCheck {
                 .toList());
     return !known.shares().allows(unit.queue, known.bound(pod -> true), held)
         && known.shares().allows(unit.queue, known.bound(pod -> !known.isOverdue(pod)), held);
+  }
+
+  /** Whether they alone keep these holds from fitting beside the others on their nodes. */
+  private boolean overduePodsCrowd(List<Seat> holds) {
+    return !fitsBesideOtherHolds(holds, pod -> true)
+        && fitsBesideOtherHolds(holds, pod -> !known.isOverdue(pod));
+  }
+
+  private boolean fitsBesideOtherHolds(List<Seat> holds, Predicate<PodInfo> counted) {
+    List<Seat> others = new ArrayList<>(known.bound(counted));
+    known.holds(known.plan).stream().filter(hold -> !holds.contains(hold)).forEach(others::add);
+    return new Room(known.facts, others).takes(holds);
   }
 
   /**
