@@ -11,8 +11,8 @@ import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Topology;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.function.ToIntFunction;
 
 /** Picks the node order for a pod. */
 public final class NodeOrders {
@@ -31,7 +31,7 @@ public final class NodeOrders {
   }
 
   public static NodeOrder of(Pod pod, ClusterState state) {
-    ToIntFunction<Domain> own = pod.workload()::placedIn;
+    Map<Domain, Integer> own = pod.workload().placedByDomain();
     Resources request = pod.nodeRequests();
     NodeOrder order =
         switch (placementOf(pod, state.policy())) {
@@ -40,7 +40,7 @@ public final class NodeOrders {
           case PROXIMITY_MINIMUM ->
               new ShareOrder(ShareOrder.Sort.OWN_MINIMUM_AVERAGE, request, own);
           case SPREAD -> new ShareOrder(ShareOrder.Sort.SPREAD, request, own);
-          case PACK -> new PackOrder(request, own);
+          case PACK -> new PackOrder(request, pod.workload()::placedIn);
         };
     PodOptions options = pod.options();
     state

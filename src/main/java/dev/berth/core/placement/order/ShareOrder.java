@@ -18,7 +18,6 @@ import java.util.PriorityQueue;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
-import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -66,10 +65,10 @@ public final class ShareOrder implements NodeOrder {
 
   private final Sort sort;
   private final Resources request;
-  private final ToIntFunction<Domain> ownPods;
+  private final Map<Domain, Integer> ownPods;
   private @Nullable Contest lastWon;
 
-  public ShareOrder(Sort sort, Resources request, ToIntFunction<Domain> ownPods) {
+  public ShareOrder(Sort sort, Resources request, Map<Domain, Integer> ownPods) {
     this.sort = sort;
     this.request = request;
     this.ownPods = ownPods;
@@ -230,10 +229,12 @@ public final class ShareOrder implements NodeOrder {
     private final boolean rack;
     private final long[][] columns;
     private final double[] divisors;
+    private final int[] ownByRow;
 
     Shares(RoomTable room, Resources total, boolean rack) {
       this.room = room;
       this.rack = rack;
+      ownByRow = room.byRow(ownPods);
       List<String> resources = new ArrayList<>(total.names());
       resources.removeIf(
           name ->
@@ -290,8 +291,8 @@ public final class ShareOrder implements NodeOrder {
       // Siblings have the same number of shares, so their sums order as their averages do.
       double first = sort == Sort.OWN_MINIMUM_AVERAGE ? minimum : sum;
       Domain domain = room.domain(row);
-      int own = sort == Sort.SPREAD ? -ownPods.applyAsInt(domain) : ownPods.applyAsInt(domain);
-      int ownInZone = sort == Sort.SPREAD && rack ? -ownPods.applyAsInt(domain.parent()) : 0;
+      int own = sort == Sort.SPREAD ? -ownByRow[row] : ownByRow[row];
+      int ownInZone = sort == Sort.SPREAD && rack ? -ownPods.getOrDefault(domain.parent(), 0) : 0;
       if (bar != null && ownInZone == bar.ownInZone() && own == bar.own() && first < bar.first()) {
         return null;
       }

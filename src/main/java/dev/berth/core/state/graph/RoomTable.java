@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.Map;
 
 /**
  * What some domains have free, as an array for each resource. A search that reads these costs a
@@ -50,6 +51,22 @@ public final class RoomTable {
   /** The row of a domain of a table that follows its changes. */
   public int rowOf(Domain domain) {
     return domain.row;
+  }
+
+  /** By row, with 0 for a domain that has no count. It reads the shorter of the two. */
+  public int[] byRow(Map<Domain, Integer> counts) {
+    int[] byRow = new int[domains.length];
+    if (counts.size() < domains.length && equals(domains[0].table)) {
+      counts.forEach(
+          (domain, count) -> {
+            if (equals(domain.table)) {
+              byRow[domain.row] = count;
+            }
+          });
+    } else {
+      Arrays.setAll(byRow, row -> counts.getOrDefault(domains[row], 0));
+    }
+    return byRow;
   }
 
   /** By row. It is not to be changed, nor kept beyond the next change of the cluster. */

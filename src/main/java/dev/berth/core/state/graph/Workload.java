@@ -5,6 +5,7 @@ import dev.berth.core.model.workload.BackOff;
 import dev.berth.core.model.workload.WorkloadKey;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -144,6 +145,11 @@ public final class Workload {
   /** How many of its pods are held in the domain, or bound there and staying. */
   public int placedIn(Domain domain) {
     return placed.isEmpty() ? 0 : placed.getOrDefault(domain, 0);
+  }
+
+  /** A view of {@link #placedIn}, for the domains where that is not 0. */
+  public Map<Domain, Integer> placedByDomain() {
+    return Collections.unmodifiableMap(placed);
   }
 
   public int placedPods() {

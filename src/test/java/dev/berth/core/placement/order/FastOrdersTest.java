@@ -71,7 +71,7 @@ class FastOrdersTest {
         (request, scope, usable) -> {
           List<Node> plain =
               plainly(sort, request, scope.racks(), true).filter(scope.nodes()::contains).toList();
-          ShareOrder order = new ShareOrder(sort, request, this::ownIn);
+          ShareOrder order = new ShareOrder(sort, request, own);
 
           assertThat(order.sort(scope)).isEqualTo(plain);
           assertThat(order.first(scope, usable))
