@@ -5,7 +5,6 @@ import static dev.berth.cluster.PodHistory.Change.BOUND;
 import static dev.berth.cluster.PodHistory.Change.TERMINATING;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.fail;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.berth.cluster.Cluster;
@@ -125,6 +124,7 @@ class FitIT {
   @Test
   void randomPodsFitTheSameNodes() {
     long start = System.nanoTime();
+    List<Long> differing = new ArrayList<>();
     int fitting = 0;
     int claiming = 0;
     int claimingAndFitting = 0;
@@ -134,7 +134,10 @@ class FitIT {
       for (Verdicts verdicts : stage.judge(random.probes(), TRULY)) {
         if (verdicts.differ() && stage.judgeAfresh(verdicts.probe(), TRULY).differ()) {
           Difference found = new Difference(random.cluster(), verdicts);
-          fail("Seed %d on 1.%d: %s", seed, minorVersion, Shrinker.shrink(stage, TRULY, found));
+          System.out.printf(
+              "Seed %d on 1.%d: %s%n", seed, minorVersion, Shrinker.shrink(stage, TRULY, found));
+          differing.add(seed);
+          break;
         }
         fitting += verdicts.stock().isEmpty() ? 0 : 1;
         if (!verdicts.probe().getSpec().getResourceClaims().isEmpty()) {
@@ -143,6 +146,7 @@ class FitIT {
         }
       }
     }
+    assertThat(differing).as("the seeds whose differences are printed above").isEmpty();
     System.out.printf(
         "No difference on 1.%d in %d pods, of which %d fit some node, in %d s. Of %d with device claims, %d fit%n",
         minorVersion,

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 
 /** What nodes offer, and what pods request: in each kind of container, and for the whole pod. */
 record Requests(Draw draw, int minorVersion, DeviceLayout layout) implements Aspect {
-  private static final String HUGE_PAGES = "hugepages-2Mi";
+  static final String HUGE_PAGES = "hugepages-2Mi";
 
   @Override
   public void vary(Node node) {

@@ -28,6 +28,7 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -102,6 +103,10 @@ final class Stage implements AutoCloseable {
     beacon = "beacon-" + ++builds;
     Node lastNode = FakeNode.named(beacon).taint(BEACON, "", "NoSchedule").build();
     lastNode.getMetadata().setLabels(Map.of(BEACON, beacon));
+    // With the gate for plain requests, kube-scheduler overlooks huge pages that a node omits.
+    Map<String, Quantity> offer = new HashMap<>(lastNode.getStatus().getAllocatable());
+    offer.put(Requests.HUGE_PAGES, new Quantity("0"));
+    lastNode.getStatus().setAllocatable(offer);
     create(lastNode);
     Map<String, String> residents =
         createAll(cluster.stream().filter(Pod.class::isInstance).toList()).stream()
