@@ -39,6 +39,7 @@ final class DeviceSearch {
   private int stepsBack;
   private int furthest;
   private boolean givenUp;
+  private boolean allBrokeAConstraint;
   private @Nullable String failure;
 
   /**
@@ -97,6 +98,14 @@ final class DeviceSearch {
   /** For each need, after a run that succeeded. */
   List<List<Pick>> picks() {
     return picks;
+  }
+
+  /**
+   * Whether the run could succeed with fewer free devices: a request for all that meets a taken one
+   * goes on to its next alternative, before it can break a constraint.
+   */
+  boolean mayNeedFewerFree() {
+    return allBrokeAConstraint;
   }
 
   /** After a run that did not. */
@@ -177,6 +186,7 @@ final class DeviceSearch {
         break;
       }
       if (!meetsConstraints(pick, own, needs.get(claim).spec())) {
+        allBrokeAConstraint = true;
         giveUp(claim);
         break;
       }

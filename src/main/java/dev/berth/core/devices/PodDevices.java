@@ -103,7 +103,7 @@ public final class PodDevices {
     }
     DeviceSearch alone =
         new DeviceSearch(needs, from.inventory().siteOf(node), null, new Usage(), steps);
-    if (!alone.run()) {
+    if (!alone.run() && !(alone.mayNeedFewerFree() && play(node, true, 1) == null)) {
       return alone.obstacle(Kind.TOO_FEW);
     }
     for (Need need : needs) {

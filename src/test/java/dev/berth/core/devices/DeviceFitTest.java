@@ -110,6 +110,19 @@ class DeviceFitTest {
   }
 
   @Test
+  void aRequestForAllThatMeetsATakenDeviceGoesOnBeforeItBreaksAConstraint() {
+    cluster.node("mixed", "a", "b").submit(pod("first", cpus(1)), claim(request(1))).start("first");
+
+    cluster.submit(
+        pod("alike", cpus(1)),
+        new ClaimSpec(
+            claim(request(ClaimSpec.ALL), request(1)).requests(),
+            List.of(new ClaimSpec.Constraint(Set.of(), DRIVER + "/model", false))));
+
+    assertThat(cluster.plan().nodeOf("alike")).isEqualTo("mixed");
+  }
+
+  @Test
   void sharesOfADeviceAreRoundedUpAndEachCountAsOne() {
     Capacity memory = new Capacity(80, 80, 10, 80, 10, List.of());
     cluster
