@@ -6,14 +6,12 @@ import dev.berth.core.model.Constraints;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.devices.ClaimSpec;
-import dev.berth.core.model.devices.ClaimSpec.Alternative;
 import dev.berth.core.model.devices.Demand;
 import dev.berth.core.model.devices.Demand.Need;
 import dev.berth.core.model.devices.Demand.Range;
 import dev.berth.core.model.devices.DeviceFact;
 import dev.berth.core.model.devices.DeviceFact.DeviceClass;
 import dev.berth.core.model.devices.DeviceFact.TaintRule;
-import dev.berth.core.model.devices.DeviceSelector;
 import dev.berth.core.model.devices.ResourceClaim;
 import dev.berth.core.model.devices.ResourceSlice;
 import dev.berth.core.state.graph.Account;
@@ -21,10 +19,7 @@ import dev.berth.core.state.graph.ClusterGraph;
 import dev.berth.core.state.graph.Hold;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;
-import dev.berth.core.state.graph.Unit;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -50,6 +45,7 @@ public final class Devices {
   private final Inventory inventory;
   private final Claims claims;
   private final Estimates estimates;
+  private final Doubts doubts;
   private final DemandOf.Sources sources;
   private final Set<String> unserved = new TreeSet<>();
   private final Map<ResourceClaim.Id, Carriers> carriers = new HashMap<>();
@@ -70,6 +66,7 @@ public final class Devices {
     claims = new Claims(pods);
     placed = new PlacedPods(claims);
     estimates = new Estimates(classes, inventory, steps);
+    doubts = new Doubts(classes, inventory, unserved);
     sources =
         new DemandOf.Sources(
             classes,
@@ -390,86 +387,19 @@ public final class Devices {
 
   /** What the node's leaving pods take of it, and others that share their claims will keep. */
   public Resources stillSharedOn(Node node) {
-    Resources sum = Resources.NONE;
-    for (Pod pod : node.boundPods()) {
-      for (Demand.Shared shared :
-          pod.isLeaving() ? pod.demand().shared() : List.<Demand.Shared>of()) {
-        if (sources.carriers().apply(shared.claim()).takesRoom(pod)
-            && claims.placedUsersOf(shared.claim()).stream()
-                .anyMatch(other -> !other.isLeaving())) {
-          sum = sum.plus(shared.devices().min(pod.demand().room()));
-        }
-      }
-    }
-    return sum;
+    return placed.stillSharedOn(node, sources.carriers());
   }
 
   /**
    * What the queue would be charged for running pods that move into it, whichever carry claims now.
    */
   public Resources chargeOnMoving(List<Pod> pods, Account queue) {
-    Resources sum = Unit.requestsOf(pods);
-    Set<ResourceClaim.Id> counted = new HashSet<>();
-    for (Pod pod : pods) {
-      for (Demand.Shared shared : pod.demand().shared()) {
-        sum = shared.charged() ? sum.minus(shared.devices()) : sum;
-        if (counted.add(shared.claim())
-            && claims.placedUsersOf(shared.claim()).stream()
-                .noneMatch(
-                    other ->
-                        other.isStaying() && other.isCharged() && other.account().equals(queue))) {
-          sum = sum.plus(shared.devices());
-        }
-      }
-    }
-    return sum;
+    return placed.chargeOnMoving(pods, queue);
   }
 
   /** Why an eviction for these pods would rest on a guess. */
   public @Nullable String doubtAbout(List<Pod> pods) {
-    for (Pod pod : pods) {
-      if (!unserved.isEmpty() && !pod.constraints().deviceClaims().isEmpty()) {
-        return "the API server does not serve Berth resource.k8s.io/v1 "
-            + String.join(" or ", unserved);
-      }
-      for (Need need : pod.demand().needs()) {
-        String doubt = doubtAbout(need);
-        if (doubt != null) {
-          return doubt;
-        }
-      }
-    }
-    return null;
-  }
-
-  private @Nullable String doubtAbout(Need need) {
-    if (need.plain() && need.name().startsWith(Classes.PREFIX)) {
-      return "not every kube-scheduler serves a plain request for " + need.name();
-    }
-    String subject = DeviceObstacle.nameOf(need);
-    // A failure on one node ends kube-scheduler's try on all.
-    return Stream.concat(
-            need.spec()
-                .alternatives()
-                .flatMap(this::selectorsOf)
-                .flatMap(it -> Stream.ofNullable(it.doubt()))
-                .map(
-                    cause -> "it cannot evaluate a selector for %s (%s)".formatted(subject, cause)),
-            need.spec()
-                .alternatives()
-                .flatMap(it -> Stream.ofNullable(inventory.failureOf(it)))
-                .map(
-                    cause ->
-                        "a selector for %s fails on some devices (%s)".formatted(subject, cause)))
-        .findFirst()
-        .orElse(null);
-  }
-
-  private Stream<DeviceSelector> selectorsOf(Alternative request) {
-    return Stream.concat(
-        Stream.ofNullable(classes.named(request.deviceClass()))
-            .flatMap(it -> it.selectors().stream()),
-        request.selectors().stream());
+    return doubts.about(pods);
   }
 
   public @Nullable ResourceClaim claim(ResourceClaim.Id id) {
@@ -516,42 +446,7 @@ public final class Devices {
   /** The pod's claims as kube-scheduler would leave them on binding it there. */
   public List<ResourceClaim> claimsOnceBound(Pod pod, Node node) {
     PodDevices devices = of(pod);
-    Map<Need, ResourceClaim.Allocation> found =
-        devices == null ? Map.of() : devices.allocationOn(node);
-    String uid = pod.ref().uid();
-    Map<ResourceClaim.Id, ResourceClaim.Allocation> fresh = new HashMap<>();
-    List<ResourceClaim.Result> plain = new ArrayList<>();
-    found.forEach(
-        (need, allocation) -> {
-          if (need.plain()) {
-            plain.addAll(allocation.results());
-          } else {
-            pod.constraints().deviceClaims().stream()
-                .filter(it -> it.name().equals(need.name()))
-                .forEach(it -> fresh.put(requireNonNull(Claims.idOf(pod.info(), it)), allocation));
-          }
-        });
-    List<ResourceClaim> all = new ArrayList<>();
-    for (ResourceClaim claim : claimsOf(pod.info())) {
-      ResourceClaim.Allocation allocation = fresh.getOrDefault(claim.id(), claim.allocation());
-      if (allocation != null) {
-        all.add(
-            claim.with(
-                allocation,
-                Stream.concat(claim.consumers().stream(), Stream.of(uid)).distinct().toList()));
-      }
-    }
-    if (!plain.isEmpty()) {
-      all.add(
-          new ResourceClaim(
-              new ResourceClaim.Id(pod.ref().namespace(), uid),
-              new ClaimSpec(List.of(), List.of()),
-              uid,
-              true,
-              false,
-              new ResourceClaim.Allocation(plain, null),
-              List.of(uid)));
-    }
-    return all;
+    return BoundClaims.of(
+        pod, node, claimsOf(pod.info()), devices == null ? Map.of() : devices.picksOn(node));
   }
 }

@@ -4,11 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.devices.Demand;
+import dev.berth.core.model.devices.ResourceClaim;
 import dev.berth.core.state.graph.Account;
 import dev.berth.core.state.graph.Hold;
+import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Unit;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +19,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -104,6 +108,39 @@ final class PlacedPods {
                             && !other.isLeaving()
                             && other.isCharged()
                             && other.account().equals(pod.account()))) {
+          sum = sum.plus(shared.devices());
+        }
+      }
+    }
+    return sum;
+  }
+
+  Resources stillSharedOn(Node node, Function<ResourceClaim.Id, Carriers> carriers) {
+    Resources sum = Resources.NONE;
+    for (Pod pod : node.boundPods()) {
+      for (Demand.Shared shared :
+          pod.isLeaving() ? pod.demand().shared() : List.<Demand.Shared>of()) {
+        if (carriers.apply(shared.claim()).takesRoom(pod)
+            && claims.placedUsersOf(shared.claim()).stream()
+                .anyMatch(other -> !other.isLeaving())) {
+          sum = sum.plus(shared.devices().min(pod.demand().room()));
+        }
+      }
+    }
+    return sum;
+  }
+
+  Resources chargeOnMoving(List<Pod> pods, Account queue) {
+    Resources sum = Unit.requestsOf(pods);
+    Set<ResourceClaim.Id> counted = new HashSet<>();
+    for (Pod pod : pods) {
+      for (Demand.Shared shared : pod.demand().shared()) {
+        sum = shared.charged() ? sum.minus(shared.devices()) : sum;
+        if (counted.add(shared.claim())
+            && claims.placedUsersOf(shared.claim()).stream()
+                .noneMatch(
+                    other ->
+                        other.isStaying() && other.isCharged() && other.account().equals(queue))) {
           sum = sum.plus(shared.devices());
         }
       }

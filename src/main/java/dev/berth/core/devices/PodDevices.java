@@ -4,14 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.devices.Allocations.Turn;
 import dev.berth.core.devices.DeviceObstacle.Kind;
-import dev.berth.core.model.LabelSelector;
 import dev.berth.core.model.NodeSelector;
-import dev.berth.core.model.Requirement;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.devices.Demand;
 import dev.berth.core.model.devices.Demand.Need;
 import dev.berth.core.model.devices.Demand.Range;
-import dev.berth.core.model.devices.Device;
 import dev.berth.core.model.devices.ResourceClaim;
 import dev.berth.core.state.graph.Hold;
 import dev.berth.core.state.graph.Node;
@@ -20,11 +17,9 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -309,51 +304,18 @@ public final class PodDevices {
   }
 
   /**
-   * What kube-scheduler would write for each of its needs there; empty if there are too few
-   * devices.
+   * What kube-scheduler would pick for each of its needs there; empty if there are too few devices.
    */
-  Map<Need, ResourceClaim.Allocation> allocationOn(Node node) {
+  Map<Need, List<DeviceSearch.Pick>> picksOn(Node node) {
     Allocations allocations = allocationsOn(node);
     List<Need> needs = Allocations.needsOn(pod, node);
-    Map<Need, ResourceClaim.Allocation> all = new LinkedHashMap<>();
+    Map<Need, List<DeviceSearch.Pick>> all = new LinkedHashMap<>();
     if (allocations.succeed(1, other -> other.equals(pod) ? Turn.FIRST : Turn.LATER, null)
         && allocations.ownPicks().size() == needs.size()) {
       for (int i = 0; i < needs.size(); i++) {
-        all.put(needs.get(i), allocationOf(allocations.ownPicks().get(i), node));
+        all.put(needs.get(i), allocations.ownPicks().get(i));
       }
     }
     return all;
-  }
-
-  private static ResourceClaim.Allocation allocationOf(List<DeviceSearch.Pick> picks, Node node) {
-    List<Device> devices = picks.stream().map(pick -> pick.use().device().device).toList();
-    NodeSelector nodes =
-        devices.stream().anyMatch(device -> device.node() != null)
-            ? new NodeSelector(
-                List.of(
-                    new NodeSelector.Term(
-                        LabelSelector.EVERYTHING,
-                        List.of(Requirement.equalTo("metadata.name", node.name())))))
-            : devices.stream().map(Device::reach).filter(Objects::nonNull).findFirst().orElse(null);
-    return new ResourceClaim.Allocation(
-        picks.stream()
-            .filter(pick -> !pick.alternative().adminAccess())
-            .map(PodDevices::resultOf)
-            .toList(),
-        nodes);
-  }
-
-  private static ResourceClaim.Result resultOf(DeviceSearch.Pick pick) {
-    Listed device = pick.use().device();
-    Map<Counter, Long> share = pick.use().share();
-    return new ResourceClaim.Result(
-        device.id,
-        pick.alternative().deviceClass(),
-        share == null
-            ? null
-            : device.meters.entrySet().stream()
-                .collect(
-                    Collectors.toMap(
-                        Map.Entry::getKey, it -> share.getOrDefault(it.getValue(), 0L))));
   }
 }
