@@ -131,10 +131,16 @@ public final class Admission {
             state.index(), unit -> List.of(guests.mayInclude(unit)), (verdict, like) -> true);
     rules.forEach(AdmissionRule::beginBatch);
     for (Unit unit : units) {
-      if (!outbox.guarded(unit.workload(), () -> apply(unit, refusalOf(unit, verdicts)))) {
+      if (!outbox.guarded(unit.workload(), () -> judge(unit, verdicts))) {
         apply(unit, Refusal.of(Reason.FAULT));
       }
     }
+  }
+
+  private void judge(Unit unit, LikeUnits<Optional<Refusal>> verdicts) {
+    // Whatever the verdict, since a unit that is left out shows among its queue's waiting figures.
+    devices.update(unit);
+    apply(unit, refusalOf(unit, verdicts));
   }
 
   /** Goes on with the searches whose turn has come. */
@@ -208,8 +214,6 @@ public final class Admission {
   }
 
   private @Nullable Refusal refusalOf(Unit unit, LikeUnits<Optional<Refusal>> verdicts) {
-    // First, since a unit that is left out still shows among its queue's waiting figures.
-    Refusal ofDevices = devices.measure(unit);
     if (unit.problem() != null) {
       return unit.problem();
     }
@@ -217,6 +221,7 @@ public final class Admission {
     if (gang != null && gang.problem() != null) {
       return gang.problem();
     }
+    Refusal ofDevices = devices.refusalOf(unit);
     Refusal objection = ofDevices != null ? ofDevices : objectionTo(unit);
     if (objection != null) {
       return objection;

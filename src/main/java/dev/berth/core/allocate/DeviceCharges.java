@@ -33,12 +33,10 @@ final class DeviceCharges {
     this.budget = budget;
   }
 
-  /**
-   * What keeps the unit out of the rank: a claim that cannot be used, or a survey that is not done.
-   */
-  @Nullable Refusal measure(Unit unit) {
-    if (!unit.anyPod(pod -> !pod.demand().equals(Demand.NONE))) {
-      return null;
+  /** Surveys nodes as far as the budget goes, and changes the pods' figures to what was found. */
+  void update(Unit unit) {
+    if (!hasDevices(unit)) {
+      return;
     }
     Devices devices = state.devices();
     List<Pod> pods = unit.unplacedPods();
@@ -48,6 +46,17 @@ final class DeviceCharges {
     pods.stream()
         .filter(pod -> !pod.demand().isFixed() || !pod.demand().shared().isEmpty())
         .forEach(pod -> devices.measure(pod, state));
+  }
+
+  /**
+   * What keeps the unit out of the rank: a claim that cannot be used, or a survey that is not done.
+   */
+  @Nullable Refusal refusalOf(Unit unit) {
+    if (!hasDevices(unit)) {
+      return null;
+    }
+    Devices devices = state.devices();
+    List<Pod> pods = unit.unplacedPods();
     for (Pod pod : pods) {
       String problem = pod.demand().problem();
       if (problem != null) {
@@ -67,10 +76,13 @@ final class DeviceCharges {
         : Refusal.of(Reason.SEARCHING);
   }
 
+  private static boolean hasDevices(Unit unit) {
+    return unit.anyPod(pod -> !pod.demand().equals(Demand.NONE));
+  }
+
   private boolean survey(List<Pod> pods) {
     for (Pod pod : pods) {
       if (state.devices().needsSurvey(pod)) {
-
         NodeMatches.Of matches = state.nodeMatches().of(pod.constraints());
         List<Node> nodes =
             state.topology().nodes().stream()
