@@ -2,6 +2,7 @@ package dev.berth.cluster.promises;
 
 import static dev.berth.cluster.BerthResource.policy;
 import static dev.berth.cluster.PodHistory.Change.BOUND;
+import static dev.berth.cluster.PodHistory.Change.DISRUPTED;
 import static dev.berth.cluster.PodHistory.Change.TERMINATING;
 import static dev.berth.kube.watch.VolumeYaml.DRIVER;
 import static dev.berth.kube.watch.VolumeYaml.HOST;
@@ -17,6 +18,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.berth.cluster.Cluster;
+import dev.berth.cluster.PodHistory;
 import dev.berth.cluster.RealCluster;
 import dev.berth.cluster.Workload;
 import dev.berth.kube.translate.Manifests;
@@ -26,6 +28,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Volume;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -86,16 +89,27 @@ class VolumesIT {
     cluster.awaitRunning(low, 1);
     cluster.run(bystander);
     create(attachment("low-tmp", "n1", ""));
+    // With its volume made beforehand, only the attachment can keep the asker waiting.
+    provision("data", "n1");
+    await().until(() -> claimInLab("data").getStatus().getPhase().equals("Bound"));
 
     cluster.create(with(asker, using("data")).pod());
     cluster.history().await(low, TERMINATING);
     await().until(() -> cluster.pods(low).isEmpty());
+    // kube-scheduler counts attachments too from 1.32, so ask Berth what it waits for.
+    URI why = cluster.berthLaunch().url().resolve("/api/v1/namespaces/lab/pods/asker/why");
+    await()
+        .untilAsserted(
+            () -> assertThat(cluster.sandbox().get(why)).contains("RoomOnItsWay", "are detached"));
     cluster.probe();
-    assertThat(selectedNodeOf("lab", "data")).isNull();
-    client.resource(read(attachment("low-tmp", "n1", ""))).delete();
-    provision("data");
+    assertThat(cluster.waiting(asker)).hasSize(1);
 
-    cluster.awaitRunning(asker, 1);
+    client.resource(read(attachment("low-tmp", "n1", ""))).delete();
+
+    assertThat(cluster.history().await(asker, BOUND).node()).isEqualTo("n1");
+    assertThat(cluster.history().of(DISRUPTED))
+        .extracting(PodHistory.Entry::name)
+        .containsExactly("low");
     assertThat(cluster.history().harmTo(bystander)).isEmpty();
   }
 
@@ -150,18 +164,19 @@ class VolumesIT {
     return claim == null ? null : claim.getMetadata().getAnnotations().get(SELECTED_NODE);
   }
 
+  private PersistentVolumeClaim claimInLab(String name) {
+    return client.persistentVolumeClaims().inNamespace("lab").withName(name).require();
+  }
+
   private void provision(String claim) {
-    String node =
+    provision(
+        claim,
         await("kube-scheduler to ask for the volume of " + claim)
-            .until(() -> selectedNodeOf("lab", claim), Objects::nonNull);
-    String uid =
-        client
-            .persistentVolumeClaims()
-            .inNamespace("lab")
-            .withName(claim)
-            .require()
-            .getMetadata()
-            .getUid();
+            .until(() -> selectedNodeOf("lab", claim), Objects::nonNull));
+  }
+
+  private void provision(String claim, String node) {
+    String uid = claimInLab(claim).getMetadata().getUid();
     create(
         local(
             claim,
