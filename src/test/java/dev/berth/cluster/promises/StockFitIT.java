@@ -4,9 +4,9 @@ import static dev.berth.cluster.BerthResource.queue;
 import static dev.berth.cluster.PodHistory.Change.BOUND;
 import static dev.berth.cluster.PodHistory.Change.CREATED;
 import static dev.berth.cluster.PodHistory.Change.NOMINATED;
+import static dev.berth.cluster.PodHistory.Change.RUNNING;
 import static dev.berth.cluster.PodHistory.Change.TERMINATING;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.berth.cluster.Cluster;
 import dev.berth.cluster.PodHistory;
@@ -17,10 +17,10 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Toleration;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A pod that kube-scheduler alone would run also runs under Berth. */
 @RealCluster
@@ -56,9 +56,14 @@ class StockFitIT {
     assertThat(cluster.history().of(plain, BOUND)).isEmpty();
   }
 
-  @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void manyPodsWithAHardSpreadAllStart(boolean asGang, Cluster cluster) {
+  /**
+   * Each node gets several pods. kube-scheduler counts the nominees of the node that it tests and
+   * of no other, so with all of them nominated every zone would look ahead of the rest.
+   */
+  @ParameterizedTest(name = "{1} pods on {2} nodes in {3} zones, as a gang: {0}")
+  @CsvSource({"true, 240, 120, 6", "false, 36, 3, 3"})
+  void manyPodsWithAHardSpreadAllStart(
+      boolean asGang, int pods, int nodes, int zones, Cluster cluster) {
     Workload spread =
         Workload.named("lab", "spread-" + asGang)
             .cpu("1")
@@ -73,15 +78,18 @@ class StockFitIT {
                         .endLabelSelector()
                         .endTopologySpreadConstraint());
     cluster.createNodes(
-        Stream.of("a", "b", "c").map(zone -> node(zone).cpu("12").build()).toList());
+        IntStream.range(0, nodes)
+            .mapToObj(i -> FakeNode.named("n" + i).zone("z" + i % zones))
+            .map(node -> node.cpu(Integer.toString(pods / nodes)).build())
+            .toList());
     cluster.declare(queue("lab").max("cpu", 0));
-    cluster.create((asGang ? spread.gang(36) : spread).job(36));
-    await().until(() -> cluster.history().of(spread, CREATED).size() == 36);
+    cluster.create((asGang ? spread.gang(pods) : spread).job(pods));
+    cluster.history().await(spread, CREATED, pods);
     double lost = cluster.metrics().value("berth_holds_lost_total", "cause", "turned_down");
 
-    cluster.declare(queue("lab").max("cpu", 36));
+    cluster.declare(queue("lab").max("cpu", pods));
 
-    cluster.awaitRunning(spread, 36);
+    cluster.history().await(spread, RUNNING, pods);
     assertThat(cluster.history().harmTo(spread)).isEmpty();
     assertThat(cluster.metrics().value("berth_holds_lost_total", "cause", "turned_down"))
         .isEqualTo(lost);
