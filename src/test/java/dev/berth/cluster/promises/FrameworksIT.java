@@ -23,7 +23,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -57,9 +56,7 @@ class FrameworksIT {
     submitToKubeflow();
     submitToSchedulers();
     // There are no nodes yet, so nothing starts before Berth has found the new kinds.
-    for (Workload gang : lastMembers.keySet()) {
-      assertThat(cluster.awaitEvent(gang, "GangIncomplete")).as("%s", gang).contains(" of 3 ");
-    }
+    lastMembers.keySet().forEach(gang -> assertWaitsAsAGangOf(3, gang));
     cluster.createNodes(FakeNode.racks(1, 2, node -> {}));
     cluster.probe();
     lastMembers.keySet().forEach(gang -> assertThat(cluster.running(gang)).isEmpty());
@@ -154,7 +151,7 @@ class FrameworksIT {
         "{mpiReplicaSpecs: {Launcher: {replicas: 1}, Worker: {replicas: 3}}}");
     Workload job = kubeflow("mpi", "mpijob-controller");
     cluster.createAll(job.label(KUBEFLOW + "replica-type", "worker").pods(3));
-    assertThat(cluster.awaitEvent(job, "GangIncomplete")).contains(" of 4 ");
+    assertWaitsAsAGangOf(4, job);
     cluster.createNodes(FakeNode.racks(1, 1, node -> {}));
     cluster.probe();
     assertThat(cluster.running(job)).isEmpty();
@@ -196,14 +193,15 @@ class FrameworksIT {
     lastMembers.put(yunikorn(), yunikorn().pod("third"));
     cluster.awaitCondition(initializer, "Complete");
     submit(trainer("node"));
-    lastMembers.keySet().forEach(gang -> cluster.awaitEvent(gang, "GangIncomplete"));
+    List<Workload> gangsOfThree = List.of(mpi("worker"), yunikorn(), trainer("node"));
+    gangsOfThree.forEach(gang -> assertWaitsAsAGangOf(3, gang));
+    assertWaitsAsAGangOf(5, named("ray"));
     cluster.probe();
     lastMembers.keySet().forEach(gang -> assertThat(cluster.running(gang)).isEmpty());
 
     lastMembers.values().forEach(cluster::create);
 
-    Stream.of(mpi("worker"), yunikorn(), trainer("node"))
-        .forEach(gang -> cluster.awaitRunning(gang, 3));
+    gangsOfThree.forEach(gang -> cluster.awaitRunning(gang, 3));
     cluster.awaitRunning(named("ray"), 5).forEach(pod -> cluster.client().resource(pod).delete());
     await().until(() -> cluster.pods(named("ray")).isEmpty());
     cluster.create(ray("clean-up", "redis-cleanup").job(1));
@@ -219,7 +217,10 @@ class FrameworksIT {
         queue("lab").guarantee(FakeNode.GPU, 1), queue("owner").guarantee(FakeNode.GPU, 2));
     Workload group = lws("1").gpus(1);
     cluster.run(lws("0").gpus(1));
-    cluster.createAll(group.pods(2));
+    cluster.create(group.pod("lws-0"));
+    // The leader runs already, so the size that is still to start is that of its workers.
+    assertWaitsAsAGangOf(2, group);
+    cluster.create(group.pod("lws-1"));
     cluster.awaitRunning(group, 3);
 
     cluster.run(Workload.named("owner", "asker").gpus(1));
@@ -302,6 +303,12 @@ class FrameworksIT {
     cluster.create(job);
 
     cluster.awaitRunning(migrated, 3);
+  }
+
+  private void assertWaitsAsAGangOf(int size, Workload gang) {
+    assertThat(cluster.awaitEvent(gang, "GangIncomplete"))
+        .as("%s", gang)
+        .contains(" of " + size + " are there");
   }
 
   private static Workload named(String name) {
