@@ -22,11 +22,11 @@ public final class OperatorKinds implements AutoCloseable {
     client = cluster.client();
   }
 
-  /** Installs the object's kind, unless it has already, and creates the object. */
-  public Resource<GenericKubernetesResource> create(String manifest) {
-    GenericKubernetesResource object = Manifests.read(manifest, GenericKubernetesResource.class);
-    String[] api = object.getApiVersion().split("/", -1);
-    String plural = object.getKind().toLowerCase(Locale.ROOT) + "s";
+  /**
+   * The API server delays each create by two seconds while its kind is less than five seconds old.
+   */
+  public void install(String apiVersion, String kind) {
+    String[] api = apiVersion.split("/", -1);
     String crd =
         """
         apiVersion: apiextensions.k8s.io/v1
@@ -42,23 +42,34 @@ public final class OperatorKinds implements AutoCloseable {
               storage: true
               schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
         """
-            .formatted(plural, api[0], object.getKind(), api[1]);
+            .formatted(pluralOf(kind), api[0], kind, api[1]);
     crds.computeIfAbsent(
         crd,
         yaml -> client.resource(Manifests.read(yaml, CustomResourceDefinition.class)).create());
+  }
+
+  /** Installs the object's kind, unless it has already, and creates the object. */
+  public Resource<GenericKubernetesResource> create(String manifest) {
+    GenericKubernetesResource object = Manifests.read(manifest, GenericKubernetesResource.class);
+    install(object.getApiVersion(), object.getKind());
+    String[] api = object.getApiVersion().split("/", -1);
     Resource<GenericKubernetesResource> resource =
         client
             .genericKubernetesResources(
                 new ResourceDefinitionContext.Builder()
                     .withGroup(api[0])
                     .withVersion(api[1])
-                    .withPlural(plural)
+                    .withPlural(pluralOf(object.getKind()))
                     .withNamespaced(true)
                     .build())
             .inNamespace(object.getMetadata().getNamespace())
             .resource(object);
     await().ignoreException(KubernetesClientException.class).until(() -> resource.create() != null);
     return resource;
+  }
+
+  private static String pluralOf(String kind) {
+    return kind.toLowerCase(Locale.ROOT) + "s";
   }
 
   /** Waits until the kinds are gone, since the next test may install one again. */

@@ -77,8 +77,11 @@ class WebhookIT {
     release.install(
         "--set=image.tag=a,replicas=1,webhook.enabled=true,webhook.namespaces={chosen}",
         "--set=admissionPolicy.enabled=true,admissionPolicy.namespaces={chosen}",
-        "--set=extraSchedulerNames={yunikorn,volcano}");
+        "--set=extraSchedulerNames={yunikorn,volcano,scheduler-plugins-scheduler}");
     Resource<GenericKubernetesResource> podGroup = createTheTrainingOperatorsPodGroup();
+    kinds.install("ray.io/v1", "RayCluster");
+    kinds.install("kubeflow.org/v2beta1", "MPIJob");
+    kinds.install("scheduling.x-k8s.io/v1alpha1", "PodGroup");
     PodProcesses processes = processesOf("a");
     Component berth = processes.startBerth();
     processes.startKubeScheduler();
@@ -96,6 +99,7 @@ class WebhookIT {
     await().until(() -> cluster.history().of(backlog, PodHistory.Change.BOUND).size() == 3);
     assertThatSparkRunsUnderYuniKornsName();
     assertThatTheTrainingOperatorsJobStarts(podGroup);
+    assertThatKubeRaysAndTheMpiOperatorsGangsStart();
     assertThatBerthMayNotResizeAPodGroup();
     assertThatAPodThatLacksRoomIsShown();
     assertThatBerthMayNotChangeAnImage(cluster.running(backlog).get(0));
@@ -351,8 +355,83 @@ class WebhookIT {
         Workload.named("chosen", "train")
             .annotation("scheduling.k8s.io/group-name", "train")
             .spec(pod -> pod.withSchedulerName("volcano"));
-    cluster.createAll(job.pods(2));
-    cluster.awaitRunning(job, 2);
+    assertThatItStartsOnlyTogether(job, job.pod("train-master"), job.pod("train-worker"));
+  }
+
+  private void createTheObjectsOfKubeRayAndTheMpiOperator() {
+    String ray = "{workerGroupSpecs: [{groupName: small, replicas: 1, minReplicas: 1}]}";
+    String mpi = "{mpiReplicaSpecs: {Launcher: {replicas: 1}, Worker: {replicas: 1}}}";
+    String gangLabel = "ray.io/gang-scheduling-enabled: 'true'";
+    declare("ray.io/v1", "RayCluster", "name: ray-y, labels: {" + gangLabel + "}", ray);
+    declare("ray.io/v1", "RayCluster", "name: ray-v", ray);
+    declare("scheduling.volcano.sh/v1beta1", "PodGroup", "name: ray-ray-v-pg", "{minMember: 2}");
+    declare("kubeflow.org/v2beta1", "MPIJob", "name: mpi-v", mpi);
+    declare("scheduling.volcano.sh/v1beta1", "PodGroup", "name: mpi-v", "{minMember: 2}");
+    declare("kubeflow.org/v2beta1", "MPIJob", "name: mpi-c", mpi);
+    declare("scheduling.x-k8s.io/v1alpha1", "PodGroup", "name: mpi-c", "{minMember: 2}");
+  }
+
+  private void declare(String apiVersion, String kind, String metadata, String spec) {
+    kinds.create(
+        "{apiVersion: %s, kind: %s, metadata: {namespace: chosen, %s}, spec: %s}"
+            .formatted(apiVersion, kind, metadata, spec));
+  }
+
+  /** Their pods have the scheduler's name and the keys that each gang mode writes. */
+  private void assertThatKubeRaysAndTheMpiOperatorsGangsStart() {
+    createTheObjectsOfKubeRayAndTheMpiOperator();
+    String taskGroup = "yunikorn.apache.org/task-group-name";
+    String rayRole = "ray.io/node-type";
+    Workload yunikorn =
+        ray("ray-y", "yunikorn")
+            .label("applicationId", "ray-y")
+            .annotation(
+                "yunikorn.apache.org/task-groups",
+                """
+                [{"name": "headgroup", "minMember": 1}, {"name": "small", "minMember": 1}]
+                """);
+    assertThatItStartsOnlyTogether(
+        yunikorn,
+        yunikorn.label(rayRole, "head").annotation(taskGroup, "headgroup").pod("ray-y-head"),
+        yunikorn.label(rayRole, "worker").annotation(taskGroup, "small").pod("ray-y-worker"));
+
+    String volcanoGroup = "scheduling.k8s.io/group-name";
+    assertThatItStartsOnlyTogether(
+        ray("ray-v", "volcano").annotation(volcanoGroup, "ray-ray-v-pg"), rayRole, "head");
+
+    String mpiRole = "training.kubeflow.org/job-role";
+    assertThatItStartsOnlyTogether(
+        mpi("mpi-v", "volcano").annotation(volcanoGroup, "mpi-v"), mpiRole, "launcher");
+    assertThatItStartsOnlyTogether(
+        mpi("mpi-c", "scheduler-plugins-scheduler").label("scheduling.x-k8s.io/pod-group", "mpi-c"),
+        mpiRole,
+        "launcher");
+  }
+
+  private void assertThatItStartsOnlyTogether(Workload gang, String roleLabel, String leader) {
+    assertThatItStartsOnlyTogether(
+        gang, gang.label(roleLabel, leader).pod(), gang.label(roleLabel, "worker").pods(1).get(0));
+  }
+
+  private void assertThatItStartsOnlyTogether(Workload gang, Pod leader, Pod worker) {
+    cluster.create(leader);
+    assertThat(cluster.awaitEvent(gang, "GangIncomplete")).as("%s", gang).contains("1 of 2 ");
+    assertThat(cluster.waiting(gang)).hasSize(1);
+    cluster.create(worker);
+    cluster.awaitRunning(gang, 2);
+  }
+
+  private static Workload ray(String name, String scheduler) {
+    return Workload.named("chosen", name)
+        .label("ray.io/cluster", name)
+        .spec(pod -> pod.withSchedulerName(scheduler));
+  }
+
+  private static Workload mpi(String name, String scheduler) {
+    return Workload.named("chosen", name)
+        .label("training.kubeflow.org/operator-name", "mpi-operator")
+        .label("training.kubeflow.org/job-name", name)
+        .spec(pod -> pod.withSchedulerName(scheduler));
   }
 
   /** kubectl would first get the object, which Berth may not. */
