@@ -90,6 +90,7 @@ class StockFitIT {
     cluster.declare(queue("lab").max("cpu", pods));
 
     cluster.history().await(spread, RUNNING, pods);
+    assertThat(cluster.history().of(spread, NOMINATED)).isEmpty();
     assertThat(cluster.history().harmTo(spread)).isEmpty();
     assertThat(cluster.metrics().value("berth_holds_lost_total", "cause", "turned_down"))
         .isEqualTo(lost);

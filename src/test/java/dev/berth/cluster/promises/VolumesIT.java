@@ -3,6 +3,7 @@ package dev.berth.cluster.promises;
 import static dev.berth.cluster.BerthResource.policy;
 import static dev.berth.cluster.PodHistory.Change.BOUND;
 import static dev.berth.cluster.PodHistory.Change.DISRUPTED;
+import static dev.berth.cluster.PodHistory.Change.NOMINATED;
 import static dev.berth.cluster.PodHistory.Change.TERMINATING;
 import static dev.berth.kube.watch.VolumeYaml.DRIVER;
 import static dev.berth.kube.watch.VolumeYaml.HOST;
@@ -96,13 +97,15 @@ class VolumesIT {
     cluster.create(with(asker, using("data")).pod());
     cluster.history().await(low, TERMINATING);
     await().until(() -> cluster.pods(low).isEmpty());
-    // kube-scheduler counts attachments too from 1.32, so ask Berth what it waits for.
+    // kube-scheduler counts attachments too from 1.32, so only the reason and the lack of a
+    // nomination show that Berth itself waits.
     URI why = cluster.berthLaunch().url().resolve("/api/v1/namespaces/lab/pods/asker/why");
     await()
         .untilAsserted(
             () -> assertThat(cluster.sandbox().get(why)).contains("RoomOnItsWay", "are detached"));
     cluster.probe();
     assertThat(cluster.waiting(asker)).hasSize(1);
+    assertThat(cluster.history().of(asker, NOMINATED)).isEmpty();
 
     client.resource(read(attachment("low-tmp", "n1", ""))).delete();
 
