@@ -1,5 +1,14 @@
-# Stands in for NVIDIA's DRA driver on the node dra-node-1: three whole GPUs, and a fourth cut in two.
+# Stands in for a node and NVIDIA's DRA driver on it: three whole GPUs, and a fourth cut in two.
 # It is for a sandbox. Do not apply it where the real driver runs.
+apiVersion: v1
+kind: Node
+metadata:
+  name: dra-node-1
+  labels: {kubernetes.io/hostname: dra-node-1}
+status:
+  allocatable: {cpu: "32", memory: 256Gi, pods: "110"}
+  conditions: [{type: Ready, status: "True"}]
+---
 apiVersion: resource.k8s.io/v1
 kind: DeviceClass
 metadata:

@@ -38,7 +38,6 @@ class ExamplesIT {
   void theDevicesOfSlicesCountUnderTheMaximums(Cluster cluster) {
     assumeTrue(cluster.sandbox().hasDevices(), "this version has no Dynamic Resource Allocation");
     Kubectl kubectl = new Kubectl(cluster);
-    cluster.create(FakeNode.named("dra-node-1").build());
 
     kubectl.run("apply", "-f", "deploy/examples/devices/driver.yaml");
     kubectl.run("apply", "-f", "deploy/examples/devices/queue.yaml");
