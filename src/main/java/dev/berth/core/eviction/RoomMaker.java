@@ -255,7 +255,17 @@ final class RoomMaker {
           Comparator.comparingDouble(unit -> -shareOf(lacking, footprintOn(node, unit)));
       option = tryInOrder(pod, node, units.stream().sorted(mostHelpFirst).toList(), anyMayHelp);
     }
-    return option;
+    return option == null ? null : orWithoutSharers(option, pod, units, anyMayHelp);
+  }
+
+  /** A shared claim frees its devices only with all its pods, so higher units may be far fewer. */
+  private Option orWithoutSharers(Option option, Pod pod, List<Unit> units, boolean anyMayHelp) {
+    if (option.units().stream().allMatch(unit -> unit.sharedClaims().isEmpty())) {
+      return option;
+    }
+    List<Unit> others = units.stream().filter(unit -> unit.sharedClaims().isEmpty()).toList();
+    Option other = tryInOrder(pod, option.node(), others, anyMayHelp);
+    return other != null && other.cost().compareTo(option.cost()) < 0 ? other : option;
   }
 
   private @Nullable Option tryInOrder(Pod pod, Node node, List<Unit> units, boolean anyMayHelp) {

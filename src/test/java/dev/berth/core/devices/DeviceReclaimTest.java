@@ -119,6 +119,17 @@ class DeviceReclaimTest {
   }
 
   @Test
+  void onePodGoesBeforeManyLowerOnesThatShareAClaim() {
+    cluster.node("n", "a", "a");
+    borrow("alone", 9, claim(request(1)));
+    share("shared", pod("first", cpus(1)), pod("second", cpus(1)), pod("third", cpus(1)));
+
+    cluster.submit(pod("asker", cpus(1)).in("owner"), claim(request(1)));
+
+    assertThat(cluster.plan().victims()).containsExactly("alone");
+  }
+
+  @Test
   void aPodThatAsksOnlyForAnEntitledClaimIsEntitledToo() {
     cluster.node("n", "a").queue("team", gpus(1), Resources.NONE);
     share("shared", pod("first", Resources.NONE).aged(9), pod("second", cpus(64)));
