@@ -9,11 +9,12 @@ import dev.berth.core.model.devices.Demand.Need;
  */
 public record DeviceObstacle(Kind kind, String subject, String cause) {
   public enum Kind {
+    NO_DEVICES("no ResourceSlice offers devices for %s"),
     TOO_FEW("too few devices match %s"),
-    SELECTOR_FAILS("a selector for %s fails"),
     ONLY_FOR_CLAIMS("its %s is only for pods with a claim"),
     ELSEWHERE("out of reach of the devices of %s"),
     ABOVE_MAXIMUM("%s could get more there than its queue's maximum"),
+    SELECTOR_FAILS("a selector for %s fails"),
     IN_USE("the devices for %s are in use, or held for other pods"),
     BEING_ALLOCATED("%s is being allocated for another pod"),
     FULLY_SHARED("%s has all the pods that it may have");

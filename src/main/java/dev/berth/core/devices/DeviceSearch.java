@@ -101,11 +101,11 @@ final class DeviceSearch {
   }
 
   /**
-   * Whether the run could succeed with fewer free devices: a request for all that meets a taken one
-   * goes on to its next alternative, before it can break a constraint.
+   * Whether the run ended in an error, which kube-scheduler does not meet on a device that is
+   * taken.
    */
   boolean mayNeedFewerFree() {
-    return allBrokeAConstraint;
+    return failure != null || allBrokeAConstraint;
   }
 
   /** After a run that did not. */

@@ -49,6 +49,16 @@ public final class PodDevices {
     return !demand.shared().isEmpty() || mayRoam(pod);
   }
 
+  /** A claim yet to be allocated, all of whose pods must then be on the node of its devices. */
+  public ResourceClaim.@Nullable Id claimThatTiesIt() {
+    return demand.needs().stream()
+        .filter(need -> !need.spec().requests().isEmpty())
+        .flatMap(need -> Stream.ofNullable(need.sharedAs()))
+        .findFirst()
+        .filter(unused -> !mayRoam(pod))
+        .orElse(null);
+  }
+
   public boolean mayUseTheNetwork() {
     return mayRoam(pod);
   }
@@ -96,10 +106,10 @@ public final class PodDevices {
     if (needs.isEmpty()) {
       return null;
     }
-    DeviceSearch alone =
-        new DeviceSearch(needs, from.inventory().siteOf(node), null, new Usage(), steps);
+    Site site = from.inventory().siteOf(node);
+    DeviceSearch alone = new DeviceSearch(needs, site, null, new Usage(), steps);
     if (!alone.run() && !(alone.mayNeedFewerFree() && play(node, true, 1) == null)) {
-      return alone.obstacle(Kind.TOO_FEW);
+      return alone.obstacle(site.pools.isEmpty() ? Kind.NO_DEVICES : Kind.TOO_FEW);
     }
     for (Need need : needs) {
       Range charged = need.surveyed();

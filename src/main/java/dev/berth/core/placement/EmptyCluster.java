@@ -2,8 +2,10 @@ package dev.berth.core.placement;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
+import dev.berth.core.devices.PodDevices;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.devices.ResourceClaim;
 import dev.berth.core.placement.fit.CardinalityRules;
 import dev.berth.core.placement.fit.CardinalityRules.Peer;
 import dev.berth.core.placement.fit.CardinalityRules.Role;
@@ -23,8 +25,11 @@ import dev.berth.core.state.graph.Unit;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +60,10 @@ public final class EmptyCluster {
             Reason.NO_MATCHING_NODE, NodeSurvey.ofEmptyNodes(pod, state, context).describe());
       }
     }
+    Refusal tied = refusalOfSharers(pods);
+    if (tied != null) {
+      return tied;
+    }
     String within = pods.get(0).options().within();
     if (scopesFor(within).stream()
         .anyMatch(
@@ -71,6 +80,28 @@ public final class EmptyCluster {
             + Unit.requestsOf(pods)
             + (within == null ? "" : " within one " + within)
             + limitsOf(pods));
+  }
+
+  private @Nullable Refusal refusalOfSharers(List<Pod> pods) {
+    Map<ResourceClaim.Id, List<Pod>> byClaim = new LinkedHashMap<>();
+    for (Pod pod : pods.size() > 1 ? pods : List.<Pod>of()) {
+      Optional.ofNullable(state.devices().of(pod))
+          .map(PodDevices::claimThatTiesIt)
+          .ifPresent(claim -> byClaim.computeIfAbsent(claim, unused -> new ArrayList<>()).add(pod));
+    }
+    for (Map.Entry<ResourceClaim.Id, List<Pod>> claim : byClaim.entrySet()) {
+      List<Pod> sharers = claim.getValue();
+      Resources all = sharers.stream().map(Pod::footprint).reduce(Resources.NONE, Resources::plus);
+      NodeRules rules = new NodeRules(sharers.get(0), state, context.asGuest());
+      if (state.topology().nodes().stream()
+          .noneMatch(node -> all.fitsIn(node.roomWhenEmpty()) && rules.allow(node))) {
+        return new Refusal(
+            Reason.TOO_BIG,
+            "its %d pods that share claim %s ask for %s on one node"
+                .formatted(sharers.size(), claim.getKey().name(), Unit.requestsOf(sharers)));
+      }
+    }
+    return null;
   }
 
   /** Whether the scope takes each group of like pods, though maybe not all together. */

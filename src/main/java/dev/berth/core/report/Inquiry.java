@@ -19,7 +19,9 @@ import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.graph.Eviction;
+import dev.berth.core.state.graph.Hold;
 import dev.berth.core.state.graph.Pod;
+import dev.berth.core.volumes.PodVolumes;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -129,12 +131,21 @@ public final class Inquiry {
     return plain(
         Why.State.STARTING,
         "Its room on node " + node + " is free and held, and kube-scheduler has yet to bind it.",
-        pod.status().behindGate()
-            ? "It still has the gate "
-                + Keys.GATE
-                + ". If this lasts, check that Berth may patch pods."
-            : "If this lasts, see its FailedScheduling Event, and check that kube-scheduler runs.",
+        adviceOnASlowStart(pod),
         node);
+  }
+
+  private String adviceOnASlowStart(Pod pod) {
+    if (pod.status().behindGate()) {
+      return "It still has the gate %s. If this lasts, check that Berth may patch pods."
+          .formatted(Keys.GATE);
+    }
+    PodVolumes volumes = state.volumes().of(pod);
+    String claim = volumes == null ? null : volumes.unboundClaim();
+    return claim != null && pod.hasReached(Hold.Stage.PASSED)
+        ? "Its claim %s has no volume yet. If this lasts, see the claim's Events, and check that its provisioner runs."
+            .formatted(claim)
+        : "If this lasts, see its FailedScheduling Event, and check that kube-scheduler runs.";
   }
 
   private Why marked(Pod pod) {

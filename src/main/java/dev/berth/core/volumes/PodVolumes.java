@@ -95,6 +95,11 @@ public final class PodVolumes {
     return !forOnePod.isEmpty();
   }
 
+  /** A claim that kube-scheduler waits for before it binds the pod. */
+  public @Nullable String unboundClaim() {
+    return unbound.isEmpty() ? null : unbound.get(0).name();
+  }
+
   boolean isLimited() {
     return !limitedByDriver.isEmpty();
   }

@@ -22,6 +22,7 @@ import dev.berth.core.model.devices.ClaimSpec;
 import dev.berth.core.model.devices.ClaimSpec.Alternative;
 import dev.berth.core.model.devices.Device;
 import dev.berth.core.model.devices.DeviceFact;
+import dev.berth.core.model.devices.ResourceClaim;
 import dev.berth.core.model.devices.ResourceSlice;
 import java.time.Duration;
 import java.util.List;
@@ -258,6 +259,43 @@ class DeviceFitTest {
 
     assertThat(cluster.plan().nodeOf("good")).isEqualTo("n");
     assertThat(cluster.why("bad")).contains("a selector for claim gpu fails (no such key: colour)");
+  }
+
+  @Test
+  void whyNamesANodeWithDevicesBeforeOneWithout() {
+    cluster.rig.planner.putNode(Facts.node("bare", "r", cpus(64)));
+    cluster.node("sliced", "a");
+    cluster.submit(pod("bad", cpus(1)), claim(request(1, new DeviceRig.Has("colour", "red", 1))));
+    cluster.submit(pod("large", cpus(1)), claim(request(2))).plan();
+
+    assertThat(cluster.rig.planner.why("team", "bad").cause()).contains("sliced", "no such key");
+    assertThat(cluster.rig.planner.why("team", "large").cause()).contains("sliced", "too few");
+  }
+
+  @Test
+  void aSelectorThatFailsOnlyOnATakenDeviceLeavesTheOthers() {
+    Device plain =
+        new Device(
+            DRIVER, "plain", Map.of(), Map.of(), false, Map.of(), List.of(), "n", null, false);
+    cluster.node("n").put(slice("n", List.of(plain, device("n", "modelled", "a"))));
+    cluster.submit(pod("first", cpus(1)), claim(request(1))).start("first");
+
+    cluster.submit(pod("picky", cpus(1)), claim(request(1, DeviceRig.model("a"))));
+
+    assertThat(cluster.plan().nodeOf("picky")).isEqualTo("n");
+  }
+
+  @Test
+  void aGangThatSharesAClaimIsTooBigUnlessOneNodeTakesIt() {
+    cluster.node("n1", "a").node("n2", "a");
+    cluster.put(ResourceClaim.of(new ResourceClaim.Id("team", "shared"), claim(request(1)), null));
+    for (String name : List.of("one", "two")) {
+      cluster.submit(DeviceRig.naming(pod(name, cpus(40)).gang("pair", 2), "shared", false));
+    }
+    cluster.plan();
+
+    assertThat(cluster.reasonOf("one")).isEqualTo(Reason.TOO_BIG);
+    assertThat(cluster.why("one")).contains("2 pods that share claim shared ask for cpu=80");
   }
 
   /** Each selector takes as long as one may, on each of 4,000 devices. */

@@ -491,6 +491,7 @@ class VolumesTest {
 
     cluster.apply(selecting(first, "data"));
     assertThat(why("member1").reason()).isEqualTo(Reason.ROOM_ON_ITS_WAY);
+    assertThat(why("member0").remedy()).contains("Its claim data has no volume yet");
 
     cluster.apply(volume("data"), boundClaim("data"));
     assertThat(mayStart("member1")).isTrue();

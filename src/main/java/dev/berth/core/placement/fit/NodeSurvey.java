@@ -116,7 +116,7 @@ public final class NodeSurvey {
     if (whenEmpty
         && objection != null
         && pod.footprint().fitsIn(node.roomWhenEmpty())
-        && (toLargeNodes == null || objection.misfit().compareTo(toLargeNodes.misfit()) > 0)) {
+        && (toLargeNodes == null || Objection.BY_PROGRESS.compare(objection, toLargeNodes) > 0)) {
       toLargeNodes = objection.narrowedTo(node.info());
     }
     double gap = 0;
@@ -225,7 +225,7 @@ public final class NodeSurvey {
   private @Nullable Objection furthest() {
     Objection last = null;
     for (Objection objection : groups.keySet()) {
-      if (last == null || objection.misfit().compareTo(last.misfit()) > 0) {
+      if (last == null || Objection.BY_PROGRESS.compare(objection, last) > 0) {
         last = objection;
       }
     }
@@ -241,7 +241,8 @@ public final class NodeSurvey {
     Objection last = furthest();
     List<Map.Entry<Objection, Group>> causes = new ArrayList<>(largestFirst);
     if (last != null && causes.size() > 1) {
-      causes.sort(Comparator.comparing(cause -> cause.getKey().misfit() != last.misfit()));
+      causes.sort(
+          Comparator.comparing(cause -> Objection.BY_PROGRESS.compare(cause.getKey(), last) != 0));
     }
     StringJoiner text = new StringJoiner("; ");
     for (int i = 0; i < Math.min(causes.size(), GROUPS_TOLD); i++) {

@@ -1,9 +1,11 @@
 package dev.berth.core.placement.fit;
 
+import dev.berth.core.devices.DeviceObstacle;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.NodeSelector;
 import dev.berth.core.model.Requirement;
+import java.util.Comparator;
 
 /**
  * What keeps a pod off a node. Nodes with equal objections are reported together.
@@ -11,6 +13,20 @@ import dev.berth.core.model.Requirement;
  * @param subject the selector, taint, port or name at fault; its text is read only for a report
  */
 record Objection(Misfit misfit, Object subject) {
+  /** By how many tests a node has passed. */
+  static final Comparator<Objection> BY_PROGRESS =
+      Comparator.comparing(Objection::misfit)
+          .thenComparingInt(
+              it -> it.subject instanceof DeviceObstacle devices ? stepOf(devices.kind()) : 0);
+
+  private static int stepOf(DeviceObstacle.Kind kind) {
+    return switch (kind) {
+      case NO_DEVICES -> -1;
+      case SELECTOR_FAILS -> 1;
+      default -> 0;
+    };
+  }
+
   static Objection of(Misfit misfit) {
     return new Objection(misfit, "");
   }
