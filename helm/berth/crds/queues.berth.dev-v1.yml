@@ -75,6 +75,14 @@ spec:
                     pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                     type: "string"
                 type: "object"
+              fallbackPartitions:
+                description: "Up to 8 partitions to try, in order, when a pod's own\
+                  \ has no room for it. One of them may be default. Default: the parent's,\
+                  \ else none."
+                items:
+                  pattern: "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
+                  type: "string"
+                type: "array"
               guarantee:
                 additionalProperties:
                   maxLength: 64
@@ -452,6 +460,14 @@ spec:
                         pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                         type: "string"
                     type: "object"
+                  fallbackPartitions:
+                    description: "Up to 8 partitions to try, in order, when a pod's\
+                      \ own has no room for it. One of them may be default. Default:\
+                      \ the parent's, else none."
+                    items:
+                      pattern: "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
+                      type: "string"
+                    type: "array"
                   guarantee:
                     additionalProperties:
                       maxLength: 64

@@ -59,7 +59,10 @@ class ValidatePartitionsTest {
         "{name: secure, max | {max | partitions has an item without a name",
         "gpu: 50% | gpu: lots | partitions has secure, whose max",
         "gpu: 50%} | gpu: 50%}, guarantee: {nvidia.com/gpu: 60%} | in partition secure, the guarantee",
-        "defaultPartition: fast | defaultPartition: slow | which partitions does not list"
+        "defaultPartition: fast | defaultPartition: slow | which partitions does not list",
+        "defaultPartition: fast | fallbackPartitions: [default, slow] | fallbackPartitions has slow, which",
+        "defaultPartition: fast | fallbackPartitions: [fast, fast] | fallbackPartitions has fast twice",
+        "defaultPartition: fast | fallbackPartitions: [a, b, c, d, e, f, g, h, i] | and may have 8"
       })
   void aMistakeIsNamed(String right, String wrong, String problem) throws IOException {
     Cli run = validate(Files.readString(EXAMPLE).replace(right, wrong));

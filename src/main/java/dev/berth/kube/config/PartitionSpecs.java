@@ -9,6 +9,7 @@ import dev.berth.kube.resources.PartitionShare;
 import dev.berth.kube.resources.QueueResource;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a Partition, and what a Queue says of partitions. Refuses as {@link Specs} does. */
@@ -45,7 +46,10 @@ public final class PartitionSpecs {
         spec.partitions() == null
             ? null
             : spec.partitions().stream().map(PartitionSpecs::share).toList(),
-        spec.defaultPartition());
+        spec.defaultPartition(),
+        spec.fallbackPartitions() == null
+            ? null
+            : spec.fallbackPartitions().stream().filter(Objects::nonNull).toList());
   }
 
   private static QueuePartitions.Share share(@Nullable PartitionShare share) {

@@ -55,6 +55,8 @@ public final class QueueResource extends CustomResource<QueueResource.Spec, Queu
       input =
           "{\"properties\": {\"state\": {\"enum\": [\"Running\", \"Stopped\"]}, \"namespaces\": "
               + Schemas.NAMESPACES
+              + ", \"fallbackPartitions\": "
+              + Schemas.PARTITIONS
               + ", \"guarantee\": "
               + Schemas.AMOUNTS
               + ", \"max\": "
@@ -122,6 +124,9 @@ public final class QueueResource extends CustomResource<QueueResource.Spec, Queu
               "The partition of pods without the label berth.dev/partition. Default: the parent's, else default.")
           @Pattern(Schemas.QUEUE_NAME)
           @Nullable String defaultPartition,
+      @JsonPropertyDescription(
+              "Up to 8 partitions to try, in order, when a pod's own has no room for it. One of them may be default. Default: the parent's, else none.")
+          @Nullable List<String> fallbackPartitions,
       @JsonPropertyDescription(
               "The times that apply when this queue's pods are evicted. Each defaults to the parent's, else the policy's.")
           @Nullable Eviction eviction) {}

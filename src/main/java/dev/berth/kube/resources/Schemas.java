@@ -40,6 +40,8 @@ public final class Schemas {
 
   static final String NAMESPACES =
       "{\"items\": {\"type\": \"string\", \"pattern\": \"" + NAMESPACE + "\"}}";
+  static final String PARTITIONS =
+      "{\"items\": {\"type\": \"string\", \"pattern\": \"" + QUEUE_NAME + "\"}}";
   static final String LABEL_KEYS =
       "{\"items\": {\"type\": \"string\", \"pattern\": \"" + LABEL_KEY + "\"}}";
 

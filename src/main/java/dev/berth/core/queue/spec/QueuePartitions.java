@@ -12,13 +12,20 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a Queue says of partitions. Access and the default come from the nearest ancestor that sets
- * them; a share is the queue's alone.
+ * What a Queue says of partitions. Access, the default and the fallbacks come from the nearest
+ * ancestor that sets them; a share is the queue's alone.
  *
  * @param listed the partitions that it may use beside the default one; null to inherit them
  * @param defaultPartition for pods that name none; null to inherit it
+ * @param fallbacks to try, in order, after a pod's own; null to inherit them
  */
-public record QueuePartitions(@Nullable List<Share> listed, @Nullable String defaultPartition) {
+public record QueuePartitions(
+    @Nullable List<Share> listed,
+    @Nullable String defaultPartition,
+    @Nullable List<String> fallbacks) {
+  /** A unit that waits is searched for in each. */
+  public static final int MOST_FALLBACKS = 8;
+
   public static final QueuePartitions NONE = new QueuePartitions(null, null);
 
   /** A queue's guarantee and maximum in one partition. Both may be empty. */
@@ -39,6 +46,10 @@ public record QueuePartitions(@Nullable List<Share> listed, @Nullable String def
   }
 
   public QueuePartitions {
+    if (fallbacks != null) {
+      fallbacks = List.copyOf(fallbacks);
+      checkFallbacks(fallbacks);
+    }
     if (listed != null) {
       listed = List.copyOf(listed);
       Set<String> names = new HashSet<>(Set.of(PartitionSpec.DEFAULT));
@@ -51,6 +62,31 @@ public record QueuePartitions(@Nullable List<Share> listed, @Nullable String def
         throw new IllegalArgumentException(
             "defaultPartition is %s, which partitions does not list".formatted(defaultPartition));
       }
+      for (String name : Objects.<List<String>>requireNonNullElse(fallbacks, List.of())) {
+        if (!names.contains(name)) {
+          throw new IllegalArgumentException(
+              "fallbackPartitions has %s, which partitions does not list".formatted(name));
+        }
+      }
+    }
+  }
+
+  /** For a queue that inherits its fallbacks. */
+  public QueuePartitions(@Nullable List<Share> listed, @Nullable String defaultPartition) {
+    this(listed, defaultPartition, null);
+  }
+
+  private static void checkFallbacks(List<String> names) {
+    if (names.size() > MOST_FALLBACKS) {
+      throw new IllegalArgumentException(
+          "fallbackPartitions has %d names, and may have %d"
+              .formatted(names.size(), MOST_FALLBACKS));
+    }
+    Set<String> seen = new HashSet<>();
+    for (String name : names) {
+      if (!seen.add(name)) {
+        throw new IllegalArgumentException("fallbackPartitions has %s twice".formatted(name));
+      }
     }
   }
 
@@ -60,7 +96,7 @@ public record QueuePartitions(@Nullable List<Share> listed, @Nullable String def
     Objects.<List<Share>>requireNonNullElse(listed, List.of())
         .forEach(it -> all.put(it.name(), it));
     all.put(share.name(), share);
-    return new QueuePartitions(List.copyOf(all.values()), defaultPartition);
+    return new QueuePartitions(List.copyOf(all.values()), defaultPartition, fallbacks);
   }
 
   /** Null if it does not list that partition itself. */
