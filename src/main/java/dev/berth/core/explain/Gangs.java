@@ -36,12 +36,20 @@ final class Gangs {
                 ? " with %s, or lower that from %d to %d."
                     .formatted(source, required, required - missing)
                 : ", or lower %s by %d.".formatted(source, missing));
+    List<Step> roles = refusal.steps().subList(1, refusal.steps().size());
     if (members.get(0).state() == Step.State.REJECTED) {
       remedy = "Correct pod " + members.get(0).name() + ": " + members.get(0).diagnostic() + ".";
+    } else if (!roles.isEmpty()) {
+      remedy =
+          "Create the missing pods of workload %s: %s."
+              .formatted(workload.key().name(), roles.get(0).diagnostic());
     } else if (workload.expectedPods() > 0 && workload.expectedPods() < required) {
       remedy += " Its controller runs only " + workload.expectedPods() + " at once.";
     }
-    return new Finding(refusal.detail(), remedy, List.of(gang.withChildren(members)));
+    return new Finding(
+        refusal.detail(),
+        remedy,
+        List.of(gang.withChildren(Stream.concat(roles.stream(), members.stream()).toList())));
   }
 
   /** The first few, with those that cannot start ahead of the rest. */

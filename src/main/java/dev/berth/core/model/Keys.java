@@ -10,6 +10,8 @@ public final class Keys {
   public static final String RESERVATION = PREFIX + "reservation";
 
   public static final String MIN_PODS = PREFIX + "min-pods";
+  public static final String ROLE = PREFIX + "role";
+  public static final String ROLE_MIN_PODS = PREFIX + "role-min-pods";
   public static final String WITHIN = PREFIX + "within";
   public static final String PLACEMENT = PREFIX + "placement";
   public static final String PRIORITY = PREFIX + "priority";

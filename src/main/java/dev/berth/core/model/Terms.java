@@ -13,9 +13,15 @@ import org.jspecify.annotations.Nullable;
  *     start together
  * @param least with so many running it goes on, as its size may be raised while it runs; 0 if it
  *     needs all
+ * @param roles how many of its {@code size} pods must have each role
  */
 public record Terms(
-    int size, boolean together, @Nullable String queue, Map<String, Integer> stages, int least) {
+    int size,
+    boolean together,
+    @Nullable String queue,
+    Map<String, Integer> stages,
+    int least,
+    Map<String, Integer> roles) {
   /** The size of an owner that states one which cannot be read. */
   public static final int NOT_A_NUMBER = -1;
 
@@ -26,7 +32,7 @@ public record Terms(
 
   /** For an owner with no stages. */
   public Terms(int size, boolean together, @Nullable String queue) {
-    this(size, together, queue, Map.of(), 0);
+    this(size, together, queue, Map.of(), 0, Map.of());
   }
 
   /** How many pods its largest stage has; 0 if it has no stages. */

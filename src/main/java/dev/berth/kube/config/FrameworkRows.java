@@ -54,7 +54,8 @@ final class FrameworkRows {
             : new Framework.Driver(
                 required(driver.label(), path + "driver.label"),
                 required(driver.value(), path + "driver.value"),
-                row.sizeLabel() == null ? Framework.Start.CREATES_WORKERS : Framework.Start.APART));
+                row.sizeLabel() == null ? Framework.Start.CREATES_WORKERS : Framework.Start.APART),
+        List.of());
   }
 
   private static String required(@Nullable String value, String field) {

@@ -4,6 +4,8 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.berth.core.model.keys.Frameworks;
+import dev.berth.core.model.keys.RoleMinimums;
+import java.util.HashMap;
 import java.util.Map;
 
 /** Picks out the annotations that the table of frameworks reads, with each size as a number. */
@@ -17,9 +19,7 @@ public final class FrameworkAnnotations {
 
   /** Whether the annotation has a say in a pod's gang or queue. */
   public static boolean counts(String key) {
-    return Frameworks.ANNOTATIONS.contains(key)
-        || key.equals(FAST_ADMISSION)
-        || key.equals(Frameworks.YUNIKORN_TASK_GROUP);
+    return Frameworks.ANNOTATIONS.contains(key) || key.equals(FAST_ADMISSION);
   }
 
   static void copy(Map<String, String> all, Map<String, String> kept) {
@@ -29,30 +29,38 @@ public final class FrameworkAnnotations {
             kept.put(key, value);
           }
         });
-    String taskGroup = all.get(Frameworks.YUNIKORN_TASK_GROUP);
-    if (taskGroup != null) {
-      kept.put(Frameworks.YUNIKORN_TASK_GROUP, taskGroup);
-    }
+
     if ("true".equals(all.get(FAST_ADMISSION))) {
       kept.remove(Frameworks.KUEUE_SIZE);
     }
-    kept.computeIfPresent(Frameworks.YUNIKORN_SIZE, (key, json) -> sizeOfTaskGroups(json));
+    String taskGroups = kept.get(Frameworks.YUNIKORN_SIZE);
+    if (taskGroups != null) {
+      copyTaskGroups(taskGroups, kept);
+    }
   }
 
   /**
    * Several task groups give the size 0, since one may be what creates the others. Text that cannot
    * be read is kept, so that the pod's reason to wait can quote it.
    */
-  private static String sizeOfTaskGroups(String json) {
+  private static void copyTaskGroups(String json, Map<String, String> kept) {
+    JsonNode groups = parse(json);
+    if (groups.isArray() && groups.size() != 1) {
+      Map<String, Integer> roles = new HashMap<>();
+      groups.forEach(
+          group -> roles.put(group.path("name").asText(), group.path("minMember").asInt()));
+      kept.put(Frameworks.YUNIKORN_SIZE, "0");
+      kept.put(Frameworks.YUNIKORN_ROLES, RoleMinimums.write(RoleMinimums.usable(roles)));
+    } else if (groups.path(0).path("minMember").isValueNode()) {
+      kept.put(Frameworks.YUNIKORN_SIZE, groups.path(0).path("minMember").asText());
+    }
+  }
+
+  private static JsonNode parse(String json) {
     try {
-      JsonNode groups = JSON.readTree(json);
-      if (groups.isArray() && groups.size() != 1) {
-        return "0";
-      }
-      JsonNode size = groups.path(0).path("minMember");
-      return size.isValueNode() ? size.asText() : json;
+      return JSON.readTree(json);
     } catch (JsonProcessingException unreadable) {
-      return json;
+      return JSON.missingNode();
     }
   }
 }

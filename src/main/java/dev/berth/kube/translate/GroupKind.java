@@ -5,10 +5,14 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.Terms;
 import dev.berth.core.model.keys.Frameworks;
+import dev.berth.core.model.keys.RoleMinimums;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.ToLongFunction;
 
 /**
@@ -21,6 +25,11 @@ public record GroupKind(
     String row, String group, String version, String plural, ToLongFunction<JsonNode> size) {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final String KUBEFLOW = "kubeflow.org";
+  private static final String RAY_HEAD_GROUP = "headgroup";
+
+  /** The replica types that a job can be short of. It needs every master and parameter server. */
+  private static final Set<String> ELASTIC_TYPES = Set.of("worker", "evaluator");
+
   private static final String LWS_EXCLUSIVE = "leaderworkerset.sigs.k8s.io/exclusive-topology";
 
   public static final GroupKind VOLCANO =
@@ -74,7 +83,42 @@ public record GroupKind(
         0,
         0,
         new Terms(
-            pods, isCreatedTogether(object), queue, stagesOf(object), least < pods ? least : 0));
+            pods,
+            isCreatedTogether(object),
+            queue,
+            stagesOf(object),
+            least < pods ? least : 0,
+            rolesOf(object, pods)));
+  }
+
+  /** As in Volcano, roles that need more than the whole gang count for nothing. */
+  private Map<String, Integer> rolesOf(JsonNode object, int pods) {
+    Map<String, Integer> roles = new HashMap<>();
+    if (row.equals(Frameworks.VOLCANO_GROUP)) {
+      object
+          .at("/spec/minTaskMember")
+          .properties()
+          .forEach(task -> roles.put(task.getKey(), task.getValue().asInt()));
+    } else if (row.equals(Frameworks.RAY)) {
+      roles.put(RAY_HEAD_GROUP, 1);
+      for (JsonNode workers : object.at("/spec/workerGroupSpecs")) {
+        roles.merge(
+            workers.path("groupName").asText(),
+            asCount(rayGroup(workers, autoscales(object))),
+            Integer::sum);
+      }
+    } else if (group.equals(KUBEFLOW) && (!row.equals("MPIJob") || isCreatedTogether(object))) {
+      object.path("spec").properties().stream()
+          .filter(field -> field.getKey().endsWith("ReplicaSpecs"))
+          .flatMap(field -> field.getValue().properties().stream())
+          .forEach(
+              type ->
+                  roles.put(
+                      type.getKey().toLowerCase(Locale.ROOT),
+                      type.getValue().path("replicas").asInt(1)));
+      roles.keySet().removeAll(ELASTIC_TYPES);
+    }
+    return RoleMinimums.total(roles) <= pods ? RoleMinimums.usable(roles) : Map.of();
   }
 
   static int asCount(long pods) {
@@ -123,7 +167,11 @@ public record GroupKind(
    * fixed size need not state that, and the CRD then gives it 0.
    */
   private static long rayCluster(JsonNode cluster) {
-    return rayCluster(cluster, cluster.at("/spec/enableInTreeAutoscaling").asBoolean());
+    return rayCluster(cluster, autoscales(cluster));
+  }
+
+  private static boolean autoscales(JsonNode cluster) {
+    return cluster.at("/spec/enableInTreeAutoscaling").asBoolean();
   }
 
   private static long rayCluster(JsonNode cluster, boolean autoscales) {
@@ -133,15 +181,19 @@ public record GroupKind(
     }
     long pods = 1;
     for (JsonNode group : cluster.at("/spec/workerGroupSpecs")) {
-      if (!group.path("suspend").asBoolean()) {
-        int least = group.path("minReplicas").asInt();
-        int fixed =
-            Math.min(
-                group.path("replicas").asInt(), group.path("maxReplicas").asInt(Integer.MAX_VALUE));
-        pods +=
-            (long) (autoscales || least > 0 ? least : fixed) * group.path("numOfHosts").asInt(1);
-      }
+      pods += rayGroup(group, autoscales);
     }
     return pods;
+  }
+
+  private static long rayGroup(JsonNode group, boolean autoscales) {
+    if (group.path("suspend").asBoolean()) {
+      return 0;
+    }
+    int least = group.path("minReplicas").asInt();
+    int fixed =
+        Math.min(
+            group.path("replicas").asInt(), group.path("maxReplicas").asInt(Integer.MAX_VALUE));
+    return (long) (autoscales || least > 0 ? least : fixed) * group.path("numOfHosts").asInt(1);
   }
 }

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param part a label that splits a group into workloads
  * @param size holds the number of pods that must start together, a driver included
  * @param queue these may name its queue, the first ahead of the others
+ * @param role the first of these that a pod has names its role
  */
 public record Framework(
     String kind,
@@ -23,7 +24,8 @@ public record Framework(
     @Nullable String part,
     @Nullable Key size,
     List<Key> queue,
-    @Nullable Driver driver) {
+    @Nullable Driver driver,
+    List<Key> role) {
   /** A label or an annotation of a pod. */
   public record Key(String name, boolean isLabel) {
     public static Key label(String name) {
@@ -61,27 +63,38 @@ public record Framework(
   }
 
   static Framework of(String kind, Key... group) {
-    return new Framework(kind, Map.of(), List.of(group), null, null, List.of(), null);
+    return new Framework(kind, Map.of(), List.of(group), null, null, List.of(), null, List.of());
   }
 
   Framework marked(String label, String value) {
-    return new Framework(kind, Map.of(label, value), group, part, size, queue, driver);
+    return new Framework(kind, Map.of(label, value), group, part, size, queue, driver, role);
   }
 
   Framework splitBy(String label) {
-    return new Framework(kind, marks, group, label, size, queue, driver);
+    return new Framework(kind, marks, group, label, size, queue, driver, role);
   }
 
   Framework sizedBy(Key key) {
-    return new Framework(kind, marks, group, part, key, queue, driver);
+    return new Framework(kind, marks, group, part, key, queue, driver, role);
   }
 
   Framework queuedBy(Key... keys) {
-    return new Framework(kind, marks, group, part, size, List.of(keys), driver);
+    return new Framework(kind, marks, group, part, size, List.of(keys), driver, role);
   }
 
   Framework ledBy(String label, String value, Start start) {
-    return new Framework(kind, marks, group, part, size, queue, new Driver(label, value, start));
+    return new Framework(
+        kind, marks, group, part, size, queue, new Driver(label, value, start), role);
+  }
+
+  Framework withRoleIn(Key... keys) {
+    return new Framework(kind, marks, group, part, size, queue, driver, List.of(keys));
+  }
+
+  /** Null if the pod names none. */
+  public @Nullable String roleOf(PodInfo pod) {
+    String name = first(role, pod);
+    return name != null && Frameworks.isName(name) ? name : null;
   }
 
   /** The name of the pod's group; null if this row does not know the pod. */

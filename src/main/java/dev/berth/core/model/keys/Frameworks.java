@@ -27,18 +27,23 @@ public final class Frameworks {
   public static final String YUNIKORN_SIZE = "yunikorn.apache.org/task-groups";
   public static final String YUNIKORN_TASK_GROUP = "yunikorn.apache.org/task-group-name";
 
+  /** No annotation, but where a pod keeps its task groups, as {@link RoleMinimums} reads them. */
+  public static final String YUNIKORN_ROLES = YUNIKORN_SIZE + "/roles";
+
   /** The label that names a pod's role among the {@link Terms#stages} of its JobSet. */
   public static final String JOBSET_ROLE = "jobset.sigs.k8s.io/replicatedjob-name";
 
   private static final String KUBEFLOW = "training.kubeflow.org/";
   private static final String LWS = "leaderworkerset.sigs.k8s.io/";
+  private static final String VOLCANO_TASK = "volcano.sh/task-spec";
   private static final String RAY_ROLE = "ray.io/node-type";
   private static final Pattern NAME = Pattern.compile("[-\\w.]{1,253}");
 
   /** What creates pods. An outer group comes before one that it may be built of. */
   public static final List<Framework> OPERATORS =
       List.of(
-          Framework.of("JobSet", label("jobset.sigs.k8s.io/jobset-name")),
+          Framework.of("JobSet", label("jobset.sigs.k8s.io/jobset-name"))
+              .withRoleIn(label(JOBSET_ROLE)),
           Framework.of("LeaderWorkerSet", label(LWS + "name"))
               .splitBy(LWS + "group-index")
               .sizedBy(annotation(LWS + "size"))
@@ -48,8 +53,12 @@ public final class Frameworks {
           Framework.of("Flink", label("app"))
               .marked("type", "flink-native-kubernetes")
               .ledBy("component", "jobmanager", CREATES_WORKERS),
-          Framework.of(RAY, label("ray.io/cluster")).ledBy(RAY_ROLE, "head", TOGETHER),
-          kubeflow("MPIJob", "mpi-operator").ledBy(KUBEFLOW + "job-role", "launcher", APART),
+          Framework.of(RAY, label("ray.io/cluster"))
+              .ledBy(RAY_ROLE, "head", TOGETHER)
+              .withRoleIn(label("ray.io/group")),
+          kubeflow("MPIJob", "mpi-operator")
+              .ledBy(KUBEFLOW + "job-role", "launcher", APART)
+              .withRoleIn(label(KUBEFLOW + "job-role")),
           kubeflow("MPIJob", "mpijob-controller")
               .ledBy(KUBEFLOW + "replica-type", "launcher", APART),
           training("PyTorchJob", "pytorchjob-controller"),
@@ -71,7 +80,8 @@ public final class Frameworks {
               .queuedBy(
                   annotation(VOLCANO_QUEUE),
                   annotation("volcano.sh/queue-name"),
-                  label("volcano.sh/queue-name")),
+                  label("volcano.sh/queue-name"))
+              .withRoleIn(annotation(VOLCANO_TASK), label(VOLCANO_TASK)),
           Framework.of(
                   "Kueue",
                   label("kueue.x-k8s.io/pod-group-name"),
@@ -85,6 +95,7 @@ public final class Frameworks {
                   label("applicationId"),
                   label("spark-app-selector"))
               .sizedBy(annotation(YUNIKORN_SIZE))
+              .withRoleIn(annotation(YUNIKORN_TASK_GROUP))
               .queuedBy(
                   label("yunikorn.apache.org/queue"),
                   annotation("yunikorn.apache.org/queue"),
@@ -96,7 +107,7 @@ public final class Frameworks {
           .flatMap(
               row ->
                   Stream.concat(
-                      Stream.concat(row.group().stream(), row.queue().stream()),
+                      Stream.of(row.group(), row.queue(), row.role()).flatMap(List::stream),
                       Stream.ofNullable(row.size())))
           .filter(key -> !key.isLabel())
           .map(Framework.Key::name)
@@ -135,7 +146,8 @@ public final class Frameworks {
 
   private static Framework kubeflow(String kind, String operator) {
     return Framework.of(kind, label(KUBEFLOW + "job-name"))
-        .marked(KUBEFLOW + "operator-name", operator);
+        .marked(KUBEFLOW + "operator-name", operator)
+        .withRoleIn(label(KUBEFLOW + "replica-type"));
   }
 
   private static Framework training(String kind, String operator) {

@@ -20,12 +20,13 @@ import org.jspecify.annotations.Nullable;
 public final class PodKeys {
   /** Those that name something, and are usually labels. An empty one is as good as none. */
   static final Set<String> NAMES =
-      Set.of(Keys.QUEUE, Keys.WORKLOAD, Keys.PARTITION, Keys.RESERVATION);
+      Set.of(Keys.QUEUE, Keys.WORKLOAD, Keys.PARTITION, Keys.RESERVATION, Keys.ROLE);
 
   /** Those that are usually annotations. */
   private static final Set<String> OPTIONS =
       Set.of(
           Keys.MIN_PODS,
+          Keys.ROLE_MIN_PODS,
           Keys.WITHIN,
           Keys.PLACEMENT,
           Keys.PRIORITY,

@@ -5,6 +5,7 @@ import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.keys.KeySlips;
 import dev.berth.core.model.keys.PodKeys;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 public record Membership(
     WorkloadKey workload,
     @Nullable Size size,
+    Role role,
     List<String> queues,
     boolean isDriver,
     boolean createsWorkers,
@@ -59,7 +61,14 @@ public record Membership(
     if (size != null) {
       own.put(Keys.MIN_PODS, size.text());
     }
-    return PodOptions.parse(own, slips.problems());
+    List<String> problems = new ArrayList<>(slips.problems());
+    // A framework's group may be a gang at one stage and none at the next.
+    if (size == null
+        && own.containsKey(Keys.ROLE_MIN_PODS)
+        && !workload.uid().equals(WorkloadKey.RECOGNISED)) {
+      problems.add(Keys.ROLE_MIN_PODS + " is for a gang, so it needs " + Keys.MIN_PODS);
+    }
+    return PodOptions.parse(own, role.name(), problems);
   }
 
   /** Any size is checked as {@code min-pods}, but its owner knows it by the key they wrote. */

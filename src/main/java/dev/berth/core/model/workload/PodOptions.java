@@ -8,6 +8,7 @@ import dev.berth.core.model.keys.Cardinality;
 import dev.berth.core.model.keys.Durations;
 import dev.berth.core.model.keys.ExpectedPods;
 import dev.berth.core.model.keys.Placement;
+import dev.berth.core.model.keys.RoleMinimums;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record PodOptions(
     @Nullable Integer minPods,
+    Map<String, Integer> roleMinPods,
     @Nullable String within,
     @Nullable Placement placement,
     @Nullable Integer priority,
@@ -45,29 +47,33 @@ public record PodOptions(
   private static final int MOST_PODS = 150_000;
 
   private static final int LONGEST_QUOTE = 64;
-  private static final PodOptions NONE = new Reader(Map.of(), List.of()).read();
+  private static final PodOptions NONE = new Reader(Map.of(), "", List.of()).read();
 
   public static PodOptions parse(Map<String, String> annotations) {
-    return parse(annotations, List.of());
+    return parse(annotations, "", List.of());
   }
 
   /** {@code slips} are the problems of its keys, as against those of their values. */
-  static PodOptions parse(Map<String, String> options, List<String> slips) {
-    return options.isEmpty() && slips.isEmpty() ? NONE : new Reader(options, slips).read();
+  static PodOptions parse(Map<String, String> options, String role, List<String> slips) {
+    return options.isEmpty() && slips.isEmpty() ? NONE : new Reader(options, role, slips).read();
   }
 
   private static final class Reader {
     private final SortedMap<String, String> unread;
+    private final String role;
     private final List<String> problems = new ArrayList<>();
 
-    Reader(Map<String, String> options, List<String> slips) {
+    Reader(Map<String, String> options, String role, List<String> slips) {
+      this.role = role;
       unread = new TreeMap<>(options);
       problems.addAll(slips);
     }
 
     PodOptions read() {
+      Integer minPods = number(Keys.MIN_PODS, 1, MOST_PODS);
       return new PodOptions(
-          number(Keys.MIN_PODS, 1, MOST_PODS),
+          minPods,
+          roleMinPods(minPods),
           within(),
           placement(),
           number(Keys.PRIORITY, Integer.MIN_VALUE, Integer.MAX_VALUE),
@@ -104,6 +110,30 @@ public record PodOptions(
       }
       reject(key, text, "a whole number from " + least + " to " + most);
       return null;
+    }
+
+    private Map<String, Integer> roleMinPods(@Nullable Integer minPods) {
+      String text = text(Keys.ROLE_MIN_PODS);
+      if (text == null) {
+        return Map.of();
+      }
+      boolean isForItsOwn = text.matches("[0-9]{1,6}");
+      Map<String, Integer> minimums =
+          isForItsOwn ? Map.of(role, Integer.valueOf(text)) : RoleMinimums.read(text);
+      if (minimums == null) {
+        reject(
+            Keys.ROLE_MIN_PODS,
+            text,
+            "a whole number, or up to %d roles as in compute=2,store=1"
+                .formatted(RoleMinimums.MOST_ROLES));
+      } else if (isForItsOwn && role.isEmpty()) {
+        problems.add(Keys.ROLE_MIN_PODS + " is for the pod's role, so it needs " + Keys.ROLE);
+      } else if (minPods != null && RoleMinimums.total(minimums) > minPods) {
+        reject(Keys.ROLE_MIN_PODS, text, "no more than the gang's " + minPods + " pods");
+      } else {
+        return minimums;
+      }
+      return Map.of();
     }
 
     private @Nullable String within() {

@@ -8,11 +8,13 @@ import dev.berth.core.model.Terms;
 import dev.berth.core.model.keys.Framework;
 import dev.berth.core.model.keys.Frameworks;
 import dev.berth.core.model.keys.PodKeys;
+import dev.berth.core.model.keys.RoleMinimums;
 import dev.berth.core.model.keys.UnreadableKind;
 import dev.berth.core.model.workload.Membership.Size;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
@@ -80,6 +82,7 @@ public final class Recognition {
     return new Membership(
         workload,
         size,
+        role(named ? null : size),
         queues(sources),
         isDriver,
         isDriver && size == null && createsWorkers(),
@@ -88,6 +91,38 @@ public final class Recognition {
         List.copyOf(sources),
         unseen(settled),
         settled ? null : unreadable(sources, unreadableKinds));
+  }
+
+  /** Minimums count only with the size that they were stated for, since a stage may lack a role. */
+  private Role role(@Nullable Size size) {
+    String own = PodKeys.nameIn(pod, Keys.ROLE);
+    int pods = size != null && isNumber(size.text()) ? Integer.parseInt(size.text()) : 0;
+    String name = own;
+    for (Match match : new Match[] {scheduler, operator}) {
+      if (match == null) {
+        continue;
+      }
+      String theirs = own.isEmpty() ? match.row().roleOf(pod) : own;
+      Terms terms = termsOf(match.object());
+      // A pod that names its role in other words could never meet them.
+      if (theirs != null
+          && pods > 0
+          && terms.size() == pods
+          && !terms.roles().isEmpty()
+          && (own.isEmpty() || terms.roles().containsKey(own))) {
+        return new Role(theirs, terms.roles());
+      }
+      name = name.isEmpty() && theirs != null ? theirs : name;
+    }
+    return name.isEmpty() ? Role.NONE : new Role(name, taskGroups(name, pods));
+  }
+
+  private Map<String, Integer> taskGroups(String role, int pods) {
+    String text = pods == 0 ? null : pod.annotations().get(Frameworks.YUNIKORN_ROLES);
+    Map<String, Integer> groups = text == null ? null : RoleMinimums.read(text);
+    return groups != null && groups.containsKey(role) && RoleMinimums.total(groups) == pods
+        ? groups
+        : Map.of();
   }
 
   /** A launcher, or the leader of a fixed group, is left out: its workers come without it. */

@@ -4,6 +4,7 @@ import dev.berth.core.decision.Refusal;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -87,6 +88,7 @@ final class Units {
       fill(gang, roster.members(), account, roster.priority(), roster.problem());
     }
     workload.gang = gang;
+    workload.roles = roster == null ? Map.of() : roster.roles();
     workload.gangShort = roster != null && roster.isShort();
     boolean started = gang == null || gang.hasStarted();
     Set<Pod> members = new HashSet<>(roster == null ? List.of() : roster.members());

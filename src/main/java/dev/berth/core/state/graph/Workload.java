@@ -41,6 +41,7 @@ public final class Workload {
   private Set<String> selectorKeys = Set.of();
   int podsNamingAGang;
   @Nullable Unit gang;
+  Map<String, Integer> roles = Map.of();
   boolean gangShort;
   boolean gangStarted;
   @Nullable Instant evictedAt;
@@ -80,6 +81,11 @@ public final class Workload {
 
   public @Nullable Unit gang() {
     return gang;
+  }
+
+  /** How many of its gang's pods must have each role. */
+  public Map<String, Integer> roles() {
+    return roles;
   }
 
   /** Whether fewer than {@code min-pods} of its pods are bound or have succeeded. */
