@@ -190,6 +190,42 @@ class PartitionsTest {
     assertThat(view.running(more)).hasSize(1);
   }
 
+  @ParameterizedTest
+  @CsvSource({"0, 4", "1, 5", "3, 7", "8, 12"})
+  void aGuestKeepsToTheMaximumWhereItRuns(int max, int running) {
+    Workload guests = plain("web", 12);
+    Queue parent = Queue.named("lab").partitions(fast(0, max));
+    View view = settled(cluster(LENDABLE, parent, Queue.named("web").under("lab")), guests);
+
+    assertThat(view.running(guests)).hasSize(running);
+    assertThat(usage(view, "lab", "fast")).isZero();
+  }
+
+  @Test
+  void aQueuesOwnGuestsMakeWayUnderItsMaximum() {
+    Workload guests = plain("lab", 7);
+    Workload owner = onFast("lab", 2);
+    View view =
+        settled(cluster(LENDABLE, Queue.named("lab").partitions(fast(2, 3))), guests, owner);
+
+    assertThat(view.running(owner)).hasSize(2);
+    assertThat(view.evictions(guests)).hasSize(2);
+    assertThat(view.running(guests)).hasSize(5);
+  }
+
+  @Test
+  void podsThatRelabellingMakesGuestsCountAgainstTheMaximumThere() {
+    Workload moved = plain("lab", 4);
+    Workload more = deployment("lab", "more", 4).gpus(1);
+    Simulation simulation = cluster(LENDABLE, Queue.named("lab").partitions(fast(0, 5)));
+    settled(simulation, moved);
+
+    View view = settled(simulation.labelNode("plain-1", POOL, "fast").runFor(MOMENT), more);
+
+    assertThat(view.running(more)).hasSize(1);
+    assertThat(view.evictions()).isEmpty();
+  }
+
   @Test
   void driversAndPodsThatAreNotEvictableNeverBorrow() {
     Workload pinned = plain("web", 6).annotation(Keys.EVICTABLE, "false");

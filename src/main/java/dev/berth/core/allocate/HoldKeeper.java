@@ -125,10 +125,18 @@ public final class HoldKeeper {
   }
 
   private boolean hasLostItsPlace(Unit unit) {
-    Resources request = Unit.requestsOf(unit.waitingPods());
+    List<Pod> pods = unit.waitingPods();
+    Resources request = Unit.requestsOf(pods);
     return queues.blocking(unit.account(), account -> account.planned().minus(request), request)
             != null
-        || isAnyRepelled(unit.waitingPods(), FitContext.SOON);
+        || queues.blocksGuests(
+            pods,
+            host ->
+                host.planned()
+                    .minus(
+                        Unit.requestsOf(
+                            unit.podsWhere(pod -> pod.isWaiting() && pod.countsIn(host)))))
+        || isAnyRepelled(pods, FitContext.SOON);
   }
 
   private boolean isAnyRepelled(List<Pod> members, FitContext context) {
@@ -198,6 +206,7 @@ public final class HoldKeeper {
         && !isAnyRepelled(pods, FitContext.NOW)
         && pods.stream().allMatch(pod -> Turn.hasComeFor(pod, requireNonNull(pod.node()), state))
         && queues.blocking(unit.account(), Account::presentOrCleared, Unit.requestsOf(pods)) == null
+        && !queues.blocksGuests(pods, Account::presentOrCleared)
         && !(unit.isBoundToPlan() && holds.isUnderFlight(unit));
   }
 }

@@ -122,7 +122,7 @@ public final class UnitPlanner {
     Verdict atHome = planAtHome(unit, pods, marked);
     Map<Pod, Node> lent =
         atHome instanceof Verdict.Refused && guests.mayInclude(unit)
-            ? freeRoom.find(unit, pods, FitContext.GUEST)
+            ? freeRoom.find(unit, pods, FitContext.GUEST.without(guests.fullFor(unit, pods)))
             : null;
     return lent == null ? atHome : Verdict.Placed.inFreeRoom(lent);
   }

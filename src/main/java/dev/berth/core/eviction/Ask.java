@@ -88,9 +88,7 @@ public record Ask(
         level ->
             level
                 .planned()
-                .minus(
-                    Unit.requestsOf(
-                        lower.stream().filter(pod -> level.contains(pod.account())).toList()));
+                .minus(Unit.requestsOf(lower.stream().filter(pod -> pod.countsIn(level)).toList()));
     return queues.blocking(unit.account(), used, Unit.requestsOf(pods)) != null;
   }
 

@@ -72,7 +72,7 @@ final class RoomMaker {
         if (unit == null) {
           return false;
         }
-        if (account.contains(unit.account())
+        if (unit.anyPod(pod -> pod.countsIn(account))
             && unit.keepsInUse().overlaps(above)
             && victims.take(unit)) {
           above = queue.aboveMaximum(ask.plannedIn(account).plus(request), request);

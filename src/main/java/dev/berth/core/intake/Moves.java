@@ -18,6 +18,7 @@ import dev.berth.core.state.graph.Account;
 import dev.berth.core.state.graph.Assignment;
 import dev.berth.core.state.graph.Hold;
 import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Unit;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -231,6 +232,10 @@ final class Moves {
         return queue.describeMaximum(used, moving);
       }
     }
+    String asGuests = obstacleToGuests(pods, target.account());
+    if (asGuests != null) {
+      return asGuests;
+    }
     Queue entered = queues.of(target.account());
     if (entered.options().pins(pod.options().evictable())
         && !entered.entitles(moving, entered.guarantee().minus(target.account().planned()))) {
@@ -242,6 +247,26 @@ final class Moves {
             ? new UnitLimits(state, queues, pod.unit(), target.account()).refusalOfMove(pods)
             : null;
     return limit == null ? null : limit.detail();
+  }
+
+  /** Guests also come under the new queue's maximums in the partitions where they run. */
+  private @Nullable String obstacleToGuests(List<Pod> pods, Account target) {
+    for (Queue host : queues.everywhere(target.name())) {
+      List<Pod> there =
+          pods.stream()
+              .filter(pod -> pod.isGuest() && pod.isIn(host.account().partition()))
+              .toList();
+      for (Queue at = host;
+          at != null && !there.isEmpty() && !there.get(0).countsIn(at.account());
+          at = at.parent()) {
+        Resources moving = Unit.requestsOf(there);
+        Resources used = at.account().planned().max(at.account().presentOrCleared());
+        if (!at.aboveMaximum(used.plus(moving), moving).isEmpty()) {
+          return at.describeMaximum(used, moving);
+        }
+      }
+    }
+    return null;
   }
 
   private static String labelOf(PodInfo pod) {

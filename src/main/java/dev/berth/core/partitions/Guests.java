@@ -1,14 +1,20 @@
 package dev.berth.core.partitions;
 
+import dev.berth.core.model.Resources;
+import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.rules.Feature;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.NodeAgents;
+import dev.berth.core.state.graph.Account;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Partition;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Unit;
 import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Lends idle nodes of lendable partitions to units that cannot start in the default partition. */
 public final class Guests implements Feature {
@@ -56,6 +62,19 @@ public final class Guests implements Feature {
         && !unit.isDriver()
         && unit.reservation() == null
         && !queues.of(unit.account()).options().pins(unit.evictable());
+  }
+
+  /** The partitions in which the unit's maximums have no room for all these pods. */
+  public Set<String> fullFor(Unit unit, List<Pod> pods) {
+    Resources request = Unit.requestsOf(pods);
+    return queues.everywhere(unit.account().name()).stream()
+        .map(Queue::account)
+        .filter(
+            host ->
+                !host.isInDefaultPartition()
+                    && queues.blocking(host, Account::planned, request) != null)
+        .map(Account::partition)
+        .collect(Collectors.toSet());
   }
 
   private boolean anyLendable() {

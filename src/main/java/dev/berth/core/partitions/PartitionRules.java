@@ -38,6 +38,13 @@ public final class PartitionRules implements Partitions.Rule {
         .orElse(partitions.rest());
   }
 
+  @Override
+  public @Nullable Account counterpartOf(Account account, Partition partition) {
+    PartitionTree tree = queues.in(partition.name());
+    Queue queue = queues.named(account.name());
+    return tree == null || queue == null ? null : tree.counterpartOf(queue).account();
+  }
+
   /** A guest keeps the place that it has. */
   @Override
   public boolean admits(Pod pod, Node node, boolean asGuest) {

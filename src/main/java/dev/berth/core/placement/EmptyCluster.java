@@ -54,7 +54,7 @@ public final class EmptyCluster {
     Collection<List<Pod>> groups = Shape.group(pods, state.index()).values();
     for (List<Pod> group : groups) {
       Pod pod = group.get(0);
-      NodeRules rules = new NodeRules(pod, state, context.asGuest());
+      NodeRules rules = new NodeRules(pod, state, context);
       if (state.topology().nodes().stream().noneMatch(rules::allow)) {
         return new Refusal(
             Reason.NO_MATCHING_NODE, NodeSurvey.ofEmptyNodes(pod, state, context).describe());
@@ -137,7 +137,7 @@ public final class EmptyCluster {
   }
 
   private ToIntFunction<Node> copiesOf(Pod pod) {
-    NodeRules rules = new NodeRules(pod, state, context.asGuest());
+    NodeRules rules = new NodeRules(pod, state, context);
     int perNode = excludes(pod, pod) ? 1 : limitOf(pod);
     return node -> rules.allow(node) ? pod.footprint().copiesIn(node.roomWhenEmpty(), perNode) : 0;
   }
@@ -229,7 +229,7 @@ public final class EmptyCluster {
     }
 
     Predicate<Node> fitOf(Pod pod, Board board) {
-      NodeRules rules = new NodeRules(pod, state, context.asGuest());
+      NodeRules rules = new NodeRules(pod, state, context);
       CardinalityRules cardinality =
           pod.workload().hasCardinality() ? cardinalityOf(pod, board) : null;
       return node -> {

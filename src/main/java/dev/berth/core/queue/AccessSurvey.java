@@ -67,7 +67,12 @@ public final class AccessSurvey {
   }
 
   private static Map<String, Long> guaranteeLeft(Queue queue) {
-    Resources left = queue.guarantee.minus(queue.account().presentOrCleared()).atLeastZero();
+    Resources left =
+        queue
+            .guarantee
+            .minus(queue.account().presentOrCleared())
+            .plus(queue.account().guests())
+            .atLeastZero();
     Map<String, Long> amounts = new TreeMap<>();
     queue.covered.forEach(resource -> amounts.put(resource, left.get(resource)));
     return amounts;

@@ -81,7 +81,7 @@ public final class QueueReports {
         queue.name(),
         guarantee,
         Collections.unmodifiableMap(queue.max),
-        account.presentOrCleared(),
+        account.presentOrCleared().minus(account.guests()),
         account.waiting(),
         counted.stream().mapToInt(it -> it.account().boundPods()).sum(),
         counted.stream().mapToInt(it -> it.account().waitingPods()).sum(),

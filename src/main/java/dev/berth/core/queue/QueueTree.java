@@ -7,6 +7,7 @@ import dev.berth.core.model.Resources;
 import dev.berth.core.model.policy.EvictionTimes;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.core.queue.spec.QueueSpec;
+import dev.berth.core.state.NodeAgents;
 import dev.berth.core.state.graph.Account;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Topology;
@@ -258,5 +259,24 @@ public final class QueueTree {
       }
     }
     return null;
+  }
+
+  /**
+   * Whether those of the pods that are held as guests would pass a maximum where they are held. A
+   * node's agent has nowhere else to go.
+   */
+  public boolean blocksGuests(List<Pod> pods, Function<Account, Resources> used) {
+    if (declared.isEmpty()) {
+      return false;
+    }
+    Map<Account, Resources> requests = new HashMap<>();
+    for (Pod pod : pods) {
+      Account host = pod.host();
+      if (host != null && !NodeAgents.isDaemonOn(pod, requireNonNull(pod.node()))) {
+        requests.merge(host, pod.requests(), Resources::plus);
+      }
+    }
+    return requests.entrySet().stream()
+        .anyMatch(each -> blocking(each.getKey(), used, each.getValue()) != null);
   }
 }

@@ -120,10 +120,10 @@ public final class Filter {
 
   /** A maximum may have been lowered, or a running pod grown, since the unit was cleared. */
   private boolean isAboveMaximum(Unit unit) {
+    List<Pod> pods = unit.waitingPods();
     return !unit.anyPod(pod -> pod.hasReached(Hold.Stage.PASSED))
-        && queues.blocking(
-                unit.account(), Account::presentOrPassed, Unit.requestsOf(unit.waitingPods()))
-            != null;
+        && (queues.blocking(unit.account(), Account::presentOrPassed, Unit.requestsOf(pods)) != null
+            || queues.blocksGuests(pods, Account::presentOrPassed));
   }
 
   /** The best comes first. */

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,8 +38,8 @@ final class MaximumCheck {
     Shares shares = known.shares();
     Resources requests = seat.pod().spec().requests();
     Start start = startUnderWay(unit);
-    for (String level : shares.lineage().of(unit.queue)) {
-      Resources used = shares.usage(level, others);
+    for (String level : levelsOf(seat.pod(), seat.node())) {
+      Resources used = shares.load(level, others);
       for (String name : requests.names()) {
         Promise.MAXIMUM_HOLDS.require(
             used.get(name) + requests.get(name) <= shares.maximum(level, name)
@@ -73,7 +74,8 @@ final class MaximumCheck {
   private Start startOf(Unit unit, List<Seat> others) {
     Shares shares = known.shares();
     Map<String, Map<String, Long>> maximums = new HashMap<>();
-    for (String level : shares.lineage().of(unit.queue)) {
+    for (String level :
+        unit.pods.stream().flatMap(pod -> chargeOf(pod).queues().stream()).toList()) {
       maximums.put(
           level,
           Unit.requestsOf(unit.pods).names().stream()
@@ -88,8 +90,18 @@ final class MaximumCheck {
   }
 
   private Charge chargeOf(PodInfo pod) {
+    PlanSnapshot.HoldView hold = known.plan.holds().get(pod.ref().uid());
+    String node = Objects.requireNonNullElse(pod.status().node(), hold == null ? "" : hold.node());
+    return new Charge(levelsOf(pod, node), pod.spec().requests());
+  }
+
+  /** A guest is under the maximums of two partitions. */
+  private List<String> levelsOf(PodInfo pod, String node) {
     Shares shares = known.shares();
-    return new Charge(shares.lineage().of(shares.queueOf(pod)), pod.spec().requests());
+    return Stream.of(shares.queueOf(pod), shares.hostOf(new Seat(pod, node)))
+        .distinct()
+        .flatMap(queue -> shares.lineage().of(queue).stream())
+        .toList();
   }
 
   private boolean hasFallen(Start start, String level, String name) {

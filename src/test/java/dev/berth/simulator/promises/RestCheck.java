@@ -74,7 +74,10 @@ final class RestCheck {
         !known.isFreeToStart(unit, seats)
             || !new Room(known.facts, seats)
                 .forGuests(unit)
-                .fits(unit.waiting(), node -> nodeHolds.wasOpenThroughout(unit, node)),
+                .fits(
+                    unit.waiting(),
+                    node ->
+                        nodeHolds.wasOpenThroughout(unit, node) && isUnderMaximumOn(node, unit)),
         () -> unit + " waits beside room that it could borrow");
     if (mayEvict(unit)
         && !known.exemptions.use(Exemption.SHARED_UNBOUND_CLAIM, sharesAnUnboundClaim(unit))
@@ -90,6 +93,15 @@ final class RestCheck {
         checkNoFairVictims(unit);
       }
     }
+  }
+
+  /** Guests go only to a partition whose maximums have room for them all. */
+  private boolean isUnderMaximumOn(String node, Unit unit) {
+    Shares shares = known.shares();
+    return shares.allows(
+        shares.hostOf(new Seat(unit.waiting().get(0), node)),
+        seats,
+        Unit.requestsOf(unit.waiting()));
   }
 
   /** With a member of its own, or with a pod that has a node. */

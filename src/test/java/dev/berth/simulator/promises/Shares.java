@@ -190,14 +190,14 @@ final class Shares {
 
   /** The same, leaving the queue's ancestors out. */
   boolean isAboveOwnMaximum(String queue, Collection<Seat> seats, Resources requests) {
-    Resources used = usage(queue, seats);
+    Resources used = load(queue, seats);
     return requests.names().stream().anyMatch(name -> used.get(name) > maximum(queue, name));
   }
 
   private boolean staysWithinMaximums(
       String queue, Collection<Seat> seats, Resources added, List<String> names) {
     for (String level : lineage.of(queue)) {
-      Resources total = usage(level, seats).plus(added);
+      Resources total = load(level, seats).plus(added);
       if (names.stream().anyMatch(name -> total.get(name) > maximum(level, name))) {
         return false;
       }
@@ -213,6 +213,27 @@ final class Shares {
   /** The most that the queue could ever use. */
   long reach(String queue, String name) {
     return Math.min(of(queue).capacity.get(name), of(queue).guarantees.ceiling(queue, name));
+  }
+
+  /** The pod's queue in the partition of the seat's node. */
+  String hostOf(Seat seat) {
+    NodeInfo node = facts.node(seat.node());
+    String queue = queueOf(seat.pod());
+    return node == null ? queue : Pools.qualified(Pools.nameOf(queue), pools.ofNode(node));
+  }
+
+  /** What counts against the queue's maximum: its usage, and its guests from other partitions. */
+  Resources load(String queue, Collection<Seat> seats) {
+    Resources sum = usage(queue, seats);
+    for (Seat seat : facts.partitions().isEmpty() ? List.<Seat>of() : seats) {
+      if (seat.pod().managed()
+          && !abandoned.contains(seat.uid())
+          && Pools.areApart(queue, queueOf(seat.pod()))
+          && lineage.of(hostOf(seat)).contains(queue)) {
+        sum = sum.plus(seat.pod().spec().requests());
+      }
+    }
+    return sum;
   }
 
   Resources usage(String queue, Collection<Seat> seats) {

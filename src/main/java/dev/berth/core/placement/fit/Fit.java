@@ -49,7 +49,7 @@ public final class Fit implements Predicate<Node> {
     this.state = state;
     horizon = context.horizon();
     regard = context.regard();
-    nodeRules = new NodeRules(pod, state, context.asGuest());
+    nodeRules = new NodeRules(pod, state, context);
     volumes = nodeRules.volumes();
     devices = nodeRules.devices();
     hasPeerRules = PeerRules.applyTo(pod, state.index());

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** The tests of a node that do not depend on what else runs on it. */
 public final class NodeRules {
   private final Pod pod;
-  private final boolean asGuest;
+  private final FitContext context;
   private final Partitions.Rule partitions;
   private final NodeMatches.Of matches;
   private final @Nullable PodVolumes volumes;
@@ -30,8 +30,12 @@ public final class NodeRules {
   private final Devices allDevices;
 
   public NodeRules(Pod pod, ClusterState state, boolean asGuest) {
+    this(pod, state, asGuest ? FitContext.GUEST : FitContext.SOON);
+  }
+
+  public NodeRules(Pod pod, ClusterState state, FitContext context) {
     this.pod = pod;
-    this.asGuest = asGuest;
+    this.context = context;
     partitions = state.partitionRule();
     matches = state.nodeMatches().of(pod.constraints());
     state.work().spend(4 + 2L * pod.constraints().claims().size());
@@ -76,6 +80,7 @@ public final class NodeRules {
   }
 
   @Nullable Objection objectionTo(Node node) {
+    boolean asGuest = context.asGuest() && !context.full().contains(node.partition().name());
     if (!partitions.admits(pod, node, asGuest) && !NodeAgents.isDaemonOn(pod, node)) {
       return new Objection(Misfit.PARTITION, node.partition().name());
     }

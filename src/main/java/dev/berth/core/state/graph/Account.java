@@ -6,7 +6,11 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One queue's units and running sums in one partition. Each sum includes the queues under it. */
+/**
+ * One queue's units and running sums in one partition. Each sum includes the queues under it. Those
+ * that a maximum is tested against also include its guests: pods that have room here, and are
+ * charged in another partition.
+ */
 public final class Account {
   private final String name;
   private final String partition;
@@ -20,6 +24,9 @@ public final class Account {
   Resources passed = Resources.NONE;
   Resources waiting = Resources.NONE;
   Resources drivers = Resources.NONE;
+  // The guests' part of planned, and of present and cleared.
+  Resources guestsPlanned = Resources.NONE;
+  Resources guests = Resources.NONE;
   int boundPods;
   int waitingPods;
   long demandVersion;
@@ -68,6 +75,8 @@ public final class Account {
       above.passed = above.passed.plus(passed.times(sign));
       above.waiting = above.waiting.plus(waiting.times(sign));
       above.drivers = above.drivers.plus(drivers.times(sign));
+      above.guestsPlanned = above.guestsPlanned.plus(guestsPlanned.times(sign));
+      above.guests = above.guests.plus(guests.times(sign));
       above.boundPods += sign * boundPods;
       above.waitingPods += sign * waitingPods;
     }
@@ -108,14 +117,19 @@ public final class Account {
     return planned;
   }
 
-  /** What is planned without the holds: the bound pods whose room is not on its way. */
+  /** Its own bound pods whose room is not on its way. */
   public Resources staying() {
-    return planned.minus(usage.minus(running));
+    return planned.minus(guestsPlanned).minus(usage.minus(running));
   }
 
   /** All bound pods, and the holds that may start. */
   public Resources presentOrCleared() {
     return present.plus(cleared);
+  }
+
+  /** The guests' part of {@link #presentOrCleared}. They use none of the guarantee here. */
+  public Resources guests() {
+    return guests;
   }
 
   /** All bound pods, and the holds that filter has passed. */

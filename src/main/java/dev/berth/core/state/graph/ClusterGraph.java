@@ -45,7 +45,7 @@ public class ClusterGraph {
     this.partitionRule = partitionRule;
     this.queues = queues;
     this.listener = listener;
-    ledger = new Ledger(topology, listener);
+    ledger = new Ledger(topology, partitionRule, listener);
     units = new Units(ledger, changes);
   }
 

@@ -39,6 +39,7 @@ public final class Ledger {
 
   private final Topology topology;
 
+  private final Partitions.Rule partitions;
   private final Listener listener;
   private long holdsGiven;
   // Tells apart the sets of pods that open trials have moved.
@@ -47,7 +48,8 @@ public final class Ledger {
   private final Set<Pod> declaringDrivers = new LinkedHashSet<>();
   private final Map<String, Resources> drivers = new HashMap<>();
 
-  Ledger(Topology topology, Listener listener) {
+  Ledger(Topology topology, Partitions.Rule partitions, Listener listener) {
+    this.partitions = partitions;
     this.topology = topology;
     this.listener = listener;
   }
@@ -142,13 +144,15 @@ public final class Ledger {
     }
   }
 
-  /** Runs a change of the node's domains, by which its pods are counted. */
+  /** Runs a change of the node's domains or partition, by which its pods are counted. */
   void regroup(Node node, Runnable alteration) {
     List<Pod> occupants = Stream.concat(node.bound.stream(), node.held.stream()).toList();
     occupants.forEach(pod -> countInWorkload(pod, node, -1));
+    occupants.forEach(pod -> bookGuest(pod, node, -1));
     listener.regrouping();
     alteration.run();
     occupants.forEach(pod -> countInWorkload(pod, node, 1));
+    occupants.forEach(pod -> bookGuest(pod, node, 1));
   }
 
   private void book(Pod pod, int sign) {
@@ -157,6 +161,7 @@ public final class Ledger {
       bookOnNode(pod, node, sign);
       countInWorkload(pod, node, sign);
       bookDriver(pod, sign);
+      bookGuest(pod, node, sign);
       if (pod.asker != null && pod.isStaying()) {
         pod.asker.stayingVictims += sign;
       }
@@ -183,6 +188,30 @@ public final class Ledger {
       } else if (pod.isLive()) {
         bookWaiting(pod, account, sign);
       }
+    }
+  }
+
+  /** A pod counts against the maximum of the partition where it is, wherever it is charged. */
+  private void bookGuest(Pod pod, Node node, int sign) {
+    if (sign > 0 && !pod.abandoned && pod.isGuest()) {
+      pod.host = partitions.counterpartOf(pod.account(), node.partition);
+    }
+    for (Account account = pod.host; account != null; account = account.parent()) {
+      if (!pod.isLeaving()) {
+        account.planned = add(account.planned, pod.requests(), sign);
+        account.guestsPlanned = add(account.guestsPlanned, pod.requests(), sign);
+      }
+      if (pod.isBound()) {
+        account.present = add(account.present, pod.requests(), sign);
+      } else {
+        bookStage(pod, account, sign);
+      }
+      if (pod.isBound() || pod.hasReached(Hold.Stage.CLEARED)) {
+        account.guests = add(account.guests, pod.requests(), sign);
+      }
+    }
+    if (sign < 0) {
+      pod.host = null;
     }
   }
 
@@ -249,6 +278,10 @@ public final class Ledger {
     if (pod.confirmed) {
       account.usage = add(account.usage, pod.requests(), sign);
     }
+    bookStage(pod, account, sign);
+  }
+
+  private static void bookStage(Pod pod, Account account, int sign) {
     if (pod.hasReached(Hold.Stage.CLEARED)) {
       account.cleared = add(account.cleared, pod.requests(), sign);
     }

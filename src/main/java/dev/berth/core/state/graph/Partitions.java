@@ -30,6 +30,11 @@ public final class Partitions {
           }
 
           @Override
+          public @Nullable Account counterpartOf(Account account, Partition partition) {
+            return null;
+          }
+
+          @Override
           public boolean admits(Pod pod, Node node, boolean asGuest) {
             return true;
           }
@@ -47,6 +52,9 @@ public final class Partitions {
      * a known node.
      */
     Assignment charge(Assignment assignment, PodInfo pod, @Nullable Partition ofNode);
+
+    /** The same queue's account there. Null if the queue or the partition has just gone. */
+    @Nullable Account counterpartOf(Account account, Partition partition);
 
     /** Whether the pod may use the node. */
     boolean admits(Pod pod, Node node, boolean asGuest);

@@ -44,6 +44,7 @@ public final class Pod {
   boolean confirmed;
   @Nullable Assignment assignment;
   @Nullable Account chargedTo;
+  @Nullable Account host;
   @Nullable Workload workload;
   @Nullable Unit unit;
   @Nullable Node boundTo;
@@ -241,6 +242,17 @@ public final class Pod {
   public boolean isGuest() {
     Node node = node();
     return node != null && node.isKnown() && chargedTo != null && !isIn(chargedTo.partition());
+  }
+
+  /** For a guest: its queue's account in the partition where it has room. */
+  public @Nullable Account host() {
+    return host;
+  }
+
+  /** Whether it counts against the account's maximum: in its own partition, or as a guest. */
+  public boolean countsIn(Account account) {
+    return (chargedTo != null && account.contains(chargedTo))
+        || (host != null && account.contains(host));
   }
 
   public @Nullable Hold hold() {
