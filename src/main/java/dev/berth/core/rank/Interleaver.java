@@ -189,7 +189,7 @@ public final class Interleaver<T> {
   }
 
   private void compete(Lane parent) {
-    Lane best = parent.openLeaves.best(weights, this::lastPlace);
+    Lane best = parent.openLeaves.best(weights, this::lastPlace, this::wasAhead);
     for (Lane lane : parent.openParents) {
       compete(lane);
       System.arraycopy(lane.winner.head, 0, lane.head, 0, lane.head.length);
@@ -204,6 +204,15 @@ public final class Interleaver<T> {
     }
     parent.winner = requireNonNull(best);
     sincePause++;
+  }
+
+  /** Of two leaves that tie. One that has won since has another head, and was ahead of all. */
+  private boolean wasAhead(Lane one, Lane other) {
+    double before = one.largestShareBy(lastWeights);
+    double others = other.largestShareBy(lastWeights);
+    return round == firstRound || Math.max(one.wonAt, other.wonAt) == round || before == others
+        ? one.isAheadOf(other)
+        : before < others;
   }
 
   /** A place in a tie that is behind all others. */

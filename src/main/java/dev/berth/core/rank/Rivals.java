@@ -3,6 +3,7 @@ package dev.berth.core.rank;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.PriorityQueue;
+import java.util.function.BiPredicate;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -33,24 +34,28 @@ final class Rivals<S extends Standing> {
     size--;
   }
 
-  @Nullable S best(double[] weights, LongSupplier lastPlace) {
-    S best = bestTop(weights);
+  /** {@code wasAhead} settles a tie between shares of different resources. */
+  @Nullable S best(double[] weights, LongSupplier lastPlace, BiPredicate<S, S> wasAhead) {
+    S best = bestTop(weights, wasAhead);
     while (best != null && best.isUnderrated(weights)) {
       remove(best);
       best.scoreAgain(weights, lastPlace);
       add(best);
-      best = bestTop(weights);
+      best = bestTop(weights, wasAhead);
     }
     return best;
   }
 
-  private @Nullable S bestTop(double[] weights) {
+  private @Nullable S bestTop(double[] weights, BiPredicate<S, S> wasAhead) {
     S best = null;
     for (int i = 0; i < heaps.size(); i++) {
       S top = heaps.get(i).peek();
       if (top != null) {
         top.reweigh(weights);
-        best = best == null || top.isAheadOf(best) ? top : best;
+        best =
+            best == null || (top.tiesWith(best) ? wasAhead.test(top, best) : top.isAheadOf(best))
+                ? top
+                : best;
       }
     }
     return best;

@@ -1,6 +1,7 @@
 package dev.berth.core.rank;
 
 import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
 
 /** What decides between siblings in the rank. It changes in place, for speed. */
 class Standing {
@@ -83,6 +84,23 @@ class Standing {
     return other != NO_RESOURCE
         && resource != NO_RESOURCE
         && above[other] * weights[other] > amount * weights[resource];
+  }
+
+  /** Whether only their places in the last round can tell the two apart. */
+  boolean tiesWith(Standing other) {
+    return score == other.score
+        && overGuarantee == other.overGuarantee
+        && priority == other.priority
+        && resource != NO_RESOURCE
+        && other.resource != NO_RESOURCE;
+  }
+
+  double largestShareBy(double[] weights) {
+    return IntStream.range(0, weights.length)
+        .mapToDouble(i -> above[i] * weights[i])
+        .filter(share -> !Double.isNaN(share))
+        .max()
+        .orElse(Double.NEGATIVE_INFINITY);
   }
 
   boolean isAheadOf(Standing other) {

@@ -47,7 +47,7 @@ class RivalsTest {
     }
     for (int round = 0; round < 300; round++) {
       weights[random.nextInt(RESOURCES)] = random.nextInt(1, 9);
-      Standing best = rivals.best(weights, lastPlace::decrementAndGet);
+      Standing best = rivals.best(weights, lastPlace::decrementAndGet, Standing::isAheadOf);
       steady
           .entrySet()
           .removeIf(
@@ -87,7 +87,8 @@ class RivalsTest {
       rivals.add(leaf);
     }
 
-    assertThat(rivals.best(new double[] {2, 1}, lastPlace::decrementAndGet)).isSameAs(smaller);
+    assertThat(rivals.best(new double[] {2, 1}, lastPlace::decrementAndGet, Standing::isAheadOf))
+        .isSameAs(smaller);
   }
 
   private static Standing withNewHead(Standing leaf, Random random, int spread, double[] weights) {
