@@ -145,8 +145,14 @@ final class Estimates {
                             .constraints()
                             .deviceClaims()
                             .equals(pod.constraints().deviceClaims())
-                        && other.info().spec().requests().equals(pod.info().spec().requests()))
+                        && asksAlike(other, pod))
             .size();
+  }
+
+  private static boolean asksAlike(Pod other, Pod pod) {
+    return pod.demand().plainResources().stream()
+        .allMatch(
+            it -> other.info().spec().requests().get(it) == pod.info().spec().requests().get(it));
   }
 
   private static Question questionOf(ClaimSpec spec, Pod pod) {
