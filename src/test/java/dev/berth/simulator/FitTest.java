@@ -5,6 +5,7 @@ import static dev.berth.simulator.Stories.cluster;
 import static dev.berth.simulator.Stories.owedCpu;
 import static dev.berth.simulator.cluster.Workload.deployment;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import dev.berth.core.model.Constraints;
 import dev.berth.simulator.RandomCluster.Extra;
@@ -20,6 +21,8 @@ import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Stories with pod rules, volumes and devices keep the promises, and put them to the test. */
 class FitTest {
@@ -72,6 +75,20 @@ class FitTest {
             .view();
     assertThat(view.running(asker)).hasSize(1);
     return PromiseChecker.evictedFor(view);
+  }
+
+  @ParameterizedTest(name = "{1}")
+  @CsvSource({
+    "62525, a failed bind leaves the devices allocated that a reservation would keep",
+    "62959, a gang's leader has the same claim as its workers but other requests",
+    "63435, two victims in turn never exit before a window opens",
+    "63775, two queues tie in the rank by different resources"
+  })
+  void thePromisesHoldWhen(long seed, String story) {
+    Set<Extra> extras = RandomCluster.mixOf(seed);
+    extras.addAll(Set.of(Extra.VOLUMES, Extra.DEVICES));
+
+    assertThatNoException().as(story).isThrownBy(() -> RandomCluster.playBriefly(seed, extras));
   }
 
   /** The room that the other victim left is enough for one of two booked pods. */

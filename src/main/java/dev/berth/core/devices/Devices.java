@@ -385,6 +385,23 @@ public final class Devices {
     return placed.stillSharedUnder(queue);
   }
 
+  /** By node: the devices of pods with no place, whose claims a failed bind has left allocated. */
+  public Map<String, Resources> keptByWaitingPods() {
+    Map<String, Resources> kept = new HashMap<>();
+    steps.spend(unbound.size() / 4);
+    unbound.stream()
+        .filter(pod -> pod.node() == null)
+        .flatMap(pod -> pod.demand().allocated().stream())
+        .distinct()
+        .flatMap(id -> Stream.ofNullable(claims.get(id)))
+        .filter(claim -> claims.placedUsersOf(claim.id()).isEmpty() && !claims.isLeaving(claim))
+        .flatMap(claim -> Claims.resultsOf(claim).stream())
+        .flatMap(result -> Stream.ofNullable(inventory.find(result.device())))
+        .filter(Listed::takesRoom)
+        .forEach(it -> kept.merge(requireNonNull(it.device.node()), it.countsAs, Resources::plus));
+    return kept;
+  }
+
   /** What the node's leaving pods take of it, and others that share their claims will keep. */
   public Resources stillSharedOn(Node node) {
     return placed.stillSharedOn(node, sources.carriers());

@@ -295,6 +295,10 @@ final class Knowledge implements Watcher {
     return deadline != null && !now().isBefore(deadline.plus(STUCK_AFTER));
   }
 
+  boolean gotStuckAfter(PodInfo pod, Instant time) {
+    return isStuck(pod) && pod.status().deletionDeadline().plus(STUCK_AFTER).isAfter(time);
+  }
+
   /** Whether its grace period is over, and the planner still counts on its going. */
   boolean isOverdue(PodInfo pod) {
     Instant deadline = pod.status().deletionDeadline();

@@ -49,12 +49,20 @@ final class Openings {
 
   private void checkBefore(String reservation, Instant time) {
     Knowledge known = knowledge.get();
-    if (known != null
-        && isCalmSince(time.minus(longestToLeave(known)).minus(TO_START.multipliedBy(2)))) {
+    if (known != null && hasHadTime(known, time)) {
       List<String> toStart =
           new BookingCheck(known).checkRoomIsFree(reservation, new RestCheck(known, Map.of()));
       world.agenda().at(time.plus(TO_START), () -> checkStarted(known, toStart, time));
     }
+  }
+
+  /** The planner looks for other victims only once it has given up on a pod that does not go. */
+  private boolean hasHadTime(Knowledge known, Instant opening) {
+    Instant since = opening.minus(longestToLeave(known)).minus(TO_START.multipliedBy(2));
+    return isCalmSince(since)
+        && !exemptions.use(
+            Exemption.CHANGE_NEAR_OPENING,
+            known.facts.pods().stream().anyMatch(pod -> known.gotStuckAfter(pod, since)));
   }
 
   private void checkStarted(Knowledge known, List<String> uids, Instant opened) {

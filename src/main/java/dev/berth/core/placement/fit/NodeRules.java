@@ -16,6 +16,7 @@ import dev.berth.core.state.graph.Pod;
 import dev.berth.core.volumes.Obstacle;
 import dev.berth.core.volumes.PodVolumes;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,7 @@ public final class NodeRules {
   private final @Nullable PodVolumes volumes;
   private final @Nullable PodDevices devices;
   private final Devices allDevices;
+  private @Nullable Map<String, Resources> keptDevices;
 
   public NodeRules(Pod pod, ClusterState state, boolean asGuest) {
     this(pod, state, asGuest ? FitContext.GUEST : FitContext.SOON);
@@ -63,9 +65,8 @@ public final class NodeRules {
 
   /** What the pod finds on the node at that moment, if it may use the node at all. */
   Resources roomOn(Node node, Horizon horizon) {
-    if (pod.ref().isStandIn() && horizon == Horizon.SOON && node.info().ready()) {
-      // It has no claim whose search would show that.
-      return node.roomSoon().minus(allDevices.stillSharedOn(node));
+    if (pod.ref().isStandIn() && node.info().ready()) {
+      return roomForStandInOn(node, horizon);
     }
     if (node.info().ready() || !matches.mayUseClosedNodes()) {
       return horizon.roomOn(node);
@@ -73,6 +74,16 @@ public final class NodeRules {
     // No kubelet removes a pod from there, so an eviction would free nothing.
     Resources room = node.allocatable().minus(node.present());
     return node.heldPods().stream().map(Pod::footprint).reduce(room, Resources::minus);
+  }
+
+  /** It has no claim whose search would show the devices that the node's sums miss. */
+  private Resources roomForStandInOn(Node node, Horizon horizon) {
+    if (keptDevices == null) {
+      keptDevices = allDevices.keptByWaitingPods();
+    }
+    Resources room =
+        horizon.roomOn(node).minus(keptDevices.getOrDefault(node.name(), Resources.NONE));
+    return horizon == Horizon.SOON ? room.minus(allDevices.stillSharedOn(node)) : room;
   }
 
   public boolean allow(Node node) {
