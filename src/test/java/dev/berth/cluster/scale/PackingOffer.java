@@ -16,6 +16,7 @@ import org.apache.commons.csv.CSVRecord;
 /** Alibaba's nodes, and pods that ask for all their GPUs. Both are by name, the pods in order. */
 record PackingOffer(Map<String, Resources> nodes, Map<String, CSVRecord> pods) {
   static final double TARGET_PERCENT = 99.4;
+  private static final int RACK_SIZE = 40;
 
   /** Stops before the first pod that would ask for more GPUs than there are. */
   static PackingOffer shuffled(int seed) throws IOException {
@@ -36,6 +37,11 @@ record PackingOffer(Map<String, Resources> nodes, Map<String, CSVRecord> pods) {
       pods.put("pod-%05d".formatted(pods.size()), row);
     }
     return new PackingOffer(nodes, pods);
+  }
+
+  /** The trace has no racks, so its nodes are dealt into them in its own order. */
+  String rackOf(String node) {
+    return "rack-" + List.copyOf(nodes.keySet()).indexOf(node) / RACK_SIZE;
   }
 
   static Resources requestOf(CSVRecord pod) {

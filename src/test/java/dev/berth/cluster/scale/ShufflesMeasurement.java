@@ -23,7 +23,9 @@ class ShufflesMeasurement {
     for (int seed = 1; seed <= SHUFFLES; seed++) {
       PackingOffer offer = PackingOffer.shuffled(seed);
       PlannerRig rig = new PlannerRig();
-      offer.nodes().forEach((name, room) -> rig.planner.putNode(Facts.node(name, "rack", room)));
+      offer
+          .nodes()
+          .forEach((name, room) -> rig.planner.putNode(Facts.node(name, offer.rackOf(name), room)));
       offer.pods().forEach((name, row) -> rig.add(Facts.pod(name, PackingOffer.requestOf(row))));
       assertThat(rig.faults).isEmpty();
       percents.accept(offer.report("Shuffle " + seed, rig.planner.snapshot().holds().keySet()));
