@@ -34,6 +34,7 @@
  *
  * @typedef {{rank?: number, lastRank?: number, namespace: string, name: string, kind?: string,
  *   queue: string, state: string, runningPods: number, waitingPods: number, minPods?: number,
+ *   roles?: Record<string, number>, segmentSize?: number, segmentWithin?: string,
  *   requests: Quantities, score?: number, entitled: boolean, entitledPods: number, pod: string,
  *   reason?: string, message?: string}} WorkloadItem
  *

@@ -232,6 +232,16 @@ public final class Workload {
         .build();
   }
 
+  /** It replaces the pods that it loses. */
+  public Job indexedJob(int pods) {
+    return new JobBuilder(job(pods))
+        .editSpec()
+        .withCompletionMode("Indexed")
+        .withBackoffLimit(6)
+        .endSpec()
+        .build();
+  }
+
   public PodDisruptionBudget budget(int minAvailable) {
     return new PodDisruptionBudgetBuilder()
         .withMetadata(metadata(name))

@@ -9,9 +9,12 @@ import dev.berth.cluster.BerthResource;
 import dev.berth.cluster.Cluster;
 import dev.berth.cluster.RealCluster;
 import dev.berth.cluster.Workload;
+import dev.berth.core.model.workload.Index;
 import dev.berth.sandbox.FakeNode;
 import io.fabric8.kubernetes.api.model.Node;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 @RealCluster
@@ -58,6 +61,75 @@ class TopologyIT {
     assertThat(cluster.awaitRunning(gang, 2))
         .extracting(pod -> pod.getSpec().getNodeName())
         .containsExactlyInAnyOrder("b", "c");
+  }
+
+  /** Racks a and b would hold six pods, but not three pairs. */
+  @Test
+  void theExampleJobsSegmentsEachShareARackInTheFewestBlocks(Cluster cluster) {
+    cluster.createNodes(
+        List.of(
+            inBlock("a", "x", 3),
+            inBlock("b", "x", 3),
+            inBlock("c", "y", 2),
+            inBlock("d", "y", 4)));
+    cluster.createNamespace("lab");
+
+    String example = "deploy/examples/topology/segments.yaml";
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(
+                        Cli.run(cluster, "what-if", "-n", "lab", "-f", example, "-ojson").output())
+                    .contains("\"c\"", "\"d\"")
+                    .doesNotContain("\"a\"", "\"b\""));
+
+    new Kubectl(cluster).run("apply", "-n", "lab", "-f", example);
+
+    await().untilAsserted(() -> assertThat(nodesByIndex(cluster)).isIn("ccdddd", "ddddcc"));
+    assertThat(Cli.run(cluster, "workloads", "-n", "lab", "-ojson").output())
+        .contains("segmentSize", "segmentWithin");
+  }
+
+  @Test
+  void kueuesSlicesAreSegments(Cluster cluster) {
+    cluster.createNodes(List.of(inBlock("a", "x", 3), inBlock("b", "x", 3)));
+    Workload sliced =
+        Workload.named("lab", "sliced")
+            .gpus(1)
+            .gang(4)
+            .annotation("kueue.x-k8s.io/podset-slice-size", "2")
+            .annotation("kueue.x-k8s.io/podset-slice-required-topology", "kubernetes.io/hostname");
+
+    cluster.create(sliced.indexedJob(4));
+
+    await().untilAsserted(() -> assertThat(nodesByIndex(cluster)).isIn("aabb", "bbaa"));
+  }
+
+  /** By name, index 10 comes before index 2. */
+  @Test
+  void neighbouringIndexesOfAnyGangGetNeighbouringNodes(Cluster cluster) {
+    cluster.createNodes(List.of(inBlock("a", "x", 4), inBlock("b", "y", 4), inBlock("c", "x", 4)));
+
+    cluster.create(Workload.named("lab", "ring").gpus(1).gang(12).indexedJob(12));
+
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(nodesByIndex(cluster))
+                    .matches("(a{4}c{4}|c{4}a{4})b{4}|b{4}(a{4}c{4}|c{4}a{4})"));
+  }
+
+  private static String nodesByIndex(Cluster cluster) {
+    return cluster.client().pods().inNamespace("lab").list().getItems().stream()
+        .sorted(
+            Comparator.comparing(
+                pod -> Integer.valueOf(pod.getMetadata().getLabels().get(Index.OF_A_JOB))))
+        .map(pod -> pod.getSpec().getNodeName())
+        .collect(Collectors.joining());
+  }
+
+  private static Node inBlock(String name, String block, int gpus) {
+    return FakeNode.named(name).rack(name).label("berth.dev/block", block).gpus(gpus).build();
   }
 
   private static Node onLeaf(String name, String leaf) {

@@ -10,10 +10,12 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.decision.Reason;
+import dev.berth.core.model.Keys;
 import dev.berth.simulator.cluster.Fault;
 import dev.berth.simulator.cluster.Workload;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -38,6 +40,26 @@ class GangsTest {
     simulation.runFor(ofSeconds(20));
     assertThat(view.evictions()).hasSize(3);
     assertThat(view.decisions()).anyMatch(decision -> decision.reason() == Reason.GANG_TIMEOUT);
+  }
+
+  @Test
+  void everyPromiseHoldsWithRolesAndSegments() {
+    List<View> runs =
+        LongStream.range(30, 55)
+            .mapToObj(seed -> RandomCluster.playBriefly(seed, RandomCluster.Extra.ofGangs()))
+            .toList();
+
+    for (String key : List.of(Keys.ROLE_MIN_PODS, Keys.SEGMENT_SIZE)) {
+      assertThat(runs)
+          .as("runs in which a pod with %s runs, and some pod was evicted", key)
+          .filteredOn(run -> !run.evictions().isEmpty())
+          .anyMatch(
+              run ->
+                  run.pods().stream()
+                      .anyMatch(
+                          pod ->
+                              pod.status().node() != null && pod.annotations().containsKey(key)));
+    }
   }
 
   @Test

@@ -56,7 +56,9 @@ class ManySeedsTest {
 
   private static View play(long seed) {
     Set<Extra> extras = EnumSet.noneOf(Extra.class);
-    extras.addAll(named("berth.simulator.extras", Extra.usual(), RandomCluster.mixOf(seed)));
+    Set<Extra> all = Extra.usual();
+    all.addAll(Extra.ofGangs());
+    extras.addAll(named("berth.simulator.extras", all, RandomCluster.mixOf(seed)));
     extras.addAll(named("berth.simulator.fit", Extra.ofFit(), Set.of()));
     return Boolean.getBoolean("berth.simulator.brief")
         ? RandomCluster.playBriefly(seed, extras)

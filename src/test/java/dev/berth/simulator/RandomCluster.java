@@ -18,6 +18,7 @@ import dev.berth.simulator.cluster.Workload;
 import dev.berth.simulator.promises.PromiseChecker;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -57,17 +58,27 @@ final class RandomCluster {
     TREE,
     POD_RULES,
     VOLUMES,
-    DEVICES;
+    DEVICES,
+    ROLES,
+    SEGMENTS;
 
     /** Those that bear on where a pod fits. A story has them only if they are asked for by name. */
     static Set<Extra> ofFit() {
       return EnumSet.of(POD_RULES, VOLUMES, DEVICES);
     }
 
+    /**
+     * Those that reshape gangs. They too must be asked for, so that older seeds keep their stories.
+     */
+    static Set<Extra> ofGangs() {
+      return EnumSet.of(ROLES, SEGMENTS);
+    }
+
     /** All the others, but for these. */
     static Set<Extra> usual(Extra... except) {
       Set<Extra> extras = EnumSet.allOf(Extra.class);
       extras.removeAll(ofFit());
+      extras.removeAll(ofGangs());
       extras.removeAll(List.of(except));
       return extras;
     }
@@ -97,6 +108,7 @@ final class RandomCluster {
   private final RandomPodRules podRules;
   private final RandomVolumes volumes;
   private final RandomDevices devices;
+  private final RandomGangs gangs;
   private final List<Workload> workloads = new ArrayList<>();
   private final List<String> queues;
   private boolean hasGpus;
@@ -127,6 +139,7 @@ final class RandomCluster {
     podRules = new RandomPodRules(seed);
     volumes = new RandomVolumes(seed);
     devices = new RandomDevices(seed, simulation);
+    gangs = new RandomGangs(seed);
     double share = dice.oneOf(List.of(0.3, 0.5, 0.8));
     for (Feature feature : Feature.values()) {
       if (dice.chance(feature == Feature.GUARANTEES ? 0.85 : share) || required.contains(feature)) {
@@ -174,6 +187,10 @@ final class RandomCluster {
 
   private void enable(Set<Extra> extras) {
     gates = extras.contains(Extra.GATES);
+    gangs.enable(extras.contains(Extra.ROLES), extras.contains(Extra.SEGMENTS));
+    if (!Collections.disjoint(extras, Extra.ofGangs())) {
+      features.add(Feature.GANGS);
+    }
     if (extras.contains(Extra.OPTIONS)) {
       options.enable();
     }
@@ -478,6 +495,7 @@ final class RandomCluster {
       workload.behindGate();
     }
     spoil(workload, pods);
+    gangs.vary(workload);
     frameworks.translate(workload);
     return workload;
   }

@@ -3,25 +3,33 @@ package dev.berth.core.eviction;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.model.Resources;
+import dev.berth.core.placement.DomainChoice;
+import dev.berth.core.placement.fit.Census;
 import dev.berth.core.placement.fit.Fit;
 import dev.berth.core.placement.fit.Scope;
 import dev.berth.core.placement.fit.Shape;
 import dev.berth.core.placement.order.NodeOrders;
 import dev.berth.core.queue.Queue;
+import dev.berth.core.segments.Segments;
 import dev.berth.core.state.graph.Account;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Trial;
 import dev.berth.core.state.graph.Unit;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +39,9 @@ final class RoomMaker {
   private static final int NODES_COMPARED = 100;
 
   private static final int FEWEST_NODES_COMPARED = 4;
+
+  /** The same for domains, shared among its segments. */
+  private static final int DOMAINS_COMPARED = 16;
 
   // Other pods can rule a node out in ways that only a trial shows, so such trials are bounded.
   private static final int MOST_FAILED_TRIALS = 200;
@@ -84,8 +95,74 @@ final class RoomMaker {
 
   /** Gives each pod in turn the node that costs least, and holds it there. */
   boolean clearNodeByNode(Scope scope) {
+    List<Pod> pods = ask.placer().hardestFirst(ask.pods());
+    if (!Segments.anyAmong(pods)) {
+      return clearForEach(pods, scope);
+    }
+    DomainChoice domains = new DomainChoice(scope, ask.state());
+    List<List<Pod>> runs = Segments.hardestFirst(pods);
+    int toCompare = Math.max(1, DOMAINS_COMPARED / runs.size());
+    return runs.stream()
+        .allMatch(
+            run ->
+                Segments.mustChoose(run)
+                    ? clearOneDomain(run, scope, domains.openTo(run), toCompare)
+                    : clearForEach(run, scope));
+  }
+
+  /** Of the domains with free room, and then those with the lowest units, takes the cheapest. */
+  private boolean clearOneDomain(
+      List<Pod> run, Scope scope, DomainChoice.Open open, int toCompare) {
+    Census census = new Census(run, ask.state(), ask.context());
+    Set<Scope> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    Predicate<Node> isNew = node -> open.test(node) && seen.add(open.around(node));
+    ask.state().work().spend(scope.nodes().size());
+    List<Node> onePerDomain =
+        Stream.concat(
+                IntStream.iterate(0, index -> candidates.site(index) != null, index -> index + 1)
+                    .mapToObj(index -> requireNonNull(candidates.site(index)).node()),
+                scope.nodes().stream())
+            .filter(isNew)
+            .toList();
+    Map<Boolean, List<Node>> isFree =
+        onePerDomain.stream()
+            .collect(
+                Collectors.partitioningBy(
+                    node -> census.hasEnoughIn(requireNonNull(open.around(node)))));
+    Scope best = null;
+    Cost least = null;
+    int compared = 0;
+    for (Node node :
+        Stream.of(true, false)
+            .flatMap(free -> requireNonNull(isFree.get(free)).stream())
+            .toList()) {
+      Scope domain = requireNonNull(open.around(node));
+      int start = trial.savepoint();
+      int mark = victims.mark();
+      List<Unit> units = clearForEach(run, domain) ? victims.since(mark) : null;
+      if (units != null && (units.isEmpty() || toCompare == 1)) {
+        return true;
+      }
+      trial.undoTo(start);
+      if (units == null) {
+        open.closeAround(node);
+        continue;
+      }
+      Cost cost = Cost.of(units, ask);
+      if (least == null || cost.compareTo(least) < 0) {
+        best = domain;
+        least = cost;
+      }
+      if (++compared == toCompare) {
+        break;
+      }
+    }
+    return best != null && clearForEach(run, best);
+  }
+
+  private boolean clearForEach(List<Pod> pods, Scope scope) {
     Map<Shape, Tried> tried = new HashMap<>();
-    for (Pod pod : ask.placer().hardestFirst(ask.pods())) {
+    for (Pod pod : pods) {
       Node node = NodeOrders.of(pod, ask.state()).first(scope, fitOf(pod));
       int mark = victims.mark();
       if (node == null) {

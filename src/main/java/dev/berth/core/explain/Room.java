@@ -11,6 +11,7 @@ import dev.berth.core.placement.fit.FitContext;
 import dev.berth.core.placement.fit.NodeSurvey;
 import dev.berth.core.placement.fit.Shape;
 import dev.berth.core.placement.fit.Within;
+import dev.berth.core.segments.Segments;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Unit;
@@ -160,7 +161,9 @@ final class Room {
 
   private String inDomain() {
     String within = pods.get(0).options().within();
-    return within == null ? "" : " in one " + within;
+    String segments = Segments.ruleOf(pods);
+    return (within == null ? "" : " in one " + within)
+        + (segments == null ? "" : " in " + segments);
   }
 
   /** What would let the pods in, without an eviction. */

@@ -13,6 +13,8 @@ public final class Keys {
   public static final String ROLE = PREFIX + "role";
   public static final String ROLE_MIN_PODS = PREFIX + "role-min-pods";
   public static final String WITHIN = PREFIX + "within";
+  public static final String SEGMENT_SIZE = PREFIX + "segment-size";
+  public static final String SEGMENT_WITHIN = PREFIX + "segment-within";
   public static final String PLACEMENT = PREFIX + "placement";
   public static final String PRIORITY = PREFIX + "priority";
   public static final String EXCLUDED = PREFIX + "excluded";

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param least with so many running it goes on, as its size may be raised while it runs; 0 if it
  *     needs all
  * @param roles how many of its {@code size} pods must have each role
+ * @param podsPerJob for each replicated job of a JobSet
  */
 public record Terms(
     int size,
@@ -21,7 +22,8 @@ public record Terms(
     @Nullable String queue,
     Map<String, Integer> stages,
     int least,
-    Map<String, Integer> roles) {
+    Map<String, Integer> roles,
+    Map<String, Integer> podsPerJob) {
   /** The size of an owner that states one which cannot be read. */
   public static final int NOT_A_NUMBER = -1;
 
@@ -32,7 +34,7 @@ public record Terms(
 
   /** For an owner with no stages. */
   public Terms(int size, boolean together, @Nullable String queue) {
-    this(size, together, queue, Map.of(), 0, Map.of());
+    this(size, together, queue, Map.of(), 0, Map.of(), Map.of());
   }
 
   /** How many pods its largest stage has; 0 if it has no stages. */

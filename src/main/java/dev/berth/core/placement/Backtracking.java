@@ -13,6 +13,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -71,6 +72,7 @@ final class Backtracking {
         boolean twin =
             depth < pods.size()
                 && shapes.get(depth).equals(shapes.get(depth - 1))
+                && Objects.equals(pods.get(depth).segment(), pod.segment())
                 && pod.constraints().spread().isEmpty();
         from = twin ? next : 0;
       } else if (depth == 0) {

@@ -1,11 +1,14 @@
 package dev.berth.core.placement;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.devices.PodDevices;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.devices.ResourceClaim;
+import dev.berth.core.model.workload.Segment;
 import dev.berth.core.placement.fit.CardinalityRules;
 import dev.berth.core.placement.fit.CardinalityRules.Peer;
 import dev.berth.core.placement.fit.CardinalityRules.Role;
@@ -16,6 +19,8 @@ import dev.berth.core.placement.fit.NodeSurvey;
 import dev.berth.core.placement.fit.Scope;
 import dev.berth.core.placement.fit.Shape;
 import dev.berth.core.placement.fit.Within;
+import dev.berth.core.segments.Lengths;
+import dev.berth.core.segments.Segments;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.SearchNotes;
 import dev.berth.core.state.Signatures;
@@ -24,6 +29,7 @@ import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Unit;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -64,13 +70,14 @@ public final class EmptyCluster {
     if (tied != null) {
       return tied;
     }
+    Lengths segments = groups.size() == 1 ? Lengths.of(pods) : null;
+    boolean countingSuffices =
+        groups.size() == 1
+            && !pods.get(0).workload().hasCardinality()
+            && (segments == null || segments.isExact());
     String within = pods.get(0).options().within();
     if (scopesFor(within).stream()
-        .anyMatch(
-            scope ->
-                takesEach(scope, groups)
-                    && ((groups.size() == 1 && !pods.get(0).workload().hasCardinality())
-                        || packs(pods, scope)))) {
+        .anyMatch(scope -> takesEach(scope, groups) && (countingSuffices || packs(pods, scope)))) {
       return null;
     }
     String asked = pods.size() == 1 ? "it asks for " : "its " + pods.size() + " pods ask for ";
@@ -106,14 +113,22 @@ public final class EmptyCluster {
 
   /** Whether the scope takes each group of like pods, though maybe not all together. */
   boolean takesEach(Scope scope, Collection<List<Pod>> groups) {
-    return groups.stream().allMatch(group -> copiesIn(scope, group) == group.size());
+    return groups.stream()
+        .allMatch(group -> copiesIn(scope, group) == group.size() && takesSegments(scope, group));
+  }
+
+  private boolean takesSegments(Scope scope, List<Pod> group) {
+    Lengths segments = Lengths.of(group);
+    return segments == null || segments.mayFit(scope.nodes(), copiesOf(group.get(0)));
   }
 
   /** The annotations that keep the pods from room that they could otherwise use. */
   private static String limitsOf(List<Pod> pods) {
     Integer most = pods.get(0).options().maxPerNode();
     String rule = WorkloadLimits.ruleOf(pods);
-    return (most == null || most >= pods.size() ? "" : ", with " + Keys.MAX_PER_NODE + "=" + most)
+    String segments = Segments.ruleOf(pods);
+    return (segments == null ? "" : ", in " + segments)
+        + (most == null || most >= pods.size() ? "" : ", with " + Keys.MAX_PER_NODE + "=" + most)
         + (pods.stream().allMatch(pod -> pod.options().excluded().isEmpty())
             ? ""
             : ", outside " + Keys.EXCLUDED)
@@ -200,9 +215,11 @@ public final class EmptyCluster {
     private final List<Pod> pods;
     // Only a gang that is all of its workload has nobody else to meet a lower bound for it.
     private final boolean expectsOthers;
+    private final Map<Pod, List<Pod>> runs = new HashMap<>();
 
     Members(List<Pod> pods) {
       this.pods = pods;
+      Segments.runsOf(pods).forEach(run -> run.forEach(pod -> runs.put(pod, run)));
       Pod first = pods.get(0);
       expectsOthers =
           !(first.hasUnit() && first.unit().isGang())
@@ -228,8 +245,23 @@ public final class EmptyCluster {
       return new CardinalityRules(pod, peers, expectsOthers);
     }
 
+    private Predicate<Node> besideItsSegment(Pod pod, Board board) {
+      Segment segment = pod.segment();
+      Node mate =
+          requireNonNull(runs.get(pod)).stream()
+              .map(board::nodeOf)
+              .filter(Objects::nonNull)
+              .findFirst()
+              .orElse(null);
+      return segment == null || mate == null
+          ? node -> true
+          : node ->
+              Objects.equals(node.labelledAt(segment.level()), mate.labelledAt(segment.level()));
+    }
+
     Predicate<Node> fitOf(Pod pod, Board board) {
       NodeRules rules = new NodeRules(pod, state, context);
+      Predicate<Node> inSegment = besideItsSegment(pod, board);
       CardinalityRules cardinality =
           pod.workload().hasCardinality() ? cardinalityOf(pod, board) : null;
       return node -> {
@@ -240,6 +272,7 @@ public final class EmptyCluster {
             && there.stream().allMatch(other -> there.size() < limitOf(other))
             && pod.footprint().fitsIn(board.roomOn(node))
             && rules.allow(node)
+            && inSegment.test(node)
             && (cardinality == null || cardinality.brokenOn(node) == null)
             && there.stream().noneMatch(other -> excludes(pod, other) || excludes(other, pod));
       };

@@ -11,6 +11,7 @@ import dev.berth.core.placement.order.Choices;
 import dev.berth.core.placement.order.NodeOrder;
 import dev.berth.core.placement.order.NodeOrders;
 import dev.berth.core.placement.order.Tiers;
+import dev.berth.core.segments.Segments;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.SearchNotes;
 import dev.berth.core.state.Signatures;
@@ -126,7 +127,7 @@ final class GangTrials {
 
   private boolean search(Scope scope, int tests) {
     int start = trial.savepoint();
-    if (placeEachOnItsBest(scope, tests)) {
+    if (Segments.anyAmong(pods) ? placeEachSegment(scope) : placeEachOnItsBest(scope, tests)) {
       return true;
     }
     trial.undoTo(start);
@@ -169,23 +170,63 @@ final class GangTrials {
         choices.note(pod, known, FOUND_BY_SEARCH);
         continue;
       }
-      state.work().spend(scope.nodes().size() / 8);
-      NodeOrder order = NodeOrders.of(pod, state);
-      Node node = order.first(scope, new Fit(pod, state, context));
-      if (node == null) {
+      if (!placeOnItsBest(pod, scope)) {
         return false;
       }
       if (key != null) {
-        state.work().noteChoice(key, pod, node);
-      }
-      trial.hold(pod, node);
-      if (isSpread) {
-        choices.note(pod, node, () -> order.keysFor(node));
-      } else {
-        choices.noteInRack(pod, node, order);
+        state.work().noteChoice(key, pod, requireNonNull(pod.node()));
       }
     }
     return true;
+  }
+
+  private boolean placeOnItsBest(Pod pod, Scope scope) {
+    state.work().spend(scope.nodes().size() / 8);
+    NodeOrder order = NodeOrders.of(pod, state);
+    Node node = order.first(scope, new Fit(pod, state, context));
+    if (node == null) {
+      return false;
+    }
+    trial.hold(pod, node);
+    if (isSpread) {
+      choices.note(pod, node, () -> order.keysFor(node));
+    } else {
+      choices.noteInRack(pod, node, order);
+    }
+    return true;
+  }
+
+  private boolean placeEachSegment(Scope scope) {
+    DomainChoice domains = new DomainChoice(scope, state);
+    for (List<Pod> run : Segments.hardestFirst(pods)) {
+      work += scope.nodes().size();
+      if (!(Segments.mustChoose(run)
+          ? placeInOneDomain(run, scope, domains.openTo(run))
+          : run.stream().allMatch(pod -> placeOnItsBest(pod, scope)))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Tries the domains in the order of the first pod's nodes. */
+  private boolean placeInOneDomain(List<Pod> run, Scope scope, DomainChoice.Open open) {
+    Pod first = run.get(0);
+    Predicate<Node> usable = open.and(new Fit(first, state, context));
+    int start = trial.savepoint();
+    while (true) {
+      state.work().spend(scope.nodes().size() / 8);
+      Node best = NodeOrders.of(first, state).first(scope, usable);
+      if (best == null) {
+        return false;
+      }
+      Scope domain = requireNonNull(open.around(best));
+      if (run.stream().allMatch(pod -> placeOnItsBest(pod, domain))) {
+        return true;
+      }
+      trial.undoTo(start);
+      open.closeAround(best);
+    }
   }
 
   private Predicate<Node> countedFitOf(Pod pod) {

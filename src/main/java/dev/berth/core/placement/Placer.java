@@ -15,6 +15,7 @@ import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Trial;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -130,11 +131,28 @@ public final class Placer {
       choices.note(pods.get(0), node, () -> placer.keysFor(node));
       return Map.of(pods.get(0), node);
     }
+    return placeGang(scopes, pods, context);
+  }
+
+  private @Nullable Map<Pod, Node> placeGang(
+      List<Scope> scopes, List<Pod> pods, FitContext context) {
+    boolean indexed = IndexOrder.appliesTo(pods);
+    Map<Pod, Node> found;
     try (Trial trial = state.ledger().trial()) {
-      return new GangPlacer(pods, state, context, trial, choices).placeInOneOf(scopes, arrivals)
-          ? nodesOf(pods)
-          : null;
+      // Members that cannot trade nodes later, as with a volume each, at least come in order.
+      List<Pod> ordered = indexed ? pods.stream().sorted(IndexOrder.BY_INDEX).toList() : pods;
+      if (!new GangPlacer(ordered, state, context, trial, choices).placeInOneOf(scopes, arrivals)) {
+        return null;
+      }
+      found = nodesOf(indexed ? inOrderOfHolds(pods) : pods);
     }
+    return indexed ? IndexOrder.arrange(found, state, choices) : found;
+  }
+
+  private static List<Pod> inOrderOfHolds(List<Pod> pods) {
+    return pods.stream()
+        .sorted(Comparator.comparingLong(pod -> requireNonNull(pod.hold()).sequence()))
+        .toList();
   }
 
   /** What decided the latest call of {@link #place}. */

@@ -4,6 +4,7 @@ import dev.berth.core.decision.DecidingKey;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.keys.Placement;
+import dev.berth.core.model.workload.Segment;
 import dev.berth.core.placement.fit.Census;
 import dev.berth.core.placement.fit.Fit;
 import dev.berth.core.placement.fit.FitContext;
@@ -12,6 +13,8 @@ import dev.berth.core.placement.order.Choices;
 import dev.berth.core.placement.order.NodeOrder;
 import dev.berth.core.placement.order.NodeOrders;
 import dev.berth.core.placement.order.Tiers;
+import dev.berth.core.segments.Home;
+import dev.berth.core.segments.Segments;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.graph.Domain;
 import dev.berth.core.state.graph.Level;
@@ -55,7 +58,26 @@ final class SinglePlacer {
     placement = NodeOrders.placementOf(pod, state.policy());
   }
 
+  /** The first pod of a segment leaves room for the rest, if any domain has that. */
   @Nullable Node placeIn(Scope scope) {
+    Segment segment = pod.segment();
+    if (segment != null && segment.size() > 1 && Home.isOpenFor(pod)) {
+      state.work().spend(2L * scope.nodes().size());
+      List<Node> roomy =
+          Segments.byDomain(scope.nodes(), segment.level()).values().stream()
+              .filter(
+                  domain -> Census.copies(fit, Scope.of(domain), segment.size()) == segment.size())
+              .flatMap(List::stream)
+              .toList();
+      Node node = roomy.isEmpty() ? null : bestIn(Scope.of(roomy));
+      if (node != null) {
+        return node;
+      }
+    }
+    return bestIn(scope);
+  }
+
+  private @Nullable Node bestIn(Scope scope) {
     Node near = nearItsGang(scope);
     if (near != null) {
       return near;

@@ -72,8 +72,12 @@ public final class WorkloadLimits {
   public static boolean hasRoom(
       List<Pod> pods, Scope scope, ClusterState state, FitContext context) {
     if (pods.stream()
-        .anyMatch(pod -> pod.constraints().hasVolumes() || pod.demand().bearsOnFit())) {
-      return hasAttachmentsAndDevices(pods, scope, state, context);
+        .anyMatch(
+            pod ->
+                pod.constraints().hasVolumes()
+                    || pod.demand().bearsOnFit()
+                    || pod.segment() != null)) {
+      return hasRoomInATrial(pods, scope, state, context);
     }
     Map<Shape, List<Pod>> groups = Shape.group(pods, state.index());
     Board board =
@@ -111,8 +115,8 @@ public final class WorkloadLimits {
                 == Backtracking.Result.PLACED);
   }
 
-  /** No sum says what the pods leave one another of these, so each is held in a trial. */
-  private static boolean hasAttachmentsAndDevices(
+  /** No sum says what attachments, devices and segments leave, so each pod is held in a trial. */
+  private static boolean hasRoomInATrial(
       List<Pod> pods, Scope scope, ClusterState state, FitContext context) {
     try (Trial trial = state.ledger().trial()) {
       Board board =

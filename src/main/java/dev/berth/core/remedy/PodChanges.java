@@ -58,7 +58,15 @@ record PodChanges(Wait of) {
   }
 
   Stream<Ladder> withoutPlacementKeys() {
-    return PLACEMENT_KEYS.stream().map(key -> remove(key, ""));
+    return Stream.concat(
+        PLACEMENT_KEYS.stream().map(key -> remove(key, "")), Stream.of(withoutSegments()));
+  }
+
+  /** One key without the other would be invalid, and segments of one pod bind none. */
+  private Ladder withoutSegments() {
+    return PodKeys.valueOf(of.pod().info(), Keys.SEGMENT_SIZE) == null
+        ? Ladder.NONE
+        : Ladder.of(set(Keys.SEGMENT_SIZE, "1", ", if it can work without segments"));
   }
 
   Change tolerate(Taint taint) {

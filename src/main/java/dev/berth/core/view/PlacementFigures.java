@@ -53,7 +53,7 @@ public record PlacementFigures(
         .forEach(
             kind ->
                 figures.frameworkWorkloads.put(kind, (long) state.workloads().recognisedAs(kind)));
-    List.of(Keys.EXCLUDED, Keys.MAX_PER_NODE, Keys.WITHIN)
+    List.of(Keys.EXCLUDED, Keys.MAX_PER_NODE, Keys.WITHIN, Keys.SEGMENT_SIZE)
         .forEach(key -> figures.limitedPods.put(key, 0L));
     refused.forEach(unit -> unit.waitingPods().forEach(figures::count));
     return figures;
@@ -88,6 +88,9 @@ public record PlacementFigures(
     }
     if (options.maxPerNode() != null) {
       limitedPods.merge(Keys.MAX_PER_NODE, 1L, Long::sum);
+    }
+    if (pod.segment() != null) {
+      limitedPods.merge(Keys.SEGMENT_SIZE, 1L, Long::sum);
     }
     if (options.within() != null) {
       limitedPods.merge(Keys.WITHIN, 1L, Long::sum);

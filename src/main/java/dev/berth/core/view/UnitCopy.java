@@ -5,11 +5,14 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.devices.Demand;
 import dev.berth.core.model.workload.Rankable;
+import dev.berth.core.model.workload.Segment;
 import dev.berth.core.model.workload.WorkloadKey;
+import dev.berth.core.segments.Segments;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Unit;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +36,8 @@ public final class UnitCopy implements Rankable {
   final boolean victim;
   final Resources requestOfAllPods;
   final @Nullable Integer minPods;
+  final Map<String, Integer> roles;
+  final @Nullable Segment segment;
   // The oldest pod that waits, else the oldest.
   final String podName;
   final @Nullable Refusal refusal;
@@ -59,6 +64,8 @@ public final class UnitCopy implements Rankable {
     victim = unit.anyPod(Pod::isVictim);
     requestOfAllPods = unit.leftOut() == null ? request : Unit.requestsOf(unit.pods());
     minPods = unit.minPods();
+    roles = unit.workload().roles();
+    segment = Segments.firstAmong(unit.pods());
     List<Pod> waiting = unit.waitingPods();
     waitingPods = waiting.size();
     podName = (waiting.isEmpty() ? unit.pods() : waiting).get(0).ref().name();

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.workload.Segment;
 import dev.berth.core.model.workload.WorkloadKey;
 import dev.berth.core.rank.DetachedRanking;
 import dev.berth.core.state.graph.Unit;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param rank of its highest unit, from 0, or {@link Unit#UNRANKED}
  * @param lastRank of its lowest unit that has one
  * @param score of its highest unit; not finite where there is none
+ * @param segment the first of its highest unit
  * @param pod its highest pod that is refused, else its highest that waits, else its highest
  * @param refusal of that pod
  */
@@ -38,6 +40,8 @@ public record WorkloadView(
     int waitingPods,
     int entitledPods,
     @Nullable Integer minPods,
+    Map<String, Integer> roles,
+    @Nullable Segment segment,
     Resources requests,
     String pod,
     @Nullable Refusal refusal) {
@@ -130,6 +134,8 @@ public record WorkloadView(
         waiting,
         entitled,
         highest.minPods,
+        highest.roles,
+        highest.segment,
         requests,
         telling.podName,
         telling.refusal);

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.berth.core.model.keys.Frameworks;
 import dev.berth.core.model.keys.RoleMinimums;
+import dev.berth.core.model.workload.Segmenting;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -15,23 +16,34 @@ public final class FrameworkAnnotations {
   /** Kueue's mark on a group whose pods are created one after the other. */
   private static final String FAST_ADMISSION = "kueue.x-k8s.io/pod-group-fast-admission";
 
+  /** Kueue's slices within slices, the widest first. */
+  private static final String SLICE_LAYERS = Segmenting.KUEUE_LEVEL + "-constraints";
+
   private FrameworkAnnotations() {}
 
-  /** Whether the annotation has a say in a pod's gang or queue. */
+  /** Whether the annotation has a say in a pod's gang, segment or queue. */
   public static boolean counts(String key) {
-    return Frameworks.ANNOTATIONS.contains(key) || key.equals(FAST_ADMISSION);
+    return isKept(key) || key.equals(FAST_ADMISSION) || key.equals(SLICE_LAYERS);
+  }
+
+  private static boolean isKept(String key) {
+    return Frameworks.ANNOTATIONS.contains(key) || Segmenting.ANNOTATIONS.contains(key);
   }
 
   static void copy(Map<String, String> all, Map<String, String> kept) {
     all.forEach(
         (key, value) -> {
-          if (value != null && Frameworks.ANNOTATIONS.contains(key)) {
+          if (value != null && isKept(key)) {
             kept.put(key, value);
           }
         });
 
     if ("true".equals(all.get(FAST_ADMISSION))) {
       kept.remove(Frameworks.KUEUE_SIZE);
+    }
+    String layers = all.get(SLICE_LAYERS);
+    if (layers != null) {
+      copyInnermostLayer(parse(layers), kept);
     }
     String taskGroups = kept.get(Frameworks.YUNIKORN_SIZE);
     if (taskGroups != null) {
@@ -53,6 +65,14 @@ public final class FrameworkAnnotations {
       kept.put(Frameworks.YUNIKORN_ROLES, RoleMinimums.write(RoleMinimums.usable(roles)));
     } else if (groups.path(0).path("minMember").isValueNode()) {
       kept.put(Frameworks.YUNIKORN_SIZE, groups.path(0).path("minMember").asText());
+    }
+  }
+
+  private static void copyInnermostLayer(JsonNode layers, Map<String, String> kept) {
+    JsonNode layer = layers.path(layers.size() - 1);
+    if (layer.has("topology") && layer.has("size")) {
+      kept.put(Segmenting.KUEUE_LEVEL, layer.path("topology").asText());
+      kept.put(Segmenting.KUEUE_SIZE, layer.path("size").asText());
     }
   }
 

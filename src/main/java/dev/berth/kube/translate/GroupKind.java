@@ -88,7 +88,8 @@ public record GroupKind(
             queue,
             stagesOf(object),
             least < pods ? least : 0,
-            rolesOf(object, pods)));
+            rolesOf(object, pods),
+            JobSets.podsPerJob(object)));
   }
 
   /** As in Volcano, roles that need more than the whole gang count for nothing. */

@@ -80,9 +80,20 @@ final class JobSets {
     return names;
   }
 
+  /** Empty for any other kind of object. */
+  static Map<String, Integer> podsPerJob(JsonNode set) {
+    Map<String, Integer> pods = new HashMap<>();
+    set.at("/spec/replicatedJobs")
+        .forEach(job -> pods.put(job.path("name").asText(), podsOfEach(job)));
+    return Map.copyOf(pods);
+  }
+
   private static long podsOf(JsonNode job) {
+    return (long) job.path("replicas").asInt(1) * podsOfEach(job);
+  }
+
+  private static int podsOfEach(JsonNode job) {
     int parallelism = job.at("/template/spec/parallelism").asInt(1);
-    return (long) job.path("replicas").asInt(1)
-        * Math.min(parallelism, job.at("/template/spec/completions").asInt(parallelism));
+    return Math.min(parallelism, job.at("/template/spec/completions").asInt(parallelism));
   }
 }

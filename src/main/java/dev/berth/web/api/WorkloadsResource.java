@@ -3,6 +3,7 @@ package dev.berth.web.api;
 import static dev.berth.web.api.Parameters.accepts;
 
 import dev.berth.core.decision.Refusal;
+import dev.berth.core.model.workload.Segment;
 import dev.berth.core.state.graph.Unit;
 import dev.berth.core.view.UnitCopy;
 import dev.berth.core.view.WorkloadView;
@@ -126,6 +127,7 @@ public class WorkloadsResource {
   }
 
   private static WorkloadItem toWire(WorkloadView workload, Redaction redaction) {
+    Segment segment = workload.segment();
     Refusal refusal = workload.refusal();
     return new WorkloadItem(
         fromOne(workload.rank()),
@@ -138,6 +140,9 @@ public class WorkloadsResource {
         workload.runningPods(),
         workload.waitingPods(),
         workload.minPods(),
+        workload.roles().isEmpty() ? null : workload.roles(),
+        segment == null ? null : segment.size(),
+        segment == null ? null : segment.level(),
         WireAmounts.of(workload.requests()),
         workload.priority(),
         Double.isFinite(workload.score()) ? workload.score() : null,

@@ -25,6 +25,11 @@ public record WorkloadItem(
     int runningPods,
     int waitingPods,
     @Schema(description = "The size of its gang") @Nullable Integer minPods,
+    @Schema(description = "How many of its gang's pods must have each role")
+        @Nullable Map<String, Integer> roles,
+    @Schema(description = "How many pods each of its segments has") @Nullable Integer segmentSize,
+    @Schema(description = "The level at which each segment shares a domain")
+        @Nullable String segmentWithin,
     @Schema(description = "Of all its pods") Map<String, String> requests,
     int priority,
     @Schema(

@@ -144,6 +144,39 @@ class FrameworksIT {
   }
 
   @Test
+  void aVolcanoGangHasItsMinTaskMembersAndReplacesOneByItsLike() {
+    declare(
+        "scheduling.volcano.sh/v1beta1",
+        "PodGroup",
+        "{minMember: 5, minTaskMember: {compute: 2, store: 2}}");
+    Workload compute = task("compute");
+    Workload store = task("store");
+    cluster.createAll(compute.pods(6));
+    cluster.awaitRefused(compute, 6, "berth: not all pods of its gang exist yet");
+    cluster.createNodes(FakeNode.racks(1, 1, node -> node.gpus(5)));
+
+    cluster.createAll(store.pods(2));
+
+    Pod lost = cluster.awaitRunning(store, 2).get(0);
+    cluster.awaitRunning(compute, 3);
+
+    cluster.client().resource(lost).delete();
+    cluster.history().await(store, PodHistory.Change.EXITED, 1);
+    cluster.probe();
+    cluster.create(store.pod("store-again"));
+
+    cluster.awaitRunning(store, 2);
+    assertThat(cluster.running(compute)).hasSize(3);
+  }
+
+  private static Workload task(String name) {
+    return named(name)
+        .gpus(1)
+        .annotation("scheduling.k8s.io/group-name", "x")
+        .annotation("volcano.sh/task-spec", name);
+  }
+
+  @Test
   void theTrainingOperatorsOwnMpiJobIsAGangWithItsLauncher() {
     declare(
         "kubeflow.org/v1",

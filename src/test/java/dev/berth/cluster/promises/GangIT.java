@@ -10,11 +10,13 @@ import static dev.berth.sandbox.FakeNode.GPU;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.berth.cli.Cli;
 import dev.berth.cluster.Cluster;
 import dev.berth.cluster.PodHistory;
 import dev.berth.cluster.PodHistory.Entry;
 import dev.berth.cluster.RealCluster;
 import dev.berth.cluster.Workload;
+import dev.berth.core.model.Keys;
 import dev.berth.sandbox.FakeNode;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
@@ -53,6 +55,45 @@ class GangIT {
 
     assertThat(history.await(gang, BOUND, 4).get(0))
         .isGreaterThan(history.await(earlier, EXITED, 2).get(1));
+  }
+
+  /** Evicting the two youngest borrowers would make room too, but in two racks. */
+  @Test
+  void aSegmentIsClearedOneRackAndItsReplacementWaitsForThatRack() {
+    cluster.declare(queue("owner").guarantee(GPU, 2));
+    Workload borrower = Workload.named("guest", "spread").gpus(1);
+    Workload gang = inPairs(Workload.named("owner", "pair").gpus(1).gang(2));
+    List<String> nodes =
+        cluster.client().nodes().list().getItems().stream()
+            .map(node -> node.getMetadata().getName())
+            .toList();
+    for (int i = 0; i < 4; i++) {
+      cluster.create(borrower.on(nodes.get(i % 2 * 2 + i / 2)).pod("spread-" + i));
+    }
+    cluster.awaitRunning(borrower, 4);
+
+    cluster.create(gang.statefulSet(2));
+
+    Pod lost = cluster.awaitRunning(gang, 2).get(0);
+    assertThat(cluster.racksOf(gang)).hasSize(1);
+    assertThat(history.of(borrower, TERMINATING)).hasSize(2);
+
+    cluster.running(borrower).forEach(cluster.kubelet()::finish);
+    var node = cluster.client().nodes().withName(lost.getSpec().getNodeName());
+    node.patch(PatchContext.of(PatchType.JSON_MERGE), "{\"spec\": {\"unschedulable\": true}}");
+    await().until(() -> cluster.metrics().value("berth_capacity", "resource", "cpu") < 32);
+    cluster.client().resource(lost).delete();
+    cluster.awaitRefused(gang, 1, "berth: there is no room");
+    assertThat(Cli.run(cluster, "why", "-n", "owner", lost.getMetadata().getName()).output())
+        .contains("outside the rack that its segment is in");
+
+    node.patch(PatchContext.of(PatchType.JSON_MERGE), "{\"spec\": {\"unschedulable\": false}}");
+    cluster.awaitRunning(gang, 2);
+    assertThat(cluster.racksOf(gang)).hasSize(1);
+  }
+
+  private static Workload inPairs(Workload gang) {
+    return gang.annotation(Keys.SEGMENT_SIZE, "2").annotation(Keys.SEGMENT_WITHIN, "rack");
   }
 
   @Test

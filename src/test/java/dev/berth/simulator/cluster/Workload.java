@@ -11,6 +11,7 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.keys.ExpectedPods;
+import dev.berth.core.model.workload.Index;
 import dev.berth.core.whatif.Submission;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,6 +22,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -90,6 +92,8 @@ public final class Workload {
   private boolean managed = true;
 
   private boolean behindGate;
+  private boolean indexed;
+  private @Nullable IntFunction<String> roles;
 
   public Workload(Kind kind, String namespace, String name, int pods) {
     this.kind = kind;
@@ -201,6 +205,24 @@ public final class Workload {
       labels.put(Keys.WORKLOAD, name);
     }
     return annotation(Keys.MIN_PODS, Integer.toString(size));
+  }
+
+  /** Zero if it is no gang. */
+  public int gangSize() {
+    String size = annotations.getOrDefault(Keys.MIN_PODS, "");
+    return size.matches("[0-9]+") ? Integer.parseInt(size) : 0;
+  }
+
+  /** Each pod has an index, which its replacement takes over. */
+  public Workload indexed() {
+    indexed = true;
+    return this;
+  }
+
+  /** Each pod has the role for its index. */
+  public Workload roles(IntFunction<String> byIndex) {
+    roles = byIndex;
+    return this;
   }
 
   public Workload priority(int value) {
@@ -326,6 +348,12 @@ public final class Workload {
     labels.forEach(pod::label);
     annotations.forEach(pod::annotation);
     template.forEach(setting -> setting.accept(pod));
+    if (indexed) {
+      pod.label(Index.OF_A_JOB, Integer.toString(index));
+    }
+    if (roles != null) {
+      pod.label(Keys.ROLE, roles.apply(index));
+    }
     if (hasDriver) {
       pod.label(SPARK_ROLE, index == 0 ? DRIVER : "executor");
     }

@@ -125,20 +125,23 @@ final class Census {
     live.sort(
         Comparator.comparing(Pods::isWaiting)
             .thenComparing(pod -> !plan.holds().containsKey(pod.ref().uid()))
+            .thenComparing(pod -> Pods.isOnNode(pod) ? GangKeys.segmentOf(pod) : 0)
 
             // Which of the waiting pods make up the gang depends on the order in which they came.
             .thenComparing(pod -> !plan.gangMembers().contains(pod.ref().uid()))
             .thenComparing(PodInfo::createdAt)
             .thenComparing(pod -> pod.ref().name()));
-    long succeeded = all.stream().filter(pod -> hasSucceededBeside(pod, live)).count();
-    int needed = (int) Math.max(0, minPods(all.get(0)) - succeeded);
-    List<PodInfo> members =
-        needed == 0 ? List.of() : agreeing(live).stream().limit(needed).toList();
+    List<PodInfo> succeeded = all.stream().filter(pod -> hasSucceededBeside(pod, live)).toList();
+    int needed = Math.max(0, minPods(all.get(0)) - succeeded.size());
+    List<PodInfo> candidates = needed == 0 ? List.of() : agreeing(live);
+    List<PodInfo> seated = GangKeys.members(candidates, succeeded, needed);
+    List<PodInfo> members = seated.isEmpty() ? candidates.stream().limit(1).toList() : seated;
     Unit gang = null;
     if (!members.isEmpty()) {
       int priority = members.stream().mapToInt(this::priorityOf).max().orElseThrow();
       gang =
           new Unit(shares.queueOf(members.get(0)), workload, age, priority, members, needed, null);
+      gang.lacksItsRoles = seated.isEmpty();
       units.add(gang);
     }
     for (PodInfo pod : live.stream().filter(it -> !members.contains(it)).toList()) {

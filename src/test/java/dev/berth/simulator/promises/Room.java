@@ -26,6 +26,7 @@ final class Room {
   private final Map<String, List<String>> nodesOfWorkload = new HashMap<>();
   private final Map<String, List<Seat>> seatsOfNode = new HashMap<>();
   private final Map<String, List<Seat>> seatsOfWorkload = new HashMap<>();
+  private final Map<String, List<Seat>> seatsOfSegment = new HashMap<>();
   private final Company company = new Company(this::domainAt);
   private final Neighbours neighbours;
   private Reading reading = Reading.SURE;
@@ -126,6 +127,7 @@ final class Room {
             && !(sociable && PeerFilters.dependOnOrder(pod));
     boolean allAreAlike =
         !Company.hasRule(pod)
+            && GangKeys.levelOf(pod) == null
             && !(sociable && PeerFilters.applyTo(pod))
             && rest.stream().allMatch(other -> areAlike(pod, other));
     for (int i = from; i < nodes.size(); i++) {
@@ -179,6 +181,7 @@ final class Room {
 
   private boolean areAlike(PodInfo pod, PodInfo other) {
     return pod.spec().equals(other.spec())
+        && GangKeys.segmentOf(pod) == GangKeys.segmentOf(other)
         && (Charges.sharedBy(facts, pod) != null
             || !(neighbours.isPinned(pod) || neighbours.isPinned(other)))
         && Objects.equals(
@@ -247,6 +250,7 @@ final class Room {
     String most = pod.annotations().get(Keys.MAX_PER_NODE);
     Seat seat = new Seat(pod, node.name());
     if (isExcluded(pod, node)
+        || !keepsItsSegment(pod, node)
         || !company.hasLevels(seat)
         || Company.breaksIsolation(seat, seatsOfNode.getOrDefault(node.name(), List.of()))) {
       return false;
@@ -270,6 +274,23 @@ final class Room {
         && peers.stream()
             .map(facts::node)
             .allMatch(other -> other == null || domain.equals(domainOf(pod, other)));
+  }
+
+  private boolean keepsItsSegment(PodInfo pod, NodeInfo node) {
+    String level = GangKeys.levelOf(pod);
+    if (level == null) {
+      return true;
+    }
+    String domain = domainOf(level, node);
+    return domain != null
+        && segmentOf(pod).stream()
+            .map(mate -> facts.node(mate.node()))
+            .allMatch(other -> other == null || domain.equals(domainOf(level, other)));
+  }
+
+  private List<Seat> segmentOf(PodInfo pod) {
+    return seatsOfSegment.computeIfAbsent(
+        Census.workloadOf(pod) + "/" + GangKeys.segmentOf(pod), unused -> new ArrayList<>());
   }
 
   /**
@@ -321,6 +342,9 @@ final class Room {
     if (Company.hasRule(seat.pod()) && Pods.isLive(seat.pod())) {
       seatsOf(seat.pod()).add(seat);
     }
+    if (GangKeys.levelOf(seat.pod()) != null && Pods.isLive(seat.pod())) {
+      segmentOf(seat.pod()).add(seat);
+    }
     used.merge(seat.node(), Pods.footprint(seat.pod()), Resources::plus);
     if (Pods.isLive(seat.pod())) {
       peersOf(seat).add(seat.node());
@@ -331,6 +355,9 @@ final class Room {
     neighbours.leave(seat);
     seatsOfNode.computeIfAbsent(seat.node(), unused -> new ArrayList<>()).remove(seat);
     seatsOf(seat.pod()).remove(seat);
+    if (GangKeys.levelOf(seat.pod()) != null) {
+      segmentOf(seat.pod()).remove(seat);
+    }
     used.merge(seat.node(), Pods.footprint(seat.pod()), Resources::minus);
     peersOf(seat).remove(seat.node());
   }

@@ -22,6 +22,9 @@ final class Unit {
   /** For a pod beyond {@code min-pods}, the gang that it depends on. */
   final @Nullable Unit gang;
 
+  /** Set for a gang whose one pod only stands for it, since no role has a place for that pod. */
+  boolean lacksItsRoles;
+
   Unit(
       String queue,
       String workload,
@@ -57,7 +60,7 @@ final class Unit {
   }
 
   boolean isIncomplete() {
-    return pods.size() < needed;
+    return pods.size() < needed || lacksItsRoles;
   }
 
   List<PodInfo> waiting() {

@@ -33,9 +33,9 @@ public final class Frameworks {
   /** The label that names a pod's role among the {@link Terms#stages} of its JobSet. */
   public static final String JOBSET_ROLE = "jobset.sigs.k8s.io/replicatedjob-name";
 
-  private static final String KUBEFLOW = "training.kubeflow.org/";
-  private static final String LWS = "leaderworkerset.sigs.k8s.io/";
-  private static final String VOLCANO_TASK = "volcano.sh/task-spec";
+  public static final String KUBEFLOW = "training.kubeflow.org/";
+  public static final String LWS = "leaderworkerset.sigs.k8s.io/";
+  public static final String VOLCANO_TASK = "volcano.sh/task-spec";
   private static final String RAY_ROLE = "ray.io/node-type";
   private static final Pattern NAME = Pattern.compile("[-\\w.]{1,253}");
 

@@ -28,6 +28,8 @@ public final class PodKeys {
           Keys.MIN_PODS,
           Keys.ROLE_MIN_PODS,
           Keys.WITHIN,
+          Keys.SEGMENT_SIZE,
+          Keys.SEGMENT_WITHIN,
           Keys.PLACEMENT,
           Keys.PRIORITY,
           Keys.EXCLUDED,

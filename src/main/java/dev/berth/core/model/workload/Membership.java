@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Where a managed pod belongs, by Berth's own keys and by those of its framework.
  *
  * @param size its gang's size; null if it is in no gang
+ * @param index null if it has none, or is in no gang
  * @param queues the queues that it names for other schedulers, the first ahead of the others
  * @param createsWorkers whether it is a driver outside any gang, whose workers need it to run first
  * @param joinsWorkers whether it starts alone, and is then a member of its workers' gang
@@ -27,6 +28,8 @@ public record Membership(
     WorkloadKey workload,
     @Nullable Size size,
     Role role,
+    @Nullable Index index,
+    Segmenting segmenting,
     List<String> queues,
     boolean isDriver,
     boolean createsWorkers,
@@ -58,10 +61,13 @@ public record Membership(
     KeySlips slips = KeySlips.of(pod);
     slips.nearMisses().forEach(own::remove);
     own.remove(Keys.MIN_PODS);
+    own.remove(Keys.SEGMENT_SIZE);
+    own.remove(Keys.SEGMENT_WITHIN);
     if (size != null) {
       own.put(Keys.MIN_PODS, size.text());
     }
     List<String> problems = new ArrayList<>(slips.problems());
+    problems.addAll(segmenting.problems());
     // A framework's group may be a gang at one stage and none at the next.
     if (size == null
         && own.containsKey(Keys.ROLE_MIN_PODS)

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +45,10 @@ public record PodOptions(
     List<String> unknown,
     @Nullable Refusal problem) {
   /** Kubernetes supports no more pods than this in a cluster. */
-  private static final int MOST_PODS = 150_000;
+  static final int MOST_PODS = 150_000;
+
+  static final Pattern LEVEL = Pattern.compile("([-a-z0-9.]{1,253}/)?[A-Za-z0-9][-\\w.]{0,62}");
+  static final String A_LEVEL = "a level, such as host, rack or zone, or a node label key";
 
   private static final int LONGEST_QUOTE = 64;
   private static final PodOptions NONE = new Reader(Map.of(), "", List.of()).read();
@@ -56,6 +60,12 @@ public record PodOptions(
   /** {@code slips} are the problems of its keys, as against those of their values. */
   static PodOptions parse(Map<String, String> options, String role, List<String> slips) {
     return options.isEmpty() && slips.isEmpty() ? NONE : new Reader(options, role, slips).read();
+  }
+
+  static String complaint(String key, String text, String expected) {
+    String quote = text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text;
+    return "%s is \"%s\", but must be %s"
+        .formatted(key, quote.replaceAll("\\p{Cc}", " "), expected);
   }
 
   private static final class Reader {
@@ -138,8 +148,8 @@ public record PodOptions(
 
     private @Nullable String within() {
       String text = text(Keys.WITHIN);
-      if (text != null && !text.matches("([-a-z0-9.]{1,253}/)?[A-Za-z0-9][-\\w.]{0,62}")) {
-        reject(Keys.WITHIN, text, "a level, such as host, rack or zone, or a node label key");
+      if (text != null && !LEVEL.matcher(text).matches()) {
+        reject(Keys.WITHIN, text, A_LEVEL);
         return null;
       }
       return text;
@@ -230,11 +240,7 @@ public record PodOptions(
     }
 
     private void reject(String key, String text, String expected) {
-      String quote =
-          text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text;
-      problems.add(
-          "%s is \"%s\", but must be %s"
-              .formatted(key, quote.replaceAll("\\p{Cc}", " "), expected));
+      problems.add(complaint(key, text, expected));
     }
   }
 }

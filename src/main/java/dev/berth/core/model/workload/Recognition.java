@@ -83,6 +83,8 @@ public final class Recognition {
         workload,
         size,
         role(named ? null : size),
+        size == null ? null : Index.of(pod, operatorsTerms()),
+        Segmenting.of(pod, operatorsTerms()),
         queues(sources),
         isDriver,
         isDriver && size == null && createsWorkers(),

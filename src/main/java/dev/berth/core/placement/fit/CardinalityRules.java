@@ -304,6 +304,6 @@ public final class CardinalityRules {
   }
 
   static @Nullable Object domainOf(Node node, String level) {
-    return level.equals(Cardinality.NODE) ? node : Within.domainOf(node, level);
+    return level.equals(Cardinality.NODE) ? node : node.labelledAt(level);
   }
 }

@@ -6,6 +6,7 @@ import dev.berth.core.devices.DeviceObstacle;
 import dev.berth.core.devices.PodDevices;
 import dev.berth.core.model.Constraints;
 import dev.berth.core.model.keys.Cardinality;
+import dev.berth.core.segments.Home;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.NodeHolds;
 import dev.berth.core.state.graph.Node;
@@ -26,6 +27,7 @@ public final class Fit implements Predicate<Node> {
   private final NodeRules nodeRules;
   private final @Nullable PodVolumes volumes;
   private final @Nullable PodDevices devices;
+  private final @Nullable Home home;
   private final boolean hasPeerRules;
   private final boolean hasCardinality;
   private @Nullable PeerRules peerRules;
@@ -52,6 +54,7 @@ public final class Fit implements Predicate<Node> {
     nodeRules = new NodeRules(pod, state, context);
     volumes = nodeRules.volumes();
     devices = nodeRules.devices();
+    home = Home.of(pod);
     hasPeerRules = PeerRules.applyTo(pod, state.index());
     this.hasCardinality = hasCardinality;
   }
@@ -79,6 +82,9 @@ public final class Fit implements Predicate<Node> {
     Objection objection = nodeRules.objectionTo(node);
     if (objection != null) {
       return objection;
+    }
+    if (home != null && !home.admits(node)) {
+      return new Objection(Misfit.OTHER_SEGMENT_DOMAIN, home.level());
     }
     if (only != null && !only.contains(node.name())) {
       return Objection.of(Misfit.NOT_OFFERED);

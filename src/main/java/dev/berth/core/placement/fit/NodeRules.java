@@ -7,6 +7,7 @@ import dev.berth.core.model.NodeSelector;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.Taint;
 import dev.berth.core.model.keys.Cardinality;
+import dev.berth.core.model.workload.Segment;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.NodeAgents;
 import dev.berth.core.state.NodeMatches;
@@ -123,8 +124,12 @@ public final class NodeRules {
     if (missing != null) {
       return new Objection(Misfit.NO_LEVEL, missing);
     }
+    Segment segment = pod.segment();
+    if (segment != null && node.labelledAt(segment.level()) == null) {
+      return new Objection(Misfit.NO_SEGMENT_DOMAIN, segment.level());
+    }
     String within = pod.options().within();
-    return within == null || Within.domainOf(node, within) != null
+    return within == null || node.labelledAt(within) != null
         ? null
         : new Objection(Misfit.NO_DOMAIN, within);
   }

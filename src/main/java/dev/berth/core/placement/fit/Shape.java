@@ -5,6 +5,7 @@ import dev.berth.core.model.Owner;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.devices.Demand;
 import dev.berth.core.model.workload.PodOptions;
+import dev.berth.core.segments.Home;
 import dev.berth.core.state.NodeAgents;
 import dev.berth.core.state.PodIndex;
 import dev.berth.core.state.graph.Pod;
@@ -17,7 +18,10 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** All that decides which nodes have room for a pod. Pods of one shape are interchangeable. */
+/**
+ * All that decides which nodes have room for a pod. Pods of one shape are interchangeable, so long
+ * as their segments stay together.
+ */
 public record Shape(
     Resources footprint,
     Demand devices,
@@ -27,6 +31,7 @@ public record Shape(
     @Nullable Set<String> onlyNodes,
     String claimNamespace,
     @Nullable Agent agent,
+    @Nullable Home home,
     @Nullable Peers peers) {
   /** What matters only to a pod that may be a node's agent, and so may go where others may not. */
   public record Agent(@Nullable Owner owner) {}
@@ -46,6 +51,7 @@ public record Shape(
     Peers peers =
         social
                 || options.within() != null
+                || pod.segment() != null
                 || pod.workload().hasMaxPerNode()
                 || pod.workload().hasIsolatedPods()
             ? new Peers(
@@ -64,6 +70,7 @@ public record Shape(
         pod.onlyNodes(),
         namespace,
         NodeAgents.mayBeAgent(pod) ? new Agent(pod.info().owner()) : null,
+        Home.of(pod),
         peers);
   }
 
@@ -101,6 +108,7 @@ public record Shape(
     Workload workload = peers == null ? null : peers.workload();
     return peers == null
             || workload == null
+            || home != null
             || workload.hasCardinality()
             || workload.placedPods() > 0
             || workload.waitingPods() < workload.pods().size()
@@ -114,6 +122,7 @@ public record Shape(
             onlyNodes,
             claimNamespace,
             agent,
+            null,
             new Peers(null, peers.labels(), peers.repellers(), peers.options()));
   }
 

@@ -1,12 +1,12 @@
 package dev.berth.core.placement.fit;
 
 import dev.berth.core.model.policy.TopologyKeys;
+import dev.berth.core.segments.Segments;
 import dev.berth.core.state.graph.Domain;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Topology;
 import dev.berth.core.state.graph.Workload;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,18 +17,9 @@ import org.jspecify.annotations.Nullable;
 public final class Within {
   private Within() {}
 
-  /** What stands for the node's domain at this level, or null if it lacks the label. */
-  static @Nullable Object domainOf(Node node, String level) {
-    Domain domain = node.domainAt(level);
-    if (domain != null && domain.isLabelled()) {
-      return domain;
-    }
-    return TopologyKeys.BUILT_IN.contains(level) ? null : node.info().labels().get(level);
-  }
-
   /** For a node that has the level's label. */
   public static String nameOfDomain(Node node, String level) {
-    Object domain = domainOf(node, level);
+    Object domain = node.labelledAt(level);
     return domain instanceof Domain known ? known.name() : String.valueOf(domain);
   }
 
@@ -49,26 +40,19 @@ public final class Within {
         : List.of(
             Scope.of(
                 topology.nodes().stream()
-                    .filter(node -> home.equals(domainOf(node, level)))
+                    .filter(node -> home.equals(node.labelledAt(level)))
                     .toList()));
   }
 
   public static List<Scope> allDomains(String level, Topology topology) {
-    Map<Object, List<Node>> domains = new LinkedHashMap<>();
-    for (Node node : topology.nodes()) {
-      Object domain = domainOf(node, level);
-      if (domain != null) {
-        domains.computeIfAbsent(domain, unused -> new ArrayList<>()).add(node);
-      }
-    }
-    return domains.values().stream().map(Scope::of).toList();
+    return Segments.byDomain(topology.nodes(), level).values().stream().map(Scope::of).toList();
   }
 
   /** Relabelling can split a workload. The domain with the most of its pods then counts. */
   private static @Nullable Object homeOf(Workload workload, String level) {
     Map<Object, Integer> counts = new LinkedHashMap<>();
     for (Node node : workload.nodes().stream().sorted(Comparator.comparing(Node::name)).toList()) {
-      Object domain = domainOf(node, level);
+      Object domain = node.labelledAt(level);
       if (domain != null) {
         counts.merge(domain, workload.placedIn(node), Integer::sum);
       }
@@ -87,7 +71,7 @@ public final class Within {
     for (Pod pod : workload.pods()) {
       Node node = pod.node();
       if (pod.isStaying() && node != null && node.isKnown()) {
-        return domainOf(node, level);
+        return node.labelledAt(level);
       }
     }
     return null;

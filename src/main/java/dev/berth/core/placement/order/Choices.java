@@ -45,6 +45,13 @@ public final class Choices {
     note(pod, node, () -> List.of(key("node", node, diagnostic)));
   }
 
+  /** Each of these pods has left its node to another. */
+  public void passOn(Map<Pod, Pod> takers) {
+    Map<Pod, Choice> before = latest;
+    latest = new HashMap<>();
+    before.forEach((pod, choice) -> latest.put(takers.getOrDefault(pod, pod), choice));
+  }
+
   /** By these keys the order chose a rack, among those that take the whole gang. */
   public void noteForGang(List<DecidingKey> keys) {
     rackOfGang = keys.stream().filter(Choices::isOfRack).findFirst().orElse(null);

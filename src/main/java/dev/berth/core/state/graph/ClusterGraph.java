@@ -207,7 +207,10 @@ public class ClusterGraph {
     node.held.stream()
         .filter(
             pod ->
-                pod.hasUnit() && (pod.options.within() != null || pod.workload().hasCardinality()))
+                pod.hasUnit()
+                    && (pod.options.within() != null
+                        || pod.segment() != null
+                        || pod.workload().hasCardinality()))
         .forEach(pod -> changes.touch(pod.unit()));
     changes.touch(node);
     changes.changeNodes();

@@ -3,6 +3,7 @@ package dev.berth.core.state.graph;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.keys.Cardinality;
 import dev.berth.core.model.keys.ExpectedPods;
+import dev.berth.core.model.workload.Segment;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -250,6 +251,11 @@ public final class Ledger {
   private static void countInWorkload(Pod pod, Node node, int sign) {
     if (pod.workload != null && !pod.isTerminating() && !pod.victim) {
       pod.workload.count(node, sign);
+    }
+    Segment segment = pod.segment();
+    if (segment != null && pod.workload != null && !pod.isTerminating()) {
+      pod.segmentDomain = sign > 0 ? node.labelledAt(segment.level()) : pod.segmentDomain;
+      pod.workload.count(segment, pod.segmentDomain, sign);
     }
   }
 

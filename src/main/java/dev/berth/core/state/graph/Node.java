@@ -91,6 +91,18 @@ public final class Node extends Domain {
     };
   }
 
+  /** What stands for its domain at a level or a label key, or null if it lacks the label. */
+  public @Nullable Object labelledAt(String level) {
+    if (!isKnown()) {
+      return null;
+    }
+    Domain domain = domainAt(level);
+    if (domain != null && domain.isLabelled()) {
+      return domain;
+    }
+    return TopologyKeys.BUILT_IN.contains(level) ? null : info.labels().get(level);
+  }
+
   public @Nullable NodeHold nodeHold() {
     return nodeHold;
   }

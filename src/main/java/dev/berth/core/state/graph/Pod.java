@@ -15,6 +15,7 @@ import dev.berth.core.model.devices.Demand;
 import dev.berth.core.model.keys.Placement;
 import dev.berth.core.model.workload.Membership;
 import dev.berth.core.model.workload.PodOptions;
+import dev.berth.core.model.workload.Segment;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -49,6 +50,8 @@ public final class Pod {
   @Nullable Unit unit;
   @Nullable Node boundTo;
   @Nullable Hold hold;
+  // Where it counts for its segment. New levels replace a node's domains before it is counted out.
+  @Nullable Object segmentDomain;
   boolean victim;
   @Nullable Unit asker;
   boolean lingering;
@@ -140,6 +143,11 @@ public final class Pod {
   /** For a managed pod. */
   public Membership membership() {
     return requireNonNull(membership, "the pod is not managed");
+  }
+
+  /** Null if it need share a domain with no other pod. */
+  public @Nullable Segment segment() {
+    return membership == null ? null : membership.segmenting().segment();
   }
 
   /** Whether it creates its own workers, and is in no gang with them. */

@@ -10,6 +10,7 @@ import dev.berth.core.model.Keys;
 import dev.berth.core.model.keys.PodKeys;
 import dev.berth.core.model.keys.RoleMinimums;
 import dev.berth.core.model.workload.Seats;
+import dev.berth.core.model.workload.Segment;
 import dev.berth.core.model.workload.WorkloadKey;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -50,6 +51,9 @@ record Roster(
       Comparator.comparing((Pod pod) -> !pod.isBound())
           .thenComparing(pod -> pod.hold == null)
           .thenComparing(pod -> !pod.membership().isDriver())
+          // So that a gang with extra pods is made of whole segments.
+          .thenComparing(
+              Pod::segment, Comparator.nullsFirst(Comparator.comparingInt(Segment::number)))
           .thenComparing(Pod.BY_AGE);
 
   private record Succeeded(int total, Map<String, Integer> byRole) {}

@@ -178,6 +178,7 @@ public final class Unit implements Rankable {
     return gang
         || eviction() != Eviction.Stage.NONE
         || pods.get(0).options.within() != null
+        || pods.get(0).segment() != null
         || pods.get(0).isolated
         || workload.hasCardinality();
   }

@@ -81,6 +81,7 @@ final class Units {
   private void regroup(Workload workload) {
     workload.driversChanged = false;
     Roster roster = Roster.of(workload);
+    Refusal formerProblem = workload.gang == null ? null : workload.gang.problem;
     Unit gang = null;
     if (roster != null) {
       Account account = roster.leader().assignment().account();
@@ -91,6 +92,10 @@ final class Units {
     workload.roles = roster == null ? Map.of() : roster.roles();
     workload.gangShort = roster != null && roster.isShort();
     boolean started = gang == null || gang.hasStarted();
+    // Extra pods wait for their gang's reason, and one that lacks a role can have many of them.
+    boolean extrasHaveNews =
+        started != workload.gangStarted
+            || (gang != null && !Objects.equals(formerProblem, gang.problem));
     Set<Pod> members = new HashSet<>(roster == null ? List.of() : roster.members());
     for (Pod pod :
         workload.pods.stream().filter(pod -> pod.isLive() && !members.contains(pod)).toList()) {
@@ -104,7 +109,7 @@ final class Units {
             Math.min(pod.assignment().priority(), gang.priority),
             roster.dissenters().getOrDefault(pod, pod.problem()));
       }
-      if (started != workload.gangStarted && !pod.isBound()) {
+      if (extrasHaveNews && !pod.isBound()) {
         changes.touch(pod.unit());
       }
     }

@@ -2,10 +2,12 @@ package dev.berth.core.state.graph;
 
 import dev.berth.core.model.keys.Cardinality;
 import dev.berth.core.model.workload.BackOff;
+import dev.berth.core.model.workload.Segment;
 import dev.berth.core.model.workload.WorkloadKey;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -34,6 +36,8 @@ public final class Workload {
   int waitingPods;
   // How many of its live pods have each rule.
   private Map<Cardinality, Integer> cardinalities = Map.of();
+  // How many live pods each segment has in each domain, held or bound.
+  private Map<Segment, Map<Object, Integer>> segments = Map.of();
   int isolatedPods;
   int podsWithMaxPerNode;
   int podsWithAntiAffinity;
@@ -258,6 +262,24 @@ public final class Workload {
   void count(Cardinality rule, int change) {
     cardinalities = cardinalities.isEmpty() ? new LinkedHashMap<>(2) : cardinalities;
     cardinalities.merge(rule, change, (count, more) -> count + more == 0 ? null : count + more);
+  }
+
+  /**
+   * How many of the segment's pods each domain has. A victim counts, since it may yet be spared.
+   */
+  public Map<Object, Integer> domainsOf(Segment segment) {
+    return Collections.unmodifiableMap(segments.getOrDefault(segment, Map.of()));
+  }
+
+  void count(Segment segment, @Nullable Object domain, int change) {
+    if (domain != null) {
+      segments = segments.isEmpty() ? new HashMap<>() : segments;
+      Map<Object, Integer> counts = segments.computeIfAbsent(segment, unused -> new HashMap<>(2));
+      counts.merge(domain, change, (count, more) -> count + more == 0 ? null : count + more);
+      if (counts.isEmpty()) {
+        segments.remove(segment);
+      }
+    }
   }
 
   void count(Node node, int change) {
