@@ -108,7 +108,9 @@ class ArchitectureTest {
   static Stream<Arguments> writers() {
     return Stream.of(
         arguments("state.graph.Unit.(setState|setBegunEviction)", List.of("book")),
-        arguments("state.graph.Ledger.(newHold|setHold|condemn|spare)", List.of("book")),
+        arguments(
+            "state.graph.Ledger.(newHold|setHold|condemn|spare|keepRoom|releaseRoom)",
+            List.of("book")),
         arguments("book.Holds.(pass|unpass)", List.of("book", "verbs")),
         arguments("state.graph.Ledger.(setLingering|setAbandoned)", List.of("evict")),
         arguments(

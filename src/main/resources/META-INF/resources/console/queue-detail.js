@@ -39,6 +39,7 @@ function settings({ name, parent, priority, state, stoppedBy, options, limits, u
       Order: options.order,
       "Default priority": String(options.defaultPriority),
       Evictable: options.evictable ? "Yes" : "No",
+      Movable: options.movable ? "Yes" : "No",
       Placement: options.placement,
       "Allowed placements": options.allowedPlacements.join(", "),
       Bookable: options.bookable && `${options.bookable.maxPercent}% at once, ${options.bookable.maxDailyAveragePercent}% over a day`,

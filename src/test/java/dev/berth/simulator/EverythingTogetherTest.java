@@ -86,7 +86,7 @@ class EverythingTogetherTest {
   void everyPromiseHoldsWhileRunningWorkloadsMoveAndChange() {
     List<View> runs =
         LongStream.range(0, 20)
-            .mapToObj(seed -> RandomCluster.play(seed, Set.of(Extra.MOVES)))
+            .mapToObj(seed -> RandomCluster.play(seed, Set.of(Extra.QUEUE_MOVES)))
             .toList();
 
     assertThat(runs.stream().flatMap(run -> run.decisions().stream()).map(Decision::reason))

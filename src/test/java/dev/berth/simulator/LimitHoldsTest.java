@@ -97,7 +97,7 @@ class LimitHoldsTest {
         cluster(
             Nodes.named("n", 1),
             owedCpu("team", 20_000)
-                .options(new QueueOptions(null, null, null, null, QueueLimits.NONE, half, null)));
+                .options(new QueueOptions(null, null, null, null, QueueLimits.NONE, half)));
 
     View view = stream(simulation, large, 3);
 

@@ -27,15 +27,19 @@ class ManySeedsTest {
     List<AssertionError> failures = new ArrayList<>();
     List<Map<Exemption, Integer>> exemptions = new ArrayList<>();
 
+    long moved = 0;
     for (long seed = first; seed < first + Long.getLong(SEEDS); seed++) {
       try {
-        exemptions.add(PromiseChecker.exemptionsIn(play(seed)));
+        View view = play(seed);
+        exemptions.add(PromiseChecker.exemptionsIn(view));
+        moved += MovesTest.movesIn(view).size();
       } catch (AssertionError failure) {
         failures.add(failure);
       }
     }
 
     print(exemptions);
+    System.out.printf("%d pods were moved%n", moved);
     assertThat(failures.stream().map(failure -> failure.getMessage().lines().findFirst().get()))
         .as(() -> "the first failure:\n" + failures.get(0).getMessage())
         .isEmpty();
@@ -57,8 +61,10 @@ class ManySeedsTest {
   private static View play(long seed) {
     Set<Extra> extras = EnumSet.noneOf(Extra.class);
     Set<Extra> all = Extra.usual();
-    all.addAll(Extra.ofGangs());
-    extras.addAll(named("berth.simulator.extras", all, RandomCluster.mixOf(seed)));
+    all.addAll(Extra.onRequest());
+    Set<Extra> mix = RandomCluster.mixOf(seed);
+    Extra.onRequest().stream().filter(extra -> (seed >> extra.ordinal() % 5) % 3 == 0).forEach(mix::add);
+    extras.addAll(named("berth.simulator.extras", all, mix));
     extras.addAll(named("berth.simulator.fit", Extra.ofFit(), Set.of()));
     return Boolean.getBoolean("berth.simulator.brief")
         ? RandomCluster.playBriefly(seed, extras)

@@ -27,6 +27,7 @@ public final class Queue {
   private Position position = Position.UNDER_ROOT;
 
   private QueueOptions options = QueueOptions.NONE;
+  private @Nullable Boolean movable;
   private QueuePartitions partitions = QueuePartitions.NONE;
   private @Nullable ReservationLimits bookable;
   private Submitters submitters = Submitters.NOBODY;
@@ -90,6 +91,11 @@ public final class Queue {
     return this;
   }
 
+  public Queue movable(boolean mayMove) {
+    movable = mayMove;
+    return this;
+  }
+
   public Queue partitions(QueuePartitions own) {
     partitions = own;
     return this;
@@ -121,7 +127,7 @@ public final class Queue {
         .with(position)
         .with(partitions)
         .with(submitters, template)
-        .with(bookable == null ? options : options.with(bookable));
+        .with((bookable == null ? options : options.with(bookable)).withMovable(movable));
   }
 
   @Override
@@ -133,6 +139,7 @@ public final class Queue {
         + (submitters.equals(Submitters.NOBODY) ? "" : ", " + submitters)
         + (partitions.equals(QueuePartitions.NONE) ? "" : ", " + partitions)
         + (bookable == null ? "" : ", bookable")
+        + (movable == null ? "" : ", movable " + movable)
         + (template == null ? "" : ", " + template)
         + (position.equals(Position.UNDER_ROOT) ? "" : ", " + position)
         + (options.equals(QueueOptions.NONE) ? "" : ", " + options);

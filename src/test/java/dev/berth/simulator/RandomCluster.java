@@ -52,10 +52,11 @@ final class RandomCluster {
     PARTITIONS,
     STOPS,
     MISHAPS,
-    MOVES,
+    QUEUE_MOVES,
     OPTIONS,
     RESERVATIONS,
     TREE,
+    MOVES,
     POD_RULES,
     VOLUMES,
     DEVICES,
@@ -67,18 +68,16 @@ final class RandomCluster {
       return EnumSet.of(POD_RULES, VOLUMES, DEVICES);
     }
 
-    /**
-     * Those that reshape gangs. They too must be asked for, so that older seeds keep their stories.
-     */
-    static Set<Extra> ofGangs() {
-      return EnumSet.of(ROLES, SEGMENTS);
+    /** Those that must be asked for too, so that the pinned seeds keep their stories. */
+    static Set<Extra> onRequest() {
+      return EnumSet.of(ROLES, SEGMENTS, MOVES);
     }
 
     /** All the others, but for these. */
     static Set<Extra> usual(Extra... except) {
       Set<Extra> extras = EnumSet.allOf(Extra.class);
       extras.removeAll(ofFit());
-      extras.removeAll(ofGangs());
+      extras.removeAll(onRequest());
       extras.removeAll(List.of(except));
       return extras;
     }
@@ -103,6 +102,7 @@ final class RandomCluster {
   private final RandomStops stops;
   private final RandomPartitions partitions;
   private final RandomReservations reservations;
+  private final RandomQueueMoves queueMoves;
   private final RandomMoves moves;
   private final RandomMishaps mishaps;
   private final RandomPodRules podRules;
@@ -134,6 +134,7 @@ final class RandomCluster {
     stops = new RandomStops(seed, simulation);
     partitions = new RandomPartitions(seed, simulation);
     reservations = new RandomReservations(seed, simulation);
+    queueMoves = new RandomQueueMoves(seed, simulation);
     moves = new RandomMoves(seed, simulation);
     mishaps = new RandomMishaps(seed, simulation);
     podRules = new RandomPodRules(seed);
@@ -198,8 +199,8 @@ final class RandomCluster {
       reservations.enable();
     }
 
-    if (extras.contains(Extra.MOVES)) {
-      moves.enable();
+    if (extras.contains(Extra.QUEUE_MOVES)) {
+      queueMoves.enable();
     }
     if (extras.contains(Extra.STOPS)) {
       stops.enable();
@@ -218,6 +219,14 @@ final class RandomCluster {
     }
     if (!partitions.shifts() && !brief) {
       scaleUps.enable(podRules::label);
+    }
+    if (extras.contains(Extra.MOVES)) {
+      moves.enable(
+          podRules::label,
+          workload -> {
+            podRules.vary(workload);
+            volumes.vary(workload);
+          });
     }
     if (extras.contains(Extra.POD_RULES)) {
       podRules.enable();
@@ -300,13 +309,14 @@ final class RandomCluster {
         stops.play(queues);
         partitions.shift();
         reservations.play();
-        moves.play(queues, workloads);
+        queueMoves.play(queues, workloads);
         access.change();
         devices.play();
         changeSomething();
         troubles.strike(workloads);
         mishaps.play(queues, workloads);
         scaleUps.play(queues, workloads);
+        moves.play(queues, workloads);
         frameworks.submitSome(queues, hasGpus, workloads);
         simulation.runFor(dice.millis(0, dice.oneOf(List.of(50, 3_000, 60_000, 400_000))));
       }
@@ -382,7 +392,8 @@ final class RandomCluster {
   private Queue newQueue(String name) {
     Queue queue = Queue.named(name);
     options.vary(queue);
-    moves.open(queue);
+    moves.vary(queue);
+    queueMoves.open(queue);
     access.open(queue);
     String resource = hasGpus && dice.chance(0.7) ? GPU : CPU;
     int total = resource.equals(GPU) ? gpus : cores;
@@ -481,6 +492,7 @@ final class RandomCluster {
     topology.constrain(workload);
     starvation.declareRuntime(workload);
     options.vary(workload);
+    moves.vary(workload);
     troubles.constrain(workload);
     constraints.constrain(workload);
     access.vary(workload);

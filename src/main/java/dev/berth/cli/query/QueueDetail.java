@@ -67,6 +67,7 @@ final class QueueDetail {
     add("Order", options.order());
     add("Default priority", options.defaultPriority());
     add("Evictable", options.evictable() ? "yes" : "no");
+    add("Movable", options.movable() ? "yes" : "no");
     add("Placement", options.placement());
     add("Allowed placements", String.join(", ", options.allowedPlacements()));
     QueueItem.Bookable bookable = options.bookable();

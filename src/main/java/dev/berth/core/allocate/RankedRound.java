@@ -2,6 +2,7 @@ package dev.berth.core.allocate;
 
 import dev.berth.core.book.Book;
 import dev.berth.core.evict.Marks;
+import dev.berth.core.eviction.Clearance;
 import dev.berth.core.pacing.SearchBudget;
 import dev.berth.core.pacing.SearchBudgets;
 import dev.berth.core.placement.Placer;
@@ -17,6 +18,7 @@ import dev.berth.core.state.graph.Unit;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +39,7 @@ final class RankedRound implements Round {
   private final Set<Unit> inLine = new HashSet<>();
   private final Map<@Nullable Unit, Set<Pod>> marked;
   private final LikeUnits<Verdict> alike;
+  private final LikeUnits<Optional<Clearance>> lastResorts;
   private boolean anyRefused;
   private boolean placedAfterARefusal;
 
@@ -62,6 +65,7 @@ final class RankedRound implements Round {
     this.slowExits = slowExits;
     marked = marks.byAsker();
     alike = new LikeUnits<>(state.index(), planner::termsOf, Verdict::standsFor);
+    lastResorts = planner.newLastResorts();
     enqueue(book.takeUnplanned());
     enqueue(restless);
   }
@@ -94,6 +98,7 @@ final class RankedRound implements Round {
     Verdict verdict = alike.resultFor(unit, pods, () -> plan(unit, pods));
     if (verdict instanceof Verdict.Placed) {
       alike.forget();
+      lastResorts.forget();
     }
     return planner.judged(unit, pods, verdict);
   }
@@ -105,7 +110,8 @@ final class RankedRound implements Round {
     if (slowExits.shortenFor(unit, pods, verdict)) {
       verdict = planner.plan(unit, pods, noticed);
     }
-    return slowExits.explained(unit, pods, verdict);
+    return slowExits.explained(
+        unit, pods, planner.orLastResort(verdict, unit, noticed, lastResorts));
   }
 
   @Override

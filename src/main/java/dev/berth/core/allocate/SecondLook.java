@@ -20,8 +20,10 @@ import dev.berth.core.state.graph.Trial;
 import dev.berth.core.state.graph.Unit;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -76,6 +78,9 @@ final class SecondLook {
       int start = trial.savepoint();
       for (Unit spared : sparable) {
         Map<Pod, Node> nodes = without(spared, asker, pods, trial);
+        if (nodes != null && spared.anyPod(pod -> pod.destination() != null)) {
+          return stillMoving(victims, nodes);
+        }
         if (nodes != null) {
           int withRest = trial.savepoint();
           victims.stream().filter(Pod::isVictim).forEach(trial::spare);
@@ -100,6 +105,15 @@ final class SecondLook {
       }
       return null;
     }
+  }
+
+  /** No rule of a move counts the victims together, so any of them may go without the others. */
+  private static Clearance stillMoving(List<Pod> victims, Map<Pod, Node> nodes) {
+    Map<Pod, Node> destinations = new LinkedHashMap<>();
+    victims.stream()
+        .filter(Pod::isVictim)
+        .forEach(pod -> destinations.put(pod, Objects.requireNonNull(pod.destination())));
+    return Clearance.byMoving(nodes, destinations);
   }
 
   /**

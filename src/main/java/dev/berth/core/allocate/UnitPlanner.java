@@ -1,7 +1,10 @@
 package dev.berth.core.allocate;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
+import dev.berth.core.decision.Shortage;
 import dev.berth.core.eviction.Ask;
 import dev.berth.core.eviction.Asks;
 import dev.berth.core.eviction.Clearance;
@@ -13,6 +16,7 @@ import dev.berth.core.pacing.Timers;
 import dev.berth.core.partitions.Guests;
 import dev.berth.core.placement.fit.FitContext;
 import dev.berth.core.queue.QueueTree;
+import dev.berth.core.rules.LastResort;
 import dev.berth.core.rules.PlacementRule;
 import dev.berth.core.rules.StartRule;
 import dev.berth.core.rules.TimeRule;
@@ -27,6 +31,7 @@ import dev.berth.core.state.graph.Unit;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +49,7 @@ public final class UnitPlanner {
   private final StartRule startRules;
   private final TimeRule timeRule;
   private final List<PlacementRule> placementRules;
+  private final LastResort lastResort;
   private final FreeRoom freeRoom;
   private final RefusalFinder refusalFinder;
 
@@ -56,6 +62,7 @@ public final class UnitPlanner {
       StartRule startRules,
       TimeRule timeRule,
       List<PlacementRule> placementRules,
+      LastResort lastResort,
       FreeRoom freeRoom,
       RefusalFinder refusalFinder) {
     this.state = state;
@@ -66,6 +73,7 @@ public final class UnitPlanner {
     this.startRules = startRules;
     this.timeRule = timeRule;
     this.placementRules = placementRules;
+    this.lastResort = lastResort;
     this.freeRoom = freeRoom;
     this.refusalFinder = refusalFinder;
   }
@@ -180,6 +188,35 @@ public final class UnitPlanner {
       clearance = clearance != null ? clearance : VictimSearch.find(ask, Limits.ANY_VICTIM);
     }
     return clearance;
+  }
+
+  /** For one round. A search in vain then stands for the like units of every queue. */
+  LikeUnits<Optional<Clearance>> newLastResorts() {
+    return new LikeUnits<>(
+        state.index(),
+        unit -> requireNonNull(lastResort.termsOf(unit, unit.unplacedPods())),
+        (found, like) -> found.isEmpty());
+  }
+
+  /** The verdict, unless the unit lacks only room and the last resort makes some. */
+  Verdict orLastResort(
+      Verdict verdict, Unit unit, Set<Pod> marked, LikeUnits<Optional<Clearance>> tried) {
+    List<Pod> pods = unit.unplacedPods();
+    if (!(verdict instanceof Verdict.Refused refused)
+        || Shortage.of(refused.refusal().reason()) != Shortage.ROOM
+        || !state.policy().enforces()
+        || lastResort.termsOf(unit, pods) == null
+        || !mayEvict(unit)) {
+      return verdict;
+    }
+    return tried
+        .resultFor(
+            unit,
+            pods,
+            () ->
+                Optional.ofNullable(lastResort.find(asks.of(unit, pods, FitContext.SOON), marked)))
+        .<Verdict>map(Verdict.Placed::new)
+        .orElse(verdict);
   }
 
   boolean mayEvict(Unit unit) {

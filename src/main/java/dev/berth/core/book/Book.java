@@ -146,6 +146,7 @@ public final class Book {
           new Eviction(unit, "", reasons, new EvictionGrounds(unit, clearance, queues));
       decide(unit, new UnitState.Evicting(eviction));
       condemned.add(eviction);
+      clearance.destinations().forEach(condemned::keepRoom);
     }
     holds.grant(unit, clearance.nodes());
     if (unit.anyPod(pod -> !pod.demand().isFixed())
@@ -169,6 +170,14 @@ public final class Book {
     condemned.add(eviction);
     pod.unit().setBegunEviction(eviction);
     holds.grant(pod.unit(), Map.of(pod, node));
+  }
+
+  /** The same for a moved pod's replacement, whose room is as safe as that of an asker. */
+  public void holdAfterMove(Pod replacement, Node node) {
+    Unit unit = replacement.unit();
+    decide(unit, new UnitState.Held());
+    unit.setBegunEviction(new Eviction(unit, "", new LinkedHashMap<>(), null));
+    holds.grant(unit, Map.of(replacement, node));
   }
 
   /** From now on a review no longer calls the asker's eviction off. */

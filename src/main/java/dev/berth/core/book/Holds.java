@@ -214,6 +214,11 @@ public final class Holds implements PodObserver {
     return unit.anyPod(pod -> pod.hold() != null && mayLandOn.containsKey(pod.node()));
   }
 
+  /** The same for the room that is kept for a moved pod's replacement. */
+  public boolean isDestinationUnderFlight(Pod moved) {
+    return moved.destination() != null && mayLandOn.containsKey(moved.destination());
+  }
+
   public boolean isEarly(Unit unit) {
     return timeRule.tooEarly(unit) != null;
   }

@@ -46,7 +46,12 @@ public enum Outcome {
       case WAITING -> List.copyOf(EnumSet.range(Reason.INVALID_ANNOTATION, Reason.ROOM_ON_ITS_WAY));
       case EVICTING, WOULD_EVICT, WOULD_BE_EVICTED ->
           List.of(
-              Reason.RECLAIM, Reason.BOOKED, Reason.FAIR_SHARE, Reason.PRIORITY, Reason.OVERRUN);
+              Reason.RECLAIM,
+              Reason.BOOKED,
+              Reason.FAIR_SHARE,
+              Reason.PRIORITY,
+              Reason.OVERRUN,
+              Reason.MOVE);
       case EVICTED -> List.copyOf(EnumSet.range(Reason.RECLAIM, Reason.GANG_BROKEN));
       case WARNED ->
           List.of(

@@ -93,6 +93,7 @@ public enum Reason {
   FAIR_SHARE("FairShare", "a queue that borrows less gets its share of the idle room"),
   PRIORITY("Priority", "a pod of the same queue has a higher priority"),
   OVERRUN("Overrun", "backfill has outlived its expected runtime, and its room is needed"),
+  MOVE("Move", "unbroken room is needed, and the pods in the way move to free room elsewhere"),
   GUEST("Guest", "a partition takes back the room that it lent"),
   GANG_TIMEOUT("GangTimeout", "its gang stayed partly started for gangTimeout"),
   GANG_BROKEN("GangBroken", "the rest of its gang has been evicted"),

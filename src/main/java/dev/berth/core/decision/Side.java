@@ -61,7 +61,7 @@ public record Side(
 
   /** Why the rule lets this side evict the other. */
   String causeAgainst(Side victim, Reason rule) {
-    if (rule == Reason.OVERRUN || rule == Reason.GUEST) {
+    if (rule == Reason.OVERRUN || rule == Reason.MOVE || rule == Reason.GUEST) {
       return rule.summary();
     }
     String figures =

@@ -26,6 +26,9 @@ public record VictimGrounds(String verb, Reason rule, Step.State state, Side ask
     if (rule == Reason.GUEST) {
       return "It borrowed a node of another partition. To keep it off those, set berth.dev/evictable to false, or give it a node selector.";
     }
+    if (rule == Reason.MOVE) {
+      return "Room is held for its replacement. A pod stays where it is if its queue's guarantee covers it and it is not movable.";
+    }
     if (rule == Reason.OVERRUN) {
       return "Give it a berth.dev/expected-runtime that it keeps to, or none.";
     }

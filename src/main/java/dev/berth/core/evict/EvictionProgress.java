@@ -91,6 +91,7 @@ public final class EvictionProgress {
         && eviction.victims().stream()
             .allMatch(pod -> !pod.isStaying() || marks.isDue(pod, eviction))
         && hasMarkedItsGangs(eviction)
+        && eviction.victims().stream().noneMatch(holds::isDestinationUnderFlight)
         && (asker == null || !holds.isUnderFlight(asker));
   }
 

@@ -19,9 +19,25 @@ import java.util.stream.Stream;
  * @param victims running units to evict, with each gang after its extras
  * @param overtaken units whose holds it takes over
  * @param borrows whether its queue will be borrowing once it is placed
+ * @param destinations for a move, where each victim's replacement gets room; else empty
  */
 public record Clearance(
-    Map<Pod, Node> nodes, List<Unit> victims, List<Unit> overtaken, boolean borrows) {
+    Map<Pod, Node> nodes,
+    List<Unit> victims,
+    List<Unit> overtaken,
+    boolean borrows,
+    Map<Pod, Node> destinations) {
+
+  public Clearance(
+      Map<Pod, Node> nodes, List<Unit> victims, List<Unit> overtaken, boolean borrows) {
+    this(nodes, victims, overtaken, borrows, Map.of());
+  }
+
+  public static Clearance byMoving(Map<Pod, Node> nodes, Map<Pod, Node> destinations) {
+    List<Unit> victims = destinations.keySet().stream().map(Pod::unit).toList();
+    return new Clearance(nodes, victims, List.of(), false, destinations);
+  }
+
   public List<Pod> victimPods() {
     return victims.stream().flatMap(unit -> unit.pods().stream()).filter(Pod::isBound).toList();
   }
@@ -32,6 +48,7 @@ public record Clearance(
         .flatMap(taken -> taken.waitingPods().stream())
         .forEach(pod -> trial.setHold(pod, null));
     victimPods().forEach(pod -> trial.condemn(pod, asker));
+    destinations.forEach(trial::keepRoom);
     nodes.forEach(trial::hold);
   }
 
@@ -45,6 +62,9 @@ public record Clearance(
 
   /** The rule under which this unit is evicted. */
   public Reason reasonFor(Unit asker, Unit victim) {
+    if (!destinations.isEmpty()) {
+      return Reason.MOVE;
+    }
     if (!victim.isEntitled() && victim.anyPod(pod -> overruns(pod, asker))) {
       return Reason.OVERRUN;
     }

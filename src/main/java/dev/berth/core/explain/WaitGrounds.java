@@ -248,6 +248,7 @@ public final class WaitGrounds {
           FAIR_SHARE,
           PRIORITY,
           OVERRUN,
+          MOVE,
           GUEST,
           GANG_TIMEOUT,
           GANG_BROKEN,

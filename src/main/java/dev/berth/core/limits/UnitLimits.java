@@ -38,7 +38,7 @@ public final class UnitLimits {
   }
 
   /** Why the queue would never take the pod. */
-  @Nullable Refusal objectionTo(Pod pod) {
+  public @Nullable Refusal objectionTo(Pod pod) {
     Placement asked = pod.options().placement();
     QueueOptions.Placements placements = options.placements();
     if (asked != null && placements != null && !placements.allow(asked)) {

@@ -26,6 +26,7 @@ public final class Keys {
   public static final String WORKERS = PREFIX + "workers";
   public static final String WORKER_REQUESTS = PREFIX + "worker-requests";
   public static final String EVICTABLE = PREFIX + "evictable";
+  public static final String MOVABLE = PREFIX + "movable";
   public static final String ISOLATED = PREFIX + "isolated";
 
   /** Berth changes this annotation to make kube-scheduler try a pod again. */

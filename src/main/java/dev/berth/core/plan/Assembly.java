@@ -40,6 +40,9 @@ import dev.berth.core.limits.LimitHolds;
 import dev.berth.core.limits.LimitStarvation;
 import dev.berth.core.limits.QueueRules;
 import dev.berth.core.limits.StoppedQueues;
+import dev.berth.core.moves.Handovers;
+import dev.berth.core.moves.MoveRules;
+import dev.berth.core.moves.Mover;
 import dev.berth.core.nodeholds.Backfill;
 import dev.berth.core.nodeholds.EndedHolds;
 import dev.berth.core.nodeholds.HeldNodeAccess;
@@ -162,6 +165,16 @@ final class Assembly {
     FreeRoom freeRoom = new FreeRoom(state, queues, placer);
     RefusalFinder refusalFinder =
         new RefusalFinder(state, queues, timers, holds, bookings, freeRoom);
+    MoveRules moveRules = new MoveRules(state, queues, timers);
+    Handovers handovers =
+        new Handovers(
+            state,
+            queues,
+            timers,
+            book,
+            condemned,
+            moveRules,
+            StartRule.inOrder(limits, rejectedNodes));
     UnitPlanner planner =
         new UnitPlanner(
             state,
@@ -172,6 +185,7 @@ final class Assembly {
             startRules,
             bookings,
             placementRules,
+            new Mover(state, queues, moveRules),
             freeRoom,
             refusalFinder);
 
@@ -256,6 +270,8 @@ final class Assembly {
             stops,
             departures,
             heldNodes,
+            moveRules,
+            handovers,
             new EndedHolds(state.nodeHolds()),
             new Starvation(
                 state, ranking, placer, timers, searches, outbox, book, evictions, backfill, marks),
@@ -288,6 +304,8 @@ final class Assembly {
             gates,
             nominations,
             bindFailures,
+            moveRules,
+            handovers,
             reporter);
 
     intake =

@@ -1,5 +1,6 @@
 package dev.berth.core.report;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.summingInt;
 
@@ -110,7 +111,10 @@ public final class PlanReports {
         state.nodeUsage(),
         queueReports(PartitionSpec.DEFAULT),
         PlanSnapshot.HeldNode.byName(state.nodeHolds()),
-        queueReportsByPartition());
+        queueReportsByPartition(),
+        state.ledger().moving().stream()
+            .map(pod -> new PlanSnapshot.Move(pod.info(), requireNonNull(pod.destination()).name()))
+            .toList());
   }
 
   /** For each queue, its entitled pods that may not start. */

@@ -38,7 +38,8 @@ public record PlanSnapshot(
     Map<String, Resources> nodeUsage,
     List<QueueReport> queues,
     Map<String, HeldNode> heldNodes,
-    Map<String, List<QueueReport>> partitions) {
+    Map<String, List<QueueReport>> partitions,
+    List<Move> moves) {
   public PlanSnapshot withHoldsOf(List<StandIn> standIns) {
     Map<String, HoldView> all = new TreeMap<>(holds);
     for (StandIn standIn : standIns) {
@@ -48,7 +49,7 @@ public record PlanSnapshot(
       }
     }
     return new PlanSnapshot(
-        all, waits, gangMembers, victims, askers, nodeUsage, queues, heldNodes, partitions);
+        all, waits, gangMembers, victims, askers, nodeUsage, queues, heldNodes, partitions, moves);
   }
 
   /** A node in a node hold. {@code holder} is the UID of one of the holder's pods. */
@@ -76,6 +77,9 @@ public record PlanSnapshot(
       return nodes;
     }
   }
+
+  /** A pod that is moved, and may be gone, with the node that is kept for its replacement. */
+  public record Move(PodInfo pod, String destination) {}
 
   /** A pod that only the planner has, and the node on which it keeps room for a reservation. */
   public record StandIn(PodInfo pod, @Nullable String node) {}

@@ -219,8 +219,10 @@ public final class Reporter implements PodObserver {
 
   private static String causeOf(Pod victim, Eviction eviction) {
     Unit asker = eviction.asker();
+    Node destination = victim.destination();
     return (asker == null ? "" : " for " + askerOf(victim, asker))
-        + because(eviction.reasonFor(victim));
+        + because(eviction.reasonFor(victim))
+        + (destination == null ? "" : ". Its replacement has room on node " + destination.name());
   }
 
   /** What to tell the victim, put together while it is still in its queue. */

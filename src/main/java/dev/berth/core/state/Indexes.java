@@ -53,15 +53,19 @@ final class Indexes implements Ledger.Listener {
   @Override
   public void added(Pod pod) {
     pods.add(pod);
-    volumes.added(pod);
-    devices.index(pod, 1);
+    if (!pod.isPlaceholder()) {
+      volumes.added(pod);
+      devices.index(pod, 1);
+    }
   }
 
   @Override
   public void removed(Pod pod) {
     pods.remove(pod);
-    volumes.removed(pod);
-    devices.index(pod, -1);
+    if (!pod.isPlaceholder()) {
+      volumes.removed(pod);
+      devices.index(pod, -1);
+    }
   }
 
   @Override

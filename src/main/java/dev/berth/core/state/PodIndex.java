@@ -23,6 +23,8 @@ public final class PodIndex {
   // Built on first use and kept up to date, with the least recently used first.
   private final Map<Constraints.PodSelector, Set<Pod>> bySelector =
       new LinkedHashMap<>(16, 0.75f, true);
+  // Selectors match them, but no namespace lists them.
+  private final Set<Pod> placeholders = new LinkedHashSet<>();
   private final Repellers repellers = new Repellers();
   private final Map<Constraints, Set<Pod>> heldByRules = new LinkedHashMap<>();
 
@@ -80,6 +82,7 @@ public final class PodIndex {
                     return selector.labels().matches(pod.info().labels());
                   })
               .collect(Collectors.toCollection(LinkedHashSet::new));
+      placeholders.stream().filter(pod -> matches(selector, pod)).forEach(pods::add);
       bySelector.put(selector, pods);
       if (bySelector.size() > SELECTORS_KEPT) {
         bySelector.remove(bySelector.keySet().iterator().next());
@@ -142,7 +145,13 @@ public final class PodIndex {
   }
 
   void add(Pod pod) {
-    byNamespace.computeIfAbsent(pod.ref().namespace(), namespace -> new LinkedHashSet<>()).add(pod);
+    if (pod.isPlaceholder()) {
+      placeholders.add(pod);
+    } else {
+      byNamespace
+          .computeIfAbsent(pod.ref().namespace(), namespace -> new LinkedHashSet<>())
+          .add(pod);
+    }
     bySelector.forEach(
         (selector, pods) -> {
           if (matches(selector, pod)) {
@@ -153,6 +162,7 @@ public final class PodIndex {
   }
 
   void remove(Pod pod) {
+    placeholders.remove(pod);
     removeFrom(byNamespace, pod.ref().namespace(), pod);
     bySelector.values().forEach(pods -> pods.remove(pod));
     dropCounts();

@@ -199,6 +199,7 @@ public final class Filter {
    */
   private static boolean holdsAPlan(Node node) {
     return node.nodeHold() != null
+        || !node.keptForMoves().isEmpty()
         || node.heldPods().stream()
             .anyMatch(pod -> pod.unit().isBoundToPlan() || !pod.hasReached(Hold.Stage.CLEARED));
   }

@@ -80,8 +80,8 @@ public record NodeView(
         node.host().name(),
         node.partition().name(),
         levels,
-        node.present(),
-        node.heldPods().stream().map(Pod::footprint).reduce(Resources.NONE, Resources::plus),
+        node.present().minus(node.keptForMoves()),
+        node.heldPods().stream().map(Pod::footprint).reduce(node.keptForMoves(), Resources::plus),
         queues,
         flakyUntil,
         Hold.on(node));

@@ -33,7 +33,8 @@ final class QueueOptionSpecs {
         spec.evictable(),
         spec.limits() == null ? QueueLimits.NONE : limits(spec.limits()),
         spec.users() == null ? null : users(spec.users()),
-        ReservationSpecs.limits(spec.reservations()));
+        ReservationSpecs.limits(spec.reservations()),
+        spec.movable());
   }
 
   private static QueueOptions.@Nullable Placements placements(QueueSettings.Placements spec) {

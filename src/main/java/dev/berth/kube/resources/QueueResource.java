@@ -110,6 +110,9 @@ public final class QueueResource extends CustomResource<QueueResource.Spec, Queu
               "If false, its pods start only within the guarantee and keep their place in it. Default: the parent's, else true.")
           @Nullable Boolean evictable,
       @JsonPropertyDescription(
+              "If true, its pods, entitled ones too, may be evicted into free room elsewhere for a unit that lacks unbroken room. Default: the parent's, else false.")
+          @Nullable Boolean movable,
+      @JsonPropertyDescription(
               "Limits on its workloads, drivers and pods. Each defaults to the parent's.")
           QueueSettings.@Nullable Limits limits,
       @JsonPropertyDescription("How the users of a leaf share it. Default: the parent's.")

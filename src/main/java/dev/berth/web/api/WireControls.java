@@ -22,6 +22,7 @@ final class WireControls {
         options.order() == QueueOptions.Order.FAIR ? "Fair" : "Fifo",
         options.priorityFor(0),
         !options.pins(null),
+        options.moves(null),
         placements == null ? null : placements.usual().publicName(),
         placements == null
             ? List.of()

@@ -60,6 +60,7 @@ public record QueueItem(
       @Schema(description = "Fifo or Fair") String order,
       int defaultPriority,
       boolean evictable,
+      boolean movable,
       @Schema(description = "Absent if the policy's holds") @Nullable String placement,
       @Schema(description = "Empty if all are") List<String> allowedPlacements,
       @Schema(description = "Absent if it takes no Reservations") @Nullable Bookable bookable) {}

@@ -67,6 +67,32 @@ class RestraintIT {
     assertThat(history.of(gang, BOUND)).isEmpty();
   }
 
+  @Test
+  void oneMoveMakesRoomForAWholeNodeAndAllThreePodsRun() {
+    cluster.createAll(FakeNode.racks(1, 2, node -> node.gpus(8)));
+    cluster.declare(
+        queue("serving").guarantee(GPU, 2).with("movable", true),
+        queue("research").guarantee(GPU, 8));
+    Workload replicas =
+        Workload.named("serving", "model").gpus(1).annotation("berth.dev/placement", "Spread");
+    Workload whole = Workload.named("research", "train").gpus(8);
+    assertThat(cluster.deploy(replicas, 2).stream().map(pod -> pod.getSpec().getNodeName()))
+        .doesNotHaveDuplicates();
+
+    cluster.deploy(whole, 1);
+    history.await(replicas, BOUND, 3);
+    cluster.probe();
+
+    assertThat(cluster.running(replicas)).hasSize(2);
+    assertThat(history.of(replicas, TERMINATING)).hasSize(1);
+    String destination = history.of(replicas, BOUND).get(2).node();
+    assertThat(cluster.awaitEvent(replicas, "Evicted"))
+        .contains("for queue research", "(Move)", "on node " + destination);
+    assertThat(
+            cluster.metrics().value("berth_evictions_total", "queue", "serving", "reason", "Move"))
+        .isEqualTo(1);
+  }
+
   /** Either queue is above its guarantee with three pods, and below it with two. */
   @Test
   void twoQueuesThatCannotBothHaveAnotherPodDoNotTakeTurnsEvicting() {

@@ -42,7 +42,11 @@ final class EvictionCheck {
     Promise.LIMITS_ON_HARM.require(
         Victims.budgetsAllow(known, pods), () -> "a budget forbids evicting all of " + victims);
     checkGangs();
-    checkWhoMayBeEvicted();
+    if (MoveCheck.isMoved(known, pods.get(0))) {
+      new MoveCheck(known).check(asker, pods);
+    } else {
+      checkWhoMayBeEvicted();
+    }
     checkAskerFits();
     if (!known.isTurnedDown(asker)) {
       checkNoneCanBeSpared();

@@ -4,6 +4,7 @@ import dev.berth.core.action.Action;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.EvictionMark;
+import dev.berth.core.model.Keys;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
@@ -47,8 +48,8 @@ final class Knowledge implements Watcher {
   private static final Duration AGE_KEPT = Duration.ofHours(1);
   private static final PlanSnapshot NO_PLAN =
       new PlanSnapshot(
-          Map.of(), Map.of(), Set.of(), Set.of(), Map.of(), Map.of(), List.of(), Map.of(),
-          Map.of());
+          Map.of(), Map.of(), Set.of(), Set.of(), Map.of(), Map.of(), List.of(), Map.of(), Map.of(),
+          List.of());
 
   final Facts facts = new Facts();
   final Exemptions exemptions;
@@ -79,6 +80,7 @@ final class Knowledge implements Watcher {
   private final InstantSource clock;
   private final Collection<Workload> turnedDown;
   private final Map<String, Instant> firstSeen = new HashMap<>();
+  private final Map<String, List<?>> firstTerms = new HashMap<>();
   private final Map<String, Instant> evictedAt = new HashMap<>();
   private final Map<String, Instant> evictedFor = new HashMap<>();
   private final Map<String, Instant> intrudedAt = new HashMap<>();
@@ -113,6 +115,7 @@ final class Knowledge implements Watcher {
   @Override
   public void putPod(PodInfo pod) {
     knownFromFilter.remove(pod.ref().uid());
+    noteTermsOf(pod);
     firstSeen.merge(Census.workloadOf(pod), pod.createdAt(), Knowledge::earlier);
     if (Pods.isFinished(pod)) {
       forgetAgesOfGoneWorkloads();
@@ -123,6 +126,19 @@ final class Knowledge implements Watcher {
         intrudedAt.put(Pods.nodeOf(pod), now());
       }
     }
+  }
+
+  private void noteTermsOf(PodInfo pod) {
+    firstTerms.putIfAbsent(pod.ref().uid(), termsOf(pod));
+  }
+
+  private static List<?> termsOf(PodInfo pod) {
+    return List.of(pod.spec().requests(), pod.labels().getOrDefault(Keys.QUEUE, ""));
+  }
+
+  /** Whether this planner has seen it resized, or given another queue. */
+  boolean wasEdited(PodInfo pod) {
+    return !termsOf(pod).equals(firstTerms.get(pod.ref().uid()));
   }
 
   /** Only a workload that Berth evicted keeps its age while it has no pods. */
@@ -469,7 +485,14 @@ final class Knowledge implements Watcher {
     return seats;
   }
 
+  /** With the room that is kept for the replacements of moved pods. */
   List<Seat> holds(PlanSnapshot in) {
+    List<Seat> seats = holdsOfPods(in);
+    in.moves().forEach(move -> seats.add(MoveCheck.seatOf(move)));
+    return seats;
+  }
+
+  List<Seat> holdsOfPods(PlanSnapshot in) {
     List<Seat> seats = new ArrayList<>();
     for (PodInfo pod : facts.pods()) {
       PlanSnapshot.HoldView hold = in.holds().get(pod.ref().uid());

@@ -30,11 +30,12 @@ final class LimitCheck {
       return bars;
     }
     if (options.isPinned(unit)
-        && !(known.ranking().isEntitled(unit) && fitsBesidePinned(unit, known.holds(known.plan)))) {
+        && !(known.ranking().isEntitled(unit)
+            && fitsBesidePinned(unit, known.holdsOfPods(known.plan)))) {
       bars.add(Reason.NOT_ENTITLED);
     }
     if (isLimited(unit)) {
-      List<PodInfo> others = placedBeside(unit, known.holds(known.plan));
+      List<PodInfo> others = placedBeside(unit, known.holdsOfPods(known.plan));
       bars.addAll(barsBeside(unit, others));
       if (!runs(unit, others) && !known.ranking().turnsOf(unit.queue).isTakenIn(unit)) {
         bars.add(Reason.TOO_MANY_WORKLOADS);
@@ -54,7 +55,7 @@ final class LimitCheck {
     if (known.facts.queues().stream().noneMatch(spec -> spec.options().limitsWorkloadsOrUsers())) {
       return;
     }
-    List<Seat> holds = new ArrayList<>(known.holds(known.plan));
+    List<Seat> holds = new ArrayList<>(known.holdsOfPods(known.plan));
     // New ones are tried as the last first, since an old one may be what gives their workload a
     // place.
     holds.sort(Comparator.comparing(hold -> known.before.holds().containsKey(hold.uid())));

@@ -20,6 +20,8 @@ enum Promise {
   BOOKINGS_FIT("the rule of which reservations are accepted"),
   OPENS_ON_TIME("the rule that a reservation opens on time"),
   WHO_MAY_BE_EVICTED("the rule of who may be evicted"),
+  WHO_MAY_BE_MOVED("the rule of who may be moved"),
+  REPLACEMENT_GETS_ROOM("the rule that a moved pod's replacement gets its room"),
   HOW_TO_EVICT("the rule of how to evict"),
   WHERE_TO_PLACE("the rule of where a pod may go");
 

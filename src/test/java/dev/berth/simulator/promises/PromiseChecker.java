@@ -53,6 +53,7 @@ public final class PromiseChecker implements Referee {
   private final JobCheck jobs;
   private final List<Workload> turnedDown = new ArrayList<>();
   private final StruckGangs struck = new StruckGangs();
+  private final MovedPods moved = new MovedPods();
   private final Exemptions exemptions = new Exemptions();
   private final Set<Lack> lacks = EnumSet.noneOf(Lack.class);
   private final Recovery recovery;
@@ -145,6 +146,7 @@ public final class PromiseChecker implements Referee {
   @Override
   public void planned(List<Action> actions) {
     acted(actions);
+    moved.checkHandovers(term().known());
     new NodeHoldCheck(term().known()).checkNewHolds();
     new BookingCheck(term().known()).checkPhases();
     new ChargeCheck(term().known()).checkBound();
@@ -177,6 +179,7 @@ public final class PromiseChecker implements Referee {
     lastAction = actions.isEmpty() ? lastAction : world.now();
     term().known().planIs(term().planner());
     term().harm().check(actions);
+    moved.follow(term().known(), actions);
     Drivers.checkNewHolds(term().known());
     new LimitCheck(term().known()).checkNewHolds();
   }

@@ -92,6 +92,7 @@ final class RestCheck {
       if (known.wouldBorrow(unit) && !known.isBooked(unit)) {
         checkNoFairVictims(unit);
       }
+      new MoveCheck(known).checkNoMoveWouldHelp(unit, seats);
     }
   }
 

@@ -101,6 +101,11 @@ final class StateCheck {
    */
   static void checkColdStart(Knowledge known) {
     ColdStart cold = new ColdStart(known, Map.of());
+    if (known.exemptions.use(
+        Exemption.EDIT_FROM_HISTORY,
+        cold.known.plan.moves().stream().anyMatch(move -> known.wasEdited(move.pod())))) {
+      return;
+    }
     if (termsOfNodeHolds(cold.known.plan).equals(termsOfNodeHolds(known.plan))
         && cold.known.plan.holds().values().stream()
             .noneMatch(hold -> known.plan.heldNodes().containsKey(hold.node()))) {

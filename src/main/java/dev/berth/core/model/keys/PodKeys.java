@@ -41,6 +41,7 @@ public final class PodKeys {
           Keys.WORKERS,
           Keys.WORKER_REQUESTS,
           Keys.EVICTABLE,
+          Keys.MOVABLE,
           Keys.ISOLATED);
 
   static final Set<String> ALL =

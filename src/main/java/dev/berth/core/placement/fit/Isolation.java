@@ -27,7 +27,7 @@ final class Isolation {
   private static @Nullable Objection among(Set<Pod> others, Node node, Pod pod, Horizon horizon) {
     for (Pod other : others) {
       if ((pod.isIsolated() || other.isIsolated())
-          && other.info().managed()
+          && (other.info().managed() || other.isPlaceholder())
           && horizon.sees(other)
           && !other.workload().equals(pod.workload())
           && !NodeAgents.isDaemonOn(other, node)) {

@@ -18,7 +18,7 @@ public final class Turn {
   private record Arriving(@Nullable Unit gang) implements Predicate<Pod> {
     @Override
     public boolean test(Pod pod) {
-      return pod.isBound()
+      return (pod.isBound() && !pod.isPlaceholder())
           || pod.hasReached(Hold.Stage.CLEARED)
           || (pod.hasUnit() && pod.unit().equals(gang));
     }

@@ -18,7 +18,8 @@ public record QueueOptions(
     @Nullable Boolean evictable,
     QueueLimits limits,
     @Nullable UserLimits users,
-    @Nullable ReservationLimits reservations) {
+    @Nullable ReservationLimits reservations,
+    @Nullable Boolean movable) {
   public static final QueueOptions NONE =
       new QueueOptions(null, null, null, null, QueueLimits.NONE, null);
 
@@ -49,7 +50,7 @@ public record QueueOptions(
     }
   }
 
-  /** For a queue that takes no booking. */
+  /** For a queue that takes no booking, and says nothing of moves. */
   public QueueOptions(
       @Nullable Order order,
       @Nullable Integer defaultPriority,
@@ -57,16 +58,22 @@ public record QueueOptions(
       @Nullable Boolean evictable,
       QueueLimits limits,
       @Nullable UserLimits users) {
-    this(order, defaultPriority, placements, evictable, limits, users, null);
+    this(order, defaultPriority, placements, evictable, limits, users, null, null);
   }
 
   public QueueOptions with(@Nullable ReservationLimits bookable) {
-    return new QueueOptions(order, defaultPriority, placements, evictable, limits, users, bookable);
+    return new QueueOptions(
+        order, defaultPriority, placements, evictable, limits, users, bookable, movable);
+  }
+
+  public QueueOptions withMovable(@Nullable Boolean mayMove) {
+    return new QueueOptions(
+        order, defaultPriority, placements, evictable, limits, users, reservations, mayMove);
   }
 
   public QueueOptions with(QueueLimits ofQueue, @Nullable UserLimits ofUsers) {
     return new QueueOptions(
-        order, defaultPriority, placements, evictable, ofQueue, ofUsers, reservations);
+        order, defaultPriority, placements, evictable, ofQueue, ofUsers, reservations, movable);
   }
 
   public QueueOptions under(QueueOptions parent) {
@@ -80,7 +87,8 @@ public record QueueOptions(
         evictable != null ? evictable : parent.evictable,
         limits.under(parent.limits),
         users != null ? users : parent.users,
-        reservations);
+        reservations,
+        movable != null ? movable : parent.movable);
   }
 
   /** The priority here of a pod with that {@code spec.priority} and no annotation. */
@@ -95,6 +103,11 @@ public record QueueOptions(
   /** Whether a unit starts only when entitled. One that does not say follows its queue. */
   public boolean pins(@Nullable Boolean unitIsEvictable) {
     return Boolean.FALSE.equals(unitIsEvictable != null ? unitIsEvictable : evictable);
+  }
+
+  /** Whether a pod may be moved for any unit. One that does not say follows its queue. */
+  public boolean moves(@Nullable Boolean podIsMovable) {
+    return Boolean.TRUE.equals(podIsMovable != null ? podIsMovable : movable);
   }
 
   /** Whether it limits the number of workloads, or what one user may take. */

@@ -479,7 +479,7 @@ public class ClusterGraph {
     Map<String, Resources> usage = new TreeMap<>();
     topology.allNodes().stream()
         .filter(node -> !node.bound.isEmpty())
-        .forEach(node -> usage.put(node.name(), node.present));
+        .forEach(node -> usage.put(node.name(), node.present.minus(node.keptForMoves)));
     return usage;
   }
 }

@@ -53,10 +53,15 @@ public final class Eviction {
 
   /** Whom the victim's mark is for. */
   public String markFor(Pod victim) {
-    return asker == null || asker.isGone()
-        ? cause
-        : EvictionMark.describeAsker(
-            asker.account().name(), reasonFor(victim).publicName(), asker.oldestPod().ref().uid());
+    if (asker == null || asker.isGone()) {
+      return cause;
+    }
+    String rule = reasonFor(victim).publicName();
+    Node destination = victim.destination();
+    return EvictionMark.describeAsker(
+        asker.account().name(),
+        destination == null ? rule : EvictionMark.describeMove(rule, destination.name()),
+        asker.oldestPod().ref().uid());
   }
 
   /** Null unless the planner chose the victims for an asker. */

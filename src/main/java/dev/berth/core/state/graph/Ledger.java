@@ -47,6 +47,7 @@ public final class Ledger {
   long trialSignature;
   private int leavingPods;
   private final Set<Pod> declaringDrivers = new LinkedHashSet<>();
+  private final Set<Pod> moving = new LinkedHashSet<>();
   private final Map<String, Resources> drivers = new HashMap<>();
 
   Ledger(Topology topology, Partitions.Rule partitions, Listener listener) {
@@ -82,6 +83,30 @@ public final class Ledger {
           pod.asker = null;
         });
     listener.spared(pod);
+  }
+
+  /** Keeps room for the pod's replacement: on the node, and under its queue's maximums. */
+  public void keepRoom(Pod moved, Node destination) {
+    Pod placeholder = moved.newPlaceholder();
+    moved.placeholder = placeholder;
+    moving.add(moved);
+    listener.added(placeholder);
+    change(placeholder, () -> placeholder.boundTo = destination);
+  }
+
+  public void releaseRoom(Pod moved) {
+    Pod placeholder = moved.placeholder;
+    if (placeholder != null) {
+      change(placeholder, () -> placeholder.boundTo = null);
+      listener.removed(placeholder);
+      moving.remove(moved);
+      moved.placeholder = null;
+    }
+  }
+
+  /** The pods for whose replacements room is kept. Some may be gone. */
+  public Set<Pod> moving() {
+    return moving;
   }
 
   /** Says whether a terminating pod will be too long in going for anyone to wait for its room. */
@@ -168,6 +193,15 @@ public final class Ledger {
       }
       listener.count(pod, sign);
     }
+    if (pod.isPlaceholder()) {
+      for (Account account = node == null ? null : pod.keptUnder;
+          account != null;
+          account = account.parent()) {
+        account.planned = add(account.planned, pod.requests(), sign);
+        account.usage = add(account.usage, pod.requests(), sign);
+      }
+      return;
+    }
     if (pod.workload != null && !pod.isBound() && pod.isLive()) {
       pod.workload.waitingPods += sign;
     }
@@ -236,7 +270,9 @@ public final class Ledger {
     node.isolatedPods += pod.isolated ? sign : 0;
     if (pod.isBound()) {
       node.present = add(node.present, pod.footprint, sign);
-      if (!pod.info.managed() || pod.abandoned) {
+      if (pod.isPlaceholder()) {
+        node.keptForMoves = add(node.keptForMoves, pod.footprint, sign);
+      } else if (!pod.info.managed() || pod.abandoned) {
         node.unmanaged = add(node.unmanaged, pod.footprint, sign);
       }
     }

@@ -23,6 +23,7 @@ public final class Node extends Domain {
   Resources present = Resources.NONE;
   Resources planned = Resources.NONE;
   Resources unmanaged = Resources.NONE;
+  Resources keptForMoves = Resources.NONE;
   Resources room = Resources.NONE;
   Resources capacity = Resources.NONE;
   int leavingPods;
@@ -123,6 +124,11 @@ public final class Node extends Domain {
   /** What its bound pods take up, terminating ones too. */
   public Resources present() {
     return present;
+  }
+
+  /** The part of {@link #present} that is only kept for the replacements of moved pods. */
+  public Resources keptForMoves() {
+    return keptForMoves;
   }
 
   /** What it would offer were all managed pods gone. */

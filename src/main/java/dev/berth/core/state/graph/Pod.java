@@ -57,11 +57,16 @@ public final class Pod {
   boolean lingering;
   boolean abandoned;
   boolean isolated;
+  // For a pod that is moved, what keeps room for its replacement.
+  @Nullable Pod placeholder;
+  // For a placeholder, the queue under whose maximum it keeps room.
+  @Nullable Account keptUnder;
   private @Nullable Set<String> onlyNodes;
   private @Nullable String evictionRefusal;
   private boolean failsToBind;
   private Instant earliestDeadline = Instant.MIN;
   private Instant boundAt = Instant.EPOCH;
+  private boolean mayHaveBeenMoved;
   private @Nullable PodInfo unedited;
   private @Nullable Duration promisedRuntime;
 
@@ -72,6 +77,7 @@ public final class Pod {
       boolean failsToBind,
       Instant earliestDeadline,
       Instant boundAt,
+      boolean mayHaveBeenMoved,
       @Nullable PodInfo unedited,
       @Nullable Duration promisedRuntime) {}
 
@@ -81,6 +87,48 @@ public final class Pod {
     options = PodOptions.parse(Map.of());
     requests = info.spec().requests();
     footprint = requests.plus(ONE_SLOT);
+  }
+
+  /** It is in no unit and is not managed, so nothing ranks, evicts or writes to it. */
+  Pod newPlaceholder() {
+    PodRef name = new PodRef(ref().namespace(), ref().name(), "(moved)" + ref().uid());
+    Pod copy =
+        new Pod(
+            new PodInfo(
+                name,
+                false,
+                info.createdAt(),
+                info.labels(),
+                Map.of(),
+                null,
+                info.spec(),
+                PodStatus.NEW),
+            true);
+    copy.workload = workload;
+    copy.keptUnder = account();
+    return copy;
+  }
+
+  /**
+   * Whether it only keeps room for a moved pod's replacement. It counts as bound, for every rule of
+   * fit.
+   */
+  public boolean isPlaceholder() {
+    return keptUnder != null;
+  }
+
+  /** Where room is kept for its replacement. Null unless it is being moved. */
+  public @Nullable Node destination() {
+    return placeholder == null ? null : placeholder.boundTo;
+  }
+
+  /** Whether it may be the replacement of a pod that was moved. */
+  public boolean mayHaveBeenMoved() {
+    return mayHaveBeenMoved;
+  }
+
+  public void noteMayHaveBeenMoved() {
+    mayHaveBeenMoved = true;
   }
 
   /** Only a managed pod has a membership. */
@@ -387,6 +435,7 @@ public final class Pod {
         failsToBind,
         earliestDeadline,
         boundAt,
+        mayHaveBeenMoved,
         unedited,
         promisedRuntime);
   }
@@ -397,6 +446,7 @@ public final class Pod {
     failsToBind = memory.failsToBind();
     earliestDeadline = memory.earliestDeadline();
     boundAt = memory.boundAt();
+    mayHaveBeenMoved = memory.mayHaveBeenMoved();
     unedited = memory.unedited();
     promisedRuntime = memory.promisedRuntime();
   }

@@ -71,6 +71,11 @@ public final class Trial implements AutoCloseable {
     note(pod, 3, () -> ledger.spare(pod));
   }
 
+  public void keepRoom(Pod moved, Node destination) {
+    ledger.keepRoom(moved, destination);
+    note(moved, 37L * destination.name().hashCode(), () -> ledger.releaseRoom(moved));
+  }
+
   public void spare(Pod pod) {
     Unit asker = pod.asker;
     ledger.spare(pod);

@@ -1,0 +1,21 @@
+package dev.berth.core.rules;
+
+import dev.berth.core.eviction.Ask;
+import dev.berth.core.eviction.Clearance;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.state.graph.Unit;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A way to make room for a unit that may evict, when neither free room nor its victims will do. */
+public interface LastResort {
+  /**
+   * All that {@link #find} reads of a unit, besides the shapes of its pods. Null if it has no
+   * claim.
+   */
+  @Nullable List<?> termsOf(Unit unit, List<Pod> pods);
+
+  /** It changes nothing. {@code marked} are the pods that have had notice for this unit. */
+  @Nullable Clearance find(Ask ask, Set<Pod> marked);
+}

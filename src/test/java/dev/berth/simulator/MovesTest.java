@@ -1,0 +1,155 @@
+package dev.berth.simulator;
+
+import static dev.berth.simulator.cluster.Workload.GPU;
+import static dev.berth.simulator.cluster.Workload.deployment;
+import static dev.berth.simulator.cluster.Workload.job;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.berth.core.decision.Decision;
+import dev.berth.core.decision.Outcome;
+import dev.berth.core.decision.Reason;
+import dev.berth.core.model.Keys;
+import dev.berth.core.model.policy.EvictionTimes;
+import dev.berth.simulator.RandomCluster.Extra;
+import dev.berth.simulator.cluster.Workload;
+import dev.berth.simulator.promises.PromiseChecker;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class MovesTest {
+  private static final Duration MOMENT = Duration.ofSeconds(5);
+  private static final Duration GRACE = Duration.ofSeconds(30);
+
+  private final Simulation simulation =
+      PromiseChecker.simulation(1)
+          .add(Nodes.named("gpu", 2).gpus(8))
+          .apply(serving(Duration.ZERO))
+          .apply(Queue.named("research").guarantee(GPU, 8))
+          .runFor(MOMENT);
+  private final View view = simulation.view();
+  private final Workload replicas = spread(deployment("serving", "model", 2));
+  private final Workload whole = job("research", "train", 1).gpus(8);
+
+  private static Queue serving(Duration notice) {
+    return Queue.named("serving")
+        .guarantee(GPU, 4)
+        .movable(true)
+        .times(new EvictionTimes.Overrides(Duration.ZERO, notice, GRACE));
+  }
+
+  private static Workload spread(Workload workload) {
+    return workload.gpus(1).annotation(Keys.PLACEMENT, "Spread").gracePeriod(GRACE);
+  }
+
+  static List<Decision> movesIn(View view) {
+    return view.decisions().stream()
+        .filter(
+            decision -> decision.outcome() == Outcome.EVICTED && decision.reason() == Reason.MOVE)
+        .toList();
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"DEPLOYMENT", "STATEFUL_SET", "JOB"})
+  void oneMoveLetsAllThreeRun(Workload.Kind kind) {
+    Workload small = spread(new Workload(kind, "serving", "model", 2));
+
+    simulation.submit(small).runFor(MOMENT).submit(whole).runUntilQuiet();
+
+    assertThat(view.running(small)).hasSize(2);
+    assertThat(view.running(whole)).hasSize(1);
+    assertThat(view.evictions()).hasSize(1);
+    assertThat(movesIn(view))
+        .singleElement()
+        .extracting(Decision::message)
+        .asString()
+        .contains("for queue research", "(Move)", "on node " + view.nodesOf(small).get(0));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"BARE", "CUSTOM"})
+  void aPodStaysThatNoKnownControllerWouldReplace(Workload.Kind kind) {
+    Workload small = new Workload(kind, "serving", "model", 2).gpus(1).startsOn("gpu-1", "gpu-2");
+
+    simulation.submit(small).runFor(MOMENT).submit(whole).runUntilQuiet();
+
+    assertThat(view.evictions()).isEmpty();
+    assertThat(view.reasons(whole)).containsExactly(Reason.NO_ROOM);
+  }
+
+  @Test
+  void aBudgetKeepsThePodsWhereTheyAreUntilItIsLifted() {
+    simulation.submit(replicas).protect(replicas, 2).runFor(MOMENT).submit(whole).runUntilQuiet();
+    assertThat(view.evictions()).isEmpty();
+
+    simulation.unprotect(replicas).runUntilQuiet();
+    assertThat(view.running(whole)).hasSize(1);
+  }
+
+  @Test
+  void theMoveIsCalledOffIfItsAskerGoesDuringTheNotice() {
+    simulation.apply(serving(Duration.ofMinutes(1))).submit(replicas).runFor(MOMENT);
+    simulation.submit(whole).runFor(MOMENT);
+    assertThat(view.plan().moves()).hasSize(1);
+
+    simulation.delete(whole).runUntilQuiet();
+
+    assertThat(view.plan().moves()).isEmpty();
+    assertThat(view.evictions()).isEmpty();
+  }
+
+  /** A StatefulSet replaces its pod only once that has gone, and the rival ranks above it. */
+  @ParameterizedTest(name = "with a restart after {0} s")
+  @ValueSource(ints = {5, 25, 200})
+  void noOtherPodTakesTheNewRoom(int seconds) {
+    Workload set = spread(new Workload(Workload.Kind.STATEFUL_SET, "serving", "model", 2));
+    Workload rival = job("serving", "rival", 1).gpus(7).neverEvicts();
+    simulation.apply(serving(Duration.ofSeconds(20))).submit(set).runFor(MOMENT);
+
+    simulation.submit(whole).runFor(Duration.ofSeconds(2)).submit(rival);
+    simulation.runFor(Duration.ofSeconds(seconds)).restart().runUntilQuiet();
+
+    assertThat(view.evictions()).hasSize(1);
+    assertThat(view.running(set)).hasSize(2);
+    assertThat(view.running(whole)).hasSize(1);
+  }
+
+  @ParameterizedTest(name = "with a restart: {0}")
+  @ValueSource(booleans = {false, true})
+  void aReplacementRestsForTenMinutes(boolean restarts) {
+    Workload one = deployment("serving", "one", 1).gpus(1).startsOn("gpu-1");
+    Workload fixed =
+        deployment("serving", "fixed", 1)
+            .gpus(1)
+            .startsOn("gpu-2")
+            .annotation(Keys.MOVABLE, "false");
+    simulation.labelNode("gpu-1", "name", "first").labelNode("gpu-2", "name", "second");
+    simulation.submit(one).submit(fixed).runFor(MOMENT).submit(whole).runFor(Duration.ofMinutes(1));
+    assertThat(view.nodesOf(one)).containsExactly("gpu-2");
+    if (restarts) {
+      simulation.restart();
+    }
+
+    Workload next = job("research", "next", 1).gpus(7).selects("name", "second");
+    simulation.delete(whole).submit(next).runFor(Duration.ofMinutes(8));
+    assertThat(view.evictions()).hasSize(1);
+
+    simulation.runFor(Duration.ofMinutes(2));
+    assertThat(view.running(next)).hasSize(1);
+    assertThat(view.nodesOf(one)).containsExactly("gpu-1");
+  }
+
+  @Test
+  void everyPromiseHoldsWhilePodsAreMoved() {
+    assertThat(
+            LongStream.range(0, 8)
+                .mapToObj(seed -> RandomCluster.playBriefly(seed, Set.of(Extra.MOVES)))
+                .flatMap(run -> movesIn(run).stream()))
+        .isNotEmpty();
+  }
+}
