@@ -3,6 +3,7 @@ package dev.berth.kube;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.berth.cli.Cli;
 import dev.berth.cluster.BerthResource;
 import dev.berth.cluster.Cluster;
 import dev.berth.cluster.RealCluster;
@@ -83,5 +84,72 @@ class PartitionsIT {
         BerthResource.queue("web").with("partitions", List.of(Map.of("name", "secure"))));
     assertThat(cluster.awaitRunning(intruder, 1).get(0).getSpec().getNodeName())
         .isEqualTo("secure");
+  }
+
+  @Test
+  void aMaximumHoldsWhereAPodRunsWhateverBroughtItThere(Cluster cluster) {
+    cluster.declare(
+        BerthResource.partition("a100", "Lendable"),
+        BerthResource.queue("lab")
+            .with("partitions", List.of(Map.of("name", "a100", "max", Map.of(GPU, 8)))));
+    cluster.createNodes(
+        List.of(
+            FakeNode.named("a100")
+                .gpus(16)
+                .label("pool", "a100")
+                .label("product", "A100")
+                .build()));
+    Workload selecting =
+        Workload.named("lab", "train")
+            .gpus(4)
+            .spec(spec -> spec.addToNodeSelector("product", "A100"));
+    Workload guest = Workload.named("lab", "guest").gpus(4);
+
+    cluster.create(selecting.deployment(4));
+    cluster.awaitRunning(selecting, 2);
+    cluster.awaitRefused(selecting, 2, "its queue is at its maximum");
+    cluster.create(guest.pod());
+    cluster.awaitEvent(guest, "NoRoom");
+
+    assertThat(cluster.history().peakUsage("lab", GPU)).isEqualTo(8);
+  }
+
+  @Test
+  void aGangFallsBackWholeAndAnEntitledPodEvictsAtHome(Cluster cluster) {
+    cluster.declare(
+        BerthResource.partition("h100", "Exclusive"),
+        BerthResource.partition("a100", "Lendable"),
+        BerthResource.queue("web")
+            .with("partitions", List.of(Map.of("name", "h100")))
+            .with("defaultPartition", "h100"),
+        BerthResource.queue("lab")
+            .with(
+                "partitions",
+                List.of(
+                    Map.of("name", "h100", "guarantee", Map.of(GPU, 1)), Map.of("name", "a100")))
+            .with("defaultPartition", "h100")
+            .with("fallbackPartitions", List.of("a100")));
+    cluster.createNodes(
+        List.of(
+            FakeNode.named("h100").gpus(2).label("pool", "h100").build(),
+            FakeNode.named("a100").gpus(3).label("pool", "a100").build()));
+    Workload borrower = Workload.named("web", "sweep").gpus(1);
+    Workload gang = Workload.named("lab", "train").gpus(1).gang(2);
+    cluster.deploy(borrower, 2);
+
+    cluster.create(gang.job(2));
+    assertThat(cluster.awaitRunning(gang, 2))
+        .extracting(pod -> pod.getSpec().getNodeName())
+        .containsOnly("a100");
+    assertThat(cluster.history().harmTo(borrower)).isEmpty();
+
+    assertThat(cluster.run(Workload.named("lab", "owner").gpus(1)).getSpec().getNodeName())
+        .isEqualTo("h100");
+
+    Workload late = Workload.named("lab", "late").gpus(2);
+    cluster.create(late.pod());
+    cluster.awaitEvent(late, "NoRoom");
+    assertThat(Cli.run(cluster, "why", "late", "-n=lab").output())
+        .contains("In h100: ", "In a100: ");
   }
 }

@@ -1,4 +1,5 @@
 package dev.berth.simulator;
+import java.util.Set;
 
 import static dev.berth.simulator.Stories.MOMENT;
 import static dev.berth.simulator.Stories.cluster;
@@ -46,7 +47,7 @@ class GangsTest {
   void everyPromiseHoldsWithRolesAndSegments() {
     List<View> runs =
         LongStream.range(30, 55)
-            .mapToObj(seed -> RandomCluster.playBriefly(seed, RandomCluster.Extra.ofGangs()))
+            .mapToObj(seed -> RandomCluster.playBriefly(seed, Set.of(RandomCluster.Extra.ROLES, RandomCluster.Extra.SEGMENTS)))
             .toList();
 
     for (String key : List.of(Keys.ROLE_MIN_PODS, Keys.SEGMENT_SIZE)) {

@@ -57,6 +57,7 @@ final class RandomCluster {
     RESERVATIONS,
     TREE,
     MOVES,
+    FALLBACK,
     POD_RULES,
     VOLUMES,
     DEVICES,
@@ -70,7 +71,7 @@ final class RandomCluster {
 
     /** Those that must be asked for too, so that the pinned seeds keep their stories. */
     static Set<Extra> onRequest() {
-      return EnumSet.of(ROLES, SEGMENTS, MOVES);
+      return EnumSet.of(ROLES, SEGMENTS, MOVES, FALLBACK);
     }
 
     /** All the others, but for these. */
@@ -189,7 +190,7 @@ final class RandomCluster {
   private void enable(Set<Extra> extras) {
     gates = extras.contains(Extra.GATES);
     gangs.enable(extras.contains(Extra.ROLES), extras.contains(Extra.SEGMENTS));
-    if (!Collections.disjoint(extras, Extra.ofGangs())) {
+    if (extras.contains(Extra.ROLES) || extras.contains(Extra.SEGMENTS)) {
       features.add(Feature.GANGS);
     }
     if (extras.contains(Extra.OPTIONS)) {
@@ -208,8 +209,8 @@ final class RandomCluster {
     if (extras.contains(Extra.ACCESS)) {
       access.enable(queues);
     }
-    if (extras.contains(Extra.PARTITIONS)) {
-      partitions.enable(features.contains(Feature.GANGS));
+    if (extras.contains(Extra.PARTITIONS) || extras.contains(Extra.FALLBACK)) {
+      partitions.enable(features.contains(Feature.GANGS), extras.contains(Extra.FALLBACK));
     }
     if (extras.contains(Extra.TREE)) {
       tree.enable();

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Puts some of a story's nodes in partitions, and has queues and workloads use those. */
 final class RandomPartitions {
@@ -22,6 +23,7 @@ final class RandomPartitions {
   private final Simulation simulation;
   private boolean enabled;
   private boolean shifts;
+  private boolean fallsBack;
 
   RandomPartitions(long seed, Simulation simulation) {
     dice = new Dice(seed * 977 + 41);
@@ -31,7 +33,8 @@ final class RandomPartitions {
   /**
    * Nodes change partitions only in stories without gangs: the checks do not model a split gang.
    */
-  void enable(boolean hasGangs) {
+  void enable(boolean hasGangs, boolean withFallbacks) {
+    fallsBack = withFallbacks;
     enabled = true;
     shifts = !hasGangs;
   }
@@ -56,7 +59,22 @@ final class RandomPartitions {
       }
     }
     boolean hasDefault = shifts && !shares.isEmpty() && dice.chance(0.25);
-    queue.partitions(new QueuePartitions(shares, hasDefault ? shares.get(0).name() : null));
+    queue.partitions(
+        new QueuePartitions(
+            shares,
+            hasDefault ? shares.get(0).name() : null,
+            fallsBack && dice.chance(0.7)
+                ? someOf(shares.stream().map(QueuePartitions.Share::name).toList())
+                : null));
+  }
+
+  /** With the default partition among them, in any order. */
+  private List<String> someOf(List<String> partitions) {
+    List<String> chosen = new ArrayList<>();
+    Stream.concat(partitions.stream(), Stream.of(PartitionSpec.DEFAULT))
+        .filter(name -> dice.chance(0.8))
+        .forEach(name -> chosen.add(dice.between(0, chosen.size()), name));
+    return chosen;
   }
 
   private Map<String, Amount> share(String resource, int percent, double chance) {
@@ -68,6 +86,11 @@ final class RandomPartitions {
   void vary(Workload workload) {
     if (enabled && dice.chance(0.45)) {
       workload.label(Keys.PARTITION, dice.oneOf(List.of("fast", "fast", "fast", "slow")));
+    } else if (fallsBack && dice.chance(0.2)) {
+      workload.selects(POOL, dice.oneOf(List.of("fast", "slow", "none")));
+    }
+    if (fallsBack && dice.chance(0.25)) {
+      workload.annotation(Keys.FALLBACK_PARTITIONS, String.join(",", someOf(PARTITIONS)));
     }
   }
 

@@ -20,6 +20,7 @@ import dev.berth.core.report.Reporter;
 import dev.berth.core.rules.AdmissionRule;
 import dev.berth.core.rules.Feature;
 import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.graph.Account;
 import dev.berth.core.state.graph.Hold;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Unit;
@@ -27,6 +28,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.EnumSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -39,6 +41,9 @@ import org.jspecify.annotations.Nullable;
 public final class Admission {
   /** Time for a PodGroup that is applied after its pods, and for Berth to find a new CRD. */
   private static final Duration WAIT_FOR_GROUP = Duration.ofSeconds(10);
+
+  private static final Set<Reason> OF_ONE_PARTITION =
+      EnumSet.of(Reason.TOO_BIG, Reason.NO_MATCHING_NODE, Reason.ABOVE_MAXIMUM);
 
   private final ClusterState state;
   private final QueueTree queues;
@@ -140,7 +145,36 @@ public final class Admission {
   private void judge(Unit unit, LikeUnits<Optional<Refusal>> verdicts) {
     // Whatever the verdict, since a unit that is left out shows among its queue's waiting figures.
     devices.update(unit);
-    apply(unit, refusalOf(unit, verdicts));
+    apply(unit, settleAtHome(unit, verdicts));
+  }
+
+  /** A unit with fallbacks waits in the first partition where it could ever start. */
+  private @Nullable Refusal settleAtHome(Unit unit, LikeUnits<Optional<Refusal>> verdicts) {
+    if (!unit.mayChangePartition()) {
+      return refusalOf(unit, verdicts);
+    }
+    Account before = unit.home();
+    Refusal first = null;
+    Account home = unit.choices().get(0);
+    for (Account choice : unit.choices()) {
+      state.rankIn(unit, choice);
+      Refusal refusal = refusalOf(unit, verdicts);
+      if (refusal == null || !OF_ONE_PARTITION.contains(refusal.reason())) {
+        home = choice;
+        first = refusal;
+        break;
+      }
+      unit.noteRefusal(choice, refusal);
+      first = first == null ? refusal : first;
+    }
+    state.rankIn(unit, home);
+    unit.setHome(home);
+    if (unit.isGang() && !home.equals(before)) {
+      unit.workload().pods().stream()
+          .filter(pod -> pod.isWaiting() && unit.equals(pod.unit().gangAbove()))
+          .forEach(extra -> state.changes().touch(extra.unit()));
+    }
+    return first;
   }
 
   /** Goes on with the searches whose turn has come. */
@@ -156,7 +190,8 @@ public final class Admission {
     List<Reason> lifted = List.of(reasons);
     judge(
         book.leftOutUnits().stream()
-            .filter(unit -> lifted.contains(book.refusalOf(unit).reason()))
+            .filter(
+                unit -> lifted.contains(book.refusalOf(unit).reason()) || !unit.choices().isEmpty())
             .toList());
   }
 

@@ -144,6 +144,14 @@ public final class Allocator {
     }
   }
 
+  /** One round by a fresh rank, for the units that are in line and no others. */
+  void placeUnplanned(Runnable pause) {
+    run(
+        new RankedRound(
+            state, placer, searches, book, planner, grants, slowExits, marks, List.of()),
+        pause);
+  }
+
   private boolean spareVictims(Runnable pause) {
     List<Unit> askers = book.askers();
     if (askers.size() < 2) {

@@ -88,7 +88,7 @@ final class DeviceCharges {
             state.topology().nodes().stream()
                 .filter(
                     node ->
-                        state.partitionRule().admits(pod, node, true)
+                        (state.partitionRule().admits(pod, node, true) || mayFallBackTo(node, pod))
                             && matches.unmetSelector(node) == null)
                 .toList();
         state
@@ -100,5 +100,10 @@ final class DeviceCharges {
       }
     }
     return true;
+  }
+
+  private static boolean mayFallBackTo(Node node, Pod pod) {
+    return pod.unit().choices().stream()
+        .anyMatch(choice -> choice.partition().equals(node.partition().name()));
   }
 }

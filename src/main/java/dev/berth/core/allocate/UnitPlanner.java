@@ -119,6 +119,7 @@ public final class UnitPlanner {
         guests.mayInclude(unit),
         unit.workload().isBackingOff(timers.now()),
         unit.failsToBind(),
+        unit.isAway(),
         nodeHolds.overrunsAgainst(unit),
         unit.limitHold(),
         nodeHolds.against(unit),
@@ -174,7 +175,7 @@ public final class UnitPlanner {
     if (nodes != null) {
       return Verdict.Placed.inFreeRoom(nodes).clearance();
     }
-    if (unit.failsToBind()) {
+    if (unit.failsToBind() || (unit.isAway() && !unit.isEntitled())) {
       return null;
     }
     Clearance clearance = VictimSearch.find(ask, Limits.HOLDS_ONLY);
@@ -224,6 +225,7 @@ public final class UnitPlanner {
     // A queue that is already above a lowered maximum sheds nothing for a later pod.
     // Once a window is open, the pods that come evict for themselves.
     return !unit.neverEvicts()
+        && (!unit.isAway() || unit.isEntitled())
         && !unit.failsToBind()
         && state.doubtAbout(unit.unplacedPods()) == null
         && !(unit.isStandIn() && timeRule.tooEarly(unit) == null)

@@ -98,7 +98,10 @@ public final class Book {
   /** {@code blockedBy} are the queues whose budgets keep it from its guarantee. */
   public void refuse(Unit unit, Refusal refusal, Set<Account> blockedBy) {
     Invariant.require(!hasHolds(unit), "a unit that is refused has no holds", unit);
-    borrowing.block(unit, blockedBy);
+    if (!unit.isAway()) {
+      // It is about to go home, and what blocks it there still does.
+      borrowing.block(unit, blockedBy);
+    }
     if (!(unit.state() instanceof UnitState.Refused before)
         || before.refusal().reason() != refusal.reason()) {
       newlyRefused.add(unit);

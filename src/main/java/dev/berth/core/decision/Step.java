@@ -35,6 +35,8 @@ public record Step(
     NODE("node"),
     /** A rack, a host or another domain. */
     DOMAIN("domain"),
+    /** Another partition that it may fall back to. */
+    PARTITION("partition"),
     /** What made one domain or node the choice. */
     KEY("key"),
     /** A queue's maximum, or another bound that was reached. */

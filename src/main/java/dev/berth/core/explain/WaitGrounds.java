@@ -55,7 +55,10 @@ public final class WaitGrounds {
     this.depth = depth;
     unit = ask.unit();
     request = Unit.requestsOf(ask.pods());
-    finding = depth == Depth.FULL ? HeldNodes.addOwn(ask, find(refusals)) : find(refusals);
+    finding =
+        depth == Depth.FULL
+            ? OtherPartitions.addTo(HeldNodes.addOwn(ask, find(refusals)), unit)
+            : find(refusals);
     cause = new Refusal(refusal.reason(), finding.detail()).message();
   }
 
@@ -85,7 +88,8 @@ public final class WaitGrounds {
 
   /** One line, for {@link Why#cause}. */
   public String headline() {
-    return Headline.of(ask, refusal, finding.detail(), surveyed);
+    return OtherPartitions.headline(unit, refusal)
+        .orElseGet(() -> Headline.of(ask, refusal, finding.detail(), surveyed));
   }
 
   /** For the pod's Event. Like the cause, it names nothing of another namespace. */

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 /** Follows changes to queues, mappings and namespaces through to the pods that they concern. */
 public final class QueueChanges {
   /** Time enough to undo what took a queue away, before its pods are evicted as borrowers. */
-  private static final Duration NOTICE_WITHOUT_QUEUE = Duration.ofSeconds(30);
+  static final Duration NOTICE_WITHOUT_QUEUE = Duration.ofSeconds(30);
 
   private final ClusterState state;
   private final QueueTree queues;

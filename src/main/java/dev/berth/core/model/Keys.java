@@ -7,6 +7,7 @@ public final class Keys {
   public static final String QUEUE = PREFIX + "queue";
   public static final String WORKLOAD = PREFIX + "workload";
   public static final String PARTITION = PREFIX + "partition";
+  public static final String FALLBACK_PARTITIONS = PREFIX + "fallback-partitions";
   public static final String RESERVATION = PREFIX + "reservation";
 
   public static final String MIN_PODS = PREFIX + "min-pods";

@@ -9,6 +9,9 @@ import java.time.Instant;
  * @param createdAt a node that two select belongs to the older
  */
 public record PartitionSpec(String name, Instant createdAt, LabelSelector selector, Mode mode) {
+  /** A unit that waits is searched for in each. */
+  public static final int MOST_FALLBACKS = 8;
+
   /** The partition of every node that no Partition selects. */
   public static final String DEFAULT = "default";
 

@@ -35,6 +35,7 @@ public final class SearchBudget {
     ADMISSION(200_000),
     FREE_ROOM(200_000),
     BY_RANK(400_000),
+    FALLBACKS(200_000),
     SECOND_LOOK(100_000),
     OBSERVATION(100_000),
     NODE_HOLDS(200_000),

@@ -39,7 +39,7 @@ public final class SearchBudgets {
             budget.endPass(
                 switch (stage) {
                   case DEVICE_SURVEYS, ADMISSION, FREE_ROOM -> true;
-                  case BY_RANK -> review || !ranking.isCostly();
+                  case BY_RANK, FALLBACKS -> review || !ranking.isCostly();
                   case SECOND_LOOK, OBSERVATION, NODE_HOLDS, LIMIT_HOLDS, NEW_NODES -> review;
                 }));
   }

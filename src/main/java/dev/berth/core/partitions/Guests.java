@@ -54,13 +54,15 @@ public final class Guests implements Feature {
   }
 
   /**
-   * A guest may lose its room at any moment, which these must not, or which costs others theirs.
+   * A guest may lose its room at any moment, which these must not, or which costs others theirs. A
+   * list of fallbacks says which partitions will do.
    */
   public boolean mayInclude(Unit unit) {
     return anyLendable()
         && unit.account().isInDefaultPartition()
         && !unit.isDriver()
         && unit.reservation() == null
+        && !unit.anyPod(pod -> !pod.assignment().fallbacks().isEmpty())
         && !queues.of(unit.account()).options().pins(unit.evictable());
   }
 

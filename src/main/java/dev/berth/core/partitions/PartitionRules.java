@@ -4,28 +4,42 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
+import dev.berth.core.model.Constraints;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.keys.PodKeys;
+import dev.berth.core.model.workload.PodOptions;
 import dev.berth.core.queue.PartitionTree;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;
+import dev.berth.core.state.NodeAgents;
 import dev.berth.core.state.graph.Account;
 import dev.berth.core.state.graph.Assignment;
+import dev.berth.core.state.graph.Assignment.Source;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Partition;
 import dev.berth.core.state.graph.Partitions;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Unit;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Which partition a node is in, who may use it, and where each pod is charged. */
 public final class PartitionRules implements Partitions.Rule {
-  private final QueueTree queues;
+  /** The partition that a pod asks for, and those that it names after it. */
+  private record Wish(String partition, Source source, List<String> fallbacks) {}
 
-  public PartitionRules(QueueTree queues) {
+  private final QueueTree queues;
+  private final Selections selections;
+
+  public PartitionRules(QueueTree queues, Selections selections) {
+    this.selections = selections;
     this.queues = queues;
   }
 
@@ -55,7 +69,10 @@ public final class PartitionRules implements Partitions.Rule {
             && account.isInDefaultPartition());
   }
 
-  /** A gang that relabelling has split has not borrowed. */
+  /**
+   * A gang that relabelling has split has not borrowed. One whose members select different
+   * partitions has.
+   */
   @Override
   public boolean isGuestOf(Unit unit, Unit host) {
     return unit.account().isInDefaultPartition()
@@ -63,7 +80,9 @@ public final class PartitionRules implements Partitions.Rule {
         && unit.anyPod(
             pod ->
                 pod.isIn(host.account().partition())
-                    && pod.assignment().account().isInDefaultPartition());
+                    && (pod.assignment().account().isInDefaultPartition()
+                        || (pod.assignment().source() == Source.SELECTORS
+                            && isLendable(requireNonNull(pod.node()).partition()))));
   }
 
   static boolean isLendable(Partition partition) {
@@ -74,45 +93,125 @@ public final class PartitionRules implements Partitions.Rule {
   /** A bound pod is charged where its node is, unless it is a guest there. */
   @Override
   public Assignment charge(Assignment assignment, PodInfo pod, @Nullable Partition ofNode) {
-    Queue queue = queues.of(assignment.account());
-    String asked = partitionAskedBy(pod, queue);
-    // Without the test of access, a guest could shed its maximum by labelling itself.
-    boolean guest =
-        ofNode != null
-            && isLendable(ofNode)
-            && (asked.equals(PartitionSpec.DEFAULT) || !queue.mayUse(ofNode.name()));
-    String partition = guest ? PartitionSpec.DEFAULT : ofNode == null ? asked : ofNode.name();
-    if (partition.equals(PartitionSpec.DEFAULT)) {
-      return assignment;
-    }
-    PartitionTree tree = queues.in(partition);
-    Refusal problem = null;
-    if (!queue.mayUse(partition)) {
-      problem =
-          new Refusal(
-              Reason.PARTITION_FORBIDDEN,
-              "the partitions of queue %s do not include \"%s\""
-                  .formatted(queue.name(), partition));
-    } else if (tree == null) {
-      problem = new Refusal(Reason.UNKNOWN_PARTITION, "no Partition is named " + partition);
-    }
-    Queue there =
-        tree == null || (problem != null && ofNode == null) ? queue : tree.counterpartOf(queue);
-    return new Assignment(
-        there.account(),
-        assignment.priority(),
-        assignment.placement(),
-        assignment.problem() != null ? assignment.problem() : problem);
+    return charge(assignment, pod, ofNode, List.of(pod.spec().constraints()));
   }
 
-  /** Bookings are all in the default partition. */
-  private static String partitionAskedBy(PodInfo pod, Queue queue) {
-    String named = PodKeys.nameIn(pod, Keys.PARTITION);
-    if (!named.isEmpty()) {
-      return named;
+  /** {@code company} has the constraints of all the pods that go together. */
+  private Assignment charge(
+      Assignment assignment, PodInfo pod, @Nullable Partition ofNode, List<Constraints> company) {
+    Queue queue = requireNonNull(queues.named(assignment.account().name()));
+    Wish wish = wishOf(pod, queue, company);
+    List<Account> fallbacks = new ArrayList<>();
+    Map<String, Refusal> closed = new LinkedHashMap<>();
+    for (String name : wish.fallbacks()) {
+      Refusal refusal = obstacleTo(name, queue);
+      if (refusal != null) {
+        closed.put(name, refusal);
+      } else if (!name.equals(wish.partition())) {
+        fallbacks.add(accountIn(name, queue));
+      }
     }
-    return PodKeys.nameIn(pod, Keys.RESERVATION).isEmpty()
-        ? queue.defaultPartition()
-        : PartitionSpec.DEFAULT;
+    String partition =
+        ofNode == null
+            ? wish.partition()
+            : isGuestIn(ofNode, wish, queue) ? PartitionSpec.DEFAULT : ofNode.name();
+    Refusal problem = obstacleTo(partition, queue);
+    return new Assignment(
+        problem != null && ofNode == null ? queue.account() : accountIn(partition, queue),
+        assignment.priority(),
+        assignment.placement(),
+        assignment.problem() != null ? assignment.problem() : problem,
+        wish.source(),
+        List.copyOf(fallbacks),
+        closed.isEmpty() ? Map.of() : closed);
+  }
+
+  /** Without the test of access, a guest could shed its maximum by labelling itself. */
+  private static boolean isGuestIn(Partition partition, Wish wish, Queue queue) {
+    return isLendable(partition)
+        && (!queue.mayUse(partition.name())
+            || (wish.partition().equals(PartitionSpec.DEFAULT)
+                && !wish.fallbacks().contains(partition.name())));
+  }
+
+  private Account accountIn(String partition, Queue queue) {
+    PartitionTree tree = partition.equals(PartitionSpec.DEFAULT) ? null : queues.in(partition);
+    return (tree == null ? queue : tree.counterpartOf(queue)).account();
+  }
+
+  private @Nullable Refusal obstacleTo(String partition, Queue queue) {
+    if (!queue.mayUse(partition)) {
+      return new Refusal(
+          Reason.PARTITION_FORBIDDEN,
+          "the partitions of queue %s do not include \"%s\"".formatted(queue.name(), partition));
+    }
+    return queues.in(partition) == null
+        ? new Refusal(Reason.UNKNOWN_PARTITION, "no Partition is named " + partition)
+        : null;
+  }
+
+  private Wish wishOf(PodInfo pod, Queue queue, List<Constraints> company) {
+    String named = PodKeys.nameIn(pod, Keys.PARTITION);
+    if (!PodKeys.nameIn(pod, Keys.RESERVATION).isEmpty()) {
+      // Bookings are all in the default partition.
+      return new Wish(named.isEmpty() ? PartitionSpec.DEFAULT : named, Source.LABEL, List.of());
+    }
+    if (!named.isEmpty()) {
+      return new Wish(named, Source.LABEL, fallbacksOf(pod, queue));
+    }
+    // Each pod of a DaemonSet selects one node, and as an agent it needs no access to that.
+    String selected = NodeAgents.isOfDaemonSet(pod) ? null : selections.onlyPartitionFor(company);
+    return selected != null && obstacleTo(selected, queue) == null
+        ? new Wish(selected, Source.SELECTORS, List.of())
+        : new Wish(queue.defaultPartition(), Source.QUEUE, fallbacksOf(pod, queue));
+  }
+
+  private static List<String> fallbacksOf(PodInfo pod, Queue queue) {
+    String text = PodKeys.valueOf(pod, Keys.FALLBACK_PARTITIONS);
+    List<String> own =
+        text == null
+            ? null
+            : PodOptions.parse(Map.of(Keys.FALLBACK_PARTITIONS, text)).fallbackPartitions();
+    return own != null ? own : queue.fallbackPartitions();
+  }
+
+  /**
+   * A gang falls back only where all its members may. A driver evicts its workers as it goes, so
+   * they stay with it.
+   */
+  @Override
+  public List<Account> accountsOf(Pod leader, List<Pod> members) {
+    Assignment own = leader.assignment();
+    if (isDividedBySelectors(own, members)) {
+      Node node = leader.isBound() ? leader.node() : null;
+      own =
+          charge(
+              own,
+              leader.info(),
+              node != null && node.isKnown() ? node.partition() : null,
+              members.stream().map(Pod::constraints).toList());
+    }
+    if (own.fallbacks().isEmpty()
+        || leader.workload().driver() != null
+        || members.stream().anyMatch(Pod::isBound)) {
+      return List.of(own.account());
+    }
+    return Stream.concat(
+            Stream.of(own.account()),
+            own.fallbacks().stream()
+                .filter(account -> members.stream().allMatch(pod -> accepts(pod, account))))
+        .toList();
+  }
+
+  private static boolean accepts(Pod pod, Account account) {
+    return pod.assignment().account().equals(account)
+        || pod.assignment().fallbacks().contains(account);
+  }
+
+  private static boolean isDividedBySelectors(Assignment leader, List<Pod> members) {
+    return members.size() > 1
+        && members.stream().anyMatch(pod -> pod.assignment().source() == Source.SELECTORS)
+        && members.stream().noneMatch(pod -> pod.assignment().source() == Source.LABEL)
+        && members.stream().anyMatch(pod -> !pod.assignment().account().equals(leader.account()));
   }
 }

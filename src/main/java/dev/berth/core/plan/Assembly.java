@@ -3,6 +3,7 @@ package dev.berth.core.plan;
 import dev.berth.core.action.Outbox;
 import dev.berth.core.allocate.Admission;
 import dev.berth.core.allocate.Allocator;
+import dev.berth.core.allocate.Fallbacks;
 import dev.berth.core.allocate.FreeRoom;
 import dev.berth.core.allocate.GangRules;
 import dev.berth.core.allocate.Grants;
@@ -34,6 +35,7 @@ import dev.berth.core.gates.Gates;
 import dev.berth.core.gates.WaitForecast;
 import dev.berth.core.intake.Intake;
 import dev.berth.core.intake.QueueChanges;
+import dev.berth.core.intake.SelectorChanges;
 import dev.berth.core.intake.SlowDetaches;
 import dev.berth.core.intake.Strikes;
 import dev.berth.core.limits.LimitHolds;
@@ -53,6 +55,7 @@ import dev.berth.core.pacing.SearchBudgets;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.partitions.Guests;
 import dev.berth.core.partitions.PartitionRules;
+import dev.berth.core.partitions.Selections;
 import dev.berth.core.placement.Arrivals;
 import dev.berth.core.placement.Placer;
 import dev.berth.core.queue.Assigner;
@@ -117,7 +120,9 @@ final class Assembly {
       InstantSource clock, Outbox outbox, BiConsumer<String, Strikes.@Nullable Tally> onStrike) {
     queues = new QueueTree();
     HeldNodeAccess heldNodes = new HeldNodeAccess(clock);
-    state = new ClusterState(new Assigner(queues), new PartitionRules(queues), heldNodes);
+    Selections selections = new Selections();
+    state =
+        new ClusterState(new Assigner(queues), new PartitionRules(queues, selections), heldNodes);
     decisions = new DecisionLog();
     timers = new Timers(clock, state.changes());
     ranking = new Ranking(state, queues);
@@ -266,6 +271,7 @@ final class Assembly {
     Backfill backfill = new Backfill(state, timers);
     List<Feature> features =
         List.of(
+            new SelectorChanges(state, selections, timers),
             reservations,
             stops,
             departures,
@@ -340,6 +346,7 @@ final class Assembly {
             keeper,
             admission,
             allocator,
+            new Fallbacks(state, queues, ranking, searches, book, keeper, freeRoom, allocator),
             departures,
             progress,
             backlogs,

@@ -2,6 +2,7 @@ package dev.berth.core.plan;
 
 import dev.berth.core.allocate.Admission;
 import dev.berth.core.allocate.Allocator;
+import dev.berth.core.allocate.Fallbacks;
 import dev.berth.core.allocate.HoldKeeper;
 import dev.berth.core.book.Book;
 import dev.berth.core.book.Holds;
@@ -43,6 +44,7 @@ final class Cycle {
   private final HoldKeeper keeper;
   private final Admission admission;
   private final Allocator allocator;
+  private final Fallbacks fallbacks;
   private final TerminatingPods departures;
   private final EvictionProgress progress;
   private final Backlogs backlogs;
@@ -65,6 +67,7 @@ final class Cycle {
       HoldKeeper keeper,
       Admission admission,
       Allocator allocator,
+      Fallbacks fallbacks,
       TerminatingPods departures,
       EvictionProgress progress,
       Backlogs backlogs,
@@ -84,6 +87,7 @@ final class Cycle {
     this.keeper = keeper;
     this.admission = admission;
     this.allocator = allocator;
+    this.fallbacks = fallbacks;
     this.departures = departures;
     this.progress = progress;
     this.backlogs = backlogs;
@@ -163,6 +167,7 @@ final class Cycle {
 
   /** The rank is computed only if some unit must go without. */
   private void rankAndAllocate(boolean review, Runnable pause) {
+    fallbacks.bringHome();
     List<Unit> restless = List.of();
     if (state.changes().takeRoomFreed() || holds.anyReleased() || review) {
       book.retryRefused();
@@ -178,6 +183,7 @@ final class Cycle {
       }
       ranking.refresh(pause);
       allocator.placeByRank(restless, pause);
+      fallbacks.place(pause);
     }
   }
 

@@ -251,6 +251,11 @@ public final class Planner {
     parts.queueChanges.removePartition(name);
   }
 
+  /** The partition of each waiting pod that is ranked outside the one it asks for, by UID. */
+  public Map<String, String> rankedElsewhere() {
+    return parts.reports.rankedElsewhere();
+  }
+
   /** The default partition, then the others by name. */
   public List<PartitionReport> partitionReports() {
     return PartitionSurvey.of(state.topology());

@@ -141,6 +141,16 @@ public final class Queue {
     return mayUse(inherited) ? inherited : PartitionSpec.DEFAULT;
   }
 
+  /** For pods that name none. Those that its own list leaves out are not inherited. */
+  public List<String> fallbackPartitions() {
+    List<String> own = spec.partitions().fallbacks();
+    if (own != null || parent == null) {
+      return own == null ? List.of() : own;
+    }
+    List<String> inherited = parent.fallbackPartitions();
+    return inherited.isEmpty() ? inherited : inherited.stream().filter(this::mayUse).toList();
+  }
+
   /** Its own, else its nearest ancestor's. */
   @Nullable Integer maxPriority() {
     return spec.maxPriority() != null || parent == null ? spec.maxPriority() : parent.maxPriority();

@@ -163,6 +163,7 @@ public final class Inquiry {
             + ", in queue "
             + queue.account().title()
             + standing(pod, queue)
+            + (pod.hasFallenBack() ? " It fell back to that partition, and stays there." : "")
             + (requireNonNull(pod.node()).isKnown() && !requireNonNull(pod.node()).info().ready()
                 ? " But that node is not ready."
                 : "");

@@ -61,6 +61,18 @@ public final class PlanReports {
     return reports;
   }
 
+  /** The partition of each waiting pod that is ranked outside the one it asks for, by UID. */
+  public Map<String, String> rankedElsewhere() {
+    Map<String, String> partitions = new TreeMap<>();
+    for (Pod pod : state.pods()) {
+      if (pod.isWaiting()
+          && !pod.account().partition().equals(pod.assignment().account().partition())) {
+        partitions.put(pod.ref().uid(), pod.account().partition());
+      }
+    }
+    return partitions;
+  }
+
   public PlacementFigures placementFigures() {
 
     return PlacementFigures.of(

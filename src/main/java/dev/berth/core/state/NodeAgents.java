@@ -6,6 +6,7 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.LabelSelector;
 import dev.berth.core.model.Owner;
+import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;
@@ -34,7 +35,7 @@ public final class NodeAgents {
 
   /** Whether it is, or would be, an agent that has no other node to go to. */
   public static boolean isDaemonOn(Pod pod, Node node) {
-    return isOfDaemonSet(pod) && isAgentOn(pod, node);
+    return isOfDaemonSet(pod.info()) && isAgentOn(pod, node);
   }
 
   /** Whether it is an agent of the node, or would be once there. */
@@ -68,7 +69,7 @@ public final class NodeAgents {
 
   /** The tests that do not depend on the node. */
   public static boolean mayBeAgent(Pod pod) {
-    boolean daemon = isOfDaemonSet(pod);
+    boolean daemon = isOfDaemonSet(pod.info());
     boolean critical = pod.info().spec().priority() >= SYSTEM_CRITICAL;
     return (daemon || critical)
         && pod.hasUnit()
@@ -78,8 +79,8 @@ public final class NodeAgents {
         && !keepsOthersOff(pod);
   }
 
-  private static boolean isOfDaemonSet(Pod pod) {
-    Owner owner = pod.info().owner();
+  public static boolean isOfDaemonSet(PodInfo pod) {
+    Owner owner = pod.owner();
     return owner != null && owner.kind().equals("DaemonSet");
   }
 

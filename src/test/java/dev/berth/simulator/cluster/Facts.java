@@ -44,6 +44,7 @@ public final class Facts implements Watcher {
   private final Map<String, DeviceFact.Template> templates = new LinkedHashMap<>();
   private final Map<String, ResourceSlice> slices = new LinkedHashMap<>();
   private DeviceFact.@Nullable DeviceClass deviceClass;
+  private Map<String, String> rankedElsewhere = Map.of();
   private boolean hasRules;
   private Policy policy = Policy.DEFAULT;
 
@@ -328,5 +329,14 @@ public final class Facts implements Watcher {
       Collections.swap(all, i, dice.between(0, i));
     }
     return all;
+  }
+
+  /** The partition of each waiting pod that a planner ranks outside its own, by UID. */
+  public Map<String, String> rankedElsewhere() {
+    return rankedElsewhere;
+  }
+
+  public void rankElsewhere(Map<String, String> partitions) {
+    rankedElsewhere = partitions;
   }
 }

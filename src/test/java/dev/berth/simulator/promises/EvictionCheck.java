@@ -50,6 +50,7 @@ final class EvictionCheck {
     checkAskerFits();
     if (!known.isTurnedDown(asker)) {
       checkNoneCanBeSpared();
+      new FallbackCheck(known).checkAsker(asker);
     }
   }
 

@@ -37,6 +37,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -186,6 +187,11 @@ final class Knowledge implements Watcher {
       abandoned.addAll(lost);
       shares = null;
     }
+    Map<String, String> elsewhere = planner.rankedElsewhere();
+    if (!elsewhere.equals(facts.rankedElsewhere())) {
+      facts.rankElsewhere(elsewhere);
+      shares = null;
+    }
     before = plan;
     plan = planner.snapshot();
     reservations = planner.reservationReports();
@@ -198,6 +204,26 @@ final class Knowledge implements Watcher {
         facts.removePod(pod);
         forgetConclusions();
       }
+    }
+  }
+
+  /** Runs the test as if waiting pods were ranked in those partitions. */
+  boolean supposing(Map<String, String> partitions, BooleanSupplier test) {
+    Map<String, String> real = facts.rankedElsewhere();
+    Shares realShares = shares();
+    Census realCensus = census;
+    Ranking realRanking = ranking;
+    facts.rankElsewhere(partitions);
+    shares = null;
+    census = null;
+    ranking = null;
+    try {
+      return test.getAsBoolean();
+    } finally {
+      facts.rankElsewhere(real);
+      shares = realShares;
+      census = realCensus;
+      ranking = realRanking;
     }
   }
 

@@ -101,13 +101,68 @@ final class Pools {
     }
     NodeInfo node = pod.status().node() == null ? null : facts.node(Pods.nodeOf(pod));
     if (node == null) {
+      String chosen = facts.rankedElsewhere().get(pod.ref().uid());
+      if (chosen != null && (choicesOf(pod).contains(chosen) || followsItsGangTo(chosen, pod))) {
+        return chosen;
+      }
       return obstacleTo(pod) == null ? askedBy(pod) : PartitionSpec.DEFAULT;
     }
     return isLent(node)
-            && (askedBy(pod).equals(PartitionSpec.DEFAULT)
+            && ((askedBy(pod).equals(PartitionSpec.DEFAULT)
+                    && !choicesOf(pod).contains(ofNode(node)))
                 || !isOpen(ofNode(node), optionsOf(pod).path))
         ? PartitionSpec.DEFAULT
         : ofNode(node);
+  }
+
+  private boolean followsItsGangTo(String partition, PodInfo pod) {
+    PodInfo leader = Census.leadersAmong(facts.pods()).get(Census.workloadOf(pod));
+    return leader != null && !leader.ref().equals(pod.ref()) && ofPod(leader).equals(partition);
+  }
+
+  /** The partition that it asks for, and then the fallbacks that are open to it. */
+  List<String> choicesOf(PodInfo pod) {
+    if (facts.partitions().isEmpty()
+        || pod.labels().containsKey(Keys.RESERVATION)
+        || selectedBy(pod) != null) {
+      return List.of(askedBy(pod));
+    }
+    List<QueueSpec> path = optionsOf(pod).path;
+    List<String> fallbacks = List.of();
+    for (int i = path.size() - 1; i >= 0; i--) {
+      List<QueueSpec> above = path.subList(i, path.size());
+      List<String> own = path.get(i).partitions().fallbacks();
+      fallbacks =
+          own != null ? own : fallbacks.stream().filter(name -> isOpen(name, above)).toList();
+    }
+    String named = pod.annotations().get(Keys.FALLBACK_PARTITIONS);
+    return Stream.concat(
+            Stream.of(askedBy(pod)),
+            (named == null
+                    ? fallbacks.stream()
+                    : Stream.of(named.split(",", -1)).map(String::strip))
+                .filter(name -> all().contains(name) && isOpen(name, path)))
+        .distinct()
+        .toList();
+  }
+
+  /** The one partition that has nodes for its selectors, if it names none and may use that. */
+  private @Nullable String selectedBy(PodInfo pod) {
+    if (facts.partitions().isEmpty()
+        || pod.spec().constraints().nodeSelectors().isEmpty()
+        || pod.labels().containsKey(Keys.PARTITION)
+        || pod.labels().containsKey(Keys.RESERVATION)) {
+      return null;
+    }
+    List<String> reached =
+        facts.nodes().stream()
+            .filter(pod.spec().constraints()::selects)
+            .map(this::ofNode)
+            .distinct()
+            .toList();
+    return reached.size() == 1 && isOpen(reached.get(0), optionsOf(pod).path)
+        ? reached.get(0)
+        : null;
   }
 
   boolean isLent(NodeInfo node) {
@@ -117,6 +172,7 @@ final class Pools {
 
   boolean mayBeGuest(PodInfo pod) {
     return ofPod(pod).equals(PartitionSpec.DEFAULT)
+        && choicesOf(pod).size() == 1
         && !Drivers.isDriver(pod)
         && !pod.labels().containsKey(Keys.RESERVATION)
         && !optionsOf(pod).pins(List.of(pod));
@@ -138,6 +194,10 @@ final class Pools {
   }
 
   private String askedBy(PodInfo pod) {
+    String selected = selectedBy(pod);
+    if (selected != null) {
+      return selected;
+    }
     String partition = PartitionSpec.DEFAULT;
     List<QueueSpec> path =
         pod.labels().containsKey(Keys.RESERVATION) ? List.of() : optionsOf(pod).path;

@@ -149,6 +149,7 @@ public final class PromiseChecker implements Referee {
     moved.checkHandovers(term().known());
     new NodeHoldCheck(term().known()).checkNewHolds();
     new BookingCheck(term().known()).checkPhases();
+    new FallbackCheck(term().known()).checkChoices();
     new ChargeCheck(term().known()).checkBound();
     StateCheck.checkSums(term().known(), term().planner());
   }

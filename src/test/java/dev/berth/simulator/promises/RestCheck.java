@@ -47,6 +47,7 @@ final class RestCheck {
         new ChargeCheck(known).checkAtRest(unit);
         if (!hasHolds(unit) && !known.isTurnedDown(unit)) {
           checkNotAsleep(unit);
+          new FallbackCheck(known).checkAtRest(unit);
         }
         if (!unit.isStandIn()) {
           unit.waiting().forEach(pod -> checkReason(unit, pod));
@@ -94,6 +95,11 @@ final class RestCheck {
       }
       new MoveCheck(known).checkNoMoveWouldHelp(unit, seats);
     }
+  }
+
+  /** Whether it could start without evicting, if it gave up whatever holds it has. */
+  boolean hasFreeRoomFor(Unit unit) {
+    return startsWithout(unit, unit.pods);
   }
 
   /** Guests go only to a partition whose maximums have room for them all. */

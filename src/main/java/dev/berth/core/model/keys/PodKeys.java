@@ -30,6 +30,7 @@ public final class PodKeys {
           Keys.WITHIN,
           Keys.SEGMENT_SIZE,
           Keys.SEGMENT_WITHIN,
+          Keys.FALLBACK_PARTITIONS,
           Keys.PLACEMENT,
           Keys.PRIORITY,
           Keys.EXCLUDED,

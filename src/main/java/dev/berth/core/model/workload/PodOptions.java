@@ -3,6 +3,7 @@ package dev.berth.core.model.workload;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Keys;
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.keys.Cardinality;
 import dev.berth.core.model.keys.Durations;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A pod's {@code berth.dev} options. An invalid one reads as absent, and sets {@code problem}.
  *
+ * @param fallbackPartitions null to follow its queue
  * @param unknown labels and annotations that Berth does not know, and that are no near miss of one
  *     it does
  */
@@ -43,6 +45,7 @@ public record PodOptions(
     Set<String> excluded,
     List<String> favored,
     List<String> unfavored,
+    @Nullable List<String> fallbackPartitions,
     List<String> unknown,
     @Nullable Refusal problem) {
   /** Kubernetes supports no more pods than this in a cluster. */
@@ -98,6 +101,7 @@ public record PodOptions(
           Set.copyOf(names(Keys.EXCLUDED)),
           names(Keys.FAVORED_NODES),
           names(Keys.UNFAVORED_NODES),
+          fallbackPartitions(),
           List.copyOf(unread.keySet()),
           problems.isEmpty()
               ? null
@@ -223,6 +227,20 @@ public record PodOptions(
         return null;
       }
       return duration;
+    }
+
+    private @Nullable List<String> fallbackPartitions() {
+      String text = unread.get(Keys.FALLBACK_PARTITIONS);
+      if (text == null) {
+        return null;
+      }
+      List<String> names = names(Keys.FALLBACK_PARTITIONS);
+      if (names.size() > PartitionSpec.MOST_FALLBACKS) {
+        reject(
+            Keys.FALLBACK_PARTITIONS, text, "at most " + PartitionSpec.MOST_FALLBACKS + " names");
+        return null;
+      }
+      return names;
     }
 
     private List<String> names(String key) {

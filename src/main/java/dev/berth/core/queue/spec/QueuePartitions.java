@@ -23,8 +23,6 @@ public record QueuePartitions(
     @Nullable List<Share> listed,
     @Nullable String defaultPartition,
     @Nullable List<String> fallbacks) {
-  /** A unit that waits is searched for in each. */
-  public static final int MOST_FALLBACKS = 8;
 
   public static final QueuePartitions NONE = new QueuePartitions(null, null);
 
@@ -77,10 +75,10 @@ public record QueuePartitions(
   }
 
   private static void checkFallbacks(List<String> names) {
-    if (names.size() > MOST_FALLBACKS) {
+    if (names.size() > PartitionSpec.MOST_FALLBACKS) {
       throw new IllegalArgumentException(
           "fallbackPartitions has %d names, and may have %d"
-              .formatted(names.size(), MOST_FALLBACKS));
+              .formatted(names.size(), PartitionSpec.MOST_FALLBACKS));
     }
     Set<String> seen = new HashSet<>();
     for (String name : names) {

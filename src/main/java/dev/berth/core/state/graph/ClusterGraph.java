@@ -46,7 +46,7 @@ public class ClusterGraph {
     this.queues = queues;
     this.listener = listener;
     ledger = new Ledger(topology, partitionRule, listener);
-    units = new Units(ledger, changes);
+    units = new Units(ledger, partitionRule, changes);
   }
 
   public Changes changes() {
@@ -273,6 +273,24 @@ public class ClusterGraph {
     }
   }
 
+  /** Asks again which partition their selectors leave them, and their gangs. */
+  public void reassignPodsWithSelectors() {
+    List<Pod> some =
+        pods.values().stream()
+            .filter(pod -> pod.isCharged() && !pod.constraints().nodeSelectors().isEmpty())
+            .toList();
+    reassign(some);
+    some.forEach(pod -> units.regroupLater(pod.workload()));
+  }
+
+  /**
+   * Has a unit wait in another of its choices. That is part of planning, and so no news to the next
+   * pass.
+   */
+  public void rankIn(Unit unit, Account account) {
+    units.move(unit, account);
+  }
+
   /** The queue that a managed pod asks for, whatever its gang is charged to. */
   public Assignment assignmentOf(PodInfo info) {
     return assign(info, membershipOf(info), null);
@@ -330,8 +348,10 @@ public class ClusterGraph {
           bind(pod);
         });
     units.podBound(pod);
-    if (pod.isGuest() || (pod.hasUnit() && pod.queueProblem() != null)) {
-      // Its node may have been relabelled, or its queue removed, while it was being bound.
+    if (pod.hasUnit()
+        && (!pod.isIn(pod.assignment().account().partition()) || pod.queueProblem() != null)) {
+      // It has fallen back, or its node was relabelled or its queue removed while it was being
+      // bound.
       reassign(List.of(pod));
     }
   }

@@ -30,6 +30,11 @@ public final class Partitions {
           }
 
           @Override
+          public List<Account> accountsOf(Pod leader, List<Pod> members) {
+            return List.of(leader.assignment().account());
+          }
+
+          @Override
           public @Nullable Account counterpartOf(Account account, Partition partition) {
             return null;
           }
@@ -52,6 +57,9 @@ public final class Partitions {
      * a known node.
      */
     Assignment charge(Assignment assignment, PodInfo pod, @Nullable Partition ofNode);
+
+    /** Where a unit of these pods is charged, and then where it may fall back to. */
+    List<Account> accountsOf(Pod leader, List<Pod> members);
 
     /** The same queue's account there. Null if the queue or the partition has just gone. */
     @Nullable Account counterpartOf(Account account, Partition partition);

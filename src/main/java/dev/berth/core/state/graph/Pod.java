@@ -300,6 +300,11 @@ public final class Pod {
     return node != null && node.isKnown() && chargedTo != null && !isIn(chargedTo.partition());
   }
 
+  /** Whether it is charged in one of its fallbacks. */
+  public boolean hasFallenBack() {
+    return chargedTo != null && assignment().fallbacks().contains(chargedTo);
+  }
+
   /** For a guest: its queue's account in the partition where it has room. */
   public @Nullable Account host() {
     return host;

@@ -251,7 +251,13 @@ record Roster(
     terms.put(
         Keys.RESERVATION,
         each -> Objects.toString(PodKeys.valueOf(each.info, Keys.RESERVATION), "unset"));
-    terms.put("the partition", each -> each.assignment().account().partition());
+    terms.put(
+        "the partition",
+        each ->
+            (pod.assignment().follows(leader.assignment()) ? leader : each)
+                .assignment()
+                .account()
+                .partition());
     terms.put(Keys.WITHIN, each -> Objects.toString(each.options.within(), "unset"));
     return terms.entrySet().stream()
         .filter(term -> !term.getValue().apply(pod).equals(term.getValue().apply(leader)))

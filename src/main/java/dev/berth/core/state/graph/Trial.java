@@ -59,6 +59,18 @@ public final class Trial implements AutoCloseable {
     pods.forEach(pod -> hold(pod, nowhere));
   }
 
+  /** Has a unit that has no room wait in another partition. It is in no rank there. */
+  public void chargeTo(Account account, Unit unit) {
+    Account before = unit.account;
+    setAccount(unit, account);
+    note(account.partition().hashCode(), () -> setAccount(unit, before));
+  }
+
+  private void setAccount(Unit unit, Account account) {
+    unit.account = account;
+    unit.pods.forEach(pod -> ledger.change(pod, () -> pod.chargedTo = account));
+  }
+
   /** Has a terminating pod's room be on its way. */
   public void hurry(Pod pod) {
     boolean before = pod.lingering;

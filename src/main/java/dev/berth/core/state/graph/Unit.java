@@ -8,7 +8,10 @@ import dev.berth.core.model.workload.Rankable;
 import dev.berth.core.model.workload.WorkloadKey;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +27,9 @@ public final class Unit implements Rankable {
   int stayingVictims;
   int priority;
   @Nullable Refusal problem;
+  private List<Account> choices = List.of();
+  private int home;
+  private Map<Account, Refusal> refusals = Map.of();
   private UnitState state = new UnitState.Settled();
   private @Nullable Eviction begunEviction;
   private @Nullable LimitHold limitHold;
@@ -114,6 +120,64 @@ public final class Unit implements Rankable {
 
   public Account account() {
     return account;
+  }
+
+  /**
+   * Its queue's accounts in the partitions that it may start in, in order. Empty without fallbacks.
+   */
+  public List<Account> choices() {
+    return choices;
+  }
+
+  /** Returns whether they changed. */
+  boolean setChoices(List<Account> accounts) {
+    List<Account> next = accounts.size() > 1 ? accounts : List.of();
+    if (next.equals(choices)) {
+      return false;
+    }
+    choices = next;
+    home = 0;
+    refusals = next.isEmpty() ? Map.of() : new HashMap<>();
+    return true;
+  }
+
+  /** Whether it has choices, and room in none. */
+  public boolean mayChangePartition() {
+    return !choices.isEmpty() && !isGone() && !anyPod(pod -> pod.node() != null);
+  }
+
+  /** The first of its choices in which it could ever start. */
+  public Account home() {
+    return choices.isEmpty() ? account : choices.get(home);
+  }
+
+  public void setHome(Account choice) {
+    home = choices.indexOf(choice);
+  }
+
+  public boolean isAway() {
+    return !account.equals(home());
+  }
+
+  /** Keeps, for people to read, why one of its choices did not take it. */
+  public void noteRefusal(Account choice, Refusal refusal) {
+    refusals.put(choice, refusal);
+  }
+
+  /** By partition: those that it has tried beside the one that it is in, and those closed to it. */
+  public Map<String, Refusal> refusalsElsewhere() {
+    Map<String, Refusal> found = new LinkedHashMap<>();
+    int tried = state.refusal() != null ? choices.size() : Math.max(0, choices.indexOf(account));
+    for (Account choice : choices.subList(0, tried)) {
+      Refusal refusal = refusals.get(choice);
+      if (refusal != null && !choice.equals(account)) {
+        found.put(choice.partition(), refusal);
+      }
+    }
+    if (!isGone() && !isRunning()) {
+      found.putAll(pods.get(0).assignment().closed());
+    }
+    return found;
   }
 
   @Override

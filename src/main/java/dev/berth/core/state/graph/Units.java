@@ -1,6 +1,7 @@
 package dev.berth.core.state.graph;
 
 import dev.berth.core.decision.Refusal;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -15,10 +16,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class Units {
   private final Ledger ledger;
+  private final Partitions.Rule partitions;
   private final Changes changes;
   private final Set<Workload> toRegroup = new LinkedHashSet<>();
 
-  Units(Ledger ledger, Changes changes) {
+  Units(Ledger ledger, Partitions.Rule partitions, Changes changes) {
+    this.partitions = partitions;
     this.ledger = ledger;
     this.changes = changes;
   }
@@ -36,7 +39,7 @@ final class Units {
       leaveUnit(pod);
     }
     if (workload != null && !regroupLater(workload) && pod.isLive()) {
-      makeSingle(pod, pod.assignment().account(), pod.assignment().priority(), pod.problem());
+      makeSingle(pod);
     } else if (pod.unit != null && !pod.unit.workload.equals(workload)) {
       leaveUnit(pod);
     }
@@ -84,9 +87,9 @@ final class Units {
     Refusal formerProblem = workload.gang == null ? null : workload.gang.problem;
     Unit gang = null;
     if (roster != null) {
-      Account account = roster.leader().assignment().account();
-      gang = workload.gang != null ? workload.gang : new Unit(workload, account, true);
-      fill(gang, roster.members(), account, roster.priority(), roster.problem());
+      List<Account> accounts = partitions.accountsOf(roster.leader(), roster.members());
+      gang = workload.gang != null ? workload.gang : new Unit(workload, accounts.get(0), true);
+      fill(gang, roster.members(), accounts, roster.priority(), roster.problem());
     }
     workload.gang = gang;
     workload.roles = roster == null ? Map.of() : roster.roles();
@@ -100,12 +103,12 @@ final class Units {
     for (Pod pod :
         workload.pods.stream().filter(pod -> pod.isLive() && !members.contains(pod)).toList()) {
       if (roster == null || gang == null || pod.options.minPods() == null) {
-        makeSingle(pod, pod.assignment().account(), pod.assignment().priority(), pod.problem());
+        makeSingle(pod);
       } else {
         // An extra shares its gang's queue and never outranks it, so that it goes first.
         makeSingle(
             pod,
-            gang.account,
+            List.of(gang.account),
             Math.min(pod.assignment().priority(), gang.priority),
             roster.dissenters().getOrDefault(pod, pod.problem()));
       }
@@ -116,13 +119,19 @@ final class Units {
     workload.gangStarted = started;
   }
 
-  private void makeSingle(Pod pod, Account account, int priority, @Nullable Refusal problem) {
+  private void makeSingle(Pod pod) {
+    makeSingle(
+        pod, partitions.accountsOf(pod, List.of(pod)), pod.assignment().priority(), pod.problem());
+  }
+
+  private void makeSingle(
+      Pod pod, List<Account> accounts, int priority, @Nullable Refusal problem) {
     if (pod.unit != null && pod.unit.isGang()) {
       leaveUnit(pod);
     }
-    Unit unit = pod.unit != null ? pod.unit : new Unit(pod.workload(), account, false);
+    Unit unit = pod.unit != null ? pod.unit : new Unit(pod.workload(), accounts.get(0), false);
     unit.workload = pod.workload();
-    fill(unit, List.of(pod), account, priority, problem);
+    fill(unit, List.of(pod), accounts, priority, problem);
   }
 
   /** A worker never outranks its driver, so that it goes first. */
@@ -134,7 +143,12 @@ final class Units {
   }
 
   private void fill(
-      Unit unit, List<Pod> pods, Account account, int asked, @Nullable Refusal problem) {
+      Unit unit, List<Pod> pods, List<Account> accounts, int asked, @Nullable Refusal problem) {
+    // A unit that has fallen back may be in flight there.
+    Account account = accounts.contains(unit.account) ? unit.account : accounts.get(0);
+    if (unit.setChoices(accounts) && pods.stream().noneMatch(Pod::isBound)) {
+      changes.touch(unit);
+    }
     int priority = underDriver(unit.workload, account, asked);
     unit.usesDevices = null;
     if (!unit.pods.equals(pods)
@@ -163,6 +177,28 @@ final class Units {
         changes.freeRoom();
       }
     }
+  }
+
+  /** A gang takes its extras along. */
+  void move(Unit unit, Account account) {
+    if (unit.account.equals(account)) {
+      return;
+    }
+    List<Pod> pods = new ArrayList<>(unit.pods);
+    if (unit.isGang()) {
+      unit.workload.pods.stream()
+          .filter(pod -> pod.unit != null && unit.equals(pod.unit.gangAbove()))
+          .forEach(pods::add);
+    }
+    for (Pod pod : pods) {
+      Unit moved = pod.unit();
+      moved.account.units.remove(moved);
+      moved.account.demandVersion++;
+      moved.account = account;
+      account.units.add(moved);
+      ledger.change(pod, () -> pod.chargedTo = account);
+    }
+    account.demandVersion++;
   }
 
   private void leaveUnit(Pod pod) {

@@ -1,0 +1,262 @@
+package dev.berth.simulator;
+
+import static dev.berth.core.model.PartitionSpec.Mode.EXCLUSIVE;
+import static dev.berth.core.model.PartitionSpec.Mode.LENDABLE;
+import static dev.berth.simulator.cluster.Workload.GPU;
+import static dev.berth.simulator.cluster.Workload.deployment;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+
+import dev.berth.core.decision.Reason;
+import dev.berth.core.decision.Step;
+import dev.berth.core.decision.Why;
+import dev.berth.core.model.Keys;
+import dev.berth.core.model.PartitionSpec;
+import dev.berth.core.model.PodInfo;
+import dev.berth.core.queue.spec.Amount;
+import dev.berth.core.queue.spec.QueuePartitions;
+import dev.berth.simulator.cluster.Workload;
+import dev.berth.simulator.promises.PromiseChecker;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** How a pod's selectors and its fallbacks choose its partition. */
+class FallbackTest {
+  private static final Duration MOMENT = Duration.ofSeconds(2);
+  private static final String POOL = "pool";
+  private static final String PRODUCT = "product";
+
+  /** One node of 4 GPUs in each of the partitions big, small and default. */
+  private static Simulation cluster(
+      Simulation simulation, PartitionSpec.Mode mode, Queue... queues) {
+    simulation.add(Nodes.named("plain", 1).gpus(4).label(PRODUCT, "t4"));
+    for (String type : List.of("big", "small")) {
+      simulation
+          .add(Nodes.named(type, 1).gpus(4).label(POOL, type).label(PRODUCT, type + "-gpu"))
+          .applyPartition(type, POOL, mode);
+    }
+    Stream.of(queues).forEach(simulation::apply);
+    return simulation.runFor(MOMENT);
+  }
+
+  private static Simulation cluster(PartitionSpec.Mode mode, Queue... queues) {
+    return cluster(PromiseChecker.simulation(1), mode, queues);
+  }
+
+  private static QueuePartitions.Share share(String name, int guarantee, int max) {
+    return new QueuePartitions.Share(
+        name, Map.of(GPU, new Amount.Quantity(guarantee)), Map.of(GPU, new Amount.Quantity(max)));
+  }
+
+  /** Its pods ask for big. */
+  private static Queue queue(String name, int inBig, int inSmall, String... fallbacks) {
+    return Queue.named(name)
+        .partitions(
+            new QueuePartitions(
+                List.of(share("big", inBig, 4), share("small", inSmall, 4)),
+                "big",
+                List.of(fallbacks)));
+  }
+
+  private static Workload pods(String queue, int count) {
+    return deployment(queue, queue + count, count).gpus(1);
+  }
+
+  private static Workload filling(String partition) {
+    return deployment("web", "in-" + partition, 4).gpus(1).label(Keys.PARTITION, partition);
+  }
+
+  private static View settled(Simulation simulation, Workload... workloads) {
+    Stream.of(workloads).forEach(workload -> simulation.submit(workload).runFor(MOMENT));
+    return simulation.runUntilQuiet().view();
+  }
+
+  private static long usage(View view, String queue, String partition) {
+    return view.planner().queueReports(partition).stream()
+        .filter(report -> report.name().equals(queue))
+        .mapToLong(report -> report.usage().get(GPU))
+        .sum();
+  }
+
+  private static Why why(View view, Workload workload) {
+    PodInfo pod = view.waiting(workload).get(0);
+    return view.planner().why(pod.ref().namespace(), pod.ref().name());
+  }
+
+  @ParameterizedTest
+  @EnumSource(PartitionSpec.Mode.class)
+  void aSelectorThatLeavesOnePartitionAsksForIt(PartitionSpec.Mode mode) {
+    Workload owner = pods("lab", 4).selects(PRODUCT, "small-gpu");
+    Queue lab =
+        Queue.named("lab").partitions(new QueuePartitions(List.of(share("small", 2, 2)), null));
+
+    View view = settled(cluster(mode, lab, queue("web", 0, 0)), filling("small"), owner);
+
+    assertThat(view.running(owner)).hasSize(2);
+    assertThat(view.reasons(owner)).containsExactly(Reason.AT_MAXIMUM);
+    assertThat(usage(view, "lab", "small")).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"EXCLUSIVE, 0", "LENDABLE, 2"})
+  void aSelectorOpensNoPartition(PartitionSpec.Mode mode, int guests) {
+    Workload outsider = pods("lab", 2).selects(PRODUCT, "small-gpu");
+
+    View view = settled(cluster(mode, Queue.named("lab")), outsider);
+
+    assertThat(view.running(outsider)).hasSize(guests);
+    assertThat(usage(view, "lab", "default")).isEqualTo(guests);
+  }
+
+  @Test
+  void aSelectorFollowsTheNodesThatComeAndGo() {
+    Workload pods = pods("lab", 1).selects(PRODUCT, "new");
+    Simulation simulation = cluster(EXCLUSIVE, queue("lab", 0, 0));
+    View view = settled(simulation, pods);
+    assertThat(view.reasons(pods)).containsExactly(Reason.NO_MATCHING_NODE);
+
+    settled(
+        simulation.add(Nodes.named("new", 1).gpus(1).label(POOL, "small").label(PRODUCT, "new")));
+
+    assertThat(view.nodesOf(pods)).containsExactly("new-1");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "EXCLUSIVE, '', small, small-1",
+    "LENDABLE, '', small, small-1",
+    "LENDABLE, t4, default, plain-1"
+  })
+  void aGangAsksForThePartitionThatAllItsMembersCanUse(
+      PartitionSpec.Mode mode, String product, String charged, String launchersNode) {
+    Workload launcher = member(deployment("lab", "launcher", 1));
+    Workload workers = member(pods("lab", 2).selects(PRODUCT, "small-gpu"));
+    if (!product.isEmpty()) {
+      launcher.selects(PRODUCT, product);
+    }
+    Queue lab =
+        Queue.named("lab").partitions(new QueuePartitions(List.of(share("small", 0, 4)), null));
+    Simulation simulation = cluster(Simulation.seeded(1), mode, lab, queue("web", 0, 4));
+
+    View view = settled(simulation, launcher, workers);
+    settled(simulation.restart());
+
+    assertThat(view.nodesOf(launcher)).containsExactly(launchersNode);
+    assertThat(usage(view, "lab", charged)).isEqualTo(2);
+
+    assertThat(settled(simulation, filling("small")).evictions(workers)).hasSize(2);
+  }
+
+  private static Workload member(Workload workload) {
+    return workload.label(Keys.WORKLOAD, "train").minPods(3);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"3, 3, 0, 0", "6, 4, 2, 0", "9, 4, 4, 1", "14, 4, 4, 4"})
+  void podsFillThePartitionsInOrder(int count, long big, long small, long plain) {
+    View view =
+        settled(cluster(LENDABLE, queue("lab", 0, 0, "small", "default")), pods("lab", count));
+
+    assertThat(Stream.of("big", "small", "default").map(name -> usage(view, "lab", name)))
+        .containsExactly(big, small, plain);
+  }
+
+  @ParameterizedTest(name = "\"{0}\"")
+  @CsvSource({"default, 0, 2", "'', 0, 0", "'gone, small, default', 2, 0"})
+  void aPodsOwnListReplacesItsQueues(String list, long small, long plain) {
+    Workload pods = pods("lab", 6).annotation(Keys.FALLBACK_PARTITIONS, list);
+
+    View view = settled(cluster(EXCLUSIVE, queue("lab", 0, 0, "small")), pods);
+
+    assertThat(Stream.of("small", "default").map(name -> usage(view, "lab", name)))
+        .containsExactly(small, plain);
+  }
+
+  @Test
+  void aGangGoesWholeAndStaysThroughARestartALossAndRoomAtHome() {
+    Workload first = pods("lab", 2);
+    Workload gang = pods("lab", 3).gang();
+    Simulation simulation = cluster(LENDABLE, queue("lab", 0, 0, "small"));
+    View view = settled(simulation, first, gang);
+    assertThat(view.nodesOf(gang)).containsExactly("small-1");
+
+    settled(simulation.delete(first).restart());
+    settled(simulation.delete(view.running(gang).get(0)));
+
+    assertThat(view.nodesOf(gang)).containsExactly("small-1");
+    assertThat(usage(view, "lab", "small")).isEqualTo(3);
+    assertThat(view.evictions()).isEmpty();
+  }
+
+  @Test
+  void aUnitThatIsTooBigForItsOwnPartitionIsAtHomeInTheNext() {
+    Workload gang = pods("lab", 5).gang();
+    Simulation simulation = cluster(EXCLUSIVE, queue("lab", 0, 0, "small", "default"));
+    View view = settled(simulation, gang);
+    assertThat(why(view, gang).summary()).contains("In partition small", "In partition default");
+
+    settled(simulation.add(Nodes.named("more", 1).gpus(4)));
+
+    assertThat(usage(view, "lab", "default")).isEqualTo(5);
+  }
+
+  @ParameterizedTest(name = "owed {0} and {1}, with small full: {2}")
+  @CsvSource({
+    "1, 0, false, big-1, 1",
+    "0, 0, false, small-1, 0",
+    "0, 1, false, small-1, 0",
+    "0, 0, true, big-1, 1",
+    "0, 1, true, small-1, 1",
+    "1, 1, true, big-1, 1"
+  })
+  void freeRoomAndGuaranteesComeBeforeEvictingAsABorrower(
+      int inBig, int inSmall, boolean smallIsFull, String node, int evictions) {
+    Workload asker = pods("lab", 1);
+    Simulation simulation =
+        cluster(EXCLUSIVE, queue("lab", inBig, inSmall, "small"), queue("web", 0, 0));
+    if (smallIsFull) {
+      simulation.submit(filling("small"));
+    }
+    settled(simulation, filling("big"));
+    simulation.runFor(Duration.ofHours(1));
+
+    View view = settled(simulation, asker);
+
+    assertThat(view.nodesOf(asker)).containsExactly(node);
+    assertThat(view.evictions()).hasSize(evictions);
+  }
+
+  @Test
+  void aBorrowerEvictsNobodyInAFallbackAndWhyGivesEachReason() {
+    Workload asker = pods("lab", 1).annotation(Keys.FALLBACK_PARTITIONS, "small,gone");
+    Simulation simulation = cluster(EXCLUSIVE, queue("lab", 0, 0), queue("web", 4, 0));
+    settled(simulation, filling("big"), filling("small"));
+
+    View view = settled(simulation.runFor(Duration.ofHours(1)), asker);
+
+    assertThat(view.evictions()).isEmpty();
+    Why why = why(view, asker);
+    assertThat(why.cause()).contains("In big: ", "In small: ", "In gone: ");
+    assertThat(why.summary()).contains("In partition small", "do not include \"gone\"");
+    assertThat(Objects.requireNonNull(why.tree()).walk())
+        .filteredOn(step -> step.kind() == Step.Kind.PARTITION)
+        .extracting(Step::name)
+        .containsExactly("small", "gone");
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12})
+  void everyPromiseHoldsOnRandomClusters(long seed) {
+    assertThatCode(() -> RandomCluster.playBriefly(seed, Set.of(RandomCluster.Extra.FALLBACK)))
+        .doesNotThrowAnyException();
+  }
+}
