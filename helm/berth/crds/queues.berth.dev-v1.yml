@@ -59,6 +59,12 @@ spec:
                 description: "The times that apply when this queue's pods are evicted.\
                   \ Each defaults to the parent's, else the policy's."
                 properties:
+                  budgetDeadline:
+                    description: "How long the PodDisruptionBudgets of its borrowing\
+                      \ pods may keep another queue from its guarantee, such as 2h.\
+                      \ The shortest of its own, its ancestors' and the policy's counts."
+                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
+                    type: "string"
                   maxGrace:
                     description: "The longest grace period that a victim gets, such\
                       \ as 10m."
@@ -444,6 +450,13 @@ spec:
                     description: "The times that apply when this queue's pods are\
                       \ evicted. Each defaults to the parent's, else the policy's."
                     properties:
+                      budgetDeadline:
+                        description: "How long the PodDisruptionBudgets of its borrowing\
+                          \ pods may keep another queue from its guarantee, such as\
+                          \ 2h. The shortest of its own, its ancestors' and the policy's\
+                          \ counts."
+                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
+                        type: "string"
                       maxGrace:
                         description: "The longest grace period that a victim gets,\
                           \ such as 10m."

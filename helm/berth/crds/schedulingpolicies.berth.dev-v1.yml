@@ -91,8 +91,14 @@ spec:
                 type: "object"
               eviction:
                 description: "Whether and how pods are evicted. A Queue may override\
-                  \ the three times."
+                  \ the times, but only shorten budgetDeadline."
                 properties:
+                  budgetDeadline:
+                    description: "How long borrowers' PodDisruptionBudgets may keep\
+                      \ an entitled pod or gang waiting, such as 2h. Berth then deletes\
+                      \ the borrowers in spite of them. Default: for ever."
+                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
+                    type: "string"
                   maxGrace:
                     description: "The longest grace period that a victim gets, or\
                       \ a deleted pod whose room is needed. A pod that asks for more\
@@ -199,6 +205,30 @@ spec:
                 description: "Which queue a pod goes to, by its namespace or service\
                   \ account."
                 properties:
+                  aliases:
+                    description: "Which Queue a name in another scheduler's label\
+                      \ stands for, such as a LocalQueue of Kueue's. An alias gives\
+                      \ no access."
+                    items:
+                      properties:
+                        name:
+                          description: "The name in the label."
+                          type: "string"
+                        namespace:
+                          description: "The namespace whose pods use the name. Default:\
+                            \ all that have no alias of their own for it."
+                          pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
+                          type: "string"
+                        queue:
+                          description: "The Queue that it stands for."
+                          pattern: "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
+                          type: "string"
+                      required:
+                      - "name"
+                      - "queue"
+                      type: "object"
+                    maxItems: 5000
+                    type: "array"
                   defaultQueue:
                     description: "The queue of the pods that nothing else sends anywhere.\
                       \ Default: default."
@@ -423,8 +453,15 @@ spec:
                     type: "object"
                   eviction:
                     description: "Whether and how pods are evicted. A Queue may override\
-                      \ the three times."
+                      \ the times, but only shorten budgetDeadline."
                     properties:
+                      budgetDeadline:
+                        description: "How long borrowers' PodDisruptionBudgets may\
+                          \ keep an entitled pod or gang waiting, such as 2h. Berth\
+                          \ then deletes the borrowers in spite of them. Default:\
+                          \ for ever."
+                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
+                        type: "string"
                       maxGrace:
                         description: "The longest grace period that a victim gets,\
                           \ or a deleted pod whose room is needed. A pod that asks\
@@ -532,6 +569,31 @@ spec:
                     description: "Which queue a pod goes to, by its namespace or service\
                       \ account."
                     properties:
+                      aliases:
+                        description: "Which Queue a name in another scheduler's label\
+                          \ stands for, such as a LocalQueue of Kueue's. An alias\
+                          \ gives no access."
+                        items:
+                          properties:
+                            name:
+                              description: "The name in the label."
+                              type: "string"
+                            namespace:
+                              description: "The namespace whose pods use the name.\
+                                \ Default: all that have no alias of their own for\
+                                \ it."
+                              pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
+                              type: "string"
+                            queue:
+                              description: "The Queue that it stands for."
+                              pattern: "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
+                              type: "string"
+                          required:
+                          - "name"
+                          - "queue"
+                          type: "object"
+                        maxItems: 5000
+                        type: "array"
                       defaultQueue:
                         description: "The queue of the pods that nothing else sends\
                           \ anywhere. Default: default."

@@ -117,3 +117,12 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- define "berth.user" -}}
 system:serviceaccount:{{ .Release.Namespace }}:{{ include "berth.fullname" . }}
 {{- end }}
+
+{{/* Side by side, Berth shares an account with its kube-scheduler, which may delete pods already. */}}
+{{- define "berth.deletesPods" -}}
+{{- $wanted := .Values.rbac.deletePods }}
+{{- range append (values .Values.queues) .Values.policy }}
+{{- if dig "eviction" "budgetDeadline" "" (. | default dict) }}{{ $wanted = true }}{{ end }}
+{{- end }}
+{{- if and $wanted (eq .Values.mode "attached") }}true{{ end }}
+{{- end }}

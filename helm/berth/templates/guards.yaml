@@ -73,6 +73,30 @@ spec:
       message: Berth may patch a PodGroup only to move it from Pending to Inqueue
       reason: Forbidden
 {{- end }}
+{{- if include "berth.deletesPods" . }}
+{{- $deletions := printf "%s-pod-deletions" (include "berth.fullname" .) }}
+{{- $policies = append $policies $deletions }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: {{ $deletions }}
+  labels: {{- include "berth.labels" . | nindent 4 }}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [DELETE]}
+  matchConditions:
+    - name: by-berth
+      expression: request.userInfo.username == "{{ include "berth.user" . }}"
+  validations:
+    - expression: |-
+        request.?dryRun.orValue(false)
+          || oldObject.?status.?conditions.orValue([]).exists(it, it.type == "berth.dev/EvictionNotice")
+      message: Berth may delete only a pod that has its notice of eviction
+      reason: Forbidden
+{{- end }}
 {{- range $policies }}
 ---
 apiVersion: admissionregistration.k8s.io/v1

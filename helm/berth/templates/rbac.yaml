@@ -68,6 +68,12 @@ rules:
   - apiGroups: [""]
     resources: [pods/eviction]
     verbs: [create]
+  {{- if include "berth.deletesPods" . }}
+  # For eviction.budgetDeadline. guards.yaml narrows this to pods that have had notice.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [delete]
+  {{- end }}
   {{- if .Values.rbac.dryRunBindings }}
   - apiGroups: [""]
     resources: [pods/binding]

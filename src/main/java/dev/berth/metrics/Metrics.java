@@ -79,6 +79,7 @@ public final class Metrics {
     MARK,
     DRY_RUN,
     EVICT,
+    DELETE,
     EVENT,
     STATUS,
     ANNOTATE_NODE
@@ -155,7 +156,8 @@ public final class Metrics {
           cause,
           counter(
               "berth.holds.lost",
-              "Holds ended by an unmanaged pod, kube-scheduler or a change of the node, once for a gang",
+              "Holds ended by an unmanaged pod, kube-scheduler or a change of the node, once for a"
+                  + " gang",
               "cause",
               cause.name().toLowerCase(Locale.ROOT)));
     }
@@ -214,7 +216,8 @@ public final class Metrics {
   public void watching(String kind, Supplier<Duration> age) {
     TimeGauge.builder("berth.watch.age", () -> age.get().toMillis(), TimeUnit.MILLISECONDS)
         .description(
-            "Time since the API server last answered about this kind, which stays under about two minutes even if the kind is quiet")
+            "Time since the API server last answered about this kind, which stays under about two"
+                + " minutes even if the kind is quiet")
         .tag("kind", kind)
         .register(registry);
   }

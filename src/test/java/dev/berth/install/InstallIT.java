@@ -24,6 +24,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -149,8 +150,9 @@ class InstallIT {
         "patch leases/another -n=berth");
 
     Stream.of(leader, forwarder, scheduler).forEach(Component::kill);
-    release.upgrade("--set=image.tag=b");
+    release.upgrade("--set=image.tag=b,policy.eviction.budgetDeadline=1d");
     release.awaitPods(2, "b");
+    assertThatBerthMayDeleteOnlyAfterANotice();
     release.uninstall();
     assertThat(cluster.get(queue("owner"))).isNotNull();
   }
@@ -161,6 +163,37 @@ class InstallIT {
     release.upgrade("--set=policy.eviction.mode=Observe");
     cluster.history().await(borrower, UNMARKED, 2);
     assertThat(cluster.history().of(borrower, TERMINATING)).isEmpty();
+  }
+
+  private void assertThatBerthMayDeleteOnlyAfterANotice() {
+    String pod = cluster.running(borrower).get(0).getMetadata().getName();
+    String delete = "delete pod -n=guest --wait=false --as=system:serviceaccount:berth:berth ";
+    await()
+        .untilAsserted(
+            () -> tools.kubectl((delete + pod + " --dry-run=server").split(" ", -1)).succeeded());
+    // The guard takes a moment to come into force, so pods that are never scheduled try it.
+    await()
+        .until(
+            () -> {
+              Pod spare =
+                  cluster
+                      .client()
+                      .resource(
+                          Workload.named("guest", "spare")
+                              .unmanaged()
+                              .pod("spare-" + UUID.randomUUID()))
+                      .create();
+              tools.kubectl((delete + spare.getMetadata().getName()).split(" ", -1));
+              return cluster.client().resource(spare).get() != null;
+            });
+    assertThat(tools.kubectl((delete + pod).split(" ", -1)).failed())
+        .contains("only a pod that has its notice");
+
+    String notice =
+        "--patch={\"status\": {\"conditions\": [{\"type\": \"berth.dev/EvictionNotice\","
+            + " \"status\": \"True\"}]}}";
+    tools.kubectl("patch", "pod", pod, "-n=guest", "--subresource=status", notice).succeeded();
+    tools.kubectl((delete + pod).split(" ", -1)).succeeded();
   }
 
   private void assertThatBerthMayNot(String... requests) {

@@ -142,7 +142,7 @@ final class Actuator {
 
   private EvictionAnswer ask(Action.Request request) {
     if (request instanceof Action.ShortenGrace shorter) {
-      return api.evict(shorter.pod(), shorter.gracePeriod());
+      return api.evict(shorter.pod(), shorter.gracePeriod(), false);
     }
     if (request instanceof Action.DryBind) {
       PodInfo pod = api.facts().pod(request.pod().uid());
@@ -150,8 +150,8 @@ final class Actuator {
           ? EvictionAnswer.REFUSED
           : EvictionAnswer.ACCEPTED;
     }
-    if (request instanceof Action.DryRun) {
-      return api.dryRun(request.pod());
+    if (request instanceof Action.DryRun run) {
+      return api.dryRun(run.pod(), run.despiteBudget());
     }
     api.setTracked(request.pod(), false);
     return EvictionAnswer.ACCEPTED;
@@ -162,11 +162,11 @@ final class Actuator {
       answer(evict, EvictionAnswer.REFUSED, world.lag(1, 20));
     } else if (world.dice().strikes(Fault.UNANSWERED_EVICTION)) {
       if (world.dice().chance(0.5)) {
-        api.evict(evict.pod(), evict.gracePeriod());
+        api.evict(evict.pod(), evict.gracePeriod(), evict.despiteBudget());
       }
       answer(evict, EvictionAnswer.UNKNOWN, world.dice().millis(1, 10_000));
     } else {
-      EvictionAnswer answer = api.evict(evict.pod(), evict.gracePeriod());
+      EvictionAnswer answer = api.evict(evict.pod(), evict.gracePeriod(), evict.despiteBudget());
       answer(evict, answer, world.lag(1, 20));
       if (answer == EvictionAnswer.ACCEPTED
           && (service.diesAfterThisEviction()

@@ -49,7 +49,8 @@ class EverythingTogetherTest {
     "976003094, only a running member of a short gang asks for the resource that its queue borrows",
     "977000273, only the hold of a lower pod brings a starving one to its maximum",
     "978000029, an unmanaged pod takes the same room again and again, so the back-off grows long",
-    "979000098, outside Enforce mode a pod waits for a victim of kube-scheduler's that takes a year",
+    "979000098, outside Enforce mode a pod waits for a victim of kube-scheduler's that takes a"
+        + " year",
     "980000094, after a restart a lower pod evicts under a limit that was held for a driver",
     "983001004, Berth dies before a gang's evictions arrive, and the gang later loses a node",
     "984001203, two queues come to tie as another resource becomes the larger share of one",
@@ -59,13 +60,15 @@ class EverythingTogetherTest {
     "988000055, a victim lets its queue take from another, whose victims have no mark yet",
     "989000590, a refused cap on a grace period is tried again while other victims have notice",
     "989003389, only without a young pod of its own queue may an asker evict another's young pod",
-    "990001723, a gang is rolled back in the review that would evict for another, and makes its room",
+    "990001723, a gang is rolled back in the review that would evict for another, and makes its"
+        + " room",
     "992000629, unmanaged pods make a gang too big between two reviews, which changes the rank",
     "994000087, victims outstay their grace period, and fill the maximum when a window opens",
     "994001156, an unmanaged pod lowers a maximum that is a share, just before filter is called",
     "995000389, a limit on the size of pods comes while one holds room, which it then loses",
     "996002695, a running pod loses its queue and comes to a stopped one, where its sibling waits",
-    "997003160, pods that are not evictable fill the guarantee of a queue whose booking is clearing",
+    "997003160, pods that are not evictable fill the guarantee of a queue whose booking is"
+        + " clearing",
     "998000788, an extra pod that needs company holds the node of its own gang",
     "998001486, an entitled pod would not fit even if every pod below it were gone",
     "1009000052, only the holds of lower units keep a starving unit at its maximum",

@@ -1,5 +1,4 @@
 package dev.berth.simulator;
-import java.util.Set;
 
 import static dev.berth.simulator.Stories.MOMENT;
 import static dev.berth.simulator.Stories.cluster;
@@ -16,6 +15,7 @@ import dev.berth.simulator.cluster.Fault;
 import dev.berth.simulator.cluster.Workload;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -47,7 +47,10 @@ class GangsTest {
   void everyPromiseHoldsWithRolesAndSegments() {
     List<View> runs =
         LongStream.range(30, 55)
-            .mapToObj(seed -> RandomCluster.playBriefly(seed, Set.of(RandomCluster.Extra.ROLES, RandomCluster.Extra.SEGMENTS)))
+            .mapToObj(
+                seed ->
+                    RandomCluster.playBriefly(
+                        seed, Set.of(RandomCluster.Extra.ROLES, RandomCluster.Extra.SEGMENTS)))
             .toList();
 
     for (String key : List.of(Keys.ROLE_MIN_PODS, Keys.SEGMENT_SIZE)) {

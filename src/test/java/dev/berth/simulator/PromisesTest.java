@@ -57,6 +57,14 @@ class PromisesTest extends PromiseProperties {
         !run.evictions().isEmpty() && run.pods().stream().anyMatch(pod -> !pod.managed()));
   }
 
+  @Property(seed = "80", tries = 8)
+  void aBudgetGivesWayOnlyPastItsDeadline(@ForAll("seeds") long seed) {
+    Set<RandomCluster.Extra> extras = RandomCluster.mixOf(seed);
+    extras.add(RandomCluster.Extra.BUDGET_DEADLINES);
+
+    RandomCluster.play(seed, extras, GUARANTEES, BUDGETS);
+  }
+
   @Property(seed = "10")
   void everyWaitHasATrueReason(@ForAll("seeds") long seed) {
     View run = RandomCluster.play(seed, UNSTARTABLE_PODS, CONSTRAINTS, MAXIMUMS);

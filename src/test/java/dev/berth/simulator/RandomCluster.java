@@ -18,7 +18,6 @@ import dev.berth.simulator.cluster.Workload;
 import dev.berth.simulator.promises.PromiseChecker;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -58,6 +57,7 @@ final class RandomCluster {
     TREE,
     MOVES,
     FALLBACK,
+    BUDGET_DEADLINES,
     POD_RULES,
     VOLUMES,
     DEVICES,
@@ -71,7 +71,7 @@ final class RandomCluster {
 
     /** Those that must be asked for too, so that the pinned seeds keep their stories. */
     static Set<Extra> onRequest() {
-      return EnumSet.of(ROLES, SEGMENTS, MOVES, FALLBACK);
+      return EnumSet.of(ROLES, SEGMENTS, MOVES, FALLBACK, BUDGET_DEADLINES);
     }
 
     /** All the others, but for these. */
@@ -118,6 +118,7 @@ final class RandomCluster {
   private int names;
   private boolean usesWholeGrace;
   private boolean gates;
+  private boolean budgetDeadlines;
   private boolean brief;
 
   private RandomCluster(long seed, Simulation simulation, List<Feature> required) {
@@ -193,6 +194,7 @@ final class RandomCluster {
     if (extras.contains(Extra.ROLES) || extras.contains(Extra.SEGMENTS)) {
       features.add(Feature.GANGS);
     }
+    budgetDeadlines = extras.contains(Extra.BUDGET_DEADLINES);
     if (extras.contains(Extra.OPTIONS)) {
       options.enable();
     }
@@ -441,7 +443,11 @@ final class RandomCluster {
             dice.oneOf(List.of(Placement.values())),
             seconds(60, 300),
             dice.chance(0.92) ? Policy.Mode.ENFORCE : dice.oneOf(List.of(Policy.Mode.values())),
-            new EvictionTimes(seconds(0, 60, 300), notice, seconds(20, 600)),
+            new EvictionTimes(
+                seconds(0, 60, 300),
+                notice,
+                seconds(20, 600),
+                budgetDeadlines ? seconds(0, 5, 40) : null),
             topology.keys())
         .with(troubles.newRule())
         .with(RandomConstraints.allowing(access.withLeaves(QUEUES)))

@@ -1,8 +1,7 @@
 package dev.berth.simulator;
 
-import dev.berth.core.model.Resources;
-
 import dev.berth.core.model.Keys;
+import dev.berth.core.model.Resources;
 import dev.berth.simulator.cluster.Dice;
 import dev.berth.simulator.cluster.Workload;
 import java.time.Duration;
@@ -16,7 +15,8 @@ final class RandomMoves {
   private static final int NODES = 3;
 
   private static final List<String> OWN_QUEUES = List.of("teal", "plum");
-  private static final List<Workload.Kind> REPLACED = List.of(Workload.Kind.DEPLOYMENT, Workload.Kind.STATEFUL_SET, Workload.Kind.JOB);
+  private static final List<Workload.Kind> REPLACED =
+      List.of(Workload.Kind.DEPLOYMENT, Workload.Kind.STATEFUL_SET, Workload.Kind.JOB);
 
   private final Dice dice;
   private final Simulation simulation;

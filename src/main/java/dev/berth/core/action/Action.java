@@ -35,11 +35,19 @@ public sealed interface Action {
   /** An action whose answer goes to the planner. */
   sealed interface Request extends Action {}
 
-  /** Calls the Eviction API. */
-  record Evict(PodRef pod, Duration gracePeriod) implements Request {}
+  /** Calls the Eviction API. If just a budget refuses, {@code despiteBudget} deletes the pod. */
+  record Evict(PodRef pod, Duration gracePeriod, boolean despiteBudget) implements Request {
+    public Evict(PodRef pod, Duration gracePeriod) {
+      this(pod, gracePeriod, false);
+    }
+  }
 
-  /** Asks whether the API server would evict the pod. */
-  record DryRun(PodRef pod) implements Request {}
+  /** Asks whether the API server would carry out such an {@link Evict}. */
+  record DryRun(PodRef pod, boolean despiteBudget) implements Request {
+    public DryRun(PodRef pod) {
+      this(pod, false);
+    }
+  }
 
   /** Asks whether the API server would let the waiting pod be bound. It binds nothing. */
   record DryBind(PodRef pod, String node) implements Request {}

@@ -1,6 +1,7 @@
 package dev.berth.core.allocate;
 
 import dev.berth.core.book.Holds;
+import dev.berth.core.budgets.OverdueSearch;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.eviction.Ask;
@@ -62,7 +63,9 @@ public final class RefusalFinder {
     }
     Verdict.Refused obstacle = obstacleOf(ask);
     if (obstacle != null) {
-      return obstacle;
+      return obstacle.refusal().reason() == Reason.MIN_RUNTIME
+          ? obstacle
+          : OverdueSearch.withDeadline(ask, obstacle);
     }
     Refusal booked = refusalByBookings(ask);
     if (booked != null) {

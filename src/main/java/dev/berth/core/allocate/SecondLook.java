@@ -4,6 +4,7 @@ import dev.berth.core.book.Book;
 import dev.berth.core.book.Evictions;
 import dev.berth.core.book.Holds;
 import dev.berth.core.eviction.Asks;
+import dev.berth.core.eviction.BudgetWaiver;
 import dev.berth.core.eviction.Clearance;
 import dev.berth.core.eviction.Limits;
 import dev.berth.core.eviction.VictimSearch;
@@ -235,6 +236,7 @@ final class SecondLook {
     Map<Pod, Node> nodes = freeRoom.find(asker, pods, context);
     return nodes != null
         ? Verdict.Placed.inFreeRoom(nodes).clearance()
-        : VictimSearch.find(asks.of(asker, pods, context), Limits.only(units));
+        : VictimSearch.find(
+            asks.of(asker, pods, context), Limits.only(units).with(BudgetWaiver.earnedBy(asker)));
   }
 }

@@ -2,6 +2,8 @@ package dev.berth.core.allocate;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.berth.core.budgets.BudgetClocks;
+import dev.berth.core.budgets.OverdueSearch;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.decision.Shortage;
@@ -52,6 +54,7 @@ public final class UnitPlanner {
   private final LastResort lastResort;
   private final FreeRoom freeRoom;
   private final RefusalFinder refusalFinder;
+  private final BudgetClocks budgetClocks;
 
   public UnitPlanner(
       ClusterState state,
@@ -64,7 +67,8 @@ public final class UnitPlanner {
       List<PlacementRule> placementRules,
       LastResort lastResort,
       FreeRoom freeRoom,
-      RefusalFinder refusalFinder) {
+      RefusalFinder refusalFinder,
+      BudgetClocks budgetClocks) {
     this.state = state;
     this.queues = queues;
     this.asks = asks;
@@ -76,6 +80,7 @@ public final class UnitPlanner {
     this.lastResort = lastResort;
     this.freeRoom = freeRoom;
     this.refusalFinder = refusalFinder;
+    this.budgetClocks = budgetClocks;
   }
 
   /** What keeps the unit waiting however much room there is. */
@@ -97,9 +102,12 @@ public final class UnitPlanner {
     return placementRules.stream().allMatch(rule -> rule.allows(unit, nodes));
   }
 
-  /** What the placement rules make of a verdict. Needs the rank. */
+  /**
+   * What the placement rules and its own wait make of a verdict that like units share. Needs the
+   * rank.
+   */
   Verdict judged(Unit unit, List<Pod> pods, Verdict found) {
-    Verdict verdict = found;
+    Verdict verdict = budgetClocks.dated(unit, found);
     for (PlacementRule rule : placementRules) {
       if (verdict instanceof Verdict.Placed placed) {
         verdict = rule.judge(unit, placed, () -> freeRoom.find(unit, pods));
@@ -122,6 +130,7 @@ public final class UnitPlanner {
         unit.isAway(),
         nodeHolds.overrunsAgainst(unit),
         unit.limitHold(),
+        unit.budgetDeadlinePassed(),
         nodeHolds.against(unit),
         unit.reservation());
   }
@@ -187,6 +196,7 @@ public final class UnitPlanner {
                 ask, Limits.only(marked.stream().map(Pod::unit).collect(Collectors.toSet())));
       }
       clearance = clearance != null ? clearance : VictimSearch.find(ask, Limits.ANY_VICTIM);
+      clearance = clearance != null ? clearance : OverdueSearch.find(ask, marked);
     }
     return clearance;
   }

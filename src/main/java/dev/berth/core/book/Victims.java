@@ -1,8 +1,7 @@
 package dev.berth.core.book;
 
-import dev.berth.core.state.Invariant;
-
 import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Invariant;
 import dev.berth.core.state.graph.Eviction;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;

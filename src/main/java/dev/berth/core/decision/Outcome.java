@@ -51,7 +51,8 @@ public enum Outcome {
               Reason.FAIR_SHARE,
               Reason.PRIORITY,
               Reason.OVERRUN,
-              Reason.MOVE);
+              Reason.MOVE,
+              Reason.BUDGET_DEADLINE);
       case EVICTED -> List.copyOf(EnumSet.range(Reason.RECLAIM, Reason.GANG_BROKEN));
       case WARNED ->
           List.of(

@@ -95,6 +95,8 @@ public enum Reason {
   OVERRUN("Overrun", "backfill has outlived its expected runtime, and its room is needed"),
   MOVE("Move", "unbroken room is needed, and the pods in the way move to free room elsewhere"),
   GUEST("Guest", "a partition takes back the room that it lent"),
+  BUDGET_DEADLINE(
+      "BudgetDeadline", "budgets have kept a queue from its guarantee for budgetDeadline"),
   GANG_TIMEOUT("GangTimeout", "its gang stayed partly started for gangTimeout"),
   GANG_BROKEN("GangBroken", "the rest of its gang has been evicted"),
 

@@ -24,10 +24,12 @@ public record VictimGrounds(String verb, Reason rule, Step.State state, Side ask
   @Override
   public String remedy() {
     if (rule == Reason.GUEST) {
-      return "It borrowed a node of another partition. To keep it off those, set berth.dev/evictable to false, or give it a node selector.";
+      return "It borrowed a node of another partition. To keep it off those, set"
+          + " berth.dev/evictable to false, or give it a node selector.";
     }
     if (rule == Reason.MOVE) {
-      return "Room is held for its replacement. A pod stays where it is if its queue's guarantee covers it and it is not movable.";
+      return "Room is held for its replacement. A pod stays where it is if its queue's guarantee"
+          + " covers it and it is not movable.";
     }
     if (rule == Reason.OVERRUN) {
       return "Give it a berth.dev/expected-runtime that it keeps to, or none.";
@@ -37,7 +39,8 @@ public record VictimGrounds(String verb, Reason rule, Step.State state, Side ask
         : Text.clip(
             "Other queues cannot evict what the guarantee of queue "
                 + victim.party().queue()
-                + " covers: raise it, run less there, or give this pod a higher priority than the queue's others.");
+                + " covers: raise it, run less there, or give this pod a higher priority than the"
+                + " queue's others.");
   }
 
   @Override

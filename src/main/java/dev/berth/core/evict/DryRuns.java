@@ -47,7 +47,14 @@ public final class DryRuns {
   }
 
   boolean allPassed(Eviction eviction) {
-    return subjectsOf(eviction).allMatch(this::hasPassed);
+    return subjectsOf(eviction)
+        .allMatch(
+            pod -> hasPassed(pod) && (!eviction.overridesBudgetOf(pod) || triedDeletion(pod)));
+  }
+
+  private boolean triedDeletion(Pod pod) {
+    return requireNonNull(sent.last(pod)).write() instanceof Action.DryRun run
+        && run.despiteBudget();
   }
 
   private static Stream<Pod> subjectsOf(Eviction eviction) {
@@ -72,6 +79,13 @@ public final class DryRuns {
 
   /** Ends a pass. */
   void sync(List<Eviction> announced) {
+    Set<Pod> overdue = new HashSet<>();
+    for (Eviction eviction : announced) {
+      eviction.victims().stream().filter(eviction::overridesBudgetOf).forEach(overdue::add);
+    }
+    overdue.stream()
+        .filter(Pod::isEvictionRefusedByBudget)
+        .forEach(pod -> pod.setEvictionRefusal(null));
     Set<Pod> subjects = new LinkedHashSet<>();
     announced.stream()
         .flatMap(DryRuns::subjectsOf)
@@ -80,13 +94,15 @@ public final class DryRuns {
     sent.keepOnly(subjects);
     passed.retainAll(subjects);
     for (Pod pod : subjects) {
-      if (passed.contains(pod) ? isStale(pod) : sent.isDue(pod)) {
+      if (passed.contains(pod)
+          ? isStale(pod) || (overdue.contains(pod) && !triedDeletion(pod))
+          : sent.isDue(pod)) {
         passed.remove(pod);
         Hold hold = pod.hold();
         sent.send(
             pod,
             hold == null
-                ? new Action.DryRun(pod.ref())
+                ? new Action.DryRun(pod.ref(), overdue.contains(pod))
                 : new Action.DryBind(pod.ref(), hold.node().name()));
       }
     }

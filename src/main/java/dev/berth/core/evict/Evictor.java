@@ -127,7 +127,7 @@ public final class Evictor implements PodObserver {
             List.of(
                 pod.info().spec().gracePeriod(), queues.timesFor(pod, state.policy()).maxGrace()));
     tracking.evicting(pod);
-    outbox.act(new Action.Evict(pod.ref(), grace));
+    outbox.act(new Action.Evict(pod.ref(), grace, call.run().eviction().overridesBudgetOf(pod)));
   }
 
   /** The rest of a gang that has lost a member goes even so. */

@@ -10,6 +10,7 @@ import dev.berth.core.state.graph.Unit;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -20,22 +21,24 @@ import java.util.stream.Stream;
  * @param overtaken units whose holds it takes over
  * @param borrows whether its queue will be borrowing once it is placed
  * @param destinations for a move, where each victim's replacement gets room; else empty
+ * @param overdue the victims that go whatever their budgets say, since budgetDeadline has passed
  */
 public record Clearance(
     Map<Pod, Node> nodes,
     List<Unit> victims,
     List<Unit> overtaken,
     boolean borrows,
-    Map<Pod, Node> destinations) {
+    Map<Pod, Node> destinations,
+    Set<Unit> overdue) {
 
   public Clearance(
       Map<Pod, Node> nodes, List<Unit> victims, List<Unit> overtaken, boolean borrows) {
-    this(nodes, victims, overtaken, borrows, Map.of());
+    this(nodes, victims, overtaken, borrows, Map.of(), Set.of());
   }
 
   public static Clearance byMoving(Map<Pod, Node> nodes, Map<Pod, Node> destinations) {
     List<Unit> victims = destinations.keySet().stream().map(Pod::unit).toList();
-    return new Clearance(nodes, victims, List.of(), false, destinations);
+    return new Clearance(nodes, victims, List.of(), false, destinations, Set.of());
   }
 
   public List<Pod> victimPods() {
@@ -64,6 +67,9 @@ public record Clearance(
   public Reason reasonFor(Unit asker, Unit victim) {
     if (!destinations.isEmpty()) {
       return Reason.MOVE;
+    }
+    if (overdue.contains(victim)) {
+      return Reason.BUDGET_DEADLINE;
     }
     if (!victim.isEntitled() && victim.anyPod(pod -> overruns(pod, asker))) {
       return Reason.OVERRUN;

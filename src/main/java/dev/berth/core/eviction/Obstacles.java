@@ -6,11 +6,13 @@ import org.jspecify.annotations.Nullable;
 /** What a search ran into that time or a budget's change could remove. */
 public final class Obstacles {
   private boolean budget;
+  private boolean budgetWithDeadline;
   private @Nullable Instant nextMaturity;
   private int refusals;
 
-  void noteBudget() {
+  void noteBudget(boolean hasDeadline) {
     budget = true;
+    budgetWithDeadline |= hasDeadline;
     refusals++;
   }
 
@@ -31,6 +33,10 @@ public final class Obstacles {
 
   public boolean metBudget() {
     return budget;
+  }
+
+  public boolean metBudgetWithDeadline() {
+    return budgetWithDeadline;
   }
 
   /** When the first unit that was too young will have run long enough. */

@@ -120,7 +120,10 @@ public final class VictimSearch {
   /** Null unless the rules allow just these victims, with which the asker fits on these nodes. */
   public static @Nullable Clearance confirm(Ask ask, Set<Unit> victims, Map<Pod, Node> nodes) {
     Found found =
-        new VictimSearch(ask, Limits.only(victims), account -> Resources.NONE)
+        new VictimSearch(
+                ask,
+                Limits.only(victims).with(BudgetWaiver.earnedBy(ask.unit())),
+                account -> Resources.NONE)
             .checked(lowestFirst(victims), nodes);
     return found == null ? null : found.clearance();
   }
@@ -347,9 +350,18 @@ public final class VictimSearch {
     if (finalRules.askerBorrows() && !mayGoInOrder(victims, finalRules, () -> true)) {
       return null;
     }
+    // A budget that allows the eviction now counts too, or its owner could close it at the last
+    // moment.
+    BudgetWaiver earned = finalRules.askerBorrows() ? null : BudgetWaiver.earnedBy(ask.unit());
+    Set<Unit> overdue = earned == null ? Set.of() : Set.copyOf(earned.guardedAmong(victims, ask));
     Clearance clearance =
         new Clearance(
-            nodes, victims, requireNonNull(running.get(false)), finalRules.askerBorrows());
+            nodes,
+            victims,
+            requireNonNull(running.get(false)),
+            finalRules.askerBorrows(),
+            Map.of(),
+            overdue);
     long racks =
         Stream.concat(
                 nodes.values().stream().map(Node::rack), ask.unit().workload().racks().stream())

@@ -126,9 +126,8 @@ final class VictimSet {
         holds.put(pod, hold);
         trial.setHold(pod, null);
       } else if (pod.isBound()) {
-        if (!limits.waivesBudgets()
-            && (pod.isEvictionRefused() || !ask.state().budgets().allows(pod))) {
-          ask.obstacles().noteBudget();
+        if (!limits.waivesBudgets() && isProtected(pod)) {
+          ask.obstacles().noteBudget(BudgetWaiver.deadlineOf(unit, ask) != null);
           return false;
         }
         trial.condemn(pod, ask.unit());
@@ -142,6 +141,16 @@ final class VictimSet {
           taken.remove(unit);
         });
     return true;
+  }
+
+  /** A deadline overrides budgets, and no other refusal of the API server. */
+  private boolean isProtected(Pod pod) {
+    BudgetWaiver waiver = limits.waiver();
+    if (waiver != null && !rules.askerBorrows() && waiver.covers(pod.unit(), ask)) {
+      return pod.isEvictionRefused()
+          && !(pod.isEvictionRefusedByBudget() && ask.state().budgets().guards(pod));
+    }
+    return pod.isEvictionRefused() || !ask.state().budgets().allows(pod);
   }
 
   /** The nodes that the unit was on before it was taken. */

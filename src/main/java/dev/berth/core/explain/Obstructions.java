@@ -140,6 +140,21 @@ public final class Obstructions {
         budgets);
   }
 
+  /** Says until when, if the budgets have a deadline. */
+  static Finding withDeadline(Finding budgets) {
+    Step deadline = BudgetDeadlineStep.among(budgets.steps());
+    if (deadline == null) {
+      return budgets;
+    }
+    Instant until = Instant.ofEpochSecond(Figures.amountOf("until", deadline.figures()));
+    return new Finding(
+        budgets.detail() + "; the budgets hold until " + until + ", by eviction.budgetDeadline",
+        "Wait until %s, when Berth takes the room in spite of the budgets, or have their owner"
+            + " loosen them.",
+        List.of(Figure.time("until", until)),
+        budgets.steps());
+  }
+
   static Finding ofYoungUnits(List<Step> units, Instant now) {
     if (units.isEmpty()) {
       return new Finding("", "Wait, or lower eviction.minRuntime.", units);

@@ -27,7 +27,8 @@ public final class WaitGrounds {
           Step.Kind.NODES,
           "NotSurveyed",
           Step.State.INFO,
-          "too many unlike pods were refused at once; why gives the nodes and the rank as they stand");
+          "too many unlike pods were refused at once; why gives the nodes and the rank as they"
+              + " stand");
 
   /** How much to look at. */
   public enum Depth {
@@ -119,14 +120,17 @@ public final class WaitGrounds {
       case INVALID_ANNOTATION -> problem("Correct or remove the annotation or label.");
       case UNKNOWN_QUEUE ->
           problem(
-              "Correct or remove the label, or create that Queue with the namespace among its submitters.");
+              "Correct or remove the label, or create that Queue with the namespace among its"
+                  + " submitters.");
       case QUEUE_INVALID -> problem("Correct that Queue, and see that the namespace may use it.");
       case QUEUE_STOPPED ->
           problem(
-              "Set that Queue's state to Running, restore its parent if that is gone, or use another queue.");
+              "Set that Queue's state to Running, restore its parent if that is gone, or use"
+                  + " another queue.");
       case QUEUE_IS_PARENT ->
           problem(
-              "Name a leaf that has the namespace among its submitters, or list the namespace in a leaf.");
+              "Name a leaf that has the namespace among its submitters, or list the namespace in a"
+                  + " leaf.");
       case QUEUE_FORBIDDEN ->
           problem(
               "Add the namespace to that Queue's submitters, or remove the label "
@@ -138,7 +142,8 @@ public final class WaitGrounds {
           problem("Book less or at another time, or remove the label " + Keys.RESERVATION + ".");
       case RESERVATION_FORBIDDEN ->
           problem(
-              "Add the namespace to that Queue's submitters, and ask for no other queue or partition.");
+              "Add the namespace to that Queue's submitters, and ask for no other queue or"
+                  + " partition.");
       case RESERVATION_ENDED ->
           problem("Book again, or remove the label " + Keys.RESERVATION + ".");
       case RESERVATION_NOT_OPEN ->
@@ -146,7 +151,8 @@ public final class WaitGrounds {
               "Wait for the window, or remove the label " + Keys.RESERVATION + " to compete now.");
       case ROOM_BOOKED ->
           problem(
-              "Wait: booked room that no pod asks for is lent again five minutes after the window opens.");
+              "Wait: booked room that no pod asks for is lent again five minutes after the window"
+                  + " opens.");
       case UNKNOWN_PARTITION ->
           problem("Create that Partition, or ask for another in the label " + Keys.PARTITION + ".");
       case PARTITION_FORBIDDEN ->
@@ -160,7 +166,8 @@ public final class WaitGrounds {
       case VOLUME_CLAIM -> problem("Create the claim, or see its Events for why it is not bound.");
       case DEVICE_CLAIM ->
           problem(
-              "Create what is missing. The pod's Events say why a claim is not made from its template.");
+              "Create what is missing. The pod's Events say why a claim is not made from its"
+                  + " template.");
       case MEMBERS_DISAGREE -> problem("Give every pod of the gang the same value.");
       case GROUP_UNSEEN ->
           problem("Create that object, or wait: without it the pod is soon planned as no gang.");
@@ -173,25 +180,31 @@ public final class WaitGrounds {
       case GANG_LEAVING -> problem("Wait: it is planned again once the gang's pods are gone.");
       case WORKERS_DO_NOT_FIT ->
           problem(
-              "Wait for room, or declare fewer workers. It starts without their room once it is older than the policy's drivers.workersTimeout.");
+              "Wait for room, or declare fewer workers. It starts without their room once it is"
+                  + " older than the policy's drivers.workersTimeout.");
       case ROOM_FOR_WORKERS ->
           problem(
-              "Wait: room that they do not take is given up after the policy's drivers.workersTimeout.");
+              "Wait: room that they do not take is given up after the policy's"
+                  + " drivers.workersTimeout.");
       case DRIVER_LEAVING ->
           problem("Wait: it goes with its driver, or starts under the next one.");
       case DRIVER_SHARE ->
           limit(
-              "Wait for another driver to end, or raise drivers.maxShare in the policy or the Queue's limits.driversShare.");
+              "Wait for another driver to end, or raise drivers.maxShare in the policy or the"
+                  + " Queue's limits.driversShare.");
       case POD_TOO_LARGE -> limit("Request less, or raise the Queue's limits.largestPod.");
       case TOO_MANY_WORKLOADS ->
           limit(
-              "Wait for an older workload to end, or raise workloads in the Queue's limits or users.");
+              "Wait for an older workload to end, or raise workloads in the Queue's limits or"
+                  + " users.");
       case RUNNING_LIMIT ->
           limit(
-              "Wait for a workload to end, or raise runningWorkloads in the Queue's limits or users.");
+              "Wait for a workload to end, or raise runningWorkloads in the Queue's limits or"
+                  + " users.");
       case USER_LIMIT ->
           limit(
-              "Wait for the user's pods to end, or raise the Queue's users.limitFactor or its weight.");
+              "Wait for the user's pods to end, or raise the Queue's users.limitFactor or its"
+                  + " weight.");
       case NOT_ENTITLED ->
           problem(
               "Wait for room in the guarantee, or set "
@@ -214,12 +227,13 @@ public final class WaitGrounds {
       case TURNED_DOWN ->
           withoutRoom(" See its FailedScheduling Event for what kube-scheduler objects to.", false);
       case MIN_RUNTIME -> obstructed(Obstructions.ofYoungUnits(refusal.steps(), ask.now()));
-      case BUDGET -> obstructed(Obstructions.ofBudgets(refusal.steps()));
+      case BUDGET -> obstructed(Obstructions.withDeadline(Obstructions.ofBudgets(refusal.steps())));
       case EVICTION_REFUSED ->
           obstructed(
               new Finding(
                   refusal.detail(),
-                  "Have the admission policy or webhook allow pods/eviction for them. Berth asks again by itself.",
+                  "Have the admission policy or webhook allow pods/eviction for them. Berth asks"
+                      + " again by itself.",
                   refusal.steps()));
       case LIMIT_HELD ->
           limit(
@@ -228,13 +242,16 @@ public final class WaitGrounds {
                   + " ends before the room is needed may use it.");
       case BIND_FAILED ->
           problem(
-              "Its FailedScheduling Event, or Berth's log, has the cause. Once that is mended it starts in free room, and a pod that replaces it may also evict.");
+              "Its FailedScheduling Event, or Berth's log, has the cause. Once that is mended it"
+                  + " starts in free room, and a pod that replaces it may also evict.");
       case BORROWING_BLOCKED ->
           problem(
-              "Loosen the PodDisruptionBudgets over the queue's borrowing pods, so that the owner gets its room back.");
+              "Loosen the PodDisruptionBudgets over the queue's borrowing pods, so that the owner"
+                  + " gets its room back.");
       case SEARCHING ->
           problem(
-              "Wait: the search goes on. Pods of fewer sizes and rules, or fewer waiting workloads in its queue, are quicker to plan.");
+              "Wait: the search goes on. Pods of fewer sizes and rules, or fewer waiting workloads"
+                  + " in its queue, are quicker to plan.");
       case TOO_MANY_RULES ->
           problem(
               "Shorten the rules, or split the gang. A topology spread or "
@@ -254,6 +271,7 @@ public final class WaitGrounds {
           OVERRUN,
           MOVE,
           GUEST,
+          BUDGET_DEADLINE,
           GANG_TIMEOUT,
           GANG_BROKEN,
           MOVE_REFUSED,

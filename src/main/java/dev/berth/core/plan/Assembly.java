@@ -17,6 +17,7 @@ import dev.berth.core.book.Evictions;
 import dev.berth.core.book.Holds;
 import dev.berth.core.book.Unconfirmed;
 import dev.berth.core.book.Victims;
+import dev.berth.core.budgets.BudgetClocks;
 import dev.berth.core.decision.log.DecisionLog;
 import dev.berth.core.drivers.DriverRules;
 import dev.berth.core.evict.DryRuns;
@@ -180,6 +181,7 @@ final class Assembly {
             condemned,
             moveRules,
             StartRule.inOrder(limits, rejectedNodes));
+    BudgetClocks budgetClocks = new BudgetClocks(state.changes(), timers);
     UnitPlanner planner =
         new UnitPlanner(
             state,
@@ -192,7 +194,8 @@ final class Assembly {
             placementRules,
             new Mover(state, queues, moveRules),
             freeRoom,
-            refusalFinder);
+            refusalFinder,
+            budgetClocks);
 
     RefusedEvictions refusals = new RefusedEvictions(state, timers, outbox, book, holds);
     Marks marks = new Marks(state, queues, timers, outbox, refusals, reporter);
@@ -298,6 +301,7 @@ final class Assembly {
             gangs,
             bindFailures,
             guests,
+            budgetClocks,
             new SlowDetaches(state, timers));
     List<PodObserver> observers =
         List.of(

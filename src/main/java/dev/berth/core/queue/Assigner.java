@@ -24,7 +24,8 @@ public final class Assigner implements Assignment.Rule {
 
   @Override
   public Assignment assign(
-      PodInfo pod, List<String> foreignQueues, @Nullable Integer askedPriority) {
+      PodInfo pod, List<String> foreignNames, @Nullable Integer askedPriority) {
+    List<String> foreignQueues = access.mappings().translate(pod.ref().namespace(), foreignNames);
     Access.Pass pass = access.passOf(pod.ref().namespace(), pod.spec().serviceAccount());
     Queue queue = pass.home();
     Refusal problem = null;

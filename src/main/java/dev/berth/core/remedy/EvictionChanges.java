@@ -70,7 +70,10 @@ record EvictionChanges(Wait of) {
             spec ->
                 spec.with(
                     new EvictionTimes.Overrides(
-                        time, spec.times().notice(), spec.times().maxGrace())));
+                        time,
+                        spec.times().notice(),
+                        spec.times().maxGrace(),
+                        spec.times().budgetDeadline())));
   }
 
   /** There is no command, since a budget is for its owner to loosen. */

@@ -74,7 +74,8 @@ public final class Inquiry {
     if (!pod.info().managed()) {
       return plain(
           Why.State.UNMANAGED,
-          "Berth does not manage it: its schedulerName is not one that Berth serves, or its namespace is excluded.",
+          "Berth does not manage it: its schedulerName is not one that Berth serves, or its"
+              + " namespace is excluded.",
           "To have Berth plan it, create it with a schedulerName that Berth serves.",
           pod.status().node());
     }

@@ -162,7 +162,7 @@ public final class Actuator {
           }
           return action instanceof Action.Retrack
               ? finalizer.restore(action.pod())
-              : api.send(PodWrites.of(action, clock.instant()));
+              : BudgetOverrides.send(api, action, clock.instant());
         });
   }
 

@@ -7,13 +7,18 @@ import dev.berth.metrics.Metrics.Write;
 public interface ApiServer {
   Answer send(Request request);
 
-  /** A write. {@code body} is sent as JSON, and a content type of a patch makes it a PATCH. */
-  record Request(Write kind, String path, String contentType, Object body) {
+  /** A write. {@code body} is sent as JSON. */
+  record Request(Write kind, String path, String method, String contentType, Object body) {
     public static final String CREATE = "application/json";
     public static final String STRATEGIC_PATCH = "application/strategic-merge-patch+json";
     public static final String MERGE_PATCH = "application/merge-patch+json";
     public static final String JSON_PATCH = "application/json-patch+json";
     public static final String APPLY = "application/apply-patch+yaml";
+
+    /** A PATCH if the content type is that of a patch, and otherwise a POST. */
+    public Request(Write kind, String path, String contentType, Object body) {
+      this(kind, path, contentType.equals(CREATE) ? "POST" : "PATCH", contentType, body);
+    }
   }
 
   /** The HTTP status, or one of the two codes below, and for a failure its cause. */

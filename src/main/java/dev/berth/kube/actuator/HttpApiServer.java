@@ -56,12 +56,12 @@ public final class HttpApiServer implements ApiServer {
             .uri(URLUtils.join(client.getMasterUrl().toString(), request.path()))
             .header("Accept", request.kind() == Write.NOMINATE ? METADATA_ONLY : "application/json")
             .method(
-                request.contentType().equals(Request.CREATE) ? "POST" : "PATCH",
+                request.method(),
                 request.contentType(),
                 client.getKubernetesSerialization().asJson(request.body()))
             .timeout(TIMEOUT_SECONDS, TimeUnit.SECONDS)
             .build();
-    if (request.kind() == Write.EVICT && !authority.confirm()) {
+    if ((request.kind() == Write.EVICT || request.kind() == Write.DELETE) && !authority.confirm()) {
       // Not a refusal, which the planner would blame on a budget.
       return new Answer(Answer.NO_ANSWER, "the API server did not confirm that this replica leads");
     }

@@ -156,7 +156,7 @@ final class PodWrites {
     return path(pod) + "/" + subresource;
   }
 
-  private static String path(PodRef pod) {
+  static String path(PodRef pod) {
     return "api/v1/namespaces/" + pod.namespace() + "/pods/" + pod.name();
   }
 }

@@ -10,8 +10,10 @@ import dev.berth.kube.resources.MappingSettings;
 import dev.berth.kube.resources.NamespaceQueueSettings;
 import dev.berth.kube.resources.SubmitterSettings;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -69,7 +71,38 @@ final class AccessSpecs {
         spec.defaultQueue() == null
             ? null
             : queueName("mappings.defaultQueue", spec.defaultQueue()),
-        Boolean.TRUE.equals(spec.override()));
+        Boolean.TRUE.equals(spec.override()),
+        aliases(requireNonNullElse(spec.aliases(), List.of())));
+  }
+
+  private static Map<Mappings.Alias, String> aliases(List<MappingSettings.Alias> written) {
+    if (written.size() > MappingSettings.MOST_ALIASES) {
+      throw new IllegalArgumentException(
+          "mappings has %d aliases, and may have %d"
+              .formatted(written.size(), MappingSettings.MOST_ALIASES));
+    }
+    Map<Mappings.Alias, String> aliases = new LinkedHashMap<>();
+    for (MappingSettings.Alias alias : written) {
+      String field = "mappings.aliases[" + aliases.size() + "]";
+      if (alias == null) {
+        throw new IllegalArgumentException(field + " is empty");
+      }
+      String name = checked(field + ".name", alias.name(), ".+", "a name");
+      String namespace =
+          alias.namespace() == null
+              ? null
+              : checked(
+                  field + ".namespace",
+                  alias.namespace(),
+                  SubmitterSettings.NAMESPACE,
+                  "a namespace's name");
+      if (aliases.put(
+              new Mappings.Alias(namespace, name), queueName(field + ".queue", alias.queue()))
+          != null) {
+        throw new IllegalArgumentException(field + " gives " + name + " a second meaning");
+      }
+    }
+    return aliases;
   }
 
   private static Mappings.Rule rule(String field, MappingSettings.@Nullable Rule rule) {
@@ -107,7 +140,13 @@ final class AccessSpecs {
     return new MappingSettings(
         mappings.rules().stream().map(AccessSpecs::spelledOut).toList(),
         mappings.defaultQueue(),
-        mappings.override());
+        mappings.override(),
+        mappings.aliases().entrySet().stream()
+            .map(
+                it ->
+                    new MappingSettings.Alias(
+                        it.getKey().namespace(), it.getKey().name(), it.getValue()))
+            .toList());
   }
 
   private static MappingSettings.Rule spelledOut(Mappings.Rule rule) {

@@ -54,7 +54,7 @@ public final class Specs {
 
   public static QueueSpec queue(String name, Instant createdAt, QueueResource.Spec spec) {
     QueueResource.Eviction eviction =
-        requireNonNullElse(spec.eviction(), new QueueResource.Eviction(null, null, null));
+        requireNonNullElse(spec.eviction(), new QueueResource.Eviction(null, null, null, null));
     return new QueueSpec(
             name,
             createdAt,
@@ -63,7 +63,11 @@ public final class Specs {
             Amounts.parse("guarantee", spec.guarantee()),
             Amounts.parse("max", spec.max()),
             spec.maxPriority(),
-            times(eviction.minRuntime(), eviction.notice(), eviction.maxGrace()))
+            times(
+                eviction.minRuntime(),
+                eviction.notice(),
+                eviction.maxGrace(),
+                eviction.budgetDeadline()))
         .with(
             AccessSpecs.submitters(spec.submitters()),
             AccessSpecs.namespaceQueues(spec.namespaceQueues()))
@@ -76,7 +80,8 @@ public final class Specs {
   public static Policy policy(PolicyResource.Spec spec) {
     Policy defaults = Policy.DEFAULT;
     PolicyResource.Eviction eviction =
-        requireNonNullElse(spec.eviction(), new PolicyResource.Eviction(null, null, null, null));
+        requireNonNullElse(
+            spec.eviction(), new PolicyResource.Eviction(null, null, null, null, null));
     PolicyResource.Topology topology =
         requireNonNullElse(spec.topology(), new PolicyResource.Topology(null, null, null, null));
     Duration gangTimeout =
@@ -93,7 +98,12 @@ public final class Specs {
         choice("eviction.mode", eviction.mode(), MODES, defaults.mode()),
         defaults
             .times()
-            .overriddenBy(times(eviction.minRuntime(), eviction.notice(), eviction.maxGrace())),
+            .overriddenBy(
+                times(
+                    eviction.minRuntime(),
+                    eviction.notice(),
+                    eviction.maxGrace(),
+                    eviction.budgetDeadline())),
         new TopologyKeys(
             distinct(topology.zone(), defaults.topology().zone()),
             distinct(topology.rack(), defaults.topology().rack()),
@@ -146,7 +156,8 @@ public final class Specs {
             nameOf(policy.mode(), MODES),
             Durations.format(times.minRuntime()),
             Durations.format(times.notice()),
-            Durations.format(times.maxGrace())),
+            Durations.format(times.maxGrace()),
+            times.budgetDeadline() == null ? null : Durations.format(times.budgetDeadline())),
         new PolicyResource.Topology(
             policy.topology().zone(),
             policy.topology().rack(),
@@ -166,11 +177,15 @@ public final class Specs {
   }
 
   private static EvictionTimes.Overrides times(
-      @Nullable String minRuntime, @Nullable String notice, @Nullable String maxGrace) {
+      @Nullable String minRuntime,
+      @Nullable String notice,
+      @Nullable String maxGrace,
+      @Nullable String budgetDeadline) {
     return new EvictionTimes.Overrides(
         Durations.parse("eviction.minRuntime", minRuntime),
         Durations.parse("eviction.notice", notice),
-        Durations.parse("eviction.maxGrace", maxGrace));
+        Durations.parse("eviction.maxGrace", maxGrace),
+        Durations.parse("eviction.budgetDeadline", budgetDeadline));
   }
 
   static List<String> distinct(@Nullable List<String> names, List<String> leftOut) {

@@ -59,20 +59,28 @@ public final class PolicyResource
               + "}")
   public record Spec(
       @JsonPropertyDescription(
-              "How the queues take turns. Guarantee favors the queue that would be least above its guarantee, and GuaranteeCpuMemory judges that by cpu and memory alone. NewestFirst favors the newest borrowing workload. Utilization lends in proportion to the guarantees. Default: Guarantee.")
+              "How the queues take turns. Guarantee favors the queue that would be least above its"
+                  + " guarantee, and GuaranteeCpuMemory judges that by cpu and memory alone."
+                  + " NewestFirst favors the newest borrowing workload. Utilization lends in"
+                  + " proportion to the guarantees. Default: Guarantee.")
           @Nullable String order,
       @JsonPropertyDescription(
-              "How a pod's node is chosen, unless it has the annotation berth.dev/placement. Auto uses Spread for replicas, Pack for pods that request a device, and Proximity for the rest. Default: Auto.")
+              "How a pod's node is chosen, unless it has the annotation berth.dev/placement. Auto"
+                  + " uses Spread for replicas, Pack for pods that request a device, and Proximity"
+                  + " for the rest. Default: Auto.")
           @Nullable String placement,
       @JsonPropertyDescription(
-              "How long a gang may stay partly started before Berth evicts its running pods. It must be above zero. Default: 5m.")
+              "How long a gang may stay partly started before Berth evicts its running pods. It"
+                  + " must be above zero. Default: 5m.")
           @Pattern(Schemas.DURATION)
           @Nullable String gangTimeout,
       @JsonPropertyDescription(
-              "Whether and how pods are evicted. A Queue may override the three times.")
+              "Whether and how pods are evicted. A Queue may override the times, but only shorten"
+                  + " budgetDeadline.")
           @Nullable Eviction eviction,
       @JsonPropertyDescription(
-              "The levels of the topology, and the node labels that name their domains. At each level the first that a node has counts.")
+              "The levels of the topology, and the node labels that name their domains. At each"
+                  + " level the first that a node has counts.")
           @Nullable Topology topology,
       @JsonPropertyDescription("When a node that keeps dropping out is tried last.")
           @Nullable FlakyNodes flakyNodes,
@@ -91,7 +99,9 @@ public final class PolicyResource
       @JsonPropertyDescription("Which queue a pod goes to, by its namespace or service account.")
           @Nullable MappingSettings mappings,
       @JsonPropertyDescription(
-              "What the devices of a DeviceClass count as. Default: nvidia.com/gpu for gpu.nvidia.com, amd.com/gpu for gpu.amd.com, else the class's extendedResourceName, else deviceclass.resource.kubernetes.io/CLASS.")
+              "What the devices of a DeviceClass count as. Default: nvidia.com/gpu for"
+                  + " gpu.nvidia.com, amd.com/gpu for gpu.amd.com, else the class's"
+                  + " extendedResourceName, else deviceclass.resource.kubernetes.io/CLASS.")
           @Nullable List<DeviceRow> devices) {}
 
   @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -102,11 +112,13 @@ public final class PolicyResource
   @JsonInclude(JsonInclude.Include.NON_NULL)
   public record Autoscaling(
       @JsonPropertyDescription(
-              "How long new nodes are held for the gang, from the first one's creation. 0s turns this off. Default: 15m.")
+              "How long new nodes are held for the gang, from the first one's creation. 0s turns"
+                  + " this off. Default: 15m.")
           @Pattern(Schemas.DURATION)
           @Nullable String holdFor,
       @JsonPropertyDescription(
-              "Whether to annotate them meanwhile, so that Cluster Autoscaler and Karpenter keep them. Berth must be allowed to patch nodes. Default: false.")
+              "Whether to annotate them meanwhile, so that Cluster Autoscaler and Karpenter keep"
+                  + " them. Berth must be allowed to patch nodes. Default: false.")
           @Nullable Boolean preventScaleDown) {}
 
   @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -115,7 +127,8 @@ public final class PolicyResource
       input = "properties: {strikes: {minimum: 0, maximum: " + FlakyRule.MOST_STRIKES + "}}")
   public record FlakyNodes(
       @JsonPropertyDescription(
-              "How many times a node must stop being ready, or be deleted, to be flaky, up to 100. 0 turns this off. Default: 3.")
+              "How many times a node must stop being ready, or be deleted, to be flaky, up to 100."
+                  + " 0 turns this off. Default: 3.")
           @Nullable Integer strikes,
       @JsonPropertyDescription("How long a strike counts. Default: 5m.") @Pattern(Schemas.DURATION)
           @Nullable String window,
@@ -129,20 +142,30 @@ public final class PolicyResource
       input = "properties: {mode: {enum: [Enforce, Observe, Disabled]}}")
   public record Eviction(
       @JsonPropertyDescription(
-              "Enforce evicts, Observe only records whom it would evict, and Disabled does neither. Default: Enforce.")
+              "Enforce evicts, Observe only records whom it would evict, and Disabled does neither."
+                  + " Default: Enforce.")
           @Nullable String mode,
       @JsonPropertyDescription(
-              "How long a pod runs before another borrower may evict it. It does not hold off the owner of a guarantee. Default: 5m.")
+              "How long a pod runs before another borrower may evict it. It does not hold off the"
+                  + " owner of a guarantee. Default: 5m.")
           @Pattern(Schemas.DURATION)
           @Nullable String minRuntime,
       @JsonPropertyDescription(
-              "How long a victim has the condition berth.dev/EvictionNotice before it is evicted. Default: 0s.")
+              "How long a victim has the condition berth.dev/EvictionNotice before it is evicted."
+                  + " Default: 0s.")
           @Pattern(Schemas.DURATION)
           @Nullable String notice,
       @JsonPropertyDescription(
-              "The longest grace period that a victim gets, or a deleted pod whose room is needed. A pod that asks for more is warned when it starts. Default: 10m.")
+              "The longest grace period that a victim gets, or a deleted pod whose room is needed."
+                  + " A pod that asks for more is warned when it starts. Default: 10m.")
           @Pattern(Schemas.DURATION)
-          @Nullable String maxGrace) {}
+          @Nullable String maxGrace,
+      @JsonPropertyDescription(
+              "How long borrowers' PodDisruptionBudgets may keep an entitled pod or gang waiting,"
+                  + " such as 2h. Berth then deletes the borrowers in spite of them. Default: for"
+                  + " ever.")
+          @Pattern(Schemas.DURATION)
+          @Nullable String budgetDeadline) {}
 
   @JsonInclude(JsonInclude.Include.NON_NULL)
   @SchemaCustomizer(
@@ -161,13 +184,16 @@ public final class PolicyResource
       @JsonPropertyDescription("Label keys of the zone. Default: topology.kubernetes.io/zone.")
           @Nullable List<String> zone,
       @JsonPropertyDescription(
-              "Label keys of the rack. Default: berth.dev/rack, topology.kubernetes.io/rack and those of the large clouds.")
+              "Label keys of the rack. Default: berth.dev/rack, topology.kubernetes.io/rack and"
+                  + " those of the large clouds.")
           @Nullable List<String> rack,
       @JsonPropertyDescription(
-              "Label keys of the host. A node with none is a host of its own. Default: berth.dev/host.")
+              "Label keys of the host. A node with none is a host of its own. Default:"
+                  + " berth.dev/host.")
           @Nullable List<String> host,
       @JsonPropertyDescription(
-              "All levels, widest first. Left out of the list, zone goes first, and rack and host last. Default: those that the large clouds, Rook and topograph label.")
+              "All levels, widest first. Left out of the list, zone goes first, and rack and host"
+                  + " last. Default: those that the large clouds, Rook and topograph label.")
           @Nullable List<Level> levels) {}
 
   @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -180,7 +206,8 @@ public final class PolicyResource
           @Pattern(Schemas.LEVEL_NAME)
           @Nullable String name,
       @JsonPropertyDescription(
-              "Its label keys. Zone, rack and host take none here. Default: those of the default level of this name.")
+              "Its label keys. Zone, rack and host take none here. Default: those of the default"
+                  + " level of this name.")
           @Nullable List<String> labels) {}
 
   @JsonInclude(JsonInclude.Include.NON_NULL)

@@ -76,7 +76,8 @@ public class WorkloadsResource {
           @Nullable String state,
       @Parameter(
               description =
-                  "How many of those that match to skip. Unlike continue it reads the ranking of the moment, and never expires",
+                  "How many of those that match to skip. Unlike continue it reads the ranking of"
+                      + " the moment, and never expires",
               schema = @Schema(type = SchemaType.INTEGER))
           @QueryParam("offset")
           @Nullable String offset,

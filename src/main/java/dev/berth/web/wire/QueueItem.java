@@ -25,7 +25,8 @@ public record QueueItem(
     @Schema(description = "What its waiting pods request") Map<String, String> waiting,
     @Schema(
             description =
-                "Its figures in each Partition that it may use. Those above are of the default partition")
+                "Its figures in each Partition that it may use. Those above are of the default"
+                    + " partition")
         List<Share> partitions,
     int runningPods,
     int waitingPods,

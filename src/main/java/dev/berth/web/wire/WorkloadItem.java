@@ -12,13 +12,15 @@ public record WorkloadItem(
         @Nullable Integer rank,
     @Schema(
             description =
-                "Of its lowest unit. A victim ranks below its asker; queues/NAME/victims says who it would be")
+                "Of its lowest unit. A victim ranks below its asker; queues/NAME/victims says who"
+                    + " it would be")
         @Nullable Integer lastRank,
     String namespace,
     String name,
     @Schema(
             description =
-                "Its framework's or controller's kind, or Pod; absent if berth.dev/workload names it")
+                "Its framework's or controller's kind, or Pod; absent if berth.dev/workload names"
+                    + " it")
         @Nullable String kind,
     String queue,
     @Schema(description = "Running, Waiting, Partial (some pods of each) or Evicting") String state,
@@ -34,7 +36,8 @@ public record WorkloadItem(
     int priority,
     @Schema(
             description =
-                "Its queue's score when its highest unit was ranked. The lowest goes first, and zero or less is within the guarantee. Absent where age decides")
+                "Its queue's score when its highest unit was ranked. The lowest goes first, and"
+                    + " zero or less is within the guarantee. Absent where age decides")
         @Nullable Double score,
     @Schema(description = "Whether the guarantee covers all of its pods") boolean entitled,
     int entitledPods,

@@ -6,12 +6,16 @@ import static dev.berth.sandbox.FakeNode.GPU;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.berth.cluster.BerthResource;
 import dev.berth.cluster.Cluster;
+import dev.berth.cluster.Denial;
 import dev.berth.cluster.PodHistory;
 import dev.berth.cluster.PodHistory.Entry;
 import dev.berth.cluster.RealCluster;
 import dev.berth.cluster.Workload;
 import dev.berth.sandbox.FakeNode;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -67,6 +71,49 @@ class HarmIT {
     cluster.awaitEvent(owner, "Budget");
     cluster.probe();
     assertThat(history.harmTo(gang)).isEmpty();
+  }
+
+  @Test
+  void pastTheDeadlineABorrowerGoesInSpiteOfItsBudgetWithNoticeAndFailsNoJob() {
+    Workload guarded = Workload.named("guest", "guarded-job").gpus(1).graceSeconds(77);
+    Job job = guarded.job(3);
+    cluster.declare(
+        BerthResource.policy()
+            .eviction("budgetDeadline", "2s")
+            .eviction("notice", "1s")
+            .eviction("maxGrace", "40s"),
+        queue("guest").eviction("budgetDeadline", "7d"));
+    cluster.create(job, guarded.budget(3));
+    cluster.awaitRunning(guarded, 3);
+    cluster.probe();
+
+    cluster.create(owner.job(1));
+
+    assertThat(cluster.awaitEvent(owner, "Budget")).contains("the budgets hold until 20");
+    cluster.awaitRunning(owner, 1);
+    assertThat(cluster.awaitEvent(guarded, "EvictionNotice")).contains("(BudgetDeadline)");
+    await().until(() -> cluster.waiting(guarded).size() == 1);
+    Pod victim = history.of(guarded, TERMINATING).get(0).pod();
+    assertThat(history.of(guarded, TERMINATING)).hasSize(1);
+    assertThat(victim.getMetadata().getDeletionGracePeriodSeconds()).isEqualTo(40);
+    assertThat(Cluster.conditionOf(victim, "DisruptionTarget").orElseThrow().getReason())
+        .isEqualTo("BudgetDeadline");
+    assertThat(cluster.client().resource(job).require().getStatus().getFailed()).isNull();
+  }
+
+  @Test
+  void aDeadlineIsNoWayRoundAnAdmissionPolicyOnEvictions() {
+    Workload guarded = Workload.named("guest", "pinned").gpus(3);
+    cluster.declare(queue("guest").eviction("budgetDeadline", "0s"));
+    cluster.create(guarded.budget(1));
+
+    Denial.ofEviction(cluster, cluster.run(guarded))
+        .during(
+            () -> {
+              cluster.create(owner.job(1));
+              cluster.awaitEvent(owner, "EvictionRefused");
+              assertThat(history.harmTo(guarded)).isEmpty();
+            });
   }
 
   @Test

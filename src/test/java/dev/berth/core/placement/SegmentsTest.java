@@ -196,15 +196,15 @@ class SegmentsTest {
       delimiter = '|',
       textBlock =
           """
-    3    | rack  | 0 | TOO_BIG            | its 3 pods ask for cpu=3, in segments of 3 within one rack
-    2    | block | 0 | NO_MATCHING_NODE   | no label for block, the level of its segment
-    0    | rack  | 0 | INVALID_ANNOTATION | segment-size is "0", but must be a whole number from 1
-    two  | rack  | 0 | INVALID_ANNOTATION | segment-size is "two"
-    2    | a b   | 0 | INVALID_ANNOTATION | segment-within is "a b", but must be a level
-    2    |       | 0 | INVALID_ANNOTATION | must be set together
-         | rack  | 0 | INVALID_ANNOTATION | must be set together
-    2    | rack  |   | INVALID_ANNOTATION | are for pods with an index
-    """)
+          3    | rack  | 0 | TOO_BIG            | its 3 pods ask for cpu=3, in segments of 3 within one rack
+          2    | block | 0 | NO_MATCHING_NODE   | no label for block, the level of its segment
+          0    | rack  | 0 | INVALID_ANNOTATION | segment-size is "0", but must be a whole number from 1
+          two  | rack  | 0 | INVALID_ANNOTATION | segment-size is "two"
+          2    | a b   | 0 | INVALID_ANNOTATION | segment-within is "a b", but must be a level
+          2    |       | 0 | INVALID_ANNOTATION | must be set together
+               | rack  | 0 | INVALID_ANNOTATION | must be set together
+          2    | rack  |   | INVALID_ANNOTATION | are for pods with an index
+          """)
   void whatCannotWorkIsNamed(
       String size, String level, String index, Reason reason, String detail) {
     rig.nodes(node("a1", "a", cpus(2)), node("b1", "b", cpus(2)));

@@ -31,14 +31,14 @@ class PeerSegmentsTest {
       delimiter = '|',
       textBlock =
           """
-    kueue.x-k8s.io/podset-slice-size | kueue.x-k8s.io/podset-slice-required-topology      | batch.kubernetes.io/job-completion-index | 00112
-    kueue.x-k8s.io/podset-slice-size | kueue.x-k8s.io/podset-slice-required-topology      | kueue.x-k8s.io/pod-group-pod-index       | 00112
-    kueue.x-k8s.io/podset-slice-size | kueue.x-k8s.io/podset-slice-required-topology      | no-index                                 | -----
-    kai.scheduler/segment-size       | kai.scheduler/segment-topology-required-placement  | training.kubeflow.org/replica-index      | 00112
-    kai.scheduler/segment-size       | kai.scheduler/segment-topology-preferred-placement | training.kubeflow.org/replica-index      | -----
-    berth.dev/segment-size           | berth.dev/segment-within                           | apps.kubernetes.io/pod-index             | 00112
-    berth.dev/segment-size           | berth.dev/segment-within                           | volcano.sh/task-index                    | 00112
-    """)
+          kueue.x-k8s.io/podset-slice-size | kueue.x-k8s.io/podset-slice-required-topology      | batch.kubernetes.io/job-completion-index | 00112
+          kueue.x-k8s.io/podset-slice-size | kueue.x-k8s.io/podset-slice-required-topology      | kueue.x-k8s.io/pod-group-pod-index       | 00112
+          kueue.x-k8s.io/podset-slice-size | kueue.x-k8s.io/podset-slice-required-topology      | no-index                                 | -----
+          kai.scheduler/segment-size       | kai.scheduler/segment-topology-required-placement  | training.kubeflow.org/replica-index      | 00112
+          kai.scheduler/segment-size       | kai.scheduler/segment-topology-preferred-placement | training.kubeflow.org/replica-index      | -----
+          berth.dev/segment-size           | berth.dev/segment-within                           | apps.kubernetes.io/pod-index             | 00112
+          berth.dev/segment-size           | berth.dev/segment-within                           | volcano.sh/task-index                    | 00112
+          """)
   void eachProjectsKeysAndIndexesAreRead(String size, String level, String index, String expected) {
     assertThat(
             segments(

@@ -194,26 +194,26 @@ public final class ApiServer {
     }
   }
 
-  /** What the Eviction API would answer. */
-  public EvictionAnswer dryRun(PodRef ref) {
+  /** What the Eviction API would answer, or else a deletion. */
+  public EvictionAnswer dryRun(PodRef ref, boolean despiteBudget) {
     PodInfo pod = facts.pod(ref.uid());
     if (pod == null) {
       return EvictionAnswer.GONE;
     }
-    return Denial.EVICTION.appliesTo(pod) || !budgetAllows(pod, false)
+    return Denial.EVICTION.appliesTo(pod) || !(budgetAllows(pod, false) || despiteBudget)
         ? EvictionAnswer.REFUSED
         : EvictionAnswer.ACCEPTED;
   }
 
   /** The Eviction API, with a UID precondition. It can shorten a grace period that has begun. */
-  public EvictionAnswer evict(PodRef ref, Duration gracePeriod) {
+  public EvictionAnswer evict(PodRef ref, Duration gracePeriod, boolean despiteBudget) {
     PodInfo pod = facts.pod(ref.uid());
     if (pod == null) {
       return EvictionAnswer.GONE;
     }
     if (Denial.EVICTION.appliesTo(pod)
         || Denial.REAL_EVICTION.appliesTo(pod)
-        || !budgetAllows(pod, true)) {
+        || !(budgetAllows(pod, true) || despiteBudget)) {
       return EvictionAnswer.REFUSED;
     }
     if (Pods.isLive(pod)) {

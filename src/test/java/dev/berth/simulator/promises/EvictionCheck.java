@@ -40,7 +40,8 @@ final class EvictionCheck {
             && asker.waiting().stream().allMatch(pod -> pod.spec().mayEvict()),
         () -> asker + " evicts, though its policy or the mode forbids that");
     Promise.LIMITS_ON_HARM.require(
-        Victims.budgetsAllow(known, pods), () -> "a budget forbids evicting all of " + victims);
+        Victims.budgetsAllow(known, known.deadlines.stillGuarded(asker, pods)),
+        () -> "a budget forbids evicting all of " + victims);
     checkGangs();
     if (MoveCheck.isMoved(known, pods.get(0))) {
       new MoveCheck(known).check(asker, pods);

@@ -38,6 +38,7 @@ final class HarmCheck {
 
   void check(List<Action> actions) {
     judged.retainAll(known.plan.victims());
+    known.deadlines.noteWaits();
     // Marks first, since a set of victims is judged by all the marks of its step.
     for (Action action :
         actions.stream().sorted(Comparator.comparing(Action.Evict.class::isInstance)).toList()) {
@@ -48,6 +49,9 @@ final class HarmCheck {
         checkMark(pod, mark.mark());
       } else if (pod != null && action instanceof Action.Evict evict) {
         checkEviction(pod, evict.gracePeriod());
+        Promise.LIMITS_ON_HARM.require(
+            !evict.despiteBudget() || known.deadlines.mayBeDeleted(pod),
+            () -> pod.ref() + " is deleted, though no deadline of its budget has passed");
       } else if (pod != null && action instanceof Action.ShortenGrace shorter) {
         new SlowExitCheck(known).checkShortened(pod, shorter.gracePeriod());
       }

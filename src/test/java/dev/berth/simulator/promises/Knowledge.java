@@ -55,6 +55,7 @@ final class Knowledge implements Watcher {
   final Facts facts = new Facts();
   final Exemptions exemptions;
   final Charges charges = new Charges();
+  final Deadlines deadlines = new Deadlines(this);
 
   /** The pods whose eviction was sent and has not failed, by UID. */
   final Set<String> evicting = new HashSet<>();

@@ -33,6 +33,11 @@ public final class DeadMappings {
     for (int i = 0; i < mappings.rules().size(); i++) {
       tree.faultOf("rules[%d]".formatted(i), mappings.rules().get(i).queue()).ifPresent(found::add);
     }
+    mappings
+        .aliases()
+        .forEach(
+            (alias, queue) ->
+                tree.faultOf("aliases for " + alias.name(), queue).ifPresent(found::add));
     if (mappings.defaultQueue() != null) {
       tree.faultOf("defaultQueue", mappings.defaultQueue()).ifPresent(found::add);
     }

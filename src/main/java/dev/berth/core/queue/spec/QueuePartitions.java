@@ -31,7 +31,8 @@ public record QueuePartitions(
     public Share {
       if (name.equals(PartitionSpec.DEFAULT)) {
         throw new IllegalArgumentException(
-            "partitions lists default, which is open to every queue: use the queue's own guarantee and max for it");
+            "partitions lists default, which is open to every queue: use the queue's own guarantee"
+                + " and max for it");
       }
       guarantee = Collections.unmodifiableSortedMap(new TreeMap<>(guarantee));
       max = Collections.unmodifiableSortedMap(new TreeMap<>(max));

@@ -84,6 +84,11 @@ public final class Eviction {
     victims.remove(victim);
   }
 
+  /** Whether the victim goes even if its budget forbids it. */
+  public boolean overridesBudgetOf(Pod victim) {
+    return victims.get(victim) == Reason.BUDGET_DEADLINE;
+  }
+
   public Reason reasonFor(Pod victim) {
     return requireNonNull(victims.get(victim));
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
+import dev.berth.core.model.BudgetRefusals;
 import dev.berth.core.model.Constraints;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
@@ -404,6 +405,10 @@ public final class Pod {
 
   public boolean isEvictionRefused() {
     return evictionRefusal != null;
+  }
+
+  public boolean isEvictionRefusedByBudget() {
+    return evictionRefusal != null && BudgetRefusals.include(evictionRefusal);
   }
 
   /** Whether it waits, and kube-scheduler is expected to fail to bind it. */

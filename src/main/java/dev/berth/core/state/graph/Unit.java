@@ -6,6 +6,7 @@ import dev.berth.core.model.Resources;
 import dev.berth.core.model.devices.Demand;
 import dev.berth.core.model.workload.Rankable;
 import dev.berth.core.model.workload.WorkloadKey;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -33,6 +34,7 @@ public final class Unit implements Rankable {
   private UnitState state = new UnitState.Settled();
   private @Nullable Eviction begunEviction;
   private @Nullable LimitHold limitHold;
+  private @Nullable Duration budgetDeadlinePassed;
   private int rank = UNRANKED;
   private boolean entitled;
 
@@ -55,6 +57,15 @@ public final class Unit implements Rankable {
   @Override
   public boolean isDriver() {
     return !gang && !isGone() && pods.get(0).isDriver();
+  }
+
+  /** The longest budgetDeadline that it has waited out; null if none. */
+  public @Nullable Duration budgetDeadlinePassed() {
+    return budgetDeadlinePassed;
+  }
+
+  public void setBudgetDeadlinePassed(@Nullable Duration deadline) {
+    budgetDeadlinePassed = deadline;
   }
 
   /** The running driver that takes this unit with it. */
