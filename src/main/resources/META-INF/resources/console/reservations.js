@@ -29,11 +29,11 @@ function placeOf({ opens, problem }) {
 }
 
 /** @param {ReservationItem} reservation */
-function row({ name, queue, phase, refusal, problem, booked, opens, closes, every, usage, held, waitingPods }) {
+function row({ name, queue, partition, phase, refusal, problem, booked, opens, closes, every, usage, held, waitingPods }) {
   return h("tr", { "data-key": name },
     h("td.name", {}, name, " ", badge(phase, TONES[phase] ?? "quiet"), refusal && h("small", {}, refusal),
       problemNote(problem, phase === "Invalid" ? "It books nothing" : "The last valid spec stays in force")),
-    h("td", {}, queue ? queueName(queue) : "–"),
+    h("td", {}, queue ? queueName(queue) : "–", partition && h("small", {}, `in ${partition}`)),
     h("td", {}, opens && closes ? [time(opens), " to ", time(closes)] : "–", every && h("small", {}, `every ${every}`)),
     [booked, usage, held].map((amounts) => h("td", {}, listed(amounts) || "–")),
     h("td.number", {}, amount(waitingPods)));

@@ -41,7 +41,7 @@
  * @typedef {{name: string, mode?: string, nodes: number, capacity: Quantities, usage: Quantities,
  *   lent: Quantities, warnings: string[], problem?: string}} PartitionItem
  *
- * @typedef {{name: string, queue: string, phase: string, refusal?: string, problem?: string, booked: Quantities,
+ * @typedef {{name: string, queue: string, partition?: string, phase: string, refusal?: string, problem?: string, booked: Quantities,
  *   opens?: string, closes?: string, every?: string, usage: Quantities, held: Quantities,
  *   runningPods: number, waitingPods: number}} ReservationItem
  *

@@ -120,7 +120,16 @@ class MetricsReferenceTest {
         Map.of(ANY, List.of(leaf)));
     var booking =
         new ReservationSpec(
-            ANY, Instant.EPOCH, ANY, one, null, Instant.EPOCH, Duration.ofHours(1), null, true);
+            ANY,
+            Instant.EPOCH,
+            ANY,
+            PartitionSpec.DEFAULT,
+            one,
+            null,
+            Instant.EPOCH,
+            Duration.ofHours(1),
+            null,
+            true);
     metrics.reservations(
         List.of(
             new ReservationReport(

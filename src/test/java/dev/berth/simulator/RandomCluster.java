@@ -199,7 +199,8 @@ final class RandomCluster {
       options.enable();
     }
     if (extras.contains(Extra.RESERVATIONS)) {
-      reservations.enable();
+      reservations.enable(
+          extras.contains(Extra.FALLBACK) ? RandomPartitions.PARTITIONS : List.of());
     }
 
     if (extras.contains(Extra.QUEUE_MOVES)) {

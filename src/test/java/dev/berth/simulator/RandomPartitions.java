@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 /** Puts some of a story's nodes in partitions, and has queues and workloads use those. */
 final class RandomPartitions {
   private static final String POOL = "pool";
-  private static final List<String> PARTITIONS = List.of("fast", "slow");
+  static final List<String> PARTITIONS = List.of("fast", "slow");
 
   private final Dice dice;
   private final Simulation simulation;

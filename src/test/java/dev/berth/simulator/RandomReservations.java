@@ -17,6 +17,7 @@ final class RandomReservations {
   private final Simulation simulation;
   private final Map<String, String> queueOf = new TreeMap<>();
   private final Map<String, Resources> bookable = new TreeMap<>();
+  private List<String> partitions = List.of();
   private boolean enabled;
 
   RandomReservations(long seed, Simulation simulation) {
@@ -24,7 +25,9 @@ final class RandomReservations {
     this.simulation = simulation;
   }
 
-  void enable() {
+  /** {@code others} are the partitions that it books beside the default one. */
+  void enable(List<String> others) {
+    partitions = others;
     enabled = true;
   }
 
@@ -65,6 +68,9 @@ final class RandomReservations {
     }
     if (duration.toHours() == 0 && dice.chance(0.4)) {
       reservation.repeats(duration.plus(seconds(0, 60, 900)), dice.between(2, 3));
+    }
+    if (!partitions.isEmpty() && dice.chance(0.6)) {
+      reservation.in(dice.oneOf(partitions));
     }
     queueOf.put(name, queue);
     simulation.apply(reservation);

@@ -1,5 +1,6 @@
 package dev.berth.simulator;
 
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.spec.ReservationSpec;
 import java.time.Duration;
@@ -11,6 +12,7 @@ public final class Reservation {
   private final String name;
   private final String queue;
   private final Resources resources;
+  private String partition = PartitionSpec.DEFAULT;
   private Duration opensIn = Duration.ZERO;
   private Duration duration = Duration.ofHours(1);
   private @Nullable Integer pods;
@@ -21,6 +23,11 @@ public final class Reservation {
     this.name = name;
     this.queue = queue;
     this.resources = resources;
+  }
+
+  public Reservation in(String booked) {
+    partition = booked;
+    return this;
   }
 
   public Reservation opensIn(Duration time) {
@@ -50,6 +57,7 @@ public final class Reservation {
         every == null
             ? null
             : new ReservationSpec.Repeat(every, start.plus(every.multipliedBy(windows - 1L)));
-    return new ReservationSpec(name, now, queue, resources, pods, start, duration, repeat, false);
+    return new ReservationSpec(
+        name, now, queue, partition, resources, pods, start, duration, repeat, false);
   }
 }

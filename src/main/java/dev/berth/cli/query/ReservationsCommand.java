@@ -5,8 +5,10 @@ import dev.berth.cli.client.Json;
 import dev.berth.cli.client.Route;
 import dev.berth.cli.text.Table;
 import dev.berth.cli.text.Text;
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.web.wire.ReservationItem;
 import java.io.PrintWriter;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -45,6 +47,11 @@ public final class ReservationsCommand extends QueryCommand {
         new Table<ReservationItem>()
             .column("NAME", ReservationItem::name)
             .column("QUEUE", ReservationItem::queue)
+            .columnIf(
+                Json.items(answer, ReservationItem.class).stream()
+                    .anyMatch(it -> it.partition() != null),
+                "PARTITION",
+                it -> Objects.requireNonNullElse(it.partition(), PartitionSpec.DEFAULT))
             .column("PHASE", ReservationItem::phase)
             .column("OPENS", ReservationItem::opens)
             .column("CLOSES", ReservationItem::closes)

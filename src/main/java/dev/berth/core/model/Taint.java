@@ -4,6 +4,9 @@ import java.util.List;
 
 /** A node's taint. A missing value is the empty string. */
 public record Taint(String key, String value, Effect effect) {
+  /** The prefix of the taints by which Kubernetes tells of a node's state. */
+  public static final String OF_A_CONDITION = "node.kubernetes.io/";
+
   /** What a pod must tolerate to start on a cordoned node, whether or not the node shows it. */
   static final Taint CORDON = ofCondition("unschedulable");
 
@@ -14,7 +17,7 @@ public record Taint(String key, String value, Effect effect) {
       List.of(ofCondition("not-ready"), ofCondition("unreachable"));
 
   private static Taint ofCondition(String name) {
-    return new Taint("node.kubernetes.io/" + name, "", Effect.NO_SCHEDULE);
+    return new Taint(OF_A_CONDITION + name, "", Effect.NO_SCHEDULE);
   }
 
   public enum Effect {

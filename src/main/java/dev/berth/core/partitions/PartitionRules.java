@@ -1,6 +1,7 @@
 package dev.berth.core.partitions;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
@@ -100,7 +101,7 @@ public final class PartitionRules implements Partitions.Rule {
   private Assignment charge(
       Assignment assignment, PodInfo pod, @Nullable Partition ofNode, List<Constraints> company) {
     Queue queue = requireNonNull(queues.named(assignment.account().name()));
-    Wish wish = wishOf(pod, queue, company);
+    Wish wish = wishOf(pod, queue, ofNode, company);
     List<Account> fallbacks = new ArrayList<>();
     Map<String, Refusal> closed = new LinkedHashMap<>();
     for (String name : wish.fallbacks()) {
@@ -150,11 +151,17 @@ public final class PartitionRules implements Partitions.Rule {
         : null;
   }
 
-  private Wish wishOf(PodInfo pod, Queue queue, List<Constraints> company) {
+  private Wish wishOf(
+      PodInfo pod, Queue queue, @Nullable Partition ofNode, List<Constraints> company) {
     String named = PodKeys.nameIn(pod, Keys.PARTITION);
-    if (!PodKeys.nameIn(pod, Keys.RESERVATION).isEmpty()) {
-      // Bookings are all in the default partition.
-      return new Wish(named.isEmpty() ? PartitionSpec.DEFAULT : named, Source.LABEL, List.of());
+    String reservation = PodKeys.nameIn(pod, Keys.RESERVATION);
+    if (!reservation.isEmpty()) {
+      // Deleting a Reservation makes no guests of its pods.
+      String booked =
+          requireNonNullElse(
+              queues.partitionBookedBy(reservation),
+              ofNode == null ? PartitionSpec.DEFAULT : ofNode.name());
+      return new Wish(named.isEmpty() ? booked : named, Source.LABEL, List.of());
     }
     if (!named.isEmpty()) {
       return new Wish(named, Source.LABEL, fallbacksOf(pod, queue));

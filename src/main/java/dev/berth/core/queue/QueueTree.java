@@ -7,6 +7,7 @@ import dev.berth.core.model.Resources;
 import dev.berth.core.model.policy.EvictionTimes;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.core.queue.spec.QueueSpec;
+import dev.berth.core.queue.spec.ReservationSpec;
 import dev.berth.core.state.NodeAgents;
 import dev.berth.core.state.graph.Account;
 import dev.berth.core.state.graph.Pod;
@@ -47,7 +48,7 @@ public final class QueueTree {
   private final Map<Account, Queue> byAccount = new HashMap<>();
   private final Access access = new Access(byName);
 
-  private final Map<String, String> routes = new HashMap<>();
+  private final Map<String, ReservationSpec> routes = new HashMap<>();
   private Set<String> offered = Set.of();
   private long sharesVersion;
   private long resolvedVersion;
@@ -109,20 +110,27 @@ public final class QueueTree {
     return byName.values();
   }
 
-  /** Has a reservation's label lead to this queue, or to none. */
-  public void route(String reservation, @Nullable String queue) {
-    routes.compute(reservation, (name, before) -> queue);
+  /** Has a reservation's label lead to the queue and the partition of this spec, or nowhere. */
+  public void route(String reservation, @Nullable ReservationSpec spec) {
+    routes.compute(reservation, (name, before) -> spec);
   }
 
-  /** The leaf that a reservation's label leads to. */
+  /** The partition that a reservation's label leads to. */
+  public @Nullable String partitionBookedBy(String reservation) {
+    ReservationSpec spec = routes.get(reservation);
+    return spec == null ? null : spec.partition();
+  }
+
+  /** The leaf that a reservation's label leads to, as it stands in the default partition. */
   public @Nullable Queue bookedBy(@Nullable String reservation) {
-    Queue queue = access.queue(routes.get(reservation));
+    ReservationSpec spec = routes.get(reservation);
+    Queue queue = spec == null ? null : access.queue(spec.queue());
     return queue != null && queue.takesPods() ? queue : null;
   }
 
   /** Sets named shares of the queues' guarantees aside, in place of those before. */
   public void carveOut(Map<Queue, Map<String, Resources>> shares) {
-    queues().forEach(queue -> queue.booked = shares.getOrDefault(queue, Map.of()));
+    everywhere().forEach(queue -> queue.booked = shares.getOrDefault(queue, Map.of()));
     sharesVersion++;
   }
 

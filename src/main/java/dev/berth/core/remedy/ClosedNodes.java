@@ -1,5 +1,7 @@
 package dev.berth.core.remedy;
 
+import static dev.berth.core.model.Taint.OF_A_CONDITION;
+
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.Taint;
@@ -21,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 record ClosedNodes(Wait of, Pod pod) {
   private static final int MOST_NODES_NAMED = 8;
   private static final int MOST_IDEAS = 3;
-  private static final String OF_A_CONDITION = "node.kubernetes.io/";
   private static final String CORDON = OF_A_CONDITION + "unschedulable";
   private static final String OUT_OF_SERVICE = OF_A_CONDITION + "out-of-service";
   private static final String CONTROL_PLANE = "node-role.kubernetes.io/control-plane";

@@ -20,15 +20,15 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Accepts the bookings that fit in their leaf and in the cluster at every instant from now on.
- * Those accepted before come first, so only a guarantee or a cap that shrinks costs one its place,
- * the newest first.
+ * Accepts the bookings of one partition that fit in their leaf and on its nodes at every instant
+ * from now on. Those accepted before come first, so only a guarantee or a cap that shrinks costs
+ * one its place, the newest first.
  */
 public final class BookingCalendar {
   /** What one leaf offers. Its guarantee is cut to what the cluster has. */
   public record Terms(Resources guarantee, ReservationLimits limits) {}
 
-  /** Of one queue, and not ended. */
+  /** Of one queue in one partition, and not ended. */
   public static final int MOST_BOOKINGS = 100;
 
   /** That are looked at to judge one booking. */
@@ -99,7 +99,7 @@ public final class BookingCalendar {
   private @Nullable String offer(ReservationSpec spec, Booking booking) {
     if (++offered > MOST_BOOKINGS) {
       return "queue %s has %d other Reservations that have not ended, which is the most that Berth takes"
-          .formatted(spec.queue(), MOST_BOOKINGS);
+          .formatted(spec.queueTitle(), MOST_BOOKINGS);
     }
     return fitsWhenever(spec) ? null : refusal(spec, booking);
   }
@@ -126,13 +126,14 @@ public final class BookingCalendar {
     for (Map.Entry<String, Peaks.Peak> peak : peaks.atOnce().entrySet()) {
       String resource = peak.getKey();
       if (Math.min(peak.getValue().amount(), guaranteed.get(resource)) > guarantee.get(resource)) {
-        return "%s all queues together would have %s %s booked, and the cluster has %s"
+        return "%s all queues together would have %s %s booked, and %s has %s"
             .formatted(
                 peaks.exact()
                     ? "at " + Instant.ofEpochMilli(peak.getValue().at())
                     : "the windows are too many to check, and if they met",
                 Resources.format(resource, peak.getValue().amount()),
                 resource,
+                spec.isInDefaultPartition() ? "the cluster" : "partition " + spec.partition(),
                 Resources.format(resource, guarantee.get(resource)));
       }
     }
@@ -148,15 +149,15 @@ public final class BookingCalendar {
   private @Nullable String refusal(ReservationSpec spec, Booking booking) {
     boolean averaged = limits.averagePercent().compareTo(limits.maxPercent()) < 0;
     Peaks peaks = peaksWith(spec, booking, averaged);
-    String refusal = aboveMaximum(spec.queue(), peaks);
+    String refusal = aboveMaximum(spec.queueTitle(), peaks);
     if (refusal == null) {
-      refusal = aboveAverage(spec.queue(), peaks);
+      refusal = aboveAverage(spec.queueTitle(), peaks);
     }
     if (refusal == null || peaks.exact()) {
       return refusal;
     }
     return "the bookings of queue %s do not fit all at once, and take more than %d windows to repeat, too many to check: use periods that divide a day or a week, or set repeat.until"
-        .formatted(spec.queue(), MOST_WINDOWS);
+        .formatted(spec.queueTitle(), MOST_WINDOWS);
   }
 
   private @Nullable String aboveMaximum(String queue, Peaks peaks) {

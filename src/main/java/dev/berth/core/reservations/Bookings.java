@@ -2,21 +2,22 @@ package dev.berth.core.reservations;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.Outline;
+import dev.berth.core.queue.PartitionTree;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.queue.spec.QueueSpec;
-import dev.berth.core.queue.spec.ReservationLimits;
 import dev.berth.core.queue.spec.ReservationSpec;
 import dev.berth.core.queue.spec.ReservationSpec.Window;
 import dev.berth.core.reservations.ReservationReport.Phase;
 import dev.berth.core.rules.TimeRule;
 import dev.berth.core.state.graph.Account;
+import dev.berth.core.state.graph.Partition;
 import dev.berth.core.state.graph.Topology;
 import dev.berth.core.state.graph.Unit;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -26,6 +27,7 @@ import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The reservations, and what each takes out of its queue's guarantee at this moment. */
@@ -33,7 +35,7 @@ public final class Bookings implements TimeRule {
   /**
    * How one stands.
    *
-   * @param account its queue's, unless that takes no pods
+   * @param account its queue's in its partition, unless that takes no pods
    * @param share what it has of the guarantee; nothing unless it is clearing or open
    */
   public record Booking(
@@ -47,30 +49,42 @@ public final class Bookings implements TimeRule {
   private final QueueTree tree;
   private final SortedMap<String, ReservationSpec> specs = new TreeMap<>();
   private Map<String, String> refusals = Map.of();
-  // The sum of the booked queues' guarantees, and how much of it the cluster had when last judged.
-  private Resources guaranteed = Resources.NONE;
-  private Resources backed = Resources.NONE;
+  private final Map<String, PartitionVerdict> verdicts = new TreeMap<>();
   private SortedMap<String, Booking> standing = new TreeMap<>();
 
   public Bookings(QueueTree tree) {
     this.tree = tree;
   }
 
-  /** Why each booking is refused, by name. A resource whose capacity is not given is plentiful. */
+  /**
+   * Why each booking is refused, by name. {@code capacity} is the default partition's, and a
+   * resource whose capacity is not given is plentiful.
+   */
   public static Map<String, String> refusals(
       Collection<QueueSpec> queues,
       List<ReservationSpec> reservations,
       Map<String, Long> capacity,
       Instant now) {
-    QueueTree tree = new QueueTree();
-    Topology topology = Outline.resolve(tree, queues, capacity);
-    Bookings bookings = new Bookings(tree);
-    reservations.forEach(bookings::put);
-    bookings.judge(now, topology.capacity());
-    bookings.update(now, window -> false, topology);
     Map<String, String> refusals = new TreeMap<>();
-    bookings.all().forEach(it -> refusals.compute(it.spec().name(), (name, none) -> it.refusal()));
+    byPartition(reservations.stream().filter(spec -> spec.windowAt(now) != null).toList())
+        .forEach(
+            (partition, specs) -> {
+              // The partition's shares stand in a tree of their own, as if it were the cluster.
+              QueueTree tree = new QueueTree();
+              if (partition.equals(PartitionSpec.DEFAULT)) {
+                Outline.resolve(tree, queues, capacity);
+              } else {
+                Outline.resolve(
+                    tree, queues.stream().map(it -> it.in(partition)).toList(), Map.of());
+              }
+              refusals.putAll(
+                  PartitionVerdict.of(specs, tree, tree.in(PartitionSpec.DEFAULT), now).refusals());
+            });
     return refusals;
+  }
+
+  private static Map<String, List<ReservationSpec>> byPartition(Collection<ReservationSpec> specs) {
+    return specs.stream().collect(Collectors.groupingBy(ReservationSpec::partition));
   }
 
   /**
@@ -83,7 +97,7 @@ public final class Bookings implements TimeRule {
       return false;
     }
     specs.put(spec.name(), known == null ? spec : spec.judged(false));
-    tree.route(spec.name(), spec.queue());
+    tree.route(spec.name(), spec);
     return true;
   }
 
@@ -102,44 +116,22 @@ public final class Bookings implements TimeRule {
     return standing.values();
   }
 
-  /** Decides which bookings fit in their queue's guarantee, as far as the cluster backs it. */
-  public void judge(Instant now, Resources capacity) {
-    Map<String, BookingCalendar.Terms> terms = new HashMap<>();
+  /** Decides which bookings fit. The queues' shares must be up to date. */
+  public void judge(Instant now) {
     Map<String, String> found = new HashMap<>();
-    List<ReservationSpec> bookable = new ArrayList<>();
-    guaranteed = Resources.NONE;
-    for (ReservationSpec spec : specs.values()) {
-      Queue queue = tree.access().queue(spec.queue());
-      ReservationLimits limits = queue == null ? null : queue.spec().options().reservations();
-      if (queue == null || !queue.takesPods() || limits == null) {
-        found.put(spec.name(), "queue " + spec.queue() + whyNotBookable(queue));
-        continue;
-      }
-      bookable.add(spec);
-      if (!terms.containsKey(spec.queue())) {
-        terms.put(
-            spec.queue(), new BookingCalendar.Terms(queue.guarantee().min(queue.reach()), limits));
-        guaranteed = guaranteed.plus(queue.guarantee());
-      }
-    }
-    found.putAll(BookingCalendar.refusals(bookable, terms, capacity, now));
-    backed = guaranteed.min(capacity);
+    verdicts.clear();
+    byPartition(specs.values())
+        .forEach(
+            (name, its) -> verdicts.put(name, PartitionVerdict.of(its, tree, tree.in(name), now)));
+    verdicts.values().forEach(verdict -> found.putAll(verdict.refusals()));
     refusals = found;
     specs.replaceAll((name, spec) -> spec.judged(!found.containsKey(name)));
   }
 
-  /** The capacity moves with each unmanaged pod, and matters only below the guarantees. */
-  public boolean isJudgedFor(Resources capacity) {
-    return backed.equals(guaranteed.min(capacity));
-  }
-
-  private static String whyNotBookable(@Nullable Queue queue) {
-    if (queue == null) {
-      return " does not exist";
-    }
-    return queue.takesPods()
-        ? " takes no bookings, since it has no spec.reservations"
-        : " is a parent, and only a leaf takes bookings";
+  /** Whether no partition's capacity has changed in a way that matters since they were judged. */
+  public boolean isJudgedForCapacity() {
+    return verdicts.entrySet().stream()
+        .allMatch(it -> it.getValue().standsIn(tree.in(it.getKey())));
   }
 
   /** Carves the shares out, for open windows first. Returns whether anything changed. */
@@ -150,11 +142,14 @@ public final class Bookings implements TimeRule {
     for (ReservationSpec spec : inOrderOfOpening(now)) {
       Window window = spec.windowAt(now);
       Phase phase = phaseOf(spec, window, now, isNear);
-      Queue queue = tree.bookedBy(spec.name());
+      Queue leaf = tree.bookedBy(spec.name());
+      PartitionTree there = tree.in(spec.partition());
+      Queue queue = leaf == null || there == null ? null : there.counterpartOf(leaf);
       Resources share = Resources.NONE;
       if (queue != null && (phase == Phase.OPEN || phase == Phase.CLEARING)) {
         Resources rest = left.getOrDefault(queue, queue.guarantee());
-        share = queue.withCompanions(spec.resources(), topology.partitions().rest()).min(rest);
+        Partition nodes = Objects.requireNonNull(topology.partitions().named(spec.partition()));
+        share = queue.withCompanions(spec.resources(), nodes).min(rest);
         left.put(queue, rest.minus(share));
         shares.computeIfAbsent(queue, unused -> new TreeMap<>()).put(spec.name(), share);
       }
@@ -229,8 +224,8 @@ public final class Bookings implements TimeRule {
     if (!unit.account().equals(booking.account())) {
       return new Refusal(
           Reason.RESERVATION_FORBIDDEN,
-          "reservation %s is in the default partition of queue %s, and the pod is in queue %s"
-              .formatted(name, booking.spec().queue(), unit.account().name()));
+          "reservation %s is of queue %s, and the pod is in queue %s"
+              .formatted(name, booking.spec().queueTitle(), unit.account().title()));
     }
     return booking.phase() == Phase.ACCEPTED ? notOpen(booking) : null;
   }

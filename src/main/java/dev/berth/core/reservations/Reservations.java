@@ -80,9 +80,8 @@ public final class Reservations implements Feature {
       return;
     }
     Instant now = timers.now();
-    Resources capacity = state.topology().partitions().rest().capacity();
 
-    boolean toJudge = toReassign || news.queues() || due || !bookings.isJudgedFor(capacity);
+    boolean toJudge = toReassign || news.queues() || due || !bookings.isJudgedForCapacity();
     if (!toJudge && !news.reviewDue()) {
       return;
     }
@@ -91,7 +90,7 @@ public final class Reservations implements Feature {
     }
     if (toJudge) {
       due = false;
-      bookings.judge(now, capacity);
+      bookings.judge(now);
     }
     boolean changed = carve(now);
     if (setTimers(now)) {

@@ -1,5 +1,7 @@
 package dev.berth.core.reservations;
 
+import static dev.berth.core.model.Taint.OF_A_CONDITION;
+
 import dev.berth.core.model.Constraints;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
@@ -7,6 +9,7 @@ import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodSpec;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.Taint;
 import dev.berth.core.model.Toleration;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.queue.spec.ReservationSpec;
@@ -27,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * Pods that only the planner has, for the part of a booking that no pod asks for yet. They are
@@ -63,9 +67,12 @@ final class StandIns {
     Map<String, PodInfo> wanted = new LinkedHashMap<>();
     for (Booking booking : bookings) {
       List<Resources> parts = keepsRoom(booking) ? missingParts(booking) : List.of();
-      for (int i = 0; i < parts.size(); i++) {
-        PodInfo pod = standIn(booking, i + 1, parts.get(i));
-        wanted.put(pod.ref().uid(), pod);
+      if (!parts.isEmpty()) {
+        Constraints constraints = constraintsOf(booking);
+        for (int i = 0; i < parts.size(); i++) {
+          PodInfo pod = standIn(booking, i + 1, parts.get(i), constraints);
+          wanted.put(pod.ref().uid(), pod);
+        }
       }
     }
     if (wanted.equals(present)) {
@@ -148,8 +155,7 @@ final class StandIns {
   private int fewestParts(Booking booking) {
     Constraints constraints = constraintsOf(booking);
     List<Resources> rooms =
-        state.topology().nodes().stream()
-            .filter(node -> node.info().schedulable() && node.partition().spec() == null)
+        nodesOf(booking)
             .filter(node -> constraints.toleratesHardTaints(node.info()))
             .map(node -> node.allocatable().minus(node.unmanaged()))
             .toList();
@@ -188,11 +194,40 @@ final class StandIns {
     return -Math.floorDiv(-amount, divisor);
   }
 
+  private Stream<Node> nodesOf(Booking booking) {
+    return state.topology().nodes().stream()
+        .filter(
+            node ->
+                node.info().schedulable()
+                    && node.partition().name().equals(booking.spec().partition()));
+  }
+
+  /** A taint on all of a Partition's nodes is one that any pod there tolerates. */
+  private Stream<String> commonTaintsOf(Booking booking) {
+    if (booking.spec().isInDefaultPartition()) {
+      return Stream.empty();
+    }
+    List<List<String>> keys =
+        nodesOf(booking)
+            .map(node -> node.info().taints().stream().map(Taint::key).toList())
+            .toList();
+    return keys.stream()
+        .limit(1)
+        .flatMap(List::stream)
+        .filter(
+            key ->
+                !key.startsWith(OF_A_CONDITION)
+                    && keys.stream().allMatch(its -> its.contains(key)));
+  }
+
   /** Nodes with a device are often tainted with its name, which pods that use it tolerate. */
-  private static Constraints constraintsOf(Booking booking) {
+  private Constraints constraintsOf(Booking booking) {
     List<Toleration> tolerations =
-        booking.spec().resources().names().stream()
-            .filter(Resources::isExtended)
+        Stream.concat(
+                booking.spec().resources().names().stream().filter(Resources::isExtended),
+                commonTaintsOf(booking))
+            .distinct()
+            .sorted()
             .map(name -> new Toleration(name, null, null))
             .toList();
     return new Constraints(
@@ -207,7 +242,8 @@ final class StandIns {
         0);
   }
 
-  private static PodInfo standIn(Booking booking, int number, Resources requests) {
+  private static PodInfo standIn(
+      Booking booking, int number, Resources requests, Constraints constraints) {
     String name = booking.spec().name();
     Instant createdAt = booking.spec().createdAt();
     return new PodInfo(
@@ -217,7 +253,7 @@ final class StandIns {
         Map.of(Keys.RESERVATION, name, Keys.WORKLOAD, name),
         Map.of(Keys.PLACEMENT, "Pack"),
         null,
-        new PodSpec(requests, 0, true, Duration.ZERO, List.of(), constraintsOf(booking)),
+        new PodSpec(requests, 0, true, Duration.ZERO, List.of(), constraints),
         PodStatus.NEW);
   }
 }

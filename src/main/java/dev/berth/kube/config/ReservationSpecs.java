@@ -3,6 +3,7 @@ package dev.berth.kube.config;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.keys.Durations;
 import dev.berth.core.queue.spec.Amount;
@@ -32,6 +33,7 @@ public final class ReservationSpecs {
         name,
         createdAt,
         given("queue", spec.queue()),
+        requireNonNullElse(spec.partition(), PartitionSpec.DEFAULT),
         resources(spec),
         spec.pods(),
         time("start", given("start", spec.start())),

@@ -145,10 +145,11 @@ public record TreeCheck(
 
   private @Nullable String doubtAbout(ReservationSpec booking, Map<String, Long> capacity) {
     Outline.Row queue =
-        Outline.of(inForce, capacity).stream()
-            .filter(row -> row.name().equals(booking.queue()))
-            .findFirst()
-            .orElse(null);
+        (booking.isInDefaultPartition()
+                ? Outline.of(inForce, capacity)
+                : Outline.of(
+                    inForce.stream().map(it -> it.in(booking.partition())).toList(), Map.of()))
+            .stream().filter(row -> row.name().equals(booking.queue())).findFirst().orElse(null);
     if (queue == null) {
       return "these files declare no Queue " + booking.queue();
     }

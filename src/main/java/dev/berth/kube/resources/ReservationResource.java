@@ -64,15 +64,22 @@ public final class ReservationResource
           @Required
           @Pattern(Schemas.QUEUE_NAME)
           @Nullable String queue,
+      @JsonPropertyDescription(
+              "The partition in which the guarantee is booked, and in which its pods run. If left"
+                  + " out, it is default.")
+          @Pattern(Schemas.QUEUE_NAME)
+          @Nullable String partition,
       @JsonPropertyDescription("What is booked in all, by resource, as quantities.") @Required
           @Nullable Map<String, JsonNode> resources,
       @JsonPropertyDescription(
-              "For how many equal pods the room is cleared, from 1 to 1000. If left out, it is cleared in as few parts as the nodes allow.")
+              "For how many equal pods the room is cleared, from 1 to 1000. If left out, it is"
+                  + " cleared in as few parts as the nodes allow.")
           @Min(1)
           @Max(ReservationSpec.MOST_PODS)
           @Nullable Integer pods,
       @JsonPropertyDescription(
-              "When the first window opens, in RFC 3339 with a zone, such as 2030-01-01T02:00:00Z. It may be in the past.")
+              "When the first window opens, in RFC 3339 with a zone, such as 2030-01-01T02:00:00Z."
+                  + " It may be in the past.")
           @Required
           @Nullable String start,
       @JsonPropertyDescription("How long each window is open, in whole seconds, such as 2h.")
@@ -87,7 +94,8 @@ public final class ReservationResource
       input = "{\"properties\": {\"until\": {\"format\": \"date-time\"}}}")
   public record Repeat(
       @JsonPropertyDescription(
-              "The time from one opening to the next, such as 24h, and no less than duration. It does not follow daylight saving time.")
+              "The time from one opening to the next, such as 24h, and no less than duration. It"
+                  + " does not follow daylight saving time.")
           @Required
           @Pattern(Schemas.DURATION)
           @Nullable String every,

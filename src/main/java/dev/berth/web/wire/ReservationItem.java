@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 public record ReservationItem(
     String name,
     String queue,
+    @Schema(description = "Absent for the default partition") @Nullable String partition,
     @Schema(description = "Accepted, Clearing, Open, Ended, Refused or Invalid") String phase,
     @Schema(description = "Why it is refused") @Nullable String refusal,
     @Schema(description = "What is wrong with its spec") @Nullable String problem,
@@ -31,7 +32,8 @@ public record ReservationItem(
   /** One that has never had a valid spec, and so books nothing. */
   public static ReservationItem invalid(String name, String queue, String problem) {
     return new ReservationItem(
-        name, queue, INVALID, null, problem, Map.of(), null, null, null, Map.of(), Map.of(), 0, 0);
+        name, queue, null, INVALID, null, problem, Map.of(), null, null, null, Map.of(), Map.of(),
+        0, 0);
   }
 
   public static ReservationItem of(ReservationReport report) {
@@ -45,6 +47,7 @@ public record ReservationItem(
     return new ReservationItem(
         spec.name(),
         spec.queue(),
+        spec.isInDefaultPartition() ? null : spec.partition(),
         report.phase().publicName(),
         report.refusal(),
         problem,

@@ -4,6 +4,7 @@ import static dev.berth.core.model.Resources.CPU;
 import static dev.berth.core.queue.spec.ReservationLimits.WHOLE_GUARANTEE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.spec.ReservationLimits;
 import dev.berth.core.queue.spec.ReservationSpec;
@@ -40,7 +41,8 @@ class BookingCalendarTest {
         .containsExactly(
             Map.entry(
                 "b",
-                "at 2039-12-30T03:00:00Z queue q would have 10 nvidia.com/gpu booked, and the cluster can guarantee it 8"));
+                "at 2039-12-30T03:00:00Z queue q would have 10 nvidia.com/gpu booked, and the"
+                    + " cluster can guarantee it 8"));
   }
 
   @Test
@@ -64,8 +66,10 @@ class BookingCalendarTest {
                     booking("b", 4, 1, 18, null, false))
                 .values())
         .containsExactly(
-            "at 2030-01-01T01:00:00Z queue q would have 5 nvidia.com/gpu booked, and reservations.maxShare allows 4 (50% of 8)",
-            "in the 24 hours from 2030-01-01T01:00:00Z queue q would have 3 nvidia.com/gpu booked on average, and reservations.maxDailyAverage allows 2 (25% of 8)");
+            "at 2030-01-01T01:00:00Z queue q would have 5 nvidia.com/gpu booked, and"
+                + " reservations.maxShare allows 4 (50% of 8)",
+            "in the 24 hours from 2030-01-01T01:00:00Z queue q would have 3 nvidia.com/gpu booked"
+                + " on average, and reservations.maxDailyAverage allows 2 (25% of 8)");
   }
 
   @Test
@@ -173,6 +177,7 @@ class BookingCalendarTest {
         name,
         ZERO,
         "q",
+        PartitionSpec.DEFAULT,
         Resources.of(Map.of(GPU, 1L + dice.nextInt(4), CPU, (long) dice.nextInt(4))),
         null,
         hour(start),
@@ -199,6 +204,7 @@ class BookingCalendarTest {
         name,
         ZERO.plusSeconds(name.charAt(0)),
         "q",
+        PartitionSpec.DEFAULT,
         Resources.of(GPU, gpus),
         null,
         hour(start),

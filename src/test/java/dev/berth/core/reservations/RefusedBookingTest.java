@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.Facts;
 import dev.berth.core.FakeOutbox;
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Resources;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.spec.QueueOptions;
@@ -26,7 +27,16 @@ class RefusedBookingTest {
             .with(QueueOptions.NONE.with(ReservationLimits.WHOLE_GUARANTEE)));
     planner.putReservation(
         new ReservationSpec(
-            "large", now, "team", Facts.gpus(6), null, now, Duration.ofHours(1), null, false));
+            "large",
+            now,
+            "team",
+            PartitionSpec.DEFAULT,
+            Facts.gpus(6),
+            null,
+            now,
+            Duration.ofHours(1),
+            null,
+            false));
 
     planner.putPod(Facts.pod("waiting", Facts.gpus(9)).info());
     planEachSecond(planner);

@@ -66,13 +66,15 @@ final class BookingCheck {
     QueueSpec queue = known.facts.queue(spec.queue());
     if (queue == null
         || queue.options().reservations() == null
-        || !new QueueChoice(known.facts).isLeaf(spec.queue())) {
+        || !new QueueChoice(known.facts).isLeaf(spec.queue())
+        || !known.shares().pools().isOpenTo(spec.queue(), spec.partition())) {
       return false;
     }
     List<ReservationSpec> together =
         known.reservations.stream()
             .filter(report -> report.phase() != Phase.REFUSED || report.spec().equals(spec))
             .map(ReservationReport::spec)
+            .filter(other -> other.partition().equals(spec.partition()))
             .toList();
     List<ReservationSpec> inQueue =
         together.stream().filter(other -> other.queue().equals(spec.queue())).toList();
@@ -95,12 +97,13 @@ final class BookingCheck {
   }
 
   private boolean isBacked(ReservationSpec spec, Resources booked, Resources byAll) {
-    Shares shares = known.shares();
+    Shares shares = known.shares().in(spec.partition());
+    String queue = Bookings.queueOf(spec);
     return spec.resources().names().stream()
         .allMatch(
             name ->
-                booked.get(name) <= shares.guarantee(spec.queue()).get(name)
-                    && booked.get(name) <= shares.reach(spec.queue(), name)
+                booked.get(name) <= shares.guarantee(queue).get(name)
+                    && booked.get(name) <= shares.reach(queue, name)
                     && byAll.get(name) <= shares.capacity().get(name));
   }
 
@@ -113,7 +116,7 @@ final class BookingCheck {
       for (Unit unit : unitsOf(name)) {
         if (unit.isStandIn()) {
           kept = kept.plus(Unit.requestsOf(unit.pods));
-        } else if (unit.queue.equals(report.spec().queue())) {
+        } else if (unit.queue.equals(Bookings.queueOf(report.spec()))) {
           boolean ranked = known.census().obstaclesOf(unit).isEmpty();
           missing = missing.minus(Unit.requestsOf(ranked ? unit.pods : unit.bound()));
         }

@@ -31,11 +31,15 @@ final class Bookings {
         .forEachOrdered(report -> carve(report.spec()));
   }
 
+  static String queueOf(ReservationSpec spec) {
+    return Pools.qualified(spec.queue(), spec.partition());
+  }
+
   private void carve(ReservationSpec spec) {
-    Resources left = shares.guarantee(spec.queue()).minus(bookedIn(spec.queue()));
-    Resources share = shares.withCompanions(spec.resources()).min(left);
+    Resources left = shares.guarantee(queueOf(spec)).minus(bookedIn(queueOf(spec)));
+    Resources share = shares.in(spec.partition()).withCompanions(spec.resources()).min(left);
     carved.put(spec.name(), share);
-    carvedFrom.merge(spec.queue(), share, Resources::plus);
+    carvedFrom.merge(queueOf(spec), share, Resources::plus);
   }
 
   private Resources bookedIn(String queue) {
@@ -61,7 +65,7 @@ final class Bookings {
     return unit.reservation() != null
         && (report == null
             || !carved.containsKey(unit.reservation())
-            || !report.spec().queue().equals(unit.queue));
+            || !queueOf(report.spec()).equals(unit.queue));
   }
 
   /** Whether it may be given room, but must not start yet. */
@@ -78,7 +82,7 @@ final class Bookings {
     if (report == null) {
       return Set.of(Reason.UNKNOWN_RESERVATION);
     }
-    boolean inside = report.spec().queue().equals(unit.queue);
+    boolean inside = queueOf(report.spec()).equals(unit.queue);
     return switch (report.phase()) {
       case ENDED -> Set.of(Reason.RESERVATION_ENDED);
       case REFUSED -> Set.of(Reason.RESERVATION_REFUSED);

@@ -7,6 +7,7 @@ import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.queue.spec.Position;
 import dev.berth.core.queue.spec.QueueSpec;
+import dev.berth.core.queue.spec.ReservationSpec;
 import dev.berth.simulator.cluster.Facts;
 import dev.berth.simulator.cluster.Pods;
 import java.util.Comparator;
@@ -198,15 +199,24 @@ final class Pools {
     if (selected != null) {
       return selected;
     }
+    if (pod.labels().containsKey(Keys.RESERVATION)) {
+      ReservationSpec booking = facts.reservation(pod.labels().get(Keys.RESERVATION));
+      NodeInfo node = pod.status().node() == null ? null : facts.node(Pods.nodeOf(pod));
+      return pod.labels()
+          .getOrDefault(Keys.PARTITION, booking == null ? ofNode(node) : booking.partition());
+    }
     String partition = PartitionSpec.DEFAULT;
-    List<QueueSpec> path =
-        pod.labels().containsKey(Keys.RESERVATION) ? List.of() : optionsOf(pod).path;
+    List<QueueSpec> path = optionsOf(pod).path;
     for (int i = path.size() - 1; i >= 0; i--) {
       String own = path.get(i).partitions().defaultPartition();
       boolean inherits = isOpen(partition, path.subList(i, path.size()));
       partition = own != null ? own : inherits ? partition : PartitionSpec.DEFAULT;
     }
     return pod.labels().getOrDefault(Keys.PARTITION, partition);
+  }
+
+  boolean isOpenTo(String queue, String partition) {
+    return all().contains(partition) && isOpen(partition, new Options(facts, queue).path);
   }
 
   private static boolean isOpen(String partition, List<QueueSpec> path) {

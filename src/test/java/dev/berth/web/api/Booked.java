@@ -3,6 +3,7 @@ package dev.berth.web.api;
 import static dev.berth.simulator.cluster.Workload.GPU;
 
 import dev.berth.core.model.Keys;
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Resources;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.spec.QueueOptions;
@@ -49,6 +50,7 @@ public final class Booked {
         name,
         start,
         "batch",
+        PartitionSpec.DEFAULT,
         Resources.of(GPU, gpus),
         null,
         start,

@@ -1,5 +1,6 @@
 package dev.berth.core.queue.spec;
 
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Resources;
 import java.time.Duration;
 import java.time.Instant;
@@ -9,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * A valid Reservation as it is declared. The constructor refuses an invalid one with an {@link
  * IllegalArgumentException} whose message is fit for its condition.
  *
+ * @param partition where the queue's guarantee is booked
  * @param pods into how many equal parts its room is cleared; null for as few as the nodes allow
  * @param accepted what its status last said, so that no booking that was refused displaces it
  */
@@ -16,6 +18,7 @@ public record ReservationSpec(
     String name,
     Instant createdAt,
     String queue,
+    String partition,
     Resources resources,
     @Nullable Integer pods,
     Instant start,
@@ -52,9 +55,18 @@ public record ReservationSpec(
     }
   }
 
+  public boolean isInDefaultPartition() {
+    return partition.equals(PartitionSpec.DEFAULT);
+  }
+
+  /** The queue's name for people, with a partition other than the default. */
+  public String queueTitle() {
+    return isInDefaultPartition() ? queue : queue + " in partition " + partition;
+  }
+
   public ReservationSpec judged(boolean fits) {
     return new ReservationSpec(
-        name, createdAt, queue, resources, pods, start, duration, repeat, fits);
+        name, createdAt, queue, partition, resources, pods, start, duration, repeat, fits);
   }
 
   private static void check(boolean holds, String otherwise) {
@@ -82,6 +94,6 @@ public record ReservationSpec(
   /** The same booking, made at that time and not judged yet. */
   public ReservationSpec asNew(Instant madeAt) {
     return new ReservationSpec(
-        name, madeAt, queue, resources, pods, start, duration, repeat, false);
+        name, madeAt, queue, partition, resources, pods, start, duration, repeat, false);
   }
 }
