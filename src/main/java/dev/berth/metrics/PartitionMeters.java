@@ -24,11 +24,16 @@ final class PartitionMeters {
   void report(List<PartitionReport> partitions, Map<String, List<QueueReport>> queues) {
     Map<Family, Map<String, Long>> wanted = new HashMap<>();
     for (PartitionReport partition : partitions) {
+      Tags tags = Tags.of("partition", partition.name());
+      Set<String> offered = Set.copyOf(partition.capacity().names());
+      if (partition.mode() != null || partitions.size() > 1) {
+        wanted.put(
+            new Family("fallback", "What pods that fell back to the partition take up there", tags),
+            ResourceGauges.amounts(partition.fallback(), offered));
+      }
       if (partition.mode() == null) {
         continue;
       }
-      Tags tags = Tags.of("partition", partition.name());
-      Set<String> offered = Set.copyOf(partition.capacity().names());
       wanted.put(
           new Family("capacity", "What the partition's nodes offer", tags),
           ResourceGauges.amounts(partition.capacity(), ResourceGauges.ALWAYS_SHOWN));
@@ -50,6 +55,13 @@ final class PartitionMeters {
           wanted.put(
               new Family("queue.usage", "What the queue uses in the partition", own),
               ResourceGauges.amounts(queue.usage(), queue.guarantee().keySet()));
+          wanted.put(
+              new Family("queue.guests", "What the queue's guests take up in the partition", own),
+              ResourceGauges.amounts(queue.guests(), queue.max().keySet()));
+          wanted.put(
+              new Family(
+                  "queue.waiting", "What the queue's waiting pods request in the partition", own),
+              ResourceGauges.amounts(queue.waiting(), queue.guarantee().keySet()));
         }
       }
     }

@@ -12,15 +12,15 @@ import { table } from "./tables.js";
 export function partitionList(all) {
   return all.length > 1 && h("section.partitions.stack", {},
     h("h2", {}, "Partitions"),
-    table(["Partition", "#Nodes", "Capacity", "Usage", "Lent"], all.map(row)));
+    table(["Partition", "#Nodes", "Capacity", "Usage", "Lent", "Fallback"], all.map(row)));
 }
 
 /** @param {PartitionItem} partition */
-function row({ name, mode, nodes, capacity, usage, lent, warnings, problem }) {
+function row({ name, mode, nodes, capacity, usage, lent, fallback, warnings, problem }) {
   return h("tr", { "data-key": name },
     h("td.name", {}, name, " ", mode && badge(mode, "quiet"), problem && [" ", badge("Invalid")],
       warnings.map((warning) => h("small", {}, warning)),
       problemNote(problem, mode ? "The last valid spec stays in force" : "It has no nodes")),
     h("td.number", {}, nodes > 0 ? h("a", { href: linkTo("map", { partition: name }) }, amount(nodes)) : 0),
-    [capacity, usage, lent].map((amounts) => h("td", {}, listed(amounts) || "–")));
+    [capacity, usage, lent, fallback].map((amounts) => h("td", {}, listed(amounts) || "–")));
 }

@@ -42,6 +42,8 @@ function settings({ name, parent, priority, state, stoppedBy, options, limits, u
       Movable: options.movable ? "Yes" : "No",
       Placement: options.placement,
       "Allowed placements": options.allowedPlacements.join(", "),
+      "Default partition": options.defaultPartition,
+      "Fallback partitions": options.fallbackPartitions.join(", "),
       Bookable: options.bookable && `${options.bookable.maxPercent}% at once, ${options.bookable.maxDailyAveragePercent}% over a day`,
       Workloads: against(limits.workloads),
       "Running workloads": against(limits.runningWorkloads),

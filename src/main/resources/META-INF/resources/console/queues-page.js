@@ -61,7 +61,8 @@ function hasAny(quantities) {
 /** Its figures in each partition where it has any. @param {QueueItem} queue @returns {Share[]} */
 function sharesOf(queue) {
   /** @param {Share} share */
-  const matters = ({ guarantee, maximum, usage, waiting }) => [guarantee, usage, waiting].some(hasAny) || Object.keys(maximum).length > 0;
+  const matters = ({ guarantee, maximum, usage, waiting, guests = {} }) =>
+    [guarantee, usage, waiting, guests].some(hasAny) || Object.keys(maximum).length > 0;
   const elsewhere = queue.partitions.filter(matters);
   if (elsewhere.length === 0) return [queue];
   return matters(queue) ? [{ ...queue, partition: "default" }, ...elsewhere] : elsewhere;
@@ -77,7 +78,7 @@ function scalesOf(queues) {
 /** @param {import("./route.js").Route} route @param {QueueItem} queue @param {Map<string, number>} scales */
 function rows(route, queue, scales) {
   const figures = sharesOf(queue).flatMap((share) =>
-    resourcesIn([share.guarantee, share.maximum, share.usage, share.waiting])
+    resourcesIn([share.guarantee, share.maximum, share.usage, share.waiting, share.guests ?? {}])
       .map((resource) => cells(queue.name, share, resource, scales.get(resource) ?? 0)));
   const lines = figures.length > 0
     ? figures
@@ -108,6 +109,7 @@ function about(route, queue) {
 function cells(queue, figures, resource, scale) {
   const [usage, guarantee, borrowing, maximum, waiting] =
     [figures.usage, figures.guarantee, figures.borrowing, figures.maximum, figures.waiting].map((each) => amountOf(each, resource));
+  const guests = amountOf(figures.guests ?? {}, resource);
   const [covered, limited] = [resource in figures.guarantee, resource in figures.maximum];
   /** @param {number} value */
   const share = (value) => `${percent(value, scale)}%`;
@@ -120,7 +122,7 @@ function cells(queue, figures, resource, scale) {
       h("span.borrowed", { style: `width: ${share(borrowing)}` }),
       guarantee > 0 && h("span.mark", { style: `left: ${share(guarantee)}` }),
       limited && maximum <= scale && h("span.mark.maximum", { style: `left: ${share(maximum)}` }))),
-    number(true, usage),
+    h("td.number", {}, amount(usage, resource), guests > 0 && h("small", {}, `and ${amount(guests, resource)} as guest`)),
     number(covered, guarantee),
     number(borrowing > 0, borrowing),
     number(limited, maximum),

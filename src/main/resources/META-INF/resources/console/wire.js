@@ -13,7 +13,7 @@
  * @typedef {{cause: string, since: string, holder: Counterpart, pod?: string}} NodeHold
  *
  * @typedef {{partition: string, guarantee: Quantities, maximum: Quantities, usage: Quantities,
- *   borrowing: Quantities, waiting: Quantities}} Share
+ *   borrowing: Quantities, waiting: Quantities, guests?: Quantities}} Share
  *
  * @typedef {{name: string, createdAt?: string, parent?: string, leaf: boolean, priority: number,
  *   guarantee: Quantities, maximum: Quantities, usage: Quantities,
@@ -21,6 +21,7 @@
  *   partitions: Share[], problem?: string,
  *   entitledWaitingPods: number, warnings: string[], state: string, stoppedBy?: string,
  *   options: {order: string, defaultPriority: number, evictable: boolean, movable: boolean, placement?: string,
+ *     defaultPartition?: string, fallbackPartitions: string[],
  *     allowedPlacements: string[], bookable?: {maxPercent: number, maxDailyAveragePercent: number}},
  *   limits: {workloads?: Count, runningWorkloads?: Count, largestPod: Quantities,
  *     drivers?: {percent: number, usage: Quantities, maximum: Quantities}},
@@ -39,7 +40,7 @@
  *   reason?: string, message?: string}} WorkloadItem
  *
  * @typedef {{name: string, mode?: string, nodes: number, capacity: Quantities, usage: Quantities,
- *   lent: Quantities, warnings: string[], problem?: string}} PartitionItem
+ *   lent: Quantities, fallback: Quantities, warnings: string[], problem?: string}} PartitionItem
  *
  * @typedef {{name: string, queue: string, partition?: string, phase: string, refusal?: string, problem?: string, booked: Quantities,
  *   opens?: string, closes?: string, every?: string, usage: Quantities, held: Quantities,

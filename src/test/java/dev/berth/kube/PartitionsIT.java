@@ -10,6 +10,7 @@ import dev.berth.cluster.RealCluster;
 import dev.berth.cluster.Workload;
 import dev.berth.core.model.Keys;
 import dev.berth.sandbox.FakeNode;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -112,6 +113,8 @@ class PartitionsIT {
     cluster.awaitEvent(guest, "NoRoom");
 
     assertThat(cluster.history().peakUsage("lab", GPU)).isEqualTo(8);
+    assertThat(Cli.run(cluster, "queues").output())
+        .containsPattern("lab +a100 +2 +2 +- +nvidia.com/gpu=8 +\\S*gpu=8");
   }
 
   @Test
@@ -151,5 +154,60 @@ class PartitionsIT {
     cluster.awaitEvent(late, "NoRoom");
     assertThat(Cli.run(cluster, "why", "late", "-n=lab").output())
         .contains("In h100: ", "In a100: ");
+  }
+
+  @Test
+  void aGuestKeepsItsPartOfTheMaximumWhenItIsRelabelled(Cluster cluster) {
+    cluster.declare(
+        BerthResource.partition("a100", "Lendable"),
+        BerthResource.queue("lab")
+            .with("partitions", List.of(Map.of("name", "a100", "max", Map.of(GPU, 8)))));
+    cluster.create(FakeNode.named("a100").gpus(16).label("pool", "a100").build());
+    Workload guests = Workload.named("lab", "sweep").gpus(4);
+    cluster.create(guests.job(3));
+    cluster.awaitRunning(guests, 2);
+
+    new Kubectl(cluster).run("label", "pods", "--all", "-n=lab", Keys.PARTITION + "=a100");
+
+    cluster.awaitRefused(guests, 1, "its queue is at its maximum");
+    assertThat(cluster.history().peakUsage("lab", GPU)).isEqualTo(8);
+  }
+
+  @Test
+  void aBookingClearsATaintedPartitionAndItsJobRunsThere(Cluster cluster) {
+    cluster.declare(
+        BerthResource.partition("a100", "Lendable"),
+        BerthResource.queue("lab")
+            .with("partitions", List.of(Map.of("name", "a100", "guarantee", Map.of(GPU, 2))))
+            .with("reservations", "maxShare", "100%"));
+    cluster.create(
+        FakeNode.named("a100")
+            .gpus(2)
+            .label("pool", "a100")
+            .taint("dedicated", "a100", "NoSchedule")
+            .build());
+    Workload guest = tolerant(Workload.named("web", "sweep").gpus(1));
+    cluster.deploy(guest, 2);
+
+    cluster.declare(
+        BerthResource.reservation("soon")
+            .with("queue", "lab")
+            .with("partition", "a100")
+            .with("resources", GPU, 2)
+            .with("start", Instant.now().plusSeconds(10).toString())
+            .with("duration", "1h"));
+
+    cluster.awaitEvent(guest, "Evicted");
+    Workload booked =
+        tolerant(Workload.named("lab", "train").gpus(1).gang(2).label(Keys.RESERVATION, "soon"));
+    cluster.create(booked.job(2));
+    cluster.awaitRunning(booked, 2);
+    assertThat(Cli.run(cluster, "reservations").output()).containsPattern("soon +lab +a100 +Open ");
+  }
+
+  private static Workload tolerant(Workload workload) {
+    return workload.spec(
+        spec ->
+            spec.addNewToleration().withKey("dedicated").withOperator("Exists").endToleration());
   }
 }

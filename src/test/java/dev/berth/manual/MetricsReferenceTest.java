@@ -116,7 +116,8 @@ class MetricsReferenceTest {
     metrics.watching(ANY, () -> Duration.ZERO);
     metrics.placement(new PlacementFigures(some, some, some, some, some, some));
     metrics.partitions(
-        List.of(new PartitionReport(ANY, PartitionSpec.Mode.LENDABLE, 1, one, one, one, Map.of())),
+        List.of(
+            new PartitionReport(ANY, PartitionSpec.Mode.LENDABLE, 1, one, one, one, one, Map.of())),
         Map.of(ANY, List.of(leaf)));
     var booking =
         new ReservationSpec(
@@ -151,6 +152,8 @@ class MetricsReferenceTest {
                 QueueControls.State.RUNNING,
                 null,
                 options,
+                PartitionSpec.DEFAULT,
+                List.of(),
                 count,
                 count,
                 null,
@@ -164,6 +167,7 @@ class MetricsReferenceTest {
         name,
         amounts,
         amounts,
+        Resources.NONE,
         Resources.NONE,
         Resources.NONE,
         0,

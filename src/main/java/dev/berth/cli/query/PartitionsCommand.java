@@ -32,7 +32,12 @@ public final class PartitionsCommand extends QueryCommand {
             .column("NODES", PartitionItem::nodes)
             .column("CAPACITY", it -> Text.amounts(it.capacity()))
             .column("USAGE", it -> Text.amounts(it.usage()))
-            .column("LENT", it -> Text.amounts(it.lent())),
+            .column("LENT", it -> Text.amounts(it.lent()))
+            .columnIf(
+                Json.items(answer, PartitionItem.class).stream()
+                    .anyMatch(it -> !it.fallback().isEmpty()),
+                "FALLBACK",
+                it -> Text.amounts(it.fallback())),
         "No partitions found.");
     for (PartitionItem partition : Json.items(answer, PartitionItem.class)) {
       noteInvalid("partition " + partition.name(), partition.problem(), partition.mode() != null);

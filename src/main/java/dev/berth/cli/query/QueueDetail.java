@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code queues NAME} shows below the queue's row. */
+/** What {@code queues NAME} shows below the queue's rows. */
 final class QueueDetail {
   private final List<List<String>> facts = new ArrayList<>();
 
@@ -34,16 +34,6 @@ final class QueueDetail {
     }
     out.println();
     Table.align(detail.facts, out);
-    if (!queue.partitions().isEmpty()) {
-      out.println();
-      new Table<QueueItem.Share>()
-          .column("PARTITION", QueueItem.Share::partition)
-          .column("GUARANTEE", it -> Text.amounts(it.guarantee()))
-          .column("MAXIMUM", it -> Text.amounts(it.maximum()))
-          .column("USAGE", it -> Text.amounts(it.usage()))
-          .column("WAITING", it -> Text.amounts(it.waiting()))
-          .print(queue.partitions(), out);
-    }
     List<UserItem> users = queue.users();
     if (users != null && !users.isEmpty()) {
       out.println();
@@ -70,6 +60,8 @@ final class QueueDetail {
     add("Movable", options.movable() ? "yes" : "no");
     add("Placement", options.placement());
     add("Allowed placements", String.join(", ", options.allowedPlacements()));
+    add("Default partition", options.defaultPartition());
+    add("Fallback partitions", String.join(", ", options.fallbackPartitions()));
     QueueItem.Bookable bookable = options.bookable();
     if (bookable != null) {
       add(

@@ -52,33 +52,7 @@ public final class QueuesCommand extends QueryCommand {
         name == null
             ? Json.items(answer, QueueItem.class)
             : List.of(Json.read(answer, QueueItem.class));
-    QueueOutline outline = new QueueOutline(queues);
-    new Table<QueueItem>()
-        .column("NAME", outline::indentedName)
-        .columnIf(
-            output.isWide() && queues.stream().anyMatch(queue -> queue.parent() != null),
-            "PARENT",
-            QueueItem::parent)
-        .columnIf(
-            queues.stream().anyMatch(queue -> queue.priority() != 0),
-            "PRIORITY",
-            QueueItem::priority)
-        .columnIf(
-            output.isWide()
-                || queues.stream()
-                    .anyMatch(queue -> queue.stoppedBy() != null || queue.problem() != null),
-            "STATE",
-            queue ->
-                queue.state() + (queue.problem() != null && isInForce(queue) ? ",Invalid" : ""))
-        .column("RUNNING", QueueItem::runningPods)
-        .column("WAITING", QueueItem::waitingPods)
-        .columnIf(output.isWide(), "ENTITLED-WAITING", QueueItem::entitledWaitingPods)
-        .column("GUARANTEE", queue -> amounts(queue.guarantee()))
-        .column("MAXIMUM", queue -> amounts(queue.maximum()))
-        .column("USAGE", queue -> amounts(queue.usage()))
-        .column("BORROWING", queue -> amounts(queue.borrowing()))
-        .columnIf(output.isWide(), "WAITING-FOR", queue -> amounts(queue.waiting()))
-        .print(outline.rows(), out);
+    printTable(queues, out);
     if (name != null) {
       if (isInForce(queues.get(0))) {
         QueueDetail.print(queues.get(0), out);
@@ -92,6 +66,51 @@ public final class QueuesCommand extends QueryCommand {
       noteInvalid("queue " + queue.name(), queue.problem(), isInForce(queue));
       queue.warnings().forEach(warning -> note("Warning: queue " + queue.name() + ": " + warning));
     }
+  }
+
+  private void printTable(List<QueueItem> queues, PrintWriter out) {
+    QueueOutline outline = new QueueOutline(queues);
+    List<QueueRow> rows =
+        outline.rows().stream()
+            .flatMap(queue -> QueueRow.of(queue, output.isWide() || name != null))
+            .toList();
+    new Table<QueueRow>()
+        .column("NAME", row -> outline.indentedName(row.queue()))
+        .columnIf(
+            output.isWide() && queues.stream().anyMatch(queue -> queue.parent() != null),
+            "PARENT",
+            row -> row.queue().parent())
+        .columnIf(
+            queues.stream().anyMatch(queue -> queue.priority() != 0),
+            "PRIORITY",
+            row -> row.queue().priority())
+        .columnIf(
+            output.isWide()
+                || queues.stream()
+                    .anyMatch(queue -> queue.stoppedBy() != null || queue.problem() != null),
+            "STATE",
+            row -> stateOf(row.queue()))
+        .columnIf(rows.size() > queues.size(), "PARTITION", row -> row.share().partition())
+        .column("RUNNING", row -> row.share().runningPods())
+        .column("WAITING", row -> row.share().waitingPods())
+        .columnIf(output.isWide(), "ENTITLED-WAITING", row -> row.share().entitledWaitingPods())
+        .column("GUARANTEE", row -> amounts(row.share().guarantee()))
+        .column("MAXIMUM", row -> amounts(row.share().maximum()))
+        .column("USAGE", row -> amounts(row.share().usage()))
+        .column("BORROWING", row -> amounts(row.share().borrowing()))
+        .columnIf(
+            rows.stream().anyMatch(row -> !row.share().guests().isEmpty()),
+            "AS-GUEST",
+            row -> amounts(row.share().guests()))
+        .columnIf(
+            output.isWide() || (name != null && rows.size() > 1),
+            "WAITING-FOR",
+            row -> amounts(row.share().waiting()))
+        .print(rows, out);
+  }
+
+  private static String stateOf(QueueItem queue) {
+    return queue.state() + (queue.problem() != null && isInForce(queue) ? ",Invalid" : "");
   }
 
   private static boolean isInForce(QueueItem queue) {

@@ -15,8 +15,10 @@ import dev.berth.web.wire.WhatIfAnswer.Seat;
 import dev.berth.web.wire.WhatIfAnswer.Submitted;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 
 /** A what-if's answer for people: a sentence for each workload, then the tables. */
@@ -110,6 +112,7 @@ final class WhatIfReport {
             .formatted(workload.kind(), workload.namespace(), workload.name(), verdict(workload)));
     if (!workload.nodes().isEmpty()) {
       say("  Nodes: " + nodes(workload.nodes()));
+      printPartitions(workload.nodes());
     }
     if (workload.keptPods() > 0 || workload.deletedPods() > 0) {
       say(
@@ -124,6 +127,22 @@ final class WhatIfReport {
     }
     if (workload.remedy() != null) {
       say("  " + Advice.unchecked(workload.remedy()).line());
+    }
+  }
+
+  private void printPartitions(List<Seat> seats) {
+    Map<String, Integer> pods = new TreeMap<>();
+    for (Seat seat : seats) {
+      if (seat.partition() != null) {
+        pods.merge(seat.partition(), seat.pods(), Integer::sum);
+      }
+    }
+    if (!pods.isEmpty()) {
+      say(
+          "  Partitions: "
+              + pods.entrySet().stream()
+                  .map(it -> "%s (%s)".formatted(it.getKey(), count(it.getValue(), "pod")))
+                  .collect(joining(", ")));
     }
   }
 

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param mode null for the default partition
  * @param usage what the managed pods and holds on its nodes take up, those of guests too
  * @param lent what its guests take up: pods that run here and ask for another partition
+ * @param fallback what the pods take up that are here because they fell back
  * @param lostNodes for each older Partition, how many nodes it keeps that this one selects too
  */
 public record PartitionReport(
@@ -21,6 +22,7 @@ public record PartitionReport(
     Resources capacity,
     Resources usage,
     Resources lent,
+    Resources fallback,
     Map<String, Integer> lostNodes) {
   /** A sentence for each older Partition. */
   public List<String> overlaps() {

@@ -12,7 +12,10 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Takes the figures of the partitions. It reads each node, and the pods of those that are lent. */
+/**
+ * Takes the figures of the partitions. It reads each node, and its pods once a Partition is
+ * declared.
+ */
 public final class PartitionSurvey {
   private PartitionSurvey() {}
 
@@ -29,6 +32,7 @@ public final class PartitionSurvey {
     Map<String, Integer> lost = new TreeMap<>();
     Resources usage = Resources.NONE;
     Resources lent = Resources.NONE;
+    Resources fallback = Resources.NONE;
     int nodes = 0;
     for (Node node : topology.nodes()) {
       if (node.partition().equals(partition)) {
@@ -37,13 +41,12 @@ public final class PartitionSurvey {
             usage
                 .plus(node.present().minus(node.unmanaged()))
                 .plus(takenBy(node.heldPods().stream()));
-        lent =
-            spec == null
-                ? lent
-                : lent.plus(
-                    takenBy(
-                        Stream.concat(node.boundPods().stream(), node.heldPods().stream())
-                            .filter(Pod::isGuest)));
+        if (spec != null) {
+          lent = lent.plus(takenBy(podsOn(node).filter(Pod::isGuest)));
+        }
+        if (!topology.partitions().declared().isEmpty()) {
+          fallback = fallback.plus(takenBy(podsOn(node).filter(PartitionSurvey::hasFallenBack)));
+        }
       } else if (spec != null && spec.selector().matches(node.info().labels())) {
         lost.merge(node.partition().name(), 1, Integer::sum);
       }
@@ -55,7 +58,16 @@ public final class PartitionSurvey {
         partition.capacity(),
         usage,
         lent,
+        fallback,
         lost);
+  }
+
+  private static Stream<Pod> podsOn(Node node) {
+    return Stream.concat(node.boundPods().stream(), node.heldPods().stream());
+  }
+
+  private static boolean hasFallenBack(Pod pod) {
+    return pod.isCharged() && pod.assignment().fallbacks().contains(pod.account());
   }
 
   private static Resources takenBy(Stream<Pod> pods) {

@@ -145,4 +145,12 @@ public final class Lookup {
         ? null
         : node.rack().name();
   }
+
+  /** Null unless a Partition is declared. */
+  public @Nullable String partitionOf(String name) {
+    Node node = state.topology().node(name);
+    return node == null || !node.isKnown() || state.topology().partitions().declared().isEmpty()
+        ? null
+        : node.partition().name();
+  }
 }

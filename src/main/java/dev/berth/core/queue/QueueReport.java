@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param guarantee every resource that the guarantee covers, those at zero too
  * @param usage what its pods and holds take up, terminating pods too
+ * @param guests what its guests take up here, which counts against the maximum beside the usage
  * @param waiting what its unbound pods request
  * @param entitledWaitingPods its entitled pods that have no room, or whose room is not free yet
  * @param lostNamespaces for each namespace that it lists in vain, the older queue that keeps it
@@ -26,6 +27,7 @@ public record QueueReport(
     Map<String, Long> guarantee,
     Map<String, Long> max,
     Resources usage,
+    Resources guests,
     Resources waiting,
     int boundPods,
     int waitingPods,

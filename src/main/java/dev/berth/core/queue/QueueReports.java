@@ -82,6 +82,7 @@ public final class QueueReports {
         guarantee,
         Collections.unmodifiableMap(queue.max),
         account.presentOrCleared().minus(account.guests()),
+        account.guests(),
         account.waiting(),
         counted.stream().mapToInt(it -> it.account().boundPods()).sum(),
         counted.stream().mapToInt(it -> it.account().waitingPods()).sum(),

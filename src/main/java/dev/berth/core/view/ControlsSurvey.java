@@ -36,6 +36,8 @@ record ControlsSurvey(ClusterState state, Queue queue, QueueOptions options) {
         stopped == null ? QueueControls.State.RUNNING : ifStopped,
         stopped == null ? null : stopped.name(),
         options,
+        queue.defaultPartition(),
+        queue.fallbackPartitions(),
         workloads == null || !queue.isLeaf()
             ? null
             : new QueueControls.Count(queue.backlog().size(), workloads),

@@ -24,6 +24,8 @@ public record QueueControls(
     State state,
     @Nullable String stoppedBy,
     QueueOptions options,
+    String defaultPartition,
+    List<String> fallbackPartitions,
     @Nullable Count workloads,
     @Nullable Count runningWorkloads,
     @Nullable Drivers drivers,

@@ -55,8 +55,8 @@ public record Forecast(
     }
   }
 
-  /** Some pods on one node. */
-  public record Seat(String node, @Nullable String rack, int pods) {}
+  /** Some pods on one node. {@code partition} is null unless a Partition is declared. */
+  public record Seat(String node, @Nullable String rack, @Nullable String partition, int pods) {}
 
   /** An eviction, with the node on which the pod's replacement runs in the end, if it does. */
   public record Victim(Decision decision, Duration after, String node, @Nullable String movesTo) {}

@@ -162,7 +162,13 @@ public final class WhatIf {
         change.replaced(),
         live.isEmpty() ? null : lookup.queueOf(live.get(0).ref()),
         byNode.entrySet().stream()
-            .map(seat -> new Seat(seat.getKey(), lookup.rackOf(seat.getKey()), seat.getValue()))
+            .map(
+                seat ->
+                    new Seat(
+                        seat.getKey(),
+                        lookup.rackOf(seat.getKey()),
+                        lookup.partitionOf(seat.getKey()),
+                        seat.getValue()))
             .toList(),
         live.stream()
             .map(pod -> starts.get(pod.ref()))

@@ -2,6 +2,7 @@ package dev.berth.web.api;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Resources;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.QueueReport;
@@ -48,6 +49,7 @@ public class QueuesResource {
               Map.of(),
               Resources.NONE,
               Resources.NONE,
+              Resources.NONE,
               0,
               0,
               0,
@@ -63,6 +65,8 @@ public class QueuesResource {
               QueueControls.State.STOPPED,
               null,
               QueueOptions.NONE,
+              PartitionSpec.DEFAULT,
+              List.of(),
               null,
               null,
               null,
@@ -161,7 +165,7 @@ public class QueuesResource {
         seen.problem() == null ? null : redaction.problem(seen.problem()),
         seen.state(),
         controls.stoppedBy(),
-        WireControls.options(controls.options()),
+        WireControls.options(controls),
         WireControls.limits(controls),
         WireControls.rules(controls.options().users()),
         users,
@@ -175,7 +179,11 @@ public class QueuesResource {
         WireAmounts.of(queue.max()),
         WireAmounts.of(queue.usage()),
         WireAmounts.of(borrowing(queue)),
-        WireAmounts.of(queue.waiting()));
+        WireAmounts.of(queue.waiting()),
+        WireAmounts.of(queue.guests()),
+        queue.boundPods(),
+        queue.waitingPods(),
+        queue.entitledWaitingPods());
   }
 
   /** A resource that no guarantee covers is not borrowed from anyone. */

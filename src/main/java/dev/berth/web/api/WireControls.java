@@ -1,5 +1,6 @@
 package dev.berth.web.api;
 
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.keys.Placement;
 import dev.berth.core.queue.spec.QueueOptions;
 import dev.berth.core.queue.spec.ReservationLimits;
@@ -15,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 final class WireControls {
   private WireControls() {}
 
-  static QueueItem.Options options(QueueOptions options) {
+  static QueueItem.Options options(QueueControls queue) {
+    QueueOptions options = queue.options();
     QueueOptions.Placements placements = options.placements();
     ReservationLimits caps = options.reservations();
     return new QueueItem.Options(
@@ -30,7 +32,9 @@ final class WireControls {
         caps == null
             ? null
             : new QueueItem.Bookable(
-                caps.maxPercent().intValue(), caps.averagePercent().intValue()));
+                caps.maxPercent().intValue(), caps.averagePercent().intValue()),
+        queue.defaultPartition().equals(PartitionSpec.DEFAULT) ? null : queue.defaultPartition(),
+        queue.fallbackPartitions());
   }
 
   static QueueItem.Limits limits(QueueControls queue) {

@@ -37,7 +37,9 @@ final class Answers {
     }
     if (forecast.mode() != Policy.Mode.ENFORCE) {
       notes.add(
-          "Eviction is not enforced, so kube-scheduler may preempt pods of a lower priority, which this does not show. To see what Berth would evict, add a SchedulingPolicy with eviction.mode: Enforce");
+          "Eviction is not enforced, so kube-scheduler may preempt pods of a lower priority, which"
+              + " this does not show. To see what Berth would evict, add a SchedulingPolicy with"
+              + " eviction.mode: Enforce");
     }
     return new WhatIfAnswer(
         at.toString(),
@@ -65,7 +67,9 @@ final class Answers {
         fate.replaced(),
         fate.lastStart() == null ? null : fate.lastStart().toSeconds(),
         fate.seats().stream()
-            .map(seat -> new WhatIfAnswer.Seat(seat.node(), seat.rack(), seat.pods()))
+            .map(
+                seat ->
+                    new WhatIfAnswer.Seat(seat.node(), seat.rack(), seat.partition(), seat.pods()))
             .toList(),
         why == null || why.reason() == null ? null : why.reason().publicName(),
         why == null ? null : why.summary(),

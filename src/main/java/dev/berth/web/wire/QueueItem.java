@@ -2,6 +2,7 @@ package dev.berth.web.wire;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +48,11 @@ public record QueueItem(
     @Schema(description = "How many users are left out of that list")
         @Nullable Integer hiddenUsers) {
 
+  /** An older service sends no partitions. */
+  public QueueItem {
+    partitions = Objects.requireNonNullElse(partitions, List.of());
+  }
+
   /** A queue's figures in one Partition. */
   public record Share(
       String partition,
@@ -54,7 +60,19 @@ public record QueueItem(
       Map<String, String> maximum,
       Map<String, String> usage,
       Map<String, String> borrowing,
-      Map<String, String> waiting) {}
+      Map<String, String> waiting,
+      @Schema(
+              description =
+                  "What its guests take up there. It counts against the maximum beside the usage")
+          Map<String, String> guests,
+      int runningPods,
+      int waitingPods,
+      int entitledWaitingPods) {
+    /** An older service sends no guests. */
+    public Share {
+      guests = Objects.requireNonNullElse(guests, Map.of());
+    }
+  }
 
   /** How a queue treats its workloads. */
   public record Options(
@@ -64,7 +82,16 @@ public record QueueItem(
       boolean movable,
       @Schema(description = "Absent if the policy's holds") @Nullable String placement,
       @Schema(description = "Empty if all are") List<String> allowedPlacements,
-      @Schema(description = "Absent if it takes no Reservations") @Nullable Bookable bookable) {}
+      @Schema(description = "Absent if it takes no Reservations") @Nullable Bookable bookable,
+      @Schema(description = "For pods that ask for none; absent if it is default")
+          @Nullable String defaultPartition,
+      @Schema(description = "Those to try after a pod's own, in order")
+          List<String> fallbackPartitions) {
+    /** An older service sends no fallbacks. */
+    public Options {
+      fallbackPartitions = Objects.requireNonNullElse(fallbackPartitions, List.of());
+    }
+  }
 
   /** How much of the guarantee Reservations may book: at any instant, and on average over a day. */
   public record Bookable(int maxPercent, int maxDailyAveragePercent) {}

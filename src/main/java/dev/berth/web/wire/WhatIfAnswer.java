@@ -59,7 +59,11 @@ public record WhatIfAnswer(
       @Nullable String remedy) {}
 
   /** Some of a workload's pods on one node. */
-  public record Seat(String node, @Nullable String rack, int pods) {}
+  public record Seat(
+      String node,
+      @Nullable String rack,
+      @Schema(description = "Absent unless a Partition is declared") @Nullable String partition,
+      int pods) {}
 
   /** One victim. Names that the caller may not see are hidden. */
   public record Eviction(

@@ -60,7 +60,8 @@ class StatusWriterTest {
   private static Configuration.View view(String status, int waitingPods) {
     GenericKubernetesResource queue =
         Manifests.read(
-            "{metadata: {name: q, uid: u, generation: 1, creationTimestamp: '2026-01-01T10:00:00Z'}, spec: {max: {cpu: 0.5}}, status: "
+            "{metadata: {name: q, uid: u, generation: 1, creationTimestamp:"
+                + " '2026-01-01T10:00:00Z'}, spec: {max: {cpu: 0.5}}, status: "
                 + status
                 + "}",
             GenericKubernetesResource.class);
@@ -69,6 +70,7 @@ class StatusWriterTest {
             "q",
             Map.of(),
             Map.of("cpu", 500L),
+            Resources.NONE,
             Resources.NONE,
             Resources.NONE,
             0,

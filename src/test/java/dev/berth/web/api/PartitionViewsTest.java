@@ -4,6 +4,7 @@ import static dev.berth.simulator.cluster.Workload.GPU;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.cli.Cli;
+import dev.berth.core.model.Keys;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.spec.Amount;
 import dev.berth.core.queue.spec.QueuePartitions;
@@ -58,7 +59,7 @@ class PartitionViewsTest {
     assertThat(run("partitions"))
         .containsPattern("default +- +1 ")
         .containsPattern("fast +Lendable +1 .*gpu=4\\S* +\\S*gpu=2\\S* +\\S*gpu=2");
-    assertThat(run("queues", "lab")).containsPattern("fast +nvidia.com/gpu=4 ");
+    assertThat(run("queues", "lab")).containsPattern("lab +fast +0 +0 +nvidia.com/gpu=4 ");
     assertThat(run("nodes", "--partition=fast"))
         .contains("PARTITION", "fast-1")
         .doesNotContain("plain-1");
@@ -86,10 +87,56 @@ class PartitionViewsTest {
     Path file =
         Files.writeString(
             folder.resolve("p.yaml"),
-            "{apiVersion: berth.dev/v1alpha1, kind: Partition, metadata: {name: fast}, spec: {nodeSelector: {matchLabels: {pool: none}}}}");
+            "{apiVersion: berth.dev/v1alpha1, kind: Partition, metadata: {name: fast}, spec:"
+                + " {nodeSelector: {matchLabels: {pool: none}}}}");
     assertThat(run("what-if", "-f", file.toString()))
         .containsPattern("lab +fast +0 +0 +nvidia.com/gpu=4")
         .contains("Nothing would be evicted", "add up to 4, but the capacity is 0");
+  }
+
+  @Test
+  void aQueueHasARowForEachPartitionWithItsGuestsThere() {
+    simulation
+        .apply(
+            Queue.named("web")
+                .partitions(
+                    new QueuePartitions(
+                        List.of(new QueuePartitions.Share("fast", Map.of(), Map.of())), null)))
+        .submit(Workload.deployment("lab", "train", 1).gpus(1).label(Keys.PARTITION, "fast"))
+        .runFor(Duration.ofSeconds(10));
+
+    assertThat(run("queues"))
+        .containsPattern("NAME +PARTITION +RUNNING .* AS-GUEST")
+        .containsPattern("lab +default +0 +0 ")
+        .containsPattern("lab +fast +1 +0 +nvidia.com/gpu=4 +- +\\S*gpu=1")
+        .containsPattern("web +default +6 +0 ")
+        .containsPattern("web +fast +0 +0 .*gpu=2\\S*\\R");
+  }
+
+  @Test
+  void fallbacksShowInTheCommandsWhatIfAndTheMetrics() throws IOException {
+    Pooled.fallBack(simulation);
+    Path file =
+        Files.writeString(
+            folder.resolve("pod.yaml"),
+            "{apiVersion: v1, kind: Pod, metadata: {name: more, namespace: lab}, spec:"
+                + " {schedulerName: berth, containers: [{name: main, image: x, resources: {limits:"
+                + " {nvidia.com/gpu: 1}}}]}}");
+    MeterRegistry registry = new SimpleMeterRegistry();
+    Planner planner = simulation.view().planner();
+    Metrics metrics = new Metrics(registry);
+    metrics.partitions(planner.partitionReports(), planner.queueReportsByPartition());
+
+    assertThat(run("queues", "lab")).containsPattern("Fallback partitions: +fast");
+    assertThat(run("partitions")).containsPattern("fast .*gpu=2\\S* +\\S*gpu=1\\S*\\R");
+    assertThat(run("what-if", "-f", file.toString())).contains("Partitions: fast (1 pod)");
+    assertThat(
+            registry
+                .get("berth.partition.fallback")
+                .tags("partition", "fast", "resource", GPU)
+                .gauge()
+                .value())
+        .isEqualTo(1);
   }
 
   @Test

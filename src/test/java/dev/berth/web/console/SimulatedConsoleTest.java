@@ -103,9 +103,11 @@ class SimulatedConsoleTest {
 
   @Test
   void listsPartitionsBelowTheQueues() throws Exception {
-    try (ApiRig console = new ApiRig(ApiRig.sourceOf(Pooled.start()));
+    try (ApiRig console = new ApiRig(ApiRig.sourceOf(Pooled.fallBack(Pooled.start())));
         Tab tab = chromium.open(console.url())) {
-      tab.visit("#/queues?queue=lab").has(2, ".partitions tbody tr").shows("aside", "fast");
+      tab.visit("#/queues?queue=lab")
+          .has(2, ".partitions tbody tr")
+          .shows("aside", "Fallback partitions\nfast");
       tab.shows(".partitions", "Lendable").photograph("partitions");
       assertThat(tab.problems()).isEmpty();
     }
@@ -243,7 +245,8 @@ class SimulatedConsoleTest {
     // With the queue default, they take ten of the twelve colours.
     IntStream.range(0, 9).forEach(i -> simulation.apply(Queue.named("q" + i)));
     String colours =
-        "[...document.querySelectorAll('tr[data-key^=q] .swatch')].map((it) => it.style.background)";
+        "[...document.querySelectorAll('tr[data-key^=q] .swatch')].map((it) =>"
+            + " it.style.background)";
     try (ApiRig console = new ApiRig(ApiRig.sourceOf(simulation.runFor(A_WHILE)));
         Tab tab = chromium.open(console.url())) {
       JsonNode before = tab.visit("#/queues").has(10, ".title").evaluate(colours);
