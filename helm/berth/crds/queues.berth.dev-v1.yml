@@ -151,6 +151,11 @@ spec:
                 maximum: 2.147483647E9
                 minimum: -2.147483648E9
                 type: "integer"
+              movable:
+                description: "If true, its pods, entitled ones too, may be evicted\
+                  \ into free room elsewhere for a unit that lacks unbroken room.\
+                  \ Default: the parent's, else false."
+                type: "boolean"
               namespaceQueues:
                 description: "Gives each selected namespace a leaf of its own under\
                   \ this queue."
@@ -543,6 +548,11 @@ spec:
                     maximum: 2.147483647E9
                     minimum: -2.147483648E9
                     type: "integer"
+                  movable:
+                    description: "If true, its pods, entitled ones too, may be evicted\
+                      \ into free room elsewhere for a unit that lacks unbroken room.\
+                      \ Default: the parent's, else false."
+                    type: "boolean"
                   namespaceQueues:
                     description: "Gives each selected namespace a leaf of its own\
                       \ under this queue."

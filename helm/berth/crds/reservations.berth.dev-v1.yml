@@ -45,6 +45,11 @@ spec:
                   \ as 2h."
                 pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                 type: "string"
+              partition:
+                description: "The partition in which the guarantee is booked, and\
+                  \ in which its pods run. If left out, it is default."
+                pattern: "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
+                type: "string"
               pods:
                 description: "For how many equal pods the room is cleared, from 1\
                   \ to 1000. If left out, it is cleared in as few parts as the nodes\
