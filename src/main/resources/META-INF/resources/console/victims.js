@@ -101,13 +101,13 @@ function fate({ outcome: result, afterSeconds, nodes }) {
 }
 
 /** @param {WhatIfAnswer["evictions"][0]} eviction @param {WhatIfAnswer["workloads"][0]} request */
-function victim({ namespace, pod, queue, node, reason, asker, afterSeconds }, request) {
+function victim({ namespace, pod, queue, node, reason, asker, afterSeconds, movesTo }, request) {
   const isKnockOn = asker && asker !== `${request.namespace}/${request.name}`;
   return h("tr", {},
     h("td.name", {}, pod === "(hidden)" ? "A pod that you may not see" : podLink(namespace, pod),
       isKnockOn && h("small", {}, `in turn, for ${asker}`)),
     h("td", {}, queueName(queue)),
-    h("td", {}, nodeLink(node)),
+    h("td", {}, nodeLink(node), movesTo && h("small", {}, "moves to ", nodeLink(movesTo))),
     h("td.tight", {}, reason),
     h("td.tight", {}, afterSeconds > 0 ? `in ${duration(afterSeconds)}` : "at once"));
 }

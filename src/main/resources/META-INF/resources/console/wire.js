@@ -68,7 +68,7 @@
  *   workloads: {namespace: string, name: string, outcome: string, afterSeconds?: number,
  *     nodes: {node: string}[], reason?: string, summary?: string}[],
  *   evictions: {namespace: string, pod: string, workload: string, queue: string, node: string,
- *     reason: string, asker?: string, afterSeconds: number}[]}} WhatIfAnswer
+ *     reason: string, asker?: string, afterSeconds: number, movesTo?: string}[]}} WhatIfAnswer
  *
  * @typedef {{at: string, namespace?: string, pod?: string, queue: string, node?: string}} Last
  *

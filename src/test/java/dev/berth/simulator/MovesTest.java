@@ -9,16 +9,20 @@ import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Outcome;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Keys;
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.policy.EvictionTimes;
+import dev.berth.core.queue.spec.QueuePartitions;
 import dev.berth.simulator.RandomCluster.Extra;
 import dev.berth.simulator.cluster.Workload;
 import dev.berth.simulator.promises.PromiseChecker;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -142,6 +146,105 @@ class MovesTest {
     simulation.runFor(Duration.ofMinutes(2));
     assertThat(view.running(next)).hasSize(1);
     assertThat(view.nodesOf(one)).containsExactly("gpu-1");
+  }
+
+  @Test
+  void theNewRoomIsNoCapacityOnceItsNodeIsCordoned() {
+    Workload set = spread(new Workload(Workload.Kind.STATEFUL_SET, "serving", "model", 2));
+    simulation.submit(set).runFor(MOMENT).submit(whole).runFor(MOMENT);
+    String destination = view.plan().moves().get(0).destination();
+
+    simulation.cordon(destination).runFor(MOMENT).uncordon(destination).runUntilQuiet();
+
+    assertThat(view.running(set)).hasSize(2);
+    assertThat(view.running(whole)).hasSize(1);
+  }
+
+  /** Its replacement would ask for the first partition, and so could not be given the room. */
+  @ParameterizedTest(name = "asking for {0}")
+  @CsvSource({"default, 1", "big, 0"})
+  void aPodThatFellBackIsNotMoved(String partition, int moved) {
+    QueuePartitions.Share big = new QueuePartitions.Share("big", Map.of(), Map.of());
+    simulation
+        .add(Nodes.named("big", 1).gpus(1).label("pool", "big"))
+        .applyPartition("big", "pool", PartitionSpec.Mode.EXCLUSIVE)
+        .apply(
+            serving(Duration.ZERO)
+                .partitions(new QueuePartitions(List.of(big), "big", List.of("default"))));
+    simulation.submit(deployment("serving", "first", 1).gpus(1)).runFor(MOMENT);
+    simulation.submit(replicas.label(Keys.PARTITION, partition)).runFor(MOMENT);
+    assertThat(view.nodesOf(replicas)).containsExactlyInAnyOrder("gpu-1", "gpu-2");
+
+    simulation.submit(whole).runUntilQuiet();
+
+    assertThat(movesIn(view)).hasSize(moved);
+    assertThat(view.running(replicas)).hasSize(2);
+  }
+
+  private static Simulation inRacksOfTwo(int nodes) {
+    return PromiseChecker.simulation(1)
+        .add(Nodes.named("gpu", nodes).gpus(8).inRacksOf(2))
+        .apply(serving(Duration.ZERO).guarantee(GPU, 16))
+        .apply(Queue.named("research").guarantee(GPU, 8 * nodes - 16));
+  }
+
+  private static Workload inPairs(Workload workload) {
+    return workload
+        .indexed()
+        .annotation(Keys.SEGMENT_SIZE, "2")
+        .annotation(Keys.SEGMENT_WITHIN, "rack");
+  }
+
+  private static Workload fixedOn(String node, int gpus) {
+    return deployment("serving", "on-" + node, 1)
+        .gpus(gpus)
+        .startsOn(node)
+        .annotation(Keys.MOVABLE, "false");
+  }
+
+  @ParameterizedTest(name = "with {0} GPUs taken in its rack")
+  @CsvSource({"1, gpu-2", "7, gpu-1"})
+  void aPodOfASegmentIsMovedOnlyInsideItsDomain(int taken, String node) {
+    Workload pair =
+        inPairs(new Workload(Workload.Kind.STATEFUL_SET, "serving", "model", 2))
+            .gpus(1)
+            .startsOn("gpu-1", "gpu-2");
+    Simulation racks = inRacksOfTwo(3);
+    racks.submit(pair).submit(fixedOn("gpu-2", taken)).submit(fixedOn("gpu-3", 1)).runFor(MOMENT);
+
+    racks.submit(whole).runUntilQuiet();
+
+    assertThat(racks.view().running(pair))
+        .extracting(pod -> pod.status().node())
+        .containsExactlyInAnyOrder(node, "gpu-2");
+  }
+
+  /** Each of two racks has one empty node, and only one of them can be cleared. */
+  @ParameterizedTest
+  @CsvSource({"gpu-1, gpu-3", "gpu-3, gpu-1", "gpu-6, gpu-1", "gpu-2, gpu-5"})
+  void aGangsSegmentsGetTheRacksThatCanBeCleared(String ofMovable, String ofFixed) {
+    Workload gang = inPairs(job("research", "train", 4).gpus(8).gang());
+    Simulation racks = inRacksOfTwo(6);
+    racks.submit(deployment("serving", "one", 1).gpus(1).startsOn(ofMovable));
+    racks.submit(fixedOn(ofFixed, 1)).runFor(MOMENT);
+
+    racks.submit(gang).runUntilQuiet();
+
+    assertThat(racks.view().running(gang)).hasSize(4);
+    assertThat(movesIn(racks.view())).hasSize(1);
+  }
+
+  @Test
+  void noMoveOverridesABudgetThatIsPastItsDeadline() {
+    Duration minute = Duration.ofMinutes(1);
+    simulation.apply(
+        serving(Duration.ZERO)
+            .times(new EvictionTimes.Overrides(Duration.ZERO, Duration.ZERO, GRACE, minute)));
+    simulation.submit(replicas).protect(replicas, 2).runFor(MOMENT);
+
+    simulation.submit(whole).runFor(minute.multipliedBy(20));
+
+    assertThat(view.evictions()).isEmpty();
   }
 
   @Test

@@ -20,9 +20,10 @@ public record ControllerInfo(
     int succeededPods,
     Terms terms,
     JobEviction onEviction,
-    @Nullable Instant deadline) {
+    @Nullable Instant deadline,
+    Replacement replacement) {
 
-  /** For a controller with no deadline and no failure policy. */
+  /** For a controller that replaces every pod, with no deadline and no failure policy. */
   public ControllerInfo(
       String namespace,
       String kind,
@@ -40,7 +41,8 @@ public record ControllerInfo(
         succeededPods,
         terms,
         JobEviction.UNTRACK,
-        null);
+        null,
+        Replacement.ALWAYS);
   }
 
   /** For a controller that states no terms. */

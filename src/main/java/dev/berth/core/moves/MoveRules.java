@@ -1,5 +1,7 @@
 package dev.berth.core.moves;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.core.eviction.Ask;
 import dev.berth.core.limits.UnitLimits;
 import dev.berth.core.model.ControllerInfo;
@@ -9,6 +11,7 @@ import dev.berth.core.model.Keys;
 import dev.berth.core.model.Owner;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodStatus;
+import dev.berth.core.model.Replacement;
 import dev.berth.core.model.devices.Demand;
 import dev.berth.core.model.keys.PodKeys;
 import dev.berth.core.model.workload.WorkloadKey;
@@ -58,6 +61,8 @@ public final class MoveRules implements Feature, PodObserver {
   private final Set<Pod> annotated = new HashSet<>();
   // The controllers whose new pods may be replacements, each with when that ends.
   private final Map<Owner, Instant> replacing = new HashMap<>();
+  // Ordered sets whose pods could be moved if the others were ready.
+  private final Set<Owner> awaited = new HashSet<>();
   // Null until it is asked for in this pass.
   private @Nullable Boolean anyQueueIsMovable;
   private boolean started;
@@ -87,6 +92,9 @@ public final class MoveRules implements Feature, PodObserver {
     if (!started || (before.node() == null && replacing.containsKey(pod.info().owner()))) {
       pod.noteMayHaveBeenMoved();
     }
+    if (pod.status().ready() && !before.ready()) {
+      reviewIfAwaited(pod);
+    }
     if (Boolean.TRUE.equals(pod.options().movable())) {
       annotated.add(pod);
     } else if (!annotated.isEmpty()) {
@@ -97,6 +105,13 @@ public final class MoveRules implements Feature, PodObserver {
   @Override
   public void gone(Pod pod) {
     annotated.remove(pod);
+    reviewIfAwaited(pod);
+  }
+
+  private void reviewIfAwaited(Pod pod) {
+    if (awaited.remove(pod.info().owner())) {
+      state.changes().wantReview();
+    }
   }
 
   /** The one rule about askers. A reservation has its own way of getting its room. */
@@ -121,6 +136,7 @@ public final class MoveRules implements Feature, PodObserver {
     ask.state().work().spend(8);
     if (!standsAlone(pod)
         || !isReplacedByItsLike(pod)
+        || !isReplacedAtOnce(pod)
         || !couldStartAgain(pod)
         || pod.isEvictionRefused()
         || !state.budgets().allows(pod)
@@ -168,6 +184,8 @@ public final class MoveRules implements Feature, PodObserver {
         && workload.driver() == null
         && !workload.hasCardinality()
         && !workload.hasIsolatedPods()
+        // A waiting pod could take its segment to another domain before the replacement comes.
+        && (pod.segment() == null || workload.waitingPods() == 0)
         && pod.unit().reservation() == null;
   }
 
@@ -180,10 +198,39 @@ public final class MoveRules implements Feature, PodObserver {
         && original.spec().requests().equals(pod.info().spec().requests())
         && Objects.equals(
             PodKeys.valueOf(original, Keys.QUEUE), PodKeys.valueOf(pod.info(), Keys.QUEUE))
+        && asksForItsPartition(pod)
         && pod.demand().equals(Demand.NONE)
         && pod.constraints().deviceClaims().isEmpty()
         && pod.constraints().mounts().ephemeral().isEmpty()
         && state.volumes().problemOf(pod) == null;
+  }
+
+  /** The replacement of one that fell back, or whose node was relabelled, would wait elsewhere. */
+  private boolean asksForItsPartition(Pod pod) {
+    return state.assignmentOf(pod.info().withStatus(PodStatus.NEW)).account().equals(pod.account());
+  }
+
+  /** Asked again for each pod of a move, since one victim holds up the next of an ordered set. */
+  boolean isReplacedAtOnce(Pod pod) {
+    ControllerInfo controller = controllerOf(pod.info());
+    if (controller == null || controller.replacement() != Replacement.IN_ORDER) {
+      return controller != null && controller.replacement() == Replacement.ALWAYS;
+    }
+    Owner owner = requireNonNull(pod.info().owner());
+    state.work().spend(pod.workload().pods().size() / 4);
+    List<Pod> set =
+        pod.workload().pods().stream().filter(each -> owner.equals(each.info().owner())).toList();
+    boolean isWhole =
+        set.size() == controller.expectedPods()
+            && set.stream()
+                .allMatch(
+                    each ->
+                        each.equals(pod)
+                            || (each.isStaying() && !each.isVictim() && each.status().ready()));
+    if (!isWhole) {
+      awaited.add(owner);
+    }
+    return isWhole;
   }
 
   private static boolean couldFail(ControllerInfo job) {

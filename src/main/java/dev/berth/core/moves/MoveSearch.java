@@ -1,5 +1,7 @@
 package dev.berth.core.moves;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.core.eviction.Ask;
 import dev.berth.core.eviction.Clearance;
 import dev.berth.core.model.Resources;
@@ -7,6 +9,7 @@ import dev.berth.core.placement.fit.Fit;
 import dev.berth.core.placement.fit.Scope;
 import dev.berth.core.placement.fit.Within;
 import dev.berth.core.placement.order.NodeOrders;
+import dev.berth.core.segments.Segments;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;
@@ -15,8 +18,10 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +43,7 @@ final class MoveSearch {
 
   private final Ask ask;
   private final ClusterState state;
+  private final MoveRules rules;
   private final Predicate<Pod> mayMove;
   private final Destinations destinations;
   // These are filled only as far as the search gets.
@@ -46,9 +52,10 @@ final class MoveSearch {
   private final Map<Resources, List<Node>> roomFor = new HashMap<>();
   private int failedTrials;
 
-  MoveSearch(Ask ask, Predicate<Pod> mayMove) {
+  MoveSearch(Ask ask, MoveRules rules, Predicate<Pod> among) {
     this.ask = ask;
-    this.mayMove = mayMove;
+    this.rules = rules;
+    mayMove = among.and(pod -> rules.allow(pod, ask));
     state = ask.state();
     destinations = new Destinations(ask);
   }
@@ -67,17 +74,72 @@ final class MoveSearch {
   private @Nullable Clearance clear(Scope scope) {
     try (Trial trial = state.ledger().trial()) {
       List<Pod> moved = new ArrayList<>();
-      for (Pod pod : ask.placer().hardestFirst(ask.pods())) {
-        Node free = NodeOrders.of(pod, state).first(scope, fitOf(pod));
-        if (free != null) {
-          trial.hold(pod, free);
-        } else if (!clearCheapest(pod, scope, moved, trial)) {
+      for (List<Pod> run : Segments.hardestFirst(ask.placer().hardestFirst(ask.pods()))) {
+        Scope domain = Segments.mustChoose(run) ? cheapestDomain(run, scope, moved, trial) : scope;
+        if (domain == null || !hold(run, domain, moved, trial)) {
           return null;
         }
       }
       ask.pods().forEach(pod -> trial.setHold(pod, null));
       return withFewest(moved, trial);
     }
+  }
+
+  private boolean hold(List<Pod> pods, Scope scope, List<Pod> moved, Trial trial) {
+    for (Pod pod : pods) {
+      Node free = NodeOrders.of(pod, state).first(scope, fitOf(pod));
+      if (free != null) {
+        trial.hold(pod, free);
+      } else if (!clearCheapest(pod, scope, moved, trial)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** A segment's first pod settles its domain, so each domain is tried with all of them. */
+  private @Nullable Scope cheapestDomain(List<Pod> run, Scope scope, List<Pod> moved, Trial trial) {
+    Map<Scope, Selection> costs = new LinkedHashMap<>();
+    for (Iterator<Scope> domains = likeliestDomains(run, scope);
+        domains.hasNext() && costs.size() < DOMAINS_COMPARED; ) {
+      Scope domain = domains.next();
+      List<Pod> all = new ArrayList<>(moved);
+      int start = trial.savepoint();
+      boolean fits = hold(run, domain, all, trial);
+      trial.undoTo(start);
+      if (fits && all.size() == moved.size()) {
+        return domain;
+      }
+      if (fits) {
+        costs.put(domain, Selection.of(all, ask.now()));
+      }
+    }
+    return costs.entrySet().stream()
+        .min(Map.Entry.comparingByValue(Selection.CHEAPEST_FIRST))
+        .map(Map.Entry::getKey)
+        .orElse(null);
+  }
+
+  /** Those with free places for most of the segment come first. */
+  private Iterator<Scope> likeliestDomains(List<Pod> run, Scope scope) {
+    state.work().spend(2L * scope.nodes().size());
+    Pod first = run.get(0);
+    Map<Integer, List<List<Node>>> byPlaces = new TreeMap<>(Comparator.reverseOrder());
+    for (List<Node> nodes :
+        Segments.byDomain(scope.nodes(), requireNonNull(first.segment()).level()).values()) {
+      int places =
+          nodes.stream()
+              .mapToInt(node -> first.footprint().copiesIn(node.roomSoon(), run.size()))
+              .sum();
+      byPlaces
+          .computeIfAbsent(Math.min(places, run.size()), unused -> new ArrayList<>())
+          .add(nodes);
+    }
+    return byPlaces.values().stream()
+        .flatMap(List::stream)
+        .limit(NODES_COMPARED)
+        .map(Scope::of)
+        .iterator();
   }
 
   /** Holds the pod in the trial, and adds its victims to those so far. */
@@ -107,7 +169,7 @@ final class MoveSearch {
 
   private boolean take(List<Pod> pods, Trial trial) {
     for (Pod pod : pods) {
-      if (!state.budgets().allows(pod)) {
+      if (!state.budgets().allows(pod) || !rules.isReplacedAtOnce(pod)) {
         return false;
       }
       trial.condemn(pod, ask.unit());

@@ -43,9 +43,7 @@ public final class Mover implements LastResort {
   public @Nullable Clearance find(Ask ask, Set<Pod> marked) {
     // Choosing other pods would start the notice again, perhaps for ever.
     Clearance noticed =
-        marked.isEmpty()
-            ? null
-            : new MoveSearch(ask, pod -> marked.contains(pod) && rules.allow(pod, ask)).run();
-    return noticed != null ? noticed : new MoveSearch(ask, pod -> rules.allow(pod, ask)).run();
+        marked.isEmpty() ? null : new MoveSearch(ask, rules, marked::contains).run();
+    return noticed != null ? noticed : new MoveSearch(ask, rules, pod -> true).run();
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.JobEviction;
 import dev.berth.core.model.Keys;
+import dev.berth.core.model.Replacement;
 import dev.berth.core.model.Terms;
 import dev.berth.core.model.keys.Frameworks;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -91,15 +92,13 @@ public final class Controllers {
   /** A StatefulSet that creates one pod at a time can have no gang. */
   public static Terms termsOf(HasMetadata owner) {
     String size = requireNonNullElse(annotationOf(owner, VOLCANO_SIZE), "").strip();
-    boolean oneAtATime =
-        owner instanceof StatefulSet set
-            && !"Parallel".equals(set.getSpec().getPodManagementPolicy());
     int stated = size.matches("[0-9]{1,9}") ? Integer.parseInt(size) : Terms.NOT_A_NUMBER;
     boolean misplaced =
         annotationOf(owner, Keys.MIN_PODS) != null
             || Fields.orEmpty(owner.getMetadata().getLabels()).containsKey(Keys.MIN_PODS);
     int unstated = misplaced ? Terms.MISPLACED : 0;
-    return new Terms(size.isEmpty() || oneAtATime ? unstated : stated, false, queueOf(owner));
+    return new Terms(
+        size.isEmpty() || createsOneAtATime(owner) ? unstated : stated, false, queueOf(owner));
   }
 
   private static ControllerInfo controller(
@@ -114,7 +113,24 @@ public final class Controllers {
         succeededPods,
         termsOf(object),
         object instanceof Job job ? onEviction(job) : JobEviction.UNTRACK,
-        object instanceof Job job ? deadlineOf(job) : null);
+        object instanceof Job job ? deadlineOf(job) : null,
+        replacementBy(object, succeededPods));
+  }
+
+  /** A Job without {@code completions} creates no more pods once one has succeeded. */
+  private static Replacement replacementBy(HasMetadata owner, int succeededPods) {
+    if (owner.isMarkedForDeletion()
+        || (owner instanceof Job job
+            && (Boolean.TRUE.equals(job.getSpec().getSuspend())
+                || (job.getSpec().getCompletions() == null && succeededPods > 0)))) {
+      return Replacement.NEVER;
+    }
+    return createsOneAtATime(owner) ? Replacement.IN_ORDER : Replacement.ALWAYS;
+  }
+
+  private static boolean createsOneAtATime(HasMetadata owner) {
+    return owner instanceof StatefulSet set
+        && !"Parallel".equals(set.getSpec().getPodManagementPolicy());
   }
 
   /** The status can lag behind the first pods, which are created as the Job starts. */

@@ -14,6 +14,7 @@ import dev.berth.cluster.PodHistory;
 import dev.berth.cluster.RealCluster;
 import dev.berth.cluster.Workload;
 import dev.berth.sandbox.FakeNode;
+import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -91,6 +92,27 @@ class RestraintIT {
     assertThat(
             cluster.metrics().value("berth_evictions_total", "queue", "serving", "reason", "Move"))
         .isEqualTo(1);
+  }
+
+  /** Such a set creates the new pod only once the old one has gone. */
+  @Test
+  void aPodOfAnOrderedStatefulSetIsMovedToTheRoomKeptForIt() {
+    cluster.createAll(FakeNode.racks(1, 2, node -> node.gpus(8)));
+    cluster.declare(
+        queue("serving").guarantee(GPU, 2).with("movable", true),
+        queue("research").guarantee(GPU, 8));
+    Workload replicas =
+        Workload.named("serving", "db").gpus(1).annotation("berth.dev/placement", "Spread");
+    StatefulSet set = replicas.statefulSet(2);
+    set.getSpec().setPodManagementPolicy("OrderedReady");
+    cluster.create(set);
+    cluster.awaitRunning(replicas, 2);
+
+    cluster.deploy(Workload.named("research", "train").gpus(8), 1);
+
+    String destination = history.await(replicas, BOUND, 3).get(2).node();
+    assertThat(history.of(replicas, TERMINATING)).hasSize(1);
+    assertThat(cluster.awaitEvent(replicas, "Evicted")).contains("on node " + destination);
   }
 
   /** Either queue is above its guarantee with three pods, and below it with two. */

@@ -18,6 +18,7 @@ import dev.berth.core.model.Keys;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodStatus;
+import dev.berth.core.model.Replacement;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.Terms;
 import dev.berth.core.queue.spec.QueueOptions;
@@ -195,7 +196,16 @@ class MoverTest {
     run(movable("small", 1, "n0"), fixed("other", 1, "n1"));
     rig.planner.putController(
         new ControllerInfo(
-            "team", "Job", "small", START.minus(HOUR), 1, 0, Terms.NONE, onEviction, deadline));
+            "team",
+            "Job",
+            "small",
+            START.minus(HOUR),
+            1,
+            0,
+            Terms.NONE,
+            onEviction,
+            deadline,
+            Replacement.ALWAYS));
 
     ask(pod("whole", gpus(8)));
 

@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.model.BudgetInfo;
 import dev.berth.core.model.NodeInfo;
+import dev.berth.core.model.Replacement;
 import dev.berth.core.model.Taint;
 import dev.berth.core.model.storage.ClaimInfo;
 import dev.berth.core.model.storage.Location;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
@@ -61,10 +63,13 @@ class OtherKindsTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "up to date | {} | {observedGeneration: 2, disruptionsAllowed: 1, currentHealthy: 3, desiredHealthy: 2} | 1 | true",
+        "up to date | {} | {observedGeneration: 2, disruptionsAllowed: 1, currentHealthy: 3,"
+            + " desiredHealthy: 2} | 1 | true",
         "behind its spec | {} | {observedGeneration: 1, disruptionsAllowed: 1} | 0 | false",
-        "short of healthy pods | {} | {observedGeneration: 2, currentHealthy: 1, desiredHealthy: 2} | 0 | false",
-        "always lets unready pods go | {unhealthyPodEvictionPolicy: AlwaysAllow} | {observedGeneration: 2, desiredHealthy: 2} | 0 | true"
+        "short of healthy pods | {} | {observedGeneration: 2, currentHealthy: 1, desiredHealthy: 2}"
+            + " | 0 | false",
+        "always lets unready pods go | {unhealthyPodEvictionPolicy: AlwaysAllow} |"
+            + " {observedGeneration: 2, desiredHealthy: 2} | 0 | true"
       })
   void aBudgetAllowsWhatTheEvictionApiWould(
       String story, String spec, String status, int allowed, boolean freesUnready) {
@@ -84,11 +89,13 @@ class OtherKindsTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "bound | annotations: {pv.kubernetes.io/bind-completed: 'yes'} | volumeName: v | Immediate | BOUND",
+        "bound | annotations: {pv.kubernetes.io/bind-completed: 'yes'} | volumeName: v | Immediate"
+            + " | BOUND",
         "still binding | | volumeName: v | WaitForFirstConsumer | UNUSABLE",
         "provisioned for its pod | | | WaitForFirstConsumer | WAITS_FOR_POD",
         "not provisioned yet | | | Immediate | UNUSABLE",
-        "being deleted | deletionTimestamp: '2026-01-01T10:00:00Z' | | WaitForFirstConsumer | UNUSABLE"
+        "being deleted | deletionTimestamp: '2026-01-01T10:00:00Z' | | WaitForFirstConsumer |"
+            + " UNUSABLE"
       })
   void aClaimIsUsableWhenBoundOrWaitingForItsPod(
       String story, String metadata, String spec, String mode, ClaimInfo.State expected) {
@@ -129,13 +136,47 @@ class OtherKindsTest {
     return Nodes.translate(
         Manifests.read(
             """
-        metadata: {name: n1, resourceVersion: '%3$s'}
-        spec: {unschedulable: %2$s, taints: [{key: spot, effect: PreferNoSchedule}]}
-        status:
-          allocatable: {cpu: 7500m, pods: 110}
-          conditions: [{type: Ready, status: '%1$s', lastHeartbeatTime: '2026-01-01T%3$s:00Z'}]
-        """
+            metadata: {name: n1, resourceVersion: '%3$s'}
+            spec: {unschedulable: %2$s, taints: [{key: spot, effect: PreferNoSchedule}]}
+            status:
+              allocatable: {cpu: 7500m, pods: 110}
+              conditions: [{type: Ready, status: '%1$s', lastHeartbeatTime: '2026-01-01T%3$s:00Z'}]
+            """
                 .formatted(ready, cordoned, heartbeat),
             Node.class));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "{parallelism: 3} | 0 | ALWAYS",
+        "{parallelism: 3} | 1 | NEVER",
+        "{parallelism: 3, completions: 3} | 1 | ALWAYS",
+        "{suspend: true} | 0 | NEVER"
+      })
+  void aJobReplacesPodsOnlyWhileItCreatesAny(String spec, int succeeded, Replacement expected) {
+    String job = "{metadata: {namespace: lab, name: j}, spec: %s, status: {succeeded: %d}}";
+
+    assertThat(
+            Controllers.job(Manifests.read(job.formatted(spec, succeeded), Job.class))
+                .replacement())
+        .isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "OrderedReady, null, IN_ORDER",
+    "Parallel, null, ALWAYS",
+    "Parallel, \"2025-01-01T00:00:00Z\", NEVER"
+  })
+  void aStatefulSetReplacesPodsByItsPolicy(String policy, String deleted, Replacement expected) {
+    StatefulSet set =
+        Manifests.read(
+            "{metadata: {namespace: lab, name: s, deletionTimestamp: %s}, spec: {podManagementPolicy: %s}}"
+                .formatted(deleted, policy),
+            StatefulSet.class);
+
+    assertThat(Controllers.statefulSet(set).replacement()).isEqualTo(expected);
   }
 }

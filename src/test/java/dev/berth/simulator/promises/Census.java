@@ -277,7 +277,8 @@ final class Census {
       addIf(found, Reason.QUEUE_FORBIDDEN, doors.asksForForbidden(pod));
     }
     addIf(found, Reason.QUEUE_STOPPED, isNewInAStoppedQueue(unit));
-    addIf(found, Reason.GANG_INCOMPLETE, unit.isIncomplete());
+    // A gang that has lost the last pod of a role has no waiting member, and its extra pods wait.
+    addIf(found, Reason.GANG_INCOMPLETE, (unit.gang == null ? unit : unit.gang).isIncomplete());
     addIf(
         found,
         Reason.ABOVE_MAXIMUM,

@@ -220,7 +220,9 @@ public final class Topology {
       domain.gain(gained);
     }
     Resources share =
-        schedulable ? node.roomWhenEmpty().atLeastZero() : node.present.minus(node.unmanaged);
+        schedulable
+            ? node.roomWhenEmpty().atLeastZero()
+            : node.present.minus(node.unmanaged).minus(node.keptForMoves);
     if (!share.equals(node.capacity)) {
       capacity = capacity.minus(node.capacity).plus(share);
       node.partition.capacity = node.partition.capacity.minus(node.capacity).plus(share);
