@@ -5,6 +5,7 @@ import static dev.berth.cluster.BerthResource.queue;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.berth.cli.Cli;
 import dev.berth.cluster.Cluster;
 import dev.berth.cluster.OperatorKinds;
 import dev.berth.cluster.PodHistory;
@@ -152,8 +153,14 @@ class FrameworksIT {
     Workload compute = task("compute");
     Workload store = task("store");
     cluster.createAll(compute.pods(6));
-    cluster.awaitRefused(compute, 6, "berth: not all pods of its gang exist yet");
+    // With a node, they could start before Berth has found the new kind.
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(Cli.run(cluster, "why", "-n", "lab", "compute-5").output())
+                    .contains("role store has 0 of 2"));
     cluster.createNodes(FakeNode.racks(1, 1, node -> node.gpus(5)));
+    cluster.awaitRefused(compute, 6, "berth: not all pods of its gang exist yet");
 
     cluster.createAll(store.pods(2));
 
