@@ -41,7 +41,12 @@ class FallbackTest {
     simulation.add(Nodes.named("plain", 1).gpus(4).label(PRODUCT, "t4"));
     for (String type : List.of("big", "small")) {
       simulation
-          .add(Nodes.named(type, 1).gpus(4).label(POOL, type).label(PRODUCT, type + "-gpu"))
+          .add(
+              Nodes.named(type, 1)
+                  .gpus(4)
+                  .label(POOL, type)
+                  .label(PRODUCT, type + "-gpu")
+                  .label("nvlink", "true"))
           .applyPartition(type, POOL, mode);
     }
     Stream.of(queues).forEach(simulation::apply);
@@ -115,6 +120,16 @@ class FallbackTest {
 
     assertThat(view.running(outsider)).hasSize(guests);
     assertThat(usage(view, "lab", "default")).isEqualTo(guests);
+  }
+
+  @ParameterizedTest
+  @EnumSource(PartitionSpec.Mode.class)
+  void aSelectorAsksForTheOneMatchThatItsQueueMayUse(PartitionSpec.Mode mode) {
+    Workload pods = pods("lab", 2).selects("nvlink", "true");
+    Queue lab =
+        Queue.named("lab").partitions(new QueuePartitions(List.of(share("small", 2, 2)), null));
+
+    assertThat(usage(settled(cluster(mode, lab), pods), "lab", "small")).isEqualTo(2);
   }
 
   @Test

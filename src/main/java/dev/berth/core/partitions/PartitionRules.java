@@ -167,8 +167,11 @@ public final class PartitionRules implements Partitions.Rule {
       return new Wish(named, Source.LABEL, fallbacksOf(pod, queue));
     }
     // Each pod of a DaemonSet selects one node, and as an agent it needs no access to that.
-    String selected = NodeAgents.isOfDaemonSet(pod) ? null : selections.onlyPartitionFor(company);
-    return selected != null && obstacleTo(selected, queue) == null
+    String selected =
+        NodeAgents.isOfDaemonSet(pod)
+            ? null
+            : selections.onlyPartitionFor(company, name -> obstacleTo(name, queue) == null);
+    return selected != null
         ? new Wish(selected, Source.SELECTORS, List.of())
         : new Wish(queue.defaultPartition(), Source.QUEUE, fallbacksOf(pod, queue));
   }

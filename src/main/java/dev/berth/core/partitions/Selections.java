@@ -1,5 +1,7 @@
 package dev.berth.core.partitions;
 
+import static java.util.stream.Collectors.toCollection;
+
 import dev.berth.core.model.Constraints;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.NodeSelector;
@@ -10,6 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,14 +36,14 @@ public final class Selections {
   // For each set of selectors, how many nodes it matches in each partition that has any.
   private final Map<List<NodeSelector>, Map<String, Integer>> matches = new HashMap<>();
 
-  /** Null unless these leave the pods, all together, just one partition. */
-  @Nullable String onlyPartitionFor(List<Constraints> pods) {
+  /** Null unless these leave the pods, all together, just one of the partitions that are open. */
+  @Nullable String onlyPartitionFor(List<Constraints> pods, Predicate<String> open) {
     Set<String> common = null;
     for (Constraints pod : pods) {
       if (!nodes.isEmpty() && !pod.nodeSelectors().isEmpty() && isSmall(pod)) {
         Set<String> own = matches.computeIfAbsent(pod.nodeSelectors(), this::count).keySet();
         if (common == null) {
-          common = new HashSet<>(own);
+          common = own.stream().filter(open).collect(toCollection(HashSet::new));
         } else {
           common.retainAll(own);
         }

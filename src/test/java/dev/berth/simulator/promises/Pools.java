@@ -147,7 +147,7 @@ final class Pools {
         .toList();
   }
 
-  /** The one partition that has nodes for its selectors, if it names none and may use that. */
+  /** The one partition that it may use and that has nodes for its selectors, if it names none. */
   private @Nullable String selectedBy(PodInfo pod) {
     if (facts.partitions().isEmpty()
         || pod.spec().constraints().nodeSelectors().isEmpty()
@@ -160,10 +160,9 @@ final class Pools {
             .filter(pod.spec().constraints()::selects)
             .map(this::ofNode)
             .distinct()
+            .filter(partition -> isOpen(partition, optionsOf(pod).path))
             .toList();
-    return reached.size() == 1 && isOpen(reached.get(0), optionsOf(pod).path)
-        ? reached.get(0)
-        : null;
+    return reached.size() == 1 ? reached.get(0) : null;
   }
 
   boolean isLent(NodeInfo node) {
