@@ -14,7 +14,7 @@ import java.util.TreeSet;
 
 /** The result of an import: manifests, parents first, and what the user must be told. */
 public final class Import {
-  /** The annotation with a Queue's path or a Partition's label in YARN, or a user in Storm. */
+  /** The annotation with what a Queue or a Partition was called in the other scheduler. */
   public static final String ORIGIN = "berth.dev/imported-from";
 
   private final List<ObjectNode> manifests = new ArrayList<>();

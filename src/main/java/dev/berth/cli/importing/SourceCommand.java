@@ -5,20 +5,20 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.berth.cli.text.Text;
-import dev.berth.importer.Identities;
 import dev.berth.importer.Import;
 import dev.berth.importer.InvalidImport;
 import dev.berth.importer.ManifestWriter;
+import dev.berth.importer.Names;
 import dev.berth.kube.manifest.ManifestReader;
 import dev.berth.kube.proposal.TreeCheck;
 import java.io.PrintWriter;
-import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** Prints the manifests on standard output, and what did not carry over on standard error. */
@@ -31,18 +31,12 @@ abstract class SourceCommand implements Callable<Integer> {
   @Spec @Nullable CommandSpec spec;
 
   @Option(
-      names = "--namespaces",
-      paramLabel = "FILE",
-      description = "YAML that gives the namespaces of users and groups.")
-  @Nullable Path namespaces;
-
-  @Option(
       names = {"-o", "--output"},
       paramLabel = "FORMAT",
       description = "yaml (the default) or json.")
   Format format = Format.YAML;
 
-  abstract Import read(Identities identities);
+  abstract Import read();
 
   CommandLine command() {
     return requireNonNull(spec).commandLine();
@@ -50,7 +44,7 @@ abstract class SourceCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws JsonProcessingException {
-    Import result = read(namespaces == null ? Identities.none() : Identities.read(namespaces));
+    Import result = read();
     String yaml = ManifestWriter.yaml(result.manifests());
     // A Queue that the service refused would leave its namespaces in default, with no limits.
     InvalidImport.throwIfAny(
@@ -69,5 +63,13 @@ abstract class SourceCommand implements Callable<Integer> {
     result.notes().forEach(note -> err.println("Note: " + Text.printable(note) + "."));
     err.flush();
     return ExitCode.OK;
+  }
+
+  String extendedResource(String name) {
+    return Names.extendedResource(name)
+        .orElseThrow(
+            () ->
+                new ParameterException(
+                    command(), "--resource takes a name such as nvidia.com/gpu, not " + name));
   }
 }

@@ -1,12 +1,12 @@
 package dev.berth.cli.importing;
 
-import dev.berth.importer.Identities;
 import dev.berth.importer.Import;
 import dev.berth.importer.storm.StormImporter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "storm", description = "Import the pools of Storm's Resource Aware Scheduler.")
@@ -17,8 +17,10 @@ final class StormCommand extends SourceCommand {
       description = "storm.yaml, user-resource-pools.yaml, or both. A later file's keys win.")
   List<Path> files = new ArrayList<>();
 
+  @Mixin IdentityOptions identities = new IdentityOptions();
+
   @Override
-  Import read(Identities identities) {
-    return StormImporter.read(files, identities);
+  Import read() {
+    return StormImporter.read(files, identities.read());
   }
 }

@@ -1,16 +1,14 @@
 package dev.berth.cli.importing;
 
-import dev.berth.importer.Identities;
 import dev.berth.importer.Import;
-import dev.berth.importer.Names;
 import dev.berth.importer.yarn.YarnImporter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "yarn", description = "Import the queues of YARN's CapacityScheduler.")
@@ -32,17 +30,11 @@ final class YarnCommand extends SourceCommand {
           "A resource such as nvidia.com/gpu to share out as cpu and memory are. Repeatable.")
   List<String> resources = new ArrayList<>();
 
-  @Override
-  Import read(Identities identities) {
-    return YarnImporter.read(
-        file, site, identities, resources.stream().map(this::extendedResource).toList());
-  }
+  @Mixin IdentityOptions identities = new IdentityOptions();
 
-  private String extendedResource(String name) {
-    return Names.extendedResource(name)
-        .orElseThrow(
-            () ->
-                new ParameterException(
-                    command(), "--resource takes a name such as nvidia.com/gpu, not " + name));
+  @Override
+  Import read() {
+    return YarnImporter.read(
+        file, site, identities.read(), resources.stream().map(this::extendedResource).toList());
   }
 }

@@ -20,6 +20,10 @@ public final class ManifestOptions {
 
   /** Throws an {@link InvalidManifest} for the first that cannot be read. */
   public List<Manifest> read() {
+    return read(files);
+  }
+
+  public static List<Manifest> read(List<Path> files) {
     return files.stream().flatMap(file -> read(file).stream()).toList();
   }
 
