@@ -38,6 +38,10 @@ record Imported(List<Manifest> manifests, String report) {
     return field("Queue", name, pointer);
   }
 
+  String partition(String name, String pointer) {
+    return field("Partition", name, pointer);
+  }
+
   String policy(String pointer) {
     return field("SchedulingPolicy", "default", pointer);
   }
@@ -68,6 +72,19 @@ record Imported(List<Manifest> manifests, String report) {
       assertThat(client.resource(object).dryRun().fieldValidation(Validation.STRICT).create())
           .extracting(accepted -> accepted.getMetadata().getName())
           .isEqualTo(manifest.name());
+    }
+  }
+
+  void applyTo(Cluster cluster) {
+    KubernetesClient client = cluster.client();
+    for (Manifest manifest : manifests) {
+      client
+          .resource(
+              client
+                  .getKubernetesSerialization()
+                  .convertValue(manifest.object(), GenericKubernetesResource.class))
+          .fieldValidation(Validation.STRICT)
+          .create();
     }
   }
 

@@ -14,7 +14,7 @@ public final class Evictions {
       result.note(
           (some
                   ? "The input does not show that every queue both reclaims and preempts by"
-                        + " priority, so eviction.mode is Observe"
+                      + " priority, so eviction.mode is Observe"
                   : "Nothing was preempted, so eviction.mode is Disabled")
               + ". Guarantees are taken back only under Enforce");
     }
