@@ -13,7 +13,7 @@ spec:
       labels:
         app: servers
       annotations:
-        # A Deployment is spread unless it says otherwise.
+        # Without this, the replicas would take two nodes, so as to outlast the loss of one.
         berth.dev/placement: Pack
     spec:
       schedulerName: berth

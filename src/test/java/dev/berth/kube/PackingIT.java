@@ -27,6 +27,21 @@ class PackingIT {
   }
 
   @Test
+  void replicasOfOneGpuLeaveWholeNodesFree(Cluster cluster) {
+    cluster.createNodes(FakeNode.racks(4, 8, node -> node.gpus(8)));
+    Workload servers = Workload.named("default", "replicas").gpus(1);
+    cluster.create(servers.deployment(32));
+
+    assertThat(
+            cluster.awaitRunning(servers, 32).stream()
+                .map(pod -> pod.getSpec().getNodeName())
+                .distinct())
+        .hasSize(4);
+    cluster.run(Workload.named("default", "whole-node").gpus(8));
+    assertThat(cluster.history().harmTo(servers)).isEmpty();
+  }
+
+  @Test
   void aPodPassesOverTheNodeWhereItWouldStrandAGpuAndWhySaysSo(Cluster cluster) {
     cluster.createNodes(
         List.of(

@@ -121,35 +121,41 @@ public final class Allocator {
   }
 
   public void placeByStaleRank(Runnable pause) {
-    run(
-        new StaleRankRound(state, searches, book, freeRoom, planner, grants, book.takeUnplanned()),
-        pause);
+    giveOutFreeRoom(new StaleLine(book), pause);
+  }
+
+  private void giveOutFreeRoom(FreeRoomRound.Line line, Runnable pause) {
+    run(new FreeRoomRound(state, searches, freeRoom, planner, grants, line), pause);
+  }
+
+  private RankedRound runByRank(List<Unit> restless, Runnable pause) {
+    RankedRound round =
+        new RankedRound(state, placer, searches, book, planner, grants, slowExits, marks, restless);
+    run(round, pause);
+    while (round.isAtBorrowers()) {
+      giveOutFreeRoom(
+          new IdleGuaranteeLine(queues, round.goOnToBorrowers(), round::placedEarly), pause);
+      run(round, pause);
+    }
+    return round;
   }
 
   /** The rank must be fresh. */
   public void placeByRank(List<Unit> restless, Runnable pause) {
-    RankedRound round =
-        new RankedRound(state, placer, searches, book, planner, grants, slowExits, marks, restless);
-    run(round, pause);
+    RankedRound round = runByRank(restless, pause);
     // Reviews start from scratch, so each must reach the plan that later passes would.
     for (int again = 0;
         again < MOST_ROUNDS && (spareVictims(pause) || round.isUnsettled());
         again++) {
       keeper.repair();
       book.retryRefused();
-      round =
-          new RankedRound(
-              state, placer, searches, book, planner, grants, slowExits, marks, List.of());
-      run(round, pause);
+      round = runByRank(List.of(), pause);
     }
   }
 
   /** One round by a fresh rank, for the units that are in line and no others. */
   void placeUnplanned(Runnable pause) {
-    run(
-        new RankedRound(
-            state, placer, searches, book, planner, grants, slowExits, marks, List.of()),
-        pause);
+    runByRank(List.of(), pause);
   }
 
   private boolean spareVictims(Runnable pause) {

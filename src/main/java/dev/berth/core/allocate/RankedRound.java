@@ -40,6 +40,7 @@ final class RankedRound implements Round {
   private final Map<@Nullable Unit, Set<Pod>> marked;
   private final LikeUnits<Verdict> alike;
   private final LikeUnits<Optional<Clearance>> lastResorts;
+  private final Set<String> lending = new HashSet<>();
   private boolean anyRefused;
   private boolean placedAfterARefusal;
 
@@ -83,9 +84,32 @@ final class RankedRound implements Round {
   public @Nullable Unit next() {
     // Those that the last unit displaced rank below it, and so still get their turn.
     enqueue(book.takeUnplanned());
-    Unit unit = line.poll();
+    while (!line.isEmpty() && !inLine.contains(line.element())) {
+      line.remove();
+    }
+    Unit unit = isAtBorrowers() ? null : line.poll();
     inLine.remove(unit);
     return unit;
+  }
+
+  /** The round stops once before each partition's first unit that is not entitled. */
+  boolean isAtBorrowers() {
+    Unit first = line.peek();
+    return first != null && !first.isEntitled() && !lending.contains(first.account().partition());
+  }
+
+  /** Returns the units of that partition that are still in line. */
+  List<Unit> goOnToBorrowers() {
+    String partition = line.element().account().partition();
+    lending.add(partition);
+    return line.stream().filter(unit -> unit.account().partition().equals(partition)).toList();
+  }
+
+  void placedEarly(Unit unit) {
+    inLine.remove(unit);
+    alike.forget();
+    lastResorts.forget();
+    placedAfterARefusal |= anyRefused;
   }
 
   @Override

@@ -79,7 +79,7 @@ final class Eligibility {
     }
     rememberUsage(unit);
     return switch (unit.eviction()) {
-      case NONE -> true;
+      case NONE -> !usesIdleGuarantee(unit);
       // Its room is not certain yet. The next review plans both units again, in rank order.
       case ANNOUNCED -> false;
       // Pods have died for this room, so it goes only to a unit that could take it back at once.
@@ -90,6 +90,17 @@ final class Eligibility {
               // A borrower's turn rests on a rank that lacks the victims until they are replaced.
               && (!askerBorrows || unit.account().equals(asker.account()));
     };
+  }
+
+  /** Free room that a queue has taken within its guarantee is not for another's borrower. */
+  private boolean usesIdleGuarantee(Unit unit) {
+    Account account = unit.account();
+    return !asker.isEntitled()
+        && !account.equals(asker.account())
+        && isOfOnePartitionWith(unit)
+        && !unit.failsToBind()
+        && queues.of(account).excess(requireNonNull(usageAtStart.get(account)), unit.request())
+            <= 0;
   }
 
   /** Whether the running unit could be the first victim. */

@@ -41,8 +41,11 @@ public final class Draining {
             .thenComparing(prospect -> prospect.node().name());
   }
 
-  /** When a node should be empty of the pods that end. It only orders the nodes. */
-  record Outlook(boolean hasEndless, Instant drainedAt, int pods) {}
+  /** When these pods should have ended. It only orders the nodes. */
+  record Drain(Instant at, int pods) {}
+
+  /** A unit that can evict the borrowers has only the entitled pods to wait for. */
+  record Outlook(boolean hasEndless, Drain ofAll, Drain ofEntitled) {}
 
   private final ClusterState state;
   private final Placer placer;
@@ -165,8 +168,8 @@ public final class Draining {
       outlook =
           new Outlook(
               othersOn(node).count() > ending.size(),
-              ending.stream().map(this::likelyEndOf).max(Comparator.naturalOrder()).orElse(now),
-              ending.size());
+              drainOf(ending),
+              drainOf(ending.stream().filter(pod -> pod.unit().isEntitled()).toList()));
       // Whether a late pod may be evicted differs from unit to unit.
       if (ending.stream()
           .map(pod -> lifetimes.endOf(pod, now))
@@ -174,12 +177,19 @@ public final class Draining {
         outlooks.put(node, outlook);
       }
     }
+    Drain drain = unit.isEntitled() && !unit.neverEvicts() ? outlook.ofEntitled() : outlook.ofAll();
     return new Prospect(
         node,
         outlook.hasEndless(),
         node.allocatable().hasExtendedMissingFrom(request),
-        outlook.drainedAt(),
-        outlook.pods());
+        drain.at(),
+        drain.pods());
+  }
+
+  private Drain drainOf(List<Pod> ending) {
+    return new Drain(
+        ending.stream().map(this::likelyEndOf).max(Comparator.naturalOrder()).orElse(now),
+        ending.size());
   }
 
   private Instant likelyEndOf(Pod pod) {

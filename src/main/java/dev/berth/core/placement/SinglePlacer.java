@@ -86,7 +86,7 @@ final class SinglePlacer {
     int toCome = podsToCome();
     if (best == null
         || toCome <= 1
-        || placement == Placement.SPREAD
+        || NodeOrders.keepsApart(pod, state.policy())
         || NodeOrders.hasOwnPreferences(pod)
         || pod.workload().placedIn(best.rack()) > 0) {
       return best;

@@ -66,8 +66,8 @@ public final class PolicyResource
           @Nullable String order,
       @JsonPropertyDescription(
               "How a pod's node is chosen, unless it has the annotation berth.dev/placement. Auto"
-                  + " uses Spread for replicas, Pack for pods that request a device, and Proximity"
-                  + " for the rest. Default: Auto.")
+                  + " uses Pack for pods that request a device, Spread for other replicas, and"
+                  + " Proximity for the rest. Default: Auto.")
           @Nullable String placement,
       @JsonPropertyDescription(
               "How long a gang may stay partly started before Berth evicts its running pods. It"

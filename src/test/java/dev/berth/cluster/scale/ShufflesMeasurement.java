@@ -6,8 +6,9 @@ import dev.berth.core.Facts;
 import dev.berth.core.PlannerRig;
 import java.io.IOException;
 import java.util.DoubleSummaryStatistics;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@link PackingMeasurement} on the planner alone, which is quick enough for many shuffles. */
 @EnabledIfSystemProperty(
@@ -17,8 +18,9 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 class ShufflesMeasurement {
   private static final int SHUFFLES = Integer.getInteger("berth.shuffles", 20);
 
-  @Test
-  void everyShuffleReachesTheTarget() throws IOException {
+  @ParameterizedTest(name = "as one workload: {0}")
+  @ValueSource(booleans = {false, true})
+  void everyShuffleReachesTheTarget(boolean asOneWorkload) throws IOException {
     DoubleSummaryStatistics percents = new DoubleSummaryStatistics();
     for (int seed = 1; seed <= SHUFFLES; seed++) {
       PackingOffer offer = PackingOffer.shuffled(seed);
@@ -26,7 +28,13 @@ class ShufflesMeasurement {
       offer
           .nodes()
           .forEach((name, room) -> rig.planner.putNode(Facts.node(name, offer.rackOf(name), room)));
-      offer.pods().forEach((name, row) -> rig.add(Facts.pod(name, PackingOffer.requestOf(row))));
+      offer
+          .pods()
+          .forEach(
+              (name, row) -> {
+                Facts.PodFacts pod = Facts.pod(name, PackingOffer.requestOf(row));
+                rig.add(asOneWorkload ? pod.workload("all") : pod);
+              });
       assertThat(rig.faults).isEmpty();
       percents.accept(offer.report("Shuffle " + seed, rig.planner.snapshot().holds().keySet()));
     }

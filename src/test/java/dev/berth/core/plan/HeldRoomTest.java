@@ -3,6 +3,7 @@ package dev.berth.core.plan;
 import static dev.berth.core.Facts.cpus;
 import static dev.berth.core.Facts.node;
 import static dev.berth.core.Facts.pod;
+import static dev.berth.core.Facts.queue;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,6 +13,7 @@ import dev.berth.core.PlannerRig;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodStatus;
+import dev.berth.core.model.Resources;
 import java.time.Instant;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -74,6 +76,23 @@ class HeldRoomTest {
     rig.after(ofMinutes(2));
 
     assertThat(rig.victims()).containsExactly("brief");
+  }
+
+  @Test
+  void anEntitledUnitHoldsTheNodeWhoseEntitledPodsEndFirst() {
+    rig.planner.putQueue(queue("team", cpus(8), Resources.NONE));
+    rig.planner.putQueue(queue("other", cpus(4), Resources.NONE));
+    rig.nodes(node("a", "r", cpus(8)), node("b", "r", cpus(8)));
+    rig.add(
+        pod("late", cpus(2)).in("other").annotation(Keys.EXPECTED_RUNTIME, "5h").on("a"),
+        pod("soon", cpus(2)).in("other").annotation(Keys.EXPECTED_RUNTIME, "2h").on("b"),
+        pod("borrower", cpus(2)).annotation(Keys.EXPECTED_RUNTIME, "9h").on("b"),
+        pod("big", cpus(8)).in("team").aged(10));
+
+    start(pod("overtaker", cpus(2)), "a");
+    rig.after(ofSeconds(30));
+
+    assertThat(held()).containsExactly("b");
   }
 
   private void starve() {

@@ -21,6 +21,7 @@ enum Criterion {
       Figure.Measure.SHARE),
   LEAST_CPU_AND_MEMORY(
       "it has the least free cpu and memory, as a share of the request", Figure.Measure.SHARE),
+  FULLEST_RACK("it ties with the next, and its rack has less room free", null),
   NAME("it ties with the next on every key, and comes first by name", null);
 
   private final String diagnostic;

@@ -10,6 +10,7 @@ import dev.berth.core.state.graph.Domain;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Topology;
+import dev.berth.core.state.graph.Workload;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -20,14 +21,41 @@ public final class NodeOrders {
 
   /** The pod's placement, with {@code Auto} resolved. */
   public static Placement placementOf(Pod pod, Policy policy) {
-    Placement placement = Objects.requireNonNullElse(pod.placement(), policy.placement());
+    Placement placement = declaredFor(pod, policy);
     if (placement != Placement.AUTO) {
       return placement;
     }
-    if (pod.workload().key().isService() && pod.workload().gang() == null) {
-      return Placement.SPREAD;
+    if (pod.unit().usesDevices()) {
+      return Placement.PACK;
     }
-    return pod.unit().usesDevices() ? Placement.PACK : Placement.PROXIMITY;
+    return isReplica(pod.workload()) ? Placement.SPREAD : Placement.PROXIMITY;
+  }
+
+  private static Placement declaredFor(Pod pod, Policy policy) {
+    return Objects.requireNonNullElse(pod.placement(), policy.placement());
+  }
+
+  private static boolean isReplica(Workload workload) {
+    return workload.key().isService() && workload.gang() == null;
+  }
+
+  /** Whether its workload is to outlast a failure, and so is not kept to one rack. */
+  public static boolean keepsApart(Pod pod, Policy policy) {
+    Placement placement = declaredFor(pod, policy);
+    return placement == Placement.SPREAD
+        || (placement == Placement.AUTO && isReplica(pod.workload()));
+  }
+
+  private static NodeOrder packing(Pod pod, ClusterState state) {
+    Workload workload = pod.workload();
+    NodeOrder order =
+        new PackOrder(
+            pod.nodeRequests(),
+            workload::placedIn,
+            workload.gang() == null && workload.spansRacks());
+    return keepsApart(pod, state.policy())
+        ? new ReplicaOrder(workload, state.topology(), order)
+        : order;
   }
 
   public static NodeOrder of(Pod pod, ClusterState state) {
@@ -40,7 +68,7 @@ public final class NodeOrders {
           case PROXIMITY_MINIMUM ->
               new ShareOrder(ShareOrder.Sort.OWN_MINIMUM_AVERAGE, request, own);
           case SPREAD -> new ShareOrder(ShareOrder.Sort.SPREAD, request, own);
-          case PACK -> new PackOrder(request, pod.workload()::placedIn);
+          case PACK -> packing(pod, state);
         };
     PodOptions options = pod.options();
     state

@@ -20,15 +20,19 @@ import org.jspecify.annotations.Nullable;
  * memory before its devices, which nothing could use then, so such nodes come later.
  */
 final class PackOrder implements NodeOrder {
+  private static final Key STRANDING =
+      new Key(Criterion.KEEPS_DEVICES_USABLE, candidate -> candidate.strandsDevices() ? 1 : 0);
+
   /** Those of {@link #compare}, in its order. */
   private static final List<Key> KEYS =
       List.of(
           new Key(Criterion.MOST_OWN_IN_RACK, Candidate::ownInRack),
           new Key(Criterion.SPARES_RARE, candidate -> candidate.wastesRareResource() ? 1 : 0),
-          new Key(Criterion.KEEPS_DEVICES_USABLE, candidate -> candidate.strandsDevices() ? 1 : 0),
+          STRANDING,
           new Key(Criterion.LEAST_EXTENDED, Candidate::extendedLeft),
           new Key(Criterion.MOST_OWN_ON_HOST, Candidate::ownOnHost),
-          new Key(Criterion.LEAST_CPU_AND_MEMORY, Candidate::cpuAndMemoryLeft));
+          new Key(Criterion.LEAST_CPU_AND_MEMORY, Candidate::cpuAndMemoryLeft),
+          new Key(Criterion.FULLEST_RACK, Candidate::freeInRack));
 
   private record Key(Criterion criterion, ToDoubleFunction<Candidate> value) {}
 
@@ -39,7 +43,8 @@ final class PackOrder implements NodeOrder {
       boolean strandsDevices,
       double extendedLeft,
       int ownOnHost,
-      double cpuAndMemoryLeft) {
+      double cpuAndMemoryLeft,
+      long freeInRack) {
     boolean isFlawless() {
       return !wastesRareResource && !strandsDevices;
     }
@@ -49,10 +54,13 @@ final class PackOrder implements NodeOrder {
   private final String[] extended;
   private final long[] extendedAmounts;
   private final ToIntFunction<Domain> ownPods;
+  private final boolean mayScatter;
   private @Nullable Candidate winner;
   private @Nullable Candidate runnerUp;
 
-  PackOrder(Resources request, ToIntFunction<Domain> ownPods) {
+  /** A workload that {@code mayScatter} takes another rack before it strands a device. */
+  PackOrder(Resources request, ToIntFunction<Domain> ownPods, boolean mayScatter) {
+    this.mayScatter = mayScatter;
     this.request = request;
     this.ownPods = ownPods;
     extended = request.names().stream().filter(Resources::isExtended).toArray(String[]::new);
@@ -64,11 +72,11 @@ final class PackOrder implements NodeOrder {
     Search search = new Search(scope, usable);
     for (Domain rack : scope.racks()) {
       int ownInRack = ownPods.applyAsInt(rack);
-      if (ownInRack > 0 && (search.best == null || ownInRack >= search.best.ownInRack())) {
+      if (ownInRack > 0 && search.couldBeWonWith(ownInRack)) {
         search.look(rack, ownInRack);
       }
     }
-    if (search.best == null) {
+    if (search.couldBeWonWith(0)) {
       for (Domain rack : scope.racks()) {
         if (ownPods.applyAsInt(rack) == 0) {
           search.look(rack, 0);
@@ -94,10 +102,15 @@ final class PackOrder implements NodeOrder {
     // A node with more than this of the first device loses to the runner-up.
     private long mostOfLead = Long.MAX_VALUE;
     private boolean namesLose;
+    private long freeInRack;
 
     Search(Scope scope, Predicate<Node> usable) {
       this.scope = scope;
       this.usable = usable;
+    }
+
+    boolean couldBeWonWith(int ownInRack) {
+      return best == null || ownInRack >= best.ownInRack() || (mayScatter && best.strandsDevices());
     }
 
     void look(Domain rack, int ownInRack) {
@@ -112,6 +125,7 @@ final class PackOrder implements NodeOrder {
         devices[i] = room.column(extended[i]);
       }
       namesLose = false;
+      freeInRack = freeIn(rack);
       long[] lead = devices.length == 0 ? cpu : devices[0];
       long least = devices.length == 0 ? request.cpuMillis() : extendedAmounts[0];
       for (int row = 0; row < lead.length; row++) {
@@ -136,6 +150,9 @@ final class PackOrder implements NodeOrder {
       }
       if (rest != bar.cpuAndMemoryLeft()) {
         return rest > bar.cpuAndMemoryLeft();
+      }
+      if (freeInRack != bar.freeInRack()) {
+        return freeInRack > bar.freeInRack();
       }
       // The rows are in name order, so once a tie is lost, all later ones are.
       namesLose = namesLose || room.domain(row).name().compareTo(bar.node().name()) > 0;
@@ -177,6 +194,7 @@ final class PackOrder implements NodeOrder {
     }
     DecidingKey rack =
         winner.ownInRack() == 0
+                || (mayScatter && runnerUp != null && runnerUp.ownInRack() > winner.ownInRack())
             ? Choices.key("rack", node.rack(), "it has the node that fits best")
             : new DecidingKey(
                 "rack",
@@ -195,8 +213,9 @@ final class PackOrder implements NodeOrder {
             : decidingKey(winner, runnerUp));
   }
 
-  private static DecidingKey decidingKey(Candidate best, Candidate next) {
-    for (Key key : KEYS) {
+  private DecidingKey decidingKey(Candidate best, Candidate next) {
+    for (Key key :
+        mayScatter && best.strandsDevices() != next.strandsDevices() ? List.of(STRANDING) : KEYS) {
       double value = key.value().applyAsDouble(best);
       double nextValue = key.value().applyAsDouble(next);
       if (value != nextValue) {
@@ -210,13 +229,16 @@ final class PackOrder implements NodeOrder {
   public List<Node> sort(Scope scope) {
     return scope.nodes().stream()
         .map(node -> measure(node, ownPods.applyAsInt(node.rack())))
-        .sorted(PackOrder::compare)
+        .sorted(this::compare)
         .map(Candidate::node)
         .toList();
   }
 
   // Spelled out, and no chain of comparators, as it runs for every node.
-  private static int compare(Candidate one, Candidate other) {
+  private int compare(Candidate one, Candidate other) {
+    if (mayScatter && one.strandsDevices() != other.strandsDevices()) {
+      return one.strandsDevices() ? 1 : -1;
+    }
     if (one.ownInRack() != other.ownInRack()) {
       return Integer.compare(other.ownInRack(), one.ownInRack());
     }
@@ -234,6 +256,9 @@ final class PackOrder implements NodeOrder {
     }
     if (one.cpuAndMemoryLeft() != other.cpuAndMemoryLeft()) {
       return Double.compare(one.cpuAndMemoryLeft(), other.cpuAndMemoryLeft());
+    }
+    if (one.freeInRack() != other.freeInRack()) {
+      return Long.compare(one.freeInRack(), other.freeInRack());
     }
     return one.node().name().compareTo(other.node().name());
   }
@@ -263,7 +288,13 @@ final class PackOrder implements NodeOrder {
             allocatable),
         extendedLeft,
         ownInRack == 0 ? 0 : ownPods.applyAsInt(node.host()),
-        cpuAndMemoryLeft(free.cpuMillis(), free.memoryBytes()));
+        cpuAndMemoryLeft(free.cpuMillis(), free.memoryBytes()),
+        freeIn(node.rack()));
+  }
+
+  /** Of two like nodes, the one in the fuller rack goes first, so that a gang finds a rack. */
+  private long freeIn(Domain rack) {
+    return rack.free().get(extended.length == 0 ? Resources.CPU : extended[0]);
   }
 
   private double cpuAndMemoryLeft(long cpuMillis, long memoryBytes) {

@@ -31,6 +31,10 @@ public final class Level {
     return name;
   }
 
+  public boolean isZone() {
+    return name.equals(TopologyKeys.ZONE);
+  }
+
   public boolean isRack() {
     return name.equals(TopologyKeys.RACK);
   }

@@ -1,6 +1,5 @@
 package dev.berth.core.allocate;
 
-import dev.berth.core.book.Book;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.pacing.SearchBudget;
 import dev.berth.core.pacing.SearchBudgets;
@@ -9,40 +8,42 @@ import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Unit;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Gives out free room between the reviews of a cluster that is too large to rank for every event.
- * It goes by the rank as it last stood, and evicts nobody: the next review does the rest.
- */
-final class StaleRankRound implements Round {
+/** Gives out free room alone. It takes no hold over, and evicts nobody. */
+final class FreeRoomRound implements Round {
   private static final Verdict NO_FREE_ROOM = Verdict.Refused.because(Reason.NO_ROOM, "");
 
+  /** Whose turn it is, and what becomes of a unit after it. */
+  interface Line {
+    @Nullable Unit next();
+
+    void settled(Unit unit, boolean placed);
+
+    default void hasItsHolds(Unit unit) {}
+  }
+
   private final SearchBudgets searches;
-  private final Book book;
   private final FreeRoom freeRoom;
   private final UnitPlanner planner;
   private final Grants grants;
-  private final Iterator<Unit> line;
+  private final Line line;
   private final LikeUnits<Verdict> alike;
 
-  StaleRankRound(
+  FreeRoomRound(
       ClusterState state,
       SearchBudgets searches,
-      Book book,
       FreeRoom freeRoom,
       UnitPlanner planner,
       Grants grants,
-      List<Unit> units) {
+      Line line) {
     this.searches = searches;
-    this.book = book;
     this.freeRoom = freeRoom;
     this.planner = planner;
     this.grants = grants;
-    line = units.stream().sorted(IN_TURN).iterator();
+    this.line = line;
     alike =
         new LikeUnits<>(
             state.index(),
@@ -52,7 +53,7 @@ final class StaleRankRound implements Round {
 
   @Override
   public @Nullable Unit next() {
-    return line.hasNext() ? line.next() : null;
+    return line.next();
   }
 
   @Override
@@ -80,13 +81,12 @@ final class StaleRankRound implements Round {
   public void settle(Unit unit, @Nullable Verdict verdict) {
     if (verdict instanceof Verdict.Placed) {
       grants.enter(unit, verdict);
-    } else {
-      book.postpone(unit);
     }
+    line.settled(unit, verdict instanceof Verdict.Placed);
   }
 
   @Override
   public void revisit(Unit unit) {
-    book.skip(unit);
+    line.hasItsHolds(unit);
   }
 }
