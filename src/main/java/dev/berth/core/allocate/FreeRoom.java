@@ -4,6 +4,7 @@ import dev.berth.core.devices.Devices;
 import dev.berth.core.placement.Placer;
 import dev.berth.core.placement.fit.FitContext;
 import dev.berth.core.placement.fit.Horizon;
+import dev.berth.core.placement.order.Choices;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.NodeHolds;
@@ -27,6 +28,10 @@ public final class FreeRoom {
     this.state = state;
     this.queues = queues;
     this.placer = placer;
+  }
+
+  Choices choices() {
+    return placer.choices();
   }
 
   /** Nodes that take nothing from anybody. This needs no rank. */

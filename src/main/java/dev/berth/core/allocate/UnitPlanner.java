@@ -110,7 +110,11 @@ public final class UnitPlanner {
     Verdict verdict = budgetClocks.dated(unit, found);
     for (PlacementRule rule : placementRules) {
       if (verdict instanceof Verdict.Placed placed) {
+        Runnable restoreChoices = freeRoom.choices().restorer();
         verdict = rule.judge(unit, placed, () -> freeRoom.find(unit, pods));
+        if (verdict.equals(placed)) {
+          restoreChoices.run();
+        }
       }
     }
     return verdict;

@@ -36,12 +36,21 @@ class IdleGuaranteeTest {
 
   @Test
   void freeRoomGoesToTheQueueWhoseGuaranteeStandsIdle() {
-    rig.add(pod("borrower", gpus(4)).in("other").aged(50), pod("small", gpus(4)).in("team"));
+    rig.add(pod("borrower", gpus(4)).in("other").aged(10), pod("small", gpus(4)).in("team"));
 
     endThePod();
 
     assertThat(rig.nodeOf("small")).isEqualTo("c");
     assertThat(rig.refusalOf("borrower")).isNotNull();
+  }
+
+  @Test
+  void aBorrowerThatStarvesStillGetsItsTurn() {
+    rig.add(pod("borrower", gpus(4)).in("other").aged(50), pod("small", gpus(4)).in("team"));
+
+    endThePod();
+
+    assertThat(rig.nodeOf("borrower")).isEqualTo("c");
   }
 
   @Test

@@ -37,6 +37,18 @@ public final class Choices {
     levelsOfGang = node -> List.of();
   }
 
+  /** Returns what brings these choices back, after searches whose results were not used. */
+  public Runnable restorer() {
+    Map<Pod, Choice> choices = latest;
+    DecidingKey rack = rackOfGang;
+    Function<Node, List<DecidingKey>> levels = levelsOfGang;
+    return () -> {
+      latest = choices;
+      rackOfGang = rack;
+      levelsOfGang = levels;
+    };
+  }
+
   public void note(Pod pod, Node node, Supplier<List<DecidingKey>> keys) {
     latest.put(pod, new Choice(node, keys));
   }
