@@ -39,6 +39,20 @@ class PackedReplicasTest {
     assertThat(replicasBy(node -> node)).containsExactly(2L, 2L);
   }
 
+  /** The old replicas are about to go, so they keep nothing alive. */
+  @Test
+  void aRolloutLeavesThemInTwoRacks() {
+    addNodes(4, 2);
+    rig.add(ofRevision("old", 0).on("r0-00"), ofRevision("old", 1).on("r1-01"));
+
+    rig.add(ofRevision("new", 0));
+    assertThat(rig.nodeOf("web-new-0")).isEqualTo("r0-00");
+    rig.planner.removePod(ofRevision("old", 0).info().ref());
+    rig.add(ofRevision("new", 1));
+
+    assertThat(rig.nodesOf("web-new-")).containsExactlyInAnyOrder("r0-00", "r1-01");
+  }
+
   @Test
   void zonesComeBeforeRacks() {
     rig.nodes(
@@ -95,6 +109,12 @@ class PackedReplicasTest {
 
   private static PodFacts replica(int index) {
     return pod("web-" + index, gpus(1)).ownedBy("StatefulSet", "web");
+  }
+
+  private static PodFacts ofRevision(String hash, int index) {
+    return pod("web-%s-%d".formatted(hash, index), gpus(1))
+        .ownedBy("ReplicaSet", "web-" + hash)
+        .label("pod-template-hash", hash);
   }
 
   private Collection<Long> replicasBy(UnaryOperator<String> domain) {

@@ -53,9 +53,7 @@ public final class NodeOrders {
             pod.nodeRequests(),
             workload::placedIn,
             workload.gang() == null && workload.spansRacks());
-    return keepsApart(pod, state.policy())
-        ? new ReplicaOrder(workload, state.topology(), order)
-        : order;
+    return keepsApart(pod, state.policy()) ? new ReplicaOrder(pod, state.topology(), order) : order;
   }
 
   public static NodeOrder of(Pod pod, ClusterState state) {

@@ -5,8 +5,8 @@ import dev.berth.core.placement.fit.Scope;
 import dev.berth.core.state.graph.Domain;
 import dev.berth.core.state.graph.Level;
 import dev.berth.core.state.graph.Node;
+import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Topology;
-import dev.berth.core.state.graph.Workload;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
@@ -17,13 +17,13 @@ import org.jspecify.annotations.Nullable;
  * replicas. So packed replicas take two such domains, and the loss of either leaves half.
  */
 final class ReplicaOrder implements NodeOrder {
-  private final Workload workload;
+  private final Pod replica;
   private final List<Level> widestFirst;
   private final NodeOrder order;
   private @Nullable DecidingKey passedOver;
 
-  ReplicaOrder(Workload workload, Topology topology, NodeOrder order) {
-    this.workload = workload;
+  ReplicaOrder(Pod replica, Topology topology, NodeOrder order) {
+    this.replica = replica;
     this.order = order;
     widestFirst =
         topology.levelsInUse().stream()
@@ -59,7 +59,7 @@ final class ReplicaOrder implements NodeOrder {
   }
 
   private boolean hasMost(Domain domain) {
-    return 2 * workload.placedIn(domain) > workload.placedPods();
+    return replica.workload().hasMostIn(domain, replica);
   }
 
   @Override

@@ -286,7 +286,7 @@ public final class Ledger {
 
   private static void countInWorkload(Pod pod, Node node, int sign) {
     if (pod.workload != null && !pod.isTerminating() && !pod.victim) {
-      pod.workload.count(node, sign);
+      pod.workload.count(pod, node, sign);
     }
     Segment segment = pod.segment();
     if (segment != null && pod.workload != null && !pod.isTerminating()) {

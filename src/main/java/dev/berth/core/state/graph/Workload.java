@@ -1,5 +1,6 @@
 package dev.berth.core.state.graph;
 
+import dev.berth.core.model.Owner;
 import dev.berth.core.model.keys.Cardinality;
 import dev.berth.core.model.workload.BackOff;
 import dev.berth.core.model.workload.Segment;
@@ -38,6 +39,8 @@ public final class Workload {
   private Map<Cardinality, Integer> cardinalities = Map.of();
   // How many live pods each segment has in each domain, held or bound.
   private Map<Segment, Map<Object, Integer>> segments = Map.of();
+  // Only of replicas with devices, which alone are packed.
+  private Map<Owner, Revision> revisions = Map.of();
   int isolatedPods;
   int podsWithMaxPerNode;
   int podsWithAntiAffinity;
@@ -64,6 +67,12 @@ public final class Workload {
       return Stream.concat(Stream.of(fromEvicting), Stream.ofNullable(fromStarting))
           .map(BackOff::until);
     }
+  }
+
+  /** The pods of one ReplicaSet that {@link #placedIn} counts. */
+  private static final class Revision {
+    final Map<Domain, Integer> placed = new HashMap<>(4);
+    int pods;
   }
 
   Workload(WorkloadKey key) {
@@ -160,6 +169,26 @@ public final class Workload {
   /** A view of {@link #placedIn}, for the domains where that is not 0. */
   public Map<Domain, Integer> placedByDomain() {
     return Collections.unmodifiableMap(placed);
+  }
+
+  /**
+   * Whether the domain has more than half of the replicas that will run beside this one. In a
+   * rollout, those of the other revisions are about to go.
+   */
+  public boolean hasMostIn(Domain domain, Pod replica) {
+    Owner set = replicaSetOf(replica);
+    if (set == null) {
+      return 2 * placedIn(domain) > placedPods;
+    }
+    Revision own = revisions.get(set);
+    return own != null && 2 * own.placed.getOrDefault(domain, 0) > own.pods;
+  }
+
+  private static @Nullable Owner replicaSetOf(Pod pod) {
+    Owner owner = pod.info.owner();
+    return owner != null && owner.kind().equals("ReplicaSet") && pod.requests().hasExtended()
+        ? owner
+        : null;
   }
 
   public int placedPods() {
@@ -291,8 +320,22 @@ public final class Workload {
     }
   }
 
-  void count(Node node, int change) {
+  void count(Pod pod, Node node, int change) {
     placedPods += change;
+    count(placed, node, change);
+    Owner set = replicaSetOf(pod);
+    if (set != null) {
+      revisions = revisions.isEmpty() ? new HashMap<>(2) : revisions;
+      Revision revision = revisions.computeIfAbsent(set, unused -> new Revision());
+      count(revision.placed, node, change);
+      revision.pods += change;
+      if (revision.pods == 0) {
+        revisions.remove(set);
+      }
+    }
+  }
+
+  private static void count(Map<Domain, Integer> placed, Node node, int change) {
     for (Domain domain = node; domain != null; domain = domain.parent) {
       placed.merge(domain, change, (count, more) -> count + more == 0 ? null : count + more);
     }
