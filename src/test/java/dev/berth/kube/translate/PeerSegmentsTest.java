@@ -47,14 +47,20 @@ class PeerSegmentsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"4, LeaderWorker, 0011", "5, LeaderWorker, 00011", "5, LeaderExcluded, -0011"})
-  void aLeaderIsInTheSubgroupThatItsSetGivesIt(int size, String policy, String expected) {
+  @CsvSource({
+    "4, 2, LeaderWorker, 0011",
+    "5, 2, LeaderWorker, 00011",
+    "5, 2, LeaderExcluded, -0011",
+    "3, 1, LeaderWorker, 012"
+  })
+  void aLeaderIsInTheSubgroupThatItsSetGivesIt(
+      int size, String subgroup, String policy, String expected) {
     Map<String, String> keys =
         Map.of(
             LWS + "size",
             "" + size,
             LWS + "subgroup-size",
-            "2",
+            subgroup,
             LWS + "subgroup-policy-type",
             policy,
             LWS + "subgroup-exclusive-topology",
@@ -87,6 +93,37 @@ class PeerSegmentsTest {
                         .label(JOBSET + "job-index", "" + i / 2)
                         .label(Index.OF_A_JOB, "" + i % 2)))
         .isEqualTo(expected);
+  }
+
+  /** KAI alone takes a LeaderWorkerSet's subgroups for its segments. */
+  @ParameterizedTest
+  @CsvSource({
+    "kueue.x-k8s.io/podset-slice-size, kueue.x-k8s.io/podset-slice-required-topology, 00112233",
+    "kai.scheduler/segment-size, kai.scheduler/segment-topology-required-placement, 00001111"
+  })
+  void aLevelGoesWithItsOwnProjectsSize(String size, String level, String expected) {
+    Map<String, String> keys =
+        Map.of(LWS + "size", "8", LWS + "subgroup-size", "4", size, "2", level, "rack");
+
+    assertThat(segments(8, i -> with(keys).label(LWS + "worker-index", "" + i)))
+        .isEqualTo(expected);
+  }
+
+  /** As for the workers of an MPIJob whose launcher has the index 0. */
+  @Test
+  void kueuesSlicesBeginAtItsOffset() {
+    Map<String, String> keys =
+        Map.of(
+            Segmenting.KUEUE_SIZE,
+            "2",
+            Segmenting.KUEUE_LEVEL,
+            "rack",
+            "kueue.x-k8s.io/pod-index-offset",
+            "1");
+
+    assertThat(
+            segments(4, i -> with(keys).label("training.kubeflow.org/replica-index", "" + (i + 1))))
+        .isEqualTo("0011");
   }
 
   @Test

@@ -7,6 +7,7 @@ import dev.berth.core.model.keys.Frameworks;
 import dev.berth.core.model.keys.PodKeys;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -24,18 +25,27 @@ public record Segmenting(@Nullable Segment segment, List<String> problems) {
   private static final String LWS_SIZE = Frameworks.LWS + "subgroup-size";
   private static final String LWS_POLICY = Frameworks.LWS + "subgroup-policy-type";
 
+  private static final String LWS_LEVEL = Frameworks.LWS + "subgroup-exclusive-topology";
+  private static final String KAI_SIZE = "kai.scheduler/segment-size";
+  private static final String KAI_LEVEL = "kai.scheduler/segment-topology-required-placement";
+
+  /** The index of the first pod that Kueue's slices count. */
+  private static final String KUEUE_OFFSET = "kueue.x-k8s.io/pod-index-offset";
+
   // In each list the first that a pod has counts, after Berth's own.
-  private static final List<String> SIZES =
-      List.of(LWS_SIZE, KUEUE_SIZE, "kai.scheduler/segment-size");
-  private static final List<String> LEVELS =
-      List.of(
-          Frameworks.LWS + "subgroup-exclusive-topology",
-          KUEUE_LEVEL,
-          "kai.scheduler/segment-topology-required-placement");
+  private static final List<String> SIZES = List.of(LWS_SIZE, KUEUE_SIZE, KAI_SIZE);
+  private static final List<String> LEVELS = List.of(LWS_LEVEL, KUEUE_LEVEL, KAI_LEVEL);
+
+  /** A level goes only with the sizes that its own project would read. */
+  private static final Map<String, List<String>> SIZES_BY_LEVEL =
+      Map.of(
+          LWS_LEVEL, List.of(LWS_SIZE),
+          KUEUE_LEVEL, List.of(KUEUE_SIZE),
+          KAI_LEVEL, List.of(LWS_SIZE, KAI_SIZE));
 
   /** Those of other projects that are read here, and that a {@link PodInfo} must therefore keep. */
   public static final Set<String> ANNOTATIONS =
-      Stream.of(SIZES, LEVELS, List.of(LWS_POLICY, Index.VOLCANO))
+      Stream.of(SIZES, LEVELS, List.of(LWS_POLICY, KUEUE_OFFSET, Index.VOLCANO))
           .flatMap(List::stream)
           .collect(Collectors.toUnmodifiableSet());
 
@@ -49,7 +59,11 @@ public record Segmenting(@Nullable Segment segment, List<String> problems) {
 
   static Segmenting of(PodInfo pod, Terms ofOperator) {
     Stated level = first(pod, Keys.SEGMENT_WITHIN, LEVELS);
-    Stated size = first(pod, Keys.SEGMENT_SIZE, SIZES);
+    Stated size =
+        first(
+            pod,
+            Keys.SEGMENT_SIZE,
+            level == null ? SIZES : SIZES_BY_LEVEL.getOrDefault(level.key(), SIZES));
     if (level == null) {
       return size != null && size.isOwn() ? lacking(size, Keys.SEGMENT_WITHIN) : NONE;
     }
@@ -84,13 +98,15 @@ public record Segmenting(@Nullable Segment segment, List<String> problems) {
       return new Segmenting(null, List.copyOf(problems));
     }
     int place = index.number();
-    if (!size.isOwn() && pod.labels().containsKey(Index.WORKER)) {
+    if (size.key().equals(KUEUE_SIZE) && pod.annotations().containsKey(KUEUE_OFFSET)) {
+      place = Math.max(0, place - numberIn(pod.annotations().getOrDefault(KUEUE_OFFSET, "")));
+    } else if (!size.isOwn() && pod.labels().containsKey(Index.WORKER)) {
       if (place == 0 && "LeaderExcluded".equals(pod.annotations().get(LWS_POLICY))) {
         return NONE;
       }
       // Where the workers alone fill the subgroups, their leader joins the first.
       int groupSize = numberIn(pod.annotations().getOrDefault(Frameworks.LWS + "size", ""));
-      place = (groupSize - 1) % pods == 0 ? Math.max(0, place - 1) : place;
+      place = pods > 1 && (groupSize - 1) % pods == 0 ? Math.max(0, place - 1) : place;
     }
     return new Segmenting(new Segment(index.series(), place / pods, pods, level.text()), List.of());
   }
