@@ -57,7 +57,7 @@ public record Ask(
     return maturesAt;
   }
 
-  @Nullable Protection protectionByRule(Unit running) {
+  public @Nullable Protection protectionByRule(Unit running) {
     for (VictimRule rule : rules) {
       Protection protection = rule.protectionOf(running, unit);
       if (protection != null) {

@@ -11,9 +11,11 @@ import dev.berth.core.eviction.Ask;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.policy.Policy;
+import dev.berth.core.rules.LastResort;
 import dev.berth.core.state.graph.Unit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -44,13 +46,20 @@ public final class WaitGrounds {
   private final Unit unit;
   private final Refusal refusal;
   private final Depth depth;
+  private final LastResort lastResort;
   private final Resources request;
   private final Finding finding;
   private final String cause;
   private @Nullable Room surveyed;
 
   /** {@code refusals} tells why another unit waits. */
-  public WaitGrounds(Ask ask, Refusal refusal, Depth depth, Function<Unit, Refusal> refusals) {
+  public WaitGrounds(
+      Ask ask,
+      Refusal refusal,
+      Depth depth,
+      Function<Unit, Refusal> refusals,
+      LastResort lastResort) {
+    this.lastResort = lastResort;
     this.ask = ask;
     this.refusal = refusal;
     this.depth = depth;
@@ -354,6 +363,9 @@ public final class WaitGrounds {
     steps.addAll(Rivals.ahead(ask, depth == Depth.SHARED));
     if (searchedVictims && ask.state().policy().mode() == Policy.Mode.ENFORCE) {
       steps.add(rivals.evictions());
+      if (depth == Depth.FULL && refusal.reason() == Reason.NO_ROOM) {
+        Optional.ofNullable(lastResort.explain(ask)).ifPresent(steps::add);
+      }
     }
     return switch (refusal.reason()) {
       case TURNED_DOWN ->

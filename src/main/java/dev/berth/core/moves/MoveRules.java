@@ -3,6 +3,7 @@ package dev.berth.core.moves;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.eviction.Ask;
+import dev.berth.core.eviction.Protection;
 import dev.berth.core.limits.UnitLimits;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.EvictionMark;
@@ -114,9 +115,13 @@ public final class MoveRules implements Feature, PodObserver {
     }
   }
 
-  /** The one rule about askers. A reservation has its own way of getting its room. */
+  /** A reservation has its own way of getting its room. */
+  static boolean mayAsk(Unit asker) {
+    return asker.reservation() == null && asker.rank() != Unit.UNRANKED;
+  }
+
   Reach reachOf(Unit asker) {
-    if (asker.reservation() != null || asker.rank() == Unit.UNRANKED) {
+    if (!mayAsk(asker)) {
       return Reach.NOBODY;
     }
     if (asker.isEntitled()) {
@@ -130,18 +135,7 @@ public final class MoveRules implements Feature, PodObserver {
 
   /** Whether the bound pod could be the first to be moved. If it is too young, a review follows. */
   boolean allow(Pod pod, Ask ask) {
-    if (!pod.hasUnit() || pod.isVictim() || !isWithinReach(pod, ask.unit())) {
-      return false;
-    }
-    ask.state().work().spend(8);
-    if (!standsAlone(pod)
-        || !isReplacedByItsLike(pod)
-        || !isReplacedAtOnce(pod)
-        || !couldStartAgain(pod)
-        || pod.isEvictionRefused()
-        || !state.budgets().allows(pod)
-        || ask.rules().stream()
-            .anyMatch(rule -> rule.protectionOf(pod.unit(), ask.unit()) != null)) {
+    if (!pod.hasUnit() || pod.isVictim() || protectionOf(pod, ask) != null) {
       return false;
     }
     Instant from = Collections.max(List.of(ask.maturityOf(pod.unit()), endOfRest(pod)));
@@ -151,13 +145,50 @@ public final class MoveRules implements Feature, PodObserver {
     return !from.isAfter(ask.now());
   }
 
-  private boolean isWithinReach(Pod pod, Unit asker) {
+  Protection whyStays(Pod pod, Ask ask) {
+    Protection protection = protectionOf(pod, ask);
+    if (protection != null) {
+      return protection;
+    }
+    if (ask.maturityOf(pod.unit()).isAfter(ask.now())) {
+      return Stays.TOO_YOUNG;
+    }
+    return endOfRest(pod).isAfter(ask.now()) ? Stays.RESTING : Stays.NOTHING;
+  }
+
+  /** All but what time alone will lift. */
+  private @Nullable Protection protectionOf(Pod pod, Ask ask) {
+    Protection outOfReach = outOfReach(pod, ask.unit());
+    if (outOfReach != null) {
+      return outOfReach;
+    }
+    ask.state().work().spend(8);
+    if (!standsAlone(pod)) {
+      return Stays.TIED;
+    }
+    if (!isReplacedByItsLike(pod) || !isReplacedAtOnce(pod)) {
+      return Stays.NOT_REPLACED;
+    }
+    if (!couldStartAgain(pod)) {
+      return Stays.LIMITED;
+    }
+    return pod.isEvictionRefused() || !state.budgets().allows(pod)
+        ? Stays.BUDGET
+        : ask.protectionByRule(pod.unit());
+  }
+
+  private @Nullable Protection outOfReach(Pod pod, Unit asker) {
     QueueOptions options = queues.of(pod.account()).options();
-    return (options.moves(pod.options().movable())
-            || (reachOf(asker) == Reach.MOVABLE_AND_BORROWERS && borrows(pod.unit(), asker)))
-        && !options.pins(pod.options().evictable())
-        && pod.account().partition().equals(asker.account().partition())
-        && !pod.isGuest();
+    if (!options.moves(pod.options().movable())
+        && !(reachOf(asker) == Reach.MOVABLE_AND_BORROWERS && borrows(pod.unit(), asker))) {
+      return Stays.NOT_MOVABLE;
+    }
+    if (options.pins(pod.options().evictable())) {
+      return Stays.NOT_EVICTABLE;
+    }
+    return !pod.account().partition().equals(asker.account().partition()) || pod.isGuest()
+        ? Stays.OTHER_PARTITION
+        : null;
   }
 
   /** A queue that is not borrowing loses no pod to another, whatever the rank says of the pod. */
@@ -176,7 +207,7 @@ public final class MoveRules implements Feature, PodObserver {
   }
 
   /** Whether no other pod would have to move with it, or starts only on terms that it sets. */
-  private static boolean standsAlone(Pod pod) {
+  static boolean standsAlone(Pod pod) {
     Workload workload = pod.workload();
     return workload.gang() == null
         && pod.options().minPods() == null

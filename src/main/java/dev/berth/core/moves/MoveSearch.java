@@ -185,9 +185,7 @@ final class MoveSearch {
         .filter(node -> !pod.footprint().fitsIn(node.roomSoon()))
         .filter(node -> pod.footprint().fitsIn(node.roomWhenEmpty()) && !movableOn(node).isEmpty())
         .filter(fit::couldBeClearedOn)
-        .sorted(
-            Comparator.comparingDouble((Node node) -> shareLacking(pod, node))
-                .thenComparing(Node::name))
+        .sorted(lackingLeastFor(pod))
         .map(node -> optionsOn(node, pod))
         .filter(options -> !options.isEmpty())
         .limit(NODES_COMPARED)
@@ -204,6 +202,11 @@ final class MoveSearch {
         .limit(SELECTIONS_FOR_A_NODE)
         .map(selection -> new Option(node, selection))
         .toList();
+  }
+
+  static Comparator<Node> lackingLeastFor(Pod pod) {
+    return Comparator.comparingDouble((Node node) -> shareLacking(pod, node))
+        .thenComparing(Node::name);
   }
 
   private static double shareLacking(Pod pod, Node node) {

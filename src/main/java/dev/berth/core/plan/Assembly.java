@@ -164,14 +164,16 @@ final class Assembly {
         List.of(ProtectedPods::ofUnreadableGroup, ProtectedPods::ofNodeAgent);
 
     asks = new Asks(holds.unpassed(), victimRules, state, queues, ranking, placer, clock);
-    reporter = new Reporter(state, queues, ranking, placer, asks, timers, outbox, decisions, book);
+    MoveRules moveRules = new MoveRules(state, queues, timers);
+    Mover mover = new Mover(state, queues, moveRules);
+    reporter =
+        new Reporter(state, queues, ranking, placer, asks, timers, outbox, decisions, book, mover);
     reports = new PlanReports(state, queues, book, holds, borrowing);
-    notices = new WaitNotices(state, ranking, asks, timers, outbox, book);
+    notices = new WaitNotices(state, ranking, asks, timers, outbox, book, mover);
 
     FreeRoom freeRoom = new FreeRoom(state, queues, placer);
     RefusalFinder refusalFinder =
         new RefusalFinder(state, queues, timers, holds, bookings, freeRoom);
-    MoveRules moveRules = new MoveRules(state, queues, timers);
     Handovers handovers =
         new Handovers(
             state,
@@ -192,7 +194,7 @@ final class Assembly {
             startRules,
             bookings,
             placementRules,
-            new Mover(state, queues, moveRules),
+            mover,
             freeRoom,
             refusalFinder,
             budgetClocks);

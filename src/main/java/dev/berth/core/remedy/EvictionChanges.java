@@ -6,6 +6,8 @@ import dev.berth.core.model.BudgetInfo;
 import dev.berth.core.model.keys.Durations;
 import dev.berth.core.model.policy.EvictionTimes;
 import dev.berth.core.model.policy.Policy;
+import dev.berth.core.moves.PodsInTheWay;
+import dev.berth.core.queue.Queue;
 import dev.berth.core.state.graph.Pod;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -15,10 +17,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.BinaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What would let Berth evict for the unit. */
 record EvictionChanges(Wait of) {
+  private static final int MOST_QUEUES_TO_MOVE = 3;
+
   /** There is no command, since turning evictions on is not for one pod's sake. */
   Change enforce() {
     return new Change(
@@ -74,6 +79,28 @@ record EvictionChanges(Wait of) {
                         spec.times().notice(),
                         spec.times().maxGrace(),
                         spec.times().budgetDeadline())));
+  }
+
+  /** For a unit that lacks only unbroken room. */
+  Ladder allowMoves() {
+    List<Change> changes =
+        PodsInTheWay.unmovableQueues(of.ask())
+            .map(Queue::name)
+            .filter(of.edits()::isDeclared)
+            .limit(MOST_QUEUES_TO_MOVE)
+            .map(
+                queue ->
+                    new Patches(of)
+                        .ofQueue(
+                            "set movable of queue %s to true, so that its pods may be restarted on other nodes"
+                                .formatted(queue),
+                            queue,
+                            "movable",
+                            "true",
+                            spec -> spec.with(spec.options().withMovable(true))))
+            .toList();
+    return Ladder.of(
+        IntStream.rangeClosed(1, changes.size()).mapToObj(size -> changes.subList(0, size)));
   }
 
   /** There is no command, since a budget is for its owner to loosen. */

@@ -121,6 +121,7 @@ final class Ideas {
             new ClosedNodes(wait, more.pod()).bringBack(),
             Stream.of(
                 shares.raiseGuarantee(),
+                new EvictionChanges(wait).allowMoves(),
                 shares.lowerAnotherGuarantee(),
                 more.likeThePresent(),
                 shares.raiseMaximums()),

@@ -10,6 +10,7 @@ import dev.berth.core.eviction.Asks;
 import dev.berth.core.explain.WaitGrounds;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.rank.Ranking;
+import dev.berth.core.rules.LastResort;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.Work;
 import dev.berth.core.state.graph.Unit;
@@ -57,6 +58,7 @@ final class Explainer {
   private final Timers timers;
   private final Outbox outbox;
   private final Book book;
+  private final LastResort lastResort;
 
   // Like units are given the very same refusal, and only within one pass.
   private IdentityHashMap<Refusal, Told> told = new IdentityHashMap<>();
@@ -64,13 +66,20 @@ final class Explainer {
   private @Nullable Instant paidAt;
 
   Explainer(
-      ClusterState state, Ranking ranking, Asks asks, Timers timers, Outbox outbox, Book book) {
+      ClusterState state,
+      Ranking ranking,
+      Asks asks,
+      Timers timers,
+      Outbox outbox,
+      Book book,
+      LastResort lastResort) {
     this.state = state;
     this.ranking = ranking;
     this.asks = asks;
     this.timers = timers;
     this.outbox = outbox;
     this.book = book;
+    this.lastResort = lastResort;
   }
 
   /** What was found so far is out of date. */
@@ -108,12 +117,12 @@ final class Explainer {
     work.within(
         depth == WaitGrounds.Depth.FULL ? MOST_STEPS_FOR_WHY : MOST_STEPS,
         null,
-        () -> found.add(new WaitGrounds(ask, refusal, depth, book::refusalOf)));
+        () -> found.add(new WaitGrounds(ask, refusal, depth, book::refusalOf, lastResort)));
     if (depth != WaitGrounds.Depth.FULL) {
       allowance -= (work.done() - start) / STEPS_PER_LOOK;
     }
     return found.isEmpty()
-        ? new WaitGrounds(ask, refusal, WaitGrounds.Depth.BRIEF, book::refusalOf)
+        ? new WaitGrounds(ask, refusal, WaitGrounds.Depth.BRIEF, book::refusalOf, lastResort)
         : found.get(0);
   }
 

@@ -23,6 +23,7 @@ import dev.berth.core.pacing.Timers;
 import dev.berth.core.placement.Placer;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.rank.Ranking;
+import dev.berth.core.rules.LastResort;
 import dev.berth.core.rules.PodObserver;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.graph.Eviction;
@@ -81,13 +82,14 @@ public final class Reporter implements PodObserver {
       Timers timers,
       Outbox outbox,
       DecisionLog decisions,
-      Book book) {
+      Book book,
+      LastResort lastResort) {
     this.state = state;
     this.queues = queues;
     this.timers = timers;
     this.outbox = outbox;
     this.decisions = decisions;
-    explainer = new Explainer(state, ranking, asks, timers, outbox, book);
+    explainer = new Explainer(state, ranking, asks, timers, outbox, book, lastResort);
     placements = new Placements(queues, placer);
   }
 

@@ -9,6 +9,7 @@ import dev.berth.core.eviction.Asks;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.rank.Ranking;
+import dev.berth.core.rules.LastResort;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.graph.Pod;
 import java.util.HashMap;
@@ -24,10 +25,16 @@ public final class WaitNotices {
   private final Explainer explainer;
 
   public WaitNotices(
-      ClusterState state, Ranking ranking, Asks asks, Timers timers, Outbox outbox, Book book) {
+      ClusterState state,
+      Ranking ranking,
+      Asks asks,
+      Timers timers,
+      Outbox outbox,
+      Book book,
+      LastResort lastResort) {
     this.state = state;
     this.book = book;
-    explainer = new Explainer(state, ranking, asks, timers, outbox, book);
+    explainer = new Explainer(state, ranking, asks, timers, outbox, book, lastResort);
   }
 
   public Map<PodRef, WaitNotice> of(List<PodRef> refs) {

@@ -1,5 +1,6 @@
 package dev.berth.core.rules;
 
+import dev.berth.core.decision.Step;
 import dev.berth.core.eviction.Ask;
 import dev.berth.core.eviction.Clearance;
 import dev.berth.core.state.graph.Pod;
@@ -18,4 +19,7 @@ public interface LastResort {
 
   /** It changes nothing. {@code marked} are the pods that have had notice for this unit. */
   @Nullable Clearance find(Ask ask, Set<Pod> marked);
+
+  /** Why it makes no room for a unit that was refused. Null if it would be no help anyway. */
+  @Nullable Step explain(Ask ask);
 }

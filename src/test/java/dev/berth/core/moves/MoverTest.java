@@ -12,6 +12,7 @@ import dev.berth.core.Facts;
 import dev.berth.core.Facts.PodFacts;
 import dev.berth.core.PlannerRig;
 import dev.berth.core.decision.Reason;
+import dev.berth.core.decision.Step;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.JobEviction;
 import dev.berth.core.model.Keys;
@@ -23,6 +24,7 @@ import dev.berth.core.model.Resources;
 import dev.berth.core.model.Terms;
 import dev.berth.core.queue.spec.QueueOptions;
 import dev.berth.core.queue.spec.QueueSpec;
+import dev.berth.core.remedy.Remedies;
 import dev.berth.core.report.PlanSnapshot;
 import dev.berth.core.whatif.Forecast;
 import dev.berth.core.whatif.Forecasts;
@@ -255,6 +257,65 @@ class MoverTest {
     assertThat(forecast.victims()).singleElement().asString().contains("MOVE", "n1");
     assertThat(rig.planner.why("team", "small").toString())
         .contains("for pod whole", "move to free room");
+  }
+
+  static Stream<Arguments> whyTellsWhatKeepsAPodFromMoving() {
+    return Stream.of(
+        arguments(fixed("small", 1, "n0"), HOUR, "NotMovable"),
+        arguments(
+            movable("small", 1, "n0").annotation(Keys.EVICTABLE, "false"), HOUR, "NotEvictable"),
+        arguments(movable("small", 1, "n0").gang("g", 1), HOUR, "Tied"),
+        arguments(movable("small", 1, "n0").ownedBy("Job", "gone"), HOUR, "NotReplaced"),
+        arguments(movable("small", 1, "n0"), Duration.ofMinutes(1), "MinRuntime"),
+        arguments(movable("small", 1, "n0").aged(60), HOUR, "Resting"),
+        arguments(
+            movable("small", 1, "n0").selecting("kubernetes.io/hostname", "n0"), HOUR, "Movable"));
+  }
+
+  @ParameterizedTest(name = "{2}")
+  @MethodSource
+  void whyTellsWhatKeepsAPodFromMoving(PodFacts small, Duration since, String cause) {
+    rig = new PlannerRig();
+    rig.planner.putQueue(queue("team", gpus(16), Resources.NONE));
+    // Before the first pass, as after a restart.
+    run(small, since);
+    rig.nodes(node("n0", "r", gpus(8)), node("n1", "r", gpus(7)));
+
+    ask(pod("whole", gpus(8)));
+
+    assertThat(causesOfNoMove()).containsExactly(cause);
+  }
+
+  @Test
+  void movesAreNotMentionedWhereTooLittleIsFreeInAll() {
+    run(fixed("a", 4, "n0"), fixed("b", 5, "n1"));
+
+    ask(pod("whole", gpus(8)));
+
+    assertThat(rig.refusalOf("whole").reason()).isEqualTo(Reason.NO_ROOM);
+    assertThat(causesOfNoMove()).isEmpty();
+  }
+
+  private Stream<String> causesOfNoMove() {
+    return rig.planner
+        .why("team", "whole")
+        .tree()
+        .walk()
+        .filter(step -> step.name().equals("NoMoves"))
+        .flatMap(step -> step.children().stream())
+        .map(Step::name);
+  }
+
+  @Test
+  void theRemedyIsToMakeTheQueueMovable() {
+    run(fixed("small", 1, "n0"), fixed("other", 1, "n1"));
+    PodFacts whole = pod("whole", gpus(8));
+    ask(whole);
+
+    assertThat(
+            Remedies.of(rig.planner, whole.info().ref()).orElseThrow().options().get(0).commands())
+        .containsExactly(
+            "kubectl patch queue.berth.dev team --type merge -p '{\"spec\":{\"movable\":true}}'");
   }
 
   private record Running(String name, int size, int node, boolean movable, int minutes) {}
