@@ -315,8 +315,9 @@ spec:
                 type: "string"
               placement:
                 description: "How a pod's node is chosen, unless it has the annotation\
-                  \ berth.dev/placement. Auto uses Spread for replicas, Pack for pods\
-                  \ that request a device, and Proximity for the rest. Default: Auto."
+                  \ berth.dev/placement. Auto uses Pack for pods that request a device,\
+                  \ Spread for other replicas, and Proximity for the rest. Default:\
+                  \ Auto."
                 enum:
                 - "Auto"
                 - "Proximity"
@@ -680,9 +681,9 @@ spec:
                     type: "string"
                   placement:
                     description: "How a pod's node is chosen, unless it has the annotation\
-                      \ berth.dev/placement. Auto uses Spread for replicas, Pack for\
-                      \ pods that request a device, and Proximity for the rest. Default:\
-                      \ Auto."
+                      \ berth.dev/placement. Auto uses Pack for pods that request\
+                      \ a device, Spread for other replicas, and Proximity for the\
+                      \ rest. Default: Auto."
                     enum:
                     - "Auto"
                     - "Proximity"

@@ -5,7 +5,9 @@ import dev.berth.core.state.graph.Account;
 import dev.berth.core.state.graph.Unit;
 import java.util.Collection;
 import java.util.Iterator;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +23,14 @@ final class IdleGuaranteeLine implements FreeRoomRound.Line {
   IdleGuaranteeLine(QueueTree queues, Collection<Unit> waiting, Consumer<Unit> onPlaced) {
     this.queues = queues;
     this.onPlaced = onPlaced;
-    units = waiting.stream().filter(this::fitsInGuarantee).sorted(Round.IN_TURN).iterator();
+    // Where one pod's bind fails the next one's is likely to, and each would keep the room a while.
+    Set<Account> failing =
+        waiting.stream().filter(Unit::failsToBind).map(Unit::account).collect(Collectors.toSet());
+    units =
+        waiting.stream()
+            .filter(unit -> !failing.contains(unit.account()) && fitsInGuarantee(unit))
+            .sorted(Round.IN_TURN)
+            .iterator();
   }
 
   @Override
@@ -38,7 +47,6 @@ final class IdleGuaranteeLine implements FreeRoomRound.Line {
   private boolean fitsInGuarantee(Unit unit) {
     Account account = unit.account();
     return !unit.isEntitled()
-        && !unit.failsToBind()
         && queues.of(account).excess(account.usage().plus(unit.request()), unit.request()) <= 0
         && unit.unplacedPods().size() == unit.pods().size();
   }

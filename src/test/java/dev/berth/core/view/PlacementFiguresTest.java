@@ -66,7 +66,9 @@ class PlacementFiguresTest {
         .addEach(3, i -> pod("db" + i, cpus(1)).workload("db").annotation(Keys.MAX_PER_NODE, "1"));
 
     assertThat(figures().limitedPods())
-        .isEqualTo(Map.of(Keys.EXCLUDED, 1L, Keys.MAX_PER_NODE, 2L, Keys.WITHIN, 0L));
+        .isEqualTo(
+            Map.of(
+                Keys.EXCLUDED, 1L, Keys.MAX_PER_NODE, 2L, Keys.WITHIN, 0L, Keys.SEGMENT_SIZE, 0L));
   }
 
   private PlacementFigures figures() {
