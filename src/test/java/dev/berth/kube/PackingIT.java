@@ -42,6 +42,24 @@ class PackingIT {
   }
 
   @Test
+  void twoReplicasAreStillInTwoRacksAfterARollout(Cluster cluster) {
+    cluster.createNodes(FakeNode.racks(2, 1, node -> node.gpus(4)));
+    Workload servers = Workload.named("default", "rolled").gpus(1);
+    List<String> old =
+        cluster.deploy(servers, 2).stream().map(pod -> pod.getMetadata().getName()).toList();
+
+    new Kubectl(cluster).run("rollout", "restart", "-ndefault", "deployment/rolled");
+
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(cluster.running(servers))
+                    .hasSize(2)
+                    .noneMatch(pod -> old.contains(pod.getMetadata().getName())));
+    assertThat(cluster.racksOf(servers)).hasSize(2);
+  }
+
+  @Test
   void aPodPassesOverTheNodeWhereItWouldStrandAGpuAndWhySaysSo(Cluster cluster) {
     cluster.createNodes(
         List.of(
