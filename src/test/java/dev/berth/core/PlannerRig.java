@@ -82,7 +82,7 @@ public final class PlannerRig extends FakeOutbox {
 
   /** Answers the pod's eviction. */
   public PlannerRig answer(PodRef pod, EvictionAnswer answer) {
-    planner.answered(new Action.Evict(pod, Duration.ZERO), answer, "");
+    planner.answered(new Action.Evict(pod, Duration.ZERO, false), answer, "");
     return this;
   }
 

@@ -1,7 +1,7 @@
 package dev.berth.core.action;
 
-import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.PodRef;
+import dev.berth.core.model.disruption.EvictionMark;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -36,11 +36,7 @@ public sealed interface Action {
   sealed interface Request extends Action {}
 
   /** Calls the Eviction API. If just a budget refuses, {@code despiteBudget} deletes the pod. */
-  record Evict(PodRef pod, Duration gracePeriod, boolean despiteBudget) implements Request {
-    public Evict(PodRef pod, Duration gracePeriod) {
-      this(pod, gracePeriod, false);
-    }
-  }
+  record Evict(PodRef pod, Duration gracePeriod, boolean despiteBudget) implements Request {}
 
   /** Asks whether the API server would carry out such an {@link Evict}. */
   record DryRun(PodRef pod, boolean despiteBudget) implements Request {

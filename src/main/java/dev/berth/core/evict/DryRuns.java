@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.action.Action;
 import dev.berth.core.action.Outbox;
-import dev.berth.core.model.EvictionMark;
+import dev.berth.core.model.disruption.EvictionMark;
 import dev.berth.core.pacing.PendingWrites;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.state.graph.Eviction;

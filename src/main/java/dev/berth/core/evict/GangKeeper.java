@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.book.Evictions;
 import dev.berth.core.decision.Reason;
-import dev.berth.core.model.EvictionMark;
+import dev.berth.core.model.disruption.EvictionMark;
 import dev.berth.core.model.workload.BackOff;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.queue.QueueTree;

@@ -5,7 +5,7 @@ import dev.berth.core.decision.Refusal;
 import dev.berth.core.decision.Step;
 import dev.berth.core.devices.DeviceObstacle;
 import dev.berth.core.eviction.Ask;
-import dev.berth.core.model.EvictionMark;
+import dev.berth.core.model.disruption.EvictionMark;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.volumes.Obstacle;
@@ -39,21 +39,23 @@ final class LeavingPods {
     if (volume != null) {
       return new Finding(
           refusal.detail() + ", but for now: " + volume,
-          "Wait: it starts once the volumes that no pod uses there are detached, and its own are ready.",
+          "Wait: it starts once the volumes that no pod uses there are detached, and its own are"
+              + " ready.",
           steps);
     }
     DeviceObstacle device = leaving == 0 ? deviceAwaitedBy(ask) : null;
     if (device != null) {
       return new Finding(
           refusal.detail() + ", but for now " + device,
-          "Wait: it starts once kube-controller-manager has deallocated the claims of the pods that have gone, and pods with less choice have their devices.",
+          "Wait: it starts once kube-controller-manager has deallocated the claims of the pods that"
+              + " have gone, and pods with less choice have their devices.",
           steps);
     }
     if (leaving == 0) {
       return new Finding(
           refusal.detail(),
-          "Wait: it starts once the pods that are leaving its queue or its surroundings are gone, and"
-              + " those that kube-scheduler is binding have landed.",
+          "Wait: it starts once the pods that are leaving its queue or its surroundings are gone,"
+              + " and those that kube-scheduler is binding have landed.",
           steps);
     }
     return new Finding(

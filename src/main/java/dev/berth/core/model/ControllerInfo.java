@@ -1,5 +1,7 @@
 package dev.berth.core.model;
 
+import dev.berth.core.model.disruption.JobEviction;
+import dev.berth.core.model.disruption.Replacement;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 

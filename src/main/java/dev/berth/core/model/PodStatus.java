@@ -1,5 +1,6 @@
 package dev.berth.core.model;
 
+import dev.berth.core.model.disruption.EvictionMark;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package dev.berth.core.moves;
 
 import dev.berth.core.eviction.Ask;
-import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.disruption.EvictionMark;
 import dev.berth.core.placement.fit.Fit;
 import dev.berth.core.placement.fit.FitContext;
 import dev.berth.core.placement.fit.Scope;

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.book.Book;
 import dev.berth.core.book.Victims;
-import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.Owner;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodStatus;
+import dev.berth.core.model.disruption.EvictionMark;
 import dev.berth.core.model.workload.WorkloadKey;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.queue.QueueTree;

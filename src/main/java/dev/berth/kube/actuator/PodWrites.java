@@ -5,9 +5,9 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.berth.core.action.Action;
 import dev.berth.core.action.EvictionAnswer;
-import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodRef;
+import dev.berth.core.model.disruption.EvictionMark;
 import dev.berth.kube.actuator.ApiServer.Answer;
 import dev.berth.kube.actuator.ApiServer.Request;
 import dev.berth.kube.translate.EvictionNotice;
@@ -38,7 +38,7 @@ final class PodWrites {
     } else if (action instanceof Action.Evict eviction) {
       return evict(eviction);
     } else if (action instanceof Action.ShortenGrace shorter) {
-      return evict(new Action.Evict(shorter.pod(), shorter.gracePeriod()));
+      return evict(new Action.Evict(shorter.pod(), shorter.gracePeriod(), false));
     } else if (action instanceof Action.DryRun) {
       return dryRun(action.pod());
 

@@ -3,10 +3,10 @@ package dev.berth.kube.translate;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.berth.core.model.ControllerInfo;
-import dev.berth.core.model.JobEviction;
 import dev.berth.core.model.Keys;
-import dev.berth.core.model.Replacement;
 import dev.berth.core.model.Terms;
+import dev.berth.core.model.disruption.JobEviction;
+import dev.berth.core.model.disruption.Replacement;
 import dev.berth.core.model.keys.Frameworks;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;

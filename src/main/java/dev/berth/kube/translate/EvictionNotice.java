@@ -2,8 +2,8 @@ package dev.berth.kube.translate;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.Keys;
+import dev.berth.core.model.disruption.EvictionMark;
 import io.fabric8.kubernetes.api.model.PodCondition;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;

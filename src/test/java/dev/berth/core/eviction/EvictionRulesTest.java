@@ -12,11 +12,11 @@ import dev.berth.core.PlannerRig;
 import dev.berth.core.action.Action;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.BudgetInfo;
-import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.LabelSelector;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.disruption.EvictionMark;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 

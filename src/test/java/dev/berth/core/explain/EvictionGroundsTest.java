@@ -19,10 +19,10 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Step;
 import dev.berth.core.decision.Step.Kind;
 import dev.berth.core.decision.Why;
-import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.disruption.EvictionMark;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -68,8 +68,9 @@ class EvictionGroundsTest {
     assertThat(why.node()).isEqualTo("n");
     assertThat(why.summary())
         .isEqualTo(
-            "It was evicted for a pod of queue owner, because a queue takes back its guarantee: queue owner"
-                + " used cpu=0 with a guarantee of cpu=3, and queue team used cpu=4 with a guarantee of cpu=1.");
+            "It was evicted for a pod of queue owner, because a queue takes back its guarantee:"
+                + " queue owner used cpu=0 with a guarantee of cpu=3, and queue team used cpu=4"
+                + " with a guarantee of cpu=1.");
     assertThat(step(why, Kind.EVICTION, "Reclaim").children())
         .extracting(Step::name)
         .containsExactly("asker", "victim");

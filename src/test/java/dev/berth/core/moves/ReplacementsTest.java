@@ -9,12 +9,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.PlannerRig;
 import dev.berth.core.model.ControllerInfo;
-import dev.berth.core.model.JobEviction;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodStatus;
-import dev.berth.core.model.Replacement;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.Terms;
+import dev.berth.core.model.disruption.JobEviction;
+import dev.berth.core.model.disruption.Replacement;
 import dev.berth.core.queue.spec.QueueOptions;
 import java.time.Duration;
 import java.util.Set;

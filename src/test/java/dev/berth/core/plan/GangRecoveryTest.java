@@ -7,8 +7,8 @@ import static dev.berth.core.Facts.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.PlannerRig;
-import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.disruption.EvictionMark;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 

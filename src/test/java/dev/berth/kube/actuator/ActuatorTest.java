@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.action.Action;
 import dev.berth.core.action.EvictionAnswer;
-import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.PodRef;
+import dev.berth.core.model.disruption.EvictionMark;
 import dev.berth.kube.actuator.ApiServer.Answer;
 import dev.berth.kube.actuator.ApiServer.Request;
 import dev.berth.metrics.Metrics.Write;
@@ -54,7 +54,7 @@ class ActuatorTest {
 
   @Test
   void onePodsWritesStayInOrderAndNoneIsMergedAcrossAnEviction() {
-    Action.Evict evict = new Action.Evict(POD, Duration.ofSeconds(30));
+    Action.Evict evict = new Action.Evict(POD, Duration.ofSeconds(30), false);
 
     carryOut(
         new Action.Mark(POD, null),
@@ -89,7 +89,7 @@ class ActuatorTest {
   void anEvictionThatIsWithdrawnWhileItWaitsIsNotSent() {
     carryOut(
         new Action.Mark(POD, MARK),
-        new Action.Evict(POD, Duration.ofSeconds(30)),
+        new Action.Evict(POD, Duration.ofSeconds(30), false),
         new Action.Withdraw(POD),
         new Action.Withdraw(POD));
 
@@ -123,7 +123,7 @@ class ActuatorTest {
   void anEvictionIsSentOnceAndAnsweredOnce(int code, String message, EvictionAnswer expected) {
     server = () -> new Answer(code, message);
 
-    carryOut(new Action.Evict(POD, Duration.ofSeconds(30)));
+    carryOut(new Action.Evict(POD, Duration.ofSeconds(30), false));
 
     assertThat(sent).hasSize(1);
     assertThat(answers).containsExactly(expected);
@@ -136,7 +136,7 @@ class ActuatorTest {
           throw new IllegalStateException("the client is closed");
         };
 
-    carryOut(new Action.Mark(POD, MARK), new Action.Evict(POD, Duration.ofSeconds(30)));
+    carryOut(new Action.Mark(POD, MARK), new Action.Evict(POD, Duration.ofSeconds(30), false));
 
     assertThat(answers).containsExactly(EvictionAnswer.UNKNOWN);
   }

@@ -8,10 +8,10 @@ import dev.berth.cluster.RealCluster;
 import dev.berth.cluster.Workload;
 import dev.berth.core.action.Action;
 import dev.berth.core.action.EvictionAnswer;
-import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
+import dev.berth.core.model.disruption.EvictionMark;
 import dev.berth.kube.actuator.ApiServer.Answer;
 import dev.berth.kube.loop.Authority;
 import dev.berth.kube.translate.PodTranslator;
@@ -165,7 +165,7 @@ class PodWritesIT {
   }
 
   private EvictionAnswer evict(PodRef pod) {
-    return PodWrites.evictionAnswer(api.send(PodWrites.evict(new Action.Evict(pod, GRACE))));
+    return PodWrites.evictionAnswer(api.send(PodWrites.evict(new Action.Evict(pod, GRACE, false))));
   }
 
   private PodInfo running() {

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.model.BudgetInfo;
 import dev.berth.core.model.NodeInfo;
-import dev.berth.core.model.Replacement;
 import dev.berth.core.model.Taint;
+import dev.berth.core.model.disruption.Replacement;
 import dev.berth.core.model.storage.ClaimInfo;
 import dev.berth.core.model.storage.Location;
 import io.fabric8.kubernetes.api.model.Node;

@@ -7,7 +7,6 @@ import dev.berth.core.model.Constraints;
 import dev.berth.core.model.Constraints.HostPort;
 import dev.berth.core.model.Constraints.PodSelector;
 import dev.berth.core.model.Constraints.Spread;
-import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.LabelSelector;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.Owner;
@@ -19,6 +18,7 @@ import dev.berth.core.model.Requirement.Operator;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.Taint;
 import dev.berth.core.model.Toleration;
+import dev.berth.core.model.disruption.EvictionMark;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.time.Duration;
 import java.time.Instant;
@@ -60,11 +60,11 @@ class PodTranslatorTest {
     PodInfo pod =
         translate(
             """
-        metadata:
-          annotations: {berth.dev/min-pods: '4', berth.dev/wake: now, other: x}
-          ownerReferences: [{kind: ConfigMap, name: c, uid: '1'}, {apiVersion: batch/v1, kind: Job, name: j, uid: '2', controller: true}]
-        spec: {priority: 7, preemptionPolicy: Never, terminationGracePeriodSeconds: 5, schedulingGates: [{name: g}]}
-        """);
+            metadata:
+              annotations: {berth.dev/min-pods: '4', berth.dev/wake: now, other: x}
+              ownerReferences: [{kind: ConfigMap, name: c, uid: '1'}, {apiVersion: batch/v1, kind: Job, name: j, uid: '2', controller: true}]
+            spec: {priority: 7, preemptionPolicy: Never, terminationGracePeriodSeconds: 5, schedulingGates: [{name: g}]}
+            """);
 
     assertThat(pod.annotations()).isEqualTo(Map.of("berth.dev/min-pods", "4"));
     assertThat(pod.owner()).isEqualTo(new Owner("Job", "j", "2", true));
@@ -253,12 +253,12 @@ class PodTranslatorTest {
     Constraints constraints =
         constraints(
             """
-        topologySpreadConstraints: [
-          {topologyKey: a, maxSkew: 1, whenUnsatisfiable: DoNotSchedule, labelSelector: {}, matchLabelKeys: [app]},
-          {topologyKey: b, maxSkew: 2, whenUnsatisfiable: DoNotSchedule, labelSelector: {}, minDomains: 3,
-           nodeAffinityPolicy: Ignore, nodeTaintsPolicy: Honor},
-          {topologyKey: c, maxSkew: 1, whenUnsatisfiable: ScheduleAnyway}]
-        """);
+            topologySpreadConstraints: [
+              {topologyKey: a, maxSkew: 1, whenUnsatisfiable: DoNotSchedule, labelSelector: {}, matchLabelKeys: [app]},
+              {topologyKey: b, maxSkew: 2, whenUnsatisfiable: DoNotSchedule, labelSelector: {}, minDomains: 3,
+               nodeAffinityPolicy: Ignore, nodeTaintsPolicy: Honor},
+              {topologyKey: c, maxSkew: 1, whenUnsatisfiable: ScheduleAnyway}]
+            """);
 
     assertThat(constraints.spread())
         .containsExactly(
@@ -280,7 +280,8 @@ class PodTranslatorTest {
       value = {
         "{matchExpressions: [{key: cores, operator: Gt, values: ['8']}]} | true",
         "{matchExpressions: [{key: cores, operator: Lt, values: ['8']}]} | false",
-        "{matchExpressions: [{key: gpu, operator: Exists}]}, {matchExpressions: [{key: gpu, operator: DoesNotExist}]} | true",
+        "{matchExpressions: [{key: gpu, operator: Exists}]}, {matchExpressions: [{key: gpu,"
+            + " operator: DoesNotExist}]} | true",
         "{matchFields: [{key: metadata.name, operator: In, values: [n1]}]} | true",
         "{matchFields: [{key: metadata.name, operator: NotIn, values: [n1]}]} | false",
         "{matchExpressions: [{key: cores, operator: Gt, values: ['-1']}]} | false",
@@ -302,11 +303,11 @@ class PodTranslatorTest {
     Constraints constraints =
         constraints(
             """
-        tolerations: [{operator: Exists}, {key: a, effect: NoExecute}, {key: b, operator: Equal, value: c}],
-        initContainers: [{ports: [{hostPort: 1}]}, {restartPolicy: Always, ports: [{hostPort: 2, protocol: UDP}]}],
-        containers: [{ports: [{containerPort: 80}, {hostPort: 3, hostIP: 127.0.0.1}]}],
-        volumes: [{name: a, persistentVolumeClaim: {claimName: data}}, {name: tmp, ephemeral: {}}, {name: e, emptyDir: {}}]
-        """);
+            tolerations: [{operator: Exists}, {key: a, effect: NoExecute}, {key: b, operator: Equal, value: c}],
+            initContainers: [{ports: [{hostPort: 1}]}, {restartPolicy: Always, ports: [{hostPort: 2, protocol: UDP}]}],
+            containers: [{ports: [{containerPort: 80}, {hostPort: 3, hostIP: 127.0.0.1}]}],
+            volumes: [{name: a, persistentVolumeClaim: {claimName: data}}, {name: tmp, ephemeral: {}}, {name: e, emptyDir: {}}]
+            """);
 
     assertThat(constraints.tolerations())
         .containsExactly(

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.action.EvictionAnswer;
 import dev.berth.core.model.BudgetInfo;
-import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
@@ -12,6 +11,7 @@ import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.PodStatus.Phase;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.devices.DeviceFact;
+import dev.berth.core.model.disruption.EvictionMark;
 import dev.berth.core.model.storage.ClaimInfo;
 import dev.berth.core.model.storage.StorageFact;
 import java.time.Duration;

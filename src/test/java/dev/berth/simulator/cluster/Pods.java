@@ -1,12 +1,12 @@
 package dev.berth.simulator.cluster;
 
-import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.PodStatus.BindFailure;
 import dev.berth.core.model.PodStatus.Phase;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.disruption.EvictionMark;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.function.Consumer;

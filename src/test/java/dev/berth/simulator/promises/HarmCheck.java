@@ -1,8 +1,8 @@
 package dev.berth.simulator.promises;
 
 import dev.berth.core.action.Action;
-import dev.berth.core.model.EvictionMark;
 import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.disruption.EvictionMark;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.core.verbs.NodeVictims;
 import dev.berth.simulator.cluster.Denial;

@@ -6,7 +6,7 @@ import dev.berth.core.decision.Grounds;
 import dev.berth.core.decision.Party;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Step;
-import dev.berth.core.model.EvictionMark;
+import dev.berth.core.model.disruption.EvictionMark;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

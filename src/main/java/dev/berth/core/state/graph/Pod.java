@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
-import dev.berth.core.model.BudgetRefusals;
 import dev.berth.core.model.Constraints;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
@@ -13,6 +12,7 @@ import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.SetAside;
 import dev.berth.core.model.devices.Demand;
+import dev.berth.core.model.disruption.BudgetRefusals;
 import dev.berth.core.model.keys.Placement;
 import dev.berth.core.model.workload.Membership;
 import dev.berth.core.model.workload.PodOptions;

@@ -1,4 +1,4 @@
-package dev.berth.core.model;
+package dev.berth.core.model.disruption;
 
 /** What it takes for a Job to bear the eviction of a pod, by the Job's own failure policy. */
 public enum JobEviction {

@@ -1,4 +1,4 @@
-package dev.berth.core.model;
+package dev.berth.core.model.disruption;
 
 import java.time.Instant;
 import java.util.regex.Matcher;

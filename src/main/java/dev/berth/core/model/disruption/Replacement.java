@@ -1,4 +1,4 @@
-package dev.berth.core.model;
+package dev.berth.core.model.disruption;
 
 /** When a controller creates a pod in the place of one that was evicted. */
 public enum Replacement {

@@ -1,4 +1,4 @@
-package dev.berth.core.model;
+package dev.berth.core.model.disruption;
 
 /** Tells the Eviction API's refusals for a budget from those of admission, which comes first. */
 public final class BudgetRefusals {
