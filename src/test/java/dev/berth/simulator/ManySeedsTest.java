@@ -63,9 +63,13 @@ class ManySeedsTest {
     Set<Extra> all = Extra.usual();
     all.addAll(Extra.onRequest());
     Set<Extra> mix = RandomCluster.mixOf(seed);
-    Extra.onRequest().stream()
-        .filter(extra -> (seed >> extra.ordinal() % 5) % 3 == 0)
-        .forEach(mix::add);
+    long bits = seed;
+    for (Extra extra : Extra.onRequest()) {
+      if (bits % 3 == 0) {
+        mix.add(extra);
+      }
+      bits >>= 1;
+    }
     extras.addAll(named("berth.simulator.extras", all, mix));
     extras.addAll(named("berth.simulator.fit", Extra.ofFit(), Set.of()));
     return Boolean.getBoolean("berth.simulator.brief")

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 
-/** One line of {@code queues}: a queue's figures in one partition. */
+/** One line of {@code berth queues}: a queue's figures in one partition. */
 record QueueRow(QueueItem queue, Share share) {
 
   /** The default partition, then the others that have any figure, or with {@code idleToo} all. */

@@ -31,6 +31,7 @@ final class IndexOrder {
           pod -> pod.membership().index(), Comparator.<Index>nullsFirst(Comparator.naturalOrder()));
 
   /** The room that the search found for one pod. */
+  @SuppressWarnings("ArrayRecordComponent") // Seats are sorted, and never compared for equality.
   private record Seat(Pod foundFor, Node node, int[] place) {}
 
   private static final Comparator<Seat> BY_PLACE =

@@ -210,7 +210,7 @@ public final class Interleaver<T> {
   private boolean wasAhead(Lane one, Lane other) {
     double before = one.largestShareBy(lastWeights);
     double others = other.largestShareBy(lastWeights);
-    return round == firstRound || Math.max(one.wonAt, other.wonAt) == round || before == others
+    return (round == firstRound || Math.max(one.wonAt, other.wonAt) == round || before == others)
         ? one.isAheadOf(other)
         : before < others;
   }
