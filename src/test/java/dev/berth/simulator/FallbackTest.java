@@ -2,8 +2,10 @@ package dev.berth.simulator;
 
 import static dev.berth.core.model.PartitionSpec.Mode.EXCLUSIVE;
 import static dev.berth.core.model.PartitionSpec.Mode.LENDABLE;
+import static dev.berth.simulator.Stories.withTimes;
 import static dev.berth.simulator.cluster.Workload.GPU;
 import static dev.berth.simulator.cluster.Workload.deployment;
+import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
@@ -13,8 +15,10 @@ import dev.berth.core.decision.Why;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.policy.EvictionTimes;
 import dev.berth.core.queue.spec.Amount;
 import dev.berth.core.queue.spec.QueuePartitions;
+import dev.berth.simulator.cluster.History;
 import dev.berth.simulator.cluster.Workload;
 import dev.berth.simulator.promises.PromiseChecker;
 import java.time.Duration;
@@ -266,6 +270,53 @@ class FallbackTest {
         .filteredOn(step -> step.kind() == Step.Kind.PARTITION)
         .extracting(Step::name)
         .containsExactly("small", "gone");
+  }
+
+  /** Both partitions are full of borrowers whose budgets hold for ten minutes. */
+  private static Simulation guardedEverywhere(Queue owner) {
+    Simulation simulation = cluster(EXCLUSIVE, owner, queue("web", 0, 0));
+    simulation.apply(
+        withTimes(new EvictionTimes(Duration.ZERO, ofMinutes(1), ofMinutes(1), ofMinutes(10))));
+    for (String partition : List.of("big", "small")) {
+      Workload borrower = filling(partition);
+      settled(simulation.submit(borrower).protect(borrower, 4));
+    }
+    return simulation;
+  }
+
+  @Test
+  void aBudgetsDeadlineRunsInAFallback() {
+    Workload asker = pods("lab", 1);
+    Simulation simulation = guardedEverywhere(queue("lab", 0, 1, "small"));
+    View view = simulation.submit(asker).runFor(ofMinutes(10)).view();
+    assertThat(view.evictions()).isEmpty();
+
+    simulation.runFor(ofMinutes(2));
+
+    assertThat(view.nodesOf(asker)).containsExactly("small-1");
+  }
+
+  @Test
+  void whySaysUntilWhenTheBudgetsInAFallbackHold() {
+    Workload asker = pods("lab", 1);
+    Simulation simulation = guardedEverywhere(queue("lab", 0, 1, "small")).submit(asker);
+
+    assertThat(why(simulation.runFor(MOMENT).view(), asker).summary())
+        .containsPattern("In partition small, .*the budgets hold until");
+  }
+
+  @Test
+  void aDeadlineThatPassesAtHomeGivesNoNoticeInAFallback() {
+    Workload asker = pods("lab", 1);
+    Simulation simulation = guardedEverywhere(queue("lab", 1, 1, "small")).submit(asker);
+
+    View view = simulation.runFor(ofMinutes(12)).view();
+
+    assertThat(view.nodesOf(asker)).containsExactly("big-1");
+    assertThat(view.history().of(History.Kind.SENT))
+        .filteredOn(sent -> sent.detail().startsWith("mark for"))
+        .isNotEmpty()
+        .noneMatch(sent -> sent.subject().contains("in-small"));
   }
 
   @ParameterizedTest

@@ -2,7 +2,6 @@ package dev.berth.core.budgets;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.berth.core.decision.Refusal;
 import dev.berth.core.decision.Step;
 import dev.berth.core.explain.BudgetDeadlineStep;
 import dev.berth.core.pacing.Timers;
@@ -12,11 +11,15 @@ import dev.berth.core.state.graph.Changes;
 import dev.berth.core.state.graph.Eviction;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Unit;
+import dev.berth.core.state.graph.UnitState;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,13 +31,21 @@ public final class BudgetClocks implements Feature {
   private static final class Clock {
     private Duration counted = Duration.ZERO;
     private @Nullable Instant runningSince;
+    private final NavigableSet<Duration> deadlines = new TreeSet<>();
 
     /** When it will show this much, if it runs from now on. */
     Instant reaches(Duration deadline, Instant now) {
       if (runningSince == null) {
         runningSince = now;
       }
+      deadlines.add(deadline);
       return runningSince.plus(deadline.minus(counted));
+    }
+
+    /** The longest of the deadlines met that it has passed. */
+    @Nullable Duration passedAt(Instant now) {
+      return deadlines.floor(
+          runningSince == null ? counted : counted.plus(Duration.between(runningSince, now)));
     }
 
     void pause(Instant now) {
@@ -71,11 +82,16 @@ public final class BudgetClocks implements Feature {
     if (until.isAfter(timers.now())) {
       timers.reviewAt(until);
     } else if (passed == null || passed.compareTo(deadline) < 0) {
-      unit.setBudgetDeadlinePassed(deadline);
       changes.wantReview();
     }
     return OverdueSearch.withSteps(
         refused, steps.subList(0, steps.size() - 1), BudgetDeadlineStep.dated(step, until));
+  }
+
+  /** Not in mid-pass, when a unit that was refused at home would give notice in a fallback. */
+  @Override
+  public void beforeReview() {
+    clocks.forEach((unit, clock) -> unit.setBudgetDeadlinePassed(clock.passedAt(timers.now())));
   }
 
   @Override
@@ -92,9 +108,10 @@ public final class BudgetClocks implements Feature {
 
   /** A notice counts, or a budget that opens and closes again before each one ends would win. */
   private static boolean isKeptWaiting(Unit unit) {
-    Refusal refusal = unit.state().refusal();
-    return refusal == null
-        ? unit.eviction() == Eviction.Stage.ANNOUNCED
-        : BudgetDeadlineStep.among(refusal.steps()) != null;
+    if (!(unit.state() instanceof UnitState.Refused refused)) {
+      return unit.eviction() == Eviction.Stage.ANNOUNCED;
+    }
+    return Stream.concat(Stream.of(refused.refusal()), unit.refusalsElsewhere().values().stream())
+        .anyMatch(refusal -> BudgetDeadlineStep.among(refusal.steps()) != null);
   }
 }

@@ -31,6 +31,18 @@ public final class BudgetDeadlineStep {
     return Duration.ofSeconds(Figures.amountOf(DEADLINE, step.figures()));
   }
 
+  static Instant untilOf(Step dated) {
+    return Instant.ofEpochSecond(Figures.amountOf("until", dated.figures()));
+  }
+
+  /** Says until when the budgets among these steps hold. Empty if they have no deadline. */
+  static String clauseFor(List<Step> steps) {
+    Step dated = among(steps);
+    return dated == null
+        ? ""
+        : "; the budgets hold until " + untilOf(dated) + ", by eviction.budgetDeadline";
+  }
+
   /** With the time at which one asker will have waited that long. */
   public static Step dated(Step step, Instant until) {
     return step.withFigures(

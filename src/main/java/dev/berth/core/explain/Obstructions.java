@@ -146,9 +146,9 @@ public final class Obstructions {
     if (deadline == null) {
       return budgets;
     }
-    Instant until = Instant.ofEpochSecond(Figures.amountOf("until", deadline.figures()));
+    Instant until = BudgetDeadlineStep.untilOf(deadline);
     return new Finding(
-        budgets.detail() + "; the budgets hold until " + until + ", by eviction.budgetDeadline",
+        budgets.detail() + BudgetDeadlineStep.clauseFor(budgets.steps()),
         "Wait until %s, when Berth takes the room in spite of the budgets, or have their owner"
             + " loosen them.",
         List.of(Figure.time("until", until)),

@@ -27,10 +27,10 @@ final class OtherPartitions {
     StringBuilder detail = new StringBuilder(finding.detail());
     others.forEach(
         (partition, refusal) -> {
+          String message = refusal.message() + BudgetDeadlineStep.clauseFor(refusal.steps());
           detail.append(detail.isEmpty() ? "in" : ". In");
-          detail.append(" partition %s, %s".formatted(partition, refusal.message()));
-          steps.add(
-              Step.of(Step.Kind.PARTITION, partition, Step.State.REJECTED, refusal.message()));
+          detail.append(" partition %s, %s".formatted(partition, message));
+          steps.add(Step.of(Step.Kind.PARTITION, partition, Step.State.REJECTED, message));
         });
     return new Finding(detail.toString(), finding.remedy(), finding.blanks(), steps);
   }

@@ -2,6 +2,7 @@ package dev.berth.simulator.promises;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.Resources;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -33,6 +34,27 @@ final class Deadlines {
                 firstBlocked.putIfAbsent(uid, known.now());
               }
             });
+    if (!known.facts.partitions().isEmpty()) {
+      known.facts.pods().stream()
+          .filter(pod -> pod.managed() && pod.status().node() == null)
+          .filter(pod -> !firstBlocked.containsKey(pod.ref().uid()) && isOwedElsewhere(pod))
+          .forEach(pod -> firstBlocked.put(pod.ref().uid(), known.now()));
+    }
+  }
+
+  /** The plan has only the reason at home, though a budget may be in the way in a fallback. */
+  private boolean isOwedElsewhere(PodInfo pod) {
+    String queue = Pools.nameOf(known.shares().queueOf(pod));
+    return known.shares().pools().choicesOf(pod).stream()
+        .skip(1)
+        .anyMatch(
+            partition ->
+                known
+                    .shares()
+                    .covers(
+                        Pools.qualified(queue, partition),
+                        Resources.NONE,
+                        Unit.requestsOf(List.of(pod))));
   }
 
   /** The victims whose budgets still count. The others may be deleted from now on. */
