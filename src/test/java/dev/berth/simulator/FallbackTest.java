@@ -136,6 +136,50 @@ class FallbackTest {
     assertThat(usage(settled(cluster(mode, lab), pods), "lab", "small")).isEqualTo(2);
   }
 
+  /** It lists small before big, and has no fallbacks. */
+  private static Queue withBothTypes() {
+    return Queue.named("lab")
+        .partitions(new QueuePartitions(List.of(share("small", 0, 3), share("big", 0, 2)), null));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"EXCLUSIVE, 2, 2, 0", "EXCLUSIVE, 8, 3, 2", "LENDABLE, 8, 3, 2"})
+  void aSelectorThatLeavesSeveralPartitionsTriesThemInTheQueuesOrder(
+      PartitionSpec.Mode mode, int count, long small, long big) {
+    Simulation simulation = cluster(mode, withBothTypes());
+    settled(simulation, pods("lab", count).selects("nvlink", "true"));
+
+    View view = settled(simulation.restart());
+
+    assertThat(Stream.of("small", "big", "default").map(name -> usage(view, "lab", name)))
+        .containsExactly(small, big, 0L);
+  }
+
+  @Test
+  void aSelectorAddsNothingToAListThatHasAMatch() {
+    Workload pods = pods("lab", 6).selects("nvlink", "true");
+
+    assertThat(settled(cluster(EXCLUSIVE, queue("lab", 0, 0)), pods).nodesOf(pods))
+        .containsExactly("big-1");
+  }
+
+  @ParameterizedTest
+  @EnumSource(PartitionSpec.Mode.class)
+  void aLauncherWithoutSelectorsFallsBackWithItsWorkers(PartitionSpec.Mode mode) {
+    Workload launcher = member(deployment("lab", "launcher", 1));
+    Workload workers = member(pods("lab", 2).selects("nvlink", "true"));
+    Simulation simulation =
+        cluster(Simulation.seeded(1), mode, withBothTypes(), queue("web", 0, 4));
+    settled(simulation, filling("small"), launcher, workers);
+
+    View view = settled(simulation.restart());
+    settled(simulation.delete(view.running(workers).get(0)));
+
+    assertThat(view.nodesOf(launcher)).containsExactly("big-1");
+    assertThat(usage(view, "lab", "big")).isEqualTo(2);
+    assertThat(view.evictions()).isEmpty();
+  }
+
   @Test
   void aSelectorFollowsTheNodesThatComeAndGo() {
     Workload pods = pods("lab", 1).selects(PRODUCT, "new");

@@ -28,13 +28,18 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Which partition a node is in, who may use it, and where each pod is charged. */
 public final class PartitionRules implements Partitions.Rule {
   /** The partition that a pod asks for, and those that it names after it. */
-  private record Wish(String partition, Source source, List<String> fallbacks) {}
+  private record Wish(String partition, Source source, List<String> fallbacks) {
+    boolean includesAnyOf(Set<String> partitions) {
+      return partitions.contains(partition) || fallbacks.stream().anyMatch(partitions::contains);
+    }
+  }
 
   private final QueueTree queues;
   private final Selections selections;
@@ -167,13 +172,20 @@ public final class PartitionRules implements Partitions.Rule {
       return new Wish(named, Source.LABEL, fallbacksOf(pod, queue));
     }
     // Each pod of a DaemonSet selects one node, and as an agent it needs no access to that.
-    String selected =
+    Set<String> selected =
         NodeAgents.isOfDaemonSet(pod)
-            ? null
-            : selections.onlyPartitionFor(company, name -> obstacleTo(name, queue) == null);
-    return selected != null
-        ? new Wish(selected, Source.SELECTORS, List.of())
-        : new Wish(queue.defaultPartition(), Source.QUEUE, fallbacksOf(pod, queue));
+            ? Set.of()
+            : selections.partitionsFor(company, name -> obstacleTo(name, queue) == null);
+    Wish ofQueue = new Wish(queue.defaultPartition(), Source.QUEUE, fallbacksOf(pod, queue));
+    if (selected.isEmpty() || (selected.size() > 1 && ofQueue.includesAnyOf(selected))) {
+      return ofQueue;
+    }
+    List<String> inOrder =
+        queue.usablePartitions().stream()
+            .filter(selected::contains)
+            .limit(1 + PartitionSpec.MOST_FALLBACKS)
+            .toList();
+    return new Wish(inOrder.get(0), Source.SELECTORS, inOrder.subList(1, inOrder.size()));
   }
 
   private static List<String> fallbacksOf(PodInfo pod, Queue queue) {
@@ -192,7 +204,8 @@ public final class PartitionRules implements Partitions.Rule {
   @Override
   public List<Account> accountsOf(Pod leader, List<Pod> members) {
     Assignment own = leader.assignment();
-    if (isDividedBySelectors(own, members)) {
+    boolean divided = isDividedBySelectors(own, members);
+    if (divided) {
       Node node = leader.isBound() ? leader.node() : null;
       own =
           charge(
@@ -206,10 +219,13 @@ public final class PartitionRules implements Partitions.Rule {
         || members.stream().anyMatch(Pod::isBound)) {
       return List.of(own.account());
     }
+    boolean chosenForAll = divided && own.source() == Source.SELECTORS;
     return Stream.concat(
             Stream.of(own.account()),
             own.fallbacks().stream()
-                .filter(account -> members.stream().allMatch(pod -> accepts(pod, account))))
+                .filter(
+                    account ->
+                        chosenForAll || members.stream().allMatch(pod -> accepts(pod, account))))
         .toList();
   }
 

@@ -36,8 +36,8 @@ public final class Selections {
   // For each set of selectors, how many nodes it matches in each partition that has any.
   private final Map<List<NodeSelector>, Map<String, Integer>> matches = new HashMap<>();
 
-  /** Null unless these leave the pods, all together, just one of the partitions that are open. */
-  @Nullable String onlyPartitionFor(List<Constraints> pods, Predicate<String> open) {
+  /** The open partitions that the pods' selectors all match. Empty if none has a selector. */
+  Set<String> partitionsFor(List<Constraints> pods, Predicate<String> open) {
     Set<String> common = null;
     for (Constraints pod : pods) {
       if (!nodes.isEmpty() && !pod.nodeSelectors().isEmpty() && isSmall(pod)) {
@@ -49,7 +49,7 @@ public final class Selections {
         }
       }
     }
-    return common != null && common.size() == 1 ? common.iterator().next() : null;
+    return common == null ? Set.of() : common;
   }
 
   private static boolean isSmall(Constraints pod) {

@@ -21,6 +21,7 @@ import java.util.SortedSet;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A tenant, with its guarantee and maximum worked out for the cluster as it is. */
@@ -129,6 +130,17 @@ public final class Queue {
         || (own.listed() != null
             ? own.shareOf(partition) != null
             : parent != null && parent.mayUse(partition));
+  }
+
+  /** In the order of the list that it has or inherits, and then the default one. */
+  public List<String> usablePartitions() {
+    List<QueuePartitions.Share> own = spec.partitions().listed();
+    if (own == null) {
+      return parent == null ? List.of(PartitionSpec.DEFAULT) : parent.usablePartitions();
+    }
+    return Stream.concat(
+            own.stream().map(QueuePartitions.Share::name), Stream.of(PartitionSpec.DEFAULT))
+        .toList();
   }
 
   /** For pods that name none. One that its own list leaves out is not inherited. */

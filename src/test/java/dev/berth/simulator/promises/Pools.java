@@ -6,10 +6,12 @@ import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.queue.spec.Position;
+import dev.berth.core.queue.spec.QueuePartitions;
 import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.queue.spec.ReservationSpec;
 import dev.berth.simulator.cluster.Facts;
 import dev.berth.simulator.cluster.Pods;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -123,11 +125,15 @@ final class Pools {
 
   /** The partition that it asks for, and then the fallbacks that are open to it. */
   List<String> choicesOf(PodInfo pod) {
-    if (facts.partitions().isEmpty()
-        || pod.labels().containsKey(Keys.RESERVATION)
-        || selectedBy(pod) != null) {
+    if (facts.partitions().isEmpty() || pod.labels().containsKey(Keys.RESERVATION)) {
       return List.of(askedBy(pod));
     }
+    List<String> selected = selectedBy(pod);
+    return selected.isEmpty() ? namedFor(pod) : selected;
+  }
+
+  /** What its label, its annotation and its queue say. */
+  private List<String> namedFor(PodInfo pod) {
     List<QueueSpec> path = optionsOf(pod).path;
     List<String> fallbacks = List.of();
     for (int i = path.size() - 1; i >= 0; i--) {
@@ -138,7 +144,7 @@ final class Pools {
     }
     String named = pod.annotations().get(Keys.FALLBACK_PARTITIONS);
     return Stream.concat(
-            Stream.of(askedBy(pod)),
+            Stream.of(firstNamedFor(pod)),
             (named == null
                     ? fallbacks.stream()
                     : Stream.of(named.split(",", -1)).map(String::strip))
@@ -147,13 +153,16 @@ final class Pools {
         .toList();
   }
 
-  /** The one partition that it may use and that has nodes for its selectors, if it names none. */
-  private @Nullable String selectedBy(PodInfo pod) {
+  /**
+   * The partitions that it may use and that have nodes for its selectors, if it names none. Of
+   * several, only if it would otherwise try none of them.
+   */
+  private List<String> selectedBy(PodInfo pod) {
     if (facts.partitions().isEmpty()
         || pod.spec().constraints().nodeSelectors().isEmpty()
         || pod.labels().containsKey(Keys.PARTITION)
         || pod.labels().containsKey(Keys.RESERVATION)) {
-      return null;
+      return List.of();
     }
     List<String> reached =
         facts.nodes().stream()
@@ -162,7 +171,22 @@ final class Pools {
             .distinct()
             .filter(partition -> isOpen(partition, optionsOf(pod).path))
             .toList();
-    return reached.size() == 1 ? reached.get(0) : null;
+    if (reached.size() < 2) {
+      return reached;
+    }
+    if (!Collections.disjoint(reached, namedFor(pod))) {
+      return List.of();
+    }
+    Stream<String> listed =
+        optionsOf(pod).path.stream()
+            .map(spec -> spec.partitions().listed())
+            .filter(Objects::nonNull)
+            .limit(1)
+            .flatMap(List::stream)
+            .map(QueuePartitions.Share::name);
+    return Stream.concat(listed, Stream.of(PartitionSpec.DEFAULT))
+        .filter(reached::contains)
+        .toList();
   }
 
   boolean isLent(NodeInfo node) {
@@ -194,10 +218,11 @@ final class Pools {
   }
 
   private String askedBy(PodInfo pod) {
-    String selected = selectedBy(pod);
-    if (selected != null) {
-      return selected;
-    }
+    List<String> selected = selectedBy(pod);
+    return selected.isEmpty() ? firstNamedFor(pod) : selected.get(0);
+  }
+
+  private String firstNamedFor(PodInfo pod) {
     if (pod.labels().containsKey(Keys.RESERVATION)) {
       ReservationSpec booking = facts.reservation(pod.labels().get(Keys.RESERVATION));
       NodeInfo node = pod.status().node() == null ? null : facts.node(Pods.nodeOf(pod));
