@@ -6,6 +6,7 @@ import dev.berth.cli.Cli;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,6 +44,38 @@ class VolcanoImportTest {
     assertThat(imported.queue("a", "/evictable")).isEqualTo("false");
     assertThat(imported.queue("a", "/state")).isEqualTo("'Stopped'");
     assertThat(imported.report()).contains("Queue a: spec.capability.pods");
+  }
+
+  @Test
+  void aDeviceClassGetsTheNameThatBerthCountsItUnder() throws IOException {
+    Imported imported =
+        Imported.by(
+            "volcano",
+            file(
+                queue(
+                    "a",
+                    "deserved: {deviceclass/fpga.example.com: 1}, capability: {nvidia.com/gpu: 4,"
+                        + " deviceclass/gpu.nvidia.com: 8, memory.deviceclass/gpu.nvidia.com:"
+                        + " 1Gi}")));
+
+    assertThat(imported.queue("a", "/max")).isEqualTo("{'nvidia.com/gpu':'12'}");
+    assertThat(imported.queue("a", "/guarantee"))
+        .isEqualTo("{'deviceclass.resource.kubernetes.io/fpga.example.com':'1'}");
+    assertThat(imported.report()).contains("not their capacities", "memory.deviceclass");
+  }
+
+  @Test
+  void aParentThatIsNotReclaimableLeavesItsChildrenFreeToBorrow() throws IOException {
+    Imported imported =
+        Imported.by(
+            "volcano",
+            file(
+                queue("org", "reclaimable: false"),
+                queue("a", "parent: org"),
+                queue("b", "parent: org, reclaimable: false")));
+
+    assertThat(Stream.of("org", "a", "b").map(name -> imported.queue(name, "/evictable")))
+        .containsExactly("", "", "false");
   }
 
   @Test

@@ -20,9 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The DeviceClasses and taint rules, and what they make of a device. */
 final class Classes {
-  static final String PREFIX = "deviceclass.resource.kubernetes.io/";
-  private static final Map<String, String> WELL_KNOWN =
-      Map.of("gpu.nvidia.com", "nvidia.com/gpu", "gpu.amd.com", "amd.com/gpu");
   private static final Match MATCHES = new Match(Verdict.MATCHES, "", 0);
 
   private final Map<String, DeviceClass> classes = new TreeMap<>();
@@ -58,7 +55,7 @@ final class Classes {
       resources.clear();
       for (DeviceClass each : classes.values()) {
         resources.add(resourceOf(each.name()));
-        classesByRequest.put(PREFIX + each.name(), each.name());
+        classesByRequest.put(DeviceClass.PREFIX + each.name(), each.name());
         if (each.extendedResource() != null) {
           classesByRequest.putIfAbsent(each.extendedResource(), each.name());
         }
@@ -74,10 +71,11 @@ final class Classes {
 
   /** What the devices of a class count as, whether or not it exists. */
   String resourceOf(String name) {
-    String chosen = overrides.getOrDefault(name, WELL_KNOWN.get(name));
+    String chosen = overrides.get(name);
     DeviceClass known = classes.get(name);
-    String own = known == null ? null : known.extendedResource();
-    return chosen != null ? chosen : own != null ? own : PREFIX + name;
+    return chosen != null
+        ? chosen
+        : DeviceClass.resourceOf(name, known == null ? null : known.extendedResource());
   }
 
   /** The class from which kube-scheduler meets a plain request. */

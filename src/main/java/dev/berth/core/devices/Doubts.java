@@ -2,6 +2,7 @@ package dev.berth.core.devices;
 
 import dev.berth.core.model.devices.ClaimSpec.Alternative;
 import dev.berth.core.model.devices.Demand.Need;
+import dev.berth.core.model.devices.DeviceFact.DeviceClass;
 import dev.berth.core.model.devices.DeviceSelector;
 import dev.berth.core.state.graph.Pod;
 import java.util.List;
@@ -39,7 +40,7 @@ final class Doubts {
   }
 
   private @Nullable String about(Need need) {
-    if (need.plain() && need.name().startsWith(Classes.PREFIX)) {
+    if (need.plain() && need.name().startsWith(DeviceClass.PREFIX)) {
       return "not every kube-scheduler serves a plain request for " + need.name();
     }
     String subject = DeviceObstacle.nameOf(need);

@@ -15,10 +15,10 @@ import dev.berth.kube.resources.Schemas;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +34,7 @@ public final class VolcanoImporter {
   private final Map<String, String> nameOfQueue = new HashMap<>();
   private final Map<String, String> nameOfBranch = new HashMap<>();
   private final Set<String> weighed = new TreeSet<>(Set.of(Resources.CPU, Resources.MEMORY));
+  private final Set<String> parents = new HashSet<>();
   private final SourceObjects objects;
   private final SchedulerConfig config;
 
@@ -61,8 +62,9 @@ public final class VolcanoImporter {
       } else {
         queues.add(queue);
         claimName(queue.objectName());
+        parents.add(queue.at("spec", "parent").text(ROOT));
         Stream.of(queue.at("spec", "capability"), queue.at("spec", "guarantee", "resource"))
-            .flatMap(it -> it.entries().keySet().stream())
+            .flatMap(it -> amounts(it).keySet().stream())
             .filter(it -> it.matches(Schemas.EXTENDED_RESOURCE))
             .forEach(weighed::add);
       }
@@ -198,17 +200,7 @@ public final class VolcanoImporter {
   }
 
   private Map<String, BigDecimal> amounts(Field list) {
-    Map<String, BigDecimal> amounts = new TreeMap<>();
-    list.entries()
-        .forEach(
-            (resource, amount) -> {
-              if (Amounts.isCountable(resource)) {
-                amounts.put(resource, Amounts.read(resource, amount));
-              } else {
-                Amounts.leaveOut(resource, amount, result);
-              }
-            });
-    return amounts;
+    return ResourceLists.read(list, result);
   }
 
   private void writeOptions(Field queue, ObjectNode spec) {
@@ -217,7 +209,10 @@ public final class VolcanoImporter {
     if (priority != 0) {
       spec.put("priority", priority);
     }
-    if (from.at("reclaimable").oneOf("true", "false").equals("false") && config.mayReclaim()) {
+    // Volcano asks only the queue that a pod is in, where Berth's children would inherit this.
+    if (from.at("reclaimable").oneOf("true", "false").equals("false")
+        && config.mayReclaim()
+        && !parents.contains(queue.objectName())) {
       spec.put("evictable", false);
       result.note(
           queue.title() + " is not reclaimable, so its pods start only within its guarantee");

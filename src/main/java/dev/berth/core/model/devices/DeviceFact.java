@@ -2,6 +2,7 @@ package dev.berth.core.model.devices;
 
 import dev.berth.core.model.Taint;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** An object of Dynamic Resource Allocation. A kind, a namespace and a name identify each. */
@@ -27,6 +28,18 @@ public sealed interface DeviceFact
    */
   record DeviceClass(String name, List<DeviceSelector> selectors, @Nullable String extendedResource)
       implements DeviceFact {
+    /** Before its name, this makes the resource that every class serves. */
+    public static final String PREFIX = "deviceclass.resource.kubernetes.io/";
+
+    private static final Map<String, String> WELL_KNOWN =
+        Map.of("gpu.nvidia.com", "nvidia.com/gpu", "gpu.amd.com", "amd.com/gpu");
+
+    /** What a class's devices count as, unless the policy says otherwise. */
+    public static String resourceOf(String name, @Nullable String extendedResource) {
+      return WELL_KNOWN.getOrDefault(
+          name, extendedResource != null ? extendedResource : PREFIX + name);
+    }
+
     @Override
     public String kind() {
       return "DeviceClass";
