@@ -105,6 +105,23 @@ class TopologyIT {
     await().untilAsserted(() -> assertThat(nodesByIndex(cluster)).isIn("aabb", "bbaa"));
   }
 
+  @Test
+  void aJobKeepsToTheDomainThatItRequiresOfKueue(Cluster cluster) {
+    cluster.createNodes(List.of(inBlock("a", "x", 2), inBlock("b", "x", 2)));
+    Workload job =
+        Workload.named("lab", "required")
+            .gpus(1)
+            .annotation("kueue.x-k8s.io/podset-required-topology", "kubernetes.io/hostname");
+
+    cluster.create(job.job(3));
+
+    cluster.awaitRunning(job, 2);
+    cluster.probe();
+    assertThat(cluster.running(job))
+        .extracting(pod -> pod.getSpec().getNodeName())
+        .isIn(List.of("a", "a"), List.of("b", "b"));
+  }
+
   /** By name, index 10 comes before index 2. */
   @Test
   void neighbouringIndexesOfAnyGangGetNeighbouringNodes(Cluster cluster) {

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.berth.core.model.keys.Frameworks;
 import dev.berth.core.model.keys.RoleMinimums;
+import dev.berth.core.model.workload.Membership;
 import dev.berth.core.model.workload.Segmenting;
 import java.util.HashMap;
 import java.util.Map;
@@ -21,13 +22,15 @@ public final class FrameworkAnnotations {
 
   private FrameworkAnnotations() {}
 
-  /** Whether the annotation has a say in a pod's gang, segment or queue. */
+  /** Whether the annotation has a say in a pod's gang, domain or queue. */
   public static boolean counts(String key) {
     return isKept(key) || key.equals(FAST_ADMISSION) || key.equals(SLICE_LAYERS);
   }
 
   private static boolean isKept(String key) {
-    return Frameworks.ANNOTATIONS.contains(key) || Segmenting.ANNOTATIONS.contains(key);
+    return Frameworks.ANNOTATIONS.contains(key)
+        || Segmenting.ANNOTATIONS.contains(key)
+        || key.equals(Membership.KUEUE_WITHIN);
   }
 
   static void copy(Map<String, String> all, Map<String, String> kept) {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.berth.core.Facts.PodFacts;
 import dev.berth.core.model.Terms;
 import dev.berth.core.model.workload.Index;
+import dev.berth.core.model.workload.Membership;
 import dev.berth.core.model.workload.Recognition;
 import dev.berth.core.model.workload.Segmenting;
 import java.util.HashMap;
@@ -157,6 +158,19 @@ class PeerSegmentsTest {
         .singleElement()
         .asString()
         .startsWith(Segmenting.KUEUE_SIZE + " is \"TBD\"");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"Job, , example.com/rack", "Job, zone, zone", "StatefulSet, , "})
+  void kueuesRequiredTopologyBindsAPlainJob(String owner, String own, String expected) {
+    PodFacts pod = with(Map.of(Membership.KUEUE_WITHIN, "example.com/rack")).ownedBy(owner, "a");
+    if (own != null) {
+      pod.annotation("berth.dev/within", own);
+    }
+
+    Membership read = new Recognition(pod.info(), List.of(), key -> terms).read(List.of());
+
+    assertThat(read.optionsOf(pod.info()).within()).isEqualTo(expected);
   }
 
   private String segments(int pods, IntFunction<PodFacts> pod) {

@@ -38,6 +38,9 @@ public record Membership(
     List<WorkloadKey> sources,
     @Nullable WorkloadKey unseen,
     @Nullable Refusal unreadable) {
+  /** It binds the pods of one template, which only in a plain Job are the whole workload. */
+  public static final String KUEUE_WITHIN = "kueue.x-k8s.io/podset-required-topology";
+
   /**
    * A gang's size, which may not be a number.
    *
@@ -67,6 +70,14 @@ public record Membership(
       own.put(Keys.MIN_PODS, size.text());
     }
     List<String> problems = new ArrayList<>(slips.problems());
+    String level = pod.annotations().get(KUEUE_WITHIN);
+    if (level != null && workload.kind().equals("Job") && !own.containsKey(Keys.WITHIN)) {
+      if (PodOptions.LEVEL.matcher(level).matches()) {
+        own.put(Keys.WITHIN, level);
+      } else {
+        problems.add(PodOptions.complaint(KUEUE_WITHIN, level, PodOptions.A_LEVEL));
+      }
+    }
     problems.addAll(segmenting.problems());
     // A framework's group may be a gang at one stage and none at the next.
     if (size == null
