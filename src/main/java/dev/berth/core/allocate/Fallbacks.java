@@ -33,6 +33,9 @@ public final class Fallbacks {
   /** Each unit that comes home changes two ranks, which may cost another its room. */
   private static final int MOST_HOMECOMINGS = 4;
 
+  /** Each has all askers planned again, which may free room and so bring about another pass. */
+  private static final int MOST_FUTILE_BETWEEN_REVIEWS = 16;
+
   private static final Refusal WOULD_EVICT =
       new Refusal(Reason.NO_ROOM, "it would have to evict, beyond its guarantee");
 
@@ -45,6 +48,8 @@ public final class Fallbacks {
   private final FreeRoom freeRoom;
   private final Allocator allocator;
   private final Set<Unit> away = new LinkedHashSet<>();
+  // Passes since the last review in which a unit went to a later partition in vain.
+  private int futile;
 
   public Fallbacks(
       ClusterState state,
@@ -83,8 +88,14 @@ public final class Fallbacks {
   }
 
   /** For when every unit has been planned by a fresh rank. It leaves the rank fresh. */
-  public void place(Runnable pause) {
+  public void place(boolean review, Runnable pause) {
     if (state.topology().partitions().declared().isEmpty()) {
+      return;
+    }
+    if (review) {
+      futile = 0;
+    } else if (futile >= MOST_FUTILE_BETWEEN_REVIEWS) {
+      state.changes().wantReview();
       return;
     }
     List<Unit> going =
@@ -97,6 +108,7 @@ public final class Fallbacks {
       allocator.placeUnplanned(pause);
       going = moveOn(going, pause);
     }
+    futile += away.stream().anyMatch(unit -> unit.isAway() && mayMove(unit)) ? 1 : 0;
     // An eviction must rest on the rank as it ends up.
     for (int round = 0; bringHome() || (moved && round == 0); round++) {
       book.askers().forEach(book::replan);

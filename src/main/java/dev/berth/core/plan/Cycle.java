@@ -183,7 +183,7 @@ final class Cycle {
       }
       ranking.refresh(pause);
       allocator.placeByRank(restless, pause);
-      fallbacks.place(pause);
+      fallbacks.place(review, pause);
     }
   }
 
