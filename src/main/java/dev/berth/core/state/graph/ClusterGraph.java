@@ -354,6 +354,12 @@ public class ClusterGraph {
       // bound.
       reassign(List.of(pod));
     }
+    if (pod.hasUnit()
+        && !pod.unit().choices().isEmpty()
+        && !pod.account().equals(pod.assignment().account())) {
+      // It was ranked in a fallback, which its node has left since.
+      units.podChanged(pod, null);
+    }
   }
 
   private void replace(Pod pod, PodInfo info, boolean confirmed) {
