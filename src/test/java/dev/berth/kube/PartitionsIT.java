@@ -13,6 +13,7 @@ import dev.berth.sandbox.FakeNode;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Pools of nodes, from kubectl to running pods. */
@@ -154,6 +155,35 @@ class PartitionsIT {
     cluster.awaitEvent(late, "NoRoom");
     assertThat(Cli.run(cluster, "why", "late", "-n=lab").output())
         .contains("In h100: ", "In a100: ");
+  }
+
+  @Test
+  void aPodThatSelectsEitherTypeGetsItsGuaranteeInTheSecondPastABudget(Cluster cluster) {
+    cluster.declare(
+        BerthResource.policy().eviction("budgetDeadline", "2s").eviction("notice", "0s"),
+        BerthResource.partition("h100", "Exclusive"),
+        BerthResource.partition("a100", "Exclusive"),
+        BerthResource.queue("web")
+            .with("partitions", List.of(Map.of("name", "h100"), Map.of("name", "a100"))),
+        BerthResource.queue("lab")
+            .with(
+                "partitions",
+                List.of(
+                    Map.of("name", "h100"), Map.of("name", "a100", "guarantee", Map.of(GPU, 1)))));
+    cluster.createNodes(
+        Stream.of("h100", "a100")
+            .map(type -> FakeNode.named(type).gpus(1).label("pool", type).label("nvlink", "yes"))
+            .map(FakeNode::build)
+            .toList());
+    Workload guarded =
+        Workload.named("web", "guarded").gpus(1).spec(it -> it.addToNodeSelector("nvlink", "yes"));
+    Workload owner =
+        Workload.named("lab", "either").gpus(1).spec(it -> it.addToNodeSelector("nvlink", "yes"));
+    cluster.create(guarded.budget(2));
+    cluster.deploy(guarded, 2);
+
+    assertThat(cluster.run(owner).getSpec().getNodeName()).isEqualTo("a100");
+    assertThat(cluster.awaitEvent(guarded, "Evicted")).contains("(BudgetDeadline)");
   }
 
   @Test
