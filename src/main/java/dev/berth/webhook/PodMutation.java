@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
+import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -12,13 +13,16 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.PodSpec;
 import dev.berth.kube.translate.PodTranslator;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
+import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
 import java.util.concurrent.CompletableFuture;
 
 /** Answers an AdmissionReview. Any replica can, and it refuses no pod. */
-record PodMutation(PodTranslator pods, Forecast forecast) {
+record PodMutation(PodTranslator pods, Forecast forecast, InstantSource clock) {
   private static final String STOCK_SCHEDULER = "default-scheduler";
   private static final ObjectMapper JSON =
       JsonMapper.builder().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES).build();
@@ -68,12 +72,16 @@ record PodMutation(PodTranslator pods, Forecast forecast) {
     if (scheduler.equals(STOCK_SCHEDULER) && !scheduler.equals(pods.firstSchedulerName())) {
       add(patch, "/spec/schedulerName").put("value", pods.firstSchedulerName());
     }
+    PodInfo pod = asCreated(request);
+    if (pod.owner() != null && asksForDevices(pod.spec())) {
+      stamp(request.at("/object/metadata"), patch);
+    }
     JsonNode present = spec.path("schedulingGates");
     if (present.valueStream().anyMatch(gate -> gate.path("name").asText().equals(Keys.GATE))) {
       return CompletableFuture.completedFuture(patch);
     }
     return forecast
-        .wouldWait(asCreated(request), request.path("dryRun").asBoolean())
+        .wouldWait(pod, request.path("dryRun").asBoolean())
         .thenApply(
             waits -> {
               if (waits) {
@@ -84,6 +92,26 @@ record PodMutation(PodTranslator pods, Forecast forecast) {
               }
               return patch;
             });
+  }
+
+  private static boolean asksForDevices(PodSpec spec) {
+    return spec.requests().hasExtended() || !spec.constraints().deviceClaims().isEmpty();
+  }
+
+  /**
+   * Such pods fill one node after another as they come. Were those of one second ranked by their
+   * random names, every node would have some entitled ones, and no reclaim could empty it.
+   */
+  private void stamp(JsonNode metadata, ArrayNode patch) {
+    if (!metadata.path("annotations").isObject()) {
+      add(patch, "/metadata/annotations").putObject("value");
+    }
+    add(
+            patch,
+            JsonPointer.compile("/metadata/annotations")
+                .appendProperty(Keys.ADMITTED_AT)
+                .toString())
+        .put("value", clock.instant().truncatedTo(ChronoUnit.MICROS).toString());
   }
 
   /** The API server gives a pod its UID, and mostly its name, only after admission. */

@@ -56,7 +56,8 @@ class WebhookBeans {
             pods,
             webhook.gate()
                 ? (pod, dryRun) -> wouldWait(service.loop(), pod, dryRun)
-                : PodMutation.Forecast.NO_GATES);
+                : PodMutation.Forecast.NO_GATES,
+            InstantSource.system());
     webhook
         .configuration()
         .map(name -> withOwnCertificate(webhook, new CaBundle(service.client(), name), vertx))

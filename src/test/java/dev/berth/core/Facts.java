@@ -91,6 +91,7 @@ public final class Facts {
     private boolean managed = true;
     private boolean mayEvict = true;
     private Instant createdAt = START;
+    private long admittedMicros;
     private int priority;
     private String uid;
     private String serviceAccount = "default";
@@ -145,6 +146,11 @@ public final class Facts {
 
     public PodFacts neverEvicts() {
       mayEvict = false;
+      return this;
+    }
+
+    public PodFacts admitted(long micros) {
+      admittedMicros = micros;
       return this;
     }
 
@@ -300,7 +306,9 @@ public final class Facts {
           owner,
           new PodSpec(requests, priority, mayEvict, gracePeriod, gates, constraints)
               .withServiceAccount(serviceAccount),
-          status);
+          status,
+          Map.of(),
+          admittedMicros);
     }
   }
 }

@@ -33,6 +33,9 @@ public final class Keys {
   /** Berth changes this annotation to make kube-scheduler try a pod again. */
   public static final String WAKE = PREFIX + "wake";
 
+  /** The webhook's finer creation time, which orders a workload's pods of one second. */
+  public static final String ADMITTED_AT = PREFIX + "admitted-at";
+
   /** Berth notes here the queue label that stays in force, and the refused one: {@code old>new}. */
   public static final String REFUSED_MOVE = PREFIX + "refused-move";
 

@@ -10,9 +10,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param managed whether Berth serves its scheduler name and namespace
  * @param annotations only those under {@link Keys#PREFIX} and near misses of them, without {@link
- *     Keys#WAKE}, and {@link Frameworks#ANNOTATIONS}
+ *     Keys#WAKE} and {@link Keys#ADMITTED_AT}, and {@link Frameworks#ANNOTATIONS}
  * @param claimNames the ResourceClaim that was made for each of its templates, by the pod's name
  *     for it; empty text where none is needed
+ * @param admittedMicros its {@link Keys#ADMITTED_AT} since the epoch, or 0
  */
 public record PodInfo(
     PodRef ref,
@@ -23,8 +24,9 @@ public record PodInfo(
     @Nullable Owner owner,
     PodSpec spec,
     PodStatus status,
-    Map<String, String> claimNames) {
-  /** For a pod that has no claim from a template. */
+    Map<String, String> claimNames,
+    long admittedMicros) {
+  /** For a pod that has no claim from a template, and no {@link Keys#ADMITTED_AT}. */
   public PodInfo(
       PodRef ref,
       boolean managed,
@@ -34,11 +36,12 @@ public record PodInfo(
       @Nullable Owner owner,
       PodSpec spec,
       PodStatus status) {
-    this(ref, managed, createdAt, labels, annotations, owner, spec, status, Map.of());
+    this(ref, managed, createdAt, labels, annotations, owner, spec, status, Map.of(), 0);
   }
 
   public PodInfo withClaimNames(Map<String, String> names) {
-    return new PodInfo(ref, managed, createdAt, labels, annotations, owner, spec, status, names);
+    return new PodInfo(
+        ref, managed, createdAt, labels, annotations, owner, spec, status, names, admittedMicros);
   }
 
   /** As Queues and the policy name it: {@code namespace/name}. */
@@ -48,12 +51,30 @@ public record PodInfo(
 
   public PodInfo withStatus(PodStatus newStatus) {
     return new PodInfo(
-        ref, managed, createdAt, labels, annotations, owner, spec, newStatus, claimNames);
+        ref,
+        managed,
+        createdAt,
+        labels,
+        annotations,
+        owner,
+        spec,
+        newStatus,
+        claimNames,
+        admittedMicros);
   }
 
   public PodInfo withSpec(PodSpec newSpec) {
     return new PodInfo(
-        ref, managed, createdAt, labels, annotations, owner, newSpec, status, claimNames);
+        ref,
+        managed,
+        createdAt,
+        labels,
+        annotations,
+        owner,
+        newSpec,
+        status,
+        claimNames,
+        admittedMicros);
   }
 
   /** A new pod from the same template. */
@@ -73,7 +94,8 @@ public record PodInfo(
         owner,
         resized,
         status,
-        claimNames);
+        claimNames,
+        admittedMicros);
   }
 
   /** Null removes it. */
@@ -87,7 +109,8 @@ public record PodInfo(
         owner,
         spec,
         status,
-        claimNames);
+        claimNames,
+        admittedMicros);
   }
 
   /** Null removes it. */
@@ -101,7 +124,8 @@ public record PodInfo(
         owner,
         spec,
         status,
-        claimNames);
+        claimNames,
+        admittedMicros);
   }
 
   private static Map<String, String> edited(

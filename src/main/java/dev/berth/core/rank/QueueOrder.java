@@ -46,6 +46,7 @@ record QueueOrder<T extends Rankable>(
     PodInfo pod = one.oldestPod();
     PodInfo otherPod = other.oldestPod();
     order = pod.createdAt().compareTo(otherPod.createdAt());
+    order = order != 0 ? order : Long.compare(pod.admittedMicros(), otherPod.admittedMicros());
     order = order != 0 ? order : pod.ref().name().compareTo(otherPod.ref().name());
     return order != 0 ? order : pod.ref().uid().compareTo(otherPod.ref().uid());
   }

@@ -13,6 +13,9 @@ import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -72,7 +75,18 @@ public final class PodTranslator {
         owner(metadata),
         specs.intern(spec(pod)),
         PodStatuses.of(pod),
-        PodStatuses.claimNames(pod));
+        PodStatuses.claimNames(pod),
+        admittedMicros(metadata));
+  }
+
+  /** Anybody can write the annotation, but it orders only their own workload's pods. */
+  private static long admittedMicros(ObjectMeta metadata) {
+    String time = Fields.orEmpty(metadata.getAnnotations()).get(Keys.ADMITTED_AT);
+    try {
+      return time == null ? 0 : ChronoUnit.MICROS.between(Instant.EPOCH, Instant.parse(time));
+    } catch (DateTimeParseException | ArithmeticException unreadable) {
+      return 0;
+    }
   }
 
   private static Map<String, String> knownAnnotations(ObjectMeta metadata) {
@@ -80,7 +94,9 @@ public final class PodTranslator {
     Fields.orEmpty(metadata.getAnnotations())
         .forEach(
             (key, value) -> {
-              if (KeySlips.isMeantForBerth(key) && !key.equals(Keys.WAKE)) {
+              if (KeySlips.isMeantForBerth(key)
+                  && !key.equals(Keys.WAKE)
+                  && !key.equals(Keys.ADMITTED_AT)) {
                 kept.put(key, requireNonNullElse(value, ""));
               }
             });

@@ -4,6 +4,7 @@ import static dev.berth.core.Facts.cpus;
 import static dev.berth.core.Facts.gpus;
 import static dev.berth.core.Facts.node;
 import static dev.berth.core.Facts.pod;
+import static dev.berth.core.Facts.queue;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,7 +12,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.berth.core.Facts.PodFacts;
 import dev.berth.core.PlannerRig;
 import dev.berth.core.model.Keys;
+import dev.berth.core.model.Resources;
+import java.time.Duration;
 import java.util.Collection;
+import java.util.List;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 
@@ -99,6 +103,27 @@ class PackedReplicasTest {
     rig.add(pod("whole", gpus(8))).addEach(2, i -> pod("g" + i, gpus(8)).gang("g", 2));
 
     assertThat(rig.nodesOf("g")).containsExactlyInAnyOrder("a1", "a2");
+  }
+
+  /** By name, each node would have one of the two entitled pods. */
+  @Test
+  void theBorrowersAmongPodsOfOneSecondAreThoseThatCameLast() {
+    rig.planner.putQueue(queue("vision", gpus(8), Resources.NONE));
+    rig.planner.putQueue(queue("research", gpus(8), Resources.NONE));
+    addNodes(2, 1);
+    List<String> names = List.of("a", "c", "b", "d");
+    rig.addEach(
+        4,
+        i ->
+            pod(names.get(i), gpus(4))
+                .in("vision")
+                .workload("sweep")
+                .admitted(i)
+                .on("r0-0" + i / 2));
+
+    rig.add(pod("owner", gpus(8)).in("research")).after(Duration.ofSeconds(2));
+
+    assertThat(rig.nodeOf("owner")).isEqualTo("r0-01");
   }
 
   private void addNodes(int nodes, int racks) {

@@ -74,6 +74,17 @@ class PodTranslatorTest {
                 Resources.NONE, 7, false, Duration.ofSeconds(5), List.of("g"), Constraints.NONE));
   }
 
+  @ParameterizedTest
+  @CsvSource({"1970-01-01T00:00:01.000007Z, 1000007", "soon, 0", "+999999999-01-01T00:00:00Z, 0"})
+  void theWebhooksTimeIsKeptApartFromTheAnnotations(String time, long micros) {
+    PodInfo pod =
+        translate(
+            "metadata: {annotations: {berth.dev/admitted-at: '%s'}}\nspec: {}".formatted(time));
+
+    assertThat(pod.admittedMicros()).isEqualTo(micros);
+    assertThat(pod.annotations()).isEmpty();
+  }
+
   @Test
   void equalPodsShareTheirParts() {
     String yaml =
