@@ -199,7 +199,11 @@ class PartitionsIT {
 
     new Kubectl(cluster).run("label", "pods", "--all", "-n=lab", Keys.PARTITION + "=a100");
 
-    cluster.awaitRefused(guests, 1, "its queue is at its maximum");
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(Cli.run(cluster, "why", "job/sweep", "-n=lab", "-o=json").output())
+                    .contains("AtMaximum"));
     assertThat(cluster.history().peakUsage("lab", GPU)).isEqualTo(8);
   }
 

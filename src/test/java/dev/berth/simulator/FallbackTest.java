@@ -369,4 +369,15 @@ class FallbackTest {
     assertThatCode(() -> RandomCluster.playBriefly(seed, Set.of(RandomCluster.Extra.FALLBACK)))
         .doesNotThrowAnyException();
   }
+
+  /** A node comes to its first partition while its victim in the second has notice. */
+  @Test
+  void anAskerGoesBackToAPartitionThatCanNowTakeIt() {
+    assertThatCode(
+            () ->
+                RandomCluster.playBriefly(
+                    7006,
+                    Set.of(RandomCluster.Extra.FALLBACK, RandomCluster.Extra.BUDGET_DEADLINES)))
+        .doesNotThrowAnyException();
+  }
 }

@@ -55,6 +55,9 @@ public final class Admission {
   private final Guests guests;
   private final HoldKeeper keeper;
   private final Set<Unit> toResume = new LinkedHashSet<>();
+  // They had holds when the supply changed, so their first partition is judged once they lose
+  // those.
+  private final Set<Unit> homeInDoubt = new LinkedHashSet<>();
   private final SearchBudget budget;
   private final DeviceCharges devices;
   private final List<AdmissionRule> rules;
@@ -121,11 +124,20 @@ public final class Admission {
    */
   public void followSupply() {
     if (state.changes().takeSupplyChanged()) {
+      Stream.concat(book.askers().stream(), holds.unpassed().stream())
+          .filter(unit -> !unit.choices().isEmpty())
+          .forEach(homeInDoubt::add);
       judge(
           Stream.of(book.leftOutUnits(), book.unplannedUnits(), book.refusedUnits())
               .flatMap(List::stream)
               .distinct()
               .toList());
+    }
+    homeInDoubt.removeIf(unit -> unit.isGone() || unit.isRunning());
+    List<Unit> back = homeInDoubt.stream().filter(Unit::mayChangePartition).toList();
+    if (!back.isEmpty()) {
+      back.forEach(homeInDoubt::remove);
+      judge(back);
     }
   }
 
