@@ -293,16 +293,18 @@ final class Census {
    * cluster may be left out or ranked.
    */
   private boolean isTooBig(Unit unit) {
+    Refusal told = plan.waits().get(unit.waiting().get(0).ref().uid());
+    return !fitsAnEmptyCluster(
+        unit, told != null && told.reason() == Reason.TOO_BIG ? Reading.SURE : Reading.APART);
+  }
+
+  boolean fitsAnEmptyCluster(Unit unit, Reading reading) {
     List<Seat> unmanaged =
         facts.pods().stream()
             .filter(pod -> !pod.managed() && Pods.isOnNode(pod))
             .map(Seat::of)
             .toList();
-    Room room = new Room(facts, unmanaged).forGuests(unit);
-    Refusal told = plan.waits().get(unit.waiting().get(0).ref().uid());
-    return !room.reading(
-            told != null && told.reason() == Reason.TOO_BIG ? Reading.SURE : Reading.APART)
-        .fitsWithHelp(unit);
+    return new Room(facts, unmanaged).forGuests(unit).reading(reading).fitsWithHelp(unit);
   }
 
   /** The claims that its pods may share with others. */

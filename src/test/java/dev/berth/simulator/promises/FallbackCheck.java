@@ -49,7 +49,7 @@ final class FallbackCheck {
     for (String other : choices.stream().filter(name -> !name.equals(here)).toList()) {
       if (choices.indexOf(other) < choices.indexOf(here) || !fitsHere) {
         Promise.TRUE_REASONS.require(
-            !holdsIn(other, unit, this::couldEverStart),
+            !holdsIn(other, unit, this::isSureToBeRanked),
             () -> "%s waits in %s, though its home is %s".formatted(unit, here, other));
       } else {
         boolean isOwed = isOwedIn(other, unit);
@@ -78,7 +78,7 @@ final class FallbackCheck {
     for (String other : choices.stream().filter(name -> !name.equals(here)).toList()) {
       boolean earlier = choices.indexOf(other) < choices.indexOf(here);
       Promise.HOW_TO_EVICT.require(
-          entitled || !earlier || !holdsIn(other, asker, this::couldEverStart),
+          entitled || !earlier || !holdsIn(other, asker, this::isSureToBeRanked),
           () -> "%s evicts as a borrower in its fallback %s".formatted(asker, here));
       Promise.NO_USELESS_EVICTION.require(
           (entitled && !earlier)
@@ -90,6 +90,11 @@ final class FallbackCheck {
 
   private boolean couldEverStart(Unit unit) {
     return Collections.disjoint(known.census().obstaclesOf(unit), NEVER_THERE);
+  }
+
+  /** The planner may leave out a unit that only its rules, attachments or devices keep off. */
+  private boolean isSureToBeRanked(Unit unit) {
+    return couldEverStart(unit) && known.census().fitsAnEmptyCluster(unit, Reading.SURE);
   }
 
   /** Empty for a unit that stays where it is. */
