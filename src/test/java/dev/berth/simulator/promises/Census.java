@@ -80,12 +80,15 @@ final class Census {
     return pod.ref().namespace() + "/" + (name != null ? name : pod.ref().name());
   }
 
-  /** The oldest running member of each gang that is not done, by workload. */
+  /** The oldest running pod, of the first segment, of each gang that is not done, by workload. */
   static Map<String, PodInfo> leadersAmong(Collection<PodInfo> pods) {
     Map<String, PodInfo> leaders = new HashMap<>();
     pods.stream()
         .filter(pod -> pod.managed() && Pods.isOnNode(pod) && Pods.isLive(pod) && minPods(pod) > 0)
-        .sorted(Comparator.comparing(PodInfo::createdAt).thenComparing(pod -> pod.ref().name()))
+        .sorted(
+            Comparator.comparingInt(GangKeys::segmentOf)
+                .thenComparing(PodInfo::createdAt)
+                .thenComparing(pod -> pod.ref().name()))
         .forEach(pod -> leaders.putIfAbsent(workloadOf(pod), pod));
     Map<String, Long> succeeded =
         pods.stream()

@@ -105,6 +105,7 @@ final class FallbackCheck {
             || !unit.bound().isEmpty()
             || unit.gang != null
             || !NEVER_THERE.containsAll(known.census().obstaclesOf(unit))
+            || new LimitCheck(known).barsTo(unit).contains(Reason.TOO_MANY_WORKLOADS)
             || known.facts.pods().stream()
                 .filter(pod -> Drivers.isDriver(pod) && Pods.isLive(pod))
                 .anyMatch(pod -> Census.workloadOf(pod).equals(unit.workload));

@@ -34,7 +34,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param size the gang's declared size
  * @param needed how many live pods it needs, after those that have succeeded
- * @param leader the pod whose size, queue and domain count: the oldest, and bound if any is
+ * @param leader the pod whose size, queue and domain count: the oldest of the first segment, and
+ *     bound if any is
  * @param roles how many of its pods must have each role
  * @param dissenters waiting pods that differ from a gang that is already running, each with why
  */
