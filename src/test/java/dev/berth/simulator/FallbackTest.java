@@ -380,4 +380,17 @@ class FallbackTest {
                     Set.of(RandomCluster.Extra.FALLBACK, RandomCluster.Extra.BUDGET_DEADLINES)))
         .doesNotThrowAnyException();
   }
+
+  /** A gang that had begun in a fallback is rolled back, and goes home. */
+  @Test
+  void extraPodsAreJudgedAgainWhereTheirGangGoes() {
+    Set<RandomCluster.Extra> extras =
+        Set.of(
+            RandomCluster.Extra.FALLBACK,
+            RandomCluster.Extra.BUDGET_DEADLINES,
+            RandomCluster.Extra.SEGMENTS,
+            RandomCluster.Extra.VOLUMES,
+            RandomCluster.Extra.DEVICES);
+    assertThatCode(() -> RandomCluster.playBriefly(66493, extras)).doesNotThrowAnyException();
+  }
 }

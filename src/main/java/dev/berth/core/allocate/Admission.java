@@ -165,7 +165,8 @@ public final class Admission {
     if (!unit.mayChangePartition()) {
       return refusalOf(unit, verdicts);
     }
-    Account before = unit.home();
+    Account formerHome = unit.home();
+    Account formerAccount = unit.account();
     Refusal first = null;
     Account home = unit.choices().get(0);
     for (Account choice : unit.choices()) {
@@ -181,7 +182,7 @@ public final class Admission {
     }
     state.rankIn(unit, home);
     unit.setHome(home);
-    if (unit.isGang() && !home.equals(before)) {
+    if (unit.isGang() && !(home.equals(formerHome) && home.equals(formerAccount))) {
       unit.workload().pods().stream()
           .filter(pod -> pod.isWaiting() && unit.equals(pod.unit().gangAbove()))
           .forEach(extra -> state.changes().touch(extra.unit()));

@@ -178,13 +178,22 @@ final class Census {
     PodInfo leader = able.get(0);
     List<PodInfo> others =
         able.stream()
-            .filter(pod -> Pods.isWaiting(pod) && !doors.queueOf(pod).equals(doors.queueOf(leader)))
+            .filter(Pods::isWaiting)
+            .filter(
+                pod ->
+                    !doors.queueOf(pod).equals(doors.queueOf(leader))
+                        || isLabelledAwayFrom(leader, pod))
             .toList();
     disagreeing.addAll(others.isEmpty() || Pods.isOnNode(leader) ? others : able);
     return able.stream().filter(pod -> !others.contains(pod)).toList();
   }
 
-  /** Which of its waiting pods make up a gang is the planner's choice, which their reasons show. */
+  /** Its gang runs in a partition that neither its label nor its fallbacks name. */
+  private boolean isLabelledAwayFrom(PodInfo leader, PodInfo pod) {
+    return Pods.isOnNode(leader)
+        && pod.labels().containsKey(Keys.PARTITION)
+        && !shares.pools().choicesOf(pod).contains(shares.pools().ofPod(leader));
+  }
 
   /** With no controller to tie them together, pods created after it started are a new run. */
   private static boolean hasSucceededBeside(PodInfo pod, List<PodInfo> live) {
