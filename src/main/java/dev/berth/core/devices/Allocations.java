@@ -68,7 +68,7 @@ final class Allocations {
       for (Set<Pod> pods : List.of(each.boundPods(), each.heldPods())) {
         for (Pod other : pods) {
           if (!other.demand().needs().isEmpty() && !other.equals(pod)) {
-            enter(entrantOf(other, each));
+            enter(entrantOf(other, each), claims);
           }
         }
       }
@@ -122,19 +122,29 @@ final class Allocations {
   /**
    * A pod that filter has passed has its devices already, though the watch may not show that yet.
    */
-  private void enter(Entrant entrant) {
+  private void enter(Entrant entrant, Claims claims) {
     Pod pod = entrant.pod();
     if (!pod.isBound() && !pod.hasReached(Hold.Stage.PASSED)) {
       held.add(entrant);
       return;
     }
+    List<Need> open =
+        entrant.needs().stream().filter(need -> !inFlight.containsKey(need.sharedAs())).toList();
     List<List<DeviceSearch.Pick>> found = allocate(entrant, null, now, inFlight);
-    if (found != null && !pod.willBeGone()) {
-      found.stream()
-          .flatMap(List::stream)
-          .filter(pick -> !pick.alternative().adminAccess())
-          .forEach(pick -> soon.add(pick.use()));
+    for (int i = 0; found != null && i < open.size(); i++) {
+      if (!pod.willBeGone() || isKeptByASharer(open.get(i), claims)) {
+        found.get(i).stream()
+            .filter(pick -> !pick.alternative().adminAccess())
+            .forEach(pick -> soon.add(pick.use()));
+      }
     }
+  }
+
+  private boolean isKeptByASharer(Need need, Claims claims) {
+    ResourceClaim.Id claim = need.sharedAs();
+    return claim != null
+        && (claims.usersOf(claim).contains(own.pod())
+            || claims.placedUsersOf(claim).stream().anyMatch(user -> !user.willBeGone()));
   }
 
   boolean anyOtherHeld() {

@@ -231,4 +231,17 @@ class DeviceReclaimTest {
 
     assertThat(cluster.reasonOf("asker")).isEqualTo(Reason.DEVICE_UNKNOWN);
   }
+
+  /** The watch of claims may be ahead of the watch of pods. */
+  @Test
+  void aReplacementCannotHaveANamedClaimAllocatedAgainWhileItsVictimSeemsToRun() {
+    cluster.node("n", "a");
+    share("named", pod("victim", cpus(1)));
+    cluster.submit(pod("asker", cpus(1)).in("owner"), claim(request(1))).plan();
+
+    cluster.deallocate("victim").submit(naming(pod("replacement", cpus(1)), "named", false)).plan();
+
+    assertThat(cluster.rig.nodeOf("asker")).isEqualTo("n");
+    assertThat(cluster.rig.nodesOf("replacement")).isEmpty();
+  }
 }
