@@ -182,7 +182,10 @@ public final class Devices {
     if (!pod.demand().equals(Demand.NONE)) {
       placed.count(pod, sign);
     }
-    if (sign > 0 && !unbound.isEmpty() && pod.isBound() && unbound.remove(pod)) {
+    // A pod that has just changed is among the stale, and not yet among the unbound.
+    if (sign > 0
+        && pod.isBound()
+        && ((!unbound.isEmpty() && unbound.remove(pod)) || stalePods.contains(pod))) {
       stalePods.add(pod);
       staleClaims.addAll(Claims.idsOf(pod.info()));
     }

@@ -244,4 +244,21 @@ class DeviceReclaimTest {
     assertThat(cluster.rig.nodeOf("asker")).isEqualTo("n");
     assertThat(cluster.rig.nodesOf("replacement")).isEmpty();
   }
+
+  @Test
+  void aSharerThatIsSeenToWaitAndToRunBetweenTwoPassesIsCharged() {
+    cluster
+        .node("n", "a")
+        .put(ResourceClaim.of(new ResourceClaim.Id("team", "shared"), claim(request(1)), null));
+    Stream.of("first", "second")
+        .forEach(name -> cluster.submit(naming(pod(name, cpus(65)), "shared", false)));
+    cluster.plan();
+
+    cluster
+        .submit(naming(pod("third", cpus(1)), "shared", false))
+        .submit(naming(pod("third", cpus(1)).on("n"), "shared", false))
+        .plan();
+
+    assertThat(cluster.usageOf("team").get(GPU)).isEqualTo(1);
+  }
 }
