@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.policy.EvictionTimes;
 import dev.berth.core.model.policy.Submitters;
 import dev.berth.core.reservations.ReservationReport.Phase;
 import dev.berth.simulator.cluster.Agenda;
@@ -69,6 +70,21 @@ class ReservationsTest {
     simulation.submit(batch).runFor(Duration.ofSeconds(3));
     assertThat(view.running(batch)).hasSize(4);
     assertThat(view.evictions()).hasSize(4);
+  }
+
+  @Test
+  void clearingAllowsForOneVictimsNoticeAndThenAnothersGrace() {
+    EvictionTimes.Overrides longNotice =
+        new EvictionTimes.Overrides(Duration.ZERO, Duration.ofMinutes(5), SECOND);
+    Workload warned = Workload.deployment("warned", "quick", 2).gpus(1);
+    Workload slow = Workload.deployment("lab", "slow", 6).gpus(1).gracePeriod(GRACE);
+    simulation.apply(Queue.named("warned").times(longNotice)).submit(warned).submit(slow);
+    simulation.apply(booking("night", "research", 8));
+
+    runUntil(OPENS.minus(SECOND));
+
+    assertThat(view.evictions()).hasSize(8);
+    assertThat(view.pods(slow)).noneMatch(Pods::isOnNode);
   }
 
   @Test

@@ -168,25 +168,31 @@ public final class Reservations implements Feature {
   }
 
   private Duration longestAllowed() {
-    return queues.queues().stream()
-        .map(queue -> state.policy().times().overriddenBy(queue.spec().times()))
-        .map(times -> times.notice().plus(times.maxGrace()))
-        .max(Duration::compareTo)
-        .orElseThrow();
+    List<EvictionTimes> all =
+        queues.queues().stream()
+            .map(queue -> state.policy().times().overriddenBy(queue.spec().times()))
+            .toList();
+    return Collections.max(all.stream().map(EvictionTimes::notice).toList())
+        .plus(Collections.max(all.stream().map(EvictionTimes::maxGrace).toList()));
   }
 
-  /** Waiting pods count too, since they may start at any moment. */
+  /**
+   * Victims go together once the last notice has run out, so one pod's grace may follow another's
+   * notice. Waiting pods count too, since they may start at any moment.
+   */
   private Duration longestToLeave() {
-    Duration longest = Duration.ZERO;
+    Duration longestNotice = Duration.ZERO;
+    Duration longestGrace = Duration.ZERO;
     for (Pod pod : state.pods()) {
       if (pod.info().managed() && (pod.hasUnit() || pod.isBound())) {
         EvictionTimes times = queues.timesFor(pod, state.policy());
         Duration grace =
             Collections.min(List.of(pod.info().spec().gracePeriod(), times.maxGrace()));
-        longest = Collections.max(List.of(longest, times.notice().plus(grace)));
+        longestNotice = Collections.max(List.of(longestNotice, times.notice()));
+        longestGrace = Collections.max(List.of(longestGrace, grace));
       }
     }
-    return longest;
+    return longestNotice.plus(longestGrace);
   }
 
   @Override
