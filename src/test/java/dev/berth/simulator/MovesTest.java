@@ -181,6 +181,23 @@ class MovesTest {
     assertThat(view.running(replicas)).hasSize(2);
   }
 
+  @ParameterizedTest(name = "with a restart: {0}")
+  @ValueSource(booleans = {false, true})
+  void aPodStaysWhileItAsksForAQueueThatItWasRefused(boolean restarts) {
+    simulation.apply(Queue.named("closed")).setStopped("closed", true);
+    simulation.submit(replicas).runFor(MOMENT).label(replicas, Keys.QUEUE, "closed").runFor(MOMENT);
+    if (restarts) {
+      simulation.restart();
+    }
+    simulation.submit(whole).runFor(Duration.ofMinutes(11));
+    assertThat(view.evictions()).isEmpty();
+
+    simulation.label(replicas, Keys.QUEUE, null).runUntilQuiet();
+
+    assertThat(view.running(whole)).hasSize(1);
+    assertThat(view.running(replicas)).hasSize(2);
+  }
+
   private static Simulation inRacksOfTwo(int nodes) {
     return PromiseChecker.simulation(1)
         .add(Nodes.named("gpu", nodes).gpus(8).inRacksOf(2))

@@ -86,6 +86,7 @@ public final class Intake {
       take(landed, known);
     }
     take(moves.checked(pinned, known), known);
+    moves.noteIfHeldBack(pinned);
   }
 
   /** A new queue name on an owner or a PodGroup is a move for the pods that run. */

@@ -114,6 +114,20 @@ final class Moves {
     return planned;
   }
 
+  /**
+   * For a pod that has been taken in. Once it is not held back, it may be moved to another node.
+   */
+  void noteIfHeldBack(PodInfo seen) {
+    Pod pod = state.pod(seen.ref().uid());
+    if (pod != null) {
+      boolean differs = !labelOf(seen).equals(labelOf(pod.info()));
+      if (pod.isHeldBack() != differs) {
+        pod.setHeldBack(differs);
+        state.changes().wantReview();
+      }
+    }
+  }
+
   private PodInfo judged(PodInfo seen, @Nullable Pod known) {
     String note = seen.annotations().get(Keys.REFUSED_MOVE);
     PodInfo info = note == null ? seen : seen.withAnnotation(Keys.REFUSED_MOVE, null);

@@ -24,6 +24,7 @@ import dev.berth.core.rules.Feature;
 import dev.berth.core.rules.PodObserver;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.graph.Account;
+import dev.berth.core.state.graph.Assignment;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Unit;
 import dev.berth.core.state.graph.Workload;
@@ -229,7 +230,8 @@ public final class MoveRules implements Feature, PodObserver {
         && original.spec().requests().equals(pod.info().spec().requests())
         && Objects.equals(
             PodKeys.valueOf(original, Keys.QUEUE), PodKeys.valueOf(pod.info(), Keys.QUEUE))
-        && asksForItsPartition(pod)
+        && !pod.isHeldBack()
+        && wouldBeAssignedAlike(pod)
         && pod.demand().equals(Demand.NONE)
         && pod.constraints().deviceClaims().isEmpty()
         && pod.constraints().mounts().ephemeral().isEmpty()
@@ -237,8 +239,9 @@ public final class MoveRules implements Feature, PodObserver {
   }
 
   /** The replacement of one that fell back, or whose node was relabelled, would wait elsewhere. */
-  private boolean asksForItsPartition(Pod pod) {
-    return state.assignmentOf(pod.info().withStatus(PodStatus.NEW)).account().equals(pod.account());
+  private boolean wouldBeAssignedAlike(Pod pod) {
+    Assignment next = state.assignmentOf(pod.info().withStatus(PodStatus.NEW));
+    return next.problem() == null && next.account().equals(pod.account());
   }
 
   /** Asked again for each pod of a move, since one victim holds up the next of an ordered set. */

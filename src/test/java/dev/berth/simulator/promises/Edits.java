@@ -70,6 +70,10 @@ final class Edits implements Watcher {
     if (before != null && Pods.isOnNode(before) && !Pods.isLive(pod)) {
       return before.labels().get(Keys.QUEUE);
     }
+    return labelByItsNote(pod);
+  }
+
+  static @Nullable String labelByItsNote(PodInfo pod) {
     String[] refused = pod.annotations().getOrDefault(Keys.REFUSED_MOVE, "").split(">", -1);
     if (refused.length == 2 && refused[1].equals(pod.labels().getOrDefault(Keys.QUEUE, ""))) {
       return refused[0].isEmpty() ? null : refused[0];

@@ -78,6 +78,7 @@ final class Knowledge implements Watcher {
   private final Map<String, Integer> timesRefused = new HashMap<>();
   private final Map<String, Integer> timesTurnedDown = new HashMap<>();
   private final Map<String, Instant> sparedUntil = new HashMap<>();
+  private final Map<String, List<?>> askedTerms = new HashMap<>();
   private final Edits edits = new Edits(facts, abandoned, charges);
   private final InstantSource clock;
   private final Collection<Workload> turnedDown;
@@ -118,6 +119,7 @@ final class Knowledge implements Watcher {
   public void putPod(PodInfo pod) {
     knownFromFilter.remove(pod.ref().uid());
     noteTermsOf(pod);
+    askedTerms.put(pod.ref().uid(), termsOf(pod));
     firstSeen.merge(Census.workloadOf(pod), pod.createdAt(), Knowledge::earlier);
     if (Pods.isFinished(pod)) {
       forgetAgesOfGoneWorkloads();
@@ -131,16 +133,20 @@ final class Knowledge implements Watcher {
   }
 
   private void noteTermsOf(PodInfo pod) {
-    firstTerms.putIfAbsent(pod.ref().uid(), termsOf(pod));
+    PodInfo planned =
+        Pods.isOnNode(pod) ? pod.withLabel(Keys.QUEUE, Edits.labelByItsNote(pod)) : pod;
+    firstTerms.putIfAbsent(pod.ref().uid(), termsOf(planned));
   }
 
   private static List<?> termsOf(PodInfo pod) {
     return List.of(pod.spec().requests(), pod.labels().getOrDefault(Keys.QUEUE, ""));
   }
 
-  /** Whether this planner has seen it resized, or given another queue. */
+  /** Whether this planner has seen it resized, or given another queue, even one that it refused. */
   boolean wasEdited(PodInfo pod) {
-    return !termsOf(pod).equals(firstTerms.get(pod.ref().uid()));
+    List<?> terms = termsOf(pod);
+    return !terms.equals(firstTerms.get(pod.ref().uid()))
+        || !terms.equals(askedTerms.getOrDefault(pod.ref().uid(), terms));
   }
 
   /** Only a workload that Berth evicted keeps its age while it has no pods. */

@@ -68,6 +68,7 @@ public final class Pod {
   private Instant earliestDeadline = Instant.MIN;
   private Instant boundAt = Instant.EPOCH;
   private boolean mayHaveBeenMoved;
+  private boolean heldBack;
   private @Nullable PodInfo unedited;
   private @Nullable Duration promisedRuntime;
 
@@ -79,6 +80,7 @@ public final class Pod {
       Instant earliestDeadline,
       Instant boundAt,
       boolean mayHaveBeenMoved,
+      boolean heldBack,
       @Nullable PodInfo unedited,
       @Nullable Duration promisedRuntime) {}
 
@@ -130,6 +132,15 @@ public final class Pod {
 
   public void noteMayHaveBeenMoved() {
     mayHaveBeenMoved = true;
+  }
+
+  /** Whether it asks for another queue and was refused, so that its label here is not its own. */
+  public boolean isHeldBack() {
+    return heldBack;
+  }
+
+  public void setHeldBack(boolean heldBack) {
+    this.heldBack = heldBack;
   }
 
   /** Only a managed pod has a membership. */
@@ -446,6 +457,7 @@ public final class Pod {
         earliestDeadline,
         boundAt,
         mayHaveBeenMoved,
+        heldBack,
         unedited,
         promisedRuntime);
   }
@@ -457,6 +469,7 @@ public final class Pod {
     earliestDeadline = memory.earliestDeadline();
     boundAt = memory.boundAt();
     mayHaveBeenMoved = memory.mayHaveBeenMoved();
+    heldBack = memory.heldBack();
     unedited = memory.unedited();
     promisedRuntime = memory.promisedRuntime();
   }
