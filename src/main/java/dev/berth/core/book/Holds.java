@@ -184,6 +184,7 @@ public final class Holds implements PodObserver {
       state.changes().touch(hold.node());
       // It was not judged while it was in flight, and the cluster may have shrunk meanwhile.
       state.changes().changeSupply();
+      state.changes().noteFailedBind(pod.unit());
       if (wasRecalled) {
         state.changes().touch(pod.unit());
       }

@@ -9,7 +9,6 @@ import dev.berth.core.rules.AdmissionRule;
 import dev.berth.core.rules.Feature;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.graph.Account;
-import dev.berth.core.state.graph.Hold;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Unit;
 import dev.berth.core.state.graph.Workload;
@@ -63,11 +62,8 @@ public final class StoppedQueues implements AdmissionRule, Feature {
   }
 
   private void recall(Unit unit) {
-    if (unit.leftOut() == null
-        && unit.anyPod(Pod::isWaiting)
-        && !unit.anyPod(pod -> pod.hasReached(Hold.Stage.PASSED))
-        && objectionTo(unit) != null) {
-      state.changes().touch(unit);
+    if (unit.leftOut() == null && unit.anyPod(Pod::isWaiting) && objectionTo(unit) != null) {
+      state.changes().touchUnlessInFlight(unit);
     }
   }
 

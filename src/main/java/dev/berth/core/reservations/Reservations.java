@@ -99,7 +99,7 @@ public final class Reservations implements Feature {
     if (changed) {
       labelled().stream()
           .filter(this::isToBeJudgedAgain)
-          .forEach(unit -> state.changes().touch(unit));
+          .forEach(state.changes()::touchUnlessInFlight);
       state.changes().changeSupply();
       state.changes().freeRoom();
     }
@@ -123,7 +123,6 @@ public final class Reservations implements Feature {
   /** One that holds room for an open or clearing booking keeps it. */
   private boolean isToBeJudgedAgain(Unit unit) {
     return unit.anyPod(Pod::isWaiting)
-        && !unit.anyPod(pod -> pod.hasReached(Hold.Stage.PASSED))
         && (unit.anyPod(pod -> pod.node() == null)
             || bookings.refusalOf(unit) != null
             || (bookings.tooEarly(unit) != null

@@ -156,4 +156,18 @@ public final class Changes {
     taken.forEach(set::remove);
     return taken;
   }
+
+  /** A unit that is being bound may be completed, so it counts as changed only if that fails. */
+  public void touchUnlessInFlight(Unit unit) {
+    unit.touchedInFlight = unit.anyPod(pod -> pod.hasReached(Hold.Stage.PASSED));
+    if (!unit.touchedInFlight) {
+      touch(unit);
+    }
+  }
+
+  public void noteFailedBind(Unit unit) {
+    if (unit.touchedInFlight && !unit.isRunning()) {
+      touchUnlessInFlight(unit);
+    }
+  }
 }

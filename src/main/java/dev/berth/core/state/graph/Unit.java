@@ -22,6 +22,8 @@ public final class Unit implements Rankable {
 
   private final boolean gang;
   Workload workload;
+  // It is to be judged again if the binds that are in flight all fail.
+  boolean touchedInFlight;
   Account account;
   List<Pod> pods = List.of();
   @Nullable Boolean usesDevices;
