@@ -198,6 +198,26 @@ class MovesTest {
     assertThat(view.running(replicas)).hasSize(2);
   }
 
+  @Test
+  void aMoveMayTakeRoomThatALowerAskerHasLost() {
+    Workload filler = job("serving", "filler", 1).gpus(8).gracePeriod(GRACE);
+    Workload small = deployment("serving", "small", 1).gpus(1).priority(1).startsOn("gpu-1");
+    Workload lower = job("serving", "lower", 1).gpus(8).priority(2).selects("name", "second");
+    Workload higher = job("research", "higher", 1).gpus(8).selects("name", "first");
+    simulation.labelNode("gpu-1", "name", "first").labelNode("gpu-2", "name", "second");
+    simulation.apply(serving(Duration.ZERO).guarantee(GPU, 1));
+    simulation.submit(small).runFor(MOMENT).submit(filler).runFor(MOMENT);
+    simulation.submit(lower).runFor(MOMENT);
+    assertThat(view.evictions()).hasSize(1);
+
+    simulation.delete(filler).cordon("gpu-2").submit(higher).runFor(GRACE.plus(MOMENT));
+    simulation.uncordon("gpu-2").runFor(GRACE.plus(MOMENT));
+
+    assertThat(view.nodesOf(small)).containsExactly("gpu-2");
+    assertThat(view.running(higher)).hasSize(1);
+    assertThat(view.running(lower)).isEmpty();
+  }
+
   private static Simulation inRacksOfTwo(int nodes) {
     return PromiseChecker.simulation(1)
         .add(Nodes.named("gpu", nodes).gpus(8).inRacksOf(2))

@@ -78,6 +78,11 @@ final class MovedPods {
         .orElse(null);
   }
 
+  boolean isReplacedBy(PodInfo pod, PodInfo replacement) {
+    Moved moved = byUid.get(pod.ref().uid());
+    return moved != null && replaces(replacement, moved);
+  }
+
   private static boolean replaces(PodInfo pod, Moved moved) {
     return moved.replacement != null && moved.replacement.ref().equals(pod.ref());
   }

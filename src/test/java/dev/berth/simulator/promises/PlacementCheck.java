@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Judges each pod that kube-scheduler begins to bind: promises 3, 5 and 7. */
 final class PlacementCheck {
@@ -29,7 +30,15 @@ final class PlacementCheck {
   /** The waiting pods for which something was evicted, by UID. */
   private final Set<String> owed = new HashSet<>();
 
-  PlacementCheck(Knowledge known, Facts truth, Map<String, String> binding) {
+  /**
+   * For each moved pod, the owed pods without a hold that ranked below its asker as it was evicted.
+   */
+  private final Map<PlanSnapshot.Move, Set<String>> outranked = new HashMap<>();
+
+  private final MovedPods moved;
+
+  PlacementCheck(Knowledge known, Facts truth, Map<String, String> binding, MovedPods moved) {
+    this.moved = moved;
     this.known = known;
     this.truth = truth;
     this.binding = binding;
@@ -38,6 +47,32 @@ final class PlacementCheck {
 
   void roomIsMadeFor(Unit asker) {
     asker.waiting().forEach(pod -> owed.add(pod.ref().uid()));
+    for (PlanSnapshot.Move move : known.plan.moves()) {
+      if (known.askerOf(move.pod()).startsWith(asker + " of ")) {
+        outranked.put(move, owedBelow(asker));
+      }
+    }
+  }
+
+  private Set<String> owedBelow(Unit asker) {
+    return known.census().units().stream()
+        .filter(unit -> known.ranking().placeOf(asker) < known.ranking().placeOf(unit))
+        .flatMap(unit -> unit.waiting().stream())
+        .map(pod -> pod.ref().uid())
+        .filter(uid -> owed.contains(uid) && !known.plan.holds().containsKey(uid))
+        .collect(Collectors.toSet());
+  }
+
+  /** An asker that has lost its hold waits its turn, and a move takes room by its asker's rank. */
+  private boolean wonByAMove(Seat seat, Unit loser) {
+    List<String> uids = loser.waiting().stream().map(pod -> pod.ref().uid()).toList();
+    return uids.stream().noneMatch(known.plan.holds()::containsKey)
+        && outranked.entrySet().stream()
+            .anyMatch(
+                move ->
+                    move.getKey().destination().equals(seat.node())
+                        && moved.isReplacedBy(move.getKey().pod(), seat.pod())
+                        && move.getValue().containsAll(uids));
   }
 
   void check(PodInfo pod, String node, int devices) {
@@ -169,7 +204,7 @@ final class PlacementCheck {
           && asker.waiting().stream().allMatch(pod -> owed.contains(pod.ref().uid()))
           && known.ranking().placeOf(asker) < known.ranking().placeOf(unit)) {
         Promise.ROOM_GOES_TO_ASKER.require(
-            !displaces(seat, asker, others),
+            wonByAMove(seat, asker) || !displaces(seat, asker, others),
             () -> "%s takes room that was freed for %s".formatted(seat, asker));
       }
     }

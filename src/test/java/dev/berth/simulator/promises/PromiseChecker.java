@@ -92,7 +92,7 @@ public final class PromiseChecker implements Referee {
   @Override
   public void started(Planner planner) {
     Knowledge known = new Knowledge(world.agenda(), turnedDown, exemptions);
-    PlacementCheck placements = new PlacementCheck(known, api.facts(), binding);
+    PlacementCheck placements = new PlacementCheck(known, api.facts(), binding, moved);
     HarmCheck harm =
         new HarmCheck(
             known,
