@@ -48,11 +48,7 @@ public final class NodeOrders {
 
   private static NodeOrder packing(Pod pod, ClusterState state) {
     Workload workload = pod.workload();
-    NodeOrder order =
-        new PackOrder(
-            pod.nodeRequests(),
-            workload::placedIn,
-            workload.gang() == null && workload.spansRacks());
+    NodeOrder order = new PackOrder(pod.nodeRequests(), workload::placedIn);
     return keepsApart(pod, state.policy()) ? new ReplicaOrder(pod, state.topology(), order) : order;
   }
 

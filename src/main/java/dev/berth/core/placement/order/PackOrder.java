@@ -20,15 +20,12 @@ import org.jspecify.annotations.Nullable;
  * memory before its devices, which nothing could use then, so such nodes come later.
  */
 final class PackOrder implements NodeOrder {
-  private static final Key STRANDING =
-      new Key(Criterion.KEEPS_DEVICES_USABLE, candidate -> candidate.strandsDevices() ? 1 : 0);
-
   /** Those of {@link #compare}, in its order. */
   private static final List<Key> KEYS =
       List.of(
           new Key(Criterion.MOST_OWN_IN_RACK, Candidate::ownInRack),
           new Key(Criterion.SPARES_RARE, candidate -> candidate.wastesRareResource() ? 1 : 0),
-          STRANDING,
+          new Key(Criterion.KEEPS_DEVICES_USABLE, candidate -> candidate.strandsDevices() ? 1 : 0),
           new Key(Criterion.LEAST_EXTENDED, Candidate::extendedLeft),
           new Key(Criterion.MOST_OWN_ON_HOST, Candidate::ownOnHost),
           new Key(Criterion.LEAST_CPU_AND_MEMORY, Candidate::cpuAndMemoryLeft),
@@ -54,13 +51,10 @@ final class PackOrder implements NodeOrder {
   private final String[] extended;
   private final long[] extendedAmounts;
   private final ToIntFunction<Domain> ownPods;
-  private final boolean mayScatter;
   private @Nullable Candidate winner;
   private @Nullable Candidate runnerUp;
 
-  /** A workload that {@code mayScatter} takes another rack before it strands a device. */
-  PackOrder(Resources request, ToIntFunction<Domain> ownPods, boolean mayScatter) {
-    this.mayScatter = mayScatter;
+  PackOrder(Resources request, ToIntFunction<Domain> ownPods) {
     this.request = request;
     this.ownPods = ownPods;
     extended = request.names().stream().filter(Resources::isExtended).toArray(String[]::new);
@@ -72,11 +66,11 @@ final class PackOrder implements NodeOrder {
     Search search = new Search(scope, usable);
     for (Domain rack : scope.racks()) {
       int ownInRack = ownPods.applyAsInt(rack);
-      if (ownInRack > 0 && search.couldBeWonWith(ownInRack)) {
+      if (ownInRack > 0 && (search.best == null || ownInRack >= search.best.ownInRack())) {
         search.look(rack, ownInRack);
       }
     }
-    if (search.couldBeWonWith(0)) {
+    if (search.best == null) {
       for (Domain rack : scope.racks()) {
         if (ownPods.applyAsInt(rack) == 0) {
           search.look(rack, 0);
@@ -107,10 +101,6 @@ final class PackOrder implements NodeOrder {
     Search(Scope scope, Predicate<Node> usable) {
       this.scope = scope;
       this.usable = usable;
-    }
-
-    boolean couldBeWonWith(int ownInRack) {
-      return best == null || ownInRack >= best.ownInRack() || (mayScatter && best.strandsDevices());
     }
 
     void look(Domain rack, int ownInRack) {
@@ -194,7 +184,6 @@ final class PackOrder implements NodeOrder {
     }
     DecidingKey rack =
         winner.ownInRack() == 0
-                || (mayScatter && runnerUp != null && runnerUp.ownInRack() > winner.ownInRack())
             ? Choices.key("rack", node.rack(), "it has the node that fits best")
             : new DecidingKey(
                 "rack",
@@ -213,9 +202,8 @@ final class PackOrder implements NodeOrder {
             : decidingKey(winner, runnerUp));
   }
 
-  private DecidingKey decidingKey(Candidate best, Candidate next) {
-    for (Key key :
-        mayScatter && best.strandsDevices() != next.strandsDevices() ? List.of(STRANDING) : KEYS) {
+  private static DecidingKey decidingKey(Candidate best, Candidate next) {
+    for (Key key : KEYS) {
       double value = key.value().applyAsDouble(best);
       double nextValue = key.value().applyAsDouble(next);
       if (value != nextValue) {
@@ -229,16 +217,13 @@ final class PackOrder implements NodeOrder {
   public List<Node> sort(Scope scope) {
     return scope.nodes().stream()
         .map(node -> measure(node, ownPods.applyAsInt(node.rack())))
-        .sorted(this::compare)
+        .sorted(PackOrder::compare)
         .map(Candidate::node)
         .toList();
   }
 
   // Spelled out, and no chain of comparators, as it runs for every node.
-  private int compare(Candidate one, Candidate other) {
-    if (mayScatter && one.strandsDevices() != other.strandsDevices()) {
-      return one.strandsDevices() ? 1 : -1;
-    }
+  private static int compare(Candidate one, Candidate other) {
     if (one.ownInRack() != other.ownInRack()) {
       return Integer.compare(other.ownInRack(), one.ownInRack());
     }

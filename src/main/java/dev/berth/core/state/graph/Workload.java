@@ -236,15 +236,6 @@ public final class Workload {
     return nodes;
   }
 
-  public boolean spansRacks() {
-    for (Domain domain : placed.keySet()) {
-      if (domain instanceof Node node && node.isKnown()) {
-        return placedIn(node.rack()) < placedPods;
-      }
-    }
-    return false;
-  }
-
   public List<Domain> racks() {
     return nodes().stream().map(Node::rack).distinct().toList();
   }

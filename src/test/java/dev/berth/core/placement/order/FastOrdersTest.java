@@ -49,7 +49,7 @@ class FastOrdersTest {
     whileTheClusterChanges(
         seed,
         (request, scope, usable) -> {
-          PackOrder order = new PackOrder(request, this::ownIn, seed % 2 == 1);
+          PackOrder order = new PackOrder(request, this::ownIn);
           List<Node> plain = order.sort(scope).stream().filter(usable).toList();
 
           Node found = order.first(scope, usable);
