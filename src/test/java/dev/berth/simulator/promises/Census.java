@@ -180,19 +180,19 @@ final class Census {
         able.stream()
             .filter(Pods::isWaiting)
             .filter(
-                pod ->
-                    !doors.queueOf(pod).equals(doors.queueOf(leader))
-                        || isLabelledAwayFrom(leader, pod))
+                pod -> !doors.queueOf(pod).equals(doors.queueOf(leader)) || mayNotJoin(leader, pod))
             .toList();
     disagreeing.addAll(others.isEmpty() || Pods.isOnNode(leader) ? others : able);
     return able.stream().filter(pod -> !others.contains(pod)).toList();
   }
 
-  /** Its gang runs in a partition that neither its label nor its fallbacks name. */
-  private boolean isLabelledAwayFrom(PodInfo leader, PodInfo pod) {
+  /** Its gang runs in a partition that is closed to its queue, or that its own keys leave out. */
+  private boolean mayNotJoin(PodInfo leader, PodInfo pod) {
+    Pools pools = shares.pools();
     return Pods.isOnNode(leader)
-        && pod.labels().containsKey(Keys.PARTITION)
-        && !shares.pools().choicesOf(pod).contains(shares.pools().ofPod(leader));
+        && (!pools.isOpenTo(pod, pools.ofPod(leader))
+            || (pod.labels().containsKey(Keys.PARTITION)
+                && !pools.choicesOf(pod).contains(pools.ofPod(leader))));
   }
 
   /** With no controller to tie them together, pods created after it started are a new run. */

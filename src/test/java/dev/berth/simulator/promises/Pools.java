@@ -189,6 +189,10 @@ final class Pools {
         .toList();
   }
 
+  boolean isOpenTo(PodInfo pod, String partition) {
+    return isOpen(partition, optionsOf(pod).path);
+  }
+
   boolean isLent(NodeInfo node) {
     PartitionSpec partition = facts.partitions().get(ofNode(node));
     return partition != null && partition.mode() == PartitionSpec.Mode.LENDABLE;
