@@ -16,6 +16,7 @@ import dev.berth.core.pacing.PendingWrites;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.rules.PodObserver;
 import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.graph.Eviction;
 import dev.berth.core.state.graph.Hold;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;
@@ -252,10 +253,16 @@ public final class Nominations implements PodObserver {
           moved);
     } else if (held == null
         || !held.name().equals(pod.status().nominatedNode())
+        || !mayHavePreempted(pod)
         // It was to be cleared, and that write may have been lost.
         || writes.last(pod) != null) {
       write(pod, attempt, null, false, moved);
     }
+  }
+
+  /** Any other early nomination is left over, and would take the room of pods that may start. */
+  private boolean mayHavePreempted(Pod pod) {
+    return !state.policy().enforces() || pod.unit().eviction() == Eviction.Stage.BEGUN;
   }
 
   private boolean mayBeNominated(Pod pod) {

@@ -66,6 +66,16 @@ class PlannerVerbsTest {
   }
 
   @Test
+  void aLeftOverNominationIsClearedWhileTheEvictionIsOnlyAnnounced() {
+    Facts.PodFacts asker = pod("asker", cpus(4)).priority(100).nominated("a1");
+
+    rig.add(pod("low", cpus(4)).on("a1"), asker);
+
+    assertThat(rig.nodesOf("asker")).containsExactly("a1");
+    assertThat(rig.actions).contains(new Action.Nominate(asker.info().ref(), null, false));
+  }
+
+  @Test
   void aLateVerbDoesNotBringADeletedPodBack() {
     PodInfo pod = pod("p", cpus(1)).info();
     planner.putPod(pod);
