@@ -12,14 +12,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Keys;
+import dev.berth.core.model.LabelSelector;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.policy.Policy;
+import dev.berth.core.queue.spec.QueuePartitions;
 import dev.berth.simulator.cluster.Fault;
 import dev.berth.simulator.cluster.Workload;
 import dev.berth.simulator.promises.Exemption;
 import dev.berth.simulator.promises.PromiseChecker;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Meetings of features that random clusters come upon once in hundreds of seeds. */
@@ -202,5 +205,33 @@ class RareOrdersTest {
 
     assertThat(simulation.view().running(alone)).hasSize(7);
     assertThat(simulation.view().evictions()).hasSize(4);
+  }
+
+  @Test
+  void aFallbackThatIsTriedInVainCallsForNoFurtherPass() {
+    QueuePartitions fastThenDefault =
+        new QueuePartitions(
+            List.of(new QueuePartitions.Share("fast", Map.of(), Map.of())),
+            "fast",
+            List.of("default"));
+    Workload atHome = deployment("team", "home", 1).cpu(4);
+    Workload away = deployment("team", "away", 1).cpu(4).label(Keys.PARTITION, "default");
+    Workload askers = job("team", "askers", 2).cpu(4).priority(10);
+    // One budget covers both victims, so the second asker's plan at home undoes the first's away.
+    Simulation simulation =
+        cluster(Nodes.named("n", 1).cpu(4))
+            .add(Nodes.named("f", 1).cpu(4).label("pool", "fast"))
+            .applyPartition("fast", "pool", PartitionSpec.Mode.LENDABLE)
+            .apply(owedCpu("team", 8_000).partitions(fastThenDefault))
+            .apply(Stories.withNotice(ofMinutes(10)))
+            .submit(atHome)
+            .submit(away)
+            .protect("team", "all", LabelSelector.EVERYTHING, 1)
+            .runFor(ofMinutes(30));
+
+    View view = simulation.submit(askers).runFor(ofSeconds(45)).view();
+
+    assertThat(view.reasons(askers)).contains(Reason.ROOM_ON_ITS_WAY);
+    assertThat(view.planner().nextPlanAt().orElseThrow()).isAfter(view.now().plusSeconds(1));
   }
 }

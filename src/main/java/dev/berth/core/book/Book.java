@@ -114,9 +114,8 @@ public final class Book {
     if (unit.state() instanceof UnitState.Waiting) {
       move(unit, new UnitState.Refused(UNDECIDED));
       state.changes().wantReview();
-    } else {
-      state.changes().wantReviewToResume();
     }
+    state.changes().wantReviewToResume();
   }
 
   /** The unit keeps the refusal that its last whole search came to. */
@@ -218,6 +217,10 @@ public final class Book {
       enqueue(unit);
       contested = true;
     }
+  }
+
+  public Detour beginDetour() {
+    return new Detour(state.changes(), holds, condemned);
   }
 
   /** The unit was to be planned, and turns out to have no pod without a node. */

@@ -104,6 +104,17 @@ public final class Holds implements PodObserver {
     return !released.isEmpty();
   }
 
+  /** Returns what forgets the holds that are given and taken back from now on. */
+  Runnable mark() {
+    Map<Pod, Node> wasReleased = new HashMap<>(released);
+    HoldHistory past = history;
+    return () -> {
+      released.clear();
+      released.putAll(wasReleased);
+      history = past;
+    };
+  }
+
   /** Ends a pass: room that was taken back and not given to the same pod is free. */
   public void settleReleases() {
     if (!released.isEmpty()) {

@@ -73,6 +73,18 @@ public final class Victims {
     }
   }
 
+  /** Returns what forgets the victims that are chosen and reprieved from now on. */
+  Runnable mark() {
+    Set<Pod> wasReprieved = new HashSet<>(reprieved);
+    Map<Pod, Node> wasReleased = new HashMap<>(released);
+    return () -> {
+      reprieved.clear();
+      reprieved.addAll(wasReprieved);
+      released.clear();
+      released.putAll(wasReleased);
+    };
+  }
+
   public void endPass() {
     if (!released.isEmpty()) {
       released.clear();

@@ -5,6 +5,7 @@ import dev.berth.core.allocate.Allocator;
 import dev.berth.core.allocate.Fallbacks;
 import dev.berth.core.allocate.HoldKeeper;
 import dev.berth.core.book.Book;
+import dev.berth.core.book.Detour;
 import dev.berth.core.book.Holds;
 import dev.berth.core.evict.EvictionProgress;
 import dev.berth.core.evict.TerminatingPods;
@@ -183,7 +184,15 @@ final class Cycle {
       }
       ranking.refresh(pause);
       allocator.placeByRank(restless, pause);
-      fallbacks.place(review, pause);
+      tryFallbacks(review, pause);
+    }
+  }
+
+  private void tryFallbacks(boolean review, Runnable pause) {
+    if (!state.topology().partitions().declared().isEmpty()) {
+      Detour detour = book.beginDetour();
+      fallbacks.place(review, detour.watching(pause));
+      detour.end();
     }
   }
 

@@ -14,6 +14,7 @@ public final class Changes {
   private boolean roomFreed;
   private long openings;
   private long news;
+  private long resumptions;
   private boolean reviewWanted;
   private boolean supplyChanged;
   private boolean nodesChanged;
@@ -74,6 +75,18 @@ public final class Changes {
   /** Nothing has changed, but searches that were put off may go on. */
   public void wantReviewToResume() {
     reviewWanted = true;
+    resumptions++;
+  }
+
+  /** Returns what takes back the calls for a pass or a review from now on, except to resume. */
+  public Runnable mark() {
+    boolean wasFreed = roomFreed;
+    boolean wasWanted = reviewWanted;
+    long resumed = resumptions;
+    return () -> {
+      roomFreed = wasFreed;
+      reviewWanted = wasWanted || resumptions != resumed;
+    };
   }
 
   /** Changes whenever a search that has ended might end otherwise. */
