@@ -8,6 +8,7 @@ import dev.berth.core.placement.fit.Census;
 import dev.berth.core.placement.fit.Fit;
 import dev.berth.core.placement.fit.Scope;
 import dev.berth.core.placement.fit.Shape;
+import dev.berth.core.placement.fit.Within;
 import dev.berth.core.placement.order.NodeOrders;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.segments.Segments;
@@ -229,7 +230,8 @@ final class RoomMaker {
 
   private boolean fitsOn(Map<Pod, Node> nodes) {
     int start = trial.savepoint();
-    boolean fits = true;
+    // A hold that is given back may tie the asker's workload to another domain.
+    boolean fits = Within.allows(ask.pods().get(0), nodes.values(), ask.state());
     for (Iterator<Pod> pods = ask.placer().hardestFirst(ask.pods()).iterator();
         fits && pods.hasNext(); ) {
       Pod pod = pods.next();

@@ -2,11 +2,13 @@ package dev.berth.core.placement.fit;
 
 import dev.berth.core.model.policy.TopologyKeys;
 import dev.berth.core.segments.Segments;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.graph.Domain;
 import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Topology;
 import dev.berth.core.state.graph.Workload;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,6 +44,16 @@ public final class Within {
                 topology.nodes().stream()
                     .filter(node -> home.equals(node.labelledAt(level)))
                     .toList()));
+  }
+
+  /** Whether one of the pod's scopes has all these nodes. */
+  public static boolean allows(Pod pod, Collection<Node> nodes, ClusterState state) {
+    if (pod.options().within() == null) {
+      return true;
+    }
+    state.work().spend(state.topology().nodes().size() / 4);
+    return scopesFor(pod, state.topology()).stream()
+        .anyMatch(scope -> nodes.stream().allMatch(scope::has));
   }
 
   public static List<Scope> allDomains(String level, Topology topology) {
