@@ -9,6 +9,7 @@ import dev.berth.core.queue.QueueTree;
 import dev.berth.core.rank.Ranking;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.graph.Account;
+import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Unit;
 import dev.berth.core.state.graph.UnitState;
 import java.util.ArrayList;
@@ -98,14 +99,28 @@ public final class Fallbacks {
       state.changes().wantReview();
       return;
     }
-    List<Unit> going =
-        moveOn(Stream.concat(book.refusedUnits().stream(), book.askers().stream()).toList(), pause);
+    Set<Unit> keptOff =
+        tour(Stream.concat(book.refusedUnits().stream(), book.askers().stream()).toList(), pause);
+    if (!keptOff.isEmpty()) {
+      // The others are home again, so it shows now who ranks above a holder.
+      tour(List.copyOf(keptOff), pause);
+    }
+  }
+
+  /** Returns the units whose right to a held node was judged while others were away. */
+  private Set<Unit> tour(List<Unit> units, Runnable pause) {
+    Set<Unit> keptOff = new LinkedHashSet<>();
+    List<Unit> settled = onHeldNodes().toList();
+    List<Unit> going = moveOn(units, pause);
     boolean moved = !going.isEmpty();
     while (!going.isEmpty()) {
       // The others are not planned meanwhile, or they would take what is held at home for these.
       keeper.repair();
       ranking.refresh(pause);
       allocator.placeUnplanned(pause);
+      if (state.nodeHolds().all().stream().anyMatch(hold -> hold.holder().isAway())) {
+        going.stream().filter(this::isKeptOffHeldNodes).forEach(keptOff::add);
+      }
       going = moveOn(going, pause);
     }
     futile += away.stream().anyMatch(unit -> unit.isAway() && mayMove(unit)) ? 1 : 0;
@@ -115,12 +130,37 @@ public final class Fallbacks {
       keeper.repair();
       book.retryRefused();
       ranking.refresh(pause);
+      // With units of its queue away, one may have ranked above a holder that is above it now.
+      for (Unit unit :
+          onHeldNodes().filter(each -> !settled.contains(each) && intrudes(each)).toList()) {
+        book.replan(unit);
+        keptOff.add(unit);
+      }
       allocator.placeByRank(List.of(), pause);
       if (round == MOST_HOMECOMINGS) {
         state.changes().wantReviewToResume();
         break;
       }
     }
+    return keptOff;
+  }
+
+  private Stream<Unit> onHeldNodes() {
+    return state.nodeHolds().all().stream()
+        .flatMap(hold -> hold.nodes().stream())
+        .flatMap(node -> node.heldPods().stream())
+        .filter(Pod::hasUnit)
+        .map(Pod::unit)
+        .distinct();
+  }
+
+  private boolean intrudes(Unit unit) {
+    return !unit.isEntitled() && state.nodeHolds().intrudes(unit);
+  }
+
+  private boolean isKeptOffHeldNodes(Unit unit) {
+    return unit.state() instanceof UnitState.Refused
+        && book.refusalOf(unit).reason() == Reason.NODES_HELD;
   }
 
   /** Moves each unit that is still seeking to the next partition that may take it. */

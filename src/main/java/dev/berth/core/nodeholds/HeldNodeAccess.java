@@ -42,9 +42,15 @@ public final class HeldNodeAccess implements NodeHolds.Rule, Feature {
     return hold.causeOf(node) == NodeHold.Cause.ARRIVAL || !outranks(unit, hold);
   }
 
-  /** A holder that is left out has no rank, so only an entitled unit goes before it. */
+  /**
+   * A holder that is left out, or is trying a fallback, has no rank where its nodes are. So only an
+   * entitled unit goes before it.
+   */
   static boolean outranks(Unit unit, NodeHold hold) {
-    return hold.holder().leftOut() == null ? unit.rank() < hold.holder().rank() : unit.isEntitled();
+    Unit holder = hold.holder();
+    return holder.leftOut() == null && !holder.isAway()
+        ? unit.rank() < holder.rank()
+        : unit.isEntitled();
   }
 
   /** To rank higher is not enough, since every older workload of the holder's queue does. */

@@ -122,11 +122,13 @@ public final class NodeHolds {
 
   /** For a unit with holds, which keeps its right to any held node that it is on. */
   public Regard regardOfPlaced(Unit unit) {
-    boolean intrudes =
-        unit.isEntitled()
-            && against(unit).stream()
-                .anyMatch(hold -> unit.anyPod(pod -> hold.nodes().contains(pod.node())));
-    return intrudes ? Regard.NONE : Regard.HIGHER;
+    return unit.isEntitled() && intrudes(unit) ? Regard.NONE : Regard.HIGHER;
+  }
+
+  /** Whether a pod of the unit has its place on a node that is held against it. */
+  public boolean intrudes(Unit unit) {
+    return against(unit).stream()
+        .anyMatch(hold -> unit.anyPod(pod -> hold.nodes().contains(pod.node())));
   }
 
   /**
