@@ -13,6 +13,7 @@ import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.policy.EvictionTimes;
 import dev.berth.core.queue.spec.QueuePartitions;
 import dev.berth.simulator.RandomCluster.Extra;
+import dev.berth.simulator.cluster.Gpus;
 import dev.berth.simulator.cluster.Workload;
 import dev.berth.simulator.promises.PromiseChecker;
 import java.time.Duration;
@@ -291,5 +292,26 @@ class MovesTest {
                 .mapToObj(seed -> RandomCluster.playBriefly(seed, Set.of(Extra.MOVES)))
                 .flatMap(run -> movesIn(run).stream()))
         .isNotEmpty();
+  }
+
+  @Test
+  void noPodIsMovedToGpusThatOnlyAClaimCanGet() {
+    Workload small = spread(deployment("serving", "model", 2));
+    simulation
+        .submit(small)
+        .runFor(MOMENT)
+        .submit(job("serving", "fill", 2).gpus(7))
+        .runFor(MOMENT);
+    simulation
+        .apply(Gpus.deviceClass(false))
+        .add(Nodes.named("slices", 1).devices(List.of("large", "large")))
+        .runFor(MOMENT);
+
+    simulation
+        .submit(job("research", "one", 1).gpus(1).annotation(Keys.EXCLUDED, "slices-1"))
+        .runUntilQuiet();
+
+    assertThat(movesIn(view)).isEmpty();
+    assertThat(view.running(small)).hasSize(2);
   }
 }

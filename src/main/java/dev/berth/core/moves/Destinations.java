@@ -39,7 +39,13 @@ final class Destinations {
   static boolean fits(Pod pod, Node node, ClusterState state) {
     return node.isKnown()
         && Within.scopesFor(pod, state.topology()).stream().anyMatch(scope -> scope.has(node))
+        && needsNoClaimOn(node, pod)
         && new Fit(pod, state, CONTEXT).test(node);
+  }
+
+  /** The running pod has its devices from a plugin, and no room can be kept in a ResourceSlice. */
+  private static boolean needsNoClaimOn(Node node, Pod pod) {
+    return !pod.nodeRequests().overlaps(node.devices());
   }
 
   /** Whether the running pod has anywhere to go, were it to move alone. */
@@ -127,6 +133,7 @@ final class Destinations {
             && !node.equals(pod.node())
             && node.info().schedulable()
             && node.nodeHold() == null
+            && needsNoClaimOn(node, pod)
             && pod.footprint().fitsIn(node.roomNow());
   }
 }
