@@ -393,4 +393,17 @@ class FallbackTest {
             RandomCluster.Extra.DEVICES);
     assertThatCode(() -> RandomCluster.playBriefly(66493, extras)).doesNotThrowAnyException();
   }
+
+  /** The gang has lost the only pod of a role, and an extra pod of another role is still bound. */
+  @Test
+  void aGangStaysWhereItsExtraPodsAre() {
+    Set<RandomCluster.Extra> extras =
+        Set.of(
+            RandomCluster.Extra.FALLBACK,
+            RandomCluster.Extra.MOVES,
+            RandomCluster.Extra.ROLES,
+            RandomCluster.Extra.SEGMENTS,
+            RandomCluster.Extra.PARTITIONS);
+    assertThatCode(() -> RandomCluster.playBriefly(105389, extras)).doesNotThrowAnyException();
+  }
 }

@@ -214,9 +214,7 @@ public final class PartitionRules implements Partitions.Rule {
               node != null && node.isKnown() ? node.partition() : null,
               members.stream().map(Pod::constraints).toList());
     }
-    if (own.fallbacks().isEmpty()
-        || leader.workload().driver() != null
-        || members.stream().anyMatch(Pod::isBound)) {
+    if (own.fallbacks().isEmpty() || leader.workload().driver() != null || leader.isBound()) {
       return List.of(own.account());
     }
     boolean chosenForAll = divided && own.source() == Source.SELECTORS;
