@@ -59,8 +59,28 @@ final class Prospects {
     try (Trial trial = state.ledger().trial()) {
       // A borrower that has announced an eviction has holds.
       unit.podsWhere(pod -> pod.hold() != null).forEach(pod -> trial.setHold(pod, null));
-      trial.chargeTo(account, unit);
+      chargeTo(account, unit, trial);
       return alike.resultFor(unit, unit.pods(), () -> search(unit));
+    }
+  }
+
+  private void chargeTo(Account account, Unit unit, Trial trial) {
+    trial.chargeTo(account, unit);
+    unit.podsWhere(Prospects::sharesAClaim)
+        .forEach(pod -> trial.setDemand(pod, state.devices().demandAfterMoving(pod)));
+  }
+
+  private static boolean sharesAClaim(Pod pod) {
+    return !pod.demand().shared().isEmpty();
+  }
+
+  private Resources requestIn(Account account, Unit unit) {
+    if (!unit.anyPod(Prospects::sharesAClaim)) {
+      return unit.request();
+    }
+    try (Trial trial = state.ledger().trial()) {
+      chargeTo(account, unit, trial);
+      return Unit.requestsOf(unit.pods());
     }
   }
 
@@ -90,12 +110,13 @@ final class Prospects {
 
   private boolean takesGuarantee(Account account, Unit unit) {
     Resources left = guaranteeLeft.computeIfAbsent(account, this::leftOverIn);
+    Resources request = requestIn(account, unit);
     boolean takes =
         state.policy().enforces()
             && !unit.neverEvicts()
-            && queues.of(account).entitles(unit.request(), left);
+            && queues.of(account).entitles(request, left);
     if (takes) {
-      guaranteeLeft.put(account, left.minus(unit.request()));
+      guaranteeLeft.put(account, left.minus(request));
     }
     return takes;
   }

@@ -355,6 +355,13 @@ public final class Devices {
         : new DemandOf(pod, spec -> estimates.on(spec, node), sources).get();
   }
 
+  /** A pod that waits pays for a shared claim only in a partition where no running pod does. */
+  public Demand demandAfterMoving(Pod pod) {
+    return pod.isBound() || pod.demand().shared().isEmpty()
+        ? pod.demand()
+        : new DemandOf(pod, spec -> null, sources).get();
+  }
+
   /** Gives it those figures for as long as it is held. */
   public void pin(Pod pod, Node node, ClusterGraph graph) {
     pinned.add(pod);

@@ -7,6 +7,7 @@ import dev.berth.core.decision.Refusal;
 import dev.berth.core.devices.Devices;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.devices.Demand;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.core.model.storage.ClaimInfo;
 import dev.berth.core.model.storage.StorageFact;
@@ -86,6 +87,11 @@ public final class ClusterState extends ClusterGraph {
       devices().settle(this);
       super.regroup();
     }
+  }
+
+  @Override
+  protected Demand demandAfterMoving(Pod pod) {
+    return devices().demandAfterMoving(pod);
   }
 
   @Override

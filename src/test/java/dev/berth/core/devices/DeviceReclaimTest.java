@@ -15,17 +15,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.Facts;
 import dev.berth.core.decision.Reason;
+import dev.berth.core.model.LabelSelector;
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.devices.ClaimSpec;
 import dev.berth.core.model.devices.Device;
 import dev.berth.core.model.devices.DeviceFact;
 import dev.berth.core.model.devices.DeviceSelector;
 import dev.berth.core.model.devices.ResourceClaim;
+import dev.berth.core.queue.spec.QueuePartitions;
 import dev.berth.core.rules.Verdict;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Evictions for devices. */
 class DeviceReclaimTest {
@@ -260,5 +266,29 @@ class DeviceReclaimTest {
         .plan();
 
     assertThat(cluster.usageOf("team").get(GPU)).isEqualTo(1);
+  }
+
+  /** The default partition has no node, or a full one. The sharers' claim is in the fallback. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aSharerIsNotChargedAgainInTheFallbackWhereItsClaimIsPaidFor(boolean couldStartAtHome) {
+    cluster.rig.planner.putPartition(
+        new PartitionSpec(
+            "pool", Facts.START, LabelSelector.of("pool", "x"), PartitionSpec.Mode.EXCLUSIVE));
+    QueuePartitions.Share oneGpu =
+        new QueuePartitions.Share("pool", Map.of(), Facts.amounts(gpus(1)));
+    cluster.rig.planner.putQueue(
+        Facts.queue("team", Resources.NONE, Resources.NONE)
+            .with(new QueuePartitions(List.of(oneGpu), null, List.of("pool"))));
+    cluster.rig.nodes(Facts.node("n", "r", cpus(64), "pool", "x"));
+    cluster.put(slice("net", List.of(device(null, "gpu-0", "a"))));
+    if (couldStartAtHome) {
+      cluster.rig.nodes(Facts.node("home", "r", cpus(1))).add(pod("filler", cpus(1)).on("home"));
+    }
+    share("shared", pod("first", cpus(2)));
+
+    cluster.submit(naming(pod("second", cpus(1)), "shared", false)).plan();
+
+    assertThat(cluster.rig.nodesOf("second")).containsExactly("n");
   }
 }

@@ -288,7 +288,11 @@ public class ClusterGraph {
    * pass.
    */
   public void rankIn(Unit unit, Account account) {
-    units.move(unit, account);
+    units.move(unit, account, this::demandAfterMoving);
+  }
+
+  protected Demand demandAfterMoving(Pod pod) {
+    return pod.demand;
   }
 
   /** The queue that a managed pod asks for, whatever its gang is charged to. */

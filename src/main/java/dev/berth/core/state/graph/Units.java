@@ -1,6 +1,7 @@
 package dev.berth.core.state.graph;
 
 import dev.berth.core.decision.Refusal;
+import dev.berth.core.model.devices.Demand;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -8,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -179,8 +181,8 @@ final class Units {
     }
   }
 
-  /** A gang takes its extras along. */
-  void move(Unit unit, Account account) {
+  /** A gang takes its extras along. {@code demands} gives a pod's figures once it is there. */
+  void move(Unit unit, Account account, Function<Pod, Demand> demands) {
     if (unit.account.equals(account)) {
       return;
     }
@@ -197,6 +199,11 @@ final class Units {
       moved.account = account;
       account.units.add(moved);
       ledger.change(pod, () -> pod.chargedTo = account);
+      Demand demand = demands.apply(pod);
+      if (!demand.equals(pod.demand)) {
+        ledger.change(pod, () -> pod.demand(demand));
+        moved.usesDevices = null;
+      }
     }
     account.demandVersion++;
   }
