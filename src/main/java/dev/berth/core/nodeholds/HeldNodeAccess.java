@@ -48,7 +48,7 @@ public final class HeldNodeAccess implements NodeHolds.Rule, Feature {
    */
   static boolean outranks(Unit unit, NodeHold hold) {
     Unit holder = hold.holder();
-    return holder.leftOut() == null && !holder.isAway()
+    return (holder.leftOut() == null && !holder.isAway())
         ? unit.rank() < holder.rank()
         : unit.isEntitled();
   }
