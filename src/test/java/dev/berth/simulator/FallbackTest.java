@@ -18,6 +18,7 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.policy.EvictionTimes;
 import dev.berth.core.queue.spec.Amount;
 import dev.berth.core.queue.spec.QueuePartitions;
+import dev.berth.simulator.cluster.Gpus;
 import dev.berth.simulator.cluster.History;
 import dev.berth.simulator.cluster.Workload;
 import dev.berth.simulator.promises.PromiseChecker;
@@ -405,5 +406,37 @@ class FallbackTest {
             RandomCluster.Extra.SEGMENTS,
             RandomCluster.Extra.PARTITIONS);
     assertThatCode(() -> RandomCluster.playBriefly(105389, extras)).doesNotThrowAnyException();
+  }
+
+  /** Only one of the two can have the claim first, and the other is entitled in its fallback. */
+  @Test
+  void aPodInAFallbackTakesNoHoldInAnotherPartition() {
+    Workload pair =
+        deployment("lab", "pair", 2)
+            .cpu(1)
+            .needs(it -> it.sharedDevices("common", Gpus.claim(1, null)));
+    Workload borrower =
+        deployment("web", "borrower", 1)
+            .label(Keys.PARTITION, "big")
+            .needs(it -> it.devices(Gpus.claim(1, null)));
+    List<QueuePartitions.Share> none = List.of(share("big", 0, 4));
+    Simulation simulation =
+        PromiseChecker.simulation(1)
+            .apply(Gpus.deviceClass(false))
+            .add(Nodes.named("plain", 1).devices(List.of("large")))
+            .add(Nodes.named("big", 1).devices(List.of("large")).label(POOL, "big"))
+            .applyPartition("big", POOL, EXCLUSIVE)
+            .apply(Queue.named("web").partitions(new QueuePartitions(none, null)))
+            .apply(
+                Queue.named("lab")
+                    .partitions(
+                        new QueuePartitions(List.of(share("big", 1, 4)), null, List.of("big"))))
+            .runFor(MOMENT);
+    settled(simulation, borrower);
+
+    View view = settled(simulation.restart(), pair);
+
+    assertThat(view.evictions()).isEmpty();
+    assertThat(view.nodesOf(pair)).containsOnly("plain-1");
   }
 }

@@ -74,6 +74,12 @@ final class Eligibility {
     if (!ranksBelow(unit) || unit.anyPod(pod -> pod.hasReached(Hold.Stage.PASSED))) {
       return false;
     }
+    // Or it would evict in a fallback, beside the room that it has emptied in another partition.
+    if (asker.isAway()
+        && !isOfOnePartitionWith(unit)
+        && !unit.anyPod(pod -> pod.isIn(asker.account().partition()))) {
+      return false;
+    }
     if (unit.isBooked() && !(asker.isBooked() && isOfOneLeafWith(unit))) {
       return false;
     }
