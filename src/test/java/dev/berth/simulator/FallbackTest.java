@@ -23,6 +23,7 @@ import dev.berth.simulator.cluster.History;
 import dev.berth.simulator.cluster.Workload;
 import dev.berth.simulator.promises.PromiseChecker;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -438,5 +439,27 @@ class FallbackTest {
 
     assertThat(view.evictions()).isEmpty();
     assertThat(view.nodesOf(pair)).containsOnly("plain-1");
+  }
+
+  @Test
+  void aFallbackSheltersNoGangThatIsChargedInTheDefaultPartition() {
+    Workload guests = pods("web", 12).gang();
+    Simulation simulation = cluster(LENDABLE, Queue.named("web"), queue("lab", 4, 4));
+    View view = settled(simulation, guests);
+    String leaders =
+        view.pods(guests).stream()
+            .min(Comparator.comparing(pod -> pod.ref().name()))
+            .orElseThrow()
+            .status()
+            .node();
+    String other = "big-1".equals(leaders) ? "small" : "big";
+    Workload owner = pods("lab", 1).label(Keys.PARTITION, other);
+    QueuePartitions fallingBack =
+        new QueuePartitions(List.of(share(other, 0, 4)), null, List.of(other));
+
+    settled(simulation.apply(Queue.named("web").partitions(fallingBack)).runFor(MOMENT), owner);
+
+    assertThat(view.running(owner)).hasSize(1);
+    assertThat(view.evictions(guests)).hasSize(12);
   }
 }

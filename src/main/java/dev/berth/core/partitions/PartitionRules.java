@@ -77,7 +77,7 @@ public final class PartitionRules implements Partitions.Rule {
 
   /**
    * A gang that relabelling has split has not borrowed. One whose members select different
-   * partitions has.
+   * partitions has, and a fallback shelters no gang that is charged elsewhere.
    */
   @Override
   public boolean isGuestOf(Unit unit, Unit host) {
@@ -87,8 +87,13 @@ public final class PartitionRules implements Partitions.Rule {
             pod ->
                 pod.isIn(host.account().partition())
                     && (pod.assignment().account().isInDefaultPartition()
-                        || (pod.assignment().source() == Source.SELECTORS
+                        || (isThereUnnamed(pod.assignment())
                             && isLendable(requireNonNull(pod.node()).partition()))));
+  }
+
+  private static boolean isThereUnnamed(Assignment assignment) {
+    return assignment.source() == Source.SELECTORS
+        || assignment.fallbacks().contains(assignment.account());
   }
 
   static boolean isLendable(Partition partition) {
