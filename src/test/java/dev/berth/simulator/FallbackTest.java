@@ -462,4 +462,12 @@ class FallbackTest {
     assertThat(view.running(owner)).hasSize(1);
     assertThat(view.evictions(guests)).hasSize(12);
   }
+
+  @Test
+  void fallbacksAreTriedWhileAVictimHasGoneAlready() {
+    Set<RandomCluster.Extra> extras =
+        Set.of(
+            RandomCluster.Extra.FALLBACK, RandomCluster.Extra.VOLUMES, RandomCluster.Extra.DEVICES);
+    assertThatCode(() -> RandomCluster.playBriefly(68923, extras)).doesNotThrowAnyException();
+  }
 }

@@ -56,7 +56,7 @@ public final class Detour {
       unit.pods().forEach(pod -> plan.put(pod, new Part(unit, unit.account(), pod.node())));
       if (unit.state() instanceof UnitState.Evicting evicting) {
         for (Pod victim : evicting.eviction().victims()) {
-          plan.put(victim, new Part(unit, victim.account(), victim.destination()));
+          plan.put(victim, new Part(unit, unit.account(), victim.destination()));
         }
       }
     }
