@@ -138,7 +138,7 @@ class ScreensTest {
     look("workload");
     tab.press("Escape").has(0, "aside").click("a.button").has(1, ".victims form");
     look("victims-form");
-    tab.visit("#/workloads?state=All&asker=research&pods=2&requests=nvidia.com/gpu=4")
+    tab.visit("#/workloads?state=All&asker=research&pods=3&requests=nvidia.com/gpu=4")
         .shows(".victims", "would be evicted");
     look("victims");
     tab.click("tr.victim a.row").has(1, "aside .tree");

@@ -204,7 +204,7 @@ class SimulatedConsoleTest {
       tab.click("[name=requests]").press("End").type("6").press("Enter");
       tab.shows(".victims", "Nobody would be evicted", "would wait", "TooBig").has(0, "tr.victim");
 
-      tab.visit("#/workloads?state=All&asker=research&pods=2&requests=nvidia.com/gpu=4");
+      tab.visit("#/workloads?state=All&asker=research&pods=3&requests=nvidia.com/gpu=4");
       tab.has(1, "tr.victim").shows("tr.victim", "vision/sweep", "Evicted next");
       tab.press("Escape", "p", "p").click("tr.victim a.row").has(1, "aside .tree");
       assertThat(questions).hasValue(3);
