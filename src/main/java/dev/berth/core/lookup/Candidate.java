@@ -25,6 +25,7 @@ public record Candidate(PodInfo pod, @Nullable Membership membership, boolean ha
   private static final Comparator<Candidate> MOST_TELLING =
       Comparator.comparingInt(Candidate::calm)
           .thenComparing(candidate -> candidate.pod().createdAt())
+          .thenComparingLong(candidate -> candidate.pod().admittedMicros())
           .thenComparing(candidate -> candidate.pod().ref().name());
 
   /** The workload that the subject names, with the pod of it that most needs explaining. */

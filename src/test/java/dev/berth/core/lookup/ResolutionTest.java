@@ -40,6 +40,15 @@ class ResolutionTest implements Resolution.Source {
               small("train-z").ownedBy("Job", "train").in("research"),
               small("etl").in("spark"));
 
+  @Test
+  void ofLikePodsTheFirstInLineSpeaksForItsWorkload() {
+    rig.add(
+        pod("big-a", cpus(100)).ownedBy("Job", "big").admitted(2),
+        pod("big-b", cpus(100)).ownedBy("Job", "big").admitted(1));
+
+    assertThat(resolve("job/big").found().pod()).isEqualTo("big-b");
+  }
+
   @ParameterizedTest
   @CsvSource({
     "train-a, Pod train-a train-a",
