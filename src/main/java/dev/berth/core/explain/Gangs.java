@@ -33,9 +33,14 @@ final class Gangs {
             + " of workload "
             + workload.key().name()
             + (source.equals(Keys.MIN_PODS)
-                ? " with %s, or lower that from %d to %d."
-                    .formatted(source, required, required - missing)
-                : ", or lower %s by %d.".formatted(source, missing));
+                ? " with "
+                    + source
+                    + ", or lower that from "
+                    + required
+                    + " to "
+                    + (required - missing)
+                    + "."
+                : ", or lower " + source + " by " + missing + ".");
     List<Step> roles = refusal.steps().subList(1, refusal.steps().size());
     if (members.get(0).state() == Step.State.REJECTED) {
       remedy = "Correct pod " + members.get(0).name() + ": " + members.get(0).diagnostic() + ".";

@@ -73,6 +73,8 @@ public record PodOptions(
   }
 
   private static final class Reader {
+    private static final Pattern NUMBER = Pattern.compile("[+-]?[0-9]{1,18}");
+
     private final SortedMap<String, String> unread;
     private final String role;
     private final List<String> problems = new ArrayList<>();
@@ -118,7 +120,7 @@ public record PodOptions(
       if (text == null) {
         return null;
       }
-      if (text.matches("[+-]?[0-9]{1,18}")) {
+      if (NUMBER.matcher(text).matches()) {
         long value = Long.parseLong(text);
         if (value >= least && value <= most) {
           return (int) value;

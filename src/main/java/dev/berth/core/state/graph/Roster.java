@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +57,9 @@ record Roster(
           .thenComparing(Pod.BY_AGE);
 
   private record Succeeded(int total, Map<String, Integer> byRole) {}
+
+  /** Something on which a member must agree with the leader. */
+  private record Term(String name, @Nullable Object own, @Nullable Object leaders) {}
 
   /** Null if the workload has no gang, or none any more. */
   static @Nullable Roster of(Workload workload) {
@@ -213,6 +215,9 @@ record Roster(
    * over from an earlier run under the same label do not count.
    */
   private static Succeeded succeeded(Workload workload, List<Pod> live) {
+    if (workload.succeededBy.isEmpty() && workload.pods.stream().noneMatch(Pod::hasSucceeded)) {
+      return new Succeeded(0, Map.of());
+    }
     // Each with the role of its pods.
     Map<WorkloadKey, String> controllers = new HashMap<>();
     for (Pod pod : live) {
@@ -246,33 +251,38 @@ record Roster(
   }
 
   private static @Nullable Refusal dissentOf(Pod pod, Pod leader) {
-    Map<String, Function<Pod, String>> terms = new LinkedHashMap<>();
-    terms.put(pod.membership().sizeSource(), each -> String.valueOf(each.options.minPods()));
-    terms.put("the queue", each -> each.assignment().account().name());
-    terms.put(
-        Keys.RESERVATION,
-        each -> Objects.toString(PodKeys.valueOf(each.info, Keys.RESERVATION), "unset"));
-    terms.put(
-        "the partition",
-        each ->
-            (pod.assignment().follows(leader.assignment()) ? leader : each)
-                .assignment()
-                .account()
-                .partition());
-    terms.put(Keys.WITHIN, each -> Objects.toString(each.options.within(), "unset"));
-    return terms.entrySet().stream()
-        .filter(term -> !term.getValue().apply(pod).equals(term.getValue().apply(leader)))
-        .map(
-            term ->
-                new Refusal(
-                    Reason.MEMBERS_DISAGREE,
-                    "%s is %s for pod %s, but %s for another"
-                        .formatted(
-                            term.getKey(),
-                            term.getValue().apply(pod),
-                            pod.ref().name(),
-                            term.getValue().apply(leader))))
-        .findFirst()
-        .orElse(null);
+    List<Term> terms =
+        List.of(
+            new Term(
+                pod.membership().sizeSource(), pod.options.minPods(), leader.options.minPods()),
+            new Term(
+                "the queue",
+                pod.assignment().account().name(),
+                leader.assignment().account().name()),
+            new Term(
+                Keys.RESERVATION,
+                PodKeys.valueOf(pod.info, Keys.RESERVATION),
+                PodKeys.valueOf(leader.info, Keys.RESERVATION)),
+            new Term(
+                "the partition",
+                (pod.assignment().follows(leader.assignment()) ? leader : pod)
+                    .assignment()
+                    .account()
+                    .partition(),
+                leader.assignment().account().partition()),
+            new Term(Keys.WITHIN, pod.options.within(), leader.options.within()));
+    for (Term term : terms) {
+      if (!Objects.equals(term.own(), term.leaders())) {
+        return new Refusal(
+            Reason.MEMBERS_DISAGREE,
+            "%s is %s for pod %s, but %s for another"
+                .formatted(
+                    term.name(),
+                    Objects.toString(term.own(), "unset"),
+                    pod.ref().name(),
+                    Objects.toString(term.leaders(), "unset")));
+      }
+    }
+    return null;
   }
 }
