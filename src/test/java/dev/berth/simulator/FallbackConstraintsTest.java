@@ -1,6 +1,13 @@
 package dev.berth.simulator;
 
-import static dev.berth.simulator.cluster.Workload.GPU;
+import static dev.berth.simulator.GpuTypes.MOMENT;
+import static dev.berth.simulator.GpuTypes.POOL;
+import static dev.berth.simulator.GpuTypes.cluster;
+import static dev.berth.simulator.GpuTypes.filling;
+import static dev.berth.simulator.GpuTypes.pods;
+import static dev.berth.simulator.GpuTypes.queue;
+import static dev.berth.simulator.GpuTypes.settled;
+import static dev.berth.simulator.GpuTypes.share;
 import static dev.berth.simulator.cluster.Workload.deployment;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,13 +15,10 @@ import dev.berth.core.model.Keys;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.core.model.policy.StarvationRule;
-import dev.berth.core.queue.spec.Amount;
 import dev.berth.core.queue.spec.QueuePartitions;
 import dev.berth.simulator.cluster.Workload;
-import dev.berth.simulator.promises.PromiseChecker;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,60 +26,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** A fallback is no way round a held node, or round a workload's domain. */
 class FallbackConstraintsTest {
-  private static final Duration MOMENT = Duration.ofSeconds(2);
-  private static final String POOL = "pool";
-  private static final String PRODUCT = "product";
-
-  /** One node of 4 GPUs in each of the partitions big, small and default. */
-  private static Simulation cluster(
-      Simulation simulation, PartitionSpec.Mode mode, Queue... queues) {
-    simulation.add(Nodes.named("plain", 1).gpus(4).label(PRODUCT, "t4"));
-    for (String type : List.of("big", "small")) {
-      simulation
-          .add(
-              Nodes.named(type, 1)
-                  .gpus(4)
-                  .label(POOL, type)
-                  .label(PRODUCT, type + "-gpu")
-                  .label("nvlink", "true"))
-          .applyPartition(type, POOL, mode);
-    }
-    Stream.of(queues).forEach(simulation::apply);
-    return simulation.runFor(MOMENT);
-  }
-
-  private static Simulation cluster(PartitionSpec.Mode mode, Queue... queues) {
-    return cluster(PromiseChecker.simulation(1), mode, queues);
-  }
-
-  private static QueuePartitions.Share share(String name, int guarantee, int max) {
-    return new QueuePartitions.Share(
-        name, Map.of(GPU, new Amount.Quantity(guarantee)), Map.of(GPU, new Amount.Quantity(max)));
-  }
-
-  /** Its pods ask for big. */
-  private static Queue queue(String name, int inBig, int inSmall, String... fallbacks) {
-    return Queue.named(name)
-        .partitions(
-            new QueuePartitions(
-                List.of(share("big", inBig, 4), share("small", inSmall, 4)),
-                "big",
-                List.of(fallbacks)));
-  }
-
-  private static Workload pods(String queue, int count) {
-    return deployment(queue, queue + count, count).gpus(1);
-  }
-
-  private static Workload filling(String partition) {
-    return deployment("web", "in-" + partition, 4).gpus(1).label(Keys.PARTITION, partition);
-  }
-
-  private static View settled(Simulation simulation, Workload... workloads) {
-    Stream.of(workloads).forEach(workload -> simulation.submit(workload).runFor(MOMENT));
-    return simulation.runUntilQuiet().view();
-  }
-
   /** The first pod's room is only on its way, so the second may overtake it from the fallback. */
   @Test
   void aFallbackDoesNotSplitAWorkloadThatMustStayInOneDomain() {

@@ -2,6 +2,15 @@ package dev.berth.simulator;
 
 import static dev.berth.core.model.PartitionSpec.Mode.EXCLUSIVE;
 import static dev.berth.core.model.PartitionSpec.Mode.LENDABLE;
+import static dev.berth.simulator.GpuTypes.MOMENT;
+import static dev.berth.simulator.GpuTypes.POOL;
+import static dev.berth.simulator.GpuTypes.PRODUCT;
+import static dev.berth.simulator.GpuTypes.cluster;
+import static dev.berth.simulator.GpuTypes.filling;
+import static dev.berth.simulator.GpuTypes.pods;
+import static dev.berth.simulator.GpuTypes.queue;
+import static dev.berth.simulator.GpuTypes.settled;
+import static dev.berth.simulator.GpuTypes.share;
 import static dev.berth.simulator.Stories.withTimes;
 import static dev.berth.simulator.cluster.Workload.GPU;
 import static dev.berth.simulator.cluster.Workload.deployment;
@@ -16,7 +25,6 @@ import dev.berth.core.model.Keys;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.policy.EvictionTimes;
-import dev.berth.core.queue.spec.Amount;
 import dev.berth.core.queue.spec.QueuePartitions;
 import dev.berth.simulator.cluster.Gpus;
 import dev.berth.simulator.cluster.History;
@@ -25,7 +33,6 @@ import dev.berth.simulator.promises.PromiseChecker;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -37,60 +44,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** How a pod's selectors and its fallbacks choose its partition. */
 class FallbackTest {
-  private static final Duration MOMENT = Duration.ofSeconds(2);
-  private static final String POOL = "pool";
-  private static final String PRODUCT = "product";
-
-  /** One node of 4 GPUs in each of the partitions big, small and default. */
-  private static Simulation cluster(
-      Simulation simulation, PartitionSpec.Mode mode, Queue... queues) {
-    simulation.add(Nodes.named("plain", 1).gpus(4).label(PRODUCT, "t4"));
-    for (String type : List.of("big", "small")) {
-      simulation
-          .add(
-              Nodes.named(type, 1)
-                  .gpus(4)
-                  .label(POOL, type)
-                  .label(PRODUCT, type + "-gpu")
-                  .label("nvlink", "true"))
-          .applyPartition(type, POOL, mode);
-    }
-    Stream.of(queues).forEach(simulation::apply);
-    return simulation.runFor(MOMENT);
-  }
-
-  private static Simulation cluster(PartitionSpec.Mode mode, Queue... queues) {
-    return cluster(PromiseChecker.simulation(1), mode, queues);
-  }
-
-  private static QueuePartitions.Share share(String name, int guarantee, int max) {
-    return new QueuePartitions.Share(
-        name, Map.of(GPU, new Amount.Quantity(guarantee)), Map.of(GPU, new Amount.Quantity(max)));
-  }
-
-  /** Its pods ask for big. */
-  private static Queue queue(String name, int inBig, int inSmall, String... fallbacks) {
-    return Queue.named(name)
-        .partitions(
-            new QueuePartitions(
-                List.of(share("big", inBig, 4), share("small", inSmall, 4)),
-                "big",
-                List.of(fallbacks)));
-  }
-
-  private static Workload pods(String queue, int count) {
-    return deployment(queue, queue + count, count).gpus(1);
-  }
-
-  private static Workload filling(String partition) {
-    return deployment("web", "in-" + partition, 4).gpus(1).label(Keys.PARTITION, partition);
-  }
-
-  private static View settled(Simulation simulation, Workload... workloads) {
-    Stream.of(workloads).forEach(workload -> simulation.submit(workload).runFor(MOMENT));
-    return simulation.runUntilQuiet().view();
-  }
-
   private static long usage(View view, String queue, String partition) {
     return view.planner().queueReports(partition).stream()
         .filter(report -> report.name().equals(queue))
