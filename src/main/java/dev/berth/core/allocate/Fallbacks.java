@@ -19,6 +19,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -110,7 +111,7 @@ public final class Fallbacks {
   /** Returns the units whose right to a held node was judged while others were away. */
   private Set<Unit> tour(List<Unit> units, Runnable pause) {
     Set<Unit> keptOff = new LinkedHashSet<>();
-    List<Unit> settled = onHeldNodes().toList();
+    Set<Unit> settled = onHeldNodes().collect(Collectors.toSet());
     List<Unit> going = moveOn(units, pause);
     boolean moved = !going.isEmpty();
     while (!going.isEmpty()) {

@@ -23,10 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Candidate(PodInfo pod, @Nullable Membership membership, boolean hasRoom) {
   private static final Comparator<Candidate> MOST_TELLING =
-      Comparator.comparingInt(Candidate::calm)
-          .thenComparing(candidate -> candidate.pod().createdAt())
-          .thenComparingLong(candidate -> candidate.pod().admittedMicros())
-          .thenComparing(candidate -> candidate.pod().ref().name());
+      Comparator.comparingInt(Candidate::calm).thenComparing(Candidate::pod, PodInfo::inLine);
 
   /** The workload that the subject names, with the pod of it that most needs explaining. */
   public static Optional<Found> workloadAmong(List<Candidate> pods, Subject subject) {

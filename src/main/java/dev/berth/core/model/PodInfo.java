@@ -44,6 +44,20 @@ public record PodInfo(
         ref, managed, createdAt, labels, annotations, owner, spec, status, names, admittedMicros);
   }
 
+  /** The older first. Pods of one second go by name, which keeps a gang's indexes together. */
+  public static int byAge(PodInfo one, PodInfo other) {
+    int order = one.createdAt.compareTo(other.createdAt);
+    order = order != 0 ? order : one.ref.name().compareTo(other.ref.name());
+    return order != 0 ? order : one.ref.uid().compareTo(other.ref.uid());
+  }
+
+  /** As {@link #byAge}, but pods of one second go in the order that they were admitted. */
+  public static int inLine(PodInfo one, PodInfo other) {
+    return one.admittedMicros != other.admittedMicros && one.createdAt.equals(other.createdAt)
+        ? Long.compare(one.admittedMicros, other.admittedMicros)
+        : byAge(one, other);
+  }
+
   /** As Queues and the policy name it: {@code namespace/name}. */
   public String serviceAccount() {
     return ref.namespace() + "/" + spec.serviceAccount();

@@ -40,15 +40,7 @@ record QueueOrder<T extends Rankable>(
     order = order != 0 ? order : one.workloadKey().compareTo(other.workloadKey());
     order = order != 0 ? order : Boolean.compare(other.isDriver(), one.isDriver());
     order = order != 0 ? order : Boolean.compare(other.isGang(), one.isGang());
-    if (order != 0) {
-      return order;
-    }
-    PodInfo pod = one.oldestPod();
-    PodInfo otherPod = other.oldestPod();
-    order = pod.createdAt().compareTo(otherPod.createdAt());
-    order = order != 0 ? order : Long.compare(pod.admittedMicros(), otherPod.admittedMicros());
-    order = order != 0 ? order : pod.ref().name().compareTo(otherPod.ref().name());
-    return order != 0 ? order : pod.ref().uid().compareTo(otherPod.ref().uid());
+    return order != 0 ? order : PodInfo.inLine(one.oldestPod(), other.oldestPod());
   }
 
   /** {@code step} is called for each small piece of the work. */

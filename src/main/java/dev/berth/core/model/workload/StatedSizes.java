@@ -3,7 +3,6 @@ package dev.berth.core.model.workload;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Terms;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -19,11 +18,6 @@ import org.jspecify.annotations.Nullable;
  * newest such pod counts, since an older one may be left over from an earlier run.
  */
 public final class StatedSizes {
-  private static final Comparator<PodInfo> BY_AGE =
-      Comparator.comparing(PodInfo::createdAt)
-          .thenComparing(pod -> pod.ref().name())
-          .thenComparing(pod -> pod.ref().uid());
-
   private final Map<WorkloadKey, NavigableMap<PodInfo, Integer>> sizes = new HashMap<>();
   private final Map<WorkloadKey, Terms> published = new HashMap<>();
   private final Set<WorkloadKey> touched = new LinkedHashSet<>();
@@ -34,7 +28,7 @@ public final class StatedSizes {
   public void add(PodInfo pod, @Nullable Statement statement) {
     if (statement != null) {
       sizes
-          .computeIfAbsent(statement.group(), group -> new TreeMap<>(BY_AGE))
+          .computeIfAbsent(statement.group(), group -> new TreeMap<>(PodInfo::byAge))
           .put(pod, statement.size());
       touched.add(statement.group());
     }

@@ -27,10 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** A pod and its place in the plan. Whatever counts in a sum changes through the {@link Ledger}. */
 public final class Pod {
   /** Oldest first. */
-  public static final Comparator<Pod> BY_AGE =
-      Comparator.comparing((Pod pod) -> pod.info.createdAt())
-          .thenComparing(pod -> pod.ref().name())
-          .thenComparing(pod -> pod.ref().uid());
+  public static final Comparator<Pod> BY_AGE = (one, other) -> PodInfo.byAge(one.info, other.info);
 
   private static final Resources ONE_SLOT = Resources.of(Resources.PODS, 1);
 
