@@ -317,6 +317,8 @@
         <configuration>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <forkCount>${failsafe.forks}</forkCount>
+          <!-- This order ends with short classes, so no fork is left to run alone. -->
+          <runOrder>alphabetical</runOrder>
           <argLine>${failsafe.options}</argLine>
           <environmentVariables>
             <GOGC>${failsafe.gogc}</GOGC>
