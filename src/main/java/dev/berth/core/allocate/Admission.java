@@ -210,10 +210,13 @@ public final class Admission {
 
   /**
    * Until they are out of the rank, they could start against a limit that has just been set. One
-   * that is being bound may be completed.
+   * that is being bound may be completed, and is judged if that fails.
    */
   private void judgeThoseThatARuleNowRefuses() {
     rules.forEach(AdmissionRule::beginBatch);
+    holds.inFlight().stream()
+        .filter(unit -> !unit.isStandIn() && objectionTo(unit) != null)
+        .forEach(state.changes()::touchUnlessInFlight);
     List<Unit> refused =
         Stream.of(book.unplannedUnits(), book.refusedUnits(), holds.unpassed())
             .flatMap(Collection::stream)

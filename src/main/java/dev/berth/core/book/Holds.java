@@ -251,6 +251,15 @@ public final class Holds implements PodObserver {
     return unpassed;
   }
 
+  /** The units with a pod that filter has let by, in no order. */
+  public List<Unit> inFlight() {
+    return flights.keySet().stream()
+        .filter(pod -> pod.hasUnit() && pod.hasReached(Hold.Stage.PASSED))
+        .map(Pod::unit)
+        .distinct()
+        .toList();
+  }
+
   /** The units that have their holds and may not start yet. */
   public List<Unit> uncleared() {
     return List.copyOf(uncleared);

@@ -13,6 +13,7 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Resources;
+import dev.berth.core.queue.spec.QueueLimits;
 import dev.berth.core.queue.spec.QueueOptions;
 import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.queue.spec.QueueState;
@@ -20,6 +21,7 @@ import dev.berth.core.queue.spec.ReservationLimits;
 import dev.berth.core.queue.spec.ReservationSpec;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** What came to forbid a pod while it was being bound counts once the bind has failed. */
@@ -58,6 +60,18 @@ class FailedFlightTest {
         reasonAfter(pod("p", gpus(1)), () -> rig.planner.putQueue(team.with(QueueState.STOPPED)));
 
     assertThat(reason).isEqualTo(Reason.QUEUE_STOPPED);
+  }
+
+  @Test
+  void itsQueueNowTakesOnlySmallerPods() {
+    QueueLimits limits = new QueueLimits(null, null, null, Map.of(Facts.GPU, 1L));
+
+    Reason reason =
+        reasonAfter(
+            pod("p", gpus(2)),
+            () -> rig.planner.putQueue(team.with(QueueOptions.NONE.with(limits, null))));
+
+    assertThat(reason).isEqualTo(Reason.POD_TOO_LARGE);
   }
 
   private Reason reasonAfter(Facts.PodFacts pod, Runnable inFlight) {
