@@ -191,6 +191,21 @@ spec:
                   \ evicts its running pods. It must be above zero. Default: 5m."
                 pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                 type: "string"
+              history:
+                description: "How the order History counts, and whether it evicts."
+                properties:
+                  halfLife:
+                    description: "After how long an hour of borrowing counts half,\
+                      \ from 1h to 30d. Default: 7d."
+                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
+                    type: "string"
+                  turn:
+                    description: "How long a borrower runs before the queue whose\
+                      \ turn it is may evict it. A job that takes longer, and saves\
+                      \ no checkpoints, may then never finish. Default: to its end."
+                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
+                    type: "string"
+                type: "object"
               isolation:
                 description: "Who may keep nodes to one workload."
                 properties:
@@ -306,12 +321,14 @@ spec:
                   \ that would be least above its guarantee, and GuaranteeCpuMemory\
                   \ judges that by cpu and memory alone. NewestFirst favors the newest\
                   \ borrowing workload. Utilization lends in proportion to the guarantees.\
-                  \ Default: Guarantee."
+                  \ History favors the queue that has borrowed least lately. Default:\
+                  \ Guarantee."
                 enum:
                 - "Guarantee"
                 - "GuaranteeCpuMemory"
                 - "NewestFirst"
                 - "Utilization"
+                - "History"
                 type: "string"
               placement:
                 description: "How a pod's node is chosen, unless it has the annotation\
@@ -556,6 +573,22 @@ spec:
                       \ evicts its running pods. It must be above zero. Default: 5m."
                     pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
                     type: "string"
+                  history:
+                    description: "How the order History counts, and whether it evicts."
+                    properties:
+                      halfLife:
+                        description: "After how long an hour of borrowing counts half,\
+                          \ from 1h to 30d. Default: 7d."
+                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
+                        type: "string"
+                      turn:
+                        description: "How long a borrower runs before the queue whose\
+                          \ turn it is may evict it. A job that takes longer, and\
+                          \ saves no checkpoints, may then never finish. Default:\
+                          \ to its end."
+                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
+                        type: "string"
+                    type: "object"
                   isolation:
                     description: "Who may keep nodes to one workload."
                     properties:
@@ -672,12 +705,14 @@ spec:
                       \ queue that would be least above its guarantee, and GuaranteeCpuMemory\
                       \ judges that by cpu and memory alone. NewestFirst favors the\
                       \ newest borrowing workload. Utilization lends in proportion\
-                      \ to the guarantees. Default: Guarantee."
+                      \ to the guarantees. History favors the queue that has borrowed\
+                      \ least lately. Default: Guarantee."
                     enum:
                     - "Guarantee"
                     - "GuaranteeCpuMemory"
                     - "NewestFirst"
                     - "Utilization"
+                    - "History"
                     type: "string"
                   placement:
                     description: "How a pod's node is chosen, unless it has the annotation\

@@ -37,7 +37,9 @@ public final class Specs {
           "NewestFirst",
           Policy.Order.NEWEST_FIRST,
           "Utilization",
-          Policy.Order.UTILIZATION);
+          Policy.Order.UTILIZATION,
+          "History",
+          Policy.Order.HISTORY);
   private static final Map<String, Policy.Mode> MODES =
       Map.of(
           "Enforce",
@@ -118,7 +120,8 @@ public final class Specs {
             : new IsolationRule(distinct(spec.isolation().queues(), List.of())),
         StarvationRules.parse(spec.starvation()),
         AccessSpecs.mappings(spec.mappings()),
-        DeviceRows.parse(spec.devices()));
+        DeviceRows.parse(spec.devices()),
+        HistoryRules.parse(spec.history()));
   }
 
   private static FlakyRule flakyRule(PolicyResource.@Nullable FlakyNodes spec) {
@@ -173,7 +176,8 @@ public final class Specs {
         new PolicyResource.Isolation(policy.isolation().queues()),
         StarvationRules.spelledOut(policy.starvation()),
         AccessSpecs.spelledOut(policy.mappings()),
-        DeviceRows.spelledOut(policy.devices()));
+        DeviceRows.spelledOut(policy.devices()),
+        HistoryRules.spelledOut(policy.history()));
   }
 
   private static EvictionTimes.Overrides times(

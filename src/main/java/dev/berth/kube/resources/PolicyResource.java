@@ -51,7 +51,7 @@ public final class PolicyResource
       input =
           """
           properties:
-            order: {enum: [Guarantee, GuaranteeCpuMemory, NewestFirst, Utilization]}
+            order: {enum: [Guarantee, GuaranteeCpuMemory, NewestFirst, Utilization, History]}
             placement: {enum: [Auto, Proximity, ProximityAverage, ProximityMinimum, Pack, Spread]}
           """
               + "  devices: {maxItems: "
@@ -62,7 +62,8 @@ public final class PolicyResource
               "How the queues take turns. Guarantee favors the queue that would be least above its"
                   + " guarantee, and GuaranteeCpuMemory judges that by cpu and memory alone."
                   + " NewestFirst favors the newest borrowing workload. Utilization lends in"
-                  + " proportion to the guarantees. Default: Guarantee.")
+                  + " proportion to the guarantees. History favors the queue that has borrowed"
+                  + " least lately. Default: Guarantee.")
           @Nullable String order,
       @JsonPropertyDescription(
               "How a pod's node is chosen, unless it has the annotation berth.dev/placement. Auto"
@@ -102,7 +103,9 @@ public final class PolicyResource
               "What the devices of a DeviceClass count as. Default: nvidia.com/gpu for"
                   + " gpu.nvidia.com, amd.com/gpu for gpu.amd.com, else the class's"
                   + " extendedResourceName, else deviceclass.resource.kubernetes.io/CLASS.")
-          @Nullable List<DeviceRow> devices) {}
+          @Nullable List<DeviceRow> devices,
+      @JsonPropertyDescription("How the order History counts, and whether it evicts.")
+          @Nullable HistorySettings history) {}
 
   @JsonInclude(JsonInclude.Include.NON_NULL)
   public record Isolation(

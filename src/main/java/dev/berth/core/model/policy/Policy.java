@@ -26,7 +26,8 @@ public record Policy(
     IsolationRule isolation,
     StarvationRule starvation,
     Mappings mappings,
-    Map<String, String> devices) {
+    Map<String, String> devices,
+    HistoryRule history) {
   public static final Policy DEFAULT =
       new Policy(
           Order.GUARANTEE,
@@ -62,7 +63,8 @@ public record Policy(
         IsolationRule.DEFAULT,
         StarvationRule.DEFAULT,
         Mappings.NONE,
-        Map.of());
+        Map.of(),
+        HistoryRule.DEFAULT);
   }
 
   public Policy with(FlakyRule rule) {
@@ -89,6 +91,15 @@ public record Policy(
     return copy(draft -> draft.mappings = rules);
   }
 
+  /** In the order History. */
+  public Policy byHistory(HistoryRule rule) {
+    return copy(
+        draft -> {
+          draft.order = Order.HISTORY;
+          draft.history = rule;
+        });
+  }
+
   public Policy withDevices(Map<String, String> countsAs) {
     return copy(draft -> draft.devices = countsAs);
   }
@@ -105,7 +116,7 @@ public record Policy(
     Draft draft = new Draft();
     change.accept(draft);
     return new Policy(
-        order,
+        draft.order,
         placement,
         gangTimeout,
         draft.mode,
@@ -118,11 +129,13 @@ public record Policy(
         draft.isolation,
         draft.starvation,
         draft.mappings,
-        draft.devices);
+        draft.devices,
+        draft.history);
   }
 
   /** The fields that a copy may change. */
   private final class Draft {
+    Order order = Policy.this.order;
     Mode mode = Policy.this.mode;
     EvictionTimes times = Policy.this.times;
     FlakyRule flakyNodes = Policy.this.flakyNodes;
@@ -132,6 +145,7 @@ public record Policy(
     StarvationRule starvation = Policy.this.starvation;
     Mappings mappings = Policy.this.mappings;
     Map<String, String> devices = Policy.this.devices;
+    HistoryRule history = Policy.this.history;
   }
 
   /** How the queues' units are interleaved. */
@@ -139,7 +153,8 @@ public record Policy(
     GUARANTEE,
     GUARANTEE_CPU_MEMORY,
     NEWEST_FIRST,
-    UTILIZATION
+    UTILIZATION,
+    HISTORY
   }
 
   /** Whether Berth evicts, only records whom it would evict, or does neither. */
