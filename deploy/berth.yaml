@@ -156,6 +156,9 @@ rules:
   - apiGroups: [berth.dev]
     resources: [partitions/status, queues/status, reservations/status, schedulingpolicies/status]
     verbs: [patch]
+  - apiGroups: [berth.dev]
+    resources: [records]
+    verbs: [create, delete, get, list, update]
   - apiGroups: [""]
     resources: [pods/status]
     verbs: [patch]
@@ -352,6 +355,8 @@ spec:
               value: "kube-system"
             - name: BERTH_EXTENDER_ALL_NODES
               value: "true"
+            - name: BERTH_INSTALLATION
+              value: berth
             - name: BERTH_LEADERSHIP
               value: follow
             - name: BERTH_LEASE_NAME
@@ -416,6 +421,10 @@ spec:
             - --config=/etc/kube-scheduler/config.yaml
             # The lookup would need a role in kube-system, and only serves client certificates.
             - --authentication-skip-lookup=true
+          # Berth writes its records while this kube-scheduler still holds the Lease.
+          lifecycle:
+            preStop:
+              httpGet: {path: /q/flush, port: 9000}
           readinessProbe:
             httpGet: {path: /healthz, port: 10259, scheme: HTTPS}
             timeoutSeconds: 5

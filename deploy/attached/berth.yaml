@@ -146,6 +146,9 @@ rules:
   - apiGroups: [berth.dev]
     resources: [partitions/status, queues/status, reservations/status, schedulingpolicies/status]
     verbs: [patch]
+  - apiGroups: [berth.dev]
+    resources: [records]
+    verbs: [create, delete, get, list, update]
   - apiGroups: [""]
     resources: [pods/status]
     verbs: [patch]
@@ -316,6 +319,8 @@ spec:
               value: "berth"
             - name: BERTH_EXCLUDED_NAMESPACES
               value: "kube-system"
+            - name: BERTH_INSTALLATION
+              value: berth
             - name: BERTH_LEADERSHIP
               value: elect
             - name: BERTH_LEASE_NAME
@@ -444,6 +449,8 @@ spec:
               value: "berth"
             - name: BERTH_EXCLUDED_NAMESPACES
               value: "kube-system"
+            - name: BERTH_INSTALLATION
+              value: berth
             - name: BERTH_LEADERSHIP
               value: elect
             - name: BERTH_LEASE_NAME

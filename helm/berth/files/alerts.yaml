@@ -116,6 +116,17 @@ groups:
           description: The planner of {{ $labels.job }} has failed in the last half hour. The log has the stack trace.
           runbook: docs/reference/alerts.md#berthplannerfaults
 
+      - alert: BerthRecordsNotKept
+        expr: |
+          max without (instance, pod) (berth_records_failing{job="berth"} + berth_records_unreadable{job="berth"}) > 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: Berth cannot store or read some of what it remembers.
+          description: A restart of {{ $labels.job }} would lose usage, evictions or ages. berth status has the cause.
+          runbook: docs/reference/alerts.md#berthrecordsnotkept
+
       - alert: BerthCertificateExpiring
         # Every replica serves, so a standby's certificate counts too.
         expr: |

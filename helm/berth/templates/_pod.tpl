@@ -41,6 +41,8 @@ env:
   - name: BERTH_EXTENDER_ALL_NODES
     value: "true"
   {{- end }}
+  - name: BERTH_INSTALLATION
+    value: {{ include "berth.fullname" . }}
   - name: BERTH_LEADERSHIP
     value: {{ ternary "elect" "follow" $attached }}
   - name: BERTH_LEASE_NAME

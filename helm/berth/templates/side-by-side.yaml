@@ -67,6 +67,10 @@ spec:
             {{- range .Values.kubeScheduler.extraArgs }}
             - {{ quote . }}
             {{- end }}
+          # Berth writes its records while this kube-scheduler still holds the Lease.
+          lifecycle:
+            preStop:
+              httpGet: {path: /q/flush, port: 9000}
           readinessProbe:
             httpGet: {path: /healthz, port: 10259, scheme: HTTPS}
             timeoutSeconds: 5

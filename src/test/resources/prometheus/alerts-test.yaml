@@ -206,6 +206,33 @@ tests:
               runbook: docs/reference/alerts.md#berthplannerfaults
       - {alertname: BerthPlannerFaults, eval_time: 45m, exp_alerts: []} # it has not failed since
 
+  - name: the CRD of the records is missing for twenty minutes, and later a record is damaged
+    interval: 1m
+    input_series:
+      - {series: 'berth_records_failing{job="berth", instance="a"}', values: 2x19 0x40}
+      - {series: 'berth_records_unreadable{job="berth", instance="a"}', values: 0x39 1x20}
+      - {series: 'berth_records_failing{job="berth", instance="b"}', values: 0x60}
+      - {series: 'berth_records_unreadable{job="berth", instance="b"}', values: 0x60}
+    alert_rule_test:
+      - {alertname: BerthRecordsNotKept, eval_time: 9m, exp_alerts: []}
+      - alertname: BerthRecordsNotKept
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {job: berth, severity: warning}
+            exp_annotations:
+              summary: Berth cannot store or read some of what it remembers.
+              description: A restart of berth would lose usage, evictions or ages. berth status has the cause.
+              runbook: docs/reference/alerts.md#berthrecordsnotkept
+      - {alertname: BerthRecordsNotKept, eval_time: 30m, exp_alerts: []}
+      - alertname: BerthRecordsNotKept
+        eval_time: 55m
+        exp_alerts:
+          - exp_labels: {job: berth, severity: warning}
+            exp_annotations:
+              summary: Berth cannot store or read some of what it remembers.
+              description: A restart of berth would lose usage, evictions or ages. berth status has the cause.
+              runbook: docs/reference/alerts.md#berthrecordsnotkept
+
   - name: the webhook's certificate has ten days left on the standby, and kube-scheduler's has expired; both are renewed
     interval: 1m
     input_series:

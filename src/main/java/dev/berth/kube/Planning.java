@@ -19,6 +19,10 @@ import dev.berth.kube.config.InvalidObject;
 import dev.berth.kube.config.StatusWriter;
 import dev.berth.kube.loop.Authority;
 import dev.berth.kube.loop.PlannerLoop;
+import dev.berth.kube.records.ClusterRecordStore;
+import dev.berth.kube.records.Keepers;
+import dev.berth.kube.records.RecordHealth;
+import dev.berth.kube.records.RecordStore;
 import dev.berth.kube.remedy.EventRemedies;
 import dev.berth.kube.remedy.RemedyChecks;
 import dev.berth.kube.translate.GroupKind;
@@ -59,7 +63,12 @@ final class Planning implements AutoCloseable {
   private static final Duration LAST_WRITES = Duration.ofSeconds(2);
   private static final int PARALLEL_WRITES = 16;
 
+  private final Authority term;
+
+  /** The term's, until Berth begins to stop. Only the records are written after that. */
   private final Authority authority;
+
+  private volatile boolean stopping;
   private final InstantSource clock = InstantSource.system();
   private final Metrics metrics;
   private final PlannerLoop loop;
@@ -69,6 +78,9 @@ final class Planning implements AutoCloseable {
   private final StatusWriter statuses;
   private final PodCheck podCheck;
   private final PodGroupPhases phases;
+  private final RecordStore records;
+  private final RecordHealth recordHealth;
+  private final Keepers keepers;
   private final List<Mirror<?, ?>> mirrors = new ArrayList<>();
 
   /** The plan does not rest on it, so nothing waits for it. Null unless Berth is Volcano too. */
@@ -82,11 +94,16 @@ final class Planning implements AutoCloseable {
   Planning(
       KubernetesClient client,
       PodTranslator pods,
-      Authority authority,
+      String installation,
+      Authority term,
       Metrics metrics,
       Quarantine quarantine) {
-    this.authority = authority;
+    this.term = term;
+    this.authority = term.unless(() -> stopping);
     this.metrics = metrics;
+    records = new ClusterRecordStore(client, installation, term, metrics);
+    recordHealth = new RecordHealth(installation);
+    keepers = new Keepers(recordHealth, daemons("berth-records"));
     ApiServer api = new HttpApiServer(client, authority, metrics);
     PlannerLoop planning = new PlannerLoop(clock, authority, metrics, VERB_PATIENCE, quarantine);
     loop = planning;
@@ -140,8 +157,20 @@ final class Planning implements AutoCloseable {
     }
   }
 
-  Authority authority() {
-    return authority;
+  Authority term() {
+    return term;
+  }
+
+  boolean mayAct() {
+    return authority.mayAct();
+  }
+
+  RecordStore records() {
+    return records;
+  }
+
+  RecordHealth recordHealth() {
+    return recordHealth;
   }
 
   PlannerLoop loop() {
@@ -169,12 +198,24 @@ final class Planning implements AutoCloseable {
     if (podGroups != null) {
       podGroups.close();
     }
+    keepers.close();
     chores.shutdownNow();
     writers.shutdownNow();
   }
 
+  /** Acts no more, and leaves the cluster and the records as the next planner should find them. */
+  void finish() {
+    stopping = true;
+    awaitWrites();
+    flushRecords();
+  }
+
+  void flushRecords() {
+    keepers.flush();
+  }
+
   /** Gives the writes that are on their way a moment to be answered. */
-  void awaitWrites() {
+  private void awaitWrites() {
     writers.shutdown();
     try {
       if (!writers.awaitTermination(LAST_WRITES.toMillis(), TimeUnit.MILLISECONDS)) {

@@ -7,6 +7,8 @@ import dev.berth.kube.leadership.Leadership;
 import dev.berth.kube.loop.Authority;
 import dev.berth.kube.loop.PlannerLoop;
 import dev.berth.kube.proposal.Admission;
+import dev.berth.kube.records.RecordHealth;
+import dev.berth.kube.records.RecordStore;
 import dev.berth.kube.translate.PodTranslator;
 import dev.berth.kube.watch.Mirror;
 import dev.berth.metrics.Metrics;
@@ -42,6 +44,7 @@ public final class Service implements AutoCloseable {
 
   private final KubernetesClient client;
   private final PodTranslator pods;
+  private final String installation;
   private final Leadership leadership;
   private final Metrics metrics;
   private final Consumer<Planner> plannerSetUp;
@@ -59,20 +62,23 @@ public final class Service implements AutoCloseable {
   public Service(
       KubernetesClient client,
       PodTranslator pods,
+      String installation,
       Leadership leadership,
       Metrics metrics,
       Consumer<Planner> plannerSetUp) {
     this.plannerSetUp = plannerSetUp;
     this.client = client;
     this.pods = pods;
+    this.installation = installation;
     this.leadership = leadership;
     this.metrics = metrics;
-    planning = new Planning(client, pods, leadership.term(), metrics, quarantine);
+    planning = new Planning(client, pods, installation, leadership.term(), metrics, quarantine);
   }
 
   public void start() {
     LOG.infof("Reading the cluster at %s", client.getMasterUrl());
     metrics.leading(this::isLeading);
+    metrics.keeping(() -> recordHealth().failingTopics(), () -> recordHealth().unreadableRecords());
     IntStream.range(0, planning.mirrors().size())
         .forEach(
             i ->
@@ -105,7 +111,7 @@ public final class Service implements AutoCloseable {
 
   /** Whether this replica's plan is the one that counts. */
   public boolean mayAct() {
-    return planning.authority().mayAct();
+    return planning.mayAct();
   }
 
   /** The pod that leads, if there is a Lease to say so. */
@@ -116,6 +122,19 @@ public final class Service implements AutoCloseable {
   /** Berth's resources whose spec is refused, other than Queues. */
   public List<InvalidObject> invalidObjects() {
     return planning.invalidObjects();
+  }
+
+  /** The store of the moment. Any replica may read it. */
+  public RecordStore records() {
+    return planning.records();
+  }
+
+  public RecordHealth recordHealth() {
+    return planning.recordHealth();
+  }
+
+  void flushRecords() {
+    planning.flushRecords();
   }
 
   /** The watches of the moment. */
@@ -145,9 +164,8 @@ public final class Service implements AutoCloseable {
   @Override
   public synchronized void close() {
     termChecks.shutdown();
+    planning.finish();
     leadership.resign();
-    planning.loop().close();
-    planning.awaitWrites();
     planning.close();
     leadership.close();
     client.close();
@@ -155,7 +173,7 @@ public final class Service implements AutoCloseable {
 
   private boolean isLeading() {
     Planning current = planning;
-    return current.authority().mayAct() && current.loop().isReady();
+    return current.mayAct() && current.loop().isReady();
   }
 
   private synchronized void renewIfDue() {
@@ -167,7 +185,7 @@ public final class Service implements AutoCloseable {
       hopeless = false;
     }
     Authority term = leadership.term();
-    if (!term.equals(planning.authority())) {
+    if (!term.equals(planning.term())) {
       LOG.info(
           term.equals(Authority.NONE)
               ? "No longer leading, and standing by"
@@ -185,7 +203,7 @@ public final class Service implements AutoCloseable {
       hopeless = quarantine.isHopeless();
     } else if (System.nanoTime() - failedAtNanos >= PAUSE_AFTER_FAULT.toNanos()) {
       LOG.info("Reading the cluster again after a fault");
-      planning.awaitWrites();
+      planning.finish();
       renew(term);
     }
   }
@@ -193,7 +211,7 @@ public final class Service implements AutoCloseable {
   private void renew(Authority term) {
     failedAtNanos = null;
     planning.close();
-    planning = new Planning(client, pods, term, metrics, quarantine);
+    planning = new Planning(client, pods, installation, term, metrics, quarantine);
     planning.start(plannerSetUp);
   }
 }

@@ -3,11 +3,13 @@ package dev.berth.kube;
 import dev.berth.core.plan.Planner;
 import dev.berth.kube.leadership.Leadership;
 import dev.berth.kube.leadership.LeadershipSettings;
+import dev.berth.kube.records.FlushHook;
 import dev.berth.kube.translate.PodTranslator;
 import dev.berth.metrics.Metrics;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.runtime.ShutdownEvent;
+import io.quarkus.vertx.http.ManagementInterface;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Produces;
@@ -48,6 +50,7 @@ class ServiceBeans {
     return new Service(
         client,
         pods,
+        settings.installation(),
         Leadership.of(leadership, client),
         metrics,
         planner -> setUp(planner, settings));
@@ -90,6 +93,17 @@ class ServiceBeans {
       @Observes @Priority(Interceptor.Priority.LIBRARY_AFTER) ServiceStart event, Service service) {
     service.start();
     started = service;
+  }
+
+  void serveFlush(@Observes ManagementInterface management) {
+    FlushHook hook =
+        new FlushHook(
+            () -> Optional.ofNullable(started).ifPresent(Service::flushRecords), System::nanoTime);
+    management
+        .router()
+        .get(FlushHook.PATH)
+        .blockingHandler(
+            call -> call.response().setStatusCode(hook.call() ? 204 : 429).end(), false);
   }
 
   void stop(@Observes ShutdownEvent event) {

@@ -1,6 +1,7 @@
 package dev.berth.kube;
 
 import dev.berth.kube.leadership.LeadershipSettings.Mode;
+import dev.berth.kube.records.RecordName;
 import io.quarkus.runtime.configuration.DurationConverter;
 import io.smallrye.config.ConfigValidationException;
 import java.time.Duration;
@@ -38,6 +39,17 @@ public final class SettingValues {
         throw mustBe("true or false");
       }
       return Boolean.valueOf(text);
+    }
+  }
+
+  /** A part of an object's name. */
+  public static final class DnsLabel implements Converter<String> {
+    @Override
+    public String convert(String text) {
+      if (!RecordName.isPart(text)) {
+        throw mustBe("at most 63 lower-case letters, digits and inner hyphens");
+      }
+      return text;
     }
   }
 

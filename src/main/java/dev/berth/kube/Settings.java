@@ -20,6 +20,11 @@ public interface Settings {
 
   Optional<List<String>> excludedNamespaces();
 
+  /** Begins the names of its records. */
+  @WithDefault("berth")
+  @WithConverter(SettingValues.DnsLabel.class)
+  String installation();
+
   @WithDefault("none")
   @WithConverter(SettingValues.LeadershipMode.class)
   Mode leadership();

@@ -32,6 +32,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -82,7 +83,8 @@ public final class Metrics {
     DELETE,
     EVENT,
     STATUS,
-    ANNOTATE_NODE
+    ANNOTATE_NODE,
+    RECORD
   }
 
   public enum WriteResult implements Label {
@@ -114,6 +116,8 @@ public final class Metrics {
   private volatile Map<NodeHold.Cause, Integer> heldNodes = Map.of();
   private volatile int isolatedNodes;
   private volatile BooleanSupplier leading = () -> false;
+  private volatile IntSupplier failingTopics = () -> 0;
+  private volatile IntSupplier unreadableRecords = () -> 0;
 
   public Metrics(MeterRegistry registry) {
     this.registry = registry;
@@ -161,12 +165,22 @@ public final class Metrics {
               "cause",
               cause.name().toLowerCase(Locale.ROOT)));
     }
+    registerRecords();
     registerVerbs();
     registerWrites();
     parents = new ParentMeters(registry);
     controls = new ControlMeters(registry);
     capacity.set(ResourceGauges.amounts(Resources.NONE, ResourceGauges.ALWAYS_SHOWN));
     queues.put(QueueSpec.DEFAULT, new QueueMeters(registry, QueueSpec.DEFAULT));
+  }
+
+  private void registerRecords() {
+    Gauge.builder("berth.records.failing", () -> failingTopics.getAsInt())
+        .description("Topics whose Records cannot be read or written at present")
+        .register(registry);
+    Gauge.builder("berth.records.unreadable", () -> unreadableRecords.getAsInt())
+        .description("Records that are damaged, or in the format of a later version")
+        .register(registry);
   }
 
   private void registerVerbs() {
@@ -210,6 +224,12 @@ public final class Metrics {
   /** Tells whether this replica leads. Each scrape asks, so the answer must not block. */
   public void leading(BooleanSupplier source) {
     leading = source;
+  }
+
+  /** Tells what is wrong with the records. Each scrape asks, so the answers must not block. */
+  public void keeping(IntSupplier failing, IntSupplier unreadable) {
+    failingTopics = failing;
+    unreadableRecords = unreadable;
   }
 
   /** Publishes the age of one kind's watch. Each scrape asks, so the answer must not block. */

@@ -45,4 +45,9 @@ record ServiceSource(Service service) implements PlannerSource {
   public List<InvalidObject> invalidObjects() {
     return service.invalidObjects();
   }
+
+  @Override
+  public List<String> recordProblems() {
+    return service.recordHealth().problems();
+  }
 }

@@ -42,6 +42,7 @@ export async function statusPage() {
         Leader: leader.self ? (leader.identity ?? "This replica") : (leader.identity ?? "Unknown"),
         "Eviction mode": status.mode,
         Policy: problemNote(status.policyProblem, "Its last valid spec, or else the defaults, stay in force"),
+        Records: status.recordProblems?.map((problem) => h("div", {}, badge("Not kept", "bad"), " ", problem)),
         Capacity: listed(status.capacity),
         "Last placement": counts && last(status.lastPlacement),
         "Last hold": counts && last(status.lastHold),

@@ -73,7 +73,8 @@
  * @typedef {{at: string, namespace?: string, pod?: string, queue: string, node?: string}} Last
  *
  * @typedef {{version: string, leader: {identity?: string, self: boolean}, ready: boolean,
- *   mode?: string, policyProblem?: string, watches: {kind: string, lagSeconds: number, current: boolean}[],
+ *   mode?: string, policyProblem?: string, recordProblems?: string[],
+ *   watches: {kind: string, lagSeconds: number, current: boolean}[],
  *   lastPlacement?: Last, lastHold?: Last, lastEviction?: Last, capacity: Quantities,
  *   counts?: {nodes: number, queues: number, runningPods: number, waitingPods: number,
  *     heldPods: number, placements: number, holds: number, evictions: number}}} Status

@@ -1,16 +1,25 @@
 package dev.berth.kube;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.awaitility.Awaitility.await;
 
 import dev.berth.cluster.BerthResource;
 import dev.berth.cluster.Cluster;
 import dev.berth.cluster.RealCluster;
 import dev.berth.cluster.Workload;
+import dev.berth.kube.loop.Authority;
+import dev.berth.kube.records.ClusterRecordStore;
+import dev.berth.kube.records.RecordName;
+import dev.berth.kube.records.RecordStore;
+import dev.berth.kube.records.StoreContract;
+import dev.berth.kube.records.StoreException;
+import dev.berth.metrics.Metrics;
 import dev.berth.sandbox.FakeNode;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinitionBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -103,7 +112,8 @@ class ConfigurationIT {
   @Test
   void amountsAndDurationsAreTakenAsPeopleTypeThem() {
     String spec =
-        "guarantee: {cpu: 0.5, memory: 25%, nvidia.com/gpu: 2}, max: {cpu: '200', memory: 68719476736, ephemeral-storage: 4Gi}, eviction: {minRuntime: 1h30m, notice: 0s}";
+        "guarantee: {cpu: 0.5, memory: 25%, nvidia.com/gpu: 2}, max: {cpu: '200', memory:"
+            + " 68719476736, ephemeral-storage: 4Gi}, eviction: {minRuntime: 1h30m, notice: 0s}";
 
     assertThat(kubectl.apply("Queue", "lab", spec).output()).contains("created");
 
@@ -167,7 +177,8 @@ class ConfigurationIT {
     awaitCondition(
         "bq/lab",
         "Ready",
-        "False Invalid max of cpu is \"150%\": a share must be between 0% and 100%, not 150%. The last valid spec stays in force");
+        "False Invalid max of cpu is \"150%\": a share must be between 0% and 100%, not 150%. The"
+            + " last valid spec stays in force");
     awaitCondition("bq/broken", "Ready", "False Invalid max of cpu is {\"a\":true}");
     assertThat(kubectl.run("get", "bsp", "--no-headers"))
         .isEqualToNormalizingWhitespace("default Disabled Guarantee Auto False");
@@ -224,6 +235,26 @@ class ConfigurationIT {
                 cluster.declare(BerthResource.queue("lab").max("cpu", 1), BerthResource.policy()));
     cluster.create(work.pod("work-1"));
     cluster.awaitRefused(work, 1, AT_MAXIMUM);
+  }
+
+  @Test
+  void recordsAreWrittenByVersionOnlyByALeaderAndApartForEachInstallation() throws StoreException {
+    RecordStore standby = storeOf("one", Authority.NONE);
+
+    StoreContract.check(storeOf("one", Authority.SOLE));
+    StoreContract.check(storeOf("two", Authority.SOLE));
+
+    assertThatExceptionOfType(StoreException.class)
+        .isThrownBy(() -> standby.write(new RecordName("trial", "c"), 1, new byte[1], null))
+        .withMessage("this replica does not lead");
+    assertThat(standby.list("trial")).hasSize(1);
+    assertThat(kubectl.run("get", "records", "-l", "berth.dev/installation=two", "-oname").lines())
+        .containsExactly("record.berth.dev/two.other.a", "record.berth.dev/two.trial.a");
+  }
+
+  private RecordStore storeOf(String installation, Authority authority) {
+    return new ClusterRecordStore(
+        cluster.client(), installation, authority, new Metrics(new SimpleMeterRegistry()));
   }
 
   private void awaitCondition(String object, String type, String start) {

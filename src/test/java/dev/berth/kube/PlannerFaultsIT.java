@@ -74,6 +74,7 @@ class PlannerFaultsIT {
         new Service(
             Clients.connect(config),
             pods,
+            "faults",
             () -> Authority.SOLE,
             new Metrics(new SimpleMeterRegistry()),
             planner -> {});

@@ -64,6 +64,7 @@ class SettingsTest {
       value = {
         "berth.leadership | yes | BERTH_LEADERSHIP must be none, follow or elect, not \"yes\"",
         "berth.webhook.gate | ture | BERTH_WEBHOOK_GATE must be true or false",
+        "berth.installation | My.Berth | BERTH_INSTALLATION must be at most 63 lower-case letters",
         "berth.lease.duration | soon | BERTH_LEASE_DURATION must be whole seconds",
         "berth.lease.duration | 1s | BERTH_LEASE_DURATION must be whole seconds",
         "berth.lease.duration | 4500ms | BERTH_LEASE_DURATION must be whole seconds",

@@ -46,6 +46,9 @@ public final class StatusCommand extends QueryCommand {
           .print(status.watches(), out);
     }
     noteInvalid("the SchedulingPolicy", status.policyProblem(), false);
+    if (status.recordProblems() != null) {
+      status.recordProblems().forEach(problem -> note("Warning: " + problem));
+    }
   }
 
   private static List<List<String>> work(Status status, Status.Counts counts) {

@@ -1,5 +1,7 @@
 package dev.berth.kube.loop;
 
+import java.util.function.BooleanSupplier;
+
 /** Whether this process may answer for managed pods and write to the cluster. */
 @FunctionalInterface
 public interface Authority {
@@ -15,5 +17,21 @@ public interface Authority {
   /** Like {@link #mayAct}, but it may ask the API server. For a write that cannot be undone. */
   default boolean confirm() {
     return mayAct();
+  }
+
+  /** This authority, for as long as the condition does not hold. */
+  default Authority unless(BooleanSupplier withdrawn) {
+    Authority whole = this;
+    return new Authority() {
+      @Override
+      public boolean mayAct() {
+        return !withdrawn.getAsBoolean() && whole.mayAct();
+      }
+
+      @Override
+      public boolean confirm() {
+        return whole.confirm() && !withdrawn.getAsBoolean();
+      }
+    };
   }
 }

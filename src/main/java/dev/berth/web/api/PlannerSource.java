@@ -35,4 +35,9 @@ public interface PlannerSource {
   default List<InvalidObject> invalidObjects() {
     return List.of();
   }
+
+  /** What keeps records from being stored or read. */
+  default List<String> recordProblems() {
+    return List.of();
+  }
 }

@@ -7,6 +7,7 @@ import dev.berth.web.wire.Counterpart;
 import dev.berth.web.wire.DecisionItem;
 import dev.berth.web.wire.TreeStep;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +59,14 @@ public final class Redaction {
   /** What is wrong with a Queue or the policy. The words may name any namespace. */
   String problem(String problem) {
     return seesAll ? problem : "its spec is invalid, and its Ready condition says why";
+  }
+
+  /** Null for none. The words may name any namespace. */
+  @Nullable List<String> recordProblems(List<String> problems) {
+    if (problems.isEmpty()) {
+      return null;
+    }
+    return seesAll ? problems : List.of("Berth cannot keep all of its records");
   }
 
   /** For a decision whose own namespace may be seen. */

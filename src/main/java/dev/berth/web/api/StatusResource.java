@@ -78,7 +78,18 @@ public class StatusResource {
     boolean ready = source.isReady();
     if (!leader.self() || !ready) {
       return new Status(
-          version, leader, ready, null, null, source.watches(), null, null, null, null, Map.of());
+          version,
+          leader,
+          ready,
+          null,
+          null,
+          null,
+          source.watches(),
+          null,
+          null,
+          null,
+          null,
+          Map.of());
     }
     Figures figures = reader.read(Figures::of);
     Redaction redaction = new Redaction(viewer);
@@ -90,6 +101,7 @@ public class StatusResource {
         true,
         nameOf(figures.totals().mode()),
         policy == null ? null : redaction.problem(policy.problem()),
+        redaction.recordProblems(source.recordProblems()),
         source.watches(),
         figures.placement().map(decision -> last(decision, redaction)).orElse(null),
         hold == null ? null : last(hold.at(), hold.pod(), hold.queue(), hold.node(), redaction),

@@ -13,8 +13,11 @@ public record Status(
     @Schema(description = "Enforce, Observe or Disabled") @Nullable String mode,
     @Schema(
             description =
-                "Why the SchedulingPolicy is refused. Its last valid spec, else the defaults, stay in force")
+                "Why the SchedulingPolicy is refused. Its last valid spec, else the defaults, stay"
+                    + " in force")
         @Nullable String policyProblem,
+    @Schema(description = "Why usage, evictions or ages are not stored. Absent if all is well")
+        @Nullable List<String> recordProblems,
     List<Watch> watches,
     @Nullable Last lastPlacement,
     @Nullable Last lastHold,
