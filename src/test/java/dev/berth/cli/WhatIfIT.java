@@ -11,6 +11,7 @@ import dev.berth.cluster.Cluster;
 import dev.berth.cluster.PodHistory;
 import dev.berth.cluster.RealCluster;
 import dev.berth.cluster.Workload;
+import dev.berth.core.model.Keys;
 import dev.berth.kube.manifest.Manifest;
 import dev.berth.kube.manifest.ManifestReader;
 import dev.berth.kube.proposal.Admission;
@@ -18,10 +19,13 @@ import dev.berth.kube.proposal.Essentials;
 import dev.berth.kube.proposal.ProposalReader;
 import dev.berth.sandbox.FakeNode;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -71,6 +75,44 @@ class WhatIfIT {
         .containsExactlyInAnyOrderElementsOf(answer.at("/evictions").findValuesAsText("pod"));
     assertThat(Cli.run(cluster, "what-if", "-f", save(cluster, serving.deployment(4))).output())
         .contains("It exists: 4 pods would stay, and 3 would be deleted.");
+  }
+
+  /** A time in a pod's condition would have kube-scheduler try the pod whenever it changed. */
+  @Test
+  void theFirstWhyGivesTheExpectedStartWhichNoPodOrEventHas(Cluster cluster) throws IOException {
+    cluster.createNodes(List.of(FakeNode.named("only").gpus(4).build()));
+    Workload second =
+        Workload.named("lab", "second").gpus(4).annotation(Keys.EXPECTED_RUNTIME, "1d");
+    Workload third = Workload.named("lab", "third").gpus(4);
+    Pod first =
+        cluster.run(Workload.named("lab", "first").gpus(4).annotation(Keys.EXPECTED_RUNTIME, "2h"));
+    cluster.create(second.job(1), third.job(1));
+    cluster.awaitEvent(second, "NoRoom");
+    cluster.awaitEvent(third, "NoRoom");
+
+    String why = Cli.run(cluster, "why", "job/third", "-n=lab").output();
+
+    Instant expected = Instant.parse(first.getStatus().getStartTime()).plus(Duration.ofHours(26));
+    assertThat(why)
+        .contains("Expected start: in 26h, at " + expected + ". It waits for pod lab/second-");
+    assertThat(
+            Cli.run(cluster, "workloads", "-n=lab", "-o=json")
+                .json()
+                .findValuesAsText("expectedStart"))
+        .containsExactly(expected.minus(Duration.ofDays(1)).toString(), expected.toString());
+    Job fourth = Workload.named("lab", "fourth").gpus(4).job(1);
+    assertThat(Cli.run(cluster, "what-if", "-f", save(cluster, fourth)).output())
+        .containsPattern("Expected start: unknown. .* lab/third-.*, which declares no end.");
+    cluster.probe();
+    Pod waiting = cluster.waiting(third).get(0);
+    assertThat(
+            cluster
+                .client()
+                .getKubernetesSerialization()
+                .asJson(List.of(waiting, cluster.eventsAbout(waiting))))
+        .contains("NoRoom")
+        .doesNotContain(
+            expected.toString().substring(0, "2030-01-01T00".length()), "xpected start", "26h");
   }
 
   @Test

@@ -16,7 +16,10 @@ import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Prints the cause in one line, then what would change the outcome, then the detail. */
+/**
+ * Prints the cause in one line, what would change the outcome, when it should start, and the
+ * detail.
+ */
 record Explanation(PrintWriter out) {
   private static final String INDENT = "  ";
 
@@ -28,6 +31,9 @@ record Explanation(PrintWriter out) {
             why.commands(),
             why.otherCommands(),
             why.remedyChecked()));
+    if (why.expectedStartNote() != null) {
+      line(StartText.line(why.expectedStart(), why.expectedStartNote()));
+    }
     if (!why.summary().equals(why.cause())) {
       out.println();
       line(why.summary());

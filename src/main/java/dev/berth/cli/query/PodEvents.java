@@ -120,7 +120,8 @@ record PodEvents(String namespace, String name, JsonNode pod, List<Entry> events
         State.WAITING,
         null,
         scheduler.equals(BERTH)
-            ? "waits, and has no Event from Berth: it is new, its namespace is excluded, or Berth is not running."
+            ? "waits, and has no Event from Berth: it is new, its namespace is excluded, or Berth"
+                  + " is not running."
             : "waits for the scheduler %s, and has no Event from Berth, which by default manages only pods with schedulerName: berth."
                 .formatted(scheduler));
   }
@@ -147,6 +148,9 @@ record PodEvents(String namespace, String name, JsonNode pod, List<Entry> events
         advice.checked(),
         advice.commands(),
         advice.otherCommands(),
+        null,
+        null,
+        null,
         null,
         null,
         null,

@@ -128,6 +128,9 @@ final class WhatIfReport {
     if (workload.remedy() != null) {
       say("  " + Advice.unchecked(workload.remedy()).line());
     }
+    if (workload.expectedStartNote() != null) {
+      say("  " + StartText.line(workload.expectedStart(), workload.expectedStartNote()));
+    }
   }
 
   private void printPartitions(List<Seat> seats) {

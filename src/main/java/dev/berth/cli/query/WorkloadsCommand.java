@@ -46,6 +46,7 @@ public final class WorkloadsCommand extends QueryCommand {
   @Override
   void print(JsonNode answer, PrintWriter out) {
     boolean wide = output.isWide();
+    boolean anyWaits = answer.findParent("expectedStartNote") != null;
     Table<WorkloadItem> table =
         new Table<WorkloadItem>()
             .column("RANK", WorkloadsCommand::ranks)
@@ -62,7 +63,9 @@ public final class WorkloadsCommand extends QueryCommand {
             .column("AGE", it -> Text.age(it.createdAt()))
             .column("REASON", WorkloadItem::reason)
             .columnIf(wide, "POD", WorkloadItem::pod)
-            .columnIf(wide, "REQUESTS", it -> Text.amounts(it.requests()));
+            .columnIf(wide, "REQUESTS", it -> Text.amounts(it.requests()))
+            .columnIf(anyWaits, "STARTS-IN", WorkloadsCommand::startsIn)
+            .columnIf(anyWaits, "WAITS-FOR", WorkloadItem::waitsFor);
     printList(
         answer, WorkloadItem.class, table, "No workloads found" + namespace.where(service) + ".");
   }
@@ -71,6 +74,13 @@ public final class WorkloadsCommand extends QueryCommand {
     return workload.lastRank() == null || workload.lastRank().equals(workload.rank())
         ? workload.rank()
         : workload.rank() + "-" + workload.lastRank();
+  }
+
+  private static @Nullable String startsIn(WorkloadItem workload) {
+    if (workload.expectedStart() != null) {
+      return StartText.waitFor(workload.expectedStart());
+    }
+    return workload.expectedStartNote() == null ? null : "unknown";
   }
 
   private static @Nullable String score(WorkloadItem workload) {

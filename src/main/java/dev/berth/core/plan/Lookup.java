@@ -2,6 +2,9 @@ package dev.berth.core.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.berth.core.book.Book;
+import dev.berth.core.decision.Reason;
+import dev.berth.core.decision.Refusal;
 import dev.berth.core.decision.log.DecisionLog;
 import dev.berth.core.lookup.Finder;
 import dev.berth.core.model.PodInfo;
@@ -9,6 +12,7 @@ import dev.berth.core.model.PodRef;
 import dev.berth.core.model.devices.ClaimSpec;
 import dev.berth.core.model.devices.ResourceClaim;
 import dev.berth.core.model.storage.ClaimInfo;
+import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.graph.Eviction;
 import dev.berth.core.state.graph.Hold;
@@ -25,11 +29,31 @@ import org.jspecify.annotations.Nullable;
 /** Quick questions about one pod or node, for the thread that owns the planner. */
 public final class Lookup {
   private final ClusterState state;
+  private final QueueTree queues;
+  private final Book book;
   private final DecisionLog decisions;
 
   public Lookup(Planner planner) {
     state = planner.parts().state;
+    queues = planner.parts().queues;
+    book = planner.parts().book;
     decisions = planner.decisions();
+  }
+
+  /** To read, or to try a change on. */
+  public ClusterState state() {
+    return state;
+  }
+
+  public QueueTree queues() {
+    return queues;
+  }
+
+  /** Null unless the pod waits and may not start yet. */
+  public @Nullable Reason reasonOf(PodRef ref) {
+    Pod pod = state.pod(ref.uid());
+    Refusal refusal = pod != null && pod.isWaiting() ? book.refusalOf(pod) : null;
+    return refusal == null ? null : refusal.reason();
   }
 
   /** Not for use inside a pass. */

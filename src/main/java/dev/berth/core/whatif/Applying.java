@@ -194,13 +194,17 @@ final class Applying {
           .planner()
           .putController(
               new ControllerInfo(
-                  id.namespace(),
-                  id.kind(),
-                  id.name(),
-                  createdAt,
-                  wanted,
-                  succeeded,
-                  submission.terms()));
+                      id.namespace(),
+                      id.kind(),
+                      id.name(),
+                      createdAt,
+                      wanted,
+                      succeeded,
+                      submission.terms())
+                  .withPodsToCome(
+                      submission.completions() == Submission.ENDLESS
+                          ? 0
+                          : Math.max(0, submission.completions() - succeeded - wanted)));
     }
     Map<String, PodInfo> planned = byName(submission.pods());
     List<PodInfo> kept =

@@ -2,6 +2,7 @@ package dev.berth.core.whatif;
 
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Why;
+import dev.berth.core.model.PodRef;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.core.reservations.ReservationReport;
@@ -50,6 +51,10 @@ public record Forecast(
       List<Seat> seats,
       @Nullable Duration lastStart,
       @Nullable Why waiting) {
+    public @Nullable PodRef waitingPod() {
+      return waiting == null ? null : waiting.waitingPod();
+    }
+
     public int running() {
       return seats.stream().mapToInt(Seat::pods).sum();
     }

@@ -49,6 +49,17 @@ public final class Rehearsal implements Outbox {
   private static final int PASSES_PLAYED = 5;
   private static final long LEAST_STEPS_PLAYED = 1_000_000;
 
+  /** Hears of what happens, as it does. */
+  public interface Observer {
+    /** The planner has been told. {@code before} is null for a new pod. */
+    default void changed(@Nullable PodInfo before, PodInfo pod) {}
+
+    /** The pod is about to finish or to be gone. */
+    default void ending(PodInfo pod) {}
+
+    default void decided(Decision decision) {}
+  }
+
   private final PlannerCopy copy;
   private final Runnable checkTime;
   private final Replacements.Guess guess;
@@ -60,7 +71,7 @@ public final class Rehearsal implements Outbox {
   private final ClaimController claims;
   private final Map<String, PodInfo> pods = new LinkedHashMap<>();
   private final Set<PodRef> waiting = new LinkedHashSet<>();
-  private final NavigableMap<Instant, List<PodRef>> exits = new TreeMap<>();
+  private final NavigableMap<Instant, List<Runnable>> agenda = new TreeMap<>();
   private final Map<PodRef, Runnable> onceGone = new HashMap<>();
   private final Map<PodRef, Runnable> onceRunning = new HashMap<>();
   private final Replacements replacements = new Replacements();
@@ -68,6 +79,7 @@ public final class Rehearsal implements Outbox {
   private final List<Action> actions = new ArrayList<>();
   private final List<Decision> events = new ArrayList<>();
   private final List<Decision> warnings = new ArrayList<>();
+  private Observer observer = new Observer() {};
   private Instant now;
   private boolean changed;
 
@@ -120,6 +132,10 @@ public final class Rehearsal implements Outbox {
         .toList();
   }
 
+  public void tell(Observer listener) {
+    observer = listener;
+  }
+
   public void apply(Proposal proposal) {
     new Applying(copy, this).apply(proposal);
   }
@@ -157,7 +173,7 @@ public final class Rehearsal implements Outbox {
   }
 
   /** Plays until the horizon, or until told to stop. Returns how far it got. */
-  Duration play(Duration horizon, BooleanSupplier stop) {
+  public Duration play(Duration horizon, BooleanSupplier stop) {
     Instant end = start.plus(horizon);
     for (Optional<Instant> next = nextStep();
         next.isPresent() && !next.get().isAfter(end);
@@ -174,14 +190,14 @@ public final class Rehearsal implements Outbox {
   private Optional<Instant> nextStep() {
     return changed
         ? Optional.of(now)
-        : Stream.concat(planner.nextPlanAt().stream(), exits.keySet().stream().limit(1))
+        : Stream.concat(planner.nextPlanAt().stream(), agenda.keySet().stream().limit(1))
             .min(Comparator.naturalOrder());
   }
 
   private void step() {
     checkTime.run();
-    while (!exits.isEmpty() && !exits.firstKey().isAfter(now)) {
-      exits.pollFirstEntry().getValue().forEach(this::remove);
+    while (!agenda.isEmpty() && !agenda.firstKey().isAfter(now)) {
+      agenda.pollFirstEntry().getValue().forEach(Runnable::run);
     }
     changed = false;
     planner.plan(checkTime);
@@ -305,11 +321,35 @@ public final class Rehearsal implements Outbox {
   }
 
   private void exitAt(Instant time, PodRef pod) {
-    exits.computeIfAbsent(time, unused -> new ArrayList<>()).add(pod);
+    at(time, () -> remove(pod));
   }
 
-  private void remove(PodRef pod) {
+  /** The step is taken before the pass at that time. */
+  public void at(Instant time, Runnable step) {
+    agenda.computeIfAbsent(time, unused -> new ArrayList<>()).add(step);
+  }
+
+  /** The pod stays, since it still counts towards its gang. */
+  public void succeed(PodInfo pod) {
+    observer.ending(pod);
+    claims.podGone(pod);
+    PodStatus was = pod.status();
+    put(
+        pod.withStatus(
+            new PodStatus(
+                PodStatus.Phase.SUCCEEDED,
+                was.node(),
+                null,
+                false,
+                false,
+                was.runningSince(),
+                null,
+                null)));
+  }
+
+  public void remove(PodRef pod) {
     changed = true;
+    Optional.ofNullable(pods.get(pod.uid())).ifPresent(observer::ending);
     Optional.ofNullable(pods.remove(pod.uid())).ifPresent(claims::podGone);
     waiting.remove(pod);
     planner.removePod(pod);
@@ -318,13 +358,20 @@ public final class Rehearsal implements Outbox {
 
   private void put(PodInfo pod) {
     changed = true;
-    budgets.podChanged(note(pod), pod, planner);
+    PodInfo before = note(pod);
+    budgets.podChanged(before, pod, planner);
     planner.putPod(pod);
+    observer.changed(before, pod);
+  }
+
+  /** Whether it is Berth's to place, and has no node yet. */
+  public static boolean waits(PodInfo pod) {
+    return pod.managed() && pod.status().isLive() && pod.status().node() == null;
   }
 
   /** Returns the pod as it was. */
   private @Nullable PodInfo note(PodInfo pod) {
-    if (pod.managed() && pod.status().isLive() && pod.status().node() == null) {
+    if (waits(pod)) {
       waiting.add(pod.ref());
     } else {
       waiting.remove(pod.ref());
@@ -383,6 +430,7 @@ public final class Rehearsal implements Outbox {
   @Override
   public void record(Decision decision) {
     races.note(decision, now);
+    observer.decided(decision);
     if (decision.outcome() == Outcome.PLACED || decision.outcome() == Outcome.EVICTED) {
       events.add(decision);
     } else if (decision.outcome() == Outcome.WARNED) {

@@ -47,7 +47,8 @@ public final class Controllers {
         job.getStatus() == null ? 0 : requireNonNullElse(job.getStatus().getSucceeded(), 0);
     int left =
         Math.max(0, requireNonNullElse(job.getSpec().getCompletions(), parallelism) - succeeded);
-    return controller(job, "Job", Math.min(parallelism, left), succeeded);
+    return controller(job, "Job", Math.min(parallelism, left), succeeded)
+        .withPodsToCome(Math.max(0, left - parallelism));
   }
 
   /** The first rule that an evicted pod matches decides, as it does in the Job controller. */
@@ -114,7 +115,8 @@ public final class Controllers {
         termsOf(object),
         object instanceof Job job ? onEviction(job) : JobEviction.UNTRACK,
         object instanceof Job job ? deadlineOf(job) : null,
-        replacementBy(object, succeededPods));
+        replacementBy(object, succeededPods),
+        0);
   }
 
   /** A Job without {@code completions} creates no more pods once one has succeeded. */

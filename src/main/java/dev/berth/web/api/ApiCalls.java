@@ -6,6 +6,7 @@ import jakarta.annotation.Priority;
 import jakarta.interceptor.AroundInvoke;
 import jakarta.interceptor.Interceptor;
 import jakarta.interceptor.InvocationContext;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 
 /** Checks each call, and lets few run at once, so that no caller can hold up the verbs. */
@@ -19,6 +20,8 @@ class ApiCalls {
   // Each resource has an interceptor of its own.
   private static final Semaphore ADMITTED = new Semaphore(MOST_REQUESTS);
   private static final Semaphore AT_WORK = new Semaphore(MOST_AT_WORK, true);
+
+  private static final Semaphore OUT_OF_TURN = new Semaphore(MOST_REQUESTS / 2);
 
   private final CurrentVertxRequest request;
 
@@ -44,6 +47,20 @@ class ApiCalls {
     } finally {
       AT_WORK.release();
       ADMITTED.release();
+    }
+  }
+
+  /** Lets other calls work while this one waits. If too many wait already, it goes without. */
+  static <T> T awaitOutOfTurn(CompletableFuture<T> result, T otherwise) {
+    if (result.isDone() || !OUT_OF_TURN.tryAcquire()) {
+      return result.getNow(otherwise);
+    }
+    AT_WORK.release();
+    try {
+      return result.join();
+    } finally {
+      OUT_OF_TURN.release();
+      AT_WORK.acquireUninterruptibly();
     }
   }
 }

@@ -8,6 +8,8 @@ import dev.berth.core.decision.Step;
 import dev.berth.core.decision.log.DecisionQuery;
 import dev.berth.core.lookup.Found;
 import dev.berth.core.lookup.Resolution;
+import dev.berth.core.model.PodRef;
+import dev.berth.core.starts.Expectation;
 import dev.berth.web.wire.DecisionItem;
 import dev.berth.web.wire.Page;
 import dev.berth.web.wire.Why;
@@ -21,6 +23,7 @@ import jakarta.ws.rs.QueryParam;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
@@ -35,8 +38,10 @@ public class DecisionsResource {
   private final Reader reader;
   private final Viewer viewer;
   private final WhyRemedies remedies;
+  private final StartForecasts forecasts;
 
-  DecisionsResource(Reader reader, Viewer viewer, WhyRemedies remedies) {
+  DecisionsResource(Reader reader, Viewer viewer, WhyRemedies remedies, StartForecasts forecasts) {
+    this.forecasts = forecasts;
     this.remedies = remedies;
     this.reader = reader;
     this.viewer = viewer;
@@ -156,7 +161,11 @@ public class DecisionsResource {
     Redaction redaction = new Redaction(viewer);
     Reason reason = why.reason();
     Step tree = why.tree();
+    PodRef waiting = why.waitingPod();
+    Supplier<@Nullable Expectation> expected =
+        waiting == null ? () -> null : forecasts.askFor(waiting);
     Advice advice = remedies.of(why);
+    WireStart start = WireStart.of(expected.get(), redaction);
     return new Why(
         why.namespace(),
         why.name(),
@@ -168,6 +177,9 @@ public class DecisionsResource {
         advice.checked(),
         advice.commands(),
         advice.otherCommands(),
+        start.time(),
+        start.note(),
+        start.waitsFor(),
         why.node(),
         redaction.counterpart(why.counterpart()),
         tree == null ? null : redaction.tree(tree),

@@ -20,6 +20,9 @@ public final class PlannerCopies {
   /** What a pod takes in the live planner, the watch and the copy together, with room to spare. */
   private static final long HEAP_BYTES_PER_POD = 4_000;
 
+  /** For one more copy, beside that of a question. */
+  private static final long HEAP_BYTES_PER_POD_OF_A_COPY = 2_000;
+
   private final Reader reader;
   private final Semaphore free = new Semaphore(1);
 
@@ -42,6 +45,15 @@ public final class PlannerCopies {
     }
   }
 
+  /** A copy for work that neither waits for a question nor turns one away. */
+  PlannerCopy outOfTurn() {
+    try {
+      return new Turn().copy(HEAP_BYTES_PER_POD + HEAP_BYTES_PER_POD_OF_A_COPY);
+    } catch (WhatIf.OutOfTime late) {
+      throw new ApiError(503, "The planner was too busy to be copied");
+    }
+  }
+
   /** One question's time, and its right to copy the planner. */
   public final class Turn {
     private final long startNanos = System.nanoTime();
@@ -54,8 +66,18 @@ public final class PlannerCopies {
     }
 
     public PlannerCopy copy() {
-      Copying copying = reader.read(Copying::new);
-      long neededBytes = copying.pods() * HEAP_BYTES_PER_POD;
+      return copy(HEAP_BYTES_PER_POD);
+    }
+
+    private PlannerCopy copy(long heapBytesPerPod) {
+      // The planner follows one copy at a time.
+      synchronized (PlannerCopies.this) {
+        return finish(reader.read(Copying::new), heapBytesPerPod);
+      }
+    }
+
+    private PlannerCopy finish(Copying copying, long heapBytesPerPod) {
+      long neededBytes = copying.pods() * heapBytesPerPod;
       if (neededBytes > Runtime.getRuntime().maxMemory()) {
         throw new ApiError(
             503,

@@ -7,8 +7,6 @@ import dev.berth.core.model.PodRef;
 import dev.berth.core.remedy.RemedySearch;
 import dev.berth.kube.remedy.RemedyChecks;
 import jakarta.inject.Singleton;
-import java.lang.management.ManagementFactory;
-import java.lang.management.ThreadMXBean;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -19,12 +17,6 @@ import java.util.function.BooleanSupplier;
 /** Checks the remedy of one {@code why} at a time, and keeps what was costly to find. */
 @Singleton
 final class WhyRemedies {
-  /** In cpu time, so that a busy node delays an answer and does not change it. */
-  private static final Duration LONGEST_SEARCH = Duration.ofSeconds(4);
-
-  /** Less than the console and the commands wait for an answer. */
-  private static final Duration LATEST_ANSWER = Duration.ofSeconds(20);
-
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(1);
 
   /** The console asks again and again, which must not keep a core busy. */
@@ -60,7 +52,7 @@ final class WhyRemedies {
     }
     try {
       long start = System.nanoTime();
-      BooleanSupplier outOfTime = limitFrom(start);
+      BooleanSupplier outOfTime = new CpuLimit();
       Advice advice =
           reader
               .read(RemedyChecks::copy)
@@ -75,17 +67,6 @@ final class WhyRemedies {
     } finally {
       turn.release();
     }
-  }
-
-  private static BooleanSupplier limitFrom(long startNanos) {
-    ThreadMXBean threads = ManagementFactory.getThreadMXBean();
-    long cpuBefore = threads.getCurrentThreadCpuTime();
-    return () -> {
-      long passed = System.nanoTime() - startNanos;
-      return passed > LATEST_ANSWER.toNanos()
-          || (passed > LONGEST_SEARCH.toNanos()
-              && threads.getCurrentThreadCpuTime() - cpuBefore > LONGEST_SEARCH.toNanos());
-    };
   }
 
   private boolean takeTurn() {

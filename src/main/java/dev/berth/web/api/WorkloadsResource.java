@@ -4,6 +4,7 @@ import static dev.berth.web.api.Parameters.accepts;
 
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.workload.Segment;
+import dev.berth.core.starts.Expectation;
 import dev.berth.core.state.graph.Unit;
 import dev.berth.core.view.UnitCopy;
 import dev.berth.core.view.WorkloadView;
@@ -51,10 +52,12 @@ public class WorkloadsResource {
 
   private final Reader reader;
   private final Viewer viewer;
+  private final StartForecasts forecasts;
   private final Snapshots<WorkloadView> snapshots;
   private final Bookmarks<WorkloadView> bookmarks = new Bookmarks<>();
 
-  WorkloadsResource(Reader reader, Viewer viewer) {
+  WorkloadsResource(Reader reader, Viewer viewer, StartForecasts forecasts) {
+    this.forecasts = forecasts;
     this.viewer = viewer;
     this.reader = reader;
     snapshots = new Snapshots<>(InstantSource.system(), reader, () -> read(reader));
@@ -106,7 +109,7 @@ public class WorkloadsResource {
     Place<WorkloadView> start =
         token == null ? new Place<>(snapshots.get(), 0) : bookmarks.placeOf(token);
     Redaction redaction = new Redaction(viewer);
-    List<WorkloadItem> items = new ArrayList<>();
+    List<WorkloadView> items = new ArrayList<>();
     int total = 0;
     String next = null;
     for (int i = 0; i < start.list().size(); i++) {
@@ -119,15 +122,29 @@ public class WorkloadsResource {
         continue;
       }
       if (items.size() < limit) {
-        items.add(toWire(workload, redaction));
+        items.add(workload);
       } else if (next == null) {
         next = bookmarks.tokenOf(new Place<>(start.list(), i));
       }
     }
-    return new Page<>(items, total, next);
+    return new Page<>(toWire(items, redaction), total, next);
   }
 
-  private static WorkloadItem toWire(WorkloadView workload, Redaction redaction) {
+  private List<WorkloadItem> toWire(List<WorkloadView> workloads, Redaction redaction) {
+    StartForecasts.Result forecast =
+        workloads.stream().anyMatch(it -> it.refusal() != null) ? forecasts.forAList() : null;
+    List<WorkloadItem> items = new ArrayList<>();
+    for (WorkloadView it : workloads) {
+      Expectation expected =
+          forecast == null || it.refusal() == null
+              ? null
+              : forecast.find(starts -> starts.of(it.key().namespace(), it.pod()));
+      items.add(toWire(it, WireStart.of(expected, redaction), redaction));
+    }
+    return items;
+  }
+
+  private static WorkloadItem toWire(WorkloadView workload, WireStart start, Redaction redaction) {
     Segment segment = workload.segment();
     Refusal refusal = workload.refusal();
     return new WorkloadItem(
@@ -152,7 +169,10 @@ public class WorkloadsResource {
         workload.createdAt().toString(),
         workload.pod(),
         refusal == null ? null : refusal.reason().publicName(),
-        refusal == null ? null : messageOf(refusal, redaction));
+        refusal == null ? null : messageOf(refusal, redaction),
+        start.time(),
+        start.note(),
+        start.waitsFor());
   }
 
   /** The detail may name something of another namespace. */

@@ -4,11 +4,15 @@ import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Party;
 import dev.berth.core.decision.Why;
 import dev.berth.core.model.PartitionSpec;
+import dev.berth.core.model.PodRef;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.core.queue.QueueReport;
+import dev.berth.core.starts.ExpectedStarts;
 import dev.berth.core.whatif.Forecast;
 import dev.berth.core.whatif.WhatIf;
+import dev.berth.web.api.Redaction;
 import dev.berth.web.api.Viewer;
+import dev.berth.web.api.WireStart;
 import dev.berth.web.wire.ReservationItem;
 import dev.berth.web.wire.WhatIfAnswer;
 import dev.berth.web.wire.WireAmounts;
@@ -28,7 +32,7 @@ final class Answers {
     this.viewer = viewer;
   }
 
-  WhatIfAnswer of(Forecast forecast, Instant at, List<String> remarks) {
+  WhatIfAnswer of(Forecast forecast, ExpectedStarts starts, Instant at, List<String> remarks) {
     List<String> notes = new ArrayList<>(remarks);
     if (forecast.horizon().compareTo(WhatIf.HORIZON) < 0) {
       notes.add(
@@ -44,7 +48,7 @@ final class Answers {
     return new WhatIfAnswer(
         at.toString(),
         forecast.horizon().toSeconds(),
-        forecast.fates().stream().map(Answers::submitted).toList(),
+        forecast.fates().stream().map(fate -> submitted(fate, starts)).toList(),
         forecast.victims().stream().map(this::eviction).toList(),
         forecast.shifts().stream().map(this::affected).toList(),
         forecast.queues().stream().map(this::queue).toList(),
@@ -53,8 +57,11 @@ final class Answers {
         notes);
   }
 
-  private static WhatIfAnswer.Submitted submitted(Forecast.Fate fate) {
+  private WhatIfAnswer.Submitted submitted(Forecast.Fate fate, ExpectedStarts starts) {
     Why why = fate.waiting();
+    PodRef waiting = fate.waitingPod();
+    WireStart start =
+        WireStart.of(waiting == null ? null : starts.of(waiting), new Redaction(viewer));
     return new WhatIfAnswer.Submitted(
         fate.id().kind(),
         fate.id().namespace(),
@@ -73,7 +80,10 @@ final class Answers {
             .toList(),
         why == null || why.reason() == null ? null : why.reason().publicName(),
         why == null ? null : why.summary(),
-        why == null || why.remedy().isEmpty() ? null : why.remedy());
+        why == null || why.remedy().isEmpty() ? null : why.remedy(),
+        start.time(),
+        start.note(),
+        start.waitsFor());
   }
 
   private static String outcome(Forecast.Fate fate) {

@@ -3,6 +3,7 @@ package dev.berth.web.whatif;
 import dev.berth.core.model.PodSpec;
 import dev.berth.core.plan.PlannerCopy;
 import dev.berth.core.queue.QueueAccess;
+import dev.berth.core.starts.ExpectedStarts;
 import dev.berth.core.whatif.Forecast;
 import dev.berth.core.whatif.WhatIf;
 import dev.berth.web.api.Api;
@@ -69,7 +70,8 @@ public class VictimsResource {
           @Nullable String partition,
       @Parameter(
               description =
-                  "Keys of taints that they tolerate, with commas. A taint named after a device that they request is always tolerated")
+                  "Keys of taints that they tolerate, with commas. A taint named after a device"
+                      + " that they request is always tolerated")
           @QueryParam("tolerations")
           @Nullable String tolerations,
       @Parameter(description = "Their namespace; else one that may use the queue")
@@ -93,7 +95,8 @@ public class VictimsResource {
                       WhatIf.forecast(
                           copy, request.asProposal(sender, value, mayEvict, way), turn::timeUsed),
                   turn);
-          return new Answers(viewer).of(best.forecast(), copy.takenAt(), best.notes());
+          return new Answers(viewer)
+              .of(best.forecast(), ExpectedStarts.NONE, copy.takenAt(), best.notes());
         });
   }
 

@@ -3,9 +3,11 @@ package dev.berth.web.whatif;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
+import dev.berth.core.model.PodRef;
 import dev.berth.core.model.devices.DeviceFact;
 import dev.berth.core.plan.PlannerCopy;
 import dev.berth.core.queue.spec.QueueSpec;
+import dev.berth.core.starts.ExpectedStarts;
 import dev.berth.core.whatif.Forecast;
 import dev.berth.core.whatif.WhatIf;
 import dev.berth.kube.manifest.InvalidManifest;
@@ -17,6 +19,7 @@ import dev.berth.web.api.ApiError;
 import dev.berth.web.api.ApiResource;
 import dev.berth.web.api.PlannerCopies;
 import dev.berth.web.api.Reader;
+import dev.berth.web.api.StartForecasts;
 import dev.berth.web.api.Viewer;
 import dev.berth.web.wire.WhatIfAnswer;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -28,6 +31,7 @@ import jakarta.ws.rs.Path;
 import jakarta.ws.rs.QueryParam;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.enums.SchemaType;
 import org.eclipse.microprofile.openapi.annotations.media.Content;
@@ -70,7 +74,12 @@ public class WhatIfResource {
           PlannerCopy copy = turn.copy();
           checkTree(copy, reading);
           Forecast forecast = WhatIf.forecast(copy, reading.proposal(), turn::timeUsed);
-          return new Answers(viewer).of(forecast, copy.takenAt(), notesOn(copy, reading));
+          List<PodRef> waiting =
+              forecast.fates().stream()
+                  .flatMap(fate -> Stream.ofNullable(fate.waitingPod()))
+                  .toList();
+          ExpectedStarts starts = StartForecasts.after(reading.proposal(), waiting, copy, turn);
+          return new Answers(viewer).of(forecast, starts, copy.takenAt(), notesOn(copy, reading));
         });
   }
 
@@ -89,13 +98,15 @@ public class WhatIfResource {
       throw new ApiError(
           503,
           failure.getCode() == 403
-              ? "Berth's account may not list priorityclasses or get /openapi/v3, which what-if needs"
+              ? "Berth's account may not list priorityclasses or get /openapi/v3, which what-if"
+                    + " needs"
               : "The API server did not give Berth its PriorityClasses or its OpenAPI documents");
     }
     if (reading.proposal().isEmpty()) {
       throw new ApiError(
           400,
-          "There is no Pod, Job, Deployment, StatefulSet, ResourceClaim, ResourceClaimTemplate, DeviceClass, Namespace, Queue, Partition, Reservation or SchedulingPolicy to try"
+          "There is no Pod, Job, Deployment, StatefulSet, ResourceClaim, ResourceClaimTemplate,"
+              + " DeviceClass, Namespace, Queue, Partition, Reservation or SchedulingPolicy to try"
               + reading.notes().stream().findFirst().map(note -> ". " + note).orElse(""));
     }
     return reading;
@@ -110,7 +121,8 @@ public class WhatIfResource {
                 .anyMatch(pod -> !pod.spec().constraints().deviceClaims().isEmpty());
     if (hasDevices && copy.deviceFacts().anyMatch(DeviceFact.Unserved.class::isInstance)) {
       notes.add(
-          "Device claims are not judged, since the API server does not serve Berth resource.k8s.io/v1");
+          "Device claims are not judged, since the API server does not serve Berth"
+              + " resource.k8s.io/v1");
     }
     return notes;
   }

@@ -56,7 +56,15 @@ public record WhatIfAnswer(
       List<Seat> nodes,
       @Schema(description = "Why the first of the other pods would wait") @Nullable String reason,
       @Nullable String summary,
-      @Nullable String remedy) {}
+      @Nullable String remedy,
+      @Schema(
+              description =
+                  "When that pod should start, if no more work arrives; absent if that cannot be"
+                      + " said")
+          @Nullable String expectedStart,
+      @Schema(description = "What it waits for until then, or why there is no time")
+          @Nullable String expectedStartNote,
+      @Schema(description = "The pod that the note names") @Nullable Counterpart waitsFor) {}
 
   /** Some of a workload's pods on one node. */
   public record Seat(

@@ -20,6 +20,14 @@ public record Why(
         boolean remedyChecked,
     @Schema(description = "Shell commands for the remedy's first option") List<String> commands,
     @Schema(description = "Those for its second option, to run instead") List<String> otherCommands,
+    @Schema(
+            description =
+                "When a waiting pod should start, if no more work arrives; absent if that cannot be"
+                    + " said")
+        @Nullable String expectedStart,
+    @Schema(description = "What it waits for until then, or why there is no time")
+        @Nullable String expectedStartNote,
+    @Schema(description = "The pod that the note names") @Nullable Counterpart waitsFor,
     @Schema(description = "Where it runs, ran or has its hold") @Nullable String node,
     @Schema(description = "Its asker, if it is or was a victim") @Nullable Counterpart counterpart,
     @Nullable TreeStep tree,

@@ -45,4 +45,12 @@ public record WorkloadItem(
     @Schema(description = "Its highest waiting pod, else its highest pod: one to ask why about")
         String pod,
     @Schema(description = "Why that pod waits") @Nullable String reason,
-    @Nullable String message) {}
+    @Nullable String message,
+    @Schema(
+            description =
+                "When that pod should start, if no more work arrives; absent if that cannot be"
+                    + " said")
+        @Nullable String expectedStart,
+    @Schema(description = "What it waits for until then, or why there is no time")
+        @Nullable String expectedStartNote,
+    @Schema(description = "The pod that the note names") @Nullable Counterpart waitsFor) {}

@@ -207,7 +207,8 @@ class MoverTest {
             Terms.NONE,
             onEviction,
             deadline,
-            Replacement.ALWAYS));
+            Replacement.ALWAYS,
+            0));
 
     ask(pod("whole", gpus(8)));
 

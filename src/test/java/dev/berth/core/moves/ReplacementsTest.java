@@ -42,7 +42,8 @@ class ReplacementsTest {
             Terms.NONE,
             JobEviction.UNTRACK,
             null,
-            replacement));
+            replacement,
+            0));
   }
 
   private void run(int index, int size, String node, boolean ready) {

@@ -165,6 +165,22 @@ class OtherKindsTest {
   }
 
   @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "{parallelism: 3} | 0 | 0",
+        "{parallelism: 3, completions: 10} | 2 | 5",
+        "{parallelism: 3, completions: 10} | 8 | 0"
+      })
+  void aJobHasPodsToComeBeyondThoseThatItRunsAtOnce(String spec, int succeeded, int expected) {
+    String job = "{metadata: {namespace: lab, name: j}, spec: %s, status: {succeeded: %d}}";
+
+    assertThat(
+            Controllers.job(Manifests.read(job.formatted(spec, succeeded), Job.class)).podsToCome())
+        .isEqualTo(expected);
+  }
+
+  @ParameterizedTest
   @CsvSource({
     "OrderedReady, null, IN_ORDER",
     "Parallel, null, ALWAYS",
