@@ -37,8 +37,8 @@ rbac:
   # Lets Berth see, before it evicts, that admission would deny a binding. See docs/reference/placement.md.
   # RBAC cannot tell a dry run from a real binding, which Berth never makes.
   dryRunBindings: false
-  # In attached mode, lets Berth delete pods, for eviction.budgetDeadline. See docs/reference/eviction.md.
-  # Setting a deadline in the policy or the queues above grants it too.
+  # In attached mode, lets Berth delete pods, for eviction.budgetDeadline and limits.maxRuntime. See docs/reference/eviction.md.
+  # Setting either in the policy or the queues above grants it too.
   deletePods: false
 
 # One replica leads and the others stand by. In attached mode, attached.nodeNames sets the number.

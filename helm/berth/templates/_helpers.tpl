@@ -122,7 +122,7 @@ system:serviceaccount:{{ .Release.Namespace }}:{{ include "berth.fullname" . }}
 {{- define "berth.deletesPods" -}}
 {{- $wanted := .Values.rbac.deletePods }}
 {{- range append (values .Values.queues) .Values.policy }}
-{{- if dig "eviction" "budgetDeadline" "" (. | default dict) }}{{ $wanted = true }}{{ end }}
+{{- if or (dig "eviction" "budgetDeadline" "" (. | default dict)) (dig "limits" "maxRuntime" "" (. | default dict)) }}{{ $wanted = true }}{{ end }}
 {{- end }}
 {{- if and $wanted (eq .Values.mode "attached") }}true{{ end }}
 {{- end }}

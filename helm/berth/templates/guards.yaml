@@ -1,6 +1,7 @@
 {{- /* RBAC cannot limit a patch to one field, so these policies do. */}}
 {{- $name := printf "%s-webhook" (include "berth.fullname" .) }}
 {{- $policies := list $name }}
+{{- $outOfTime := `oldObject.?status.?conditions.orValue([]).exists(it, it.type == "berth.dev/TimeLimitReached" && it.status == "True")` }}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -16,10 +17,10 @@ spec:
       expression: request.userInfo.username == "{{ include "berth.user" . }}"
   validations:
     - expression: |-
-        !has(oldObject.spec.nodeName)
+        (!has(oldObject.spec.nodeName) || {{ $outOfTime }})
           && object.spec.containers == oldObject.spec.containers
           && object.spec.?initContainers.orValue([]) == oldObject.spec.?initContainers.orValue([])
-      message: Berth may patch a pod only to lift its gate
+      message: Berth may patch a pod only to lift its gate, or to end it for its time
       reason: Forbidden
 {{- if include "berth.ownsCertificate" . }}
 {{- $policies = append $policies (printf "%s-bundle" $name) }}
@@ -94,7 +95,8 @@ spec:
     - expression: |-
         request.?dryRun.orValue(false)
           || oldObject.?status.?conditions.orValue([]).exists(it, it.type == "berth.dev/EvictionNotice")
-      message: Berth may delete only a pod that has its notice of eviction
+          || {{ $outOfTime }}
+      message: Berth may delete only a pod that has its notice of eviction, or is out of time
       reason: Forbidden
 {{- end }}
 {{- range $policies }}

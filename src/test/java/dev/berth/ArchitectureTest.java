@@ -123,6 +123,7 @@ class ArchitectureTest {
         arguments(
             "action.Action.(Mark|Evict|ShortenGrace|Untrack|Retrack|Orphan).<init>",
             List.of("evict")),
+        arguments("action.Action.(TellTime|Expire|Kill).<init>", List.of("timelimits")),
         arguments("action.Action.Nominate.<init>", List.of("verbs")),
         arguments("action.Action.(LiftGate|ShowToAutoscalers).<init>", List.of("gates")),
         arguments("decision.log.DecisionLog.add", List.of("report")));

@@ -91,6 +91,10 @@ final class ValidateCommand implements Callable<Integer> {
         .column("QUEUE", row -> "  ".repeat(row.depth()) + row.name())
         .column("GUARANTEE", row -> Text.amounts(row.guarantee()))
         .column("MAX", row -> Text.amounts(row.max()))
+        .columnIf(
+            rows.stream().anyMatch(row -> row.maxRuntime() != null),
+            "MAX-RUNTIME",
+            Outline.Row::maxRuntime)
         .print(rows, out);
   }
 

@@ -6,18 +6,21 @@ import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Figure;
 import dev.berth.core.decision.Outcome;
 import dev.berth.core.decision.Party;
+import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Step;
 import java.util.List;
 import org.jboss.logging.Logger;
 
-/** One line of JSON for each pod that Berth evicts, or would evict in Observe mode. */
+/** One line of JSON for each pod that Berth evicts or ends, or would evict in Observe mode. */
 final class AuditLog {
   private static final Logger LOG = Logger.getLogger("dev.berth.audit");
 
   private AuditLog() {}
 
   static void write(Decision decision) {
-    if (decision.outcome() == Outcome.EVICTED || decision.outcome() == Outcome.WOULD_BE_EVICTED) {
+    if (decision.outcome() == Outcome.EVICTED
+        || decision.outcome() == Outcome.WOULD_BE_EVICTED
+        || decision.reason() == Reason.TIME_LIMIT_REACHED) {
       LOG.info(lineOf(decision));
     }
   }

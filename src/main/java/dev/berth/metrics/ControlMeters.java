@@ -5,6 +5,7 @@ import dev.berth.core.view.QueueControls;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -70,6 +71,12 @@ final class ControlMeters {
     count(tags.and("limit", "runningWorkloads"), queue.runningWorkloads(), into);
     amounts(
         Kind.MAXIMUM, tags.and("limit", "largestPod"), queue.options().limits().largestPod(), into);
+    Duration runtime = queue.options().limits().maxRuntime();
+    if (runtime != null) {
+      into.put(
+          new Key(Kind.MAXIMUM, tags.and("limit", "maxRuntime").and("resource", "seconds")),
+          (double) runtime.toSeconds());
+    }
     QueueControls.Drivers drivers = queue.drivers();
     if (drivers != null) {
       Tags share = tags.and("limit", "driversShare");

@@ -20,7 +20,8 @@ import java.util.logging.Logger;
 
 /**
  * Stands in for the kubelet of every node. A bound pod becomes Running and Ready at once. A deleted
- * one goes as a real one does: it exits, turns Failed or Succeeded, and only then is removed.
+ * one goes as a real one does: it exits, turns Failed or Succeeded, and only then is removed. One
+ * that is past its {@code activeDeadlineSeconds} exits in the same way, turns Failed, and stays.
  */
 public final class Kubelet {
   /** Annotation: the pod succeeds after this long, such as {@code 30s}. By default it runs on. */

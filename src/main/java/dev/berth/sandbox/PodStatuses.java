@@ -39,6 +39,15 @@ final class PodStatuses {
     return status(pod, exitCode == 0 ? "Succeeded" : "Failed", state, now).build();
   }
 
+  /** A kubelet fails such a pod whatever its exit code. */
+  static PodStatus pastItsDeadline(PodStatus exited) {
+    return new PodStatusBuilder(exited)
+        .withPhase("Failed")
+        .withReason("DeadlineExceeded")
+        .withMessage("Pod was active on the node longer than the specified deadline")
+        .build();
+  }
+
   static PodStatus rejected(String message) {
     return new PodStatusBuilder()
         .withPhase("Failed")

@@ -1,12 +1,14 @@
 package dev.berth.sandbox;
 
 import static java.util.Comparator.comparing;
+import static java.util.Comparator.naturalOrder;
 
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodStatus;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -34,6 +36,7 @@ final class PodWorker {
   private boolean connected = true;
   private @Nullable Instant startedAt;
   private @Nullable Instant signalledAt;
+  private @Nullable Instant expiredAt;
 
   PodWorker(Requests requests, Pod pod) {
     this.requests = requests;
@@ -62,12 +65,17 @@ final class PodWorker {
       report(PodStatuses.running(seen, now), Stage.RUNNING);
       startedAt = now;
     }
+    Optional<Instant> deadline = expiredAt == null ? activeDeadline(seen) : Optional.empty();
+    if (deadline.isPresent() && !deadline.get().isAfter(now)) {
+      expiredAt = now;
+      deadline = Optional.empty();
+    }
     Optional<Exit> exit = isAlive() ? nextExit(seen, script) : Optional.empty();
-    if (exit.isPresent()) {
-      if (exit.get().at().isAfter(now)) {
-        return exit.map(Exit::at);
-      }
+    if (exit.isPresent() && !exit.get().at().isAfter(now)) {
       exit(exit.get().code(), now);
+    }
+    if (isAlive()) {
+      return Stream.concat(exit.map(Exit::at).stream(), deadline.stream()).min(naturalOrder());
     }
     if (stage == Stage.EXITED && signalledAt != null && script.stopAfter().isPresent()) {
       Map<String, String> uid = Map.of("uid", seen.getMetadata().getUid());
@@ -80,7 +88,8 @@ final class PodWorker {
   /** Does nothing to a pod that has exited already. */
   synchronized void exit(int exitCode, Instant now) throws IOException {
     if (connected && isAlive()) {
-      report(PodStatuses.exited(pod, exitCode, now), Stage.EXITED);
+      PodStatus status = PodStatuses.exited(pod, exitCode, now);
+      report(expiredAt == null ? status : PodStatuses.pastItsDeadline(status), Stage.EXITED);
     }
   }
 
@@ -108,22 +117,37 @@ final class PodWorker {
     Optional<Exit> completion =
         Optional.ofNullable(startedAt)
             .flatMap(start -> script.runFor().map(runFor -> new Exit(start.plus(runFor), 0)));
-    Optional<Exit> termination =
-        Optional.ofNullable(signalledAt)
-            .flatMap(
-                signal ->
-                    script
-                        .stopAfter()
-                        .map(wait -> termination(seen, signal, wait, script.stopCode())));
-    return Stream.concat(completion.stream(), termination.stream()).min(comparing(Exit::at));
+    // The grace period is read each time, since a second deletion may shorten it.
+    Optional<Exit> deletion =
+        termination(signalledAt, seen.getMetadata().getDeletionGracePeriodSeconds(), script);
+    Optional<Exit> expiry =
+        termination(expiredAt, seen.getSpec().getTerminationGracePeriodSeconds(), script);
+    return Stream.of(completion, deletion, expiry)
+        .flatMap(Optional::stream)
+        .min(comparing(Exit::at));
   }
 
-  /** The grace period is read each time, since a second deletion may shorten it. */
-  private static Exit termination(Pod seen, Instant signal, Duration stopAfter, int stopCode) {
-    Duration grace = Duration.ofSeconds(seen.getMetadata().getDeletionGracePeriodSeconds());
-    return stopAfter.compareTo(grace) <= 0
-        ? new Exit(signal.plus(stopAfter), stopCode)
-        : new Exit(signal.plus(grace), EXIT_ON_SIGKILL);
+  private static Optional<Exit> termination(
+      @Nullable Instant signal, @Nullable Long graceSeconds, PodScript script) {
+    if (signal == null || graceSeconds == null) {
+      return Optional.empty();
+    }
+    Duration grace = Duration.ofSeconds(graceSeconds);
+    return script
+        .stopAfter()
+        .map(
+            wait ->
+                wait.compareTo(grace) <= 0
+                    ? new Exit(signal.plus(wait), script.stopCode())
+                    : new Exit(signal.plus(grace), EXIT_ON_SIGKILL));
+  }
+
+  /** It counts from {@code status.startTime}, which has whole seconds. */
+  private Optional<Instant> activeDeadline(Pod seen) {
+    Long seconds = seen.getSpec().getActiveDeadlineSeconds();
+    return seconds == null || startedAt == null
+        ? Optional.empty()
+        : Optional.of(startedAt.truncatedTo(ChronoUnit.SECONDS).plusSeconds(seconds));
   }
 
   private void report(PodStatus status, Stage reached) throws IOException {

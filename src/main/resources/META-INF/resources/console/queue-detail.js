@@ -51,6 +51,7 @@ function settings({ name, parent, priority, state, stoppedBy, options, limits, u
       "Drivers may use": listed(limits.drivers?.maximum),
       "Drivers use": listed(limits.drivers?.usage),
       "Largest pod": listed(limits.largestPod),
+      "Max runtime": limits.maxRuntime,
       "Users by": userRules?.by,
       "Minimum share": userRules && `${userRules.minimumSharePercent}%`,
       "Limit factor": userRules?.limitFactor?.toString(),

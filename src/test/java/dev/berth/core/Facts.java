@@ -227,7 +227,9 @@ public final class Facts {
               PodStatus.Gate.NONE,
               false,
               PodStatus.BindFailure.NONE,
-              reason.summary());
+              reason.summary(),
+              null,
+              null);
       return this;
     }
 

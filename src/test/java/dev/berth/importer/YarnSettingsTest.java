@@ -53,6 +53,17 @@ class YarnSettingsTest extends YarnFiles {
   }
 
   @Test
+  void aLifetimeIsInheritedUnlessZeroLiftsIt() {
+    String limited = TREE + "root.maximum-application-lifetime=129600;";
+    Imported result = imported(limited + "root.p.maximum-application-lifetime=-1");
+    Imported lifted = imported(limited + "root.p.a.maximum-application-lifetime=0");
+
+    assertThat(result.queue("a", "/limits/maxRuntime")).isEqualTo("'1d12h'");
+    assertThat(lifted.queue("a", "/limits")).doesNotContain("maxRuntime");
+    assertThat(lifted.queue("default", "/limits/maxRuntime")).isEqualTo("'1d12h'");
+  }
+
+  @Test
   void sharesThatMustBeWholeAreRoundedAndReported() {
     Imported result =
         imported(TREE + "maximum-am-resource-percent=0.125; minimum-user-limit-percent=0.5");
@@ -66,10 +77,11 @@ class YarnSettingsTest extends YarnFiles {
     Imported result =
         imported(
             TREE
-                + "root.ordering-policy=priority-utilization; root.p.priority=4; root.p.state=stopped;"
-                + "root.p.disable_preemption=true; root.p.a.ordering-policy=fair;"
-                + "root.p.a.default-application-priority=30;"
-                + "root.default.acl_application_max_priority=[user=u1 max_priority=3]",
+                + "root.ordering-policy=priority-utilization; root.p.priority=4;"
+                + " root.p.state=stopped;root.p.disable_preemption=true;"
+                + " root.p.a.ordering-policy=fair;"
+                + "root.p.a.default-application-priority=30;root.default.acl_application_max_priority=[user=u1"
+                + " max_priority=3]",
             site("cluster.max-application-priority=9"));
 
     assertThat(result.queue("p", "")).contains("'priority':4", "'Stopped'", "'evictable':false");
@@ -109,8 +121,9 @@ class YarnSettingsTest extends YarnFiles {
     String report =
         imported(
                 TREE
-                    + "root.gone.capacity=5; p.capacity=5; root.p.user-limit-factor=2;"
-                    + "root.p.reservable=true; root.accessible-node-labels.ssd.maximum-capacity=50; novelty=1",
+                    + "root.gone.capacity=5; p.capacity=5;"
+                    + " root.p.user-limit-factor=2;root.p.reservable=true;"
+                    + " root.accessible-node-labels.ssd.maximum-capacity=50; novelty=1",
                 site("keystore.password=hunter2"))
             .report()
             .replace("\n  yarn.scheduler.capacity.", " ");

@@ -96,6 +96,9 @@ final class Actuator {
     if (action instanceof Action.Mark mark) {
       return mark.mark() == null ? "unmark" : "mark for " + mark.mark().asker();
     }
+    if (action instanceof Action.TellTime tell) {
+      return tell.notice() == null ? "withdraw the warning" : tell.notice().message();
+    }
     if (action instanceof Action.LiftGate) {
       return "lift the gate";
     }
@@ -116,6 +119,12 @@ final class Actuator {
       world.log(History.Kind.FAULT, action.pod(), "lost: " + describe(action));
     } else if (action instanceof Action.Mark mark) {
       api.mark(mark.pod(), mark.mark());
+    } else if (action instanceof Action.TellTime tell) {
+      api.tellTime(tell.pod(), tell.notice());
+    } else if (action instanceof Action.Expire expire) {
+      api.lowerActiveDeadline(expire.pod(), expire.activeDeadline());
+    } else if (action instanceof Action.Kill) {
+      api.kill(action.pod());
     } else if (action instanceof Action.Retrack) {
       api.setTracked(action.pod(), true);
     } else if (action instanceof Action.LiftGate) {

@@ -283,6 +283,9 @@ class QueueOptionsTest {
           limits: {workloads: -1} | limits.workloads is -1
           limits: {largestPod: {cpu: 10%}} | limits.largestPod of cpu must be a quantity
           limits: {largestPod: {gpu: 1}} | limits.largestPod names "gpu"
+          limits: {maxRuntime: "0"} | limits.maxRuntime is 0s, and must be whole seconds above zero
+          limits: {maxRuntime: 1500ms} | limits.maxRuntime is 1.5s
+          limits: {maxRuntime: 2 days} | limits.maxRuntime is "2 days", which is not a duration
           limits: {driversShare: 110%} | limits.driversShare is "110%"
           users: {limitFactor: 0} | users.limitFactor is 0.0
           users: {weights: {a/b: 2}} | a user of this queue is a namespace

@@ -61,6 +61,7 @@ final class RandomCluster {
     POD_RULES,
     VOLUMES,
     DEVICES,
+    TIME_LIMITS,
     ROLES,
     SEGMENTS;
 
@@ -71,7 +72,7 @@ final class RandomCluster {
 
     /** Those that must be asked for too, so that the pinned seeds keep their stories. */
     static Set<Extra> onRequest() {
-      return EnumSet.of(ROLES, SEGMENTS, MOVES, FALLBACK, BUDGET_DEADLINES);
+      return EnumSet.of(ROLES, SEGMENTS, MOVES, FALLBACK, BUDGET_DEADLINES, TIME_LIMITS);
     }
 
     /** All the others, but for these. */
@@ -101,6 +102,7 @@ final class RandomCluster {
   private final RandomTree tree;
   private final RandomAccess access;
   private final RandomStops stops;
+  private final RandomTimeLimits timeLimits;
   private final RandomPartitions partitions;
   private final RandomReservations reservations;
   private final RandomQueueMoves queueMoves;
@@ -134,6 +136,7 @@ final class RandomCluster {
     tree = new RandomTree(seed, simulation);
     access = new RandomAccess(seed, simulation);
     stops = new RandomStops(seed, simulation);
+    timeLimits = new RandomTimeLimits(seed, simulation);
     partitions = new RandomPartitions(seed, simulation);
     reservations = new RandomReservations(seed, simulation);
     queueMoves = new RandomQueueMoves(seed, simulation);
@@ -205,6 +208,9 @@ final class RandomCluster {
 
     if (extras.contains(Extra.QUEUE_MOVES)) {
       queueMoves.enable();
+    }
+    if (extras.contains(Extra.TIME_LIMITS)) {
+      timeLimits.enable();
     }
     if (extras.contains(Extra.STOPS)) {
       stops.enable();
@@ -311,6 +317,7 @@ final class RandomCluster {
       for (int scene = dice.between(8, 18); scene > 0; scene--) {
         tree.reshape(hasGpus);
         stops.play(queues);
+        timeLimits.play(queues);
         partitions.shift();
         reservations.play();
         queueMoves.play(queues, workloads);
@@ -324,6 +331,7 @@ final class RandomCluster {
         frameworks.submitSome(queues, hasGpus, workloads);
         simulation.runFor(dice.millis(0, dice.oneOf(List.of(50, 3_000, 60_000, 400_000))));
       }
+      timeLimits.beforeQuiet();
       simulation.runUntilQuiet();
     }
     return simulation.view();

@@ -10,6 +10,7 @@ import dev.berth.core.model.Taint;
 import dev.berth.core.model.devices.DeviceFact;
 import dev.berth.core.model.devices.ResourceSlice;
 import dev.berth.core.model.policy.Policy;
+import dev.berth.core.queue.spec.QueueOptions;
 import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.queue.spec.QueueState;
 import dev.berth.core.queue.spec.ReservationSpec;
@@ -36,6 +37,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -232,6 +234,19 @@ public final class Simulation {
     QueueSpec spec = old.with(stopped ? QueueState.STOPPED : QueueState.RUNNING);
     api.write(Change.Kind.QUEUE, to -> to.putQueue(spec));
     return changed("queue " + name, stopped ? "is stopped" : "runs");
+  }
+
+  /** Null lifts it. Does nothing to a queue that is not declared. */
+  public Simulation setMaxRuntime(String name, @Nullable Duration limit) {
+    QueueSpec old = api.facts().queue(name);
+    if (old == null || Objects.equals(old.options().limits().maxRuntime(), limit)) {
+      return this;
+    }
+    QueueOptions options = old.options();
+    QueueSpec spec =
+        old.with(options.with(options.limits().withMaxRuntime(limit), options.users()));
+    api.write(Change.Kind.QUEUE, to -> to.putQueue(spec));
+    return changed("queue " + name, "has maxRuntime " + limit);
   }
 
   public Simulation labelNamespace(String name, Map<String, String> labels) {

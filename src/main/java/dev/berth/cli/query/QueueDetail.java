@@ -81,6 +81,7 @@ final class QueueDetail {
       add("Drivers use", Text.amounts(drivers.usage()));
     }
     add("Largest pod", Text.amounts(limits.largestPod()));
+    add("Max runtime", limits.maxRuntime());
   }
 
   private void addRules(QueueItem.UserRules rules) {

@@ -96,6 +96,10 @@ public final class QueuesCommand extends QueryCommand {
         .columnIf(output.isWide(), "ENTITLED-WAITING", row -> row.share().entitledWaitingPods())
         .column("GUARANTEE", row -> amounts(row.share().guarantee()))
         .column("MAXIMUM", row -> amounts(row.share().maximum()))
+        .columnIf(
+            queues.stream().anyMatch(queue -> queue.limits().maxRuntime() != null),
+            "MAX-RUNTIME",
+            row -> row.queue().limits().maxRuntime())
         .column("USAGE", row -> amounts(row.share().usage()))
         .column("BORROWING", row -> amounts(row.share().borrowing()))
         .columnIf(

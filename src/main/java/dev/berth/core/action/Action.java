@@ -2,6 +2,7 @@ package dev.berth.core.action;
 
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.disruption.EvictionMark;
+import dev.berth.core.model.disruption.TimeNotice;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,18 @@ public sealed interface Action {
 
   /** Sets an annotation such as {@link Keys#REFUSED_MOVE}, or removes it if the note is null. */
   record Note(PodRef pod, String key, @Nullable String note) implements Action {}
+
+  /** Writes what the pod is told of its time limit, or removes that if {@code notice} is null. */
+  record TellTime(PodRef pod, @Nullable TimeNotice notice) implements Action {}
+
+  /**
+   * Sets {@code spec.activeDeadlineSeconds}, so that the kubelet ends the pod. If that is refused,
+   * it deletes the pod with that grace period.
+   */
+  record Expire(PodRef pod, Duration activeDeadline, Duration gracePeriod) implements Action {}
+
+  /** Deletes an expired pod that has used up its time to stop. */
+  record Kill(PodRef pod) implements Action {}
 
   /** Removes {@link Keys#GATE}. */
   record LiftGate(PodRef pod) implements Action {}

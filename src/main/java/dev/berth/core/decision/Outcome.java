@@ -62,6 +62,10 @@ public enum Outcome {
               Reason.MOVE_REFUSED,
               Reason.QUEUE_LOST,
               Reason.STAYS_EVICTABLE,
+              Reason.TIME_LIMIT_LIFTED,
+              Reason.TIME_LIMIT_NEAR,
+              Reason.TIME_LIMIT_OBSERVED,
+              Reason.TIME_LIMIT_REACHED,
               Reason.UNKNOWN_ANNOTATION);
     };
   }

@@ -33,6 +33,7 @@ public enum Reason {
   NO_MATCHING_NODE("NoMatchingNode", "no schedulable node matches its constraints"),
   TOO_BIG("TooBig", "it would not fit even on an empty cluster"),
   POD_TOO_LARGE("PodTooLarge", "it asks for more than its queue allows one pod"),
+  RUNTIME_TOO_LONG("RuntimeTooLong", "it declares a longer runtime than its queue allows"),
   TOO_MANY_RULES("TooManyRules", "it or its gang has more rules than Berth accepts"),
   ABOVE_MAXIMUM("AboveMaximum", "it asks for more than its queue's maximum"),
 
@@ -106,6 +107,11 @@ public enum Reason {
   QUEUE_LOST("QueueLost", "the queue that it ran in no longer takes it"),
   STAYS_EVICTABLE("StaysEvictable", "it is borrowing, and so cannot become not evictable"),
   EVICTION_NOTICE("EvictionNotice", "it is to be evicted when its notice runs out"),
+  TIME_LIMIT_NEAR("TimeLimitNear", "it is to be ended when it reaches its queue's maxRuntime"),
+  TIME_LIMIT_LIFTED("TimeLimitLifted", "the end that it was warned of is called off"),
+  TIME_LIMIT_REACHED("TimeLimitReached", "it has reached its queue's maxRuntime, and is ended"),
+  TIME_LIMIT_OBSERVED(
+      "TimeLimitObserved", "it is past its queue's maxRuntime, and Enforce mode would end it"),
   GRACE_CAPPED("GraceCapped", "its grace period is longer than an eviction will give it"),
   UNKNOWN_ANNOTATION("UnknownAnnotation", "it has a berth.dev annotation that Berth does not know");
 
@@ -145,6 +151,7 @@ public enum Reason {
         || this == AT_MAXIMUM
         || this == LIMIT_HELD
         || this == POD_TOO_LARGE
+        || this == RUNTIME_TOO_LONG
         || this == TOO_MANY_WORKLOADS
         || this == RUNNING_LIMIT
         || this == USER_LIMIT

@@ -49,7 +49,7 @@ public record Why(
     MARKED("Marked"),
     /** Berth evicted it. It may be gone by now. */
     EVICTED("Evicted"),
-    /** It has finished or is being deleted, and not by Berth. */
+    /** It has finished or is being deleted, and Berth did not evict it. */
     ENDED("Ended"),
     /** Only decisions about it are left. */
     GONE("Gone"),

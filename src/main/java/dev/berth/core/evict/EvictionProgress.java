@@ -67,6 +67,14 @@ public final class EvictionProgress {
     }
   }
 
+  public boolean factsAreCurrent() {
+    return staleKinds.isEmpty();
+  }
+
+  public boolean hasBegunFor(Pod pod) {
+    return evictor.hasTaken(pod);
+  }
+
   public boolean anyDue() {
     return evictions.announced().anyMatch(this::isDue);
   }

@@ -6,6 +6,7 @@ import dev.berth.core.action.Action;
 import dev.berth.core.action.Outbox;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.disruption.EvictionMark;
+import dev.berth.core.model.disruption.TimeNotice;
 import dev.berth.core.pacing.PendingWrites;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.queue.QueueTree;
@@ -117,10 +118,15 @@ public final class Marks implements PodObserver {
             end.getEpochSecond() + (end.equals(now) || end.getNano() == 0 ? 0 : 1)));
   }
 
-  /** Whether the watch shows the pod's notice, and the notice has run out. */
+  /**
+   * Whether the watch shows the pod's notice, and the notice has run out. A pod whose time is up is
+   * about to be ended, which its Job must count.
+   */
   boolean isDue(Pod pod, Eviction eviction) {
     EvictionMark mark = wanted(pod, eviction);
-    return mark.equals(pod.status().mark())
+    TimeNotice time = pod.status().timeNotice();
+    return (time == null || !time.isDue(timers.now()))
+        && mark.equals(pod.status().mark())
         && mark.equals(of(pod))
         && !mark.deadline().isAfter(timers.now());
   }

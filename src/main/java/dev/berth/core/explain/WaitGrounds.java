@@ -202,6 +202,11 @@ public final class WaitGrounds {
               "Wait for another driver to end, or raise drivers.maxShare in the policy or the"
                   + " Queue's limits.driversShare.");
       case POD_TOO_LARGE -> limit("Request less, or raise the Queue's limits.largestPod.");
+      case RUNTIME_TOO_LONG ->
+          limit(
+              "Declare a shorter "
+                  + Keys.EXPECTED_RUNTIME
+                  + ", use another queue, or raise the Queue's limits.maxRuntime.");
       case TOO_MANY_WORKLOADS ->
           limit(
               "Wait for an older workload to end, or raise workloads in the Queue's limits or"
@@ -287,6 +292,10 @@ public final class WaitGrounds {
           QUEUE_LOST,
           STAYS_EVICTABLE,
           EVICTION_NOTICE,
+          TIME_LIMIT_NEAR,
+          TIME_LIMIT_LIFTED,
+          TIME_LIMIT_REACHED,
+          TIME_LIMIT_OBSERVED,
           GRACE_CAPPED,
           UNKNOWN_ANNOTATION ->
           throw new IllegalArgumentException(refusal.reason() + " is no reason to wait");

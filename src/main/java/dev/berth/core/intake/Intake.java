@@ -74,7 +74,7 @@ public final class Intake {
     this.stops = stops;
     this.keeper = keeper;
     this.observers = observers;
-    moves = new Moves(state, queues, outbox, reporter);
+    moves = new Moves(state, queues, timers, outbox, reporter);
     pins = new LatePins(state, queues, ranking, outbox, reporter);
   }
 

@@ -10,6 +10,7 @@ import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.keys.PodKeys;
+import dev.berth.core.pacing.Timers;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.report.Reporter;
@@ -19,6 +20,7 @@ import dev.berth.core.state.graph.Assignment;
 import dev.berth.core.state.graph.Hold;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Unit;
+import dev.berth.core.timelimits.RuntimeRules;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -36,6 +38,7 @@ final class Moves {
 
   private final ClusterState state;
   private final QueueTree queues;
+  private final Timers timers;
   private final Outbox outbox;
   private final Reporter reporter;
 
@@ -45,7 +48,8 @@ final class Moves {
   /** The pods that have no label, and are planned with one that holds them back, by UID. */
   private final Set<String> heldBack = new HashSet<>();
 
-  Moves(ClusterState state, QueueTree queues, Outbox outbox, Reporter reporter) {
+  Moves(ClusterState state, QueueTree queues, Timers timers, Outbox outbox, Reporter reporter) {
+    this.timers = timers;
     this.state = state;
     this.queues = queues;
     this.outbox = outbox;
@@ -249,6 +253,12 @@ final class Moves {
     String asGuests = obstacleToGuests(pods, target.account());
     if (asGuests != null) {
       return asGuests;
+    }
+    String tooLong =
+        RuntimeRules.obstacleToMove(
+            pods, queues.timeLimitOf(target.account(), state.policy()), timers.now());
+    if (tooLong != null) {
+      return tooLong;
     }
     Queue entered = queues.of(target.account());
     if (entered.options().pins(pod.options().evictable())

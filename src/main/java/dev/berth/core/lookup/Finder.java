@@ -28,6 +28,7 @@ public final class Finder {
     return presentPod(subject)
         .or(() -> presentWorkload(subject))
         .or(() -> pastPod(subject))
+        .or(() -> podOutOfTime(subject))
         .or(() -> workloadWithoutPods(subject));
   }
 
@@ -59,6 +60,13 @@ public final class Finder {
   private Optional<Found> pastPod(Subject subject) {
     DecisionQuery query = DecisionQuery.ofPod(subject.namespace(), subject.name());
     return podIf(subject, subject.mayBeAPod() && !decisions.find(query, 1).isEmpty());
+  }
+
+  private Optional<Found> podOutOfTime(Subject subject) {
+    return podIf(
+        subject,
+        subject.mayBeAPod()
+            && state.lifetimes().endedForItsTime(subject.namespace(), subject.name()) != null);
   }
 
   private static Optional<Found> podIf(Subject subject, boolean known) {

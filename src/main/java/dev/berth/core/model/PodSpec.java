@@ -98,4 +98,9 @@ public record PodSpec(
   public boolean gated() {
     return !gates.isEmpty();
   }
+
+  public PodSpec withActiveDeadline(Duration deadline) {
+    return new PodSpec(
+        requests, priority, mayEvict, gracePeriod, gates, constraints, deadline, serviceAccount);
+  }
 }

@@ -1,6 +1,7 @@
 package dev.berth.core.model;
 
 import dev.berth.core.model.disruption.EvictionMark;
+import dev.berth.core.model.disruption.TimeNotice;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -11,12 +12,14 @@ import org.jspecify.annotations.Nullable;
  * @param nominatedNode {@code status.nominatedNodeName}
  * @param unschedulable whether kube-scheduler has tried and failed: {@code PodScheduled} is False
  * @param runningSince null until it runs
- * @param deletionDeadline its {@code deletionTimestamp}: when its grace period ends
+ * @param deletionDeadline when its grace period ends: its {@code deletionTimestamp}, or that of a
+ *     pod that is ended for its time
  * @param mark Berth's notice of eviction
  * @param gate whether it has {@link Keys#GATE}, which is no part of what it asks for
  * @param untracked whether Berth has taken its Job's tracking finalizer off
  * @param bindFailure what {@code PodScheduled} says of kube-scheduler's last try
  * @param interimReason Berth's words in {@code PodScheduled}, if they hold only until it knows more
+ * @param startedAt {@code status.startTime}: when its kubelet took it, before any image was pulled
  */
 public record PodStatus(
     Phase phase,
@@ -30,7 +33,9 @@ public record PodStatus(
     Gate gate,
     boolean untracked,
     BindFailure bindFailure,
-    @Nullable String interimReason) {
+    @Nullable String interimReason,
+    @Nullable Instant startedAt,
+    @Nullable TimeNotice timeNotice) {
   public static final PodStatus NEW =
       new PodStatus(Phase.PENDING, null, null, false, false, null, null, null);
 
@@ -56,6 +61,8 @@ public record PodStatus(
         Gate.NONE,
         false,
         BindFailure.NONE,
+        null,
+        runningSince,
         null);
   }
 
@@ -111,7 +118,9 @@ public record PodStatus(
         gate,
         untracked,
         bindFailure,
-        interimReason);
+        interimReason,
+        startedAt,
+        timeNotice);
   }
 
   public PodStatus marked(@Nullable EvictionMark newMark) {
@@ -127,7 +136,9 @@ public record PodStatus(
         gate,
         untracked,
         bindFailure,
-        interimReason);
+        interimReason,
+        startedAt,
+        timeNotice);
   }
 
   public PodStatus deletedBy(Instant deadline) {
@@ -143,7 +154,9 @@ public record PodStatus(
         gate,
         untracked,
         bindFailure,
-        interimReason);
+        interimReason,
+        startedAt,
+        timeNotice);
   }
 
   public PodStatus withGate(Gate newGate) {
@@ -159,6 +172,37 @@ public record PodStatus(
         newGate,
         untracked,
         bindFailure,
-        interimReason);
+        interimReason,
+        startedAt,
+        timeNotice);
+  }
+
+  /** A pod that is ended for its time is terminating, though nobody has deleted it. */
+  public PodStatus with(@Nullable TimeNotice notice) {
+    Instant goneBy = notice == null ? null : notice.goneBy();
+    boolean sooner =
+        goneBy != null
+            && (phase == Phase.PENDING || phase == Phase.RUNNING)
+            && (deletionDeadline == null || goneBy.isBefore(deletionDeadline));
+    return new PodStatus(
+        phase,
+        node,
+        nominatedNode,
+        unschedulable,
+        ready,
+        runningSince,
+        sooner ? goneBy : deletionDeadline,
+        mark,
+        gate,
+        untracked,
+        bindFailure,
+        interimReason,
+        startedAt,
+        notice);
+  }
+
+  /** Whether Berth has ended it for its time. It may still be stopping. */
+  public boolean isOutOfTime() {
+    return timeNotice != null && timeNotice.hasEnded();
   }
 }

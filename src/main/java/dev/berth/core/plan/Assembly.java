@@ -75,6 +75,8 @@ import dev.berth.core.rules.PlacementRule;
 import dev.berth.core.rules.PodObserver;
 import dev.berth.core.rules.StartRule;
 import dev.berth.core.state.ClusterState;
+import dev.berth.core.timelimits.RuntimeRules;
+import dev.berth.core.timelimits.TimeLimits;
 import dev.berth.core.verbs.BindFailures;
 import dev.berth.core.verbs.Filter;
 import dev.berth.core.verbs.Nominations;
@@ -148,7 +150,8 @@ final class Assembly {
     StartRule limits = StartRule.inOrder(bookingRule, queueRules, driverRules);
     limitHolds = new LimitHolds(state, queues, timers, limits);
 
-    List<AdmissionRule> admissionRules = List.of(bookingRule, stops, queueRules);
+    List<AdmissionRule> admissionRules =
+        List.of(bookingRule, stops, queueRules, new RuntimeRules(state.lifetimes()));
     StartRule startRules =
         StartRule.inOrder(
             GangRules::whileLeaving,
@@ -274,12 +277,14 @@ final class Assembly {
     reservations = new Reservations(state, queues, bookings, timers, admission::admitChanged);
     scaleDown = new ScaleDownGuard(state, timers, outbox);
     Backfill backfill = new Backfill(state, timers);
+    TimeLimits timeLimits = new TimeLimits(state, queues, timers, outbox, reporter, progress);
     List<Feature> features =
         List.of(
             new SelectorChanges(state, selections, timers),
             reservations,
             stops,
             departures,
+            timeLimits,
             heldNodes,
             moveRules,
             handovers,
@@ -318,6 +323,7 @@ final class Assembly {
             bindFailures,
             moveRules,
             handovers,
+            timeLimits,
             reporter);
 
     intake =

@@ -5,8 +5,11 @@ import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.keys.PodKeys;
+import dev.berth.core.model.policy.Policy;
+import dev.berth.core.model.policy.TimeLimit;
 import dev.berth.core.queue.spec.InvalidQueue;
 import dev.berth.core.queue.spec.QueueOptions;
+import dev.berth.core.state.graph.Account;
 import dev.berth.core.state.graph.Assignment;
 import java.util.List;
 import java.util.Objects;
@@ -65,6 +68,11 @@ public final class Assigner implements Assignment.Rule {
             ? own
             : Math.min(askedPriority, Objects.requireNonNullElse(queue.maxPriority(), own));
     return new Assignment(queue.account(), priority, options.usualPlacement(), problem);
+  }
+
+  @Override
+  public @Nullable TimeLimit timeLimitOf(Account account, Policy policy) {
+    return queues.timeLimitOf(account, policy);
   }
 
   private Refusal absenceOf(String queue, PodInfo pod) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.keys.Durations;
 import dev.berth.core.queue.spec.Amount;
 import dev.berth.core.queue.spec.QueuePartitions;
 import dev.berth.core.queue.spec.QueueSpec;
@@ -12,6 +13,7 @@ import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.graph.Topology;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -42,7 +44,8 @@ public final class Outline {
       @Nullable String parent,
       int depth,
       Map<String, String> guarantee,
-      Map<String, String> max) {}
+      Map<String, String> max,
+      @Nullable String maxRuntime) {}
 
   private Outline() {}
 
@@ -79,7 +82,15 @@ public final class Outline {
           (it, most) -> max.put(it, format(it, most, large.max.getOrDefault(it, 0L), false)));
       int depth = depths.getOrDefault(spec.parent(), -1) + 1;
       depths.put(spec.name(), depth);
-      rows.add(new Row(spec.name(), spec.parent(), depth, guarantee, max));
+      Duration runtime = small.maxRuntime();
+      rows.add(
+          new Row(
+              spec.name(),
+              spec.parent(),
+              depth,
+              guarantee,
+              max,
+              runtime == null ? null : Durations.withDays(runtime)));
       byParent.getOrDefault(spec.name(), List.of()).forEach(next::push);
     }
     return rows;

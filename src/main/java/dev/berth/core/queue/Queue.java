@@ -11,6 +11,7 @@ import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.queue.spec.QueueState;
 import dev.berth.core.state.graph.Account;
 import dev.berth.core.state.graph.Partition;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -166,6 +167,12 @@ public final class Queue {
   /** Its own, else its nearest ancestor's. */
   @Nullable Integer maxPriority() {
     return spec.maxPriority() != null || parent == null ? spec.maxPriority() : parent.maxPriority();
+  }
+
+  /** Its own, else its nearest ancestor's. */
+  public @Nullable Duration maxRuntime() {
+    Duration own = spec.options().limits().maxRuntime();
+    return own != null || parent == null ? own : parent.maxRuntime();
   }
 
   /** Each time is its own, else its nearest ancestor's, else the policy's. */

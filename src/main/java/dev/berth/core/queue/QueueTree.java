@@ -6,6 +6,7 @@ import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.policy.EvictionTimes;
 import dev.berth.core.model.policy.Policy;
+import dev.berth.core.model.policy.TimeLimit;
 import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.queue.spec.ReservationSpec;
 import dev.berth.core.state.NodeAgents;
@@ -13,6 +14,7 @@ import dev.berth.core.state.graph.Account;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Topology;
 import dev.berth.core.state.graph.Unit;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
@@ -254,6 +256,15 @@ public final class QueueTree {
   public EvictionTimes timesFor(Pod pod, Policy policy) {
     Queue queue = pod.info().managed() ? byAccount.get(pod.account()) : null;
     return queue == null ? policy.times() : queue.times(policy.times());
+  }
+
+  /** Null if the queue has none, or is gone. */
+  public @Nullable TimeLimit timeLimitOf(Account account, Policy policy) {
+    Queue queue = byAccount.get(account);
+    Duration runtime = queue == null ? null : queue.maxRuntime();
+    return queue == null || runtime == null
+        ? null
+        : TimeLimit.of(queue.name(), runtime, queue.times(policy.times()));
   }
 
   /** The queue, from this account upwards, whose maximum the request would pass. */

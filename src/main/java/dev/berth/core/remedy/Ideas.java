@@ -69,6 +69,7 @@ final class Ideas {
       case NO_MATCHING_NODE, TOO_BIG -> forNoNode();
       case POD_TOO_LARGE ->
           Stream.of(limits.raiseLargestPod(), PodChanges.askForAtMost(limits.passedPodLimits()));
+      case RUNTIME_TOO_LONG -> new RuntimeChanges(wait).fitIntoTheLimit();
       case ABOVE_MAXIMUM ->
           Stream.of(shares.raiseMaximums(), PodChanges.askForAtMost(shares.mostUnderMaximums()));
       case AT_MAXIMUM -> Stream.of(limits.raiseMaxPriority(), shares.raiseMaximums());

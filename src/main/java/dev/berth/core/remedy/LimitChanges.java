@@ -49,7 +49,8 @@ record LimitChanges(Wait of) {
                                         running ? old.workloads() : most,
                                         running ? most : old.runningWorkloads(),
                                         old.driversPercent(),
-                                        old.largestPod()))));
+                                        old.largestPod(),
+                                        old.maxRuntime()))));
     Stream<Ladder> ofUsers =
         declaringUsers().stream()
             .flatMap(
@@ -150,7 +151,8 @@ record LimitChanges(Wait of) {
                                         old.workloads(),
                                         old.runningWorkloads(),
                                         old.driversPercent(),
-                                        largest);
+                                        largest,
+                                        old.maxRuntime());
                                   }))));
     }
     return Ladder.of(Stream.of(changes));
@@ -177,7 +179,8 @@ record LimitChanges(Wait of) {
                                             old.workloads(),
                                             old.runningWorkloads(),
                                             percent,
-                                            old.largestPod())))));
+                                            old.largestPod(),
+                                            old.maxRuntime())))));
     Ladder ofPolicy =
         shares(
             of.state().policy().drivers().maxPercent(),
@@ -234,7 +237,7 @@ record LimitChanges(Wait of) {
             edit);
   }
 
-  private static UnaryOperator<QueueSpec> limits(UnaryOperator<QueueLimits> edit) {
+  static UnaryOperator<QueueSpec> limits(UnaryOperator<QueueLimits> edit) {
     return spec ->
         spec.with(spec.options().with(edit.apply(spec.options().limits()), spec.options().users()));
   }

@@ -6,6 +6,7 @@ import dev.berth.core.book.Book;
 import dev.berth.core.book.Evictions;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Outcome;
+import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.decision.Why;
 import dev.berth.core.decision.log.DecisionLog;
@@ -15,6 +16,7 @@ import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.disruption.EvictionMark;
+import dev.berth.core.model.policy.TimeLimit;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.ClusterState;
@@ -22,6 +24,8 @@ import dev.berth.core.state.graph.Eviction;
 import dev.berth.core.state.graph.Hold;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.volumes.PodVolumes;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -69,6 +73,9 @@ public final class Inquiry {
       pod = state.pod(history.get(0).pod().uid());
     }
     if (pod == null) {
+      pod = state.lifetimes().endedForItsTime(namespace, name);
+    }
+    if (pod == null) {
       return absent();
     }
     if (!pod.info().managed()) {
@@ -82,6 +89,9 @@ public final class Inquiry {
     Decision evicted = latest(pod.ref(), Outcome.EVICTED);
     if (evicted != null) {
       return of(Why.State.EVICTED, evicted);
+    }
+    if (pod.status().isOutOfTime()) {
+      return outOfTime(requireNonNull(pod.status().timeNotice()).message(), pod.status().node());
     }
     if (!pod.isLive()) {
       return ended(pod);
@@ -101,11 +111,32 @@ public final class Inquiry {
           null);
     }
     Decision last = history.get(0);
+    if (last.reason() == Reason.TIME_LIMIT_REACHED) {
+      return outOfTime(last.message(), last.node());
+    }
     Decision evicted = latest(last.pod(), Outcome.EVICTED);
     return evicted != null
         ? of(Why.State.EVICTED, evicted)
         : plain(
             Why.State.GONE, "It is gone, and Berth has no record of evicting it.", "", last.node());
+  }
+
+  private Why outOfTime(String message, @Nullable String node) {
+    Reason reason = Reason.TIME_LIMIT_REACHED;
+    return new Why(
+        namespace,
+        name,
+        Why.State.ENDED,
+        reason,
+        "It was ended, because it reached its queue's limits.maxRuntime.",
+        message + ".",
+        "Split the work or resume it from a checkpoint, use another queue, or raise the Queue's"
+            + " limits.maxRuntime.",
+        node,
+        null,
+        null,
+        null,
+        shown());
   }
 
   private Why ended(Pod pod) {
@@ -165,6 +196,7 @@ public final class Inquiry {
             + queue.account().title()
             + standing(pod, queue)
             + (pod.hasFallenBack() ? " It fell back to that partition, and stays there." : "")
+            + timeLimit(pod)
             + (requireNonNull(pod.node()).isKnown() && !requireNonNull(pod.node()).info().ready()
                 ? " But that node is not ready."
                 : "");
@@ -182,6 +214,15 @@ public final class Inquiry {
         null,
         placed == null ? null : placed.tree(),
         shown());
+  }
+
+  private String timeLimit(Pod pod) {
+    TimeLimit limit = state.lifetimes().limitOf(pod);
+    Instant end = state.lifetimes().endByLimit(pod, reporter.now());
+    return limit == null || end == null
+        ? ""
+        : " Berth will end it at %s, because %s."
+            .formatted(end.truncatedTo(ChronoUnit.SECONDS), limit.describe());
   }
 
   private static String standing(Pod pod, Queue queue) {

@@ -127,6 +127,10 @@ public final class Reporter implements PodObserver {
     }
   }
 
+  Instant now() {
+    return timers.now();
+  }
+
   public void endPass() {
     explainer.endPass();
   }

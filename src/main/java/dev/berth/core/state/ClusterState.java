@@ -30,7 +30,7 @@ public final class ClusterState extends ClusterGraph {
   private final Indexes indexes;
   private final NodeMatches nodeMatches;
   private final FlakyNodes flakyNodes = new FlakyNodes();
-  private final Lifetimes lifetimes = new Lifetimes(workloads());
+  private final Lifetimes lifetimes;
   private final NodeHolds nodeHolds;
 
   /** For a cluster of one partition, whose nodes nobody holds. */
@@ -49,6 +49,7 @@ public final class ClusterState extends ClusterGraph {
       NodeHolds.Rule heldNodes,
       Indexes indexes) {
     super(queues, partitions, indexes);
+    lifetimes = new Lifetimes(this, queues);
     nodeHolds = new NodeHolds(changes(), lifetimes, heldNodes);
     this.indexes = indexes;
     indexes.podsByUid = this::pod;

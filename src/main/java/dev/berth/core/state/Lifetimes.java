@@ -1,20 +1,30 @@
 package dev.berth.core.state;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.berth.core.model.ControllerInfo;
+import dev.berth.core.model.disruption.TimeNotice;
+import dev.berth.core.model.policy.TimeLimit;
 import dev.berth.core.model.workload.WorkloadKey;
+import dev.berth.core.state.graph.Assignment;
+import dev.berth.core.state.graph.ClusterGraph;
 import dev.berth.core.state.graph.Pod;
-import dev.berth.core.state.graph.Workloads;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** When managed pods are expected to end, by what they and their Jobs declare. */
+/** When managed pods are expected to end, by what they, their Jobs and their queues declare. */
 public final class Lifetimes {
-  private final Workloads workloads;
+  private final ClusterGraph graph;
+  private final Assignment.Rule queues;
+  private Map<Pod, Instant> gangStarts = Map.of();
 
-  Lifetimes(Workloads workloads) {
-    this.workloads = workloads;
+  Lifetimes(ClusterGraph graph, Assignment.Rule queues) {
+    this.graph = graph;
+    this.queues = queues;
   }
 
   /** When it began to run, else when it was bound; {@code now} for a pod that is not bound. */
@@ -26,16 +36,71 @@ public final class Lifetimes {
     return pod.isBound() ? pod.boundAt() : now;
   }
 
+  /** The runtime that the pod itself declares, or null. */
+  public static @Nullable Duration runtimeOf(Pod pod) {
+    Duration expected = pod.options().expectedRuntime();
+    Duration deadline = pod.info().spec().activeDeadline();
+    return expected == null || (deadline != null && deadline.compareTo(expected) < 0)
+        ? deadline
+        : expected;
+  }
+
   /** The earliest of the ends that are declared for it, or null if none is. */
   public @Nullable Instant endOf(Pod pod, Instant now) {
-    Instant start = startOf(pod, now);
     WorkloadKey key = WorkloadKey.ofController(pod.info());
-    ControllerInfo controller = key == null ? null : workloads.controller(key);
+    ControllerInfo controller = key == null ? null : graph.workloads().controller(key);
     return earlier(
-        earlier(
-            after(start, pod.options().expectedRuntime()),
-            after(start, pod.info().spec().activeDeadline())),
+        earlier(after(startOf(pod, now), runtimeOf(pod)), endByLimit(pod, now)),
         controller == null ? null : controller.deadline());
+  }
+
+  /** Its queue's limit, in any mode. A node's agents have none. */
+  public @Nullable TimeLimit limitOf(Pod pod) {
+    TimeLimit limit = pod.isCharged() ? queues.timeLimitOf(pod.account(), graph.policy()) : null;
+    return limit == null
+            || (pod.isBound() ? NodeAgents.isRunningAgent(pod) : NodeAgents.mayBeAgent(pod))
+        ? null
+        : limit;
+  }
+
+  /** When Berth will end it for its time, or did. */
+  public @Nullable Instant endByLimit(Pod pod, Instant now) {
+    TimeNotice notice = pod.status().timeNotice();
+    if (notice != null && notice.hasEnded()) {
+      return notice.endsAt();
+    }
+    TimeLimit limit = graph.policy().enforces() ? limitOf(pod) : null;
+    if (limit == null) {
+      return null;
+    }
+    Instant start = requireNonNullElse(earlier(limitedSince(pod), gangStarts.get(pod)), now);
+    if (notice == null) {
+      return limit.endIfWarnedFrom(start, now);
+    }
+    return Collections.max(List.of(notice.endsAt(), start.plus(limit.runtime())));
+  }
+
+  /**
+   * When its own time began to count; null until its kubelet has it. Init containers count, or one
+   * could run for ever.
+   */
+  public static @Nullable Instant limitedSince(Pod pod) {
+    TimeNotice notice = pod.status().timeNotice();
+    return earlier(pod.status().startedAt(), notice == null ? null : notice.since());
+  }
+
+  /** For each pod of a gang under a limit, when the first that it is to end with started. */
+  public void setGangStarts(Map<Pod, Instant> starts) {
+    gangStarts = starts;
+  }
+
+  /** A pod of that name that was ended for its time. No index has those that have stopped. */
+  public @Nullable Pod endedForItsTime(String namespace, String name) {
+    return graph.pods().stream()
+        .filter(pod -> pod.status().isOutOfTime() && pod.ref().name().equals(name))
+        .filter(pod -> pod.ref().namespace().equals(namespace))
+        .findAny()
+        .orElse(null);
   }
 
   /** The same for backfill, which cannot put its end off by editing its annotation. */

@@ -4,12 +4,14 @@ import static dev.berth.importer.yarn.Capacity.HUNDRED;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.keys.Durations;
 import dev.berth.importer.Figures;
 import dev.berth.importer.Identities;
 import dev.berth.importer.Identities.Namespace;
 import dev.berth.importer.Import;
 import dev.berth.importer.yarn.Capacity.Mode;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -48,7 +50,24 @@ record YarnLimits(Settings settings, Identities identities, boolean hasSite, Imp
                 limits
                     .withObjectProperty("largestPod")
                     .put(resource, Figures.quantity(resource, amount)));
+    writeLifetime(limits, queue);
     writeUsers(spec.putObject("users"), queue, workloads);
+  }
+
+  /** A negative one inherits. Zero lifts a parent's, so only leaves get the limit. */
+  private void writeLifetime(ObjectNode limits, YarnQueue leaf) {
+    List<Integer> stated =
+        leaf.lineage().stream()
+            .flatMap(level -> level.use("maximum-application-lifetime").stream())
+            .map(seconds -> seconds.whole(Integer.MIN_VALUE))
+            .filter(seconds -> seconds >= 0)
+            .toList();
+    if (!stated.isEmpty() && stated.get(0) > 0) {
+      limits.put("maxRuntime", Durations.withDays(Duration.ofSeconds(stated.get(0))));
+      result.note(
+          "maximum-application-lifetime is now limits.maxRuntime, which counts from the start of"
+              + " each pod, and not from the submission of its application");
+    }
   }
 
   /** Berth's shares of this kind are whole percentages. */

@@ -157,6 +157,12 @@ public final class Actuator {
           if (action instanceof Action.DryBind bind) {
             return dryBinds.send(bind);
           }
+          if (action instanceof Action.Expire expire) {
+            return TimeLimitWrites.expire(api, expire);
+          }
+          if (action instanceof Action.Kill kill) {
+            return TimeLimitWrites.kill(api, kill);
+          }
           if (action instanceof Action.Untrack) {
             return finalizer.remove(action.pod());
           }

@@ -36,7 +36,7 @@ final class BudgetOverrides {
   }
 
   /** With the eviction's own options: the UID, and the grace period or the dry run. */
-  private static Request deletion(Write kind, PodRef pod, Request eviction) {
+  static Request deletion(Write kind, PodRef pod, Request eviction) {
     ObjectNode options =
         ((ObjectNode) eviction.body()).withObjectProperty("deleteOptions").deepCopy();
     return new Request(

@@ -29,6 +29,8 @@ final class PodWrites {
       return nominate(nomination, now);
     } else if (action instanceof Action.Mark mark) {
       return mark(mark, now);
+    } else if (action instanceof Action.TellTime tell) {
+      return TimeLimitWrites.tell(tell, now);
     } else if (action instanceof Action.Note note) {
       return note(note);
     } else if (action instanceof Action.LiftGate lift) {

@@ -2,6 +2,7 @@ package dev.berth.kube.config;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.berth.core.model.keys.Durations;
 import dev.berth.core.model.keys.Placement;
 import dev.berth.core.queue.spec.Amount;
 import dev.berth.core.queue.spec.QueueLimits;
@@ -67,7 +68,8 @@ final class QueueOptionSpecs {
         spec.workloads(),
         spec.runningWorkloads(),
         share == null ? null : DriverRules.percentOf("limits.driversShare", share),
-        largest);
+        largest,
+        Durations.parse("limits.maxRuntime", spec.maxRuntime()));
   }
 
   private static UserLimits users(QueueSettings.Users spec) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.berth.core.model.keys.Durations;
 import io.fabric8.crdv2.generator.v1.SchemaCustomizer;
 import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
@@ -25,7 +26,8 @@ public final class QueueSettings {
       input = "{\"properties\": {\"largestPod\": " + Schemas.AMOUNTS + "}}")
   public record Limits(
       @JsonPropertyDescription(
-              "How many workloads a leaf takes in, running or waiting. Newer ones wait for older ones to end.")
+              "How many workloads a leaf takes in, running or waiting. Newer ones wait for older"
+                  + " ones to end.")
           @Min(0)
           @Max(Integer.MAX_VALUE)
           @Nullable Integer workloads,
@@ -34,11 +36,17 @@ public final class QueueSettings {
           @Max(Integer.MAX_VALUE)
           @Nullable Integer runningWorkloads,
       @JsonPropertyDescription(
-              "How much of a leaf's maximum drivers may take, such as 10%. Default: the policy's drivers.maxShare.")
+              "How much of a leaf's maximum drivers may take, such as 10%. Default: the policy's"
+                  + " drivers.maxShare.")
           @Pattern(DriverSettings.SHARE)
           @Nullable String driversShare,
       @JsonPropertyDescription("The most that one pod may request, by resource, as quantities.")
-          @Nullable Map<String, JsonNode> largestPod) {}
+          @Nullable Map<String, JsonNode> largestPod,
+      @JsonPropertyDescription(
+              "The longest that a pod may run, such as 12h or 7d. Berth warns it, and then ends it."
+                  + " Default: no limit.")
+          @Pattern(Durations.PATTERN)
+          @Nullable String maxRuntime) {}
 
   @JsonInclude(JsonInclude.Include.NON_NULL)
   @SchemaCustomizer(
@@ -48,14 +56,17 @@ public final class QueueSettings {
       @JsonPropertyDescription("What a user is: Namespace, the default, or ServiceAccount.")
           @Nullable String by,
       @JsonPropertyDescription(
-              "Users who compete get equal parts of the queue, but no less than this, such as 25%. Default: 100%, which is first come, first served.")
+              "Users who compete get equal parts of the queue, but no less than this, such as 25%."
+                  + " Default: 100%, which is first come, first served.")
           @Pattern(DriverSettings.SHARE)
           @Nullable String minimumShare,
       @JsonPropertyDescription(
-              "How many times the queue's guarantee one user may use, such as 0.5 or 2. Default: no limit.")
+              "How many times the queue's guarantee one user may use, such as 0.5 or 2. Default: no"
+                  + " limit.")
           @Nullable Double limitFactor,
       @JsonPropertyDescription(
-              "Multiplies the part and the limit of a user, named as a namespace or as namespace/name. Default: 1.")
+              "Multiplies the part and the limit of a user, named as a namespace or as"
+                  + " namespace/name. Default: 1.")
           @Nullable Map<String, Double> weights,
       @JsonPropertyDescription("How many workloads of one user are taken in, running or waiting.")
           @Min(0)
@@ -78,7 +89,8 @@ public final class QueueSettings {
   public record Placements(
       @JsonProperty("default")
           @JsonPropertyDescription(
-              "For pods without the annotation berth.dev/placement. Default: the first allowed one.")
+              "For pods without the annotation berth.dev/placement. Default: the first allowed"
+                  + " one.")
           @Nullable String usual,
       @JsonPropertyDescription("Those that the annotation may name. Default: all.")
           @Nullable List<String> allowed) {}

@@ -32,21 +32,26 @@ final class PodStatuses {
     PodCondition ready = condition(pod, "Ready");
     PodCondition notice = condition(pod, EvictionNotice.TYPE);
     return new PodStatus(
-        phase,
-        Fields.textOrNull(pod.getSpec().getNodeName()),
-        pod.getStatus() == null ? null : Fields.textOrNull(pod.getStatus().getNominatedNodeName()),
-        scheduled != null
-            && "False".equals(scheduled.getStatus())
-            && !"SchedulingGated".equals(scheduled.getReason())
-            && !ScaleUpRequest.isWrittenIn(scheduled),
-        ready != null && "True".equals(ready.getStatus()),
-        phase == Phase.PENDING ? null : runningSince(pod),
-        Fields.instantOrNull(pod.getMetadata().getDeletionTimestamp()),
-        notice == null ? null : EvictionNotice.read(notice),
-        gate(pod, scheduled),
-        condition(pod, Keys.UNTRACKED) != null,
-        bindFailure(scheduled),
-        interimReason(scheduled));
+            phase,
+            Fields.textOrNull(pod.getSpec().getNodeName()),
+            pod.getStatus() == null
+                ? null
+                : Fields.textOrNull(pod.getStatus().getNominatedNodeName()),
+            scheduled != null
+                && "False".equals(scheduled.getStatus())
+                && !"SchedulingGated".equals(scheduled.getReason())
+                && !ScaleUpRequest.isWrittenIn(scheduled),
+            ready != null && "True".equals(ready.getStatus()),
+            phase == Phase.PENDING ? null : runningSince(pod),
+            Fields.instantOrNull(pod.getMetadata().getDeletionTimestamp()),
+            notice == null ? null : EvictionNotice.read(notice),
+            gate(pod, scheduled),
+            condition(pod, Keys.UNTRACKED) != null,
+            bindFailure(scheduled),
+            interimReason(scheduled),
+            pod.getStatus() == null ? null : Fields.instantOrNull(pod.getStatus().getStartTime()),
+            null)
+        .with(TimeLimitCondition.read(condition(pod, TimeLimitCondition.TYPE)));
   }
 
   static Map<String, String> claimNames(Pod pod) {

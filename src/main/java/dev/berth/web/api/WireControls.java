@@ -1,6 +1,7 @@
 package dev.berth.web.api;
 
 import dev.berth.core.model.PartitionSpec;
+import dev.berth.core.model.keys.Durations;
 import dev.berth.core.model.keys.Placement;
 import dev.berth.core.queue.spec.QueueOptions;
 import dev.berth.core.queue.spec.ReservationLimits;
@@ -9,6 +10,7 @@ import dev.berth.core.view.QueueControls;
 import dev.berth.web.wire.QueueItem;
 import dev.berth.web.wire.UserItem;
 import dev.berth.web.wire.WireAmounts;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +42,7 @@ final class WireControls {
   static QueueItem.Limits limits(QueueControls queue) {
     QueueControls.Drivers drivers = queue.drivers();
     Integer percent = queue.options().limits().driversPercent();
+    Duration runtime = queue.options().limits().maxRuntime();
     return new QueueItem.Limits(
         count(queue.workloads()),
         count(queue.runningWorkloads()),
@@ -47,7 +50,8 @@ final class WireControls {
             ? null
             : new QueueItem.Drivers(
                 percent, WireAmounts.of(drivers.usage()), WireAmounts.of(drivers.maximum())),
-        WireAmounts.of(queue.options().limits().largestPod()));
+        WireAmounts.of(queue.options().limits().largestPod()),
+        runtime == null ? null : Durations.withDays(runtime));
   }
 
   private static QueueItem.@Nullable Count count(QueueControls.@Nullable Count count) {

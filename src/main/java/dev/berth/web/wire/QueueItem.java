@@ -103,7 +103,9 @@ public record QueueItem(
       @Schema(description = "In it and all the queues under it") @Nullable Count runningWorkloads,
       @Schema(description = "Of a leaf; absent if the policy's share holds")
           @Nullable Drivers drivers,
-      Map<String, String> largestPod) {}
+      Map<String, String> largestPod,
+      @Schema(description = "The longest that a pod may run, such as 12h or 7d")
+          @Nullable String maxRuntime) {}
 
   /** A number of workloads against its limit. */
   public record Count(int usage, int maximum) {}

@@ -25,6 +25,7 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -179,6 +180,63 @@ class EvictedJobsIT {
 
     assertStillCounts(job, pod);
     assertThat(history.of(borrower, CREATED)).hasSize(1);
+  }
+
+  @Test
+  void aGangThatIsEndedForItsTimeIsNoVictim() {
+    cluster.declare(queue("guest").with("limits", "maxRuntime", "3s"));
+    Job job = withRule(borrower.stopCode(0).gang(2).job(2), onDisruption("Ignore"));
+    cluster.create(FakeNode.named("n1").gpus(2).build(), borrower.budget(2), job);
+
+    JobStatus status = cluster.awaitCondition(job, "Failed");
+
+    assertThat(status.getConditions())
+        .extracting(it -> it.getReason())
+        .containsOnly("BackoffLimitExceeded");
+    assertThat(status.getFailed()).isEqualTo(2);
+    assertThat(history.of(borrower, CREATED)).hasSize(2);
+    assertThat(cluster.awaitEvent(borrower, "TimeLimitNear")).contains("Berth will end this pod");
+    assertThat(cluster.awaitEvent(borrower, "TimeLimitReached")).contains("maxRuntime 3s");
+    assertThat(cluster.pods(borrower))
+        .isNotEmpty()
+        .allSatisfy(
+            pod -> {
+              assertThat(pod.getStatus().getReason()).isEqualTo("DeadlineExceeded");
+              assertThat(Cluster.conditionOf(pod, "DisruptionTarget")).isEmpty();
+              assertThat(Cluster.conditionOf(pod, "berth.dev/TimeLimitReached"))
+                  .map(PodCondition::getStatus)
+                  .contains("True");
+            });
+  }
+
+  @Test
+  void servicesReplaceAPodThatIsOutOfTimeAndAJobMayGiveUp() {
+    cluster.declare(queue("guest").with("limits", "maxRuntime", "2s").eviction("maxGrace", "1s"));
+    Workload web = Workload.named("guest", "web");
+    Workload store = Workload.named("guest", "store");
+    Job once =
+        withRule(
+            Workload.named("guest", "once").job(1),
+            "{action: FailJob, onPodConditions: [{type: berth.dev/TimeLimitReached, status:"
+                + " 'True'}]}");
+    Workload slow = Workload.named("guest", "slow").stopAfter("365d").graceSeconds(31_536_000);
+    cluster.create(
+        FakeNode.named("n1").build(),
+        web.deployment(1),
+        store.statefulSet(1),
+        slow.deployment(1),
+        once);
+
+    await()
+        .until(
+            () -> Stream.of(web, store, slow).allMatch(it -> history.of(it, CREATED).size() > 1));
+
+    assertThat(cluster.pods(web))
+        .map(pod -> pod.getStatus().getReason())
+        .contains("DeadlineExceeded");
+    assertThat(Cluster.conditionOf(history.await(slow, EXITED).pod(), "DisruptionTarget"))
+        .isEmpty();
+    assertFailsOnce(once, "PodFailurePolicy");
   }
 
   /** Gives the cluster just the GPUs that the Job needs, and returns its pods once they run. */

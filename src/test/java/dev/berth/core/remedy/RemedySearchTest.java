@@ -27,6 +27,8 @@ import dev.berth.core.plan.Copying;
 import dev.berth.core.queue.spec.InvalidQueue;
 import dev.berth.core.queue.spec.InvalidQueues;
 import dev.berth.core.queue.spec.Position;
+import dev.berth.core.queue.spec.QueueLimits;
+import dev.berth.core.queue.spec.QueueSpec;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -62,10 +64,24 @@ class RemedySearchTest {
 
     assertThat(why().cause())
         .isEqualTo(
-            "Every node that has nvidia.com/gpu=1 is ruled out: untolerated taint nvidia.com/gpu:NoSchedule.");
+            "Every node that has nvidia.com/gpu=1 is ruled out: untolerated taint"
+                + " nvidia.com/gpu:NoSchedule.");
     assertThat(why().remedy()).contains("untolerated taint");
     assertThat(advice().text())
         .isEqualTo("Add a toleration for the taint nvidia.com/gpu:NoSchedule.");
+  }
+
+  @Test
+  void aPodThatDeclaresMoreThanItsQueueAllowsIsToldTheLimit() {
+    QueueSpec team = Facts.queue("team", cpus(1), cpus(8));
+    QueueLimits limits = QueueLimits.NONE.withMaxRuntime(Duration.ofDays(1));
+    rig.planner.putQueue(team.with(team.options().with(limits, null)));
+    rig.nodes(node("n", "r", cpus(8)))
+        .add(pod("p", cpus(1)).annotation(Keys.EXPECTED_RUNTIME, "2d"));
+
+    assertThat(advice().commands())
+        .containsExactly(
+            "kubectl annotate pod -n team p --overwrite berth.dev/expected-runtime=1d");
   }
 
   @Test
@@ -88,7 +104,8 @@ class RemedySearchTest {
 
     assertThat(advice().text())
         .isEqualTo(
-            "No single change would do. Do these in order: (1) set the label berth.dev/partition=a100; (2) add a100 to the partitions of queue team.");
+            "No single change would do. Do these in order: (1) set the label"
+                + " berth.dev/partition=a100; (2) add a100 to the partitions of queue team.");
   }
 
   @Test
@@ -100,7 +117,8 @@ class RemedySearchTest {
     assertThat(advice().text()).isEqualTo("Raise the max of queue team to nvidia.com/gpu=6.");
     assertThat(advice().commands())
         .containsExactly(
-            "kubectl patch queue.berth.dev team --type merge -p '{\"spec\":{\"max\":{\"nvidia.com/gpu\":\"6\"}}}'");
+            "kubectl patch queue.berth.dev team --type merge -p"
+                + " '{\"spec\":{\"max\":{\"nvidia.com/gpu\":\"6\"}}}'");
   }
 
   @Test
@@ -112,7 +130,9 @@ class RemedySearchTest {
 
     assertThat(advice().text())
         .startsWith(
-            "No single change would do. Do these in order: (1) raise the max of queue team to nvidia.com/gpu=6, as other pods wait too; (2) raise the max of queue org to nvidia.com/gpu=6, as other pods wait too.");
+            "No single change would do. Do these in order: (1) raise the max of queue team to"
+                + " nvidia.com/gpu=6, as other pods wait too; (2) raise the max of queue org to"
+                + " nvidia.com/gpu=6, as other pods wait too.");
   }
 
   @Test
@@ -128,7 +148,8 @@ class RemedySearchTest {
 
     assertThat(why().cause())
         .isEqualTo(
-            "Waiting for nvidia.com/gpu=8 on one node. The closest is a, with nvidia.com/gpu=4 free.");
+            "Waiting for nvidia.com/gpu=8 on one node. The closest is a, with nvidia.com/gpu=4"
+                + " free.");
     assertThat(advice().text())
         .isEqualTo("Add 1 node like a. It may also start as running pods end.");
   }
@@ -183,7 +204,8 @@ class RemedySearchTest {
 
     assertThat(advice().text())
         .isEqualTo(
-            "Remove the label berth.dev/queue, to use its namespace's queue. Or create the Queue research, with namespace team among its submitters.");
+            "Remove the label berth.dev/queue, to use its namespace's queue. Or create the Queue"
+                + " research, with namespace team among its submitters.");
     assertThat(advice().commands()).singleElement().asString().startsWith("kubectl label");
     assertThat(advice().otherCommands())
         .singleElement()
@@ -212,7 +234,8 @@ class RemedySearchTest {
 
     assertThat(advice().text())
         .isEqualTo(
-            "No single change would do. Do these in order: (1) set the label berth.dev/queue=leaf; (2) add namespace team to the submitters of queue leaf.");
+            "No single change would do. Do these in order: (1) set the label berth.dev/queue=leaf;"
+                + " (2) add namespace team to the submitters of queue leaf.");
   }
 
   @Test
@@ -243,7 +266,8 @@ class RemedySearchTest {
     assertThat(why().cause()).endsWith("by the minRuntime of queue team.");
     assertThat(advice().text())
         .startsWith(
-            "Wait: it should start within 19m. To start it sooner, lower eviction.minRuntime of queue team to 2m.");
+            "Wait: it should start within 19m. To start it sooner, lower eviction.minRuntime of"
+                + " queue team to 2m.");
   }
 
   @Test
@@ -267,7 +291,8 @@ class RemedySearchTest {
 
     assertThat(why().cause())
         .isEqualTo(
-            "Waiting inside its guarantee, because guarantees of nvidia.com/gpu add up to 12, but the capacity is 8.");
+            "Waiting inside its guarantee, because guarantees of nvidia.com/gpu add up to 12, but"
+                + " the capacity is 8.");
     assertThat(advice().text())
         .startsWith(
             "Lower the guarantee of queue other to nvidia.com/gpu=4. Or add 1 node like n.");
@@ -301,7 +326,8 @@ class RemedySearchTest {
 
     assertThat(advice().text())
         .isEqualTo(
-            "Submit it again without the node selector or affinity {type=a100}. Or add 1 node with cpu=1 free, matching {type=a100}.");
+            "Submit it again without the node selector or affinity {type=a100}. Or add 1 node with"
+                + " cpu=1 free, matching {type=a100}.");
   }
 
   @Test

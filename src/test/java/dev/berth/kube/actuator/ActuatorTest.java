@@ -141,6 +141,23 @@ class ActuatorTest {
     assertThat(answers).containsExactly(EvictionAnswer.UNKNOWN);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "200, 200, MARK",
+    "500, 200, MARK",
+    "429, 200, MARK",
+    "403, 200, MARK DELETE",
+    "422, 500, MARK DELETE",
+    "403, 403, MARK DELETE EVICT"
+  })
+  void aPodOutOfTimeIsEvictedOnlyIfNothingElseIsAllowed(int patch, int deletion, String writes) {
+    server = () -> new Answer(sent.size() == 1 ? patch : deletion, "");
+
+    carryOut(new Action.Expire(POD, Duration.ofHours(2), Duration.ofSeconds(30)));
+
+    assertThat(sent).map(request -> request.kind().name()).containsExactly(writes.split(" ", -1));
+  }
+
   private void carryOut(Action... actions) {
     Stream.of(actions).forEach(actuator::submit);
     workers.forEach(Runnable::run);

@@ -12,6 +12,7 @@ import dev.berth.core.model.PodStatus.Phase;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.devices.DeviceFact;
 import dev.berth.core.model.disruption.EvictionMark;
+import dev.berth.core.model.disruption.TimeNotice;
 import dev.berth.core.model.storage.ClaimInfo;
 import dev.berth.core.model.storage.StorageFact;
 import java.time.Duration;
@@ -122,6 +123,35 @@ public final class ApiServer {
 
   public void mark(PodRef pod, @Nullable EvictionMark mark) {
     editStatus(pod, status -> status.mark = mark);
+  }
+
+  /** As Berth reads it, a pod is terminating once it is told that it is ended. */
+  public void tellTime(PodRef pod, @Nullable TimeNotice notice) {
+    if (notice != null && notice.hasEnded()) {
+      deletedAt.putIfAbsent(pod.uid(), world.timestamp());
+    }
+    editStatus(pod, status -> status.timeNotice = notice);
+  }
+
+  public void lowerActiveDeadline(PodRef ref, Duration deadline) {
+    edit(
+        ref,
+        pod -> {
+          Duration present = pod.spec().activeDeadline();
+          return present != null && present.compareTo(deadline) < 0
+              ? pod
+              : pod.withSpec(pod.spec().withActiveDeadline(deadline));
+        });
+  }
+
+  /** A deletion with the least grace, which only a kubelet can complete. */
+  public void kill(PodRef ref) {
+    PodInfo pod = facts.pod(ref.uid());
+    NodeInfo node = pod == null ? null : facts.node(Pods.nodeOf(pod));
+    if (node != null && !Kubelets.isDead(node)) {
+      editStatus(ref, status -> status.phase = Phase.FAILED);
+      removePod(ref);
+    }
   }
 
   /** Takes the Job controller's finalizer off a pod that runs, or puts it back. */

@@ -28,6 +28,7 @@ public final class Kubelets implements Watcher {
   private final ApiServer api;
   private final Controllers controllers;
   private final Set<String> started = new HashSet<>();
+  private final Set<String> expired = new HashSet<>();
   private final Map<String, Instant> stopping = new HashMap<>();
 
   private Kubelets(World world, ApiServer api, Controllers controllers) {
@@ -53,8 +54,17 @@ public final class Kubelets implements Watcher {
       }
     }
     Instant deadline = pod.status().deletionDeadline();
-    if (deadline != null && !deadline.equals(stopping.put(pod.ref().uid(), deadline))) {
+    if (pod.status().isOutOfTime()) {
+      expire(pod, workload);
+    } else if (deadline != null && !deadline.equals(stopping.put(pod.ref().uid(), deadline))) {
       stop(pod.ref(), workload, deadline);
+    }
+  }
+
+  /** A kubelet reads no condition. It goes by the deadline, and the pod's own grace period. */
+  private void expire(PodInfo pod, Workload workload) {
+    if (pod.spec().activeDeadline() != null && expired.add(pod.ref().uid())) {
+      stop(pod.ref(), workload, world.timestamp().plus(pod.spec().gracePeriod()));
     }
   }
 
@@ -62,6 +72,7 @@ public final class Kubelets implements Watcher {
   public void removePod(PodRef pod) {
     started.remove(pod.uid());
     stopping.remove(pod.uid());
+    expired.remove(pod.uid());
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.berth.core.model.PodStatus.BindFailure;
 import dev.berth.core.model.PodStatus.Phase;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.disruption.EvictionMark;
+import dev.berth.core.model.disruption.TimeNotice;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -81,6 +82,7 @@ public final class Pods {
     @Nullable Instant deletionDeadline;
     @Nullable EvictionMark mark;
 
+    @Nullable TimeNotice timeNotice;
     boolean untracked;
     BindFailure bindFailure;
     private final PodStatus.Gate gate;
@@ -97,22 +99,26 @@ public final class Pods {
       runningSince = from.runningSince();
       deletionDeadline = from.deletionDeadline();
       mark = from.mark();
+      timeNotice = from.timeNotice();
     }
 
     private PodStatus toRecord() {
       return new PodStatus(
-          phase,
-          node,
-          nominatedNode,
-          unschedulable,
-          ready,
-          runningSince,
-          deletionDeadline,
-          mark,
-          gate,
-          untracked,
-          bindFailure,
-          null);
+              phase,
+              node,
+              nominatedNode,
+              unschedulable,
+              ready,
+              runningSince,
+              deletionDeadline,
+              mark,
+              gate,
+              untracked,
+              bindFailure,
+              null,
+              runningSince,
+              null)
+          .with(timeNotice);
     }
   }
 }

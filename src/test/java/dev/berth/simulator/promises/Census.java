@@ -266,6 +266,7 @@ final class Census {
     Options options = new Options(facts, unit.queue);
     found.addAll(bookings.obstaclesOf(unit));
     for (PodInfo pod : unit.waiting()) {
+      addIf(found, Reason.RUNTIME_TOO_LONG, !unit.isStandIn() && options.isTooLong(pod));
       addIf(found, Reason.POD_TOO_LARGE, !unit.isStandIn() && options.isTooLarge(pod));
       addIf(found, Reason.INVALID_ANNOTATION, !unit.isStandIn() && options.forbidsPlacementOf(pod));
       addIf(found, Reason.INVALID_ANNOTATION, minPods(pod) < 0);

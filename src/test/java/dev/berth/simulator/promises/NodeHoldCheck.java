@@ -57,7 +57,15 @@ final class NodeHoldCheck {
           && outranks(unit, holder));
     }
     return !outranks(unit, holder)
+        && !isEndedBy(unit, held.neededAt())
         && !unit.waiting().stream().allMatch(pod -> endsBy(pod, held.neededAt()));
+  }
+
+  private boolean isEndedBy(Unit unit, @Nullable Instant time) {
+    return time != null
+        && TimeLimitCheck.enforcedIn(known, unit.queue)
+            .filter(limit -> !known.now().plus(limit).isAfter(time))
+            .isPresent();
   }
 
   private boolean outranks(Unit first, Unit second) {

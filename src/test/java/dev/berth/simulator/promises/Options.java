@@ -2,11 +2,13 @@ package dev.berth.simulator.promises;
 
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.keys.Durations;
 import dev.berth.core.model.keys.Placement;
 import dev.berth.core.queue.spec.QueueOptions;
 import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.queue.spec.UserLimits;
 import dev.berth.simulator.cluster.Facts;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -69,6 +71,14 @@ final class Options {
             name ->
                 pod.spec().requests().get(name)
                     > get(own -> own.limits().largestPod().get(name)).orElse(Long.MAX_VALUE));
+  }
+
+  boolean isTooLong(PodInfo pod) {
+    Duration declared = Durations.parse("", pod.annotations().get(Keys.EXPECTED_RUNTIME));
+    return declared != null
+        && get(own -> own.limits().maxRuntime())
+            .filter(most -> most.compareTo(declared) < 0)
+            .isPresent();
   }
 
   boolean forbidsPlacementOf(PodInfo pod) {

@@ -22,6 +22,7 @@ enum Promise {
   WHO_MAY_BE_EVICTED("the rule of who may be evicted"),
   WHO_MAY_BE_MOVED("the rule of who may be moved"),
   REPLACEMENT_GETS_ROOM("the rule that a moved pod's replacement gets its room"),
+  TIME_LIMITS("the rule of time limits"),
   HOW_TO_EVICT("the rule of how to evict"),
   WHERE_TO_PLACE("the rule of where a pod may go");
 

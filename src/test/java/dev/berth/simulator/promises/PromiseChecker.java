@@ -51,6 +51,7 @@ public final class PromiseChecker implements Referee {
   private final Map<String, String> binding;
   private final SettlingCheck settling;
   private final JobCheck jobs;
+  private final TimeLimitCheck timeLimits;
   private final List<Workload> turnedDown = new ArrayList<>();
   private final StruckGangs struck = new StruckGangs();
   private final MovedPods moved = new MovedPods();
@@ -58,6 +59,7 @@ public final class PromiseChecker implements Referee {
   private final Set<Lack> lacks = EnumSet.noneOf(Lack.class);
   private final Recovery recovery;
   private @Nullable Term term;
+  private boolean watchesTime;
   private Instant watchedWrite = Instant.MIN;
   private Instant lastAction = Instant.MIN;
 
@@ -67,6 +69,7 @@ public final class PromiseChecker implements Referee {
     this.binding = binding;
     settling = new SettlingCheck(world, api.facts());
     jobs = new JobCheck(world.history());
+    timeLimits = new TimeLimitCheck(api.facts());
     recovery = new Recovery(world);
   }
 
@@ -101,6 +104,7 @@ public final class PromiseChecker implements Referee {
               placements.roomIsMadeFor(asker);
               lacks.addAll(Lack.of(known, asker));
             });
+    timeLimits.restarted();
     term = new Term(planner, known, placements, harm, new HashMap<>());
   }
 
@@ -112,6 +116,27 @@ public final class PromiseChecker implements Referee {
   @Override
   public void told(Change change) {
     term().known().learn(change);
+    if (!watchesTime
+        && change.kind() == Change.Kind.QUEUE
+        && api.facts().queues().stream()
+            .anyMatch(it -> it.options().limits().maxRuntime() != null)) {
+      watchesTime = true;
+      watchTime();
+    }
+  }
+
+  /** A pod that is forgotten causes no write, and so no other check. */
+  private void watchTime() {
+    world
+        .agenda()
+        .at(
+            world.now().plus(TimeLimitCheck.PATIENCE),
+            () -> {
+              if (term != null) {
+                timeLimits.checkNothingIsLate(term.known(), recovery.end().isAfter(world.now()));
+              }
+              watchTime();
+            });
   }
 
   @Override
@@ -179,6 +204,7 @@ public final class PromiseChecker implements Referee {
   private void acted(List<Action> actions) {
     lastAction = actions.isEmpty() ? lastAction : world.now();
     term().known().planIs(term().planner());
+    timeLimits.check(term().known(), actions);
     term().harm().check(actions);
     moved.follow(term().known(), actions);
     Drivers.checkNewHolds(term().known());

@@ -66,4 +66,11 @@ public final class Durations {
   public static String format(Duration duration) {
     return duration.toString().substring("PT".length()).toLowerCase(Locale.ROOT);
   }
+
+  /** As {@link #format}, with whole days as such: {@code 7d}, {@code 1d12h}. */
+  public static String withDays(Duration duration) {
+    long days = duration.toDays();
+    Duration rest = duration.minusDays(days);
+    return days == 0 ? format(duration) : days + "d" + (rest.isZero() ? "" : format(rest));
+  }
 }

@@ -3,6 +3,8 @@ package dev.berth.core.state.graph;
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.keys.Placement;
+import dev.berth.core.model.policy.Policy;
+import dev.berth.core.model.policy.TimeLimit;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -47,5 +49,7 @@ public record Assignment(
   public interface Rule {
     /** {@code foreignQueues} are those that the pod names for other schedulers. */
     Assignment assign(PodInfo pod, List<String> foreignQueues, @Nullable Integer askedPriority);
+
+    @Nullable TimeLimit timeLimitOf(Account account, Policy policy);
   }
 }

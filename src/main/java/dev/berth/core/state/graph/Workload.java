@@ -250,6 +250,11 @@ public final class Workload {
     evictedAt = now;
   }
 
+  /** A pod that is ended for its time is no victim, and an earlier one has had its turn. */
+  public void forgetEviction() {
+    evictedAt = null;
+  }
+
   /** Keeps it from evicting, after room that it was given came to nothing. */
   public BackOff evictionBackOff() {
     return fromEvicting;
