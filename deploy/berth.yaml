@@ -585,10 +585,10 @@ spec:
       expression: request.userInfo.username == "system:serviceaccount:berth:berth"
   validations:
     - expression: |-
-        !has(oldObject.spec.nodeName)
+        (!has(oldObject.spec.nodeName) || oldObject.?status.?conditions.orValue([]).exists(it, it.type == "berth.dev/TimeLimitReached" && it.status == "True"))
           && object.spec.containers == oldObject.spec.containers
           && object.spec.?initContainers.orValue([]) == oldObject.spec.?initContainers.orValue([])
-      message: Berth may patch a pod only to lift its gate
+      message: Berth may patch a pod only to lift its gate, or to end it for its time
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1

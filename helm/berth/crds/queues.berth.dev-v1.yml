@@ -121,6 +121,11 @@ spec:
                     description: "The most that one pod may request, by resource,\
                       \ as quantities."
                     type: "object"
+                  maxRuntime:
+                    description: "The longest that a pod may run, such as 12h or 7d.\
+                      \ Berth warns it, and then ends it. Default: no limit."
+                    pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
+                    type: "string"
                   runningWorkloads:
                     description: "How many workloads may run at once in this queue\
                       \ and all under it."
@@ -518,6 +523,11 @@ spec:
                         description: "The most that one pod may request, by resource,\
                           \ as quantities."
                         type: "object"
+                      maxRuntime:
+                        description: "The longest that a pod may run, such as 12h\
+                          \ or 7d. Berth warns it, and then ends it. Default: no limit."
+                        pattern: "^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h|d))+)$"
+                        type: "string"
                       runningWorkloads:
                         description: "How many workloads may run at once in this queue\
                           \ and all under it."
