@@ -7,6 +7,7 @@ import dev.berth.core.decision.Reason;
 import dev.berth.core.evict.EvictionProgress;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.disruption.TimeNotice;
+import dev.berth.core.model.keys.Durations;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.core.model.policy.TimeLimit;
 import dev.berth.core.pacing.Timers;
@@ -209,7 +210,8 @@ public final class TimeLimits implements Feature, PodObserver {
             .max(Comparator.naturalOrder())
             .map(promised -> Collections.max(List.of(promised, start.plus(limit.runtime()))))
             .orElseGet(() -> limit.endIfWarnedFrom(start, timers.now()));
-    TimeNotice notice = new TimeNotice(limit.queue(), limit.runtime(), start, end, null);
+    TimeNotice notice =
+        new TimeNotice(limit.queue(), Durations.withDays(limit.runtime()), start, end, null);
     // One whose eviction has begun is a victim already, and its Job no longer tracks it.
     List<Pod> pods = run.stream().filter(pod -> !evictions.hasBegunFor(pod)).toList();
     boolean ready = true;

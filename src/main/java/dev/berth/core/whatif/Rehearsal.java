@@ -1,6 +1,7 @@
 package dev.berth.core.whatif;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.berth.core.action.Action;
 import dev.berth.core.action.EvictionAnswer;
@@ -231,6 +232,12 @@ public final class Rehearsal implements Outbox {
       exitAt(deadline, pod.ref());
     } else if (pod != null && action instanceof Action.Mark mark) {
       put(pod.withStatus(pod.status().marked(mark.mark())));
+    } else if (pod != null && action instanceof Action.TellTime tell) {
+      put(pod.withStatus(pod.status().with(tell.notice())));
+    } else if (pod != null && action instanceof Action.Expire expire) {
+      put(pod.withSpec(pod.spec().withActiveDeadline(expire.activeDeadline())));
+      exitAt(requireNonNullElse(pod.status().deletionDeadline(), now), pod.ref());
+      replace(pod);
     } else if (pod != null && action instanceof Action.LiftGate) {
       put(pod.withStatus(pod.status().withGate(PodStatus.Gate.NONE)));
     } else if (pod != null && action instanceof Action.ShowToAutoscalers) {

@@ -13,7 +13,7 @@ class TimeNoticeTest {
   private static final Instant START = Instant.parse("2027-01-04T09:00:00Z");
   private static final Duration LIMIT = Duration.ofHours(36);
   private static final TimeNotice WARNING =
-      new TimeNotice("lab", LIMIT, START, START.plus(LIMIT), null);
+      new TimeNotice("lab", "1d12h", START, START.plus(LIMIT), null);
   private static final TimeNotice END = WARNING.ended(WARNING.endsAt().plusSeconds(30));
 
   @Test
@@ -28,12 +28,7 @@ class TimeNoticeTest {
   }
 
   @ParameterizedTest
-  @CsvSource({
-    "Berth, Somebody",
-    "1d12h, long",
-    "2027-01-04, Monday",
-    "2027-01-05, +999999999-01-05"
-  })
+  @CsvSource({"Berth, Somebody", "2027-01-04, Monday", "2027-01-05, +999999999-01-05"})
   void otherTextIsNoNotice(String part, String replacement) {
     assertThat(TimeNotice.read(END.message().replace(part, replacement))).isNull();
   }

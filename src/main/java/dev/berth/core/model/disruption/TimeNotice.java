@@ -1,7 +1,5 @@
 package dev.berth.core.model.disruption;
 
-import dev.berth.core.model.keys.Durations;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.regex.Matcher;
@@ -11,12 +9,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a pod's status says of its time limit, to its owner and to the next leader.
  *
+ * @param limit as people write it
  * @param since when it started, or its gang did
  * @param goneBy null while this is only a warning; else the pod is ended, and has until then to
  *     stop
  */
 public record TimeNotice(
-    String queue, Duration limit, Instant since, Instant endsAt, @Nullable Instant goneBy) {
+    String queue, String limit, Instant since, Instant endsAt, @Nullable Instant goneBy) {
 
   // A new leader reads what an older version wrote, so this wording must stay.
   private static final String MESSAGE =
@@ -31,12 +30,11 @@ public record TimeNotice(
   public static @Nullable TimeNotice read(String message) {
     Matcher parts = PARTS.matcher(message);
     try {
-      Duration limit = parts.matches() ? Durations.parse("the limit", parts.group(3)) : null;
-      return limit == null
+      return !parts.matches()
           ? null
           : new TimeNotice(
               parts.group(2),
-              limit,
+              parts.group(3),
               time(parts.group(4)),
               time(parts.group(1)),
               parts.group(5) == null ? null : time(parts.group(5)));
@@ -54,8 +52,7 @@ public record TimeNotice(
   }
 
   public String message() {
-    return MESSAGE.formatted(
-            hasEnded() ? "ended" : "will end", endsAt, queue, Durations.withDays(limit), since)
+    return MESSAGE.formatted(hasEnded() ? "ended" : "will end", endsAt, queue, limit, since)
         + (hasEnded() ? GRACE.formatted(goneBy) : "");
   }
 
