@@ -10,6 +10,7 @@ import dev.berth.cli.query.PartitionsCommand;
 import dev.berth.cli.query.QueuesCommand;
 import dev.berth.cli.query.ReservationsCommand;
 import dev.berth.cli.query.StatusCommand;
+import dev.berth.cli.query.UsageCommand;
 import dev.berth.cli.query.WhatIfCommand;
 import dev.berth.cli.query.WhyCommand;
 import dev.berth.cli.query.WorkloadsCommand;
@@ -52,6 +53,7 @@ public final class Berth {
           WorkloadsCommand.class,
           NodesCommand.class,
           DecisionsCommand.class,
+          UsageCommand.class,
           PartitionsCommand.class,
           ReservationsCommand.class,
           StatusCommand.class,

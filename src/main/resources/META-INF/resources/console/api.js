@@ -8,6 +8,7 @@ import { queryString } from "./route.js";
 /** Longer than the 20 seconds that Berth gives a what-if. */
 const PATIENCE_MILLIS = 25_000;
 const MOST_KEPT = 100;
+const SELDOM_MILLIS = 30_000;
 
 export class ApiError extends Error {
   /** @param {number} status 0 if there was no answer @param {string} message */
@@ -58,6 +59,12 @@ export function get(path, query = {}) {
   const answer = round.answers.get(address) ?? requestOrRecall(address, round);
   round.answers.set(address, answer);
   return answer;
+}
+
+/** For an answer that changes slowly. @param {string} path @param {Query} query @returns {Promise<any>} */
+export function getSeldom(path, query) {
+  const last = kept.get(addressOf(path, query));
+  return last && Date.now() - last.at.getTime() < SELDOM_MILLIS ? Promise.resolve(last.body) : get(path, query);
 }
 
 /**

@@ -12,6 +12,7 @@ import { currentRoute, linkTo, linkWith, lowerCase } from "./route.js";
 import { askForToken, isAskingForToken, whenSignedIn } from "./sign-in.js";
 import { statusPage } from "./status-page.js";
 import { followWithTooltip, hideTooltip } from "./tooltip.js";
+import { usagePage } from "./usage-page.js";
 import { whyPage } from "./why-page.js";
 import { workloadsPage } from "./workloads-page.js";
 
@@ -24,6 +25,7 @@ const PAGES = new Map(Object.entries({
   workloads: workloadsPage,
   decisions: decisionsPage,
   status: statusPage,
+  usage: usagePage,
   why: whyPage,
 }));
 const REFRESH_MILLIS = 2000;

@@ -1,4 +1,4 @@
-// Shows the label of the map's node that is under the pointer or has the focus.
+// Shows the label of the map's node, or the part of a plot, that is under the pointer or has the focus.
 
 import { fixed } from "./dom.js";
 
@@ -7,10 +7,10 @@ const tip = fixed("#tip");
 
 /** @param {Event} event */
 export function followWithTooltip({ target }) {
-  const node = target instanceof Element && target.closest(".node");
+  const node = target instanceof Element && target.closest(".node, [data-tip]");
   tip.hidden = !node;
   if (!node) return;
-  tip.textContent = node.getAttribute("aria-label");
+  tip.textContent = node.getAttribute("data-tip") ?? node.getAttribute("aria-label");
   const box = node.getBoundingClientRect();
   const fitsBelow = box.bottom + GAP + tip.offsetHeight < innerHeight;
   tip.style.left = `${Math.max(GAP, Math.min(box.left, innerWidth - tip.offsetWidth - 3 * GAP))}px`;

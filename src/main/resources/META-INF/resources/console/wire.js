@@ -70,6 +70,17 @@
  *   evictions: {namespace: string, pod: string, workload: string, queue: string, node: string,
  *     reason: string, asker?: string, afterSeconds: number, movesTo?: string}[]}} WhatIfAnswer
  *
+ * @typedef {{used: number, entitled: number, borrowed: number, guaranteed?: number, lent?: number,
+ *   lost: number, waited: number}} UsageHours
+ *
+ * @typedef {{since: string, until: string, measuredSeconds: number, hours: UsageHours}} UsagePoint
+ *
+ * @typedef {{resource: string, unit: string, total: UsageHours, series: UsagePoint[],
+ *   rows: {name: string, parent?: string, hours: UsageHours}[]}} UsageOfResource
+ *
+ * @typedef {{since: string, until: string, by: string, partial: boolean, resources: UsageOfResource[],
+ *   gaps: {since: string, until: string}[], warnings: string[]}} UsageAnswer
+ *
  * @typedef {{at: string, namespace?: string, pod?: string, queue: string, node?: string}} Last
  *
  * @typedef {{version: string, leader: {identity?: string, self: boolean}, ready: boolean,

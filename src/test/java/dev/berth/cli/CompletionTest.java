@@ -16,6 +16,9 @@ class CompletionTest {
     "wor, workloads",
     "why --kube, --kubeconfig",
     "nodes -o j, json",
+    "usage -o c, csv",
+    "usage --by n, namespace",
+    "usage --month l, last",
     "decisions --outcome Pl, Placed"
   })
   void bashAndKubectlCompleteTheLastWord(String typed, String completed, @TempDir Path scratch)

@@ -276,7 +276,7 @@ public final class Resources {
         + Arrays.hashCode(otherAmounts);
   }
 
-  static boolean isInBytes(String name) {
+  public static boolean isInBytes(String name) {
     return !name.equals(CPU) && !name.equals(PODS) && !isExtended(name);
   }
 

@@ -47,7 +47,7 @@ public final class Parameters {
     return wanted == null || wanted.equals(value);
   }
 
-  static <T> @Nullable T choice(
+  public static <T> @Nullable T choice(
       String name, @Nullable String text, T[] choices, Function<T, String> publicName) {
     if (text == null) {
       return null;

@@ -1,6 +1,7 @@
 package dev.berth.web.api;
 
 import dev.berth.core.plan.Planner;
+import dev.berth.core.usage.UsageSource;
 import dev.berth.kube.config.InvalidObject;
 import dev.berth.kube.proposal.Admission;
 import dev.berth.web.wire.Status;
@@ -39,5 +40,10 @@ public interface PlannerSource {
   /** What keeps records from being stored or read. */
   default List<String> recordProblems() {
     return List.of();
+  }
+
+  /** The stored resource-hours. Where none are kept, every period is a gap. */
+  default UsageSource usage() {
+    return (period, reader) -> new UsageSource.Reading(period, List.of());
   }
 }

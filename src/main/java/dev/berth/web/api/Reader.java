@@ -88,7 +88,7 @@ public final class Reader {
   }
 
   /** A standby plans too, but to no effect, so its plan explains nothing. */
-  void requireLeader() {
+  public void requireLeader() {
     Status.Leader leader = source().leader();
     if (!leader.self()) {
       String other = leader.identity();

@@ -29,7 +29,7 @@ class OpenApiTest {
   @Test
   void everyDocumentedRouteAnswersInItsDocumentedShape() {
     String eviction = api.get("/decisions?outcome=Evicted").at("/items/0/id").asText();
-    assertThat(document.get("paths")).hasSize(16);
+    assertThat(document.get("paths")).hasSize(17);
     assertThat(
             document
                 .at("/paths/~1api~1v1~1what-if/post/requestBody/content")
@@ -70,7 +70,7 @@ class OpenApiTest {
 
   @Test
   void theDocumentedChoicesAreThoseThatARouteTakes() {
-    Map.of("workloads", "state", "decisions", "outcome", "reservations", "phase")
+    Map.of("workloads", "state", "decisions", "outcome", "reservations", "phase", "usage", "by")
         .forEach(
             (list, name) -> {
               String documented =

@@ -10,6 +10,7 @@ import dev.berth.core.queue.spec.Amount;
 import dev.berth.core.queue.spec.InvalidQueue;
 import dev.berth.core.queue.spec.InvalidQueues;
 import dev.berth.core.queue.spec.QueuePartitions;
+import dev.berth.core.usage.UsageSource;
 import dev.berth.kube.config.InvalidObject;
 import dev.berth.kube.resources.PartitionResource;
 import dev.berth.kube.resources.PolicyResource;
@@ -19,6 +20,7 @@ import dev.berth.simulator.Queue;
 import dev.berth.simulator.Reservation;
 import dev.berth.simulator.Simulation;
 import dev.berth.simulator.cluster.Workload;
+import dev.berth.web.usage.Sheets;
 import dev.berth.web.wire.Status;
 import java.time.Duration;
 import java.util.List;
@@ -85,7 +87,8 @@ public final class Showcase implements PlannerSource {
                     invalid(
                         "robotics",
                         true,
-                        "submitters.serviceAccounts has \"secret\", which is not namespace/name"))));
+                        "submitters.serviceAccounts has \"secret\", which is not"
+                            + " namespace/name"))));
     return simulation.runFor(A_WHILE);
   }
 
@@ -116,5 +119,10 @@ public final class Showcase implements PlannerSource {
         new InvalidObject(PartitionResource.class, "slow", "nodeSelector tests no label", ""),
         new InvalidObject(ReservationResource.class, "weekly", "duration is missing", "vision"),
         new InvalidObject(PolicyResource.class, "default", "gangTimeout must be above zero", ""));
+  }
+
+  @Override
+  public UsageSource usage() {
+    return Sheets.lastWeek();
   }
 }

@@ -12,6 +12,8 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Resources;
 import dev.berth.core.plan.Planner;
+import dev.berth.core.usage.UsageSource;
+import dev.berth.web.usage.Sheets;
 import dev.berth.web.wire.Status;
 import java.time.Duration;
 import java.time.Instant;
@@ -26,6 +28,7 @@ final class SmallCluster implements PlannerSource {
   final PlannerRig rig = new PlannerRig();
   volatile Status.Leader leader = new Status.Leader("berth-0", true);
   volatile boolean ready = true;
+  volatile UsageSource usage = Sheets.lastWeek();
 
   SmallCluster() {
     rig.planner.putQueue(queue("owner", gpus(2), Resources.NONE));
@@ -71,5 +74,10 @@ final class SmallCluster implements PlannerSource {
   @Override
   public boolean isReady() {
     return ready;
+  }
+
+  @Override
+  public UsageSource usage() {
+    return usage;
   }
 }

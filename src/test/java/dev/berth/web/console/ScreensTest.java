@@ -159,6 +159,8 @@ class ScreensTest {
     look("why");
     tab.press("5").shows("main", "gangTimeout");
     look("status");
+    tab.press("6").shows(".usage tbody", "vision");
+    look("usage");
     tab.press("?").has(1, "#keys[open]");
     look("keys");
     tab.press("Escape")

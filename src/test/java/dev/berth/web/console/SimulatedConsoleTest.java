@@ -153,6 +153,24 @@ class SimulatedConsoleTest {
   }
 
   @Test
+  void plotsUsageAgainstTheGuaranteeAndLeavesAGapOpen() throws Exception {
+    try (ApiRig console = new ApiRig(new Showcase());
+        Tab tab = chromium.open(console.url())) {
+      tab.visit("#/usage").shows(".usage", "GPU-hours by queue", "not measured");
+      tab.has(6 * 24 - 5, ".column").has(4, "a.row").click("tr[data-key=vision] a").has(1, "a.row");
+      tab.click(".column").shows("#tip", "12 entitled, 0 borrowed, 12 guaranteed");
+      tab.click(".area .gap + .gap").shows("#tip", "Not measured").photograph("usage-queue");
+
+      tab.visit("#/usage?period=30d&by=namespace&resource=memory");
+      tab.shows(".usage", "Average memory in GiB", "284,672").has(0, ".level");
+      tab.click("a.row").shows(".legend a", "Only namespace platform");
+      tab.visit("#/usage?period=2020-02").shows("main", "Nothing was measured").has(0, ".plot");
+      assertThat(tab.problems()).isEmpty();
+      tab.visit("#/usage?period=1d..2d").shows(".empty", "is before since").has(1, "[name=period]");
+    }
+  }
+
+  @Test
   void aFilterTakesAParentAndAnyLetterCase() throws Exception {
     try (ApiRig console = new ApiRig(new Showcase());
         Tab tab = chromium.open(console.url())) {

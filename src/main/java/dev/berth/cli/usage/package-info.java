@@ -1,0 +1,5 @@
+/** Resource-hours as tables, and as CSV. */
+@NullMarked
+package dev.berth.cli.usage;
+
+import org.jspecify.annotations.NullMarked;
