@@ -7,6 +7,8 @@ import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.core.reservations.ReservationReport;
 import dev.berth.core.state.graph.NodeHold;
+import dev.berth.core.usage.UsageSource;
+import dev.berth.core.usage.meter.Journal;
 import dev.berth.core.view.PlacementFigures;
 import dev.berth.core.view.QueueControls;
 import dev.berth.kube.actuator.Actuator;
@@ -27,6 +29,7 @@ import dev.berth.kube.remedy.EventRemedies;
 import dev.berth.kube.remedy.RemedyChecks;
 import dev.berth.kube.translate.GroupKind;
 import dev.berth.kube.translate.PodTranslator;
+import dev.berth.kube.usage.UsageKeeper;
 import dev.berth.kube.watch.ClusterMirrors;
 import dev.berth.kube.watch.Mirror;
 import dev.berth.metrics.Metrics;
@@ -81,6 +84,7 @@ final class Planning implements AutoCloseable {
   private final RecordStore records;
   private final RecordHealth recordHealth;
   private final Keepers keepers;
+  private final UsageKeeper usage;
   private final List<Mirror<?, ?>> mirrors = new ArrayList<>();
 
   /** The plan does not rest on it, so nothing waits for it. Null unless Berth is Volcano too. */
@@ -97,13 +101,15 @@ final class Planning implements AutoCloseable {
       String installation,
       Authority term,
       Metrics metrics,
-      Quarantine quarantine) {
+      Quarantine quarantine,
+      Journal unwrittenUsage) {
     this.term = term;
     this.authority = term.unless(() -> stopping);
     this.metrics = metrics;
     records = new ClusterRecordStore(client, installation, term, metrics);
     recordHealth = new RecordHealth(installation);
     keepers = new Keepers(recordHealth, daemons("berth-records"));
+    usage = new UsageKeeper(unwrittenUsage, records, recordHealth, clock, term, metrics::used);
     ApiServer api = new HttpApiServer(client, authority, metrics);
     PlannerLoop planning = new PlannerLoop(clock, authority, metrics, VERB_PATIENCE, quarantine);
     loop = planning;
@@ -141,6 +147,10 @@ final class Planning implements AutoCloseable {
 
   void start(Consumer<Planner> setUp) {
     loop.submit(setUp);
+    if (term.mayAct()) {
+      loop.submit(planner -> planner.meter(usage::observe));
+      keepers.start(usage);
+    }
     loop.start(new Planner(clock, new ClusterOutbox(authority, actuator, events, metrics)));
     var unused =
         CompletableFuture.allOf(
@@ -167,6 +177,10 @@ final class Planning implements AutoCloseable {
 
   RecordStore records() {
     return records;
+  }
+
+  UsageSource usage() {
+    return usage.source();
   }
 
   RecordHealth recordHealth() {
@@ -199,6 +213,7 @@ final class Planning implements AutoCloseable {
       podGroups.close();
     }
     keepers.close();
+    usage.close();
     chores.shutdownNow();
     writers.shutdownNow();
   }

@@ -2,6 +2,8 @@ package dev.berth.kube;
 
 import dev.berth.core.fault.Quarantine;
 import dev.berth.core.plan.Planner;
+import dev.berth.core.usage.UsageSource;
+import dev.berth.core.usage.meter.Journal;
 import dev.berth.kube.config.InvalidObject;
 import dev.berth.kube.leadership.Leadership;
 import dev.berth.kube.loop.Authority;
@@ -50,6 +52,7 @@ public final class Service implements AutoCloseable {
   private final Consumer<Planner> plannerSetUp;
   private final ScheduledExecutorService termChecks =
       Executors.newSingleThreadScheduledExecutor(Planning.daemons("berth-term"));
+  private final Journal unwrittenUsage = new Journal();
   private volatile Planning planning;
   private volatile boolean wasReady;
 
@@ -72,7 +75,9 @@ public final class Service implements AutoCloseable {
     this.installation = installation;
     this.leadership = leadership;
     this.metrics = metrics;
-    planning = new Planning(client, pods, installation, leadership.term(), metrics, quarantine);
+    planning =
+        new Planning(
+            client, pods, installation, leadership.term(), metrics, quarantine, unwrittenUsage);
   }
 
   public void start() {
@@ -127,6 +132,11 @@ public final class Service implements AutoCloseable {
   /** The store of the moment. Any replica may read it. */
   public RecordStore records() {
     return planning.records();
+  }
+
+  /** Ask again for each use. */
+  public UsageSource usage() {
+    return planning.usage();
   }
 
   public RecordHealth recordHealth() {
@@ -211,7 +221,7 @@ public final class Service implements AutoCloseable {
   private void renew(Authority term) {
     failedAtNanos = null;
     planning.close();
-    planning = new Planning(client, pods, installation, term, metrics, quarantine);
+    planning = new Planning(client, pods, installation, term, metrics, quarantine, unwrittenUsage);
     planning.start(plannerSetUp);
   }
 }

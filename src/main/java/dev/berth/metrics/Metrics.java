@@ -12,6 +12,7 @@ import dev.berth.core.queue.QueueReport;
 import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.reservations.ReservationReport;
 import dev.berth.core.state.graph.NodeHold;
+import dev.berth.core.usage.meter.Totals;
 import dev.berth.core.view.PlacementFigures;
 import dev.berth.core.view.QueueControls;
 import dev.berth.tls.Expiries;
@@ -34,6 +35,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Every series that Berth publishes. Each exists from the start, at zero. Thread-safe. */
@@ -104,6 +106,7 @@ public final class Metrics {
   private final Map<String, QueueMeters> queues = new ConcurrentHashMap<>();
   private final ResourceGauges capacity;
   private final ParentMeters parents;
+  private final UsageMeters usage;
   private final ControlMeters controls;
   private final PlacementMeters placement;
   private final PartitionMeters partitions;
@@ -169,6 +172,7 @@ public final class Metrics {
     registerVerbs();
     registerWrites();
     parents = new ParentMeters(registry);
+    usage = new UsageMeters(registry);
     controls = new ControlMeters(registry);
     capacity.set(ResourceGauges.amounts(Resources.NONE, ResourceGauges.ALWAYS_SHOWN));
     queues.put(QueueSpec.DEFAULT, new QueueMeters(registry, QueueSpec.DEFAULT));
@@ -289,6 +293,10 @@ public final class Metrics {
     }
   }
 
+  public void used(Totals totals) {
+    usage.count(totals);
+  }
+
   public void workloadPlaced(String queue, int racks) {
     queue(queue).workloadPlaced(racks);
   }
@@ -308,6 +316,7 @@ public final class Metrics {
       }
     }
     parents.report(reports, resources);
+    usage.keepOnly(reports.stream().map(QueueReport::name).collect(Collectors.toSet()));
     for (String name : gone) {
       queues.computeIfPresent(
           name,

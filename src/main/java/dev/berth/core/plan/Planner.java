@@ -35,6 +35,8 @@ import dev.berth.core.report.PlanSnapshot;
 import dev.berth.core.reservations.ReservationReport;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.graph.Pod;
+import dev.berth.core.usage.meter.Observation;
+import dev.berth.core.usage.meter.Observer;
 import dev.berth.core.verbs.FilterResult;
 import dev.berth.core.verbs.NodeVictims;
 import dev.berth.core.view.PlacementFigures;
@@ -45,6 +47,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -63,6 +66,7 @@ public final class Planner {
   private final KeptFacts facts = new KeptFacts();
   private final Assembly parts;
   private final ClusterState state;
+  private @Nullable Observer usage;
 
   public Planner(InstantSource clock, Outbox outbox) {
     parts = new Assembly(clock, outbox, this::keep);
@@ -313,6 +317,14 @@ public final class Planner {
   public void plan(Runnable serveVerbs) {
     parts.queueChanges.beforePass();
     parts.cycle.run(serveVerbs);
+    if (usage != null) {
+      usage.passEnded(parts.timers.now());
+    }
+  }
+
+  /** From now on each pass tells what it changed in who uses what. A copy tells nobody. */
+  public void meter(Consumer<Observation> meter) {
+    usage = new Observer(state, parts.queues, meter);
   }
 
   /** Has the next change reviewed at once, as it is by a planner that has been at rest. */

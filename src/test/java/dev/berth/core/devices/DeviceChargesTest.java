@@ -26,6 +26,11 @@ import dev.berth.core.model.policy.Policy;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.core.remedy.Remedies;
 import dev.berth.core.remedy.Remedy;
+import dev.berth.core.usage.Hours;
+import dev.berth.core.usage.UsageKey;
+import dev.berth.core.usage.meter.Meter;
+import dev.berth.core.usage.meter.Totals;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -47,6 +52,22 @@ class DeviceChargesTest {
     assertThat(cluster.plan().nodesOf("p")).containsExactlyInAnyOrder("plugin", "dra", "dra");
     assertThat(cluster.reasonOf("p3")).isEqualTo(Reason.AT_MAXIMUM);
     assertThat(cluster.rig.planner.capacity().get(GPU)).isEqualTo(8);
+  }
+
+  @Test
+  void aClaimsDevicesAreMetered() {
+    List<Totals> totals = new ArrayList<>();
+    Meter meter = new Meter(Facts.START, totals::add);
+    cluster.rig.planner.meter(meter::take);
+    cluster.node("n", "a", "a", "a").queue("team", gpus(1), Resources.NONE);
+    cluster.submit(pod("p", Resources.NONE), claim(request(3))).start("p");
+
+    meter.cut(Facts.START.plusSeconds(2 * 3600));
+
+    assertThat(totals.get(1).hours().get(new UsageKey("default", List.of("team"), "team", GPU)))
+        .usingRecursiveComparison()
+        .withEqualsForType((a, b) -> Math.abs(a - b) < 1e-9, Double.class)
+        .isEqualTo(new Hours(1, 2, 0, 0, 0, 0));
   }
 
   @Test

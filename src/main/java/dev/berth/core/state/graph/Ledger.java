@@ -1,5 +1,6 @@
 package dev.berth.core.state.graph;
 
+import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.keys.Cardinality;
 import dev.berth.core.model.keys.ExpectedPods;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +44,7 @@ public final class Ledger {
 
   private final Partitions.Rule partitions;
   private final Listener listener;
+  private Consumer<Pod> recharged = pod -> {};
   private long holdsGiven;
   // Tells apart the sets of pods that open trials have moved.
   long trialSignature;
@@ -54,6 +57,11 @@ public final class Ledger {
     this.partitions = partitions;
     this.topology = topology;
     this.listener = listener;
+  }
+
+  /** Tells of each pod that may count for something else than before, or for another queue. */
+  public void onRecharge(Consumer<Pod> observer) {
+    recharged = observer;
   }
 
   public Hold newHold(Node node) {
@@ -145,13 +153,24 @@ public final class Ledger {
     return new Trial(this);
   }
 
+  @SuppressWarnings("ReferenceEquality") // It only spares the observer most changes of a trial.
   void change(Pod pod, Runnable alteration) {
     Node before = pod.node();
+    PodInfo info = pod.info;
+    Resources requests = pod.requests;
+    Account account = pod.chargedTo;
+    boolean wasAbandoned = pod.abandoned;
     boolean wasBound = pod.isBound();
     listener.changing();
     book(pod, -1);
     alteration.run();
     book(pod, 1);
+    if (info != pod.info
+        || requests != pod.requests
+        || account != pod.chargedTo
+        || wasAbandoned != pod.abandoned) {
+      recharged.accept(pod);
+    }
     Node after = pod.node();
     boolean moved = !Objects.equals(before, after);
     if (moved || wasBound != pod.isBound()) {
@@ -179,6 +198,7 @@ public final class Ledger {
     alteration.run();
     occupants.forEach(pod -> countInWorkload(pod, node, 1));
     occupants.forEach(pod -> bookGuest(pod, node, 1));
+    occupants.forEach(recharged);
   }
 
   private void book(Pod pod, int sign) {

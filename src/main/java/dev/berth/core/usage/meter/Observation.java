@@ -1,0 +1,42 @@
+package dev.berth.core.usage.meter;
+
+import dev.berth.core.model.Resources;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What has changed in one pass. A planner's first has everything. It shares nothing that changes.
+ *
+ * @param capacity of each partition; null if it is as before
+ * @param guarantees of every queue in every partition; null if they are as before
+ */
+public record Observation(
+    Instant at,
+    @Nullable Map<String, Resources> capacity,
+    @Nullable List<Guarantee> guarantees,
+    List<PodChange> pods) {
+  /**
+   * @param queues the queue, after its ancestors
+   * @param amounts for a parent, what it has beyond its children's
+   */
+  public record Guarantee(String partition, List<String> queues, Resources amounts) {
+    String queue() {
+      return queues.get(queues.size() - 1);
+    }
+  }
+
+  /**
+   * @param before null for a pod that is new
+   * @param after null for one that has ended
+   * @param runningSince null if it has not run
+   * @param evicted whether it has ended by Berth's eviction
+   */
+  public record PodChange(
+      @Nullable Charge before,
+      @Nullable Charge after,
+      Instant createdAt,
+      @Nullable Instant runningSince,
+      boolean evicted) {}
+}

@@ -1,0 +1,143 @@
+package dev.berth.core.usage.meter;
+
+import dev.berth.core.model.Resources;
+import dev.berth.core.queue.Queue;
+import dev.berth.core.queue.QueueTree;
+import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.graph.Account;
+import dev.berth.core.state.graph.Pod;
+import dev.berth.core.usage.meter.Charge.Stage;
+import dev.berth.core.usage.meter.Observation.Guarantee;
+import dev.berth.core.usage.meter.Observation.PodChange;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells what each pass of a planner has changed. Only the first looks at every pod. Trials are
+ * undone by then, so they count for nothing.
+ */
+public final class Observer {
+  private final ClusterState state;
+  private final QueueTree queues;
+  private final Consumer<Observation> out;
+  private final Map<Pod, Charge> charges = new IdentityHashMap<>();
+  private Set<Pod> changed = new LinkedHashSet<>();
+  private Map<String, Resources> capacity = Map.of();
+  private long sharesVersion = -1;
+
+  public Observer(ClusterState state, QueueTree queues, Consumer<Observation> out) {
+    this.state = state;
+    this.queues = queues;
+    this.out = out;
+  }
+
+  public void passEnded(Instant now) {
+    boolean first = sharesVersion < 0;
+    if (first) {
+      state.ledger().onRecharge(pod -> changed.add(pod));
+    }
+    List<PodChange> pods = changesOf(first ? state.pods() : takeChanged());
+    Map<String, Resources> newCapacity = newCapacity();
+    List<Guarantee> guarantees = newGuarantees();
+    if (!pods.isEmpty() || newCapacity != null || guarantees != null) {
+      out.accept(new Observation(now, newCapacity, guarantees, pods));
+    }
+  }
+
+  private Collection<Pod> takeChanged() {
+    Set<Pod> taken = changed;
+    // To clear a set costs as much as it once held.
+    changed = new LinkedHashSet<>();
+    return taken;
+  }
+
+  private List<PodChange> changesOf(Collection<Pod> pods) {
+    List<PodChange> changes = new ArrayList<>();
+    for (Pod pod : pods) {
+      Charge after = chargeOf(pod);
+      Charge before = after == null ? charges.remove(pod) : charges.put(pod, after);
+      if (!Objects.equals(before, after)) {
+        changes.add(
+            new PodChange(
+                before,
+                after,
+                pod.info().createdAt(),
+                pod.status().runningSince(),
+                after == null && wasEvicted(pod)));
+      }
+    }
+    return changes;
+  }
+
+  /** One that finishes during its notice has lost nothing. */
+  private boolean wasEvicted(Pod pod) {
+    return pod.status().mark() != null && (pod.isTerminating() || pod.isLive());
+  }
+
+  private static @Nullable Charge chargeOf(Pod pod) {
+    if (!pod.isCharged()
+        || !pod.isConfirmed()
+        || pod.ref().isStandIn()
+        || !(pod.isBound() || pod.isLive())) {
+      return null;
+    }
+    Account host = pod.host();
+    if (!pod.isBound()) {
+      // The planner ranks it now in one fallback and now in another.
+      Account asked = pod.hasFallenBack() ? pod.assignment().account() : pod.account();
+      return charge(pod, asked, Stage.WAITING);
+    }
+    if (pod.isAbandoned()) {
+      return charge(pod, pod.account(), Stage.ABANDONED);
+    }
+    return host == null
+        ? charge(pod, pod.account(), Stage.ON_NODE)
+        : charge(pod, host, Stage.GUEST);
+  }
+
+  private static Charge charge(Pod pod, Account account, Stage stage) {
+    return new Charge(
+        account.partition(), account.name(), pod.ref().namespace(), stage, pod.requests());
+  }
+
+  private @Nullable Map<String, Resources> newCapacity() {
+    Map<String, Resources> now = new HashMap<>();
+    queues.partitions().forEach(tree -> now.put(tree.partition(), tree.capacity()));
+    if (now.equals(capacity)) {
+      return null;
+    }
+    capacity = now;
+    return now;
+  }
+
+  private @Nullable List<Guarantee> newGuarantees() {
+    if (sharesVersion == queues.sharesVersion()) {
+      return null;
+    }
+    sharesVersion = queues.sharesVersion();
+    List<Guarantee> all = new ArrayList<>();
+    queues.partitions().forEach(tree -> tree.top().forEach(top -> collect(top, List.of(), all)));
+    return all;
+  }
+
+  private static void collect(Queue queue, List<String> ancestors, List<Guarantee> all) {
+    List<String> path = new ArrayList<>(ancestors);
+    path.add(queue.name());
+    Resources own = queue.guarantee();
+    for (Queue child : queue.children()) {
+      own = own.minus(child.guarantee());
+      collect(child, path, all);
+    }
+    all.add(new Guarantee(queue.account().partition(), List.copyOf(path), own.atLeastZero()));
+  }
+}
