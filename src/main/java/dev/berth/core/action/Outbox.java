@@ -10,6 +10,8 @@ public interface Outbox {
 
   default void markNode(NodeMarking marking) {}
 
+  default void warnOfNode(NodeWarning warning) {}
+
   void record(Decision decision);
 
   /** A workload of several pods has all of them bound, in this many racks. */

@@ -177,7 +177,8 @@ public final class Allocator {
                       asker,
                       () -> Optional.ofNullable(look.withFewerVictims(asker, victims)),
                       Optional::isPresent)
-                  .flatMap(found -> found);
+                  .flatMap(found -> found)
+                  .filter(planner::isInTime);
       if (fewer.isPresent()) {
         book.withdraw(asker);
         grants.enter(asker, new Verdict.Placed(fewer.get()));

@@ -84,7 +84,7 @@ final class ObservedRound implements Round {
       return Verdict.Placed.inFreeRoom(free);
     }
     Ask ask = asks.of(unit, pods, FitContext.SOON);
-    Clearance clearance = VictimSearch.find(ask, Limits.ANY_VICTIM);
+    Clearance clearance = planner.inTime(ask, each -> VictimSearch.find(each, Limits.ANY_VICTIM));
     if (clearance != null) {
       return new Verdict.Placed(clearance);
     }

@@ -13,6 +13,7 @@ import dev.berth.core.eviction.Clearance;
 import dev.berth.core.eviction.Limits;
 import dev.berth.core.eviction.VictimSearch;
 import dev.berth.core.explain.Phrases;
+import dev.berth.core.maintenance.LateRoom;
 import dev.berth.core.model.Resources;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.partitions.Guests;
@@ -35,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +57,7 @@ public final class UnitPlanner {
   private final FreeRoom freeRoom;
   private final RefusalFinder refusalFinder;
   private final BudgetClocks budgetClocks;
+  private final LateRoom lateRoom;
 
   public UnitPlanner(
       ClusterState state,
@@ -68,7 +71,8 @@ public final class UnitPlanner {
       LastResort lastResort,
       FreeRoom freeRoom,
       RefusalFinder refusalFinder,
-      BudgetClocks budgetClocks) {
+      BudgetClocks budgetClocks,
+      LateRoom lateRoom) {
     this.state = state;
     this.queues = queues;
     this.asks = asks;
@@ -81,6 +85,7 @@ public final class UnitPlanner {
     this.freeRoom = freeRoom;
     this.refusalFinder = refusalFinder;
     this.budgetClocks = budgetClocks;
+    this.lateRoom = lateRoom;
   }
 
   /** What keeps the unit waiting however much room there is. */
@@ -99,7 +104,18 @@ public final class UnitPlanner {
 
   /** Whether the unit may have these free nodes. This needs no rank. */
   boolean mayTake(Unit unit, Map<Pod, Node> nodes) {
-    return placementRules.stream().allMatch(rule -> rule.allows(unit, nodes));
+    return placementRules.stream().allMatch(rule -> rule.allows(unit, nodes))
+        && isInTime(Verdict.Placed.inFreeRoom(nodes).clearance());
+  }
+
+  /** Whether the room is free soon enough for the nodes that are due for maintenance. */
+  boolean isInTime(Clearance clearance) {
+    return !lateRoom.isTooLate(clearance);
+  }
+
+  /** What the search finds that is in time. */
+  @Nullable Clearance inTime(Ask ask, Function<Ask, @Nullable Clearance> search) {
+    return lateRoom.find(ask, search);
   }
 
   /**
@@ -151,7 +167,12 @@ public final class UnitPlanner {
 
   Verdict planAtHome(Unit unit, List<Pod> pods, Set<Pod> marked) {
     Ask ask = asks.of(unit, pods, FitContext.SOON);
-    Clearance clearance = clear(ask, marked);
+    return lateRoom.explained(planInTime(ask, marked), ask, open -> clear(open, marked));
+  }
+
+  private Verdict planInTime(Ask ask, Set<Pod> marked) {
+    Unit unit = ask.unit();
+    Clearance clearance = inTime(ask, each -> clear(each, marked));
     if (clearance != null) {
       return new Verdict.Placed(clearance);
     }
@@ -161,12 +182,12 @@ public final class UnitPlanner {
     }
     refusalFinder.reviewAtMaturity(ask);
     return planOnHeldNodes(
-        asks.of(unit, pods, FitContext.SOON.regarding(Regard.NONE)), marked, inTheWay);
+        asks.of(unit, ask.pods(), FitContext.SOON.regarding(Regard.NONE)), marked, inTheWay);
   }
 
   /** No node hold keeps an entitled unit waiting. Any other learns whether one is all it lacks. */
   private Verdict planOnHeldNodes(Ask ask, Set<Pod> marked, List<NodeHold> inTheWay) {
-    Clearance clearance = clear(ask, marked);
+    Clearance clearance = inTime(ask, each -> clear(each, marked));
     if (clearance == null) {
       return refusalFinder.explain(ask);
     }
@@ -229,7 +250,9 @@ public final class UnitPlanner {
             unit,
             pods,
             () ->
-                Optional.ofNullable(lastResort.find(asks.of(unit, pods, FitContext.SOON), marked)))
+                Optional.ofNullable(
+                    inTime(
+                        asks.of(unit, pods, FitContext.SOON), ask -> lastResort.find(ask, marked))))
         .<Verdict>map(Verdict.Placed::new)
         .orElse(verdict);
   }

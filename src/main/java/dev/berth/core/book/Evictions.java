@@ -7,20 +7,26 @@ import dev.berth.core.state.graph.Unit;
 import dev.berth.core.state.graph.UnitState;
 import dev.berth.core.state.graph.Workload;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The evictions that are announced: the askers', and those of gangs that cannot be whole. */
+/**
+ * The evictions that are announced: the askers', those of gangs that cannot be whole, and those for
+ * maintenance.
+ */
 public final class Evictions {
   private final Book book;
   private final Victims condemned;
 
   // These have no asker to plan again.
   private final Map<Workload, Eviction> ofGangs = new LinkedHashMap<>();
+  private final Set<Eviction> forMaintenance = new LinkedHashSet<>();
 
   public Evictions(Book book, Victims condemned) {
     this.book = book;
@@ -43,10 +49,21 @@ public final class Evictions {
     }
   }
 
+  public void announceForMaintenance(Eviction eviction) {
+    forMaintenance.add(eviction);
+    condemned.add(eviction);
+  }
+
+  public void cancelForMaintenance() {
+    forMaintenance.forEach(condemned::reprieve);
+    forMaintenance.clear();
+  }
+
   public void begin(Eviction eviction) {
     Unit asker = eviction.asker();
     if (asker == null) {
       ofGangs.values().remove(eviction);
+      forMaintenance.remove(eviction);
     } else {
       book.beginEviction(asker, eviction);
     }
@@ -55,7 +72,7 @@ public final class Evictions {
   public Stream<Eviction> announced() {
     return Stream.concat(
         book.askers().stream().map(Evictions::announcedFor).filter(Objects::nonNull),
-        ofGangs.values().stream());
+        Stream.concat(ofGangs.values().stream(), forMaintenance.stream()));
   }
 
   private static @Nullable Eviction announcedFor(Unit asker) {

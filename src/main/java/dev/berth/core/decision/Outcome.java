@@ -2,6 +2,7 @@ package dev.berth.core.decision;
 
 import java.util.EnumSet;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** What was decided about a pod. */
 public enum Outcome {
@@ -44,7 +45,9 @@ public enum Outcome {
     return switch (this) {
       case PLACED -> List.of(Reason.FREE_ROOM, Reason.ROOM_MADE);
       case WAITING -> List.copyOf(EnumSet.range(Reason.INVALID_ANNOTATION, Reason.ROOM_ON_ITS_WAY));
-      case EVICTING, WOULD_EVICT, WOULD_BE_EVICTED ->
+      case WOULD_BE_EVICTED ->
+          Stream.concat(EVICTING.reasons().stream(), Stream.of(Reason.MAINTENANCE)).toList();
+      case EVICTING, WOULD_EVICT ->
           List.of(
               Reason.RECLAIM,
               Reason.BOOKED,

@@ -55,6 +55,8 @@ public enum Reason {
       "LimitHeld", "the room under a limit of its queue is held for a unit that waits ahead of it"),
   NO_ROOM("NoRoom", "there is no room, and evicting what it may evict would not make any"),
   NODES_HELD("NodesHeld", "the nodes that it could use are held for a unit that waits ahead of it"),
+  NODE_MAINTENANCE(
+      "NodeMaintenance", "it may not end before the maintenance of the nodes it needs"),
   POD_CONSTRAINTS(
       "PodConstraints", "the nodes that have room do not meet its constraints on other pods"),
   NEVER_EVICTS("NeverEvicts", "there is no room, and its preemptionPolicy is Never"),
@@ -98,6 +100,7 @@ public enum Reason {
   GUEST("Guest", "a partition takes back the room that it lent"),
   BUDGET_DEADLINE(
       "BudgetDeadline", "budgets have kept a queue from its guarantee for budgetDeadline"),
+  MAINTENANCE("Maintenance", "a node that its work runs on must be empty in time"),
   GANG_TIMEOUT("GangTimeout", "its gang stayed partly started for gangTimeout"),
   GANG_BROKEN("GangBroken", "the rest of its gang has been evicted"),
 

@@ -19,6 +19,7 @@ public enum Shortage {
     return switch (reason) {
       case NO_ROOM,
           NODES_HELD,
+          NODE_MAINTENANCE,
           ROOM_FOR_WORKERS,
           NEVER_EVICTS,
           EVICTION_OFF,

@@ -40,7 +40,9 @@ final class ExpectedRoom {
         boolean usable =
             node.info().schedulable() && node.partition().name().equals(account.partition());
         int copies = usable ? footprint.copiesIn(node.roomSoon(), left) : 0;
-        if (copies > 0 && open.test(node) && (anywhere || likely.test(node))) {
+        if (copies > 0
+            && open.test(node)
+            && ((anywhere && node.maintenanceAt() == null) || likely.test(node))) {
           trial.setAside(new ExpectedPods(copies, pods.requests()), node, account);
           left -= copies;
         }

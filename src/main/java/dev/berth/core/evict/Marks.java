@@ -104,16 +104,22 @@ public final class Marks implements PodObserver {
   /** A pod that has had its notice keeps the deadline, even if its room is now for another. */
   EvictionMark wanted(Pod pod, Eviction eviction) {
     EvictionMark current = of(pod);
-    if (current != null) {
-      return new EvictionMark(eviction.markFor(pod), current.deadline());
+    String asker = eviction.markFor(pod);
+    if (current != null
+        && (current.asker().equals(asker) || !current.deadline().isBefore(eviction.notBefore()))) {
+      return new EvictionMark(asker, current.deadline());
     }
     Instant now = timers.now();
     Instant end =
-        Collections.max(
-            List.of(
-                now.plus(queues.timesFor(pod, state.policy()).notice()), pod.earliestDeadline()));
+        current != null
+            ? eviction.notBefore()
+            : Collections.max(
+                List.of(
+                    now.plus(queues.timesFor(pod, state.policy()).notice()),
+                    pod.earliestDeadline(),
+                    eviction.notBefore()));
     return new EvictionMark(
-        eviction.markFor(pod),
+        asker,
         Instant.ofEpochSecond(
             end.getEpochSecond() + (end.equals(now) || end.getNano() == 0 ? 0 : 1)));
   }
@@ -161,7 +167,9 @@ public final class Marks implements PodObserver {
   /** With no time to act on it, a notice is not worth an Event. */
   private EvictionMark announce(Pod pod, Eviction eviction) {
     EvictionMark mark = wanted(pod, eviction);
-    if (of(pod) == null && mark.deadline().isAfter(timers.now())) {
+    EvictionMark former = of(pod);
+    if ((former == null || !former.deadline().equals(mark.deadline()))
+        && mark.deadline().isAfter(timers.now())) {
       reporter.noticed(pod, eviction, mark.deadline());
     }
     return mark;

@@ -40,6 +40,12 @@ public record Ask(
   /** A pod that takes longer than this to start, as with a bad image, is treated as running. */
   private static final Duration LONGEST_START = Duration.ofMinutes(10);
 
+  /** For another search, whose obstacles count too. */
+  public Ask in(FitContext other) {
+    return new Ask(
+        unit, pods, other, holders, rules, state, queues, ranking, placer, now, obstacles);
+  }
+
   /** When another unit will have run for its minRuntime. */
   public Instant maturityOf(Unit running) {
     Duration minRuntime = queues.timesFor(running.pods().get(0), state.policy()).minRuntime();

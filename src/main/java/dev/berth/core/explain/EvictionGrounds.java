@@ -12,6 +12,7 @@ import dev.berth.core.decision.Step;
 import dev.berth.core.decision.VictimGrounds;
 import dev.berth.core.decision.WrittenGrounds;
 import dev.berth.core.eviction.Clearance;
+import dev.berth.core.model.Keys;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.core.queue.Queue;
@@ -94,9 +95,28 @@ public final class EvictionGrounds implements Eviction.Sides {
     return new VictimGrounds(verb, victim.rule(), state, asker, victim.side());
   }
 
-  /** For the pods of a gang that cannot be whole, and for those that kube-scheduler preempts. */
+  /**
+   * For the pods of a gang that cannot be whole, those that go for maintenance, and those that
+   * kube-scheduler preempts.
+   */
   public static Grounds withoutAsker(
-      Pod victim, Reason rule, String verb, Step.State state, QueueTree queues, Policy policy) {
+      Pod victim,
+      Eviction eviction,
+      String verb,
+      Step.State state,
+      QueueTree queues,
+      Policy policy) {
+    Reason rule = eviction.reasonFor(victim);
+    if (rule == Reason.MAINTENANCE) {
+      return new WrittenGrounds(
+          "It " + verb + " for " + eviction.markFor(victim) + ".",
+          "Work that declares an end before that time, as with "
+              + Keys.EXPECTED_RUNTIME
+              + ", is left alone until that end.",
+          Figures.ofQueue(queues.of(victim.account()), victim.requests()),
+          Figure.quantities("requests", victim.requests()),
+          List.of(Step.ofEviction(rule, state, List.of())));
+    }
     if (rule == Reason.PRIORITY) {
       return Grounds.of("It " + verb + " by kube-scheduler, for a pod of a higher priority.");
     }

@@ -146,7 +146,10 @@ final class Room {
 
   private String describeGang() {
     String rule = whenEmpty ? null : WorkloadLimits.ruleOf(pods);
-    return describeCount() + (rule == null ? "" : ", and " + rule);
+    int closed = worst.survey().closedForMaintenance();
+    return describeCount()
+        + (rule == null ? "" : ", and " + rule)
+        + (closed == 0 ? "" : ", with " + Figures.counted(closed, "node") + " due for maintenance");
   }
 
   private String describeCount() {

@@ -78,6 +78,7 @@ public final class WaitGrounds {
       case NO_MATCHING_NODE, TOO_BIG -> nodes;
       case AT_MAXIMUM -> rankedUnits;
       case NO_ROOM,
+          NODE_MAINTENANCE,
           POD_CONSTRAINTS,
           NEVER_EVICTS,
           EVICTION_OFF,
@@ -227,6 +228,13 @@ public final class WaitGrounds {
       case AT_MAXIMUM -> atMaximum();
       case NO_ROOM, POD_CONSTRAINTS -> withoutRoom("", true);
       case NODES_HELD -> HeldNodes.against(ask, refusal);
+      case NODE_MAINTENANCE ->
+          new Finding(
+              refusal.detail(),
+              "Wait for other nodes, or for the maintenance to end. Work whose "
+                  + Keys.EXPECTED_RUNTIME
+                  + " ends before it may use those nodes.",
+              withoutRoom("", false).steps());
       case NEVER_EVICTS ->
           withoutRoom(" Only a pod without preemptionPolicy: Never may evict.", false);
       case EVICTION_OFF ->
@@ -286,6 +294,7 @@ public final class WaitGrounds {
           MOVE,
           GUEST,
           BUDGET_DEADLINE,
+          MAINTENANCE,
           GANG_TIMEOUT,
           GANG_BROKEN,
           MOVE_REFUSED,

@@ -205,6 +205,7 @@ public final class WaitForecast {
       if (copies > 0
           && !matches.isShutOutOf(node)
           && node.nodeHold() == null
+          && mayEndBeforeMaintenance(pod, node)
           && node.partition().name().equals(pod.assignment().account().partition())
           && matches.unmetSelector(node) == null
           && matches.forbiddingTaint(node) == null) {
@@ -212,6 +213,12 @@ public final class WaitForecast {
       }
     }
     return missing <= 0;
+  }
+
+  private boolean mayEndBeforeMaintenance(Newcomer pod, Node node) {
+    Instant due = node.maintenanceAt();
+    Duration runtime = pod.options().expectedRuntime();
+    return due == null || (runtime != null && timers.now().plus(runtime).isBefore(due));
   }
 
   private Resources expectedIn(Predicate<Account> queues) {

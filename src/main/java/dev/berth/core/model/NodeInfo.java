@@ -3,6 +3,7 @@ package dev.berth.core.model;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A node.
@@ -11,6 +12,7 @@ import java.util.Map;
  * @param createdAt in whole seconds, by the API server's clock
  * @param ready whether its kubelet reports it ready
  * @param attachLimits by CSI driver or in-tree plugin, for where its CSINode does not settle that
+ * @param maintenance null unless it has that annotation
  */
 public record NodeInfo(
     String name,
@@ -21,9 +23,10 @@ public record NodeInfo(
     boolean cordoned,
     boolean ready,
     ScaleDownMarks marks,
-    Map<String, Integer> attachLimits) {
+    Map<String, Integer> attachLimits,
+    @Nullable MaintenanceTime maintenance) {
 
-  /** With no attach limits of its own. */
+  /** With no attach limits of its own, and no maintenance. */
   public NodeInfo(
       String name,
       Map<String, String> labels,
@@ -33,7 +36,7 @@ public record NodeInfo(
       boolean cordoned,
       boolean ready,
       ScaleDownMarks marks) {
-    this(name, labels, taints, allocatable, createdAt, cordoned, ready, marks, Map.of());
+    this(name, labels, taints, allocatable, createdAt, cordoned, ready, marks, Map.of(), null);
   }
 
   /** An old node that is ready, and so cordoned if it is not schedulable. */
@@ -53,11 +56,25 @@ public record NodeInfo(
 
   public NodeInfo withCreation(Instant time) {
     return new NodeInfo(
-        name, labels, taints, allocatable, time, cordoned, ready, marks, attachLimits);
+        name, labels, taints, allocatable, time, cordoned, ready, marks, attachLimits, maintenance);
   }
 
   public NodeInfo withMarks(ScaleDownMarks others) {
     return new NodeInfo(
-        name, labels, taints, allocatable, createdAt, cordoned, ready, others, attachLimits);
+        name,
+        labels,
+        taints,
+        allocatable,
+        createdAt,
+        cordoned,
+        ready,
+        others,
+        attachLimits,
+        maintenance);
+  }
+
+  public NodeInfo withMaintenance(@Nullable MaintenanceTime time) {
+    return new NodeInfo(
+        name, labels, taints, allocatable, createdAt, cordoned, ready, marks, attachLimits, time);
   }
 }

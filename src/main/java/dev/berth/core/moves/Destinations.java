@@ -38,6 +38,7 @@ final class Destinations {
   /** Whether a new pod like this one would fit there once the leaving pods are gone. */
   static boolean fits(Pod pod, Node node, ClusterState state) {
     return node.isKnown()
+        && node.maintenanceAt() == null
         && Within.scopesFor(pod, state.topology()).stream().anyMatch(scope -> scope.has(node))
         && needsNoClaimOn(node, pod)
         && new Fit(pod, state, CONTEXT).test(node);
@@ -125,7 +126,10 @@ final class Destinations {
     return Within.scopesFor(pod, state.topology()).stream();
   }
 
-  /** Room that is only on its way may never come, and a node that drains is another unit's. */
+  /**
+   * Room that is only on its way may never come, a node that drains is another unit's, and a
+   * replacement may come too late for one that is due for maintenance.
+   */
   private Predicate<Node> usableBy(Pod pod) {
     Fit fit = new Fit(pod, state, CONTEXT);
     return node ->
@@ -133,6 +137,7 @@ final class Destinations {
             && !node.equals(pod.node())
             && node.info().schedulable()
             && node.nodeHold() == null
+            && node.maintenanceAt() == null
             && needsNoClaimOn(node, pod)
             && pod.footprint().fitsIn(node.roomNow());
   }

@@ -83,6 +83,7 @@ public final class Draining {
             .filter(node -> !except.contains(node) && !isKeptForAnother(node))
             .filter(node -> fits.stream().anyMatch(fit -> fit.couldBeClearedOn(node)))
             .map(this::prospectOf)
+            .filter(this::isBeforeMaintenance)
             .sorted(Prospect.BEST_FIRST)
             .map(Prospect::node)
             .toList();
@@ -106,6 +107,14 @@ public final class Draining {
       }
     }
     return best;
+  }
+
+  /** A node that drains too late for the unit to end before its maintenance is held in vain. */
+  private boolean isBeforeMaintenance(Prospect prospect) {
+    Node node = prospect.node();
+    return node.maintenanceAt() == null
+        || pods.stream()
+            .anyMatch(pod -> state.maintenance().admits(pod, node, prospect.drainedAt()));
   }
 
   /** Whether the unit fits once the nodes have drained, be they held for another or not. */

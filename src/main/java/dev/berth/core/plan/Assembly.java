@@ -43,6 +43,9 @@ import dev.berth.core.limits.LimitHolds;
 import dev.berth.core.limits.LimitStarvation;
 import dev.berth.core.limits.QueueRules;
 import dev.berth.core.limits.StoppedQueues;
+import dev.berth.core.maintenance.Drain;
+import dev.berth.core.maintenance.LateRoom;
+import dev.berth.core.maintenance.MaintenanceAccess;
 import dev.berth.core.moves.Handovers;
 import dev.berth.core.moves.MoveRules;
 import dev.berth.core.moves.Mover;
@@ -111,6 +114,7 @@ final class Assembly {
   final Nominations nominations;
   final Reservations reservations;
   final ScaleDownGuard scaleDown;
+  final Drain drain;
   final Intake intake;
   final QueueChanges queueChanges;
   final Strikes strikes;
@@ -134,6 +138,8 @@ final class Assembly {
     SearchBudgets searches = new SearchBudgets(state, ranking, timers);
 
     Bookings bookings = new Bookings(queues);
+    MaintenanceAccess maintenance = new MaintenanceAccess(state, queues, timers, bookings);
+    state.setMaintenanceRule(maintenance);
     holds = new Holds(state, bookings, arrivals, timers);
     Victims condemned = new Victims(state);
     BorrowingBlocks borrowing = new BorrowingBlocks(state, queues);
@@ -200,7 +206,8 @@ final class Assembly {
             mover,
             freeRoom,
             refusalFinder,
-            budgetClocks);
+            budgetClocks,
+            new LateRoom(state, queues, timers));
 
     RefusedEvictions refusals = new RefusedEvictions(state, timers, outbox, book, holds);
     Marks marks = new Marks(state, queues, timers, outbox, refusals, reporter);
@@ -276,6 +283,7 @@ final class Assembly {
 
     reservations = new Reservations(state, queues, bookings, timers, admission::admitChanged);
     scaleDown = new ScaleDownGuard(state, timers, outbox);
+    drain = new Drain(state, queues, timers, outbox, book, evictions, marks, reporter);
     Backfill backfill = new Backfill(state, timers);
     TimeLimits timeLimits = new TimeLimits(state, queues, timers, outbox, reporter, progress);
     List<Feature> features =
@@ -286,6 +294,7 @@ final class Assembly {
             departures,
             timeLimits,
             heldNodes,
+            maintenance,
             moveRules,
             handovers,
             new EndedHolds(state.nodeHolds()),
@@ -306,6 +315,7 @@ final class Assembly {
                 limitHolds,
                 backfill),
             gangs,
+            drain,
             bindFailures,
             guests,
             budgetClocks,

@@ -115,6 +115,7 @@ public final class PlannerCopy {
     }
     heldNodes.forEach((name, held) -> holdAgain(state, name, held));
     limitHolds.forEach(planner.parts().limitHolds::recall);
+    planner.parts().drain.trustEndsFrom(takenAt);
     planner.factsLoaded();
     return planner;
   }

@@ -143,7 +143,8 @@ record ClosedNodes(Wait of, Pod pod) {
                         false,
                         true,
                         node.marks(),
-                        node.attachLimits()))
+                        node.attachLimits(),
+                        node.maintenance()))
             .toList();
     if (!bars.cordoned() && nodes.stream().allMatch(ClosedNodes::isOnlyOutOfService)) {
       return new Change(

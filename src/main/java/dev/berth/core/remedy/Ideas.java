@@ -81,6 +81,7 @@ final class Ideas {
           Stream.of(
               Ladder.of(pods.set(Keys.EVICTABLE, "true", ", so that it may borrow")),
               shares.raiseGuarantee());
+      case NODE_MAINTENANCE -> Stream.concat(aroundMaintenance(), forRoomAfter(Ladder.NONE));
       case MIN_RUNTIME -> forRoomAfter(evictions.lowerMinRuntime());
       case BUDGET -> forRoomAfter(evictions.liftBudgets());
       case EVICTION_OFF -> forRoomAfter(Ladder.of(evictions.enforce()));
@@ -103,9 +104,15 @@ final class Ideas {
     };
   }
 
+  private Stream<Ladder> aroundMaintenance() {
+    MaintenanceChanges changes = new MaintenanceChanges(wait);
+    return Stream.of(changes.declareAnEnd(), changes.endMaintenance());
+  }
+
   private Stream<Ladder> forNoNode() {
     MoreNodes more = more();
     return Stream.of(
+            aroundMaintenance(),
             new ClosedNodes(wait, more.pod()).openAny(),
             Stream.of(
                 more.likeThePresent(),

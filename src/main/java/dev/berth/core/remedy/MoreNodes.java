@@ -142,7 +142,7 @@ record MoreNodes(Wait of, Pod pod) {
   }
 
   private Predicate<Node> usable() {
-    NodeRules rules = new NodeRules(pod, of.state(), false);
+    NodeRules rules = new NodeRules(pod, of.state(), FitContext.SOON.ignoringMaintenance());
     return node -> !of.edits().adds(node.name()) && rules.allow(node);
   }
 

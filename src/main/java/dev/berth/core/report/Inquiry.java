@@ -189,6 +189,7 @@ public final class Inquiry {
 
   private Why running(Pod pod) {
     Queue queue = queues.of(pod.account());
+    Instant maintenance = requireNonNull(pod.node()).maintenanceAt();
     String summary =
         "It runs on node "
             + pod.status().node()
@@ -199,7 +200,8 @@ public final class Inquiry {
             + timeLimit(pod)
             + (requireNonNull(pod.node()).isKnown() && !requireNonNull(pod.node()).info().ready()
                 ? " But that node is not ready."
-                : "");
+                : "")
+            + (maintenance == null ? "" : " That node must be empty by " + maintenance + ".");
     Decision placed = latest(pod.ref(), Outcome.PLACED);
     return new Why(
         namespace,

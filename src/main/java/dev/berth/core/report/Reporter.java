@@ -226,34 +226,54 @@ public final class Reporter implements PodObserver {
   private static String causeOf(Pod victim, Eviction eviction) {
     Unit asker = eviction.asker();
     Node destination = victim.destination();
+    Reason reason = eviction.reasonFor(victim);
     return (asker == null ? "" : " for " + askerOf(victim, asker))
-        + because(eviction.reasonFor(victim))
+        + (reason == Reason.MAINTENANCE ? " for " + eviction.markFor(victim) : "")
+        + because(reason)
         + (destination == null ? "" : ". Its replacement has room on node " + destination.name());
   }
 
   /** What to tell the victim, put together while it is still in its queue. */
   public Decision evicted(Pod victim, Eviction eviction) {
-    return ofVictim(victim, eviction, Outcome.EVICTED, "was evicted", Step.State.EVICTED);
+    return ofVictim(
+        victim, eviction, Outcome.EVICTED, "Evicted", "was evicted", Step.State.EVICTED);
   }
 
   /** How a victim stands that still runs. Nothing is recorded. */
   Decision marked(Pod victim, Eviction eviction) {
     return ofVictim(
-        victim, eviction, Outcome.WOULD_BE_EVICTED, "is to be evicted", Step.State.INFO);
+        victim, eviction, Outcome.WOULD_BE_EVICTED, "Evicted", "is to be evicted", Step.State.INFO);
+  }
+
+  /** For an eviction that has no asker, in Observe mode. */
+  public void wouldEvict(Pod victim, Eviction eviction) {
+    record(
+        ofVictim(
+            victim,
+            eviction,
+            Outcome.WOULD_BE_EVICTED,
+            "In Enforce mode it would be evicted",
+            "would, in Enforce mode, be evicted",
+            Step.State.INFO));
   }
 
   private Decision ofVictim(
-      Pod victim, Eviction eviction, Outcome outcome, String verb, Step.State shown) {
+      Pod victim,
+      Eviction eviction,
+      Outcome outcome,
+      String opening,
+      String verb,
+      Step.State shown) {
     Reason reason = eviction.reasonFor(victim);
     Eviction.Sides grounds = eviction.grounds();
     return decision(
         victim,
         outcome,
         reason,
-        "Evicted" + causeOf(victim, eviction),
+        opening + causeOf(victim, eviction),
         grounds == null ? null : grounds.asker(),
         grounds == null
-            ? EvictionGrounds.withoutAsker(victim, reason, verb, shown, queues, state.policy())
+            ? EvictionGrounds.withoutAsker(victim, eviction, verb, shown, queues, state.policy())
             : grounds.forVictim(victim, verb, shown));
   }
 

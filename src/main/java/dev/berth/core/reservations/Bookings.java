@@ -15,6 +15,7 @@ import dev.berth.core.reservations.ReservationReport.Phase;
 import dev.berth.core.rules.TimeRule;
 import dev.berth.core.state.graph.Account;
 import dev.berth.core.state.graph.Partition;
+import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Topology;
 import dev.berth.core.state.graph.Unit;
 import java.time.Instant;
@@ -202,6 +203,14 @@ public final class Bookings implements TimeRule {
     return booking != null && booking.phase() == Phase.CLEARING && !isUnderWay(unit)
         ? notOpen(booking)
         : null;
+  }
+
+  /** When the present or next window of the pod's reservation opens. Null if there is none. */
+  public @Nullable Instant openingFor(Pod pod) {
+    String name = standing.isEmpty() || !pod.hasUnit() ? null : pod.unit().reservation();
+    Booking booking = name == null ? null : standing.get(name);
+    Window window = booking == null ? null : booking.window();
+    return window == null || isUnderWay(pod.unit()) ? null : window.start();
   }
 
   /** Why a waiting unit is left out of the rank. */

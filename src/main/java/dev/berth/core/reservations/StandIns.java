@@ -11,6 +11,7 @@ import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.Taint;
 import dev.berth.core.model.Toleration;
+import dev.berth.core.model.keys.Durations;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.queue.spec.ReservationSpec;
 import dev.berth.core.report.PlanSnapshot;
@@ -69,8 +70,9 @@ final class StandIns {
       List<Resources> parts = keepsRoom(booking) ? missingParts(booking) : List.of();
       if (!parts.isEmpty()) {
         Constraints constraints = constraintsOf(booking);
+        Map<String, String> options = optionsOf(booking, constraints);
         for (int i = 0; i < parts.size(); i++) {
-          PodInfo pod = standIn(booking, i + 1, parts.get(i), constraints);
+          PodInfo pod = standIn(booking, i + 1, parts.get(i), options, constraints);
           wanted.put(pod.ref().uid(), pod);
         }
       }
@@ -242,8 +244,34 @@ final class StandIns {
         0);
   }
 
+  /**
+   * The pods to come may declare no end, and so room is kept on nodes that are not due for
+   * maintenance. Only if those are too few are the pods taken to end with the window.
+   */
+  private Map<String, String> optionsOf(Booking booking, Constraints constraints) {
+    ReservationSpec.Window window = Objects.requireNonNull(booking.window());
+    boolean needsThem =
+        !state.topology().maintainedNodes().isEmpty()
+            && !booking
+                .share()
+                .fitsIn(
+                    nodesOf(booking)
+                        .filter(node -> node.maintenanceAt() == null)
+                        .filter(node -> constraints.toleratesHardTaints(node.info()))
+                        .map(Node::roomWhenEmpty)
+                        .reduce(Resources.NONE, Resources::plus));
+    String length = Durations.format(Duration.between(window.start(), window.end()));
+    return needsThem
+        ? Map.of(Keys.PLACEMENT, "Pack", Keys.EXPECTED_RUNTIME, length)
+        : Map.of(Keys.PLACEMENT, "Pack");
+  }
+
   private static PodInfo standIn(
-      Booking booking, int number, Resources requests, Constraints constraints) {
+      Booking booking,
+      int number,
+      Resources requests,
+      Map<String, String> options,
+      Constraints constraints) {
     String name = booking.spec().name();
     Instant createdAt = booking.spec().createdAt();
     return new PodInfo(
@@ -251,7 +279,7 @@ final class StandIns {
         true,
         createdAt,
         Map.of(Keys.RESERVATION, name, Keys.WORKLOAD, name),
-        Map.of(Keys.PLACEMENT, "Pack"),
+        options,
         null,
         new PodSpec(requests, 0, true, Duration.ZERO, List.of(), constraints),
         PodStatus.NEW);

@@ -142,6 +142,15 @@ public final class ClusterState extends ClusterGraph {
     return lifetimes;
   }
 
+  public MaintenanceRule maintenance() {
+    return index().maintenance;
+  }
+
+  /** The rule reads the state, and so comes after it. */
+  public void setMaintenanceRule(MaintenanceRule rule) {
+    index().maintenance = rule;
+  }
+
   public NodeHolds nodeHolds() {
     return nodeHolds;
   }

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Finds pods by namespace, by selector and by their anti-affinity, without reading all pods. */
 public final class PodIndex {
@@ -31,12 +32,19 @@ public final class PodIndex {
   private final Map<Object, DomainCounts> counts = new HashMap<>();
   private final Work work;
 
+  MaintenanceRule maintenance = MaintenanceRule.STRICT;
+
   PodIndex(Work work) {
     this.work = work;
   }
 
   public Work work() {
     return work;
+  }
+
+  /** What tells pods apart for the nodes that are due for maintenance. */
+  public @Nullable Object maintenanceLikenessOf(Pod pod) {
+    return maintenance.likenessOf(pod);
   }
 
   /** Counts that follow every trial, so that a gang's pods need not each count afresh. */

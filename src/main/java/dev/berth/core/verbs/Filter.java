@@ -195,10 +195,11 @@ public final class Filter {
 
   /**
    * Two pods in flight could each fit beside such a hold, and together take its room. Who gets a
-   * held node is for the planner alone to say.
+   * held node, or one that is due for maintenance, is for the planner alone to say.
    */
   private static boolean holdsAPlan(Node node) {
     return node.nodeHold() != null
+        || node.maintenanceAt() != null
         || !node.keptForMoves().isEmpty()
         || node.heldPods().stream()
             .anyMatch(pod -> pod.unit().isBoundToPlan() || !pod.hasReached(Hold.Stage.CLEARED));

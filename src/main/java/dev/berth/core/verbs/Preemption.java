@@ -167,14 +167,24 @@ public final class Preemption {
 
   private boolean wouldPass(Pod pod, NodeVictims option) {
     Node node = state.topology().node(option.node());
+    List<Pod> stayingVictims = stayingVictims(option);
     try (Trial trial = state.ledger().trial()) {
-      stayingVictims(option).forEach(victim -> trial.condemn(victim, pod.unit()));
+      stayingVictims.forEach(victim -> trial.condemn(victim, pod.unit()));
       return node != null
+          && couldStartAfter(stayingVictims, pod, node)
           && Within.scopesFor(pod, state.topology()).stream()
               .anyMatch(scope -> scope.nodes().contains(node))
           && new Fit(pod, state, FitContext.SOON).test(node)
           && queues.blocking(pod.account(), Account::planned, pod.requests()) == null;
     }
+  }
+
+  /** kube-scheduler gives its victims no notice, and their own grace periods. */
+  private boolean couldStartAfter(List<Pod> victims, Pod pod, Node node) {
+    return node.maintenanceAt() == null
+        || victims.stream()
+            .map(victim -> timers.now().plus(victim.info().spec().gracePeriod()))
+            .allMatch(gone -> state.maintenance().admits(pod, node, gone));
   }
 
   private List<Pod> stayingVictims(NodeVictims option) {

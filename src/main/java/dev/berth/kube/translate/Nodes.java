@@ -2,6 +2,7 @@ package dev.berth.kube.translate;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.berth.core.model.MaintenanceTime;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.ScaleDownMarks;
 import dev.berth.core.model.Taint;
@@ -24,6 +25,7 @@ public final class Nodes {
             .anyMatch(
                 condition ->
                     "Ready".equals(condition.getType()) && !"True".equals(condition.getStatus()));
+    Map<String, String> annotations = Fields.orEmpty(node.getMetadata().getAnnotations());
     return new NodeInfo(
         node.getMetadata().getName().intern(),
         Fields.labels(node),
@@ -40,8 +42,9 @@ public final class Nodes {
         Fields.createdAt(node),
         Boolean.TRUE.equals(spec.getUnschedulable()),
         !notReady,
-        marks(Fields.orEmpty(node.getMetadata().getAnnotations())),
-        NodeAttachLimits.of(status, Fields.orEmpty(node.getMetadata().getLabels())));
+        marks(annotations),
+        NodeAttachLimits.of(status, Fields.orEmpty(node.getMetadata().getLabels())),
+        MaintenanceTime.parse(annotations.get(MaintenanceTime.KEY)));
   }
 
   private static ScaleDownMarks marks(Map<String, String> annotations) {

@@ -12,6 +12,7 @@ enum Misfit {
   NO_DOMAIN("NoDomain"),
   NO_LEVEL("NoLevel"),
   NO_SEGMENT_DOMAIN("NoSegmentDomain"),
+  MAINTENANCE("Maintenance"),
   OTHER_DOMAIN("OtherDomain"),
   OTHER_SEGMENT_DOMAIN("OtherSegmentDomain"),
   NOT_OFFERED("NotOffered"),

@@ -9,6 +9,7 @@ import dev.berth.core.model.Taint;
 import dev.berth.core.model.keys.Cardinality;
 import dev.berth.core.model.workload.Segment;
 import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.MaintenanceRule;
 import dev.berth.core.state.NodeAgents;
 import dev.berth.core.state.NodeMatches;
 import dev.berth.core.state.graph.Node;
@@ -16,6 +17,7 @@ import dev.berth.core.state.graph.Partitions;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.volumes.Obstacle;
 import dev.berth.core.volumes.PodVolumes;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,6 +28,7 @@ public final class NodeRules {
   private final Pod pod;
   private final FitContext context;
   private final Partitions.Rule partitions;
+  private final MaintenanceRule maintenance;
   private final NodeMatches.Of matches;
   private final @Nullable PodVolumes volumes;
   private final @Nullable PodDevices devices;
@@ -40,6 +43,7 @@ public final class NodeRules {
     this.pod = pod;
     this.context = context;
     partitions = state.partitionRule();
+    maintenance = state.maintenance();
     matches = state.nodeMatches().of(pod.constraints());
     state.work().spend(4 + 2L * pod.constraints().claims().size());
     volumes = state.volumes().of(pod);
@@ -129,9 +133,14 @@ public final class NodeRules {
       return new Objection(Misfit.NO_SEGMENT_DOMAIN, segment.level());
     }
     String within = pod.options().within();
-    return within == null || node.labelledAt(within) != null
+    if (within != null && node.labelledAt(within) == null) {
+      return new Objection(Misfit.NO_DOMAIN, within);
+    }
+    Instant due = node.maintenanceAt();
+    Instant start = context.notBefore();
+    return due == null || start == null || maintenance.admits(pod, node, start)
         ? null
-        : new Objection(Misfit.NO_DOMAIN, within);
+        : new Objection(Misfit.MAINTENANCE, due);
   }
 
   public static boolean isExcluded(Pod pod, Node node) {

@@ -222,6 +222,14 @@ public final class NodeSurvey {
     return Optional.ofNullable(toLargeNodes).map(Objection::describe);
   }
 
+  /** How many nodes would do, or lack only room, but for their maintenance. */
+  public int closedForMaintenance() {
+    return groups.entrySet().stream()
+        .filter(cause -> cause.getKey().misfit() == Misfit.MAINTENANCE)
+        .mapToInt(cause -> cause.getValue().count)
+        .sum();
+  }
+
   private @Nullable Objection furthest() {
     Objection last = null;
     for (Objection objection : groups.keySet()) {

@@ -55,6 +55,7 @@ record Objection(Misfit misfit, Object subject) {
       case OTHER_DOMAIN -> "outside the " + subject + " that its workload is in";
       case NO_SEGMENT_DOMAIN -> "no label for " + subject + ", the level of its segment";
       case OTHER_SEGMENT_DOMAIN -> "outside the " + subject + " that its segment is in";
+      case MAINTENANCE -> "closed to work that may run past its maintenance at " + subject;
       case NOT_OFFERED -> "not offered by kube-scheduler";
       case NODE_HELD -> "held for a unit that waits ahead of it";
       case TOO_SMALL -> "too little " + subject + " even when empty";

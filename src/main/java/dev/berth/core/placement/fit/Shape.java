@@ -32,6 +32,7 @@ public record Shape(
     String claimNamespace,
     @Nullable Agent agent,
     @Nullable Home home,
+    @Nullable Object maintenance,
     @Nullable Peers peers) {
   /** What matters only to a pod that may be a node's agent, and so may go where others may not. */
   public record Agent(@Nullable Owner owner) {}
@@ -71,6 +72,7 @@ public record Shape(
         namespace,
         NodeAgents.mayBeAgent(pod) ? new Agent(pod.info().owner()) : null,
         Home.of(pod),
+        index.maintenanceLikenessOf(pod),
         peers);
   }
 
@@ -123,6 +125,7 @@ public record Shape(
             claimNamespace,
             agent,
             null,
+            maintenance,
             new Peers(null, peers.labels(), peers.repellers(), peers.options()));
   }
 

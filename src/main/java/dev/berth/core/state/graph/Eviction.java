@@ -7,6 +7,7 @@ import dev.berth.core.decision.Party;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Step;
 import dev.berth.core.model.disruption.EvictionMark;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,7 @@ public final class Eviction {
   private final String cause;
   private final Map<Pod, Reason> victims;
   private final @Nullable Sides grounds;
+  private Instant notBefore = Instant.MIN;
 
   /** There is no asker when a gang is rolled back or finished off, and its marks give the cause. */
   public Eviction(
@@ -45,6 +47,16 @@ public final class Eviction {
     this.asker = asker;
     this.cause = cause;
     this.victims = victims;
+  }
+
+  /** For no asker. A notice that is given or reworded for it ends no sooner than that time. */
+  public Eviction(String cause, Map<Pod, Reason> victims, Instant notBefore) {
+    this(null, cause, victims, null);
+    this.notBefore = notBefore;
+  }
+
+  public Instant notBefore() {
+    return notBefore;
   }
 
   public @Nullable Unit asker() {

@@ -1,8 +1,10 @@
 package dev.berth.core.state.graph;
 
+import dev.berth.core.model.MaintenanceTime;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.policy.TopologyKeys;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -102,6 +104,12 @@ public final class Node extends Domain {
       return domain;
     }
     return TopologyKeys.BUILT_IN.contains(level) ? null : info.labels().get(level);
+  }
+
+  /** When it must be empty. Null if it has no such time, or one that cannot be read. */
+  public @Nullable Instant maintenanceAt() {
+    MaintenanceTime time = info.maintenance();
+    return time == null ? null : time.at();
   }
 
   public @Nullable NodeHold nodeHold() {

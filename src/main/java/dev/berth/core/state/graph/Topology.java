@@ -21,6 +21,7 @@ public final class Topology {
 
   private final Map<String, Node> byName = new LinkedHashMap<>();
   private final Set<Node> closed = new LinkedHashSet<>();
+  private final Set<Node> maintained = new LinkedHashSet<>();
   private final Domain cluster = new Domain("cluster", true);
   private final Map<Place, Domain> domains = new HashMap<>();
   private final List<Domain> racks = new ArrayList<>();
@@ -46,6 +47,11 @@ public final class Topology {
   /** Those that are cordoned or not ready. No domain counts their room as free. */
   public Set<Node> closedNodes() {
     return closed;
+  }
+
+  /** Those with a maintenance time, valid or not. */
+  public Set<Node> maintainedNodes() {
+    return maintained;
   }
 
   public List<Domain> racks() {
@@ -145,6 +151,9 @@ public final class Topology {
     if (!info.schedulable()) {
       closed.add(node);
     }
+    if (info.maintenance() != null) {
+      maintained.add(node);
+    }
     Domain zone = childOf(cluster, label(info, keys.zone(), UNLABELLED));
     Domain rack = childOf(zone, label(info, keys.rack(), UNLABELLED));
     Domain host = childOf(rack, label(info, keys.host(), info.name()));
@@ -174,6 +183,7 @@ public final class Topology {
     node.partition.count(node, Resources::minus);
     moveTo(partitions.rest(), node);
     closed.remove(node);
+    maintained.remove(node);
     node.describe(Node.unknown(node.name()), Resources.NONE);
     refresh(node);
     levels.forEach(level -> level.remove(node));
