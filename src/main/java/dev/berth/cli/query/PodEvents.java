@@ -121,7 +121,7 @@ record PodEvents(String namespace, String name, JsonNode pod, List<Entry> events
         null,
         scheduler.equals(BERTH)
             ? "waits, and has no Event from Berth: it is new, its namespace is excluded, or Berth"
-                  + " is not running."
+                + " is not running."
             : "waits for the scheduler %s, and has no Event from Berth, which by default manages only pods with schedulerName: berth."
                 .formatted(scheduler));
   }

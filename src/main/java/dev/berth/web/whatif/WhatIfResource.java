@@ -99,7 +99,7 @@ public class WhatIfResource {
           503,
           failure.getCode() == 403
               ? "Berth's account may not list priorityclasses or get /openapi/v3, which what-if"
-                    + " needs"
+                  + " needs"
               : "The API server did not give Berth its PriorityClasses or its OpenAPI documents");
     }
     if (reading.proposal().isEmpty()) {
