@@ -167,19 +167,21 @@ public final class Book {
   public void holdAfterPreemption(Pod pod, Node node, List<Pod> victims) {
     Map<Pod, Reason> reasons = new LinkedHashMap<>();
     victims.forEach(victim -> reasons.put(victim, Reason.PRIORITY));
-    Eviction eviction = new Eviction(pod.unit(), "", reasons, null);
-    decide(pod.unit(), new UnitState.Held());
-    condemned.add(eviction);
-    pod.unit().setBegunEviction(eviction);
-    holds.grant(pod.unit(), Map.of(pod, node));
+    holdRoomMade(pod.unit(), Map.of(pod, node), reasons);
   }
 
   /** The same for a moved pod's replacement, whose room is as safe as that of an asker. */
   public void holdAfterMove(Pod replacement, Node node) {
-    Unit unit = replacement.unit();
+    holdRoomMade(replacement.unit(), Map.of(replacement, node), new LinkedHashMap<>());
+  }
+
+  /** Gives the unit its holds, in room whose victims can no longer be spared. */
+  public void holdRoomMade(Unit unit, Map<Pod, Node> nodes, Map<Pod, Reason> victims) {
+    Eviction eviction = new Eviction(unit, "", victims, null);
     decide(unit, new UnitState.Held());
-    unit.setBegunEviction(new Eviction(unit, "", new LinkedHashMap<>(), null));
-    holds.grant(unit, Map.of(replacement, node));
+    condemned.add(eviction);
+    unit.setBegunEviction(eviction);
+    holds.grant(unit, nodes);
   }
 
   /** From now on a review no longer calls the asker's eviction off. */

@@ -1,5 +1,6 @@
 package dev.berth.core.plan;
 
+import dev.berth.core.book.Holds;
 import dev.berth.core.limits.LimitHolds;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.pacing.Timers;
@@ -30,6 +31,7 @@ public final class Copying {
   private final ClusterState state;
   private final Timers timers;
   private final LimitHolds limitHolds;
+  private final Holds holds;
   private final KeptFacts facts;
   private final Pod[] pods;
   private final List<PodCopy> read;
@@ -47,6 +49,7 @@ public final class Copying {
     state = parts.state;
     timers = parts.timers;
     limitHolds = parts.limitHolds;
+    holds = parts.holds;
     this.facts = facts;
     pods = state.pods().toArray(Pod[]::new);
     read = new ArrayList<>(pods.length);
@@ -105,6 +108,9 @@ public final class Copying {
         .volumes()
         .stuckAttachments()
         .forEach(it -> all.add(new KeptFacts.Kept<>(it, Planner::putStorage)));
+    holds.uncleared().stream()
+        .filter(RoomMade::isFor)
+        .forEach(unit -> all.add(new KeptFacts.Kept<>(RoomMade.of(unit), RoomMade::giveTo)));
     return new PlannerCopy(
         timers.now(),
         all,

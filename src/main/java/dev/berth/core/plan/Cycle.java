@@ -23,6 +23,7 @@ import dev.berth.core.state.Invariant;
 import dev.berth.core.state.graph.Unit;
 import dev.berth.core.verbs.Nominations;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -54,6 +55,7 @@ final class Cycle {
   private final ApiAnswers answers;
   private final Reviews reviews;
   private final List<Feature> features;
+  private final List<Runnable> recalls = new ArrayList<>();
   private boolean running;
 
   Cycle(
@@ -108,6 +110,8 @@ final class Cycle {
       timers.runDue();
       Feature.News news = absorb(reviews.isDueForChanges());
       admit(news);
+      recalls.forEach(Runnable::run);
+      recalls.clear();
       boolean review = reviews.isDueForChanges() || reviews.isDueForAnEviction();
       if (review) {
         reopen();
@@ -121,6 +125,11 @@ final class Cycle {
     } finally {
       running = false;
     }
+  }
+
+  /** For a copy of a planner: a step to take once, between admission and the first plan. */
+  void recall(Runnable step) {
+    recalls.add(step);
   }
 
   /** Brings the shares up to date with the facts that have come. */
