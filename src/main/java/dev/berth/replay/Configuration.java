@@ -8,6 +8,7 @@ import dev.berth.core.model.policy.Policy;
 import dev.berth.core.model.policy.StarvationRule;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.spec.Amount;
+import dev.berth.core.queue.spec.QueueOptions;
 import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.kube.manifest.InvalidManifest;
 import dev.berth.kube.manifest.Manifest;
@@ -21,9 +22,9 @@ import java.math.RoundingMode;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** What a replay applies to the cluster. */
 public record Configuration(
@@ -67,15 +68,25 @@ public record Configuration(
           path.toString(), "has neither a Queue nor the SchedulingPolicy named default");
     }
     Configuration usual = byWork(trace);
+    List<String> notes = new ArrayList<>(check.inForce().isEmpty() ? usual.notes : List.of());
+    notes.addAll(check.notes());
+    if (check.inForce().stream().anyMatch(it -> it.options().limits().maxRuntime() != null)) {
+      notes.add("limits.maxRuntime is left out: each job runs for as long as the trace says.");
+    }
     return new Configuration(
         String.valueOf(path.toAbsolutePath().normalize().getFileName())
             .replaceFirst("(?<=.)\\.(ya?ml|json)$", ""),
-        check.inForce().isEmpty() ? usual.queues : List.copyOf(check.inForce()),
+        check.inForce().isEmpty()
+            ? usual.queues
+            : check.inForce().stream().map(Configuration::withoutTimeLimit).toList(),
         requireNonNullElse(policy, Policy.DEFAULT),
         true,
-        check.inForce().isEmpty()
-            ? Stream.concat(usual.notes.stream(), check.notes().stream()).toList()
-            : check.notes());
+        notes);
+  }
+
+  private static QueueSpec withoutTimeLimit(QueueSpec queue) {
+    QueueOptions options = queue.options();
+    return queue.with(options.with(options.limits().withMaxRuntime(null), options.users()));
   }
 
   /** A queue for each namespace, guaranteed its share of the trace's work. */
@@ -105,7 +116,8 @@ public record Configuration(
         Policy.DEFAULT,
         true,
         List.of(
-            "The guarantees are constructed: each namespace has a queue, guaranteed its share of the trace's work."));
+            "The guarantees are constructed: each namespace has a queue, guaranteed its share of"
+                + " the trace's work."));
   }
 
   /** Each leaf may use its guarantee and no more, and nothing is evicted. */

@@ -57,6 +57,8 @@ function row(route, item, victims) {
         item.minPods && `gang of ${item.minPods}`,
         Object.entries(item.roles ?? {}).map(([role, pods]) => `${pods} ${role}`).join(", "),
         item.segmentSize && `segments of ${item.segmentSize} within one ${item.segmentWithin}`,
+        item.maxRuntime && `at most ${item.maxRuntime}`,
+        item.endsAt && `ends ${new Date(item.endsAt).toLocaleString()}`,
         listed(item.requests),
       ].filter(Boolean).join(" · "))),
     h("td", {}, queueName(item.queue)),

@@ -31,6 +31,13 @@ class ValidateCommandTest {
   }
 
   @Test
+  void aTimeLimitIsShownAndZeroIsNone() throws IOException {
+    assertThat(Cli.run("validate", "-f", file("a limits: {maxRuntime: 1.5d}")).output())
+        .containsPattern("MAX-RUNTIME\\s+a .* 1d12h");
+    assertThat(Cli.run("validate", "-f", file("a limits: {maxRuntime: 0s}")).exitCode()).isOne();
+  }
+
+  @Test
   void aCapacityTurnsThemIntoQuantities() throws IOException {
     var json = Cli.run("validate", "-f", file(TREE), "--capacity=cpu=200", "-o", "json").json();
 
@@ -66,12 +73,18 @@ class ValidateCommandTest {
         "a parent: lm | the parent of queue a is lm, which does not exist",
         "a parent: b; b maxx: 1 | the parent of queue a is b, which is invalid",
         "a parent: default | default",
-        "a guarantee: {cpu: 60%}; b guarantee: {cpu: 50%} | Queue b: the shares of cpu under the root add up to 110% (a 60%, b 50%)",
-        "p guarantee: {cpu: 10}; a parent: p, guarantee: {cpu: 50%}; b parent: p, guarantee: {cpu: 6} | under queue p add up to 11 (a 5, b 6), but it has 10",
-        "p max: {cpu: 4}; a parent: p, guarantee: {cpu: 6} | of the queues under queue p (6) is above its maximum (4)",
-        "p guarantee: {cpu: 10}; a parent: p, guarantee: {cpu: 50%}, max: {cpu: 4} | of queue a (5) is above its maximum (4)",
-        "p maxPriority: 1; a parent: p, guarantee: {cpu: 60%}; b guarantee: {cpu: 60%} | under the root add up to 120%",
-        "a namespaces: [Lab_A] | Queue a: spec.namespaces[0] is \"Lab_A\", which the API server refuses",
+        "a guarantee: {cpu: 60%}; b guarantee: {cpu: 50%} | Queue b: the shares of cpu under the"
+            + " root add up to 110% (a 60%, b 50%)",
+        "p guarantee: {cpu: 10}; a parent: p, guarantee: {cpu: 50%}; b parent: p, guarantee: {cpu:"
+            + " 6} | under queue p add up to 11 (a 5, b 6), but it has 10",
+        "p max: {cpu: 4}; a parent: p, guarantee: {cpu: 6} | of the queues under queue p (6) is"
+            + " above its maximum (4)",
+        "p guarantee: {cpu: 10}; a parent: p, guarantee: {cpu: 50%}, max: {cpu: 4} | of queue a (5)"
+            + " is above its maximum (4)",
+        "p maxPriority: 1; a parent: p, guarantee: {cpu: 60%}; b guarantee: {cpu: 60%} | under the"
+            + " root add up to 120%",
+        "a namespaces: [Lab_A] | Queue a: spec.namespaces[0] is \"Lab_A\", which the API server"
+            + " refuses",
         "a parent: ML | spec.parent is \"ML\", which the API server refuses",
         "a..b maxPriority: 1 | a name has up to 253",
         "a max: {cpu: 1}; a max: {cpu: 2} | it is given twice"
@@ -90,8 +103,10 @@ class ValidateCommandTest {
         "max: {nvidia.com/gpus: 2} | max names nvidia.com/gpus | nvidia.com/gpu",
         "guarantee: {nvidia.io/gpu: 2} | guarantee names nvidia.io/gpu | nvidia.com/gpu",
         "max: {nvdia.com/GPU: 2} | max names nvdia.com/GPU | nvidia.com/gpu",
-        "limits: {largestPod: {hugepages-2M: 2Gi}} | limits.largestPod names hugepages-2M | hugepages-2Mi",
-        "partitions: [{name: p, max: {amd.com/gpus: 2}}] | partitions[0].max names amd.com/gpus | amd.com/gpu"
+        "limits: {largestPod: {hugepages-2M: 2Gi}} | limits.largestPod names hugepages-2M |"
+            + " hugepages-2Mi",
+        "partitions: [{name: p, max: {amd.com/gpus: 2}}] | partitions[0].max names amd.com/gpus |"
+            + " amd.com/gpu"
       })
   void aNearMissOfAResourceIsAProblem(String spec, String slip, String meant) throws IOException {
     Cli result = Cli.run("validate", "-f", file("a " + spec));
@@ -106,7 +121,8 @@ class ValidateCommandTest {
   void otherResourcesPassAndTheCapacityHasTheLastWord() throws IOException {
     String file =
         file(
-            "a max: {example.com/fpgas: 1, nvidia.com/mig-1g.5gb: 1, nvidia.com/vgpu: 1, hugepages-32Mi: 1Gi}");
+            "a max: {example.com/fpgas: 1, nvidia.com/mig-1g.5gb: 1, nvidia.com/vgpu: 1,"
+                + " hugepages-32Mi: 1Gi}");
     Cli.run("validate", "-f", file).output();
     assertThat(Cli.run("validate", "-f", file, "--capacity=example.com/fpga=4").err())
         .contains("meant to be example.com/fpga.");
@@ -119,10 +135,13 @@ class ValidateCommandTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "guarantee | guarentee | 4: Queue a: there is no field spec.guarentee. Did you mean guarantee?",
-        "guarantee | notice | 4: Queue a: there is no field spec.notice. Did you mean spec.eviction.notice?",
+        "guarantee | guarentee | 4: Queue a: there is no field spec.guarentee. Did you mean"
+            + " guarantee?",
+        "guarantee | notice | 4: Queue a: there is no field spec.notice. Did you mean"
+            + " spec.eviction.notice?",
         "spec | Spec | 4: Queue a: there is no field Spec. Did you mean spec?",
-        "Queue | Qeue | 1: Qeue a: Berth has no such kind in berth.dev/v1alpha1. Did you mean kind Queue",
+        "Queue | Qeue | 1: Qeue a: Berth has no such kind in berth.dev/v1alpha1. Did you mean kind"
+            + " Queue",
         "v1alpha1 | v1 | Did you mean kind Queue with apiVersion berth.dev/v1alpha1?"
       })
   void aMisspeltKeyGetsTheNearestRealOne(String right, String typed, String told)

@@ -20,6 +20,9 @@ import dev.berth.core.model.Resources;
 import dev.berth.core.model.policy.EvictionTimes;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.core.model.policy.Submitters;
+import dev.berth.core.whatif.Forecast;
+import dev.berth.core.whatif.Forecasts;
+import dev.berth.core.whatif.Proposal;
 import dev.berth.simulator.RandomCluster.Extra;
 import dev.berth.simulator.cluster.History;
 import dev.berth.simulator.cluster.Workload;
@@ -209,6 +212,18 @@ class TimeLimitsTest {
     simulation.submit(endless).submit(quick).runFor(ofMinutes(1));
 
     assertThat(view.running(quick)).hasSize(1);
+  }
+
+  @Test
+  void whatIfNamesTheLimitAndDoesNotTakeARetryForTheStart() {
+    simulation.setMaxRuntime("lab", ofMinutes(30)).runFor(ofSeconds(5));
+    Proposal proposal =
+        new Proposal(job("lab", "new", 1).cpu(1).asSubmissions(), List.of(), null, List.of());
+
+    Forecast forecast = Forecasts.of(view.planner(), proposal);
+
+    assertThat(forecast.fates().get(0).lastStart()).isLessThan(ofSeconds(2));
+    assertThat(forecast.warnings()).singleElement().asString().contains("limits.maxRuntime 30m");
   }
 
   @Test

@@ -47,6 +47,7 @@ public final class WorkloadsCommand extends QueryCommand {
   void print(JsonNode answer, PrintWriter out) {
     boolean wide = output.isWide();
     boolean anyWaits = answer.findParent("expectedStartNote") != null;
+    boolean limited = answer.findParent("maxRuntime") != null;
     Table<WorkloadItem> table =
         new Table<WorkloadItem>()
             .column("RANK", WorkloadsCommand::ranks)
@@ -61,6 +62,8 @@ public final class WorkloadsCommand extends QueryCommand {
             .column("SCORE", WorkloadsCommand::score)
             .column("ENTITLED", WorkloadsCommand::entitlement)
             .column("AGE", it -> Text.age(it.createdAt()))
+            .columnIf(limited, "MAX-RUNTIME", WorkloadItem::maxRuntime)
+            .columnIf(limited, "TIME-LEFT", WorkloadsCommand::timeLeft)
             .column("REASON", WorkloadItem::reason)
             .columnIf(wide, "POD", WorkloadItem::pod)
             .columnIf(wide, "REQUESTS", it -> Text.amounts(it.requests()))
@@ -68,6 +71,11 @@ public final class WorkloadsCommand extends QueryCommand {
             .columnIf(anyWaits, "WAITS-FOR", WorkloadItem::waitsFor);
     printList(
         answer, WorkloadItem.class, table, "No workloads found" + namespace.where(service) + ".");
+  }
+
+  private static @Nullable String timeLeft(WorkloadItem workload) {
+    String left = workload.endsAt() == null ? null : StartText.waitFor(workload.endsAt());
+    return "now".equals(left) ? "0s" : left;
   }
 
   private static @Nullable Object ranks(WorkloadItem workload) {

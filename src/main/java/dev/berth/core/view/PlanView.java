@@ -157,7 +157,7 @@ public final class PlanView {
   public List<UnitCopy> copyUnits(List<Unit> slice) {
     return slice.stream()
         .filter(unit -> !unit.isGone())
-        .map(unit -> new UnitCopy(unit, refusalOf))
+        .map(unit -> new UnitCopy(unit, refusalOf, state.lifetimes()))
         .toList();
   }
 

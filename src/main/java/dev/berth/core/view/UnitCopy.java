@@ -4,10 +4,12 @@ import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.devices.Demand;
+import dev.berth.core.model.policy.TimeLimit;
 import dev.berth.core.model.workload.Rankable;
 import dev.berth.core.model.workload.Segment;
 import dev.berth.core.model.workload.WorkloadKey;
 import dev.berth.core.segments.Segments;
+import dev.berth.core.state.Lifetimes;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Unit;
 import java.time.Instant;
@@ -38,6 +40,8 @@ public final class UnitCopy implements Rankable {
   final @Nullable Integer minPods;
   final Map<String, Integer> roles;
   final @Nullable Segment segment;
+  final @Nullable TimeLimit timeLimit;
+  final @Nullable Instant endsAt;
   // The oldest pod that waits, else the oldest.
   final String podName;
   final @Nullable Refusal refusal;
@@ -46,7 +50,7 @@ public final class UnitCopy implements Rankable {
   double score = Double.NaN;
   private boolean entitled;
 
-  UnitCopy(Unit unit, Function<Pod, @Nullable Refusal> refusalOf) {
+  UnitCopy(Unit unit, Function<Pod, @Nullable Refusal> refusalOf, Lifetimes lifetimes) {
     key = unit.workloadKey();
     createdAt = unit.workloadCreatedAt();
     oldestPod = unit.oldestPod();
@@ -66,6 +70,10 @@ public final class UnitCopy implements Rankable {
     minPods = unit.minPods();
     roles = unit.workload().roles();
     segment = Segments.firstAmong(unit.pods());
+    Pod oldest = unit.pods().get(0);
+    Instant start = Lifetimes.limitedSince(oldest);
+    timeLimit = lifetimes.limitOf(oldest);
+    endsAt = start == null ? null : lifetimes.endByLimit(oldest, start);
     List<Pod> waiting = unit.waitingPods();
     waitingPods = waiting.size();
     podName = (waiting.isEmpty() ? unit.pods() : waiting).get(0).ref().name();

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.policy.TimeLimit;
 import dev.berth.core.model.workload.Segment;
 import dev.berth.core.model.workload.WorkloadKey;
 import dev.berth.core.rank.DetachedRanking;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param lastRank of its lowest unit that has one
  * @param score of its highest unit; not finite where there is none
  * @param segment the first of its highest unit
+ * @param endsAt when the first of its pods is to be ended for its time
  * @param pod its highest pod that is refused, else its highest that waits, else its highest
  * @param refusal of that pod
  */
@@ -42,6 +44,8 @@ public record WorkloadView(
     @Nullable Integer minPods,
     Map<String, Integer> roles,
     @Nullable Segment segment,
+    @Nullable TimeLimit timeLimit,
+    @Nullable Instant endsAt,
     Resources requests,
     String pod,
     @Nullable Refusal refusal) {
@@ -111,6 +115,7 @@ public record WorkloadView(
     int waiting = 0;
     int entitled = 0;
     boolean victim = false;
+    Instant endsAt = null;
     Resources requests = Resources.NONE;
     for (UnitCopy unit : highestFirst) {
       telling = trouble(unit) > trouble(telling) ? unit : telling;
@@ -119,6 +124,9 @@ public record WorkloadView(
       waiting += unit.waitingPods;
       entitled += unit.isEntitled() ? unit.pods : 0;
       victim |= unit.victim;
+      if (unit.endsAt != null && (endsAt == null || unit.endsAt.isBefore(endsAt))) {
+        endsAt = unit.endsAt;
+      }
       requests = requests.plus(unit.requestOfAllPods);
     }
     return new WorkloadView(
@@ -136,6 +144,8 @@ public record WorkloadView(
         highest.minPods,
         highest.roles,
         highest.segment,
+        highest.timeLimit,
+        endsAt,
         requests,
         telling.podName,
         telling.refusal);

@@ -1,7 +1,6 @@
 package dev.berth.core.whatif;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.berth.core.action.Action;
 import dev.berth.core.action.EvictionAnswer;
@@ -13,6 +12,7 @@ import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus;
+import dev.berth.core.model.disruption.TimeNotice;
 import dev.berth.core.plan.Lookup;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.plan.PlannerCopy;
@@ -233,17 +233,24 @@ public final class Rehearsal implements Outbox {
     } else if (pod != null && action instanceof Action.Mark mark) {
       put(pod.withStatus(pod.status().marked(mark.mark())));
     } else if (pod != null && action instanceof Action.TellTime tell) {
-      put(pod.withStatus(pod.status().with(tell.notice())));
+      tellTime(pod, tell.notice());
     } else if (pod != null && action instanceof Action.Expire expire) {
       put(pod.withSpec(pod.spec().withActiveDeadline(expire.activeDeadline())));
-      exitAt(requireNonNullElse(pod.status().deletionDeadline(), now), pod.ref());
-      replace(pod);
     } else if (pod != null && action instanceof Action.LiftGate) {
       put(pod.withStatus(pod.status().withGate(PodStatus.Gate.NONE)));
     } else if (pod != null && action instanceof Action.ShowToAutoscalers) {
       put(pod.withStatus(pod.status().withGate(PodStatus.Gate.SHOWN)));
     } else if (pod != null && action instanceof Action.Nominate nomination) {
       put(pod.withStatus(pod.status().nominatedFor(nomination.node())));
+    }
+  }
+
+  private void tellTime(PodInfo pod, @Nullable TimeNotice notice) {
+    PodStatus told = pod.status().with(notice);
+    put(pod.withStatus(told));
+    if (pod.status().isLive() && !told.isLive()) {
+      exitAt(requireNonNull(told.deletionDeadline()), pod.ref());
+      replace(pod);
     }
   }
 

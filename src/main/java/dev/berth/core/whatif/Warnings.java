@@ -11,18 +11,22 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** What Berth would put in Events and conditions in one rehearsal, and how often. */
 record Warnings(Map<Warning, Integer> counts) {
   private static final String PARTITION = "Partition";
   private static final String POLICY = "SchedulingPolicy";
 
+  /** The answer lists the evictions and the ends themselves. */
+  private static final Set<Reason> NOT_SHOWN =
+      Set.of(Reason.EVICTION_NOTICE, Reason.TIME_LIMIT_NEAR);
+
   static Warnings of(Rehearsal rehearsal, List<Submission> submitted) {
     Planner planner = rehearsal.planner();
     List<Warning> all = new ArrayList<>(missingNamespaces(submitted, new Lookup(planner)));
     for (Decision told : rehearsal.warnings()) {
-      if (told.reason() == Reason.EVICTION_NOTICE) {
-        // The answer lists the evictions themselves.
+      if (NOT_SHOWN.contains(told.reason())) {
         continue;
       }
       all.add(
@@ -31,7 +35,11 @@ record Warnings(Map<Warning, Integer> counts) {
               told.pod().namespace(),
               told.workloadName(),
               told.reason().publicName(),
-              told.message()));
+              // Without each pod's times, a workload has one.
+              told.reason() == Reason.TIME_LIMIT_REACHED
+                  ? "its pods reach the limits.maxRuntime of queue %s, and are ended"
+                      .formatted(told.queue())
+                  : told.message()));
     }
     for (PartitionReport partition : planner.partitionReports()) {
       String name = partition.name();
@@ -48,6 +56,12 @@ record Warnings(Map<Warning, Integer> counts) {
     Map<Warning, Integer> counts = new LinkedHashMap<>();
     all.forEach(warning -> counts.merge(warning, 1, Integer::sum));
     return new Warnings(counts);
+  }
+
+  Warnings and(List<Warning> more) {
+    Map<Warning, Integer> all = new LinkedHashMap<>(counts);
+    more.forEach(warning -> all.merge(warning, 1, Integer::sum));
+    return new Warnings(all);
   }
 
   /** Those that the proposal brings about, and those that stay on an object of its own. */

@@ -104,7 +104,9 @@ public final class WhatIf {
     Rehearsal rehearsal = new Rehearsal(copy, this::checkTime);
     Map<Submission.Id, Applying.Change> changes = new Applying(copy, rehearsal).apply(proposal);
     List<ReservationReport> bookings = firstVerdicts(rehearsal);
-    Duration horizon = rehearsal.play(HORIZON, () -> timeUsed.getAsDouble() >= FIRST_SHARE);
+    SubmittedLimits limits = SubmittedLimits.of(rehearsal, proposal.submissions(), HORIZON);
+    Duration horizon =
+        rehearsal.play(limits.horizon(), () -> timeUsed.getAsDouble() >= FIRST_SHARE);
     Map<Submission.Id, List<PodInfo>> own =
         Submission.podsOf(proposal.submissions(), rehearsal.pods());
     Map<PodRef, Duration> starts = new HashMap<>();
@@ -117,7 +119,11 @@ public final class WhatIf {
       fates.add(fate(submission, change, requireNonNull(pods), starts, rehearsal.planner()));
     }
     return summary(
-        rehearsal, horizon, fates, bookings, Warnings.of(rehearsal, proposal.submissions()));
+        rehearsal,
+        horizon,
+        fates,
+        bookings,
+        Warnings.of(rehearsal, proposal.submissions()).and(limits.warnings()));
   }
 
   private Run withoutProposal(Duration horizon) {

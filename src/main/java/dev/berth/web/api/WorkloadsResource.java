@@ -3,6 +3,8 @@ package dev.berth.web.api;
 import static dev.berth.web.api.Parameters.accepts;
 
 import dev.berth.core.decision.Refusal;
+import dev.berth.core.model.keys.Durations;
+import dev.berth.core.model.policy.TimeLimit;
 import dev.berth.core.model.workload.Segment;
 import dev.berth.core.starts.Expectation;
 import dev.berth.core.state.graph.Unit;
@@ -21,6 +23,7 @@ import jakarta.ws.rs.QueryParam;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.enums.SchemaType;
@@ -146,6 +149,7 @@ public class WorkloadsResource {
 
   private static WorkloadItem toWire(WorkloadView workload, WireStart start, Redaction redaction) {
     Segment segment = workload.segment();
+    TimeLimit limit = workload.timeLimit();
     Refusal refusal = workload.refusal();
     return new WorkloadItem(
         fromOne(workload.rank()),
@@ -167,6 +171,8 @@ public class WorkloadsResource {
         workload.entitledPods() == workload.runningPods() + workload.waitingPods(),
         workload.entitledPods(),
         workload.createdAt().toString(),
+        limit == null ? null : Durations.withDays(limit.runtime()),
+        Objects.toString(workload.endsAt(), null),
         workload.pod(),
         refusal == null ? null : refusal.reason().publicName(),
         refusal == null ? null : messageOf(refusal, redaction),

@@ -42,6 +42,9 @@ public record WorkloadItem(
     @Schema(description = "Whether the guarantee covers all of its pods") boolean entitled,
     int entitledPods,
     String createdAt,
+    @Schema(description = "Its queue's limits.maxRuntime") @Nullable String maxRuntime,
+    @Schema(description = "When the first of its running pods is to be ended for that")
+        @Nullable String endsAt,
     @Schema(description = "Its highest waiting pod, else its highest pod: one to ask why about")
         String pod,
     @Schema(description = "Why that pod waits") @Nullable String reason,

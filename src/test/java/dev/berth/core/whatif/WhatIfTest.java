@@ -15,6 +15,8 @@ import dev.berth.core.plan.Copying;
 import dev.berth.core.plan.PlannerCopy;
 import dev.berth.core.queue.spec.InvalidQueue;
 import dev.berth.core.queue.spec.InvalidQueues;
+import dev.berth.core.queue.spec.QueueLimits;
+import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.whatif.Forecast.Shift;
 import java.time.Duration;
 import java.util.List;
@@ -53,6 +55,22 @@ class WhatIfTest {
         .containsExactly(
             new Shift("owner", "asker", "owner", -1, 0),
             new Shift("guest", "borrower", "default", 1, -1));
+  }
+
+  @Test
+  void aNewTimeLimitSaysWhosePodsItEnds() {
+    rig.add(pod("old", cpus(4)).in("lab").on("a"), pod("next", cpus(4)).in("lab"));
+    QueueSpec lab = queue("lab", cpus(4), Resources.NONE);
+    QueueLimits limits = QueueLimits.NONE.withMaxRuntime(Duration.ofMinutes(40));
+    List<QueueSpec> limited = List.of(lab.with(lab.options().with(limits, null)));
+
+    Forecast forecast =
+        Forecasts.of(rig.planner, new Proposal(List.of(), limited, null, List.of()));
+
+    assertThat(forecast.warnings())
+        .extracting(it -> it.name() + " " + it.reason())
+        .containsExactly("old TimeLimitReached");
+    assertThat(forecast.shifts()).containsExactly(new Shift("lab", "next", "lab", 1, 0));
   }
 
   @Test

@@ -10,6 +10,8 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.quarkus.test.junit.QuarkusTest;
 import io.vertx.core.http.HttpMethod;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -86,6 +88,29 @@ class QueueViewsTest {
   }
 
   @Test
+  void anInheritedTimeLimitShowsInTheQueueItsWorkloadsAndItsMetrics() {
+    JsonNode workload = api.get("/workloads?queue=lab").at("/items/0");
+    MeterRegistry registry = new SimpleMeterRegistry();
+    new Metrics(registry).controls(simulation.view().planner().view().controls());
+
+    assertThat(queues("lab")).contains("MAX-RUNTIME", "Max runtime: 7d");
+    assertThat(workload.get("maxRuntime").asText()).isEqualTo("7d");
+    assertThat(
+            Duration.between(
+                simulation.view().now(), Instant.parse(workload.get("endsAt").asText())))
+        .isBetween(Duration.ofDays(7).minusMinutes(1), Duration.ofDays(7));
+    assertThat(Cli.run("workloads", "-A", "--server=http://127.0.0.1:" + api.port).output())
+        .contains("MAX-RUNTIME", "TIME-LEFT");
+    assertThat(
+            registry
+                .get("berth.limit.maximum")
+                .tags("queue", "lab", "limit", "maxRuntime")
+                .gauge()
+                .value())
+        .isEqualTo(7 * 86_400);
+  }
+
+  @Test
   void aNamespacesHeadroomCountsItsUserLimits() {
     assertThat(queues("-nlab"))
         .containsPattern("lab lab/\\* .*gpu=2 no")
@@ -136,15 +161,15 @@ class QueueViewsTest {
       delimiter = '|',
       textBlock =
           """
-      default | 1 | order: Fifo                    | Starts
-      runner  | 1 | order: Fifo                    | Waits UserLimit
-      runner  | 1 | users: {limitFactor: 3}        | Starts
-      other   | 5 | order: Fifo                    | Waits PodTooLarge
-      other   | 1 | limits: {runningWorkloads: 2}  | Waits RunningLimit
-      other   | 1 | limits: {workloads: 2}         | Waits TooManyWorkloads
-      other   | 2 | evictable: false               | Waits NotEntitled
-      other   | 1 | state: Stopped                 | Waits QueueStopped
-      """)
+          default | 1 | order: Fifo                    | Starts
+          runner  | 1 | order: Fifo                    | Waits UserLimit
+          runner  | 1 | users: {limitFactor: 3}        | Starts
+          other   | 5 | order: Fifo                    | Waits PodTooLarge
+          other   | 1 | limits: {runningWorkloads: 2}  | Waits RunningLimit
+          other   | 1 | limits: {workloads: 2}         | Waits TooManyWorkloads
+          other   | 2 | evictable: false               | Waits NotEntitled
+          other   | 1 | state: Stopped                 | Waits QueueStopped
+          """)
   void whatIfHonoursOptionsLimitsAndServiceAccounts(
       String account, int gpus, String field, String expected) {
     String manifests =

@@ -23,7 +23,7 @@ public final class ThreeLevels {
             10,
             null,
             null,
-            new QueueLimits(9, 5, 10, Map.of(GPU, 4L)),
+            new QueueLimits(9, 5, 10, Map.of(GPU, 4L), Duration.ofDays(7)),
             new UserLimits(
                 UserLimits.By.SERVICE_ACCOUNT, 25, 0.5, Map.of("secret/bot", 2.0), null, null));
     return Simulation.seeded(1)
