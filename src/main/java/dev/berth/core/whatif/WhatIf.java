@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Outcome;
+import dev.berth.core.decision.Reason;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
@@ -197,7 +198,11 @@ public final class WhatIf {
             .collect(toSet());
     List<Victim> victims = new ArrayList<>();
     Map<String, Shift> tallies = new HashMap<>();
-    for (Decision event : rehearsal.events()) {
+    List<Decision> changes = new ArrayList<>(rehearsal.events());
+    rehearsal.warnings().stream()
+        .filter(it -> it.reason() == Reason.TIME_LIMIT_REACHED)
+        .forEach(changes::add);
+    for (Decision event : changes) {
       PodRef pod = event.pod();
       boolean evicted = event.outcome() == Outcome.EVICTED;
       if (evicted) {
@@ -214,7 +219,7 @@ public final class WhatIf {
                 pod.namespace(),
                 event.workloadName(),
                 event.queue(),
-                evicted ? -1 : 1,
+                event.outcome() == Outcome.PLACED ? 1 : -1,
                 evicted ? 1 : 0);
         tallies.merge(event.workload(), shift, (sum, more) -> add(sum, more, 1));
       }

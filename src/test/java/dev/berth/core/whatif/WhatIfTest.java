@@ -61,7 +61,7 @@ class WhatIfTest {
   void aNewTimeLimitSaysWhosePodsItEnds() {
     rig.add(pod("old", cpus(4)).in("lab").on("a"), pod("next", cpus(4)).in("lab"));
     QueueSpec lab = queue("lab", cpus(4), Resources.NONE);
-    QueueLimits limits = QueueLimits.NONE.withMaxRuntime(Duration.ofMinutes(40));
+    QueueLimits limits = QueueLimits.NONE.withMaxRuntime(Duration.ofMinutes(50));
     List<QueueSpec> limited = List.of(lab.with(lab.options().with(limits, null)));
 
     Forecast forecast =
@@ -70,7 +70,9 @@ class WhatIfTest {
     assertThat(forecast.warnings())
         .extracting(it -> it.name() + " " + it.reason())
         .containsExactly("old TimeLimitReached");
-    assertThat(forecast.shifts()).containsExactly(new Shift("lab", "next", "lab", 1, 0));
+    assertThat(forecast.shifts())
+        .containsExactly(
+            new Shift("lab", "old", "lab", -1, 0), new Shift("lab", "next", "lab", 1, 0));
   }
 
   @Test
