@@ -9,13 +9,19 @@ import dev.berth.kube.actuator.Actuator;
 import dev.berth.kube.actuator.EventLane;
 import dev.berth.kube.loop.Authority;
 import dev.berth.metrics.Metrics;
+import java.util.function.Consumer;
 import org.jboss.logging.Logger;
 
 /**
  * Hands the planner's output to the actuator, the Events, the metrics and the log. What a standby
  * plans goes nowhere.
  */
-record ClusterOutbox(Authority authority, Actuator actuator, EventLane events, Metrics metrics)
+record ClusterOutbox(
+    Authority authority,
+    Actuator actuator,
+    EventLane events,
+    Consumer<Decision> archive,
+    Metrics metrics)
     implements Outbox {
   private static final Logger LOG = Logger.getLogger(ClusterOutbox.class);
 
@@ -35,6 +41,8 @@ record ClusterOutbox(Authority authority, Actuator actuator, EventLane events, M
 
   @Override
   public void record(Decision decision) {
+    // Also the evictions that are answered while Berth stops.
+    archive.accept(decision);
     if (!authority.mayAct()) {
       return;
     }

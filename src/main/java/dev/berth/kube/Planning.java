@@ -1,5 +1,6 @@
 package dev.berth.kube;
 
+import dev.berth.core.decision.Decision;
 import dev.berth.core.fault.Quarantine;
 import dev.berth.core.model.Resources;
 import dev.berth.core.partitions.PartitionReport;
@@ -21,6 +22,8 @@ import dev.berth.kube.config.InvalidObject;
 import dev.berth.kube.config.StatusWriter;
 import dev.berth.kube.loop.Authority;
 import dev.berth.kube.loop.PlannerLoop;
+import dev.berth.kube.memory.EvictionKeeper;
+import dev.berth.kube.memory.MemoryKeeper;
 import dev.berth.kube.records.ClusterRecordStore;
 import dev.berth.kube.records.Keepers;
 import dev.berth.kube.records.RecordHealth;
@@ -64,6 +67,10 @@ final class Planning implements AutoCloseable {
   private static final Duration POD_CHECK_PERIOD = Duration.ofSeconds(1);
   private static final Duration EVENT_PERIOD = Duration.ofMillis(50);
   private static final Duration LAST_WRITES = Duration.ofSeconds(2);
+
+  /** The first pass waits no longer for the records. What comes later is still taken in. */
+  private static final Duration RECALL_PATIENCE = Duration.ofSeconds(5);
+
   private static final int PARALLEL_WRITES = 16;
 
   private final Authority term;
@@ -84,6 +91,8 @@ final class Planning implements AutoCloseable {
   private final RecordStore records;
   private final RecordHealth recordHealth;
   private final Keepers keepers;
+  private final EvictionKeeper evictions;
+  private final MemoryKeeper memory;
   private final UsageKeeper usage;
   private final List<Mirror<?, ?>> mirrors = new ArrayList<>();
 
@@ -113,6 +122,8 @@ final class Planning implements AutoCloseable {
     ApiServer api = new HttpApiServer(client, authority, metrics);
     PlannerLoop planning = new PlannerLoop(clock, authority, metrics, VERB_PATIENCE, quarantine);
     loop = planning;
+    evictions = new EvictionKeeper(records, recordHealth, loop, clock);
+    memory = new MemoryKeeper(records, recordHealth, loop, clock);
     actuator =
         new Actuator(
             api,
@@ -151,11 +162,12 @@ final class Planning implements AutoCloseable {
       loop.submit(planner -> planner.meter(usage::observe));
       keepers.start(usage);
     }
-    loop.start(new Planner(clock, new ClusterOutbox(authority, actuator, events, metrics)));
+    loop.start(
+        new Planner(clock, new ClusterOutbox(authority, actuator, events, this::archive, metrics)));
     var unused =
         CompletableFuture.allOf(
                 mirrors.stream().map(Mirror::start).toArray(CompletableFuture<?>[]::new))
-            .thenRun(loop::factsLoaded);
+            .runAfterBoth(recall(), loop::factsLoaded);
     repeat(POD_CHECK_PERIOD, podCheck::run);
     repeat(EVENT_PERIOD, () -> events.flush(actuator::isBusy));
     repeat(STATUS_PERIOD, () -> statuses.write(loop.read(configuration::view).get()));
@@ -165,6 +177,24 @@ final class Planning implements AutoCloseable {
       var unusedListing = podGroups.start();
       repeat(STATUS_PERIOD, phases::write);
     }
+  }
+
+  private void archive(Decision decision) {
+    if (term.mayAct()) {
+      evictions.note(decision);
+    }
+  }
+
+  /** A standby needs no past, as it starts afresh when it comes to lead. */
+  private CompletableFuture<?> recall() {
+    if (term.equals(Authority.NONE)) {
+      return CompletableFuture.completedFuture(true);
+    }
+    keepers.start(evictions);
+    keepers.start(memory);
+    return CompletableFuture.allOf(evictions.begun(), memory.begun())
+        .thenApply(nothing -> true)
+        .completeOnTimeout(false, RECALL_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
   }
 
   Authority term() {
@@ -222,6 +252,7 @@ final class Planning implements AutoCloseable {
   void finish() {
     stopping = true;
     awaitWrites();
+    loop.awaitPass(LAST_WRITES);
     flushRecords();
   }
 

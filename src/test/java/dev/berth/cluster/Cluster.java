@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.berth.kube.resources.RecordResource;
 import dev.berth.sandbox.BerthLaunch;
 import dev.berth.sandbox.Component;
 import dev.berth.sandbox.FakeNode;
@@ -38,7 +39,7 @@ import java.util.function.Predicate;
  * One test's view of the shared cluster, which starts with no nodes, pods or queues.
  *
  * <p>Berth's process lives on between tests, and with it its counters and what it remembers about
- * workloads by name. Compare metrics with an earlier reading, or restart {@link #berth()}.
+ * workloads by name. Compare metrics with an earlier reading, or use {@link #restartWithNoPast}.
  */
 public final class Cluster implements AutoCloseable {
   private static final int LINES_ON_FAILURE = 40;
@@ -89,6 +90,13 @@ public final class Cluster implements AutoCloseable {
 
   public Component berth() {
     return shared.berth;
+  }
+
+  /** Restarts Berth without its records. */
+  public void restartWithNoPast() {
+    shared.berth.kill();
+    client.resources(RecordResource.class).delete();
+    shared.berth.start();
   }
 
   /** Berth's ports and URLs. */

@@ -94,6 +94,10 @@ class InstallIT {
     release.awaitPods(2, "b");
     URI liveness = processes.url(container(pods.get(0), "kube-scheduler").getLivenessProbe());
     assertThat(sandbox.get(liveness)).contains("UP");
+    var preStop = container(pods.get(0), "kube-scheduler").getLifecycle().getPreStop().getHttpGet();
+    sandbox.get(
+        URI.create(
+            "http://" + processes.authority(preStop.getPort().getIntVal()) + preStop.getPath()));
     berth.kill();
     assertThatExceptionOfType(SandboxException.class).isThrownBy(() -> sandbox.get(liveness));
     // What the kubelet does about that probe.
@@ -104,6 +108,8 @@ class InstallIT {
 
     assertThat(cluster.get(queue("owner"))).isNotNull();
     assertThat(cluster.get(policy())).isNotNull();
+    assertThat(tools.kubectl("get", "records", "-oname").succeeded())
+        .contains("/berth.evictions.00", "/berth.memory.00");
     assertThat(cluster.running(owner)).hasSize(2);
   }
 

@@ -19,11 +19,11 @@ import org.junit.jupiter.api.Test;
 class AvoidedNodesIT {
   private static final String FLAKY = "rack-1-node-1";
 
-  /** Strikes are kept in memory, by the node's name, and other tests use the same names. */
+  /** Strikes are kept by the node's name, and other tests use the same names. */
   @BeforeEach
   @AfterEach
   void forgetStrikes(Cluster cluster) {
-    cluster.berth().restart();
+    cluster.restartWithNoPast();
   }
 
   @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.awaitility.Awaitility.await;
 
+import dev.berth.cli.Cli;
 import dev.berth.cluster.BerthResource;
 import dev.berth.cluster.Cluster;
 import dev.berth.cluster.RealCluster;
@@ -215,6 +216,9 @@ class ConfigurationIT {
       cluster.berth().restart();
       cluster.create(work.pod("work-0"));
       cluster.awaitRunning(work, 1);
+      assertThat(Cli.run(cluster, "status").err())
+          .contains("the CRD records.berth.dev is not installed");
+      assertThat(cluster.metrics().value("berth_records_failing")).isPositive();
     } finally {
       for (CustomResourceDefinition crd : installed) {
         cluster.create(
@@ -235,6 +239,10 @@ class ConfigurationIT {
                 cluster.declare(BerthResource.queue("lab").max("cpu", 1), BerthResource.policy()));
     cluster.create(work.pod("work-1"));
     cluster.awaitRefused(work, 1, AT_MAXIMUM);
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(Cli.run(cluster, "status").err()).doesNotContain("evictions", "memory"));
   }
 
   @Test

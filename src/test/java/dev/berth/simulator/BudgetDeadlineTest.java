@@ -88,10 +88,19 @@ class BudgetDeadlineTest {
   }
 
   @Test
-  void aRestartBeginsTheWaitAgain() {
+  void aRestartKeepsTheWholeMinutesOfTheWait() {
     ownerReturns(DEADLINE, Duration.ZERO);
 
-    simulation.runFor(ofMinutes(9)).restart();
+    simulation.runFor(ofMinutes(7).plusSeconds(30)).restart();
+
+    assertStartsAfter(DEADLINE.minusMinutes(7));
+  }
+
+  @Test
+  void aRestartWithoutMemoriesBeginsTheWaitAgain() {
+    ownerReturns(DEADLINE, Duration.ZERO);
+
+    simulation.runFor(ofMinutes(9)).restartWithoutMemories();
 
     assertStartsAfter(DEADLINE);
   }

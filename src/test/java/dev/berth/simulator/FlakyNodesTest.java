@@ -162,4 +162,18 @@ class FlakyNodesTest {
         .sorted()
         .toList();
   }
+
+  @Test
+  void strikesAndFlakyNodesOutliveARestartAndStillLapse() {
+    dropOut("n-1", 3);
+    dropOut("n-2", 2);
+
+    simulation.restart().runFor(ofSeconds(20));
+    assertThat(flaky()).containsExactly("n-1");
+    dropOut("n-2", 1);
+    assertThat(flaky()).containsExactly("n-1", "n-2");
+
+    simulation.runFor(ofMinutes(31));
+    assertThat(flaky()).isEmpty();
+  }
 }

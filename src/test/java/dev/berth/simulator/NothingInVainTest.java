@@ -131,6 +131,25 @@ class NothingInVainTest {
     assertThat(view.running(plain)).hasSize(1);
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void restartsCostNoFurtherRounds(boolean ofTheBind) {
+    simulation
+        .submit(plain)
+        .submit(ofTheBind ? guarded : guarded.denied(Denial.REAL_EVICTION))
+        .runFor(MOMENT);
+    simulation
+        .submit(ofTheBind ? owner.denied(Denial.REAL_BINDING) : owner)
+        .runFor(Duration.ofMinutes(20));
+    int evictions = view.evictions().size();
+
+    for (int i = 0; i < 3; i++) {
+      simulation.restart().runFor(Duration.ofMinutes(20));
+    }
+
+    assertThat(view.evictions()).isNotEmpty().hasSize(evictions);
+  }
+
   @Test
   void nobodyIsEvictedForAPodWhileItsBindWouldBeDenied() {
     simulation

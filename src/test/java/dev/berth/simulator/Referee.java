@@ -31,6 +31,14 @@ public interface Referee {
 
   default void stopped() {}
 
+  /** What the planner remembers now is what the next one will get. */
+  default void stored() {}
+
+  default void lostItsMemories() {}
+
+  /** The new planner has been told the cluster, and what was last stored. */
+  default void recalled() {}
+
   default void told(Change change) {}
 
   /** The planner has taken in the change that it was last told, and answered with these. */

@@ -8,6 +8,7 @@ import dev.berth.core.action.NodeMarking;
 import dev.berth.core.action.Outbox;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.fault.Quarantine;
+import dev.berth.core.memory.Memory;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.spec.ReservationSpec;
@@ -45,11 +46,15 @@ final class Service implements Extender, Outbox {
 
   private static final Duration PAUSE_AFTER_FAULT = Duration.ofSeconds(3);
 
+  private static final Duration BETWEEN_WRITES = Duration.ofSeconds(10);
+
   private final World world;
   private final ApiServer api;
   private final Referee referee;
   private final List<Decision> decisions = new ArrayList<>();
   private final List<Action> unsent = new ArrayList<>();
+  private List<Memory> stored = List.of();
+  private Instant storeAt = Instant.MIN;
   private @Nullable Life life;
   private @Nullable Instant nextPlan;
   private Runnable duringPass = () -> {};
@@ -98,6 +103,27 @@ final class Service implements Extender, Outbox {
     }
   }
 
+  /** A clean stop. A crash or a fault leaves the memories that were last stored. */
+  void restart() {
+    if (life != null) {
+      store();
+      crash();
+    }
+  }
+
+  /** As without the CRD of the records. */
+  void restartWithoutMemories() {
+    crash();
+    stored = List.of();
+    referee.lostItsMemories();
+  }
+
+  private void store() {
+    stored = planner().memories();
+    storeAt = world.now().plus(BETWEEN_WRITES);
+    referee.stored();
+  }
+
   private void stop(Life ending, String how) {
     world.log(History.Kind.RESTARTED, "berth", how);
     ending.watch().close();
@@ -134,6 +160,8 @@ final class Service implements Extender, Outbox {
               referee.took(unsent.subList(earlier, unsent.size()));
               planSoon();
             });
+    planner.recall(stored);
+    referee.recalled();
     life = new Life(planner, watch, new Actuator(world, api, this));
     plan();
   }
@@ -175,6 +203,9 @@ final class Service implements Extender, Outbox {
       inPass = false;
     }
     referee.planned(send());
+    if (!world.now().isBefore(storeAt)) {
+      store();
+    }
     writeVerdicts();
     planner().nextPlanAt().ifPresent(this::planBy);
   }

@@ -457,7 +457,12 @@ public final class Simulation {
   }
 
   public Simulation restart() {
-    service.crash();
+    service.restart();
+    return this;
+  }
+
+  public Simulation restartWithoutMemories() {
+    service.restartWithoutMemories();
     return this;
   }
 

@@ -4,17 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.decision.Step;
 import dev.berth.core.explain.BudgetDeadlineStep;
+import dev.berth.core.memory.Memory;
+import dev.berth.core.memory.Remembering;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.rules.Feature;
 import dev.berth.core.rules.Verdict;
-import dev.berth.core.state.graph.Changes;
+import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.graph.Eviction;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Unit;
 import dev.berth.core.state.graph.UnitState;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -25,9 +29,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Counts how long budgets with a deadline have kept each entitled unit waiting. A clock belongs to
  * the asker and is paused but never reset, so a borrower gains nothing by changing its pods or its
- * budgets. It lives in memory alone: one that was kept on a pod could be put forward by its owner.
+ * budgets. It is never kept on a pod, where its owner could put it forward.
  */
-public final class BudgetClocks implements Feature {
+public final class BudgetClocks implements Feature, Remembering {
   private static final class Clock {
     private Duration counted = Duration.ZERO;
     private @Nullable Instant runningSince;
@@ -44,8 +48,11 @@ public final class BudgetClocks implements Feature {
 
     /** The longest of the deadlines met that it has passed. */
     @Nullable Duration passedAt(Instant now) {
-      return deadlines.floor(
-          runningSince == null ? counted : counted.plus(Duration.between(runningSince, now)));
+      return deadlines.floor(shownAt(now));
+    }
+
+    Duration shownAt(Instant now) {
+      return runningSince == null ? counted : counted.plus(Duration.between(runningSince, now));
     }
 
     void pause(Instant now) {
@@ -56,12 +63,12 @@ public final class BudgetClocks implements Feature {
     }
   }
 
-  private final Changes changes;
+  private final ClusterState state;
   private final Timers timers;
-  private final Map<Unit, Clock> clocks = new HashMap<>();
+  private final Map<Unit, Clock> clocks = new LinkedHashMap<>();
 
-  public BudgetClocks(Changes changes, Timers timers) {
-    this.changes = changes;
+  public BudgetClocks(ClusterState state, Timers timers) {
+    this.state = state;
     this.timers = timers;
   }
 
@@ -82,7 +89,7 @@ public final class BudgetClocks implements Feature {
     if (until.isAfter(timers.now())) {
       timers.reviewAt(until);
     } else if (passed == null || passed.compareTo(deadline) < 0) {
-      changes.wantReview();
+      state.changes().wantReview();
     }
     return OverdueSearch.withSteps(
         refused, steps.subList(0, steps.size() - 1), BudgetDeadlineStep.dated(step, until));
@@ -102,6 +109,34 @@ public final class BudgetClocks implements Feature {
         unit.setBudgetDeadlinePassed(null);
       } else if (!isKeptWaiting(unit)) {
         requireNonNull(clocks.get(unit)).pause(timers.now());
+      }
+    }
+  }
+
+  /** Rounded down to save writes. The time until the next planner does not count either. */
+  @Override
+  public Stream<Memory.BudgetWait> memories() {
+    return clocks.entrySet().stream().flatMap(it -> memoryOf(it.getKey(), it.getValue()));
+  }
+
+  private Stream<Memory.BudgetWait> memoryOf(Unit unit, Clock clock) {
+    Duration counted = clock.shownAt(timers.now()).truncatedTo(ChronoUnit.MINUTES);
+    return unit.waitingPods().stream()
+        .min(Pod.BY_AGE)
+        .filter(pod -> counted.compareTo(Duration.ZERO) > 0)
+        .map(pod -> new Memory.BudgetWait(pod.ref(), counted, List.copyOf(clock.deadlines)))
+        .stream();
+  }
+
+  @Override
+  public void recall(Memory memory) {
+    if (memory instanceof Memory.BudgetWait old) {
+      Pod pod = state.pod(old.pod().uid());
+      if (pod != null && pod.isWaiting()) {
+        Clock clock = clocks.computeIfAbsent(pod.unit(), unused -> new Clock());
+        // A crash between two writes can leave it in two records, so it is not added up.
+        clock.counted = Collections.max(List.of(clock.counted, old.counted()));
+        clock.deadlines.addAll(old.deadlines());
       }
     }
   }

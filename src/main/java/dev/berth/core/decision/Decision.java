@@ -64,6 +64,11 @@ public record Decision(
         newId, at, pod, age, queue, workload, outcome, reason, message, node, counterpart, grounds);
   }
 
+  /** Whether Berth took the running pod away. Such a decision outlives a restart. */
+  public boolean isRemoval() {
+    return outcome == Outcome.EVICTED || reason == Reason.TIME_LIMIT_REACHED;
+  }
+
   /** One sentence that names nothing of another namespace. */
   public String summary() {
     return grounds.summary();

@@ -4,23 +4,26 @@ import dev.berth.core.action.Action;
 import dev.berth.core.action.Outbox;
 import dev.berth.core.book.Book;
 import dev.berth.core.book.Holds;
+import dev.berth.core.memory.Memory;
+import dev.berth.core.memory.Remembering;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.rules.PodObserver;
 import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.graph.Pod;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Remembers the pods that the API server would not evict. Such a pod is no victim until a dry run
  * passes after a pause, and from then on it is evicted first, so that another refusal costs nobody.
  */
-public final class RefusedEvictions implements PodObserver {
+public final class RefusedEvictions implements PodObserver, Remembering {
   private static final Duration FIRST_PAUSE = Duration.ofSeconds(10);
 
   /** A dry run harms nobody, so it is repeated sooner than an eviction, which holds room. */
@@ -34,7 +37,7 @@ public final class RefusedEvictions implements PodObserver {
   private final Outbox outbox;
   private final Book book;
   private final Holds holds;
-  private final Map<Pod, Duration> pauses = new HashMap<>();
+  private final Map<Pod, Memory.Pause> pauses = new LinkedHashMap<>();
   private final Set<Pod> askedAgain = new HashSet<>();
 
   public RefusedEvictions(
@@ -50,13 +53,15 @@ public final class RefusedEvictions implements PodObserver {
     if (!askedAgain.remove(pod) && pod.isEvictionRefused()) {
       return;
     }
-    Duration last = pauses.get(pod);
+    Memory.Pause last = pauses.get(pod);
     // A budget's status may only have been late.
     boolean guarded = state.budgets().guards(pod);
     Duration longest = foreseen || guarded ? LONGEST_IF_FORESEEN : LONGEST;
     Duration pause =
-        last == null ? FIRST_PAUSE : Collections.min(List.of(last.multipliedBy(2), longest));
-    pauses.put(pod, pause);
+        last == null
+            ? FIRST_PAUSE
+            : Collections.min(List.of(last.length().multipliedBy(2), longest));
+    pauses.put(pod, new Memory.Pause(pause, timers.now().plus(pause)));
     pod.setEvictionRefusal(cause);
     timers.after(pause, () -> askAgain(pod));
     state.changes().wantReview();
@@ -104,5 +109,25 @@ public final class RefusedEvictions implements PodObserver {
   public void gone(Pod pod) {
     pauses.remove(pod);
     askedAgain.remove(pod);
+  }
+
+  @Override
+  public Stream<Memory.RefusedEviction> memories() {
+    return pauses.entrySet().stream()
+        .map(
+            it ->
+                new Memory.RefusedEviction(
+                    it.getKey().ref(), it.getValue(), it.getKey().evictionRefusal()));
+  }
+
+  @Override
+  public void recall(Memory memory) {
+    if (memory instanceof Memory.RefusedEviction old) {
+      Pod pod = state.pod(old.pod().uid());
+      if (pod != null && pauses.putIfAbsent(pod, old.pause()) == null && old.cause() != null) {
+        pod.setEvictionRefusal(old.cause());
+        timers.at(old.pause().until(), () -> askAgain(pod));
+      }
+    }
   }
 }

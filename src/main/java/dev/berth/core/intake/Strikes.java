@@ -1,6 +1,8 @@
 package dev.berth.core.intake;
 
 import dev.berth.core.action.Outbox;
+import dev.berth.core.memory.Memory;
+import dev.berth.core.memory.Remembering;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.policy.FlakyRule;
 import dev.berth.core.pacing.Timers;
@@ -12,10 +14,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Counts how often each node drops out, and so decides which are flaky. */
-public final class Strikes {
+public final class Strikes implements Remembering {
   /** One node's strikes that still count, oldest first, and since when it is flaky, if it is. */
   public record Tally(String node, List<Instant> strikes, @Nullable Instant flakySince) {}
 
@@ -58,6 +61,28 @@ public final class Strikes {
   /** Takes another planner's tally. It is judged in the first pass, when the policy is known. */
   public void recall(Tally tally) {
     keep(tally, timers.now());
+  }
+
+  @Override
+  public void recall(Memory memory) {
+    if (memory instanceof Memory.Dropouts old) {
+      Tally own = tallies.getOrDefault(old.node(), new Tally(old.node(), List.of(), null));
+      recall(
+          new Tally(
+              old.node(),
+              Stream.concat(
+                      old.strikes().stream().filter(it -> !own.strikes().contains(it)),
+                      own.strikes().stream())
+                  .sorted()
+                  .toList(),
+              own.flakySince() != null ? own.flakySince() : old.flakySince()));
+    }
+  }
+
+  @Override
+  public Stream<Memory.Dropouts> memories() {
+    return tallies.values().stream()
+        .map(tally -> new Memory.Dropouts(tally.node(), tally.strikes(), tally.flakySince()));
   }
 
   private void judge(Tally tally) {

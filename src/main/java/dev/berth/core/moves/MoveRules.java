@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.berth.core.eviction.Ask;
 import dev.berth.core.eviction.Protection;
 import dev.berth.core.limits.UnitLimits;
+import dev.berth.core.memory.Memory;
+import dev.berth.core.memory.Remembering;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.Owner;
@@ -37,13 +39,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Who may have others moved, and who may be moved. A move costs a pod its unfinished work, so by
  * default it only delivers a guarantee, and only borrowers pay for that.
  */
-public final class MoveRules implements Feature, PodObserver {
+public final class MoveRules implements Feature, PodObserver, Remembering {
   /** A pod that may be a moved pod's replacement stays where it is until it is this old. */
   static final Duration REST = Duration.ofMinutes(10);
 
@@ -89,8 +92,20 @@ public final class MoveRules implements Feature, PodObserver {
   }
 
   @Override
+  public Stream<Memory.Moved> memories() {
+    return replacing.entrySet().stream().map(it -> new Memory.Moved(it.getKey(), it.getValue()));
+  }
+
+  @Override
+  public void recall(Memory memory) {
+    if (memory instanceof Memory.Moved old) {
+      replacing.putIfAbsent(old.controller(), old.until());
+    }
+  }
+
+  @Override
   public void seen(Pod pod, PodStatus before) {
-    // Nothing on a pod tells whether an earlier leader moved the one that it replaced.
+    // An earlier leader may have moved the one that it replaced, and crashed before it stored that.
     if (!started || (before.node() == null && replacing.containsKey(pod.info().owner()))) {
       pod.noteMayHaveBeenMoved();
     }

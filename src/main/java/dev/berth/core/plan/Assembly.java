@@ -34,6 +34,8 @@ import dev.berth.core.eviction.VictimRule;
 import dev.berth.core.gates.Backlogs;
 import dev.berth.core.gates.Gates;
 import dev.berth.core.gates.WaitForecast;
+import dev.berth.core.intake.Ages;
+import dev.berth.core.intake.EditedPods;
 import dev.berth.core.intake.Intake;
 import dev.berth.core.intake.QueueChanges;
 import dev.berth.core.intake.SelectorChanges;
@@ -118,6 +120,7 @@ final class Assembly {
   final Intake intake;
   final QueueChanges queueChanges;
   final Strikes strikes;
+  final Memories memories;
   final ApiAnswers answers;
   final Reviews reviews;
   final Cycle cycle;
@@ -192,7 +195,7 @@ final class Assembly {
             condemned,
             moveRules,
             StartRule.inOrder(limits, rejectedNodes));
-    BudgetClocks budgetClocks = new BudgetClocks(state.changes(), timers);
+    BudgetClocks budgetClocks = new BudgetClocks(state, timers);
     UnitPlanner planner =
         new UnitPlanner(
             state,
@@ -320,8 +323,10 @@ final class Assembly {
             guests,
             budgetClocks,
             new SlowDetaches(state, timers));
+    EditedPods edits = new EditedPods(state);
     List<PodObserver> observers =
         List.of(
+            edits,
             holds,
             marks,
             tracking,
@@ -351,6 +356,18 @@ final class Assembly {
             observers);
     queueChanges = new QueueChanges(state, queues, timers, book, reporter);
     strikes = new Strikes(state, timers, outbox, onStrike);
+    memories =
+        new Memories(
+            state,
+            List.of(
+                new Ages(state.workloads(), timers),
+                edits,
+                refusals,
+                bindFailures,
+                rejectedNodes,
+                budgetClocks,
+                moveRules,
+                strikes));
     answers =
         new ApiAnswers(
             state, reporter, refusals, dryRuns, tracking, evictor, departures, bindFailures);

@@ -7,6 +7,7 @@ import dev.berth.core.decision.WaitNotice;
 import dev.berth.core.decision.Why;
 import dev.berth.core.decision.log.DecisionLog;
 import dev.berth.core.intake.Strikes;
+import dev.berth.core.memory.Memory;
 import dev.berth.core.model.BudgetInfo;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.NodeInfo;
@@ -98,6 +99,16 @@ public final class Planner {
    */
   public void recallNodeHolds(Map<String, PlanSnapshot.HeldNode> heldNodes) {
     heldNodes.forEach((name, held) -> PlannerCopy.holdAgain(state, name, held));
+  }
+
+  /** What the next planner needs besides the facts. Not for use inside a pass. */
+  public List<Memory> memories() {
+    return parts.memories.all();
+  }
+
+  /** Takes an earlier planner's {@link #memories}. They are in force from the next pass. */
+  public void recall(List<Memory> memories) {
+    parts.memories.give(memories);
   }
 
   public void putNode(NodeInfo node) {
@@ -316,6 +327,7 @@ public final class Planner {
    */
   public void plan(Runnable serveVerbs) {
     parts.queueChanges.beforePass();
+    parts.memories.beforePass();
     parts.cycle.run(serveVerbs);
     if (usage != null) {
       usage.passEnded(parts.timers.now());

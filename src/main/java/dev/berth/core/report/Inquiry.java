@@ -26,6 +26,8 @@ import dev.berth.core.state.graph.Pod;
 import dev.berth.core.volumes.PodVolumes;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -107,10 +109,12 @@ public final class Inquiry {
       return plain(
           Why.State.UNKNOWN,
           "Berth knows no such pod that waits or runs, and has no decision about one.",
-          "Check the name and the namespace. Old decisions are dropped, and a restart drops all.",
+          "Check the name and the namespace. Old decisions are dropped, and a restart keeps only"
+              + " evictions.",
           null);
     }
-    Decision last = history.get(0);
+    // An eviction that was recalled late has a newer id than its time would give it.
+    Decision last = Collections.max(history, Comparator.comparing(Decision::at));
     if (last.reason() == Reason.TIME_LIMIT_REACHED) {
       return outOfTime(last.message(), last.node());
     }

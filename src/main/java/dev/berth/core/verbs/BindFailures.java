@@ -7,6 +7,8 @@ import dev.berth.core.action.Outbox;
 import dev.berth.core.book.Book;
 import dev.berth.core.book.Holds;
 import dev.berth.core.decision.HoldLoss;
+import dev.berth.core.memory.Memory;
+import dev.berth.core.memory.Remembering;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.PodStatus.BindFailure;
 import dev.berth.core.model.workload.BackOff;
@@ -17,17 +19,19 @@ import dev.berth.core.state.ClusterState;
 import dev.berth.core.state.graph.Hold;
 import dev.berth.core.state.graph.Pod;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Pods that kube-scheduler has failed to bind, or that a dry run shows it would. With the stock
  * scheduler the next pod would get their room. So such a pod steps aside: it is planned after all
  * others, and takes nothing from anybody.
  */
-public final class BindFailures implements Feature, PodObserver {
+public final class BindFailures implements Feature, PodObserver, Remembering {
   private static final Duration FIRST_PAUSE = Duration.ofMinutes(1);
 
   private static final Duration BETWEEN_DRY_RUNS = Duration.ofSeconds(20);
@@ -46,6 +50,7 @@ public final class BindFailures implements Feature, PodObserver {
     // Only a denial that a dry run has shown can a dry run show to be over.
     private boolean deniedInDryRun;
     private boolean asking;
+    private @Nullable String askedFor;
     private final BackOff pause = new BackOff();
   }
 
@@ -55,7 +60,7 @@ public final class BindFailures implements Feature, PodObserver {
   private final Book book;
   private final Holds holds;
   private final Nominations nominations;
-  private final Map<Pod, Tally> tallies = new HashMap<>();
+  private final Map<Pod, Tally> tallies = new LinkedHashMap<>();
   private final Set<Pod> aside = new LinkedHashSet<>();
 
   public BindFailures(
@@ -82,7 +87,10 @@ public final class BindFailures implements Feature, PodObserver {
   public void seenWaiting(Pod pod, PodStatus before) {
     Tally tally = tallies.get(pod);
     BindFailure shown = pod.status().bindFailure();
-    if (tally != null && shown != BindFailure.NONE && before.bindFailure() == BindFailure.NONE) {
+    if (tally != null
+        && tally.passes > 0
+        && shown != BindFailure.NONE
+        && before.bindFailure() == BindFailure.NONE) {
       tally.denied = shown == BindFailure.DENIED;
       if (++tally.failuresShown == tally.passes) {
         failed(pod);
@@ -112,6 +120,7 @@ public final class BindFailures implements Feature, PodObserver {
     Tally tally = tallies.computeIfAbsent(pod, unused -> new Tally());
     tally.denied = true;
     tally.deniedInDryRun = true;
+    tally.askedFor = node;
     if (!aside.contains(pod)) {
       stepAside(pod, tally);
     }
@@ -120,6 +129,7 @@ public final class BindFailures implements Feature, PodObserver {
   }
 
   private void ask(Pod pod, String node, Tally tally) {
+    tally.askedFor = node;
     tally.asking = tallies.containsKey(pod);
     if (tally.asking) {
       outbox.act(new Action.DryBind(pod.ref(), node));
@@ -174,5 +184,51 @@ public final class BindFailures implements Feature, PodObserver {
     tallies.remove(pod);
     aside.remove(pod);
     pod.setFailsToBind(false);
+  }
+
+  @Override
+  public Stream<Memory.FailedBinds> memories() {
+    return tallies.entrySet().stream()
+        .filter(it -> aside.contains(it.getKey()) || it.getValue().pause.isRecent(timers.now()))
+        .map(it -> memoryOf(it.getKey(), it.getValue()));
+  }
+
+  private Memory.FailedBinds memoryOf(Pod pod, Tally tally) {
+    return new Memory.FailedBinds(
+        pod.ref(),
+        tally.failures,
+        Memory.Pause.of(tally.pause),
+        tally.denied && aside.contains(pod) ? tally.askedFor : null,
+        tally.deniedInDryRun);
+  }
+
+  @Override
+  public void recall(Memory memory) {
+    if (memory instanceof Memory.FailedBinds old) {
+      Pod pod = state.pod(old.pod().uid());
+      if (pod != null && pod.isWaiting() && pod.hold() == null && !tallies.containsKey(pod)) {
+        recall(pod, old);
+      }
+    }
+  }
+
+  private void recall(Pod pod, Memory.FailedBinds old) {
+    Tally tally = new Tally();
+    tallies.put(pod, tally);
+    tally.failures = old.failures();
+    old.pause().giveTo(tally.pause);
+    boolean pausing = tally.pause.isOn(timers.now());
+    if (pausing) {
+      timers.at(tally.pause.until(), () -> stepBack(pod, tally));
+    }
+    if (old.deniedOn() != null) {
+      tally.denied = true;
+      tally.deniedInDryRun = old.deniedInDryRun();
+      ask(pod, old.deniedOn(), tally);
+    }
+    if (pausing || tally.denied) {
+      aside.add(pod);
+      pod.setFailsToBind(true);
+    }
   }
 }

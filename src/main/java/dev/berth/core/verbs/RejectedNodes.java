@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.toUnmodifiableSet;
 import dev.berth.core.book.Book;
 import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Refusal;
+import dev.berth.core.memory.Memory;
+import dev.berth.core.memory.Remembering;
 import dev.berth.core.model.workload.BackOff;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.rules.StartRule;
@@ -14,11 +16,12 @@ import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Unit;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * only to the nodes on offer. Then to any that has not been turned down, since it would otherwise
  * evict on the same node for ever. If none of those will do, to any at all.
  */
-public final class RejectedNodes implements StartRule {
+public final class RejectedNodes implements StartRule, Remembering {
   /** Any time will do that puts a pass between the limit and the look at what came of it. */
   private static final Duration FIRST_LOOK = Duration.ofMillis(1);
 
@@ -36,7 +39,7 @@ public final class RejectedNodes implements StartRule {
   private final ClusterState state;
   private final Timers timers;
   private final Book book;
-  private final Map<Pod, Set<String>> turnedDown = new HashMap<>();
+  private final Map<Pod, Set<String>> turnedDown = new LinkedHashMap<>();
 
   public RejectedNodes(ClusterState state, Timers timers, Book book) {
     this.state = state;
@@ -72,13 +75,40 @@ public final class RejectedNodes implements StartRule {
     pod.limitTo(null);
   }
 
+  @Override
+  public Stream<Memory.TurnedDown> memories() {
+    return turnedDown.entrySet().stream()
+        .map(
+            it ->
+                new Memory.TurnedDown(it.getKey().ref(), it.getValue().stream().sorted().toList()));
+  }
+
+  /** What was on offer is not kept, as it may be thousands of nodes. */
+  @Override
+  public void recall(Memory memory) {
+    if (memory instanceof Memory.TurnedDown old) {
+      Pod pod = state.pod(old.pod().uid());
+      Set<String> nodes = Set.copyOf(old.nodes());
+      if (pod != null
+          && pod.isWaiting()
+          && pod.hold() == null
+          && turnedDown.putIfAbsent(pod, nodes) == null) {
+        limit(pod, allBut(nodes));
+        Duration backOff = Duration.between(timers.now(), pod.workload().evictionBackOff().until());
+        after(Collections.min(List.of(backOff, LONGEST_LIMIT)), pod, () -> tryOthers(pod, nodes));
+      }
+    }
+  }
+
+  private Set<String> allBut(Set<String> nodes) {
+    return state.topology().nodes().stream()
+        .map(Node::name)
+        .filter(name -> !nodes.contains(name))
+        .collect(toUnmodifiableSet());
+  }
+
   private void tryOthers(Pod pod, Set<String> nodes) {
-    limit(
-        pod,
-        state.topology().nodes().stream()
-            .map(Node::name)
-            .filter(name -> !nodes.contains(name))
-            .collect(toUnmodifiableSet()));
+    limit(pod, allBut(nodes));
     after(FIRST_LOOK, pod, () -> endUnlessHeld(pod));
   }
 

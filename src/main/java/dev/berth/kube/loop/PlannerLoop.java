@@ -176,6 +176,15 @@ public final class PlannerLoop implements AutoCloseable {
     return result;
   }
 
+  /** Waits until the inputs so far are planned, but not for a planner that is not ready. */
+  public void awaitPass(Duration patience) {
+    if (isReady()) {
+      CompletableFuture<Boolean> planned = new CompletableFuture<>();
+      submit(planner -> reads.add(same -> planned.complete(true)));
+      planned.completeOnTimeout(false, patience.toNanos(), TimeUnit.NANOSECONDS).join();
+    }
+  }
+
   /** Whether all facts are loaded and planned. */
   public boolean isReady() {
     return ready && isAlive();

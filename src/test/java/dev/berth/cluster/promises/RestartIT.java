@@ -10,6 +10,8 @@ import static dev.berth.sandbox.FakeNode.GPU;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.berth.cli.Cli;
 import dev.berth.cluster.Cluster;
 import dev.berth.cluster.PodHistory;
 import dev.berth.cluster.PodHistory.Entry;
@@ -18,6 +20,8 @@ import dev.berth.cluster.Workload;
 import dev.berth.core.model.Keys;
 import dev.berth.sandbox.FakeNode;
 import io.fabric8.kubernetes.api.model.Pod;
+import java.time.Instant;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -122,6 +126,46 @@ class RestartIT {
     assertThat(history.harmTo(warned)).containsExactly(notice);
     assertThat(history.of(warned, UNMARKED)).isEmpty();
     assertThat(history.of(reprieved, TERMINATING)).isEmpty();
+  }
+
+  @Test
+  void itTellsWhoEvictedAPodWithItsEventsGoneAndKeepsTheVictimsAge(Cluster cluster) {
+    cluster.create(FakeNode.named("n1").gpus(1).build());
+    cluster.declare(queue("owner").guarantee(GPU, 1));
+    Workload veteran = Workload.named("guest", "veteran").gpus(1);
+    Workload rival = Workload.named("guest", "rival").gpus(1);
+    Workload owner = Workload.named("owner", "reclaimer").gpus(1);
+    Instant born = Instant.parse(cluster.run(veteran).getMetadata().getCreationTimestamp());
+    await("a later second").until(() -> Instant.now().isAfter(born.plusSeconds(1)));
+    cluster.create(rival.pod(), owner.pod());
+    cluster.awaitRunning(owner, 1);
+    cluster.awaitEvent(veteran, "Evicted");
+    JsonNode before = Cli.run(cluster, "why", "-nguest", "veteran", "-ojson").json();
+
+    cluster.berth().stop();
+    cluster.client().v1().events().inNamespace("guest").delete();
+    cluster.berth().start();
+
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(Cli.run(cluster, "why", "-nguest", "veteran").out())
+                    .contains("evicted", "Reclaim", "reclaimer"));
+    JsonNode after = Cli.run(cluster, "why", "-nguest", "veteran", "-ojson").json();
+    for (String field : List.of("state", "reason", "summary", "counterpart", "tree")) {
+      assertThat(after.required(field)).isEqualTo(before.get(field));
+    }
+    assertThat(Cli.run(cluster, "decisions", "-nguest", "--outcome=Evicted").output())
+        .contains("veteran");
+
+    // The pod is the newer of the two, but its workload is the older. A crash loses nothing stored.
+    cluster.berth().kill();
+    cluster.create(veteran.pod());
+    cluster.client().resource(owner.pod()).withGracePeriod(0).delete();
+    cluster.berth().start();
+
+    cluster.awaitRunning(veteran, 1);
+    assertThat(cluster.history().of(rival, BOUND)).isEmpty();
   }
 
   private static Workload onNode(String namespace, String name, String node) {

@@ -240,10 +240,6 @@ final class Census {
     return units;
   }
 
-  List<Instant> ages() {
-    return units.stream().map(unit -> unit.workloadAge).toList();
-  }
-
   @Nullable Unit unitOf(String uid) {
     return byUid.get(uid);
   }

@@ -14,10 +14,10 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Which budgets an asker may override, by how long this planner has kept it waiting for any. */
+/** Which budgets an asker may override, by how long Berth has kept it waiting for any. */
 final class Deadlines {
   private final Knowledge known;
-  private final Map<String, Instant> firstBlocked = new HashMap<>();
+  final Map<String, Instant> firstBlocked = new HashMap<>();
   private final Set<String> overdue = new HashSet<>();
 
   Deadlines(Knowledge known) {

@@ -48,9 +48,5 @@ public enum Exemption {
   /** A unit need not borrow, because its queue's budgets block another queue's reclaim. */
   BORROWING_BLOCKED,
   /** Not all sets of an asker's victims under budgets are tried, since there are too many. */
-  TOO_MANY_BUDGETS,
-  /** A new planner is not compared, because it moves a pod that it cannot know to be edited. */
-  EDIT_FROM_HISTORY,
-  /** A new planner is not compared, because a workload's age rests on pods that are gone. */
-  AGE_FROM_HISTORY
+  TOO_MANY_BUDGETS
 }

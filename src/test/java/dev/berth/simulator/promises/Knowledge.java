@@ -110,6 +110,64 @@ final class Knowledge implements Watcher {
     forgetConclusions();
   }
 
+  Past past() {
+    Past past = new Past();
+    past.firstSeen.putAll(firstSeen);
+    past.evictedAt.putAll(evictedAt);
+    past.evictedFor.putAll(evictedFor);
+    past.timesTurnedDown.putAll(timesTurnedDown);
+    past.timesRefused.putAll(timesRefused);
+    past.sparedUntil.putAll(sparedUntil);
+    past.firstBlocked.putAll(deadlines.firstBlocked);
+    past.lastIntrusion = lastIntrusion;
+    for (PodInfo pod : facts.pods()) {
+      String uid = pod.ref().uid();
+      if (pod.status().phase() != Phase.FAILED) {
+        past.newestPod.merge(Census.workloadOf(pod), pod.createdAt(), Knowledge::later);
+      }
+      if (firstTerms.containsKey(uid) && !termsOf(pod).equals(firstTerms.get(uid))) {
+        past.termsBeforeEdit.put(uid, firstTerms.get(uid));
+      }
+      if (failsToBind(pod)) {
+        past.timesPassed.put(uid, timesPassed.getOrDefault(uid, 0));
+      }
+    }
+    return past;
+  }
+
+  /** Call it once the facts are in. */
+  void recall(Past past) {
+    past.firstSeen.forEach(
+        (workload, age) -> {
+          if (goesOn(workload, past)) {
+            firstSeen.merge(workload, age, Knowledge::earlier);
+            evictedAt.put(workload, past.evictedAt.getOrDefault(workload, Instant.EPOCH));
+          }
+        });
+    evictedFor.putAll(past.evictedFor);
+    timesTurnedDown.putAll(past.timesTurnedDown);
+    firstTerms.putAll(past.termsBeforeEdit);
+    timesPassed.putAll(past.timesPassed);
+    timesRefused.putAll(past.timesRefused);
+    sparedUntil.putAll(past.sparedUntil);
+    deadlines.firstBlocked.putAll(past.firstBlocked);
+    lastIntrusion = later(lastIntrusion, past.lastIntrusion);
+    forgetConclusions();
+  }
+
+  /** Whether one of its pods has been there all along, or it was evicted not long before. */
+  private boolean goesOn(String workload, Past past) {
+    Instant oldest =
+        facts.pods().stream()
+            .filter(pod -> pod.status().phase() != Phase.FAILED)
+            .filter(pod -> Census.workloadOf(pod).equals(workload))
+            .map(PodInfo::createdAt)
+            .reduce(Knowledge::earlier)
+            .orElse(now());
+    return !oldest.isAfter(past.newestPod.getOrDefault(workload, Instant.MIN))
+        || oldest.isBefore(past.evictedAt.getOrDefault(workload, Instant.MIN).plus(AGE_KEPT));
+  }
+
   void learnVerdicts(List<Action> actions) {
     edits.settle(actions);
     forgetConclusions();
@@ -142,7 +200,7 @@ final class Knowledge implements Watcher {
     return List.of(pod.spec().requests(), pod.labels().getOrDefault(Keys.QUEUE, ""));
   }
 
-  /** Whether this planner has seen it resized, or given another queue, even one that it refused. */
+  /** Whether Berth has seen it resized, or given another queue, even one that it refused. */
   boolean wasEdited(PodInfo pod) {
     List<?> terms = termsOf(pod);
     return !terms.equals(firstTerms.get(pod.ref().uid()))
@@ -480,22 +538,18 @@ final class Knowledge implements Watcher {
         && couldUse(pod, Objects.requireNonNull(nominee.status().nominatedNode()));
   }
 
-  /** Whether the plan rests on history, which a restart may forget. */
+  /**
+   * Whether the plan rests on what kube-scheduler and the API server have yet to tell a new
+   * planner.
+   */
   boolean restsOnHistory() {
-    Map<String, Instant> oldest = new HashMap<>();
-    facts
-        .pods()
-        .forEach(pod -> oldest.merge(Census.workloadOf(pod), pod.createdAt(), Knowledge::earlier));
     return census().units().stream().anyMatch(this::isTurnedDown)
         || exemptions.use(
             Exemption.REFUSAL_FROM_HISTORY,
             !plan.waits().isEmpty()
                 && bound(Denial.EVICTION::appliesTo).stream()
                     .anyMatch(seat -> seat.pod().managed()))
-        || exemptions.use(Exemption.PREEMPTION_FROM_HISTORY, awaitsASlowVictimOfKubeScheduler())
-        || exemptions.use(
-            Exemption.AGE_FROM_HISTORY,
-            !new Census(facts, shares(), oldest, plan, bookings()).ages().equals(census().ages()));
+        || exemptions.use(Exemption.PREEMPTION_FROM_HISTORY, awaitsASlowVictimOfKubeScheduler());
   }
 
   private boolean awaitsASlowVictimOfKubeScheduler() {
@@ -505,6 +559,10 @@ final class Knowledge implements Watcher {
                 victim ->
                     plan.holds().values().stream()
                         .anyMatch(hold -> !hold.ready() && hold.node().equals(victim.node())));
+  }
+
+  private static Instant later(Instant one, Instant other) {
+    return one.isAfter(other) ? one : other;
   }
 
   private static Instant earlier(Instant one, Instant other) {

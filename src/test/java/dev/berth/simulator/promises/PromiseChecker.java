@@ -59,6 +59,7 @@ public final class PromiseChecker implements Referee {
   private final Set<Lack> lacks = EnumSet.noneOf(Lack.class);
   private final Recovery recovery;
   private @Nullable Term term;
+  private @Nullable Past stored;
   private boolean watchesTime;
   private Instant watchedWrite = Instant.MIN;
   private Instant lastAction = Instant.MIN;
@@ -111,6 +112,23 @@ public final class PromiseChecker implements Referee {
   @Override
   public void stopped() {
     term = null;
+  }
+
+  @Override
+  public void stored() {
+    stored = term().known().past();
+  }
+
+  @Override
+  public void lostItsMemories() {
+    stored = null;
+  }
+
+  @Override
+  public void recalled() {
+    if (stored != null) {
+      term().known().recall(stored);
+    }
   }
 
   @Override
@@ -290,7 +308,7 @@ public final class PromiseChecker implements Referee {
       known.census().units().stream().filter(Unit::isGang).forEach(gang -> checkWhole(known, gang));
     }
     if (!known.restsOnHistory()) {
-      StateCheck.checkColdStart(known);
+      StateCheck.checkColdStart(known, term().planner().memories());
     }
   }
 

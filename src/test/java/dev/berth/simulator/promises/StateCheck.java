@@ -3,6 +3,7 @@ package dev.berth.simulator.promises;
 import dev.berth.core.FakeOutbox;
 import dev.berth.core.action.Action;
 import dev.berth.core.action.EvictionAnswer;
+import dev.berth.core.memory.Memory;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
@@ -20,14 +21,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Promise 9: the planner's state follows from the facts, whatever came before them. */
+/** Promise 9: the planner's state follows from the facts and its stored memories. */
 final class StateCheck {
   /** The first pass of a new planner. */
   private static final class ColdStart {
     final List<Action> actions = new ArrayList<>();
     final Knowledge known;
 
-    ColdStart(Knowledge old, Map<String, HeldNode> heldNodes) {
+    ColdStart(Knowledge old, List<Memory> memories, Map<String, HeldNode> heldNodes) {
       known = new Knowledge(old::now, List.of(), old.exemptions);
       Planner planner = new Planner(old::now, new FakeOutbox(actions::add));
       PlannerFeed feed = new PlannerFeed(planner);
@@ -35,6 +36,8 @@ final class StateCheck {
         change.tell(change.kind() == Change.Kind.POD ? asWritten(feed) : feed);
         known.learn(change);
       }
+      planner.recall(memories);
+      known.recall(old.past());
       planner.recallNodeHolds(heldNodes);
       planner.plan(() -> {});
       // Victims are marked once their dry runs have passed.
@@ -99,20 +102,15 @@ final class StateCheck {
    * rest on history, since the pods that caused one may have ended. Without them it may start other
    * pods, and must keep the rules in doing so.
    */
-  static void checkColdStart(Knowledge known) {
-    ColdStart cold = new ColdStart(known, Map.of());
-    if (known.exemptions.use(
-        Exemption.EDIT_FROM_HISTORY,
-        cold.known.plan.moves().stream().anyMatch(move -> known.wasEdited(move.pod())))) {
-      return;
-    }
+  static void checkColdStart(Knowledge known, List<Memory> memories) {
+    ColdStart cold = new ColdStart(known, memories, Map.of());
     if (termsOfNodeHolds(cold.known.plan).equals(termsOfNodeHolds(known.plan))
         && cold.known.plan.holds().values().stream()
             .noneMatch(hold -> known.plan.heldNodes().containsKey(hold.node()))) {
       requireSamePlan(known.plan, cold.known.plan);
       return;
     }
-    requireSamePlan(known.plan, new ColdStart(known, known.plan.heldNodes()).known.plan);
+    requireSamePlan(known.plan, new ColdStart(known, memories, known.plan.heldNodes()).known.plan);
     new HarmCheck(cold.known, new StruckGangs(), asker -> {})
         .checkAnnounced(cold.actions, known.plan.victims());
   }

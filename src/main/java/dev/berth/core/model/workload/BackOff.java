@@ -15,8 +15,7 @@ public final class BackOff {
   /** Begins the next pause unless one is under way, and returns when it ends. */
   public Instant begin(Instant now, Duration first) {
     if (!isOn(now)) {
-      boolean afresh = length.isZero() || now.isAfter(until.plus(LONGEST));
-      length = Collections.min(List.of(afresh ? first : length.multipliedBy(2), LONGEST));
+      length = Collections.min(List.of(isRecent(now) ? length.multipliedBy(2) : first, LONGEST));
       until = now.plus(length);
     }
     return until;
@@ -27,6 +26,23 @@ public final class BackOff {
     copy.length = length;
     copy.until = until;
     return copy;
+  }
+
+  /** Takes over an earlier planner's pause, unless its own ends later. */
+  public void extendTo(Duration itsLength, Instant itsEnd) {
+    if (itsEnd.isAfter(until)) {
+      length = itsLength;
+      until = itsEnd;
+    }
+  }
+
+  /** Whether the next pause would follow on from the last. */
+  public boolean isRecent(Instant now) {
+    return !length.isZero() && !now.isAfter(until.plus(LONGEST));
+  }
+
+  public Duration length() {
+    return length;
   }
 
   public Instant until() {

@@ -170,6 +170,14 @@ public final class Pod {
     return unedited != null ? unedited : info;
   }
 
+  /** Takes what an earlier planner knew of it before it was edited. */
+  public void recallTerms(PodInfo original, @Nullable Duration promised) {
+    unedited = original;
+    if (promised != null && isBound()) {
+      promisedRuntime = promised;
+    }
+  }
+
   void demand(Demand devices) {
     demand = devices;
     requests = info.spec().requests().plus(devices.charge());

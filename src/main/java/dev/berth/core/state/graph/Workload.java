@@ -16,12 +16,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Pods of one namespace that belong together. */
 public final class Workload {
   private final WorkloadKey key;
+  private final Consumer<Workload> onHistory;
   final Set<Pod> pods = new LinkedHashSet<>(2);
   final Map<Domain, Integer> placed = new LinkedHashMap<>(4);
   // How many of its pods each controller owns.
@@ -52,7 +54,7 @@ public final class Workload {
   boolean gangShort;
   boolean gangStarted;
   @Nullable Instant evictedAt;
-  private BackOff fromEvicting = new BackOff();
+  BackOff fromEvicting = new BackOff();
   private @Nullable BackOff fromStarting;
   private @Nullable String text;
 
@@ -75,8 +77,10 @@ public final class Workload {
     int pods;
   }
 
-  Workload(WorkloadKey key) {
+  /** {@code onHistory} hears when something happens to it that no fact will tell. */
+  Workload(WorkloadKey key, Consumer<Workload> onHistory) {
     this.key = key;
+    this.onHistory = onHistory;
   }
 
   public WorkloadKey key() {
@@ -248,6 +252,7 @@ public final class Workload {
   /** Lets the workload keep its age for a while after its last pod is gone. */
   public void noteEvicted(Instant now) {
     evictedAt = now;
+    onHistory.accept(this);
   }
 
   /** A pod that is ended for its time is no victim, and an earlier one has had its turn. */
@@ -257,6 +262,7 @@ public final class Workload {
 
   /** Keeps it from evicting, after room that it was given came to nothing. */
   public BackOff evictionBackOff() {
+    onHistory.accept(this);
     return fromEvicting;
   }
 
@@ -271,6 +277,7 @@ public final class Workload {
 
   public void noteTurnedDown() {
     fromStarting = Objects.requireNonNullElseGet(fromStarting, BackOff::new);
+    onHistory.accept(this);
   }
 
   public void noteStartedWhole() {

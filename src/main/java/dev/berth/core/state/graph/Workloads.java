@@ -1,12 +1,10 @@
 package dev.berth.core.state.graph;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.berth.core.memory.Memory;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.Terms;
 import dev.berth.core.model.workload.StatedSizes;
 import dev.berth.core.model.workload.WorkloadKey;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -16,6 +14,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,11 +22,13 @@ import org.jspecify.annotations.Nullable;
 public final class Workloads {
   private static final int EVICTED_KEPT = 10_000;
   private static final int NEWEST_KEPT = 16;
-  private static final Duration AGE_KEPT = Duration.ofHours(1);
 
   private final Changes changes;
   private final Map<WorkloadKey, Workload> byKey = new HashMap<>();
   private final Map<WorkloadKey, Workload> evicted = new LinkedHashMap<>();
+  // Those with pods that may have something to remember, so that nothing has to look at all.
+  private final Set<Workload> withHistory = new LinkedHashSet<>();
+  private final Consumer<Workload> noteHistory = withHistory::add;
   private final Map<WorkloadKey, ControllerInfo> controllers = new HashMap<>();
   private final Map<WorkloadKey, Set<Workload>> byController = new HashMap<>();
   // By namespace, so that no tenant's burst hides another's.
@@ -45,6 +46,9 @@ public final class Workloads {
     pod.workload = workload;
     if (workload.pods.isEmpty()) {
       countRecognised(workload, 1);
+    }
+    if (!workload.pods.isEmpty() || workload.evictedAt != null) {
+      withHistory.add(workload);
     }
     workload.pods.add(pod);
     workload.noteJoined(pod);
@@ -102,9 +106,11 @@ public final class Workloads {
   }
 
   void dropIfEmpty(Workload workload) {
-    if (workload.pods.isEmpty()
-        && byKey.remove(workload.key(), workload)
-        && workload.evictedAt != null) {
+    if (!workload.pods.isEmpty()) {
+      return;
+    }
+    withHistory.remove(workload);
+    if (byKey.remove(workload.key(), workload) && workload.evictedAt != null) {
       evicted.put(workload.key(), workload);
       if (evicted.size() > EVICTED_KEPT) {
         evicted.remove(evicted.keySet().iterator().next());
@@ -182,21 +188,63 @@ public final class Workloads {
 
   /** For a copy of the state, once its pods are in and before its first pass. */
   public void recall(Workload.Memory memory) {
-    Workload workload = byKey.computeIfAbsent(memory.key(), Workload::new);
+    Workload workload = byKey.computeIfAbsent(memory.key(), this::create);
     workload.recall(memory);
+    dropIfEmpty(workload);
+  }
+
+  /** Of the workloads whose age or back-offs the facts might not give again. */
+  public List<Memory.Age> agesAt(Instant now) {
+    withHistory.removeIf(
+        workload -> !WorkloadHistory.hasAny(workload, now) && isAgeStated(workload));
+    return Stream.concat(
+            withHistory.stream().filter(workload -> workload.createdAt.isBefore(Instant.MAX)),
+            evicted.values().stream()
+                .filter(workload -> WorkloadHistory.keepsItsAge(workload, now)))
+        .map(workload -> WorkloadHistory.of(workload, now))
+        .toList();
+  }
+
+  /** Whether its age would be the same with any one of its pods left. */
+  private boolean isAgeStated(Workload workload) {
+    for (Map.Entry<WorkloadKey, Integer> owned : workload.controllers.entrySet()) {
+      ControllerInfo controller = controllers.get(owned.getKey());
+      if (controller != null
+          && owned.getValue() == workload.pods.size()
+          && controller.createdAt().equals(workload.createdAt)) {
+        return true;
+      }
+    }
+    return workload.pods.stream().allMatch(pod -> pod.info.createdAt().equals(workload.createdAt));
+  }
+
+  /** From an earlier planner. A later workload of the same name gets nothing. */
+  public void recall(Memory.Age age) {
+    Workload workload = byKey.get(age.workload());
+    if (workload == null && age.evictedAt() != null && !evicted.containsKey(age.workload())) {
+      workload = byKey.computeIfAbsent(age.workload(), this::create);
+    } else if (workload == null || !WorkloadHistory.goesOn(workload, age)) {
+      return;
+    }
+    ageTo(workload, age.createdAt());
+    WorkloadHistory.recall(workload, age);
+    withHistory.add(workload);
     dropIfEmpty(workload);
   }
 
   private Workload recallOrCreate(WorkloadKey key, Pod pod) {
     Workload former = evicted.remove(key);
-    boolean recent =
-        former != null
-            && former.evictedAt != null
-            && pod.info.createdAt().isBefore(former.evictedAt.plus(AGE_KEPT));
-    return recent ? requireNonNull(former) : new Workload(key);
+    return former != null && WorkloadHistory.keepsItsAge(former, pod.info.createdAt())
+        ? former
+        : create(key);
+  }
+
+  private Workload create(WorkloadKey key) {
+    return new Workload(key, noteHistory);
   }
 
   private void consultControllers(Workload workload) {
+    withHistory.add(workload);
     workload.controllersExpect = 0;
     Map<WorkloadKey, Integer> succeeded = new HashMap<>();
     for (WorkloadKey key : workload.controllers.keySet()) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Grounds;
 import dev.berth.core.decision.Outcome;
+import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Step;
 import dev.berth.core.decision.WrittenGrounds;
 import dev.berth.core.model.PodRef;
@@ -86,6 +87,29 @@ class DecisionLogTest {
     assertThat(log.get(eviction.id())).contains(eviction);
     assertThat(log.size()).isEqualTo(20_001);
     assertThat(log.count(Outcome.WAITING)).isEqualTo(500_000);
+  }
+
+  @Test
+  void oneNamespacesEvictionsPushOutNoneOfAnothers() {
+    PodRef elsewhere = new PodRef("quiet", "victim", "uid");
+    Decision eviction =
+        log.add(
+            new Decision(
+                Instant.EPOCH,
+                elsewhere,
+                Duration.ZERO,
+                "q",
+                "quiet/job",
+                Outcome.EVICTED,
+                Reason.RECLAIM,
+                ""));
+
+    for (int i = 0; i < 11_000; i++) {
+      add("p", Outcome.EVICTED);
+    }
+
+    assertThat(log.get(eviction.id())).contains(eviction);
+    assertThat(log.size()).isEqualTo(10_000);
   }
 
   @Test
