@@ -54,7 +54,8 @@ final class SimulateCommand implements Callable<Integer> {
       names = {"-f", "--config"},
       paramLabel = "FILE",
       description =
-          "Queues and a policy, as a file or a directory. Repeat it to compare several (default: guarantees in proportion to the trace's work).")
+          "Queues and a policy, as a file or a directory. Repeat it to compare several (default:"
+              + " guarantees in proportion to the trace's work).")
   List<Path> configurations = new ArrayList<>();
 
   @Option(
@@ -212,6 +213,7 @@ final class SimulateCommand implements Callable<Integer> {
           .column("BELOW-GUARANTEE", it -> Words.percent(it.belowGuarantee()))
           .column("EVICTIONS", Figures.OfQueue::evictions)
           .column("WORK-LOST", it -> Words.percent(it.lostWork()))
+          .column("IN-USE", it -> Words.percent(it.utilization()))
           .print(figures.queues(), out);
       out.println();
       withWaits(

@@ -6,6 +6,7 @@ import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.HoldLoss;
 import dev.berth.core.decision.Outcome;
 import dev.berth.core.decision.Reason;
+import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Resources;
 import dev.berth.core.partitions.PartitionReport;
 import dev.berth.core.queue.QueueReport;
@@ -25,6 +26,7 @@ import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -108,6 +110,7 @@ public final class Metrics {
   private final ParentMeters parents;
   private final UsageMeters usage;
   private final ControlMeters controls;
+  private final CreditMeters credits;
   private final PlacementMeters placement;
   private final PartitionMeters partitions;
   private final ReservationMeters reservations;
@@ -174,6 +177,7 @@ public final class Metrics {
     parents = new ParentMeters(registry);
     usage = new UsageMeters(registry);
     controls = new ControlMeters(registry);
+    credits = new CreditMeters(registry);
     capacity.set(ResourceGauges.amounts(Resources.NONE, ResourceGauges.ALWAYS_SHOWN));
     queues.put(QueueSpec.DEFAULT, new QueueMeters(registry, QueueSpec.DEFAULT));
   }
@@ -325,6 +329,13 @@ public final class Metrics {
             return null;
           });
     }
+  }
+
+  /** Takes the queues of the default partition, and of the others. One caller only. */
+  public void credits(List<QueueReport> queues, Map<String, List<QueueReport>> elsewhere) {
+    Map<String, List<QueueReport>> all = new HashMap<>(elsewhere);
+    all.put(PartitionSpec.DEFAULT, queues);
+    credits.report(all);
   }
 
   /** One caller only. */

@@ -67,6 +67,7 @@ public record Figures(
   public record OfQueue(
       String name,
       String guarantee,
+      double utilization,
       Waits waits,
       double belowGuarantee,
       int evictions,
@@ -95,6 +96,7 @@ public record Figures(
                         it.getKey(),
                         Resources.format(
                             resource, guarantees.amounts().getOrDefault(it.getKey(), 0L)),
+                        capacity == 0 ? 0 : tally.meanUseOf(it.getKey()) / (double) capacity,
                         Waits.of(it.getValue()),
                         tally.shareOfTimeBelow(it.getKey()),
                         evictionsOf(it.getValue()),

@@ -20,6 +20,7 @@ final class Tally {
     final TreeMap<Long, Integer> waiting = new TreeMap<>();
     long used;
     long belowSeconds;
+    double usedSeconds;
 
     Leaf(long guarantee) {
       this.guarantee = guarantee;
@@ -59,6 +60,7 @@ final class Tally {
   void advanceTo(long seconds) {
     long until = Math.min(seconds, spanSeconds);
     for (Leaf leaf : leaves.values()) {
+      leaf.usedSeconds += (double) leaf.used * (double) (until - nowSeconds);
       if (!leaf.waiting.isEmpty() && leaf.used + leaf.waiting.firstKey() <= leaf.guarantee) {
         leaf.belowSeconds += until - nowSeconds;
       }
@@ -77,6 +79,10 @@ final class Tally {
         .map(mean -> capacity == 0 ? 0 : mean / (double) capacity)
         .boxed()
         .toList();
+  }
+
+  double meanUseOf(String queue) {
+    return requireNonNull(leaves.get(queue)).usedSeconds / (double) spanSeconds;
   }
 
   double shareOfTimeBelow(String queue) {

@@ -202,4 +202,25 @@ class ValidateCommandTest {
     }
     return Files.writeString(folder.resolve("queues.yaml"), text).toString();
   }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          order: History, history: {halfLife: 10m} | history.halfLife is 10m, and must be from 1h to 30d
+          order: History, history: {halfLife: 31d} | history.halfLife is 31d, and must be from 1h to 30d
+          order: History, history: {turn: 0s}      | history.turn must be above zero
+          order: History, history: {turn: 4h}      | saves no checkpoints, may never finish
+          history: {halfLife: 1d}                  | history has no effect unless the order is History
+          """)
+  void judgesTheSettingsOfHistory(String spec, String remark) throws IOException {
+    Path policy =
+        Files.writeString(
+            folder.resolve("policy.yaml"),
+            "apiVersion: berth.dev/v1alpha1\nkind: SchedulingPolicy\nmetadata: {name: default}\nspec: {%s}\n"
+                .formatted(spec));
+
+    assertThat(Cli.run("validate", "-f", policy.toString()).err()).contains(remark);
+  }
 }

@@ -219,4 +219,19 @@ class KueueImportTest {
     return Files.writeString(directory.resolve("kueue.yaml"), String.join("---\n", objects))
         .toString();
   }
+
+  @Test
+  void admissionFairSharingIsNamedWithItsNearestMatch() throws IOException {
+    String scope = "admissionScope: {admissionMode: %s}, " + cpu("4");
+
+    Imported imported =
+        imported(
+            ANY,
+            object("ClusterQueue", "a", scope.formatted("UsageBasedAdmissionFairSharing")),
+            object("ClusterQueue", "b", scope.formatted("NoAdmissionFairSharing")));
+
+    assertThat(imported.report())
+        .contains("a: spec.admissionScope.admissionMode", "order History is the nearest match")
+        .doesNotContain("b: spec.admissionScope");
+  }
 }

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Resources;
 import dev.berth.core.partitions.PartitionReport;
+import dev.berth.core.queue.Credit;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.core.queue.spec.QueueLimits;
 import dev.berth.core.queue.spec.QueueOptions;
@@ -111,8 +112,9 @@ class MetricsReferenceTest {
     Metrics metrics = new Metrics(registry);
     Resources one = Resources.of(Resources.CPU, 1);
     Map<String, Long> some = Map.of(ANY, 1L);
-    QueueReport leaf = queue("leaf", new QueueReport.Place(ANY, true, 0));
-    metrics.report(List.of(leaf, queue(ANY, new QueueReport.Place(null, false, 0))), one);
+    QueueReport leaf = queue("leaf", new QueueReport.Place(ANY, true, 0, new Credit(1, 1, 1, 1)));
+    metrics.credits(List.of(leaf), Map.of());
+    metrics.report(List.of(leaf, queue(ANY, new QueueReport.Place(null, false, 0, null))), one);
     metrics.watching(ANY, () -> Duration.ZERO);
     metrics.placement(new PlacementFigures(some, some, some, some, some, some));
     metrics.partitions(

@@ -82,8 +82,8 @@ class MetricsTest {
 
     metrics.report(
         List.of(
-            using("lab", 5, new QueueReport.Place("ml", true, 0)),
-            using("ml", 5, new QueueReport.Place(null, false, 0))),
+            using("lab", 5, new QueueReport.Place("ml", true, 0, null)),
+            using("ml", 5, new QueueReport.Place(null, false, 0, null))),
         Resources.NONE);
 
     assertThat(registry.get("berth.queue.usage").tag("resource", "memory").gauges())

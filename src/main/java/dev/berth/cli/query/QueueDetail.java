@@ -2,11 +2,13 @@ package dev.berth.cli.query;
 
 import dev.berth.cli.text.Table;
 import dev.berth.cli.text.Text;
+import dev.berth.web.wire.CreditItem;
 import dev.berth.web.wire.QueueItem;
 import dev.berth.web.wire.UserItem;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +29,12 @@ final class QueueDetail {
                 : ", as " + stoppedBy + " is stopped"));
     detail.add("Parent", queue.parent());
     detail.add("Priority", queue.priority());
+    CreditItem credit = queue.credit();
+    if (credit != null) {
+      detail.add("Weight", credit.weight());
+      detail.add(
+          "Borrowed lately", String.format(Locale.ROOT, "%.1f%%", 100 * credit.borrowedLately()));
+    }
     detail.addOptions(queue.options());
     detail.addLimits(queue.limits());
     if (queue.userRules() != null) {

@@ -1,12 +1,16 @@
 package dev.berth.cli.query;
 
+import dev.berth.cli.text.Text;
 import dev.berth.core.model.PartitionSpec;
+import dev.berth.web.wire.CreditItem;
 import dev.berth.web.wire.QueueItem;
 import dev.berth.web.wire.QueueItem.Share;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One line of {@code berth queues}: a queue's figures in one partition. */
 record QueueRow(QueueItem queue, Share share) {
@@ -32,7 +36,13 @@ record QueueRow(QueueItem queue, Share share) {
         Map.of(),
         queue.runningPods() - sum(others, Share::runningPods),
         queue.waitingPods() - sum(others, Share::waitingPods),
-        queue.entitledWaitingPods() - sum(others, Share::entitledWaitingPods));
+        queue.entitledWaitingPods() - sum(others, Share::entitledWaitingPods),
+        queue.credit());
+  }
+
+  /** Empty for none. */
+  static String credit(@Nullable CreditItem credit) {
+    return credit == null ? "" : Text.time(Duration.ofSeconds(credit.seconds()));
   }
 
   private static int sum(List<Share> shares, ToIntFunction<Share> count) {

@@ -103,6 +103,10 @@ public final class QueuesCommand extends QueryCommand {
         .column("USAGE", row -> amounts(row.share().usage()))
         .column("BORROWING", row -> amounts(row.share().borrowing()))
         .columnIf(
+            queues.stream().anyMatch(queue -> queue.credit() != null),
+            "CREDIT",
+            row -> QueueRow.credit(row.share().credit()))
+        .columnIf(
             rows.stream().anyMatch(row -> !row.share().guests().isEmpty()),
             "AS-GUEST",
             row -> amounts(row.share().guests()))

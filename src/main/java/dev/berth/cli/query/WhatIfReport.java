@@ -86,7 +86,11 @@ final class WhatIfReport {
             .column("WAITING", it -> change(it, figures -> "" + figures.waitingPods()))
             .column("GUARANTEE", it -> change(it, figures -> Text.amounts(figures.guarantee())))
             .column("MAXIMUM", it -> change(it, figures -> Text.amounts(figures.maximum())))
-            .column("USAGE", it -> change(it, figures -> Text.amounts(figures.usage()))));
+            .column("USAGE", it -> change(it, figures -> Text.amounts(figures.usage())))
+            .columnIf(
+                answer.queues().stream().anyMatch(it -> it.with().credit() != null),
+                "CREDIT",
+                it -> change(it, figures -> QueueRow.credit(figures.credit()))));
     for (QueueChange queue : answer.queues()) {
       queue.warnings().forEach(warning -> say("Warning: queue " + queue.name() + ": " + warning));
     }

@@ -40,14 +40,18 @@ public final class Text {
   }
 
   static String age(Instant then, Instant now) {
-    Duration age = then.isAfter(now) ? Duration.ZERO : Duration.between(then, now);
-    if (age.toDays() >= 2) {
-      return age.toDays() + "d";
+    return time(then.isAfter(now) ? Duration.ZERO : Duration.between(then, now));
+  }
+
+  /** In the largest unit of which it has at least two. */
+  public static String time(Duration time) {
+    if (time.toDays() >= 2) {
+      return time.toDays() + "d";
     }
-    if (age.toHours() >= 2) {
-      return age.toHours() + "h";
+    if (time.toHours() >= 2) {
+      return time.toHours() + "h";
     }
-    return age.toMinutes() >= 2 ? age.toMinutes() + "m" : age.toSeconds() + "s";
+    return time.toMinutes() >= 2 ? time.toMinutes() + "m" : time.toSeconds() + "s";
   }
 
   private static String escaped(String character) {

@@ -65,7 +65,8 @@ final class TurnsToTake {
             unit ->
                 unit.account().partition().equals(taker.account().partition())
                     && taker.account().branchApartFrom(unit.account()).contains(spared.account())
-                    && !unit.account().equals(taker.account()))
+                    && !unit.account().equals(taker.account())
+                    && !queues.hasHadItsTurn(unit))
         .forEach(
             unit ->
                 lastTaken.merge(
@@ -82,10 +83,17 @@ final class TurnsToTake {
                       .map(Unit::request)
                       .reduce(Resources.NONE, Resources::plus);
               double excess = excessOf(own, taker, back);
-              return excess > 0
-                  && excess
-                      >= excessOf(taken.getKey(), taken.getValue(), taken.getValue().request());
+              return excess > 0 && !mayTake(own, excess, taken.getKey(), taken.getValue());
             });
+  }
+
+  /** The usage of {@code from} is without its victims, of which {@code last} went last. */
+  private boolean mayTake(Account taker, double excess, Account from, Unit last) {
+    return state.policy().order() == Policy.Order.HISTORY
+        ? queues
+            .of(from)
+            .borrowsAsMuchAs(queues.of(taker), excessOf(from, last, Resources.NONE), excess)
+        : excess < excessOf(from, last, last.request());
   }
 
   private double excessOf(Account account, Unit unit, Resources more) {

@@ -128,6 +128,7 @@ final class Eligibility {
         || !isOfOnePartitionWith(unit)
         || unit.reservation() != null
         || !unit.sharedClaims().isEmpty()
+        || queues.hasHadItsTurn(unit)
         || !unit.isRunning()) {
       return isUncoveredAndFair(unit);
     }
@@ -249,16 +250,25 @@ final class Eligibility {
         || !isOfOnePartitionWith(unit)
         || overruns(unit)
         || unit.account().equals(asker.account())
-        || policy.order() == Policy.Order.NEWEST_FIRST) {
+        || policy.order() == Policy.Order.NEWEST_FIRST
+        || queues.hasHadItsTurn(unit)) {
       return true;
     }
-    double askers = excessOfAsker(asker.account().branchApartFrom(unit.account()));
+    Account own = asker.account().branchApartFrom(unit.account());
+    double askers = excessOfAsker(own);
     Account branch = unit.account().branchApartFrom(asker.account());
     Queue queue = queues.of(branch);
     Resources usage = usageOf.apply(branch);
-    return askers <= 0
-        || (queue.excess(usage, unit.keepsInUse()) > askers
-            && queue.excess(usage.minus(freed.get()), unit.keepsInUse()) >= 0);
+    if (askers <= 0) {
+      return true;
+    }
+    if (policy.order() == Policy.Order.HISTORY) {
+      // This rank changes with time, so queues that could swap places would do so again and again.
+      return queue.borrowsAsMuchAs(
+          queues.of(own), queue.excess(usage.minus(freed.get()), unit.keepsInUse()), askers);
+    }
+    return queue.excess(usage, unit.keepsInUse()) > askers
+        && queue.excess(usage.minus(freed.get()), unit.keepsInUse()) >= 0;
   }
 
   private double excessOfAsker(Account account) {

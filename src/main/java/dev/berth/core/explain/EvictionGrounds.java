@@ -58,16 +58,22 @@ public final class EvictionGrounds implements Eviction.Sides {
     List<Side.Branch> ancestors = new ArrayList<>();
     for (Queue above = queue.parent(); above != null; above = above.parent()) {
       double excess = above.excess(above.account().usage().plus(added), request);
-      ancestors.add(new Side.Branch(above.name(), Figures.ofQueue(above, request), excess));
+      ancestors.add(new Side.Branch(above.name(), figuresOf(above, request), excess));
     }
     return new Side(
         Figures.partyOf(unit),
         unit.isEntitled(),
         unit.priority(),
         Figures.ofUnit(unit),
-        Figures.ofQueue(queue, request),
+        figuresOf(queue, request),
         queue.excess(unit.account().usage().plus(added), request),
         ancestors);
+  }
+
+  private static List<Figure> figuresOf(Queue queue, Resources request) {
+    List<Figure> figures = new ArrayList<>(Figures.ofQueue(queue, request));
+    figures.addAll(CreditKey.figuresOf(queue));
+    return figures;
   }
 
   @Override

@@ -26,6 +26,14 @@ final class Rivals {
 
   /** {@code shared} if like units of a lower rank are to be told the same. */
   static List<Step> ahead(Ask ask, boolean shared) {
+    List<Step> steps = new ArrayList<>(waitingAhead(ask, shared));
+    if (!shared) {
+      CreditKey.of(ask).ifPresent(steps::add);
+    }
+    return steps;
+  }
+
+  private static List<Step> waitingAhead(Ask ask, boolean shared) {
     List<Step> first = new ArrayList<>();
     int waiting = 0;
     for (Unit unit : ask.ranking().units()) {
@@ -129,7 +137,8 @@ final class Rivals {
     }
     if (survey.protectedBy().containsKey(Protection.OWN_ENTITLED)) {
       remedy +=
-          " A unit that is not entitled never evicts its own queue's entitled units, whatever its priority.";
+          " A unit that is not entitled never evicts its own queue's entitled units, whatever its"
+              + " priority.";
     } else if (survey.protectedBy().containsKey(Protection.PRIORITY)) {
       remedy +=
           " In its own queue it evicts only pods with a priority below its "

@@ -30,6 +30,7 @@ public final class Queue {
   /** The excess of a unit that requests nothing: it borrows, but less than any other. */
   private static final double BARELY_BORROWING = Double.MIN_VALUE;
 
+  private static final double ROUNDING = 1e-9;
   private static final int MOST_NAMED = 5;
 
   private final Account account;
@@ -41,6 +42,7 @@ public final class Queue {
   SortedMap<String, Long> max = new TreeMap<>();
   Resources capacity = Resources.NONE;
   Map<String, Resources> booked = Map.of();
+  @Nullable Credit credit;
 
   private @Nullable Backlog backlog;
   private long backlogVersion;
@@ -57,6 +59,7 @@ public final class Queue {
     Queue copy = new Queue(spec, account.partition());
     copy.guarantee = guarantee;
     copy.booked = booked;
+    copy.credit = credit;
     copy.covered = new TreeSet<>(covered);
     copy.max = new TreeMap<>(max);
     copy.capacity = capacity;
@@ -112,6 +115,20 @@ public final class Queue {
   /** The parts of the guarantee that reservations have now, by their name. */
   public Map<String, Resources> booked() {
     return booked;
+  }
+
+  /** Null unless the order is History. */
+  public @Nullable Credit credit() {
+    return credit;
+  }
+
+  /** Whether it borrows, and for their weights its excess is at least a sibling's. */
+  public boolean borrowsAsMuchAs(Queue sibling, double excess, double siblingsExcess) {
+    return excess > 0 && excess * sibling.weight() >= siblingsExcess * weight() * (1 - ROUNDING);
+  }
+
+  private double weight() {
+    return credit == null ? 1 : credit.weight();
   }
 
   /** With the cpu and memory that come with it on these nodes, as for its guarantee. */

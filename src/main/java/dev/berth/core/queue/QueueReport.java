@@ -55,16 +55,19 @@ public record QueueReport(
    * Where it stands in the tree. A parent's figures are those of all the queues under it.
    *
    * @param parent null under the root
+   * @param credit null unless the order is History
    */
-  public record Place(@Nullable String parent, boolean leaf, int priority) {
-    public static final Place LEAF_UNDER_ROOT = new Place(null, true, 0);
+  public record Place(
+      @Nullable String parent, boolean leaf, int priority, @Nullable Credit credit) {
+    public static final Place LEAF_UNDER_ROOT = new Place(null, true, 0, null);
 
     static Place of(Queue queue) {
       Queue parent = queue.parent();
       return new Place(
           parent == null ? null : parent.name(),
           queue.isLeaf(),
-          queue.spec().position().priority());
+          queue.spec().position().priority(),
+          queue.credit());
     }
   }
 }

@@ -54,6 +54,8 @@ public final class QueueTree {
   private Set<String> offered = Set.of();
   private long sharesVersion;
   private long resolvedVersion;
+  private long creditsVersion;
+  private @Nullable Instant turnsOverSince;
 
   public QueueTree() {
     putIn(home, UNDECLARED_DEFAULT);
@@ -140,6 +142,33 @@ public final class QueueTree {
   public boolean hasLapsed(Unit unit) {
     String name = unit.reservation();
     return name != null && !of(unit.account()).booked.containsKey(name);
+  }
+
+  /**
+   * Gives the queues their credits, in place of those before.
+   *
+   * @param startedBy a unit that has run since then has had its turn; null if turns do not end
+   */
+  public void setCredits(Map<Queue, Credit> credits, @Nullable Instant startedBy) {
+    everywhere().forEach(queue -> queue.credit = credits.get(queue));
+    turnsOverSince = startedBy;
+    creditsVersion++;
+  }
+
+  public long creditsVersion() {
+    return creditsVersion;
+  }
+
+  /** Whether it has run for so long that rank alone decides if another borrower may evict it. */
+  public boolean hasHadItsTurn(Unit unit) {
+    Instant startedBy = turnsOverSince;
+    return startedBy != null
+        && unit.anyPod(Pod::isBound)
+        && !unit.anyPod(
+            pod -> {
+              Instant since = pod.status().runningSince();
+              return pod.isBound() && (since == null || since.isAfter(startedBy));
+            });
   }
 
   public Access access() {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.policy.Policy;
+import dev.berth.core.queue.Credit;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -13,6 +14,7 @@ import java.util.function.Consumer;
 import java.util.function.ObjDoubleConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Merges the queues' own orders by simulating admission to an empty cluster, as Storm's Resource
@@ -51,6 +53,7 @@ public final class Interleaver<T> {
     private final Rivals<Lane> openLeaves = new Rivals<>();
     private final List<Lane> openParents = new ArrayList<>();
     private Lane winner = this;
+    private @Nullable Credit credit;
 
     private Lane(Resources guaranteed, int priority) {
       super(priority, resources.size());
@@ -65,6 +68,11 @@ public final class Interleaver<T> {
       sincePause++;
       pauseIfDue();
       return lane;
+    }
+
+    /** In the merges from now on, this orders it among the siblings that borrow. */
+    void takeTurnsBy(@Nullable Credit its) {
+      credit = its;
     }
 
     private boolean hasItems() {
@@ -273,6 +281,9 @@ public final class Interleaver<T> {
     if (order != Policy.Order.NEWEST_FIRST || lane.score < 0) {
       lane.overGuarantee = lane.score > 0;
       lane.newestFirst &= lane.children.isEmpty();
+      if (lane.overGuarantee && lane.credit != null) {
+        lane.setScore(lane.credit.scoreAfter(shareLentTo(lane)));
+      }
       return;
     }
     if (lane.children.isEmpty() && !lane.newestFirst) {
@@ -285,6 +296,17 @@ public final class Interleaver<T> {
     // An age counted back from the end of time orders as a real one does, and never changes.
     lane.setScore(
         (double) (Long.MAX_VALUE >> 12) - (double) traits.createdAt(lane.first()).toEpochMilli());
+  }
+
+  /** Without its head, so that the size of a job does not decide whose turn it is. */
+  private double shareLentTo(Lane lane) {
+    double largest = 0;
+    for (int i = 0; i < capacity.length; i++) {
+      if (!Double.isNaN(lane.above[i])) {
+        largest = Math.max(largest, (lane.taken[i] - lane.guarantee[i]) / capacity[i]);
+      }
+    }
+    return largest;
   }
 
   private void turnRound(Lane leaf) {

@@ -12,33 +12,43 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.ObjDoubleConsumer;
 
 /** Everything outside the units that the rank of one partition depends on. */
 record RankBasis(
     String partition,
     long sharesVersion,
+    long creditsVersion,
     Resources capacity,
     Policy.Order order,
     List<String> scored) {
   /** In the order in which the partitions follow one another in the rank. */
   static List<RankBasis> of(ClusterState state, QueueTree queues) {
-    return queues.partitions().stream()
-        .map(tree -> of(state, queues.sharesVersion(), tree))
-        .toList();
+    return queues.partitions().stream().map(tree -> of(state, queues, tree)).toList();
   }
 
-  private static RankBasis of(ClusterState state, long sharesVersion, PartitionTree queues) {
+  private static RankBasis of(ClusterState state, QueueTree all, PartitionTree queues) {
     Policy.Order order = state.policy().order();
     return new RankBasis(
         queues.partition(),
-        sharesVersion,
+        all.sharesVersion(),
+        all.creditsVersion(),
         Objects.requireNonNull(state.topology().partitions().named(queues.partition())).capacity(),
         order,
-        (order == Policy.Order.GUARANTEE || order == Policy.Order.UTILIZATION)
-                && !queues.covered().isEmpty()
-            ? List.copyOf(queues.covered())
-            : List.of(Resources.CPU, Resources.MEMORY));
+        scoredBy(order, queues));
+  }
+
+  private static List<String> scoredBy(Policy.Order order, PartitionTree queues) {
+    if (order == Policy.Order.HISTORY && queues.covered().isEmpty()) {
+      // A pod that asks for devices alone must borrow too, or it would take no turns.
+      return queues.capacity().names().stream().filter(it -> !it.equals(Resources.PODS)).toList();
+    }
+    return order == Policy.Order.GUARANTEE_CPU_MEMORY
+            || order == Policy.Order.NEWEST_FIRST
+            || queues.covered().isEmpty()
+        ? List.of(Resources.CPU, Resources.MEMORY)
+        : List.copyOf(queues.covered());
   }
 
   /** Gives out the units, highest first, each with the score that won it its place. */
@@ -46,27 +56,36 @@ record RankBasis(
       Map<Queue, QueueOrder<T>> orders, Runnable pause, ObjDoubleConsumer<T> out) {
     Interleaver<T> interleaver =
         new Interleaver<>(new UnitTraits<T>(), scored, capacity, order, pause);
-    Map<Interleaver<T>.Lane, QueueOrder<T>> lanes = new LinkedHashMap<>();
+    Map<Interleaver<T>.Lane, Queue> lanes = new LinkedHashMap<>();
     orders.keySet().stream()
         .filter(queue -> queue.parent() == null && queue.account().partition().equals(partition))
-        .forEach(queue -> addLanes(interleaver.root(), queue, orders, lanes));
-    lanes.forEach((lane, units) -> lane.load(units.entitled()));
+        .forEach(queue -> addLanes(interleaver.root(), queue, lanes));
+
+    load(lanes, orders, QueueOrder::entitled);
     interleaver.mergeScored(out);
-    lanes.forEach((lane, units) -> lane.load(units.rest()));
+    load(lanes, orders, QueueOrder::rest);
+    lanes.forEach((lane, queue) -> lane.takeTurnsBy(queue.credit()));
     interleaver.mergeScored(out);
   }
 
-  private static <T extends Rankable> void addLanes(
-      Interleaver<T>.Lane parent,
-      Queue queue,
-      Map<Queue, QueueOrder<T>> orders,
-      Map<Interleaver<T>.Lane, QueueOrder<T>> leaves) {
+  private static <T> void addLanes(
+      Interleaver<T>.Lane parent, Queue queue, Map<Interleaver<T>.Lane, Queue> lanes) {
     Interleaver<T>.Lane lane =
         parent.addLane(queue.guarantee(), queue.spec().position().priority());
-    if (queue.isLeaf()) {
-      leaves.put(lane, Objects.requireNonNull(orders.get(queue)));
-    }
-    queue.children().forEach(child -> addLanes(lane, child, orders, leaves));
+    lanes.put(lane, queue);
+    queue.children().forEach(child -> addLanes(lane, child, lanes));
+  }
+
+  private static <T extends Rankable> void load(
+      Map<Interleaver<T>.Lane, Queue> lanes,
+      Map<Queue, QueueOrder<T>> orders,
+      Function<QueueOrder<T>, List<T>> part) {
+    lanes.forEach(
+        (lane, queue) -> {
+          if (queue.isLeaf()) {
+            lane.load(part.apply(Objects.requireNonNull(orders.get(queue))));
+          }
+        });
   }
 
   private static final class UnitTraits<T extends Rankable> implements Interleaver.Traits<T> {

@@ -26,7 +26,10 @@ import org.jspecify.annotations.Nullable;
 /** Imports Kueue's objects: a leaf for each ClusterQueue, under a parent for each Cohort. */
 public final class KueueImporter {
   static final String NO_WEIGHTS =
-      "Berth has no weights for borrowing. The policy's order decides who goes first";
+      "Borrowing has no weight of its own. The orders Utilization and History go by the guarantees";
+  private static final String NO_HISTORY =
+      "The policy's order History is the nearest match. It has sibling Queues take turns at"
+          + " borrowing, and not the LocalQueues of one ClusterQueue";
 
   private static final String GROUP = "kueue.x-k8s.io";
   private static final String ROOT = "";
@@ -107,6 +110,9 @@ public final class KueueImporter {
     Quotas quotas = Quotas.read(object.at("spec", "resourceGroups"), flavors, result);
     quotas.resources().stream().filter(Resources::isExtended).forEach(devices::add);
     object.at("spec", "fairSharing", "weight").leaveOut(result, NO_WEIGHTS, "1");
+    object
+        .at("spec", "admissionScope", "admissionMode")
+        .leaveOut(result, NO_HISTORY, "NoAdmissionFairSharing");
     membersOf(cohort).add(new Member(object.objectName(), object, isCohort, quotas));
   }
 

@@ -1,6 +1,7 @@
 package dev.berth.kube.proposal;
 
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.policy.HistoryRule;
 import dev.berth.core.model.policy.Mappings;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.core.queue.Outline;
@@ -80,6 +81,7 @@ public record TreeCheck(
           Policy policy = reading.proposal().policy();
           if (policy != null) {
             mappings.put(manifest, policy.mappings());
+            notes.addAll(notesOnHistory(policy, manifest));
           }
         } catch (InvalidManifest invalid) {
           problems.add(String.valueOf(invalid.getMessage()));
@@ -187,6 +189,23 @@ public record TreeCheck(
             .filter(Objects::nonNull)
             .toList();
     return new TreeCheck(verdict.inForce().values(), Map.of(), problems, List.of());
+  }
+
+  private static List<String> notesOnHistory(Policy policy, Manifest manifest) {
+    if (policy.order() != Policy.Order.HISTORY) {
+      return policy.history().equals(HistoryRule.DEFAULT)
+          ? List.of()
+          : List.of(
+              manifest.remark(
+                  "/spec/history", "history has no effect unless the order is History"));
+    }
+    return policy.history().turn() == null
+        ? List.of()
+        : List.of(
+            manifest.remark(
+                "/spec/history/turn",
+                "a borrower that runs for longer than history.turn, and saves no checkpoints, may"
+                    + " never finish"));
   }
 
   /** No fault, since the cluster may have them, but more often a slip of the pen. */

@@ -9,6 +9,7 @@ import dev.berth.core.queue.QueueReport;
 import dev.berth.core.queue.spec.InvalidQueue;
 import dev.berth.core.queue.spec.QueueOptions;
 import dev.berth.core.view.QueueControls;
+import dev.berth.web.wire.CreditItem;
 import dev.berth.web.wire.Page;
 import dev.berth.web.wire.QueueItem;
 import dev.berth.web.wire.UserItem;
@@ -157,6 +158,7 @@ public class QueuesResource {
         WireAmounts.of(queue.usage()),
         WireAmounts.of(borrowing(queue)),
         WireAmounts.of(queue.waiting()),
+        CreditItem.of(queue.place().credit()),
         seen.partitions().entrySet().stream().map(it -> share(it.getKey(), it.getValue())).toList(),
         queue.boundPods(),
         queue.waitingPods(),
@@ -183,7 +185,8 @@ public class QueuesResource {
         WireAmounts.of(queue.guests()),
         queue.boundPods(),
         queue.waitingPods(),
-        queue.entitledWaitingPods());
+        queue.entitledWaitingPods(),
+        CreditItem.of(queue.place().credit()));
   }
 
   /** A resource that no guarantee covers is not borrowed from anyone. */

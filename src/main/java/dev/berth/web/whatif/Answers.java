@@ -13,6 +13,7 @@ import dev.berth.core.whatif.WhatIf;
 import dev.berth.web.api.Redaction;
 import dev.berth.web.api.Viewer;
 import dev.berth.web.api.WireStart;
+import dev.berth.web.wire.CreditItem;
 import dev.berth.web.wire.ReservationItem;
 import dev.berth.web.wire.WhatIfAnswer;
 import dev.berth.web.wire.WireAmounts;
@@ -164,7 +165,8 @@ final class Answers {
         WireAmounts.of(queue.max()),
         WireAmounts.of(queue.usage()),
         queue.boundPods(),
-        queue.waitingPods());
+        queue.waitingPods(),
+        CreditItem.of(queue.place().credit()));
   }
 
   private String shown(String namespace, String name) {

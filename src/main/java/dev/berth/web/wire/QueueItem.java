@@ -24,6 +24,7 @@ public record QueueItem(
         Map<String, String> usage,
     @Schema(description = "The usage above the guarantee") Map<String, String> borrowing,
     @Schema(description = "What its waiting pods request") Map<String, String> waiting,
+    @Schema(description = "Absent unless the order is History") @Nullable CreditItem credit,
     @Schema(
             description =
                 "Its figures in each Partition that it may use. Those above are of the default"
@@ -67,7 +68,8 @@ public record QueueItem(
           Map<String, String> guests,
       int runningPods,
       int waitingPods,
-      int entitledWaitingPods) {
+      int entitledWaitingPods,
+      @Schema(description = "Absent unless the order is History") @Nullable CreditItem credit) {
     /** An older service sends no guests. */
     public Share {
       guests = Objects.requireNonNullElse(guests, Map.of());

@@ -111,5 +111,6 @@ public record WhatIfAnswer(
       Map<String, String> maximum,
       Map<String, String> usage,
       int runningPods,
-      int waitingPods) {}
+      int waitingPods,
+      @Schema(description = "Absent unless the order is History") @Nullable CreditItem credit) {}
 }

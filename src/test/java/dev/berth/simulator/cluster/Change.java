@@ -25,7 +25,8 @@ public record Change(Kind kind, Consumer<Watcher> content) {
     RESOURCE_CLAIM,
     SLICE,
     DEVICE_CLASS,
-    TEMPLATE
+    TEMPLATE,
+    PAST_USAGE
   }
 
   public void tell(Watcher watcher) {

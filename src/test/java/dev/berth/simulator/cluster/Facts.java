@@ -1,5 +1,6 @@
 package dev.berth.simulator.cluster;
 
+import dev.berth.core.history.PastUsage;
 import dev.berth.core.model.BudgetInfo;
 import dev.berth.core.model.Constraints;
 import dev.berth.core.model.ControllerInfo;
@@ -46,6 +47,7 @@ public final class Facts implements Watcher {
   private DeviceFact.@Nullable DeviceClass deviceClass;
   private Map<String, String> rankedElsewhere = Map.of();
   private boolean hasRules;
+  private PastUsage past = PastUsage.NONE;
   private Policy policy = Policy.DEFAULT;
 
   @Override
@@ -121,6 +123,15 @@ public final class Facts implements Watcher {
   @Override
   public void setPolicy(Policy newPolicy) {
     policy = newPolicy;
+  }
+
+  @Override
+  public void setPastUsage(PastUsage latest) {
+    past = latest;
+  }
+
+  public PastUsage past() {
+    return past;
   }
 
   @Override
@@ -322,6 +333,10 @@ public final class Facts implements Watcher {
     Stream.of(resourceClaims, templates, slices)
         .flatMap(kind -> kind.values().stream())
         .forEach(fact -> all.add(Change.of(fact, true)));
+    PastUsage frozen = past;
+    if (!frozen.equals(PastUsage.NONE)) {
+      all.add(new Change(Change.Kind.PAST_USAGE, to -> to.setPastUsage(frozen)));
+    }
     if (deviceClass != null) {
       all.add(Change.of(deviceClass, true));
     }

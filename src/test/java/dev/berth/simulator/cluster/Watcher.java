@@ -1,5 +1,6 @@
 package dev.berth.simulator.cluster;
 
+import dev.berth.core.history.PastUsage;
 import dev.berth.core.model.BudgetInfo;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.NodeInfo;
@@ -50,6 +51,8 @@ public interface Watcher {
   default void removeReservation(String name) {}
 
   default void setPolicy(Policy policy) {}
+
+  default void setPastUsage(PastUsage past) {}
 
   default void putClaim(ClaimInfo claim) {}
 

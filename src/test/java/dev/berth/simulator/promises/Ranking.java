@@ -58,6 +58,7 @@ final class Ranking {
   private final Map<String, Resources> taken = new HashMap<>();
   private final Map<String, Turns> turns = new HashMap<>();
   private Resources available;
+  private boolean amongBorrowers;
 
   /** Pods that only filter has shown may not exist, so those UIDs take no place. */
   Ranking(Census census, Shares shares, Policy.Order order, Set<String> unconfirmed) {
@@ -95,7 +96,9 @@ final class Ranking {
       Set<String> leaves = new HashSet<>(within(partition, first).keySet());
       leaves.addAll(within(partition, rest).keySet());
       Map<String, List<String>> children = childrenAbove(leaves);
+      amongBorrowers = false;
       interleave(children, within(partition, first));
+      amongBorrowers = true;
       interleave(children, within(partition, rest));
     }
   }
@@ -255,6 +258,10 @@ final class Ranking {
       double age = Duration.between(ageOf(head), END_OF_TIME).toSeconds();
       return new Bid(head, true, priority, false, age, 0);
     }
+    if (order == Policy.Order.HISTORY && amongBorrowers && share > 0) {
+      return new Bid(
+          head, true, priority, false, shares.credits().score(queue, lent(queue, head)), 0);
+    }
     return new Bid(head, share > 0, priority, false, share, 0);
   }
 
@@ -273,15 +280,8 @@ final class Ranking {
   private double share(String queue, Unit head) {
     Resources wanted = taken.getOrDefault(queue, Resources.NONE).plus(requestsOf(head));
     Resources guarantee = shares.guarantee(queue);
-    List<String> scored = List.of();
-    if (order == Policy.Order.GUARANTEE) {
-      scored =
-          shares.of(queue).coveredIn(shares.of(queue).capacity()).stream()
-              .filter(name -> !Resources.isExtended(name) || wanted.max(guarantee).get(name) > 0)
-              .toList();
-    }
     double share = Double.NEGATIVE_INFINITY;
-    for (String name : scored.isEmpty() ? List.of(Resources.CPU, Resources.MEMORY) : scored) {
+    for (String name : scored(queue, head)) {
       long capacity = shares.of(queue).capacity().get(name);
       if (capacity > 0) {
         double left = available.get(name) > 0 ? available.get(name) : capacity / 1000.0;
@@ -289,5 +289,33 @@ final class Ranking {
       }
     }
     return share;
+  }
+
+  /** The share of the partition that the queue's units so far have above its guarantee. */
+  private double lent(String queue, Unit head) {
+    Resources above = taken.getOrDefault(queue, Resources.NONE).minus(shares.guarantee(queue));
+    Resources capacity = shares.of(queue).capacity();
+    return scored(queue, head).stream()
+        .filter(name -> capacity.get(name) > 0)
+        .mapToDouble(name -> above.get(name) / (double) capacity.get(name))
+        .reduce(0, Math::max);
+  }
+
+  private List<String> scored(String queue, Unit head) {
+    Shares its = shares.of(queue);
+    List<String> names = List.of();
+    if (order == Policy.Order.HISTORY && its.coversNothing()) {
+      names = its.capacity().names().stream().filter(name -> !name.equals(Resources.PODS)).toList();
+    } else if (order == Policy.Order.GUARANTEE || order == Policy.Order.HISTORY) {
+      names = its.coveredIn(its.capacity());
+    }
+    Resources part =
+        taken
+            .getOrDefault(queue, Resources.NONE)
+            .plus(requestsOf(head))
+            .max(shares.guarantee(queue));
+    names =
+        names.stream().filter(name -> !Resources.isExtended(name) || part.get(name) > 0).toList();
+    return names.isEmpty() ? List.of(Resources.CPU, Resources.MEMORY) : names;
   }
 }

@@ -39,6 +39,7 @@ final class Shares {
   private final Guarantees guarantees;
   private final IdentityHashMap<PodInfo, String> queues = new IdentityHashMap<>();
   private @Nullable Map<String, PodInfo> leaders;
+  private @Nullable Credits credits;
 
   /** {@code abandoned} has the UIDs of the pods that are charged to nobody. */
   Shares(Facts facts, Set<String> abandoned, Charges charges) {
@@ -98,6 +99,13 @@ final class Shares {
 
   Pools pools() {
     return pools;
+  }
+
+  Credits credits() {
+    if (credits == null) {
+      credits = new Credits(facts, this);
+    }
+    return credits;
   }
 
   Lineage lineage() {

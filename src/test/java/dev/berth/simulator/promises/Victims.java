@@ -127,6 +127,15 @@ final class Victims {
     String branch = lineage.branch(victim.queue, asker.queue);
     Resources before =
         known.shares().usage(branch, otherSeats).minus(gone.getOrDefault(branch, Resources.NONE));
+    if (known.facts.policy().order() == Policy.Order.HISTORY) {
+      Credits credits = known.shares().credits();
+      double kept = excessOf(branch, victim, before.minus(freed)) / credits.weightOf(branch);
+      double askers = askerExcess / credits.weightOf(lineage.branch(asker.queue, victim.queue));
+      return credits.hasHadItsTurn(victim) || (kept > 0 && kept > askers - 1e-12)
+          ? Optional.empty()
+          : breach(
+              Promise.WHO_MAY_BE_EVICTED, victim, "leaves its queue with less than the asker's");
+    }
     if (excessOf(branch, victim, before) <= askerExcess) {
       return breach(Promise.WHO_MAY_BE_EVICTED, victim, "is in a queue that borrows no more");
     }
