@@ -2,6 +2,7 @@ package dev.berth.kube;
 
 import dev.berth.core.action.Action;
 import dev.berth.core.action.NodeMarking;
+import dev.berth.core.action.NodeWarning;
 import dev.berth.core.action.Outbox;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.HoldLoss;
@@ -36,6 +37,14 @@ record ClusterOutbox(
   public void markNode(NodeMarking marking) {
     if (authority.mayAct()) {
       actuator.submit(marking);
+    }
+  }
+
+  @Override
+  public void warnOfNode(NodeWarning warning) {
+    if (authority.mayAct()) {
+      LOG.warnf("Node %s: %s", warning.node(), warning.message());
+      actuator.submit(warning);
     }
   }
 

@@ -10,6 +10,7 @@ import dev.berth.web.wire.NodeItem;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -63,6 +64,8 @@ public final class NodesCommand extends QueryCommand {
         Json.items(answer, NodeItem.class).stream().anyMatch(node -> node.partition() != null);
     boolean anyHold =
         Json.items(answer, NodeItem.class).stream().anyMatch(node -> node.nodeHold() != null);
+    boolean anyMaintenance =
+        Json.items(answer, NodeItem.class).stream().anyMatch(node -> node.maintenance() != null);
     Table<NodeItem> table =
         new Table<NodeItem>()
             .column("NAME", NodeItem::name)
@@ -72,7 +75,9 @@ public final class NodesCommand extends QueryCommand {
             .columnIf(output.isWide() && anyLevels, "LEVELS", NodesCommand::levels)
             .columnIf(anyPool, "PARTITION", NodeItem::partition)
             .column("SCHEDULABLE", NodeItem::schedulable)
-            .columnIf(anyFlaky, "FLAKY-UNTIL", NodeItem::flakyUntil);
+            .columnIf(anyFlaky, "FLAKY-UNTIL", NodeItem::flakyUntil)
+            .columnIf(anyMaintenance, "MAINTENANCE", NodesCommand::maintenanceTime)
+            .columnIf(anyMaintenance, "TO-LEAVE", NodesCommand::toLeave);
     for (String resource : resources(answer)) {
       table.column(resource.toUpperCase(Locale.ROOT), node -> usedOfAll(node, resource));
     }
@@ -94,6 +99,24 @@ public final class NodesCommand extends QueryCommand {
           .forEach(resources::add);
     }
     return resources;
+  }
+
+  private static @Nullable String maintenanceTime(NodeItem node) {
+    NodeItem.Maintenance maintenance = node.maintenance();
+    return maintenance == null ? null : Objects.requireNonNullElse(maintenance.at(), "invalid");
+  }
+
+  /** Such as "3 (Budget=2)". */
+  private static @Nullable String toLeave(NodeItem node) {
+    NodeItem.Maintenance maintenance = node.maintenance();
+    if (maintenance == null || maintenance.at() == null) {
+      return null;
+    }
+    String blocked =
+        maintenance.blocked().entrySet().stream()
+            .map(cause -> cause.getKey() + "=" + cause.getValue())
+            .collect(Collectors.joining(","));
+    return maintenance.pods() + (blocked.isEmpty() ? "" : " (" + blocked + ")");
   }
 
   private static @Nullable String levels(NodeItem node) {

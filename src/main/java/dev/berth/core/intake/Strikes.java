@@ -43,8 +43,12 @@ public final class Strikes implements Remembering {
   /** Call it before the state hears of the change. {@code next} is null for a deleted node. */
   public void nodeChanges(String name, @Nullable NodeInfo next) {
     Node node = state.topology().node(name);
-    // A node that goes down behind a cordon is under maintenance.
+    // A node that goes down behind a cordon, or after its maintenance time, is under maintenance.
     if (node == null || !node.info().schedulable() || (next != null && next.ready())) {
+      return;
+    }
+    Instant maintenance = node.maintenanceAt();
+    if (maintenance != null && !maintenance.isAfter(timers.now())) {
       return;
     }
     outbox.nodeDroppedOut();

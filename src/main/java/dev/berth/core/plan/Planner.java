@@ -438,7 +438,8 @@ public final class Planner {
   }
 
   public PlanView view() {
-    return new PlanView(state, parts.queues, parts.book::refusalOf, parts.holds::history);
+    return new PlanView(
+        state, parts.queues, parts.book::refusalOf, parts.holds::history, parts.drain.views());
   }
 
   /** The steps of all searches so far. */

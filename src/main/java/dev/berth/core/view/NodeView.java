@@ -40,7 +40,8 @@ public record NodeView(
     Resources held,
     Map<String, Resources> queues,
     @Nullable Instant flakyUntil,
-    @Nullable Hold nodeHold) {
+    @Nullable Hold nodeHold,
+    @Nullable MaintenanceView maintenance) {
 
   /** Whom a node is kept for, with one of its pods. */
   public record Hold(NodeHold.Cause cause, Instant since, Party holder, String pod) {
@@ -58,7 +59,11 @@ public record NodeView(
     }
   }
 
-  static NodeView of(Node node, List<Level> furtherLevels, @Nullable Instant flakyUntil) {
+  static NodeView of(
+      Node node,
+      List<Level> furtherLevels,
+      @Nullable Instant flakyUntil,
+      @Nullable MaintenanceView maintenance) {
     Map<String, Resources> queues = new HashMap<>();
     for (Pod pod : node.boundPods()) {
       if (pod.info().managed()) {
@@ -84,7 +89,8 @@ public record NodeView(
         node.heldPods().stream().map(Pod::footprint).reduce(node.keptForMoves(), Resources::plus),
         queues,
         flakyUntil,
-        Hold.on(node));
+        Hold.on(node),
+        maintenance);
   }
 
   public String name() {

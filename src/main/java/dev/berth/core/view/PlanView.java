@@ -35,16 +35,19 @@ public final class PlanView {
   private final QueueTree queues;
   private final Function<Pod, @Nullable Refusal> refusalOf;
   private final Supplier<HoldHistory> holds;
+  private final Map<String, MaintenanceView> maintenance;
 
   public PlanView(
       ClusterState state,
       QueueTree queues,
       Function<Pod, @Nullable Refusal> refusalOf,
-      Supplier<HoldHistory> holds) {
+      Supplier<HoldHistory> holds,
+      Map<String, MaintenanceView> maintenance) {
     this.state = state;
     this.queues = queues;
     this.refusalOf = refusalOf;
     this.holds = holds;
+    this.maintenance = maintenance;
   }
 
   public Totals totals() {
@@ -130,6 +133,11 @@ public final class PlanView {
     return counts;
   }
 
+  /** The nodes that have a maintenance time, in name order. */
+  public List<MaintenanceView> maintenance() {
+    return List.copyOf(maintenance.values());
+  }
+
   public List<Node> listNodes() {
     return new ArrayList<>(state.topology().nodes());
   }
@@ -142,7 +150,10 @@ public final class PlanView {
             .toList();
     return slice.stream()
         .filter(Node::isKnown)
-        .map(node -> NodeView.of(node, further, state.flakyNodes().until(node)))
+        .map(
+            node ->
+                NodeView.of(
+                    node, further, state.flakyNodes().until(node), maintenance.get(node.name())))
         .toList();
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.berth.core.action.Action;
 import dev.berth.core.action.EvictionAnswer;
 import dev.berth.core.action.NodeMarking;
+import dev.berth.core.action.NodeWarning;
 import dev.berth.core.model.PodRef;
 import dev.berth.kube.actuator.ApiServer.Answer;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -89,6 +90,11 @@ public final class Actuator {
   public void submit(NodeMarking marking) {
     workers.execute(
         () -> NodeWrites.logFailure(marking, guarded(() -> api.send(NodeWrites.mark(marking)))));
+  }
+
+  /** Never blocks. If the Event is lost, the log and the metrics still have the warning. */
+  public void submit(NodeWarning warning) {
+    workers.execute(() -> guarded(() -> api.send(PodEvents.ofNode(warning, clock.instant()))));
   }
 
   /** Whether any write to a pod is unsent or unanswered, or has just been. */

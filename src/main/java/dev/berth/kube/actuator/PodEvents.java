@@ -1,5 +1,8 @@
 package dev.berth.kube.actuator;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.berth.core.action.NodeWarning;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.Outcome;
 import dev.berth.core.decision.Reason;
@@ -53,6 +56,29 @@ final class PodEvents {
             .withType(reason == Reason.ROOM_ON_ITS_WAY ? "Normal" : "Warning")
             .withAction(Outcome.WAITING.publicName())
             .withReason(reason.publicName())
+            .build());
+  }
+
+  /** Its name follows from its text, so that a new leader adds no second one. */
+  static Request ofNode(NodeWarning warning, Instant now) {
+    String name =
+        COMPONENT
+            + "."
+            + UUID.nameUUIDFromBytes((warning.node() + " " + warning.message()).getBytes(UTF_8));
+    // As with a kubelet's Events, the node's name stands for its UID, which kubectl expects.
+    PodRef node = new PodRef("default", warning.node(), warning.node());
+    return new Request(
+        Write.EVENT,
+        "%s/%s?fieldManager=%s&force=true".formatted(eventsOf(node), name, COMPONENT),
+        Request.APPLY,
+        event(name, node, now, warning.message())
+            .editInvolvedObject()
+            .withKind("Node")
+            .withNamespace(null)
+            .endInvolvedObject()
+            .withType("Warning")
+            .withAction(Outcome.WARNED.publicName())
+            .withReason(warning.reason())
             .build());
   }
 

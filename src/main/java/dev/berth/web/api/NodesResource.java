@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.state.graph.NodeHold;
+import dev.berth.core.view.MaintenanceView;
 import dev.berth.core.view.NodeView;
 import dev.berth.web.wire.NodeItem;
 import dev.berth.web.wire.Page;
@@ -14,6 +15,7 @@ import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.QueryParam;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
@@ -90,14 +92,28 @@ public class NodesResource {
         node.partition().equals(PartitionSpec.DEFAULT) ? null : node.partition(),
         node.levels().isEmpty() ? null : node.levels(),
         node.info().schedulable(),
-        node.flakyUntil() == null
-            ? null
-            : node.flakyUntil().truncatedTo(ChronoUnit.SECONDS).toString(),
+        toWire(node.flakyUntil()),
         WireAmounts.of(node.allocatable()),
         WireAmounts.of(node.used()),
         WireAmounts.of(node.held()),
         queues,
-        node.nodeHold() == null ? null : toWire(node.nodeHold(), redaction));
+        node.nodeHold() == null ? null : toWire(node.nodeHold(), redaction),
+        node.maintenance() == null ? null : toWire(node.maintenance()));
+  }
+
+  private static @Nullable String toWire(@Nullable Instant time) {
+    return time == null ? null : time.truncatedTo(ChronoUnit.SECONDS).toString();
+  }
+
+  private static NodeItem.Maintenance toWire(MaintenanceView view) {
+    Map<String, Integer> blocked = new TreeMap<>();
+    view.obstacles().forEach((cause, pods) -> blocked.put(cause.publicName(), pods));
+    return new NodeItem.Maintenance(
+        toWire(view.time().at()),
+        view.time().problem(),
+        view.pods(),
+        toWire(view.nextNotice()),
+        blocked);
   }
 
   private static NodeItem.Hold toWire(NodeView.Hold hold, Redaction redaction) {

@@ -25,13 +25,27 @@ public record NodeItem(
     @Schema(description = "By queue, what its bound pods use here")
         Map<String, Map<String, String>> queues,
     @Schema(description = "Absent unless the whole node is kept for one waiting pod or gang")
-        @Nullable Hold nodeHold) {
+        @Nullable Hold nodeHold,
+    @Schema(description = "Absent unless it has the annotation berth.dev/maintenance-at")
+        @Nullable Maintenance maintenance) {
+  /** How the emptying of a node stands. */
+  public record Maintenance(
+      @Schema(description = "When it must be empty. Absent if the annotation cannot be read")
+          @Nullable String at,
+      @Schema(description = "Why the annotation cannot be read, if it cannot")
+          @Nullable String problem,
+      @Schema(description = "How many pods have yet to leave") int pods,
+      @Schema(description = "When the next of them gets its notice. Absent if none is to get one")
+          @Nullable String nextNotice,
+      @Schema(description = "By cause, how many of them will not be gone in time")
+          Map<String, Integer> blocked) {}
 
   /** Whom a node is kept for. */
   public record Hold(
       @Schema(
               description =
-                  "Starvation if later work kept taking its room, Arrival if the node joined while it waited")
+                  "Starvation if later work kept taking its room, Arrival if the node joined while"
+                      + " it waited")
           String cause,
       String since,
       Counterpart holder,
