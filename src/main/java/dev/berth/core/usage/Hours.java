@@ -8,7 +8,7 @@ import dev.berth.core.model.Resources;
  * @param entitled what pods on nodes requested, within their queue's guarantee
  * @param borrowed what they requested beyond it
  * @param lent the part of an idle guarantee that borrowers used
- * @param lost the whole runs of the pods that Berth evicted, counted when each ended
+ * @param lost the whole runs of the pods that Berth evicted, counted at each eviction
  * @param waited what pods requested while they had no node
  * @param guaranteed the guarantee, used or not
  */
@@ -18,11 +18,7 @@ public record Hours(
 
   /** How many of the units in {@link Resources} make one of those that are counted here. */
   public static long unitOf(String resource) {
-    return switch (resource) {
-      case Resources.CPU -> 1000;
-      case Resources.PODS -> 1;
-      default -> Resources.isExtended(resource) ? 1 : 1L << 30;
-    };
+    return resource.equals(Resources.CPU) ? 1000 : Resources.isInBytes(resource) ? 1L << 30 : 1;
   }
 
   public double used() {

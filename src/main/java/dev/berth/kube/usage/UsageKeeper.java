@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  * which nobody holds while merging totals or calling the store. The journal's lock comes before it.
  */
 public final class UsageKeeper implements Keeper, AutoCloseable {
-  private static final Duration PERIOD = Duration.ofSeconds(10);
+  private static final Duration PERIOD = Duration.ofSeconds(2);
+  private static final Duration AFTER_FAILURE = Duration.ofSeconds(10);
   private static final Duration BETWEEN_WRITES = Duration.ofMinutes(1);
   private static final int MOST_CONFLICTS = 3;
 
@@ -43,7 +44,8 @@ public final class UsageKeeper implements Keeper, AutoCloseable {
   private boolean holdsLoss;
 
   // Confined to the keeper's thread.
-  private @Nullable Instant writtenAt;
+  private Instant triedAt = Instant.EPOCH;
+  private @Nullable StoreException failure;
   private @Nullable Slot tidiedIn;
 
   /**
@@ -105,17 +107,24 @@ public final class UsageKeeper implements Keeper, AutoCloseable {
   @Override
   public void keep() throws StoreException {
     Instant now = clock.instant();
-    boolean due =
-        writtenAt == null || Duration.between(writtenAt, now).abs().compareTo(BETWEEN_WRITES) >= 0;
-    if (!isMetering() || !(due || holdsLoss())) {
-      return;
+    Duration pause = failure != null ? AFTER_FAILURE : holdsLoss() ? Duration.ZERO : BETWEEN_WRITES;
+    if (isMetering() && Duration.between(triedAt, now).abs().compareTo(pause) >= 0) {
+      triedAt = now;
+      try {
+        flush();
+        if (!Slot.hourOf(now).equals(tidiedIn)) {
+          records.tidy(now);
+          tidiedIn = Slot.hourOf(now);
+        }
+        failure = null;
+      } catch (StoreException cause) {
+        failure = cause;
+      }
     }
-    flush();
-    if (!Slot.hourOf(now).equals(tidiedIn)) {
-      records.tidy(now);
-      tidiedIn = Slot.hourOf(now);
+    // A call that returns would say that all is well again.
+    if (failure != null) {
+      throw failure;
     }
-    writtenAt = now;
   }
 
   @Override
@@ -124,7 +133,6 @@ public final class UsageKeeper implements Keeper, AutoCloseable {
       collect();
       holdsLoss = false;
     }
-    writtenAt = null;
     int conflicts = 0;
     for (Journal.Entry entry = next(); entry != null; entry = next()) {
       try {

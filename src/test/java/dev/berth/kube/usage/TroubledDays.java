@@ -32,7 +32,7 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * Days of a busy simulated cluster, in which Berth is replaced every six hours: after a crash, a
+ * Days of a busy simulated cluster, in which Berth is replaced every four hours: after a crash, a
  * clean stop, a fault of its planner, or a failover whose old leader writes late. One answer of the
  * store in twenty is lost, and each day it is down for an hour.
  */
@@ -75,7 +75,7 @@ final class TroubledDays implements Referee {
       store.failWith(minute % (24 * 60) / 60 == 13 ? "the store is down" : null);
       Duration part = Duration.ofMillis(random.nextInt(60_000));
       simulation.runFor(part);
-      if (minute % 360 == 200) {
+      if (minute % 240 == 200) {
         simulation.restart();
       }
       simulation.runFor(Duration.ofMinutes(1).minus(part));

@@ -50,7 +50,7 @@ final class TrueUsage {
         .filter(Pods::isOnNode)
         .forEach(pod -> onNodes.put(pod.ref().uid(), pod));
     before.values().stream()
-        .filter(pod -> !onNodes.containsKey(pod.ref().uid()) && api.wasEvicted(pod.ref()))
+        .filter(pod -> !Pods.isTerminating(pod) && api.wasEvicted(pod.ref()))
         .forEach(this::lose);
     rates = new HashMap<>();
     resources.forEach(this::rate);

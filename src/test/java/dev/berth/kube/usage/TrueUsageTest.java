@@ -8,8 +8,8 @@ import org.junit.jupiter.api.Test;
 /** UsageMeasurement plays whole weeks. */
 class TrueUsageTest {
   @Test
-  void twoTroubledDaysAreWithinAThousandthOfTheTruth() {
-    TroubledDays days = new TroubledDays(1).play(2);
+  void aTroubledDayIsWithinAThousandthOfTheTruth() {
+    TroubledDays days = new TroubledDays(1).play(1);
 
     assertThat(days.evictions()).isGreaterThan(20);
     assertThat(days.worstErrors())

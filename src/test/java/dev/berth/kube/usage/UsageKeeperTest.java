@@ -252,6 +252,22 @@ class UsageKeeperTest {
   }
 
   @Test
+  void aFailureIsReportedUntilAWriteSucceeds() throws StoreException {
+    Replica leader = leader();
+    now = now.plusSeconds(2);
+    store.failWith("forbidden");
+    assertThatThrownBy(leader.keeper::keep).hasMessage("forbidden");
+    store.failWith(null);
+    now = now.plusSeconds(2);
+    assertThatThrownBy(leader.keeper::keep).hasMessage("forbidden");
+
+    now = now.plusSeconds(8);
+    leader.keeper.keep();
+
+    assertCountedOnce();
+  }
+
+  @Test
   void oldHoursBecomeDaysAndOldDaysGo() throws StoreException {
     Replica leader = leader().runs(ofDays(10).plusHours(2), ofHours(1));
 

@@ -14,14 +14,20 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** How true the totals are, and how much they take to store. */
 class UsageMeasurement {
+  static LongStream seeds() {
+    return LongStream.iterate(Long.getLong("berth.usage.first", 1), seed -> seed + 1)
+        .limit(Long.getLong("berth.usage.seeds", 5));
+  }
+
   @ParameterizedTest
-  @ValueSource(longs = {1, 2, 3, 4, 5})
+  @MethodSource("seeds")
   void aTroubledWeekIsWithinAThousandthOfTheTruth(long seed) {
     TroubledDays week = new TroubledDays(seed).play(7);
     Map<String, Double> errors = week.worstErrors();

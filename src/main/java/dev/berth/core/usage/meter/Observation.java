@@ -31,7 +31,7 @@ public record Observation(
    * @param before null for a pod that is new
    * @param after null for one that has ended
    * @param runningSince null if it has not run
-   * @param evicted whether it has ended by Berth's eviction
+   * @param evicted whether Berth has just evicted it
    */
   public record PodChange(
       @Nullable Charge before,

@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -31,6 +32,7 @@ public final class Observer {
   private final QueueTree queues;
   private final Consumer<Observation> out;
   private final Map<Pod, Charge> charges = new IdentityHashMap<>();
+  private final Set<Pod> terminating = new HashSet<>();
   private Set<Pod> changed = new LinkedHashSet<>();
   private Map<String, Resources> capacity = Map.of();
   private long sharesVersion = -1;
@@ -66,22 +68,22 @@ public final class Observer {
     for (Pod pod : pods) {
       Charge after = chargeOf(pod);
       Charge before = after == null ? charges.remove(pod) : charges.put(pod, after);
-      if (!Objects.equals(before, after)) {
+      // One that is first seen as it leaves was for the last planner to count.
+      boolean evicted = beginsToLeave(pod, after) && before != null && pod.status().mark() != null;
+      if (evicted || !Objects.equals(before, after)) {
         changes.add(
             new PodChange(
-                before,
-                after,
-                pod.info().createdAt(),
-                pod.status().runningSince(),
-                after == null && wasEvicted(pod)));
+                before, after, pod.info().createdAt(), pod.status().runningSince(), evicted));
       }
     }
     return changes;
   }
 
-  /** One that finishes during its notice has lost nothing. */
-  private boolean wasEvicted(Pod pod) {
-    return pod.status().mark() != null && (pod.isTerminating() || pod.isLive());
+  /** By being deleted, and not by finishing. With no grace period it is gone at once. */
+  private boolean beginsToLeave(Pod pod, @Nullable Charge charge) {
+    return charge == null
+        ? !terminating.remove(pod) && (pod.isTerminating() || pod.isLive())
+        : pod.isTerminating() && terminating.add(pod);
   }
 
   private static @Nullable Charge chargeOf(Pod pod) {

@@ -9,6 +9,7 @@ import static dev.berth.core.Facts.queue;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.Facts;
+import dev.berth.core.FakeOutbox;
 import dev.berth.core.PlannerRig;
 import dev.berth.core.model.LabelSelector;
 import dev.berth.core.model.PartitionSpec;
@@ -16,6 +17,8 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.disruption.EvictionMark;
+import dev.berth.core.plan.Copying;
+import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.spec.Position;
 import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.usage.Hours;
@@ -115,16 +118,46 @@ class MeterTest {
     put(done);
     pass(3);
     put(evicted.withStatus(marked.deletedBy(now)));
-    put(evicted.withStatus(ended(marked.deletedBy(now), PodStatus.Phase.FAILED)));
     put(done.withStatus(ended(marked, PodStatus.Phase.SUCCEEDED)));
     pass(1);
+    put(evicted.withStatus(marked.deletedBy(now)).withLabel("a", "change"));
+    put(evicted.withStatus(ended(marked.deletedBy(now), PodStatus.Phase.FAILED)));
     rig.planner.removePod(evicted.ref());
     rig.planner.removePod(done.ref());
     pass(1);
 
     assertThat(hours(By.NAMESPACE, GPU))
         .isEqualTo(
-            Map.of("evicted", new Hours(0, 12, 0, 12, 0, 0), "done", new Hours(0, 12, 0, 0, 0, 0)));
+            Map.of("evicted", new Hours(0, 16, 0, 12, 0, 0), "done", new Hours(0, 12, 0, 0, 0, 0)));
+  }
+
+  @Test
+  void aVictimWithNoGracePeriodIsALossAndOneThatWasFoundTerminatingIsNot() {
+    PodStatus marked =
+        PodStatus.running("n1", now.minusSeconds(3600)).marked(new EvictionMark("another", now));
+    PodInfo sudden = pod("a", gpus(4)).info().withStatus(marked);
+    PodInfo found = pod("b", gpus(1)).info().withStatus(marked.deletedBy(now.plusSeconds(30)));
+    put(sudden);
+    put(found);
+    rig.planner.removePod(sudden.ref());
+    rig.planner.removePod(found.ref());
+    pass(1);
+
+    assertThat(hours(By.NAMESPACE, GPU)).isEqualTo(Map.of("team", new Hours(0, 0, 0, 4, 0, 0)));
+  }
+
+  @Test
+  void aCopyOfThePlannerCountsNothing() {
+    rig.add(pod("a", gpus(4)).on("n1"));
+    observations.clear();
+
+    Planner copy =
+        Copying.atOnce(rig.planner, 10).orElseThrow().newPlanner(() -> now, new FakeOutbox());
+    copy.putPod(pod("b", gpus(4)).on("n1").info());
+    copy.plan(() -> {});
+    rig.plan();
+
+    assertThat(observations).isEmpty();
   }
 
   @Test
