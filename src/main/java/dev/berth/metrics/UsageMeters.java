@@ -7,11 +7,10 @@ import dev.berth.core.usage.Hours;
 import dev.berth.core.usage.meter.Totals;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** Resource-hours as counters, in base units: seconds of a core, of a byte or of a device. */
 final class UsageMeters {
@@ -38,7 +37,7 @@ final class UsageMeters {
   private record Id(String partition, String queue, String resource) {}
 
   private final MeterRegistry registry;
-  private final Map<Id, List<Counter>> counters = new HashMap<>();
+  private final Map<Id, Map<Measure, Counter>> counters = new HashMap<>();
 
   UsageMeters(MeterRegistry registry) {
     this.registry = registry;
@@ -60,28 +59,28 @@ final class UsageMeters {
   /** Removes the series of every other queue. */
   synchronized void keepOnly(Set<String> queues) {
     for (Id id : counters.keySet().stream().filter(it -> !queues.contains(it.queue)).toList()) {
-      counters.remove(id).forEach(registry::remove);
+      counters.remove(id).values().forEach(registry::remove);
     }
   }
 
   private void add(Id id, Hours hours) {
     double seconds = 3600.0 * (id.resource.equals(Resources.CPU) ? 1 : Hours.unitOf(id.resource));
-    List<Counter> each = counters.computeIfAbsent(id, this::register);
-    for (Measure measure : Measure.values()) {
-      each.get(measure.ordinal()).increment(measure.of(hours) * seconds);
-    }
+    counters
+        .computeIfAbsent(id, this::register)
+        .forEach((measure, counter) -> counter.increment(measure.of(hours) * seconds));
   }
 
-  private List<Counter> register(Id id) {
-    return Stream.of(Measure.values())
-        .map(
-            measure ->
-                Counter.builder("berth.usage.resource.seconds")
-                    .description(
-                        "What berth usage counts, in seconds of a core, a byte or a device")
-                    .tags("partition", id.partition, "queue", id.queue, "resource", id.resource)
-                    .tag("measure", measure.label())
-                    .register(registry))
-        .toList();
+  private Map<Measure, Counter> register(Id id) {
+    Map<Measure, Counter> each = new EnumMap<>(Measure.class);
+    for (Measure measure : Measure.values()) {
+      each.put(
+          measure,
+          Counter.builder("berth.usage.resource.seconds")
+              .description("What berth usage counts, in seconds of a core, a byte or a device")
+              .tags("partition", id.partition, "queue", id.queue, "resource", id.resource)
+              .tag("measure", measure.label())
+              .register(registry));
+    }
+    return each;
   }
 }

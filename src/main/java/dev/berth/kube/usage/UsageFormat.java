@@ -223,8 +223,9 @@ final class UsageFormat {
     List<Line> ofQueues = Line.ofQueues(queues);
     List<Line> ofNamespaces = Line.ofNamespaces(queues);
     Map<UsageKey, Hours> hours = new HashMap<>();
-    for (String resource : table.hours().keySet()) {
-      Map<String, double[]> columns = new HashMap<>(table.hours().get(resource));
+    for (Map.Entry<String, Map<String, double[]>> each : table.hours().entrySet()) {
+      String resource = each.getKey();
+      Map<String, double[]> columns = new HashMap<>(each.getValue());
       double[][] own = take(OF_QUEUES, columns, ofQueues.size());
       double[][] its = take(OF_NAMESPACES, columns, ofNamespaces.size());
       require(columns.isEmpty(), "it has an unknown measure");

@@ -68,7 +68,7 @@ public record UsageAnswer(
                   "The idle guarantee that borrowers used; absent for a namespace, and in a"
                       + " partial answer")
           @Nullable Double lent,
-      @Schema(description = "The runs of pods that Berth evicted, counted when each ended")
+      @Schema(description = "The runs of pods that Berth evicted, counted at each eviction")
           double lost,
       @Schema(description = "What pods requested while they had no node") double waited) {}
 }

@@ -12,9 +12,9 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Totals that pack badly: random names, and in every period a new random figure for everything. */
-final class BusyQueues {
-  /** What the API server stores beside the data, which RestartIT checks. */
-  static final int BYTES_AROUND = 1024;
+public final class BusyQueues {
+  /** What the API server stores beside the data, which CrashesIT checks. */
+  public static final int BYTES_AROUND = 1024;
 
   private static final Map<String, Integer> SIZES =
       Map.of("cpu", 400, "memory", 2000, Facts.GPU, 30);
