@@ -32,6 +32,7 @@ import dev.berth.kube.remedy.EventRemedies;
 import dev.berth.kube.remedy.RemedyChecks;
 import dev.berth.kube.translate.GroupKind;
 import dev.berth.kube.translate.PodTranslator;
+import dev.berth.kube.usage.PastUsageFeed;
 import dev.berth.kube.usage.UsageKeeper;
 import dev.berth.kube.watch.ClusterMirrors;
 import dev.berth.kube.watch.Mirror;
@@ -94,6 +95,7 @@ final class Planning implements AutoCloseable {
   private final EvictionKeeper evictions;
   private final MemoryKeeper memory;
   private final UsageKeeper usage;
+  private final PastUsageFeed past;
   private final List<Mirror<?, ?>> mirrors = new ArrayList<>();
 
   /** The plan does not rest on it, so nothing waits for it. Null unless Berth is Volcano too. */
@@ -102,7 +104,7 @@ final class Planning implements AutoCloseable {
   private final ExecutorService writers =
       Executors.newFixedThreadPool(PARALLEL_WRITES, daemons("berth-writer"));
   private final ScheduledExecutorService chores =
-      Executors.newScheduledThreadPool(5, daemons("berth-chore"));
+      Executors.newScheduledThreadPool(6, daemons("berth-chore"));
 
   Planning(
       KubernetesClient client,
@@ -122,6 +124,11 @@ final class Planning implements AutoCloseable {
     ApiServer api = new HttpApiServer(client, authority, metrics);
     PlannerLoop planning = new PlannerLoop(clock, authority, metrics, VERB_PATIENCE, quarantine);
     loop = planning;
+    past =
+        new PastUsageFeed(
+            usage.source(),
+            clock,
+            latest -> planning.submit(planner -> planner.setPastUsage(latest)));
     evictions = new EvictionKeeper(records, recordHealth, loop, clock);
     memory = new MemoryKeeper(records, recordHealth, loop, clock);
     actuator =
@@ -168,6 +175,7 @@ final class Planning implements AutoCloseable {
         CompletableFuture.allOf(
                 mirrors.stream().map(Mirror::start).toArray(CompletableFuture<?>[]::new))
             .runAfterBoth(recall(), loop::factsLoaded);
+    repeat(STATUS_PERIOD, past::feedIfDue);
     repeat(POD_CHECK_PERIOD, podCheck::run);
     repeat(EVENT_PERIOD, () -> events.flush(actuator::isBusy));
     repeat(STATUS_PERIOD, () -> statuses.write(loop.read(configuration::view).get()));
@@ -192,7 +200,7 @@ final class Planning implements AutoCloseable {
     }
     keepers.start(evictions);
     keepers.start(memory);
-    return CompletableFuture.allOf(evictions.begun(), memory.begun())
+    return CompletableFuture.allOf(evictions.begun(), memory.begun(), past.tried())
         .thenApply(nothing -> true)
         .completeOnTimeout(false, RECALL_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
   }
@@ -334,6 +342,7 @@ final class Planning implements AutoCloseable {
         metrics.isolatedNodes(isolatedNodes);
         metrics.heldNodes(heldNodes);
         metrics.partitions(partitions, queuesByPartition);
+        metrics.credits(queues, queuesByPartition);
         metrics.reservations(reservations);
       }
     }

@@ -63,7 +63,8 @@ final class RandomCluster {
     DEVICES,
     TIME_LIMITS,
     ROLES,
-    SEGMENTS;
+    SEGMENTS,
+    HISTORY;
 
     /** Those that bear on where a pod fits. A story has them only if they are asked for by name. */
     static Set<Extra> ofFit() {
@@ -72,7 +73,7 @@ final class RandomCluster {
 
     /** Those that must be asked for too, so that the pinned seeds keep their stories. */
     static Set<Extra> onRequest() {
-      return EnumSet.of(ROLES, SEGMENTS, MOVES, FALLBACK, BUDGET_DEADLINES, TIME_LIMITS);
+      return EnumSet.of(ROLES, SEGMENTS, MOVES, FALLBACK, BUDGET_DEADLINES, TIME_LIMITS, HISTORY);
     }
 
     /** All the others, but for these. */
@@ -112,6 +113,7 @@ final class RandomCluster {
   private final RandomVolumes volumes;
   private final RandomDevices devices;
   private final RandomGangs gangs;
+  private final RandomHistory history;
   private final List<Workload> workloads = new ArrayList<>();
   private final List<String> queues;
   private boolean hasGpus;
@@ -146,6 +148,7 @@ final class RandomCluster {
     volumes = new RandomVolumes(seed);
     devices = new RandomDevices(seed, simulation);
     gangs = new RandomGangs(seed);
+    history = new RandomHistory(seed, simulation);
     double share = dice.oneOf(List.of(0.3, 0.5, 0.8));
     for (Feature feature : Feature.values()) {
       if (dice.chance(feature == Feature.GUARANTEES ? 0.85 : share) || required.contains(feature)) {
@@ -198,6 +201,9 @@ final class RandomCluster {
       features.add(Feature.GANGS);
     }
     budgetDeadlines = extras.contains(Extra.BUDGET_DEADLINES);
+    if (extras.contains(Extra.HISTORY)) {
+      history.enable();
+    }
     if (extras.contains(Extra.OPTIONS)) {
       options.enable();
     }
@@ -321,6 +327,7 @@ final class RandomCluster {
         partitions.shift();
         reservations.play();
         queueMoves.play(queues, workloads);
+        history.play(queues);
         access.change();
         devices.play();
         changeSomething();
@@ -442,7 +449,7 @@ final class RandomCluster {
   }
 
   private void applyPolicy() {
-    simulation.apply(newPolicy());
+    simulation.apply(history.vary(newPolicy()));
   }
 
   Policy newPolicy() {

@@ -1,5 +1,6 @@
 package dev.berth.simulator;
 
+import dev.berth.core.history.PastUsage;
 import dev.berth.core.model.LabelSelector;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PartitionSpec;
@@ -16,6 +17,7 @@ import dev.berth.core.queue.spec.QueueState;
 import dev.berth.core.queue.spec.ReservationSpec;
 import dev.berth.core.remedy.Edits;
 import dev.berth.core.remedy.RemedySearch;
+import dev.berth.core.usage.UsageSource;
 import dev.berth.simulator.cluster.ApiServer;
 import dev.berth.simulator.cluster.AttachController;
 import dev.berth.simulator.cluster.Change;
@@ -324,6 +326,13 @@ public final class Simulation {
     return changed(
         "policy",
         "%s %s %s %s".formatted(policy.order(), policy.placement(), policy.mode(), policy.times()));
+  }
+
+  /** Begins a new period of the order History. */
+  public Simulation freeze(UsageSource totals) {
+    PastUsage past = api.facts().past().advancedTo(world.now(), totals);
+    api.write(Change.Kind.PAST_USAGE, to -> to.setPastUsage(past));
+    return changed("past usage", "is read again");
   }
 
   /** Does as a remedy for the pod says, step by step. */

@@ -34,6 +34,7 @@ import dev.berth.core.eviction.VictimRule;
 import dev.berth.core.gates.Backlogs;
 import dev.berth.core.gates.Gates;
 import dev.berth.core.gates.WaitForecast;
+import dev.berth.core.history.Turns;
 import dev.berth.core.intake.Ages;
 import dev.berth.core.intake.EditedPods;
 import dev.berth.core.intake.Intake;
@@ -121,6 +122,7 @@ final class Assembly {
   final QueueChanges queueChanges;
   final Strikes strikes;
   final Memories memories;
+  final Turns turns;
   final ApiAnswers answers;
   final Reviews reviews;
   final Cycle cycle;
@@ -289,6 +291,7 @@ final class Assembly {
     drain = new Drain(state, queues, timers, outbox, book, evictions, marks, reporter);
     Backfill backfill = new Backfill(state, timers);
     TimeLimits timeLimits = new TimeLimits(state, queues, timers, outbox, reporter, progress);
+    turns = new Turns(state, queues);
     List<Feature> features =
         List.of(
             new SelectorChanges(state, selections, timers),
@@ -322,6 +325,7 @@ final class Assembly {
             bindFailures,
             guests,
             budgetClocks,
+            turns,
             new SlowDetaches(state, timers));
     EditedPods edits = new EditedPods(state);
     List<PodObserver> observers =

@@ -6,6 +6,7 @@ import dev.berth.core.action.Outbox;
 import dev.berth.core.decision.WaitNotice;
 import dev.berth.core.decision.Why;
 import dev.berth.core.decision.log.DecisionLog;
+import dev.berth.core.history.PastUsage;
 import dev.berth.core.intake.Strikes;
 import dev.berth.core.memory.Memory;
 import dev.berth.core.model.BudgetInfo;
@@ -294,6 +295,12 @@ public final class Planner {
   /** What {@link #snapshot()} leaves out. */
   public List<PlanSnapshot.StandIn> standIns() {
     return parts.reservations.standIns();
+  }
+
+  /** What the order History goes by. It stays as it is until the next call. */
+  public void setPastUsage(PastUsage past) {
+    facts.keep(past, Planner::setPastUsage);
+    parts.turns.setPast(past);
   }
 
   public void setPolicy(Policy policy) {

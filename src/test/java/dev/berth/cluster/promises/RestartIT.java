@@ -1,5 +1,6 @@
 package dev.berth.cluster.promises;
 
+import static dev.berth.cluster.BerthResource.policy;
 import static dev.berth.cluster.BerthResource.queue;
 import static dev.berth.cluster.PodHistory.Change.BOUND;
 import static dev.berth.cluster.PodHistory.Change.MARKED;
@@ -170,5 +171,26 @@ class RestartIT {
 
   private static Workload onNode(String namespace, String name, String node) {
     return Workload.named(namespace, name).gpus(1).onlyOn(node);
+  }
+
+  @Test
+  void whatAQueueBorrowedBeforeDecidesAsSoonAsTheOrderIsHistory(Cluster cluster) {
+    cluster.create(FakeNode.named("n1").gpus(8).build());
+    cluster.declare(queue("a"), queue("b"));
+    Workload running = Workload.named("a", "running").gpus(8);
+    Workload next = Workload.named("a", "next").gpus(8);
+    Workload other = Workload.named("b", "other").gpus(8);
+    cluster.run(running);
+    cluster.create(next.pod(), other.pod());
+    cluster.awaitRefused(other, 1, "");
+
+    cluster.berth().restart();
+    cluster.declare(policy().with("order", "History"));
+    await().until(() -> cluster.metrics().value("berth_history_credit_seconds", "queue", "b") > 0);
+    cluster.client().resource(running.pod()).delete();
+
+    // The two would tie by any other order, and a's name would win.
+    cluster.awaitRunning(other, 1);
+    assertThat(cluster.waiting(next)).hasSize(1);
   }
 }

@@ -1,5 +1,6 @@
 package dev.berth.simulator.cluster;
 
+import dev.berth.core.history.PastUsage;
 import dev.berth.core.model.BudgetInfo;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.NodeInfo;
@@ -85,6 +86,11 @@ public record PlannerFeed(Planner planner) implements Watcher {
   @Override
   public void setPolicy(Policy policy) {
     planner.setPolicy(policy);
+  }
+
+  @Override
+  public void setPastUsage(PastUsage past) {
+    planner.setPastUsage(past);
   }
 
   @Override
