@@ -1,6 +1,7 @@
 package dev.berth.web;
 
 import dev.berth.core.plan.Planner;
+import dev.berth.core.usage.UsageSource;
 import dev.berth.kube.Service;
 import dev.berth.kube.config.InvalidObject;
 import dev.berth.kube.proposal.Admission;
@@ -49,5 +50,10 @@ record ServiceSource(Service service) implements PlannerSource {
   @Override
   public List<String> recordProblems() {
     return service.recordHealth().problems();
+  }
+
+  @Override
+  public UsageSource usage() {
+    return service.usage();
   }
 }

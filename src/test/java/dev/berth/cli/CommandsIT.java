@@ -17,8 +17,12 @@ import io.fabric8.kubernetes.api.model.rbac.RoleBuilder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -52,7 +56,8 @@ class CommandsIT {
     assertThat(Cli.run(cluster, "queues").output()).containsPattern("lab +1 +1 .*gpu=2");
     assertThat(Cli.run(cluster, "workloads", "-A").output())
         .containsPattern(
-            "1 +lab +hog +lab +Running +1/1 .* yes .*\n2 +lab +late +lab +Waiting +0/1 .* no .* NoRoom");
+            "1 +lab +hog +lab +Running +1/1 .* yes .*\n"
+                + "2 +lab +late +lab +Waiting +0/1 .* no .* NoRoom");
     assertThat(Cli.run(cluster, "nodes").output()).containsPattern("rack-1 +yes .* 2/2 .* lab");
     assertThat(Cli.run(cluster, "status").output()).contains("1 running, 1 waiting", "lab/hog");
     String id =
@@ -72,6 +77,43 @@ class CommandsIT {
                 .json()
                 .isObject())
         .isTrue();
+  }
+
+  @Test
+  void usageCountsWhatRanAndWaitedAndOutlastsItsQueue(Cluster cluster) throws IOException {
+    Instant began = Instant.now();
+    cluster.createNodes(FakeNode.racks(1, 1, node -> node.gpus(8)));
+    cluster.declare(queue("billed").guarantee(FakeNode.GPU, 8));
+    cluster.run(Workload.named("billed", "hog").gpus(8));
+    cluster.create(Workload.named("billed", "late").gpus(1).pod());
+    await()
+        .until(
+            () -> Cli.run(cluster, "usage", "--queue=billed", "-ojson").json(),
+            answer -> answer.at("/resources/0/total/waited").asDouble() * 3600 >= 2);
+    Workstation user = Workstation.at(home, cluster);
+    Map<String, String> admin = Map.of("KUBECONFIG", cluster.sandbox().kubeconfig().toString());
+    user.kubectl(admin, "delete", "queues.berth.dev", "billed").output();
+    await().until(() -> Cli.run(cluster, "queues", "billed").exitCode() == 1);
+
+    String csv =
+        user.kubectl(admin, "berth", "usage", "--since", "30d", "--resource", "gpu", "-o", "csv")
+            .output();
+
+    try (CSVParser rows = CSVParser.parse(csv, CSVFormat.DEFAULT.builder().setHeader().get())) {
+      assertThat(rows.getRecords())
+          .as(csv)
+          .anyMatch(row -> row.get("kind").equals("gap") && row.get("used").isEmpty())
+          .filteredOn(row -> row.get("queue").equals("billed"))
+          .map(
+              row ->
+                  Duration.ofMillis(
+                      Math.round(Double.parseDouble(row.get("entitled")) / 8 * 3_600_000)))
+          .singleElement()
+          .satisfies(
+              ran ->
+                  assertThat(ran)
+                      .isBetween(Duration.ofSeconds(1), Duration.between(began, Instant.now())));
+    }
   }
 
   @Test
@@ -150,7 +192,8 @@ class CommandsIT {
 
   private Path pods(int count) throws IOException {
     String pod =
-        "{apiVersion: v1, kind: Pod, metadata: {name: trial-%d}, spec: {schedulerName: berth, containers: [{name: a, image: a}]}}";
+        "{apiVersion: v1, kind: Pod, metadata: {name: trial-%d}, spec: {schedulerName: berth,"
+            + " containers: [{name: a, image: a}]}}";
     return Files.writeString(
         home.resolve("pods.yaml"),
         IntStream.range(0, count)

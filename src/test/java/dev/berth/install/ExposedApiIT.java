@@ -144,6 +144,12 @@ class ExposedApiIT {
       assertAnswer(answer, 200, "ours");
       assertThat(answer.body()).as(path).doesNotContain("theirs", "south");
     }
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(tenant.call("/api/v1/usage?by=namespace").body())
+                    .contains("north")
+                    .doesNotContain("south"));
     assertAnswer(tenant.call(why("south", "theirs")), 403, "may not list pods");
     assertAnswer(tenant.call("/api/v1/nodes"), 200, "n1");
   }

@@ -26,19 +26,14 @@ class ManualQueriesTest {
       tests:
         - interval: 1m
           input_series:
-            - {series: 'berth_leader{instance="a"}', values: 1x59 0x239}
-            - {series: 'berth_leader{instance="b"}', values: 0x59 1x239}
-            - {series: 'berth_queue_usage{instance="a",queue="vision",resource="nvidia.com/gpu"}', values: 20x179 8x119}
-            - {series: 'berth_queue_usage{instance="b",queue="vision",resource="nvidia.com/gpu"}', values: 20x179 8x119}
-            - {series: 'berth_queue_usage{instance="b",queue="vision",resource="cpu"}', values: 99x299}
-            - {series: 'berth_queue_guarantee{instance="a",queue="vision",resource="nvidia.com/gpu"}', values: 8x299}
-            - {series: 'berth_queue_guarantee{instance="b",queue="vision",resource="nvidia.com/gpu"}', values: 8x299}
-            - {series: 'berth_partition_queue_usage{instance="a",partition="fast",queue="vision",resource="nvidia.com/gpu"}', values: 2x299}
-            - {series: 'berth_partition_queue_usage{instance="b",partition="fast",queue="vision",resource="nvidia.com/gpu"}', values: 2x299}
+            - {series: 'berth_usage_resource_seconds_total{instance="a",queue="vision",resource="nvidia.com/gpu",measure="entitled"}', values: 0+480x60 28800x239}
+            - {series: 'berth_usage_resource_seconds_total{instance="a",queue="vision",resource="nvidia.com/gpu",measure="borrowed"}', values: 0+720x60 43200x239}
+            - {series: 'berth_usage_resource_seconds_total{instance="b",queue="vision",resource="nvidia.com/gpu",measure="entitled"}', values: 0x59 0+480x240}
+            - {series: 'berth_usage_resource_seconds_total{instance="b",queue="vision",resource="nvidia.com/gpu",measure="borrowed"}', values: 0x59 0+720x120 86400x119}
+            - {series: 'berth_usage_resource_seconds_total{instance="b",queue="vision",resource="nvidia.com/gpu",measure="guaranteed"}', values: 0x59 0+480x240}
+            - {series: 'berth_usage_resource_seconds_total{instance="b",queue="vision",resource="cpu",measure="entitled"}', values: 0+99x300}
           promql_expr_test:
-            - {expr: %s, eval_time: 299m, exp_samples: [{labels: '{queue="vision"}', value: 76}]}
-            - {expr: %s, eval_time: 299m, exp_samples: [{labels: '{queue="vision"}', value: 36}]}
-            - {expr: %s, eval_time: 299m, exp_samples: [{labels: '{partition="fast",queue="vision"}', value: 10}]}
+            - {expr: %s, eval_time: 300m, exp_samples: [{labels: '{queue="vision"}', value: 76}]}
       """;
 
   @TempDir Path directory;

@@ -168,6 +168,7 @@ class PrometheusIT {
         .replace("$job", job)
         .replace("$queue", "(guest|owner)")
         .replace("$resource", GPU)
+        .replace("$__range", "1h")
         .replace("$__rate_interval", "5m");
   }
 }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The period, its gaps, and a table for each resource.
  *
- * @param wide whether to list every gap, and the count of pods beside other resources
+ * @param wide whether to list every gap
  */
 public record UsageTables(boolean wide, PrintWriter out) {
   private static final int MOST_GAPS = 3;

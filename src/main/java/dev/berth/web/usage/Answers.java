@@ -34,6 +34,10 @@ import org.jspecify.annotations.Nullable;
 /** Makes one answer, in wire form. */
 final class Answers {
   private static final double MILLIONTHS = 1e6;
+
+  /** A report names no more. */
+  private static final int MOST_ROWS = 100_000;
+
   private static final String TOP = "";
 
   private final By by;
@@ -42,10 +46,8 @@ final class Answers {
   /** By resource and queue, without the queues under it. */
   private final Map<List<String>, Hours> own = new HashMap<>();
 
-  /**
-   * Leaves out the parents of a queue that is asked for, whose rows would pass for all they used.
-   */
-  private final Set<String> within = new HashSet<>();
+  /** The parents of a queue that is asked for, whose rows would pass for all that they used. */
+  private final Set<String> above = new HashSet<>();
 
   private Answers(By by, Scope scope) {
     this.by = by;
@@ -85,9 +87,12 @@ final class Answers {
         .forEach(
             (key, hours) -> {
               if (by == By.QUEUE && scope.counts().test(key)) {
-                own.merge(List.of(key.resource(), key.queue()), hours, Hours::plus);
+                List<String> cell = List.of(key.resource(), key.queue());
+                if (own.size() < MOST_ROWS || own.containsKey(cell)) {
+                  own.merge(cell, hours, Hours::plus);
+                }
                 int top = queue == null ? 0 : key.queues().indexOf(queue);
-                within.addAll(key.queues().subList(top, key.queues().size()));
+                above.addAll(key.queues().subList(0, top));
               }
             });
   }
@@ -108,7 +113,7 @@ final class Answers {
   private List<UsageOfResource> resourcesOf(UsageReport report) {
     Map<String, List<Row>> rows =
         report.rows().stream()
-            .filter(row -> by != By.QUEUE || within.contains(row.name()))
+            .filter(row -> !above.contains(row.name()))
             .collect(Collectors.groupingBy(Row::resource));
     return rows.keySet().stream()
         .sorted(Comparator.comparingInt(Answers::placeOf).thenComparing(name -> name))

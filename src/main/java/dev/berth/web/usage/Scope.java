@@ -3,9 +3,12 @@ package dev.berth.web.usage;
 import dev.berth.core.usage.Span;
 import dev.berth.core.usage.UsageKey;
 import dev.berth.core.usage.UsageSource;
+import dev.berth.web.api.ApiError;
 import dev.berth.web.api.Redaction;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -19,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * @param namesLost whether hours that are left out may be those of these namespaces
  */
 record Scope(Predicate<UsageKey> counts, boolean partial, boolean namesLost) {
+  /** Each may cost a question to the API server. */
+  static final int MOST_NAMESPACES = 5_000;
+
   /** What the caller asks for. Null is any. */
   record Filter(
       @Nullable String queue,
@@ -43,27 +49,48 @@ record Scope(Predicate<UsageKey> counts, boolean partial, boolean namesLost) {
     if (caller.seesAll() && filter.namespace() == null) {
       return new Scope(filter::accepts, false, false);
     }
-    Set<UsageKey> all = new HashSet<>();
-    source.read(period, sheet -> all.addAll(sheet.totals().keySet()));
-    Set<UsageKey> own =
-        all.stream()
-            .filter(key -> filter.accepts(key) && hasNamespace(key))
-            .filter(key -> filter.namespace() == null || filter.namespace().equals(key.namespace()))
-            .filter(key -> caller.maySee(key.namespace()))
-            .collect(Collectors.toSet());
-    Set<List<String>> shares = own.stream().map(Scope::shareOf).collect(Collectors.toSet());
+    Census census = new Census(filter);
+    source.read(period, sheet -> sheet.totals().keySet().forEach(census::note));
+    Map<String, Set<List<String>>> own = census.sharesByNamespace;
+    own.keySet().removeIf(namespace -> !caller.maySee(namespace));
+    Set<List<String>> shares =
+        own.values().stream().flatMap(Set::stream).collect(Collectors.toSet());
     return new Scope(
         key ->
-            key.namespace().equals(UsageKey.NO_NAMESPACE)
-                ? filter.accepts(key) && shares.contains(shareOf(key))
-                : own.contains(key),
+            filter.accepts(key)
+                && (key.namespace().equals(UsageKey.NO_NAMESPACE)
+                    ? shares.contains(shareOf(key))
+                    : own.containsKey(key.namespace())),
         true,
-        all.stream().anyMatch(key -> key.namespace().equals(UsageKey.OTHERS)));
+        census.namesLost);
   }
 
-  private static boolean hasNamespace(UsageKey key) {
-    return !key.namespace().equals(UsageKey.NO_NAMESPACE)
-        && !key.namespace().equals(UsageKey.OTHERS);
+  /** The namespaces that the filter lets by, with the queues and partitions that each was in. */
+  private static final class Census {
+    private final Filter filter;
+    private final Map<String, Set<List<String>>> sharesByNamespace = new HashMap<>();
+    private boolean namesLost;
+
+    Census(Filter filter) {
+      this.filter = filter;
+    }
+
+    void note(UsageKey key) {
+      String name = key.namespace();
+      if (name.equals(UsageKey.OTHERS)) {
+        namesLost = true;
+      } else if (!name.equals(UsageKey.NO_NAMESPACE)
+          && (filter.namespace() == null || name.equals(filter.namespace()))
+          && filter.accepts(key)) {
+        sharesByNamespace.computeIfAbsent(name, unused -> new HashSet<>()).add(shareOf(key));
+      }
+      if (sharesByNamespace.size() > MOST_NAMESPACES) {
+        throw new ApiError(
+            400,
+            "The period has too many namespaces to check your access to each. Name yours, or"
+                + " shorten it");
+      }
+    }
   }
 
   private static List<String> shareOf(UsageKey key) {

@@ -2,6 +2,7 @@ package dev.berth.web.usage;
 
 import static dev.berth.simulator.cluster.Workload.GPU;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.berth.core.usage.Hours;
 import dev.berth.core.usage.UsageKey;
@@ -175,5 +176,17 @@ class AnswersTest {
     assertThat(gpuRows(answer)).containsExactly("ears=100");
     assertThat(answer.warnings()).hasSize(2).noneMatch(warning -> warning.contains("secret"));
     assertThat(ask(Viewer.OPERATOR, By.NAMESPACE, ALL).warnings()).isEqualTo(sheets.problems);
+  }
+
+  @Test
+  void amongVeryManyNamespacesATenantMustNameItsOwn() {
+    for (int i = 0; i < Scope.MOST_NAMESPACES; i++) {
+      sheets.add("ci", "run-" + i, GPU, new Hours(1, 0, 0, 0, 0, 0));
+    }
+    Tenant tenant = new Tenant(Set.of("ears"));
+
+    assertThatThrownBy(() -> ask(tenant, By.NAMESPACE, ALL)).hasMessageContaining("Name yours");
+    assertThat(gpuRows(ask(tenant, By.NAMESPACE, new Scope.Filter(null, "ears", null, null))))
+        .containsExactly("ears=100");
   }
 }
