@@ -51,6 +51,8 @@ final class Manifests {
         .addToLabels(APP, task.name())
         .addToAnnotations(
             task.gang() ? Map.of(Keys.MIN_PODS, Integer.toString(task.pods())) : Map.of())
+        .addToAnnotations(
+            task.runtime() == null ? Map.of() : Map.of(Keys.EXPECTED_RUNTIME, task.runtime()))
         .endMetadata()
         .withNewSpec()
         .withSchedulerName("berth")

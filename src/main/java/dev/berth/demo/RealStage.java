@@ -2,8 +2,12 @@ package dev.berth.demo;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.berth.core.decision.Outcome;
 import dev.berth.core.decision.Reason;
+import dev.berth.core.usage.Hours;
 import dev.berth.demo.Stage.Note;
 import dev.berth.demo.Stage.Scene;
 import dev.berth.demo.Stage.Task;
@@ -13,14 +17,24 @@ import dev.berth.sandbox.Polling;
 import dev.berth.sandbox.Programs;
 import dev.berth.sandbox.Sandbox;
 import dev.berth.sandbox.ShippedWebhook;
+import dev.berth.web.api.Api;
 import dev.berth.web.wire.WhatIfAnswer.Seat;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.Proxy;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -29,6 +43,9 @@ import java.util.stream.Collectors;
  * The story on a real control plane, with Berth and its webhook behind the stock kube-scheduler.
  */
 public final class RealStage implements Stage, AutoCloseable {
+  private static final ObjectMapper JSON =
+      new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+
   private final Sandbox sandbox;
   private final KubernetesClient client;
   private final BerthLaunch berth = BerthLaunch.onFreePorts();
@@ -86,6 +103,46 @@ public final class RealStage implements Stage, AutoCloseable {
     AtomicReference<Scene> scene = new AtomicReference<>();
     require(what, Polling.until(() -> awaited.test(scene.updateAndGet(old -> look()))));
     return requireNonNull(scene.get());
+  }
+
+  @Override
+  public boolean skip(Duration time) {
+    return false;
+  }
+
+  @Override
+  public Optional<Start> expectedStart(Task task) {
+    JsonNode why = ask("why?name=%s/job/%s".formatted(task.team(), task.name())).path("why");
+    return Optional.ofNullable(why.path("expectedStart").textValue())
+        .map(
+            time ->
+                new Start(
+                    Duration.between(Instant.now(), Instant.parse(time)),
+                    why.path("expectedStartNote").asText()));
+  }
+
+  @Override
+  public SortedMap<String, Hours> gpuHours() {
+    SortedMap<String, Hours> queues = new TreeMap<>();
+    for (JsonNode row : ask("usage?resource=" + FakeNode.GPU).at("/resources/0/rows")) {
+      queues.put(row.path("name").asText(), JSON.convertValue(row.path("hours"), Hours.class));
+    }
+    return queues;
+  }
+
+  private JsonNode ask(String route) {
+    try (InputStream answer =
+        berth
+            .url()
+            .resolve(Api.ROOT + "/" + route)
+            .toURL()
+            .openConnection(Proxy.NO_PROXY)
+            .getInputStream()) {
+      return JSON.readTree(answer);
+    } catch (IOException failure) {
+      throw new UncheckedIOException(
+          "Berth did not answer the demo: " + failure.getMessage(), failure);
+    }
   }
 
   private static void require(String what, boolean happened) {
@@ -147,19 +204,20 @@ public final class RealStage implements Stage, AutoCloseable {
             .map(directory -> "  export PATH=" + quoted(directory) + ":$PATH\n")
             .orElse("");
     return """
-        The console is at %s/
+    The console is at %s/
 
-        The cluster stays up until you press Ctrl-C. In another terminal:
+    The cluster stays up until you press Ctrl-C. In another terminal:
 
-          export KUBECONFIG=%s
-        %s  kubectl get queues
-          kubectl get pods -A -o wide
-          kubectl events -A
-          bin/berth workloads -A
-        %s  curl -s %s | grep ^berth_queue
+      export KUBECONFIG=%s
+    %s  kubectl get queues
+      kubectl get pods -A -o wide
+      kubectl events -A
+      bin/berth workloads -A
+      bin/berth usage
+    %s  curl -s %s | grep ^berth_queue
 
-        docs/tutorial.md goes on from here.
-        """
+    docs/tutorial.md goes on from here.
+    """
         .formatted(
             berth.url(),
             quoted(sandbox.kubeconfig()),

@@ -30,12 +30,14 @@ public final class SimulatedConsole implements QuarkusApplication {
     out.printf(
         """
 
-    The console is at http://127.0.0.1:%1$s/
-    It shows the story's end until you press Ctrl-C. In another terminal:
-      bin/berth queues --server http://127.0.0.1:%1$s
-      bin/berth why %2$s -n vision --server http://127.0.0.1:%1$s
+        The console is at http://127.0.0.1:%1$s/
+        It shows the story's end until you press Ctrl-C. In another terminal:
+          bin/berth queues --server http://127.0.0.1:%1$s
+          bin/berth usage --server http://127.0.0.1:%1$s
+          bin/berth why job/evaluate -n vision --server http://127.0.0.1:%1$s
+          bin/berth why %2$s -n vision --server http://127.0.0.1:%1$s
 
-    """,
+        """,
         port, stage.firstVictim());
     Quarkus.waitForExit();
     return 0;

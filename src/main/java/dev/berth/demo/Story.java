@@ -1,15 +1,18 @@
 package dev.berth.demo;
 
+import dev.berth.core.usage.Hours;
 import dev.berth.demo.Stage.Note;
 import dev.berth.demo.Stage.Scene;
 import dev.berth.demo.Stage.Task;
 import dev.berth.sandbox.FakeNode;
 import io.fabric8.kubernetes.api.model.Node;
 import java.io.PrintWriter;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
-/** Submits three Jobs, and tells what the cluster then does. Every figure is read from it. */
+/** Submits four Jobs, and tells what the cluster then does. Every figure is read from it. */
 public final class Story {
   private static final int RACKS = 3;
   private static final int NODES_PER_RACK = 2;
@@ -17,9 +20,15 @@ public final class Story {
   private static final int RESEARCH_GPUS = 16;
   private static final int VISION_GPUS = 8;
 
-  private static final Task TRAIN = new Task("vision", "train", 4, 2, true);
-  private static final Task SWEEP = new Task("vision", "sweep", 16, 1, false);
-  private static final Task FINETUNE = new Task("research", "finetune", 2, 3, true);
+  private static final Task TRAIN = new Task("vision", "train", 4, 2, true, "36h");
+  private static final Task SWEEP = new Task("vision", "sweep", 16, 1, false, null);
+  private static final Task FINETUNE = new Task("research", "finetune", 2, 3, true, null);
+  private static final Task EVALUATE = new Task("vision", "evaluate", 1, 4, false, null);
+
+  /** Between the first steps, on a stage that can skip time. */
+  private static final Duration PAUSE = Duration.ofHours(6);
+
+  static final Duration SKIPPED = PAUSE.multipliedBy(4);
 
   private final Stage stage;
   private final PrintWriter out;
@@ -54,9 +63,21 @@ public final class Story {
         "Team research is guaranteed %d GPUs, and team vision %d. All pods have the same priority."
             .formatted(RESEARCH_GPUS, VISION_GPUS));
     story.landInOneRack();
+    story.pause();
     story.borrow();
+    story.pause();
     story.reclaim();
+    story.pause();
     story.comeBack();
+    story.pause();
+    story.foretell();
+    story.addUp();
+  }
+
+  private void pause() {
+    if (stage.skip(PAUSE)) {
+      say("   Then %d hours pass.".formatted(PAUSE.toHours()));
+    }
   }
 
   private void landInOneRack() {
@@ -100,6 +121,43 @@ public final class Story {
     say(
         "   Pods of sweep running: %d. It is a plain Job, with no podFailurePolicy."
             .formatted(scene.running(SWEEP).size()));
+  }
+
+  private void foretell() {
+    say("");
+    say(
+        "5. Vision submits the job evaluate, which needs %d GPUs. When will it start?"
+            .formatted(EVALUATE.gpusEach()));
+    stage.submit(EVALUATE);
+    stage.await("an expected start", now -> stage.expectedStart(EVALUATE).isPresent());
+    Stage.Start start = stage.expectedStart(EVALUATE).orElseThrow();
+    say("");
+    say(
+        "   The job train declared a runtime of %s, so Berth expects evaluate to start in %d hours."
+            .formatted(TRAIN.runtime(), start.after().plusMinutes(30).toHours()));
+    say("     " + start.note());
+  }
+
+  /** The real cluster has run for seconds, which would be a few hundredths of an hour. */
+  private void addUp() {
+    Map<String, Hours> queues = stage.gpuHours();
+    boolean brief = queues.values().stream().allMatch(hours -> hours.used() < 10);
+    int scale = brief ? 3600 : 1;
+    String row = "     %-10s %6s %9s %6s %6s %7s";
+    say("");
+    say("6. Who used what, in GPU-%s:".formatted(brief ? "seconds" : "hours"));
+    say("");
+    say(row.formatted("QUEUE", "USED", "BORROWED", "LENT", "LOST", "WAITED"));
+    queues.forEach(
+        (queue, hours) ->
+            say(
+                row.formatted(
+                    queue,
+                    Math.round(scale * hours.used()),
+                    Math.round(scale * hours.borrowed()),
+                    Math.round(scale * hours.lent()),
+                    Math.round(scale * hours.lost()),
+                    Math.round(scale * hours.waited()))));
   }
 
   private static List<Note> waitingOf(Task task, Scene scene) {

@@ -43,7 +43,11 @@ class DemoIT {
     Result result = demo(Map.of("BERTH_SANDBOX_BIN", elsewhere.toString()));
 
     assertToldInFull(result);
-    assertThat(result.output()).contains("Using the simulator", "lacks etcd");
+    assertThat(result.output())
+        .contains("Using the simulator", "lacks etcd", "start in 12 hours")
+        // Vision: 8 GPUs for 24 hours, and 16, 10 and 16 borrowed for 6 each. It lost 6 pods of 6
+        // hours.
+        .containsPattern("research +36 +0 +252 +0 +0\n +vision +444 +252 +0 +36 +36\n");
   }
 
   @Test
@@ -82,6 +86,9 @@ class DemoIT {
       assertThat(console.resolve("api/v1/decisions?outcome=Evicted").toURL().openStream())
           .asString(UTF_8)
           .contains("\"total\":6");
+      assertThat(Cli.run("usage", "--server=" + console).output()).containsPattern("vision +444 ");
+      assertThat(Cli.run("why", "vision/evaluate", "-nvision", "--server=" + console).output())
+          .contains("Expected start: in 12h");
     } finally {
       demo.destroy();
       demo.onExit().join();
@@ -100,7 +107,11 @@ class DemoIT {
             "takes back its guarantee",
             "Research deletes finetune",
             "rack-3  [SSSS] [SSSS]",
-            "Pods of sweep running: 16.");
+            "Pods of sweep running: 16.",
+            "expects evaluate to start in",
+            "vision/train-",
+            "Who used what")
+        .containsPattern("vision +[1-9]\\d* +[1-9]\\d* +0 ");
     assertThat(result.exitCode()).isZero();
   }
 
