@@ -18,6 +18,8 @@ public record Observation(
     @Nullable List<Guarantee> guarantees,
     List<PodChange> pods) {
   /**
+   * One queue's, in one partition.
+   *
    * @param queues the queue, after its ancestors
    * @param amounts for a parent, what it has beyond its children's
    */
@@ -28,6 +30,8 @@ public record Observation(
   }
 
   /**
+   * What one pod counted for, and what it counts for now.
+   *
    * @param before null for a pod that is new
    * @param after null for one that has ended
    * @param runningSince null if it has not run

@@ -31,7 +31,7 @@ public final class Observer {
   private final ClusterState state;
   private final QueueTree queues;
   private final Consumer<Observation> out;
-  private final Map<Pod, Charge> charges = new IdentityHashMap<>();
+  private final IdentityHashMap<Pod, Charge> charges = new IdentityHashMap<>();
   private final Set<Pod> terminating = new HashSet<>();
   private Set<Pod> changed = new LinkedHashSet<>();
   private Map<String, Resources> capacity = Map.of();
