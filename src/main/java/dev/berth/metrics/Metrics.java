@@ -84,6 +84,7 @@ public final class Metrics {
     MARK,
     DRY_RUN,
     EVICT,
+    EXPIRE,
     DELETE,
     EVENT,
     STATUS,

@@ -102,6 +102,7 @@ class WebhookIT {
     assertThatKubeRaysAndTheMpiOperatorsGangsStart();
     assertThatBerthMayNotResizeAPodGroup();
     assertThatAPodThatLacksRoomIsShown();
+    assertThatBerthMaySetADeadlineOnlyWhenTimeIsUp(cluster.running(backlog).get(0));
     assertThatBerthMayNotChangeAnImage(cluster.running(backlog).get(0));
 
     routeTo(Loopback.freePort());
@@ -475,6 +476,29 @@ class WebhookIT {
 
     cluster.create(FakeNode.named("large").cpu("128").build());
     cluster.awaitRunning(large, 1);
+  }
+
+  private void assertThatBerthMaySetADeadlineOnlyWhenTimeIsUp(Pod pod) {
+    String[] patch = {
+      "--as=" + ACCOUNT,
+      "-n=chosen",
+      "patch",
+      "pod",
+      pod.getMetadata().getName(),
+      "-p={\"spec\":{\"activeDeadlineSeconds\":86400}}"
+    };
+    assertThat(tools.kubectl(patch).failed()).contains("to end it for its time");
+
+    tools
+        .kubectl(
+            "-n=chosen",
+            "patch",
+            "pod",
+            pod.getMetadata().getName(),
+            "--subresource=status",
+            "-p={\"status\":{\"conditions\":[{\"type\":\"berth.dev/TimeLimitReached\",\"status\":\"True\"}]}}")
+        .succeeded();
+    tools.kubectl(patch).succeeded();
   }
 
   private void assertThatBerthMayNotChangeAnImage(Pod pod) {

@@ -9,8 +9,10 @@ import dev.berth.cli.client.Refused;
 import dev.berth.cli.client.Route;
 import dev.berth.core.decision.Advice;
 import dev.berth.core.decision.Outcome;
+import dev.berth.core.decision.Reason;
 import dev.berth.core.decision.Why.State;
 import dev.berth.kube.translate.EvictionNotice;
+import dev.berth.kube.translate.TimeLimitCondition;
 import dev.berth.web.wire.Why;
 import java.net.HttpURLConnection;
 import java.time.Instant;
@@ -28,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 record PodEvents(String namespace, String name, JsonNode pod, List<Entry> events) {
   private static final String BERTH = "berth";
+  private static final String OUT_OF_TIME = Reason.TIME_LIMIT_REACHED.publicName();
 
   /** One Event. */
   record Entry(String at, String uid, String from, String action, String reason, String message) {
@@ -92,6 +95,16 @@ record PodEvents(String namespace, String name, JsonNode pod, List<Entry> events
     if (eviction.isPresent()) {
       return why(State.EVICTED, null, "was evicted: " + eviction.get().message());
     }
+    Optional<String> outOfTime =
+        condition(TimeLimitCondition.TYPE, "True")
+            .or(
+                () ->
+                    latest(Outcome.WARNED)
+                        .filter(event -> event.reason().equals(OUT_OF_TIME))
+                        .map(Entry::message));
+    if (outOfTime.isPresent()) {
+      return why(State.ENDED, OUT_OF_TIME, "is out of time: " + outOfTime.get());
+    }
     if (pod.isMissingNode()) {
       return events.isEmpty()
           ? why(State.UNKNOWN, null, "does not exist, and no Event speaks of it.")
@@ -110,7 +123,17 @@ record PodEvents(String namespace, String name, JsonNode pod, List<Entry> events
     }
     return condition(EvictionNotice.TYPE, "True")
         .map(notice -> why(State.MARKED, null, "runs on " + node + ", and is marked: " + notice))
-        .orElseGet(() -> why(State.RUNNING, null, "is bound to node " + node + "."));
+        .orElseGet(
+            () ->
+                why(
+                    State.RUNNING,
+                    null,
+                    "is bound to node "
+                        + node
+                        + "."
+                        + condition(TimeLimitCondition.TYPE, "False")
+                            .map(it -> " " + it)
+                            .orElse("")));
   }
 
   /** Which scheduler names Berth serves cannot be known from here. */

@@ -95,18 +95,23 @@ public final class JobTracking implements PodObserver {
         outbox.act(new Action.Untrack(pod.ref()));
       }
     }
-    Predicate<Pod> stays = pod -> !pod.isTerminating() && !next.contains(pod) && !isGoing.test(pod);
+    Predicate<Pod> stays = pod -> !isDeleted(pod) && !next.contains(pod) && !isGoing.test(pod);
     for (Pod pod : removals.keySet().stream().filter(stays).toList()) {
       removals.remove(pod);
       retrack(pod);
     }
     for (Pod pod : untracked) {
-      if (pod.isTerminating()) {
+      if (isDeleted(pod)) {
         orphan(pod);
       } else if (stays.test(pod) && retracks.isDue(pod)) {
         retrack(pod);
       }
     }
+  }
+
+  /** A pod that was ended for its time just short of its eviction must be counted. */
+  private static boolean isDeleted(Pod pod) {
+    return pod.isTerminating() && !(pod.status().isOutOfTime() && pod.isBound());
   }
 
   private void retrack(Pod pod) {

@@ -42,7 +42,8 @@ final class TimeLimitWrites {
     ObjectNode patch = PodWrites.patchOf(action.pod());
     patch.putObject("spec").put("activeDeadlineSeconds", action.activeDeadline().toSeconds());
     Answer answer =
-        api.send(new Request(Write.MARK, PodWrites.path(action.pod()), Request.MERGE_PATCH, patch));
+        api.send(
+            new Request(Write.EXPIRE, PodWrites.path(action.pod()), Request.MERGE_PATCH, patch));
     boolean denied = answer.code() == 400 || answer.code() == FORBIDDEN || answer.code() == 422;
     return denied && !answer.objectIsGone()
         ? remove(api, action.pod(), action.gracePeriod())

@@ -20,7 +20,8 @@ class PodEventsTest {
       "{'metadata': {'uid': 'new'}, 'spec': {'schedulerName': 'berth'}}";
   private static final String BOUND = "{'metadata': {'uid': 'new'}, 'spec': {'nodeName': 'n1'}}";
   private static final String MARKED =
-      "{'spec': {'nodeName': 'n1'}, 'status': {'conditions': [{'type': 'berth.dev/EvictionNotice', 'status': 'True', 'message': 'at noon'}]}}";
+      "{'spec': {'nodeName': 'n1'}, 'status': {'conditions': [{'type': 'berth.dev/EvictionNotice',"
+          + " 'status': 'True', 'message': 'at noon'}]}}";
 
   static Stream<Arguments> stories() {
     String full = event("new", "berth", "Waiting", "no room", 2, 5);
@@ -46,6 +47,18 @@ class PodEventsTest {
             "a namesake was evicted", PENDING, List.of(evicted), "Waiting", "no Event from Berth"),
         arguments(
             "gone after a namesake's eviction", GONE, List.of(evicted, full), "Gone", "is gone"),
+        arguments(
+            "a pod that is warned of its end",
+            MARKED.replace("EvictionNotice", "TimeLimitReached").replace("True", "False"),
+            List.of(),
+            "Running",
+            "at noon"),
+        arguments(
+            "a pod that is out of time",
+            MARKED.replace("EvictionNotice", "TimeLimitReached"),
+            List.of(),
+            "Ended",
+            "at noon"),
         arguments("a marked victim", MARKED, List.of(), "Marked", "at noon"),
         arguments(
             "a finished pod",
@@ -93,9 +106,9 @@ class PodEventsTest {
   private static String event(
       String uid, String from, String action, String message, int second, int version) {
     return """
-        {'metadata': {'resourceVersion': '%d'}, 'involvedObject': {'uid': '%s'}, 'reportingComponent': '%s',
-         'action': '%s', 'reason': 'Some', 'message': '%s', 'eventTime': null, 'lastTimestamp': '2025-01-01T00:00:0%dZ'}
-        """
+    {'metadata': {'resourceVersion': '%d'}, 'involvedObject': {'uid': '%s'}, 'reportingComponent': '%s',
+     'action': '%s', 'reason': 'Some', 'message': '%s', 'eventTime': null, 'lastTimestamp': '2025-01-01T00:00:0%dZ'}
+    """
         .formatted(version, uid, from, action, message, second);
   }
 

@@ -17,6 +17,9 @@ import dev.berth.cluster.faults.AdmissionGate;
 import dev.berth.sandbox.FakeNode;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodCondition;
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.api.model.ResourceQuota;
+import io.fabric8.kubernetes.api.model.ResourceQuotaBuilder;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.api.model.batch.v1.JobStatus;
 import io.fabric8.kubernetes.api.model.batch.v1.PodFailurePolicy;
@@ -25,6 +28,7 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -237,6 +241,40 @@ class EvictedJobsIT {
     assertThat(Cluster.conditionOf(history.await(slow, EXITED).pod(), "DisruptionTarget"))
         .isEmpty();
     assertFailsOnce(once, "PodFailurePolicy");
+  }
+
+  @Test
+  void aPodWhoseDeadlineAQuotaRefusesIsDeletedAndCounted() {
+    cluster.declare(queue("guest").with("limits", "maxRuntime", "2s"));
+    Map<String, Quantity> none = Map.of("pods", new Quantity("0"));
+    ResourceQuota quota =
+        new ResourceQuotaBuilder()
+            .withNewMetadata()
+            .withNamespace("guest")
+            .withName("no-deadlines")
+            .endMetadata()
+            .withNewSpec()
+            .withScopes("Terminating")
+            .withHard(none)
+            .endSpec()
+            .withNewStatus()
+            .withHard(none)
+            .withUsed(none)
+            .endStatus()
+            .build();
+    Job job = withRule(borrower.job(1), onDisruption("Ignore"));
+    cluster.create(FakeNode.named("n1").gpus(1).build(), quota);
+    try {
+      // The sandbox has no controller to write it.
+      cluster.client().resource(quota).patchStatus();
+      cluster.create(job);
+
+      assertFailsOnce(job, "BackoffLimitExceeded");
+      assertThat(history.await(borrower, EXITED).pod().getSpec().getActiveDeadlineSeconds())
+          .isNull();
+    } finally {
+      cluster.client().resource(quota).delete();
+    }
   }
 
   /** Gives the cluster just the GPUs that the Job needs, and returns its pods once they run. */

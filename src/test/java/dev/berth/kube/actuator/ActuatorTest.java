@@ -143,12 +143,12 @@ class ActuatorTest {
 
   @ParameterizedTest
   @CsvSource({
-    "200, 200, MARK",
-    "500, 200, MARK",
-    "429, 200, MARK",
-    "403, 200, MARK DELETE",
-    "422, 500, MARK DELETE",
-    "403, 403, MARK DELETE EVICT"
+    "200, 200, EXPIRE",
+    "500, 200, EXPIRE",
+    "429, 200, EXPIRE",
+    "403, 200, EXPIRE DELETE",
+    "422, 500, EXPIRE DELETE",
+    "403, 403, EXPIRE DELETE EVICT"
   })
   void aPodOutOfTimeIsEvictedOnlyIfNothingElseIsAllowed(int patch, int deletion, String writes) {
     server = () -> new Answer(sent.size() == 1 ? patch : deletion, "");

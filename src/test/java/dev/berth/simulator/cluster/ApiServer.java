@@ -158,7 +158,7 @@ public final class ApiServer {
   public void setTracked(PodRef ref, boolean tracked) {
     PodInfo pod = facts.pod(ref.uid());
     if (pod != null
-        && pod.status().deletionDeadline() == null
+        && (pod.status().deletionDeadline() == null || pod.status().isOutOfTime())
         && (tracked || (Pods.isOfAJob(pod) && Pods.isLive(pod)))) {
       editStatus(ref, status -> status.untracked = !tracked);
     }
