@@ -69,7 +69,11 @@ public final class Observer {
       Charge after = chargeOf(pod);
       Charge before = after == null ? charges.remove(pod) : charges.put(pod, after);
       // One that is first seen as it leaves was for the last planner to count.
-      boolean evicted = beginsToLeave(pod, after) && before != null && pod.status().mark() != null;
+      boolean evicted =
+          beginsToLeave(pod, after)
+              && before != null
+              && pod.status().mark() != null
+              && !pod.status().isOutOfTime();
       if (evicted || !Objects.equals(before, after)) {
         changes.add(
             new PodChange(
