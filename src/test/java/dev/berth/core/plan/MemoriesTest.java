@@ -187,4 +187,19 @@ class MemoriesTest {
     assertThat(podOf(second.plan(), "younger").workload().createdAt())
         .isEqualTo(eldest.info().createdAt());
   }
+
+  @Test
+  void theFirstPassGivesRoomByTheRememberedAge() {
+    podOf(first.add(pod("veteran", cpus(4)).aged(500).on("n")), "veteran")
+        .workload()
+        .noteEvicted(START);
+    first.planner.removePod(pod("veteran", cpus(4)).info().ref());
+
+    restartWith(
+        first.plan().planner.memories(),
+        pod("rival", cpus(4)).aged(100),
+        pod("veteran", cpus(4)).uid("again"));
+
+    assertThat(second.nodeOf("again")).isEqualTo("n");
+  }
 }
