@@ -69,7 +69,10 @@ final class Planning implements AutoCloseable {
   private static final Duration EVENT_PERIOD = Duration.ofMillis(50);
   private static final Duration LAST_WRITES = Duration.ofSeconds(2);
 
-  /** The first pass waits no longer for the records. What comes later is still taken in. */
+  /**
+   * Once the cluster is listed, the first pass waits no longer for the records. What comes later is
+   * still taken in.
+   */
   private static final Duration RECALL_PATIENCE = Duration.ofSeconds(5);
 
   private static final int PARALLEL_WRITES = 16;
@@ -171,10 +174,15 @@ final class Planning implements AutoCloseable {
     }
     loop.start(
         new Planner(clock, new ClusterOutbox(authority, actuator, events, this::archive, metrics)));
+    CompletableFuture<Boolean> recalled = recall();
     var unused =
         CompletableFuture.allOf(
                 mirrors.stream().map(Mirror::start).toArray(CompletableFuture<?>[]::new))
-            .runAfterBoth(recall(), loop::factsLoaded);
+            .thenCompose(
+                listed ->
+                    recalled.completeOnTimeout(
+                        false, RECALL_PATIENCE.toMillis(), TimeUnit.MILLISECONDS))
+            .thenAccept(this::beginToPlan);
     repeat(STATUS_PERIOD, past::feedIfDue);
     repeat(POD_CHECK_PERIOD, podCheck::run);
     repeat(EVENT_PERIOD, () -> events.flush(actuator::isBusy));
@@ -194,15 +202,21 @@ final class Planning implements AutoCloseable {
   }
 
   /** A standby needs no past, as it starts afresh when it comes to lead. */
-  private CompletableFuture<?> recall() {
+  private CompletableFuture<Boolean> recall() {
     if (term.equals(Authority.NONE)) {
       return CompletableFuture.completedFuture(true);
     }
     keepers.start(evictions);
     keepers.start(memory);
     return CompletableFuture.allOf(evictions.begun(), memory.begun(), past.tried())
-        .thenApply(nothing -> true)
-        .completeOnTimeout(false, RECALL_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+        .thenApply(nothing -> true);
+  }
+
+  private void beginToPlan(boolean recalled) {
+    if (!recalled) {
+      LOG.warn("Planning before the records have been read");
+    }
+    loop.factsLoaded();
   }
 
   Authority term() {
