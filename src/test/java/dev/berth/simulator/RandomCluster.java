@@ -64,7 +64,8 @@ final class RandomCluster {
     TIME_LIMITS,
     ROLES,
     SEGMENTS,
-    HISTORY;
+    HISTORY,
+    MAINTENANCE;
 
     /** Those that bear on where a pod fits. A story has them only if they are asked for by name. */
     static Set<Extra> ofFit() {
@@ -73,7 +74,8 @@ final class RandomCluster {
 
     /** Those that must be asked for too, so that the pinned seeds keep their stories. */
     static Set<Extra> onRequest() {
-      return EnumSet.of(ROLES, SEGMENTS, MOVES, FALLBACK, BUDGET_DEADLINES, TIME_LIMITS, HISTORY);
+      return EnumSet.of(
+          ROLES, SEGMENTS, MOVES, FALLBACK, BUDGET_DEADLINES, TIME_LIMITS, HISTORY, MAINTENANCE);
     }
 
     /** All the others, but for these. */
@@ -114,6 +116,7 @@ final class RandomCluster {
   private final RandomDevices devices;
   private final RandomGangs gangs;
   private final RandomHistory history;
+  private final RandomMaintenance maintenance;
   private final List<Workload> workloads = new ArrayList<>();
   private final List<String> queues;
   private boolean hasGpus;
@@ -149,6 +152,7 @@ final class RandomCluster {
     devices = new RandomDevices(seed, simulation);
     gangs = new RandomGangs(seed);
     history = new RandomHistory(seed, simulation);
+    maintenance = new RandomMaintenance(seed, simulation);
     double share = dice.oneOf(List.of(0.3, 0.5, 0.8));
     for (Feature feature : Feature.values()) {
       if (dice.chance(feature == Feature.GUARANTEES ? 0.85 : share) || required.contains(feature)) {
@@ -203,6 +207,9 @@ final class RandomCluster {
     budgetDeadlines = extras.contains(Extra.BUDGET_DEADLINES);
     if (extras.contains(Extra.HISTORY)) {
       history.enable();
+    }
+    if (extras.contains(Extra.MAINTENANCE)) {
+      maintenance.enable();
     }
     if (extras.contains(Extra.OPTIONS)) {
       options.enable();
@@ -330,6 +337,7 @@ final class RandomCluster {
         history.play(queues);
         access.change();
         devices.play();
+        maintenance.play();
         changeSomething();
         troubles.strike(workloads);
         mishaps.play(queues, workloads);
@@ -514,6 +522,7 @@ final class RandomCluster {
     constrain(workload, kind);
     topology.constrain(workload);
     starvation.declareRuntime(workload);
+    maintenance.vary(workload);
     options.vary(workload);
     moves.vary(workload);
     troubles.constrain(workload);

@@ -63,6 +63,9 @@ public interface Referee {
   /** A window of the reservation opens at that time, unless it is refused, changed or removed. */
   default void expectsOpening(String reservation, Instant time) {}
 
+  /** The node must be empty at that time, unless its annotation is changed. */
+  default void expectsEmpty(String node, Instant time) {}
+
   default void stepped() {}
 
   /** How each unit stands, for the report of a failure. */

@@ -2,6 +2,7 @@ package dev.berth.simulator;
 
 import dev.berth.core.history.PastUsage;
 import dev.berth.core.model.LabelSelector;
+import dev.berth.core.model.MaintenanceTime;
 import dev.berth.core.model.NodeInfo;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
@@ -156,6 +157,20 @@ public final class Simulation {
     return changed(node.name(), "(" + node.allocatable() + ") " + node.labels() + taints + state);
   }
 
+  /** Null removes the annotation. */
+  public Simulation annotateForMaintenance(String name, @Nullable String text) {
+    api.putNode(view().node(name).withMaintenance(MaintenanceTime.parse(text)));
+    return changed(name, text == null ? "has no maintenance" : "has maintenance at " + text);
+  }
+
+  /** The cluster is not quiet before that time has come. */
+  public Simulation maintainIn(Duration time, String node) {
+    Instant at = world.timestamp().plus(time);
+    referee.expectsEmpty(node, at);
+    expectChange(at, node, "is due for maintenance");
+    return annotateForMaintenance(node, at.toString());
+  }
+
   public Simulation cordon(String node) {
     return setSchedulable(node, false);
   }
@@ -183,14 +198,15 @@ public final class Simulation {
     boolean ready = answers && !Kubelets.isDead(node);
     return put(
         new NodeInfo(
-            node.name(),
-            node.labels(),
-            node.taints(),
-            node.allocatable(),
-            node.createdAt(),
-            !open && ready,
-            ready,
-            node.marks()));
+                node.name(),
+                node.labels(),
+                node.taints(),
+                node.allocatable(),
+                node.createdAt(),
+                !open && ready,
+                ready,
+                node.marks())
+            .withMaintenance(node.maintenance()));
   }
 
   /** The node is out of reach for good. Its pods are deleted, and none of them ever goes. */
@@ -199,14 +215,15 @@ public final class Simulation {
     List<Taint> taints = List.of(new Taint(Kubelets.UNREACHABLE, "", Taint.Effect.NO_EXECUTE));
     put(
         new NodeInfo(
-            name,
-            node.labels(),
-            taints,
-            node.allocatable(),
-            node.createdAt(),
-            false,
-            false,
-            node.marks()));
+                name,
+                node.labels(),
+                taints,
+                node.allocatable(),
+                node.createdAt(),
+                false,
+                false,
+                node.marks())
+            .withMaintenance(node.maintenance()));
     view().pods().stream()
         .filter(pod -> Pods.isOnNode(pod) && Pods.nodeOf(pod).equals(name))
         .forEach(this::delete);
@@ -285,14 +302,15 @@ public final class Simulation {
     labels.put(key, value);
     return put(
         new NodeInfo(
-            name,
-            labels,
-            node.taints(),
-            node.allocatable(),
-            node.createdAt(),
-            node.cordoned(),
-            node.ready(),
-            node.marks()));
+                name,
+                labels,
+                node.taints(),
+                node.allocatable(),
+                node.createdAt(),
+                node.cordoned(),
+                node.ready(),
+                node.marks())
+            .withMaintenance(node.maintenance()));
   }
 
   /** The cluster is not quiet before each window that opens or closes within a day has done so. */
@@ -303,16 +321,16 @@ public final class Simulation {
         window != null;
         window = spec.windowAt(window.end())) {
       referee.expectsOpening(spec.name(), window.start());
-      expectChange(window.start(), spec.name(), "is due to open");
-      expectChange(window.end(), spec.name(), "is due to close");
+      expectChange(window.start(), "reservation " + spec.name(), "is due to open");
+      expectChange(window.end(), "reservation " + spec.name(), "is due to close");
     }
     return changed("reservation " + spec.name(), spec.toString());
   }
 
-  private void expectChange(Instant time, String reservation, String detail) {
+  private void expectChange(Instant time, String subject, String detail) {
     Duration delay = Duration.between(world.now(), time);
     if (!delay.isNegative() && delay.toDays() == 0) {
-      world.agenda().expect(delay, () -> changed("reservation " + reservation, detail));
+      world.agenda().expect(delay, () -> changed(subject, detail));
     }
   }
 

@@ -60,7 +60,11 @@ record Departure(Pod first, List<Pod> members) {
 
   /** What its marks say. */
   String cause() {
-    return CAUSE + nodeOf(first).name() + " at " + time();
+    return causeOn(nodeOf(first));
+  }
+
+  static String causeOn(Node node) {
+    return CAUSE + node.name() + " at " + node.maintenanceAt();
   }
 
   /** Those that run, and that no other eviction has taken. */

@@ -170,6 +170,8 @@ public final class Drain implements Feature {
           tally.add(exits.ifEvicted(List.of(pod), now).isAfter(time) ? Obstacle.TOO_LATE : null);
         } else if (endsBy(time, pod)) {
           tally.add(null);
+        } else if (isGivenUp(time, pod)) {
+          tally.add(Obstacle.TIME_PASSED);
         } else {
           mustGo.add(pod);
         }
@@ -185,6 +187,13 @@ public final class Drain implements Feature {
       Instant late = exit.plus(TOLERANCE);
       lookAgainAt(late);
       return late.isAfter(now) || late.isAfter(trustsEndsFrom);
+    }
+
+    /** A notice that is running by then is carried out. */
+    private boolean isGivenUp(Instant time, Pod pod) {
+      EvictionMark mark = marks.of(pod);
+      return !time.plus(GIVE_UP_AFTER).isAfter(now)
+          && (mark == null || !mark.asker().equals(Departure.causeOn(Departure.nodeOf(pod))));
     }
 
     /** In the order in which they go. Those that have had their notice keep their turn. */
@@ -222,7 +231,7 @@ public final class Drain implements Feature {
         return;
       }
       boolean due = !start.isAfter(now) || hasHadNotice(departure);
-      Obstacle obstacle = obstacleTo(departure, pods, due);
+      Obstacle obstacle = obstacleTo(pods, due);
       if (!due) {
         lookAgainAt(start);
         pods.stream().filter(mustGo::contains).forEach(pod -> tallyOf(pod).noticeAt(start));
@@ -244,10 +253,7 @@ public final class Drain implements Feature {
       }
     }
 
-    private @Nullable Obstacle obstacleTo(Departure departure, List<Pod> pods, boolean due) {
-      if (!departure.time().plus(GIVE_UP_AFTER).isAfter(now) && !hasHadNotice(departure)) {
-        return Obstacle.TIME_PASSED;
-      }
+    private @Nullable Obstacle obstacleTo(List<Pod> pods, boolean due) {
       if (!state.policy().enforces()) {
         return Obstacle.EVICTION_OFF;
       }

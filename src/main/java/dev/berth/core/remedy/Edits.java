@@ -279,6 +279,11 @@ public final class Edits {
             });
   }
 
+  /** When these are made. The wait that they are for may have been played far beyond that. */
+  Instant madeAt() {
+    return now;
+  }
+
   boolean adds(String node) {
     return addedNodes.contains(node);
   }

@@ -39,12 +39,12 @@ record MaintenanceChanges(Wait of) {
                         new PodChanges(of)
                             .set(
                                 Keys.EXPECTED_RUNTIME,
-                                Durations.format(time),
+                                Durations.withDays(time),
                                 ", if it ends that soon, before the maintenance"))));
   }
 
   private Duration runtimeUntil(Instant time) {
-    Duration left = Duration.between(of.ask().now(), time);
+    Duration left = Duration.between(of.edits().madeAt(), time);
     return (left.compareTo(SPARE.multipliedBy(2)) > 0 ? left.minus(SPARE) : left.dividedBy(2))
         .truncatedTo(ChronoUnit.MINUTES);
   }

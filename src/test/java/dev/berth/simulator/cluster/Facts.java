@@ -46,9 +46,23 @@ public final class Facts implements Watcher {
   private final Map<String, ResourceSlice> slices = new LinkedHashMap<>();
   private DeviceFact.@Nullable DeviceClass deviceClass;
   private Map<String, String> rankedElsewhere = Map.of();
+  private Openness openness = (pod, node, afterEvictions) -> true;
   private boolean hasRules;
   private PastUsage past = PastUsage.NONE;
   private Policy policy = Policy.DEFAULT;
+
+  /** Whether a node's maintenance lets the pod start there: at once, or once others have gone. */
+  public interface Openness {
+    boolean isOpen(PodInfo pod, NodeInfo node, boolean afterEvictions);
+  }
+
+  public Openness openness() {
+    return openness;
+  }
+
+  public void judgeOpennessBy(Openness rule) {
+    openness = rule;
+  }
 
   @Override
   public void putNode(NodeInfo node) {

@@ -277,6 +277,7 @@ final class Census {
               .noneMatch(
                   node ->
                       Pods.mayUse(pod, node)
+                          && facts.openness().isOpen(pod, node, false)
                           && empty.isInItsPartition(pod, node)
                           && empty.matches(pod, node)
                           && empty.keepsAnnotations(pod, node)));

@@ -49,6 +49,7 @@ final class EvictionCheck {
       checkWhoMayBeEvicted();
     }
     checkAskerFits();
+    new MaintenanceCheck(known).checkAsker(asker, pods);
     if (!known.isTurnedDown(asker)) {
       checkNoneCanBeSpared();
       new FallbackCheck(known).checkAsker(asker);

@@ -24,6 +24,8 @@ public enum Exemption {
   PLANNER_NOT_AT_REST,
   /** An opening is not judged, because the cluster changed too shortly before or after it. */
   CHANGE_NEAR_OPENING,
+  /** A node need not be empty yet, because something changed too shortly before its time. */
+  CHANGE_NEAR_MAINTENANCE,
   /** A pod in the room of a reservation has outstayed its grace period, and is not stuck yet. */
   OVERDUE_POD,
   /**

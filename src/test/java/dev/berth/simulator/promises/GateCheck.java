@@ -22,6 +22,7 @@ final class GateCheck {
           Reason.TOO_BIG,
           Reason.NO_MATCHING_NODE,
           Reason.NODES_HELD,
+          Reason.NODE_MAINTENANCE,
           Reason.MIN_RUNTIME,
           Reason.BUDGET,
           Reason.NEVER_EVICTS,

@@ -72,6 +72,7 @@ final class HarmCheck {
   private void checkMark(PodInfo pod, @Nullable EvictionMark mark) {
     String uid = pod.ref().uid();
     boolean isFirst = pod.status().mark() == null && known.marksSent.get(uid) == null;
+    new DrainCheck(known).checkNotice(pod, mark);
     known.marksSent.put(uid, mark);
     NameCheck.check(pod.ref(), mark == null ? "" : mark.asker());
     PodInfo asker =
@@ -130,7 +131,10 @@ final class HarmCheck {
         pods.add(pod);
       }
     }
-    if (gang != null && isBroken(gang)) {
+    DrainCheck drain = new DrainCheck(known);
+    if (DrainCheck.isNamedIn(askerName) && (drain.hasCause(first) || !isBroken(gang))) {
+      pods.retainAll(drain.checkEviction(first, judged));
+    } else if (gang != null && isBroken(gang)) {
       pods.removeIf(pod -> !Census.workloadOf(pod).equals(gang.workload));
       checkRollback(gang, pods);
     } else {

@@ -16,6 +16,7 @@ import dev.berth.core.queue.QueueReport;
 import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.report.PlanSnapshot;
 import dev.berth.core.reservations.ReservationReport;
+import dev.berth.core.view.MaintenanceView;
 import dev.berth.simulator.cluster.Change;
 import dev.berth.simulator.cluster.Denial;
 import dev.berth.simulator.cluster.Facts;
@@ -73,6 +74,12 @@ final class Knowledge implements Watcher {
 
   List<ReservationReport> reservations = List.of();
 
+  /** When anything but a pod last changed. */
+  Instant lastSetUp = Instant.MIN;
+
+  /** As the planner reports them. */
+  List<MaintenanceView> maintenance = List.of();
+
   private final Set<String> abandoned = new HashSet<>();
   private final Map<String, Integer> timesPassed = new HashMap<>();
   private final Map<String, Integer> timesRefused = new HashMap<>();
@@ -98,6 +105,7 @@ final class Knowledge implements Watcher {
     this.exemptions = exemptions;
     this.turnedDown = turnedDown;
     this.clock = clock;
+    facts.judgeOpennessBy(new MaintenanceCheck(this)::isOpen);
   }
 
   void learn(Change change) {
@@ -105,6 +113,7 @@ final class Knowledge implements Watcher {
     change.tell(facts);
     change.tell(this);
     if (change.kind() != Change.Kind.POD) {
+      lastSetUp = now();
       shares = null;
     }
     forgetConclusions();
@@ -260,6 +269,7 @@ final class Knowledge implements Watcher {
     before = plan;
     plan = planner.snapshot();
     reservations = planner.reservationReports();
+    maintenance = planner.view().maintenance();
     adopt(planner.standIns());
     census = null;
     ranking = null;

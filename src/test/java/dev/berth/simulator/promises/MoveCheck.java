@@ -70,6 +70,7 @@ final class MoveCheck {
                 .toList());
     NodeInfo node = known.facts.node(kept.node());
     return node != null
+        && MaintenanceCheck.timeOf(node) == null
         && !kept.node().equals(Pods.nodeOf(moved))
         && moved.spec().requests().fitsIn(known.facts.offeredBy(node).minus(present))
         && new Room(known.facts, others).takes(List.of(kept))
@@ -145,7 +146,11 @@ final class MoveCheck {
           others.add(taken);
           Promise.TRUE_REASONS.require(
               !new Room(known.facts, others)
-                  .fits(List.of(replacementOf(pod, "").pod()), node -> !node.equals(seat.node())),
+                  .fits(
+                      List.of(replacementOf(pod, "").pod()),
+                      node ->
+                          !node.equals(seat.node())
+                              && MaintenanceCheck.timeOf(known.facts.node(node)) == null),
               () -> "%s waits, though %s could be moved".formatted(asker, pod.ref()));
         }
       }

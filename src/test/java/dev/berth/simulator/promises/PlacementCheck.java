@@ -96,6 +96,7 @@ final class PlacementCheck {
       List<Seat> all = asAllocated(with(others, seat));
       maximums.check(unit, all.get(others.size()), all.subList(0, others.size()));
       checkAnnotations(seat, others);
+      new MaintenanceCheck(known).checkStart(seat, unit.isGang() && isUnderWay(unit, seat));
       checkGang(unit, seat);
       if (known.facts.policy().mode() == Policy.Mode.ENFORCE) {
         checkDebts(unit, seat, others);

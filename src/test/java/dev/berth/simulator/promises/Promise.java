@@ -23,6 +23,7 @@ enum Promise {
   WHO_MAY_BE_MOVED("the rule of who may be moved"),
   REPLACEMENT_GETS_ROOM("the rule that a moved pod's replacement gets its room"),
   TIME_LIMITS("the rule of time limits"),
+  EMPTY_IN_TIME("the rule that a node is empty by its maintenance time"),
   HOW_TO_EVICT("the rule of how to evict"),
   WHERE_TO_PLACE("the rule of where a pod may go");
 

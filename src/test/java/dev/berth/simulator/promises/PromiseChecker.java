@@ -22,6 +22,7 @@ import dev.berth.simulator.cluster.World;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
@@ -37,6 +38,9 @@ import org.jspecify.annotations.Nullable;
 public final class PromiseChecker implements Referee {
   /** With no fault, Berth and kube-scheduler have done all that they will within this time. */
   private static final Duration REST = Duration.ofSeconds(15);
+
+  private static final Set<Change.Kind> UPSETS =
+      Set.of(Change.Kind.POLICY, Change.Kind.QUEUE, Change.Kind.NAMESPACE, Change.Kind.BUDGET);
 
   /** The checks of one planner. Nothing of them outlives it. */
   private record Term(
@@ -63,6 +67,9 @@ public final class PromiseChecker implements Referee {
   private boolean watchesTime;
   private Instant watchedWrite = Instant.MIN;
   private Instant lastAction = Instant.MIN;
+  // When a planner last started, or heard of something that may change a notice or allow an
+  // eviction.
+  private Instant lastUpset = Instant.MIN;
 
   private PromiseChecker(World world, ApiServer api, Map<String, String> binding) {
     this.world = world;
@@ -106,6 +113,7 @@ public final class PromiseChecker implements Referee {
               lacks.addAll(Lack.of(known, asker));
             });
     timeLimits.restarted();
+    lastUpset = world.now();
     term = new Term(planner, known, placements, harm, new HashMap<>());
   }
 
@@ -134,6 +142,9 @@ public final class PromiseChecker implements Referee {
   @Override
   public void told(Change change) {
     term().known().learn(change);
+    if (UPSETS.contains(change.kind())) {
+      lastUpset = world.now();
+    }
     if (!watchesTime
         && change.kind() == Change.Kind.QUEUE
         && api.facts().queues().stream()
@@ -249,6 +260,21 @@ public final class PromiseChecker implements Referee {
   public void expectsOpening(String reservation, Instant time) {
     new Openings(world, recovery, exemptions, () -> term == null ? null : term.known())
         .expect(reservation, time);
+  }
+
+  @Override
+  public void expectsEmpty(String node, Instant time) {
+    if (time.isAfter(world.now())) {
+      Instant asked = world.now();
+      world.agenda().at(time, () -> checkEmpty(node, time, asked));
+    }
+  }
+
+  private void checkEmpty(String node, Instant time, Instant asked) {
+    if (term != null) {
+      Instant calmSince = Collections.max(List.of(asked, recovery.end(), lastUpset));
+      new DrainCheck(term.known()).checkEmpty(node, time, calmSince, api.facts());
+    }
   }
 
   @Override

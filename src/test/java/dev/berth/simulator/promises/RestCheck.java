@@ -42,6 +42,7 @@ final class RestCheck {
     new ArrivalCheck(known).check();
     new BookingCheck(known).checkAtRest();
     new BlockedReclaims(known).checkAtRest();
+    new DrainCheck(known).checkAtRest();
     for (Unit unit : known.census().units()) {
       if (!unit.waiting().isEmpty()) {
         new ChargeCheck(known).checkAtRest(unit);
@@ -386,6 +387,10 @@ final class RestCheck {
       case NODES_HELD ->
           known.plan.heldNodes().keySet().stream().anyMatch(node -> !nodeHolds.isOpenTo(unit, node))
               && startsWithoutAnyBelow(unit);
+      case NODE_MAINTENANCE ->
+          new MaintenanceCheck(known).mayKeepWaiting(unit)
+              && !new Room(known.facts, seats)
+                  .fits(unit.waiting(), node -> nodeHolds.isOpenTo(unit, node));
       case RESERVATION_NOT_OPEN -> known.bookings().isEarly(unit);
       case ROOM_BOOKED -> lacksOnlyBookedRoom(unit);
       case VOLUME_UNKNOWN -> sharesAnUnboundClaim(unit);

@@ -222,10 +222,22 @@ final class Room {
         && Pods.mayUse(seat.pod(), node)
         && isInItsPartition(seat.pod(), node)
         && hasRoomFor(seat)
+        && (node.maintenance() == null || facts.openness().isOpen(seat.pod(), node, mayBeLate()))
         && matches(seat.pod(), node)
         && keepsAnnotations(seat.pod(), node)
         && neighbours.haveRoomFor(seat, node, unit, reading)
         && (!limitsPerNode || neighbours.allow(seat, unit, reading));
+  }
+
+  /** Whether the answer must be sure, and counts on pods to leave first. */
+  private boolean mayBeLate() {
+    return reading == Reading.SURE
+        && facts.pods().stream()
+            .filter(Pods::isOnNode)
+            .anyMatch(
+                pod ->
+                    seatsOfNode.getOrDefault(Pods.nodeOf(pod), List.of()).stream()
+                        .noneMatch(seat -> seat.uid().equals(pod.ref().uid())));
   }
 
   /** Whether its volumes and its devices would let it use the empty node. */
