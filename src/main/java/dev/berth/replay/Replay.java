@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
+import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 
 /**
@@ -32,8 +33,8 @@ final class Replay {
   private final Tally tally;
   private final Runnable onFinished;
   private final Writes writes = new Writes();
-  private final Planner planner;
-  private final List<Run> runs;
+  final Planner planner;
+  final List<Run> runs;
   private final Map<String, String> racks = new HashMap<>();
   private final Map<PodRef, Run> owners = new HashMap<>();
   private final PriorityQueue<Event> events =
@@ -62,6 +63,11 @@ final class Replay {
   }
 
   List<Run> run() {
+    return run(seconds -> {});
+  }
+
+  /** {@code afterStep} is given the time whenever the planner has done what it would. */
+  List<Run> run(LongConsumer afterStep) {
     runs.forEach(run -> at(run.job.submitSeconds(), () -> submit(run)));
     long lastEvent = 0;
     while (true) {
@@ -71,6 +77,7 @@ final class Replay {
       }
       planner.skipPauseBetweenReviews();
       plan();
+      afterStep.accept(nowSeconds);
       long wanted =
           planner
               .nextPlanAt()

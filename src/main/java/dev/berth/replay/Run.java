@@ -12,6 +12,7 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /** What becomes of one job in one replay. */
 final class Run {
@@ -22,6 +23,7 @@ final class Run {
   final String name;
   final Map<PodRef, PodInfo> pods = new LinkedHashMap<>(2);
   private final PodSpec spec;
+  boolean declaresRuntime;
   int attempts;
   int boundPods;
   boolean running;
@@ -51,8 +53,13 @@ final class Run {
   List<PodInfo> newPods(Instant now) {
     attempts++;
     boundPods = 0;
-    Map<String, String> annotations =
-        job.pods() == 1 ? Map.of() : Map.of(Keys.MIN_PODS, Integer.toString(job.pods()));
+    Map<String, String> annotations = new TreeMap<>();
+    if (job.pods() > 1) {
+      annotations.put(Keys.MIN_PODS, Integer.toString(job.pods()));
+    }
+    if (declaresRuntime) {
+      annotations.put(Keys.EXPECTED_RUNTIME, remainingSeconds + "s");
+    }
     for (int i = 0; i < job.pods(); i++) {
       String pod = name + "-" + attempts + "-" + i;
       PodRef ref = new PodRef(job.namespace(), pod, pod);

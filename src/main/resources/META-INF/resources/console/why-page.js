@@ -2,7 +2,7 @@
 
 import { get } from "./api.js";
 import { h } from "./dom.js";
-import { badge, empty, heading, qualified } from "./parts.js";
+import { badge, empty, heading, qualified, time } from "./parts.js";
 import { linkTo } from "./route.js";
 import { history, remedy, tree } from "./tree.js";
 
@@ -18,12 +18,18 @@ export function verdict(why) {
   return h("span.badges", {}, badge(why.state), why.reason && badge(why.reason, "quiet"));
 }
 
+/** @param {{expectedStart?: string}} waiting */
+export function expectedStart({ expectedStart: start }) {
+  return ["Expected start: ", start ? time(start) : "unknown"];
+}
+
 /** The cause, then what to do about it, then the detail. @param {import("./wire.js").Why} why */
 export function explanation(why) {
   const cause = why.cause ?? why.summary;
   return [
     h("p.answer.cause", {}, cause),
     remedy(why),
+    why.expectedStartNote && h("p.start", {}, expectedStart(why), ". ", why.expectedStartNote),
     (why.summary !== cause || why.tree) && h("h3", {}, "Detail"),
     why.summary !== cause && h("p.summary", {}, why.summary),
     tree(why.tree),

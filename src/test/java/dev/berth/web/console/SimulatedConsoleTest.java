@@ -191,9 +191,12 @@ class SimulatedConsoleTest {
   void theWhyFieldTakesWhatPeopleTypeAndTheCauseComesFirst() throws Exception {
     try (ApiRig console = new ApiRig(new Showcase());
         Tab tab = chromium.open(console.url())) {
-      tab.visit("#/workloads?namespace=research").has(1, "a.row");
+      tab.visit("#/workloads?namespace=research")
+          .has(1, "a.row")
+          .shows("td .start", "Expected start");
       tab.press("/").type("job/pretrain").press("Enter").shows("h1", "research/pretrain");
-      tab.shows("main .cause + .remedy + h3", "DETAIL").shows("aside", "8 waiting");
+      tab.shows("main .start", "Expected start: unknown", "would still wait in 30 days");
+      tab.shows("main .cause + .remedy + .start + h3", "DETAIL").shows("aside", "8 waiting");
       tab.press("/").type("speech/transcribe").press("Enter").shows("h1", "speech/transcribe");
       tab.press("/").type("Deployment vision/sweep").press("Enter").shows("h1", "vision/sweep");
       tab.press("/").type("research/job/pretrian").press("Enter").shows("main", "Unknown");
