@@ -37,7 +37,7 @@
  *   queue: string, state: string, runningPods: number, waitingPods: number, minPods?: number,
  *   roles?: Record<string, number>, segmentSize?: number, segmentWithin?: string,
  *   requests: Quantities, score?: number, entitled: boolean, entitledPods: number, pod: string,
- *   reason?: string, message?: string}} WorkloadItem
+ *   reason?: string, message?: string, expectedStart?: string, expectedStartNote?: string}} WorkloadItem
  *
  * @typedef {{name: string, mode?: string, nodes: number, capacity: Quantities, usage: Quantities,
  *   lent: Quantities, fallback: Quantities, warnings: string[], problem?: string}} PartitionItem
@@ -59,7 +59,7 @@
  *
  * @typedef {{namespace: string, pod: string, state: string, reason?: string, summary: string,
  *   cause?: string, remedy?: string, remedyChecked?: boolean, commands?: string[], otherCommands?: string[],
- *   tree?: TreeStep, decisions: DecisionItem[]}} Why
+ *   expectedStart?: string, expectedStartNote?: string, tree?: TreeStep, decisions: DecisionItem[]}} Why
  *
  * @typedef {{found: boolean, namespace: string, name: string, message?: string, suggestion?: string,
  *   why?: Why}} WhyAnswer

@@ -7,7 +7,7 @@ import { amount, counted, listed } from "./quantities.js";
 import { linkWith, lowerCase } from "./route.js";
 import { numberedPager, table } from "./tables.js";
 import { forecastOf, victimsIn, victimsLink, victimsPanel } from "./victims.js";
-import { explanation, getWhy, verdict } from "./why-page.js";
+import { expectedStart, explanation, getWhy, verdict } from "./why-page.js";
 
 /** @typedef {import("./route.js").Route} Route */
 /** @typedef {import("./wire.js").WorkloadItem} WorkloadItem */
@@ -65,7 +65,8 @@ function row(route, item, victims) {
     h("td.tight.pods", {}, badge(item.state), h("small", {}, `${amount(item.runningPods)} of ${amount(pods)} running`)),
     h("td.number", {}, item.score === undefined ? "–" : item.score.toFixed(2)),
     h("td.tight", {}, item.entitled ? "Yes" : item.entitledPods > 0 ? `${item.entitledPods} of ${pods}` : "No"),
-    h("td.sentence", {}, item.reason && [h("strong", {}, item.reason), h("small", {}, item.message)]));
+    h("td.sentence", {}, item.reason && [h("strong", {}, item.reason), h("small", {}, item.message)],
+      item.expectedStartNote && h("small.start", { title: item.expectedStartNote }, expectedStart(item))));
 }
 
 /** @param {Route} route @param {string} name as namespace/pod */

@@ -7,6 +7,7 @@ import dev.berth.core.plan.Copying;
 import dev.berth.core.starts.ExpectedStarts;
 import dev.berth.core.starts.StartForecast;
 import dev.berth.core.whatif.Forecasts;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -72,7 +73,7 @@ class ExpectedStartMeasurement {
     share("more than a step earlier than told", it -> it.errorSeconds() < -step);
     spread("wait, s", waits.stream().map(Wait::realSeconds).toList());
     spread("error, s", waits.stream().map(it -> Math.abs(it.errorSeconds())).toList());
-    spread("forecast, ms", forecastMillis);
+    spread("forecast, ms of cpu", forecastMillis);
   }
 
   private void askForTheNewJobs(Replay replay, long now) {
@@ -86,10 +87,11 @@ class ExpectedStartMeasurement {
     if (waiting.isEmpty() || steps++ % EVERY != 0) {
       return;
     }
-    long start = System.nanoTime();
+    long start = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
     ExpectedStarts starts =
         StartForecast.of(Forecasts.finish(new Copying(replay.planner)), () -> false);
-    forecastMillis.add((System.nanoTime() - start) / 1_000_000);
+    forecastMillis.add(
+        (ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - start) / 1_000_000);
     for (Run run : waiting) {
       Instant told = requireNonNull(starts.of(run.pods.keySet().iterator().next())).start();
       if (told == null) {

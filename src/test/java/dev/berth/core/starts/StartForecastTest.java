@@ -13,6 +13,7 @@ import dev.berth.core.Facts.PodFacts;
 import dev.berth.core.PlannerRig;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.Keys;
+import dev.berth.core.model.MaintenanceTime;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.Terms;
@@ -23,6 +24,7 @@ import dev.berth.core.model.policy.EvictionTimes;
 import dev.berth.core.plan.Copying;
 import dev.berth.core.plan.PlannerCopy;
 import dev.berth.core.queue.spec.Position;
+import dev.berth.core.queue.spec.QueueLimits;
 import dev.berth.core.queue.spec.QueueOptions;
 import dev.berth.core.queue.spec.QueueState;
 import dev.berth.core.queue.spec.ReservationLimits;
@@ -347,6 +349,58 @@ class StartForecastTest {
         "next",
         "It would still wait in 30 days, because its queue is stopped, and starts no new"
             + " workload.");
+  }
+
+  private void limitTeamTo(Duration runtime) {
+    rig.planner.putQueue(
+        queue("team", Resources.NONE, Resources.NONE)
+            .with(QueueOptions.NONE.with(QueueLimits.NONE.withMaxRuntime(runtime), null)));
+  }
+
+  @Test
+  void aQueuesMaxRuntimeIsTheEndOfPodsThatDeclareNone() {
+    limitTeamTo(Duration.ofHours(4));
+    rig.add(pod("first", gpus(4)).on("n1"), pod("second", gpus(4)).aged(9), pod("third", gpus(4)));
+
+    assertStarts("second", "3h", "It waits for pod team/first in queue team to end.");
+    assertStarts("third", "7h", "It waits for pod team/second in queue team to end.");
+  }
+
+  @Test
+  void aPodThatIsPastItsOwnEndStillEndsAtItsQueuesLimit() {
+    limitTeamTo(Duration.ofHours(4));
+    rig.add(lasting("10m", "late", 4).on("n1"), pod("next", gpus(4)));
+
+    Expectation next = expected("team", "next");
+
+    assertThat(note(next)).isEqualTo("It waits for pod team/late in queue team to end.");
+    // It is given its grace period.
+    assertThat(next.start()).isBetween(in("3h30s"), in("3h31s"));
+  }
+
+  @Test
+  void aNodeThatIsDueForMaintenanceTakesOnlyWhatEndsInTime() {
+    rig.nodes(node("n2", "r", gpus(4)).withMaintenance(MaintenanceTime.of(in("3h"))))
+        .add(
+            lasting("6h", "long", 4).on("n1"),
+            lasting("2h", "short", 4).on("n2"),
+            lasting("4h", "large", 4).aged(9),
+            lasting("30m", "small", 4));
+
+    assertStarts("small", "1h", "It waits for pod team/short in queue default to end.");
+    assertStarts("large", "5h", "It waits for pod team/long in queue default to end.");
+  }
+
+  @Test
+  void aPodThatMaintenanceWillEvictComesBackAheadOfIt() {
+    job("old", 0, null);
+    rig.nodes(node("n2", "r", gpus(4)).withMaintenance(MaintenanceTime.of(in("3h"))))
+        .add(
+            lasting("6h", "long", 4).on("n1"),
+            lasting("10h", "old-a", 4).ownedBy("Job", "old").on("n2"),
+            pod("next", gpus(4)));
+
+    assertStarts("next", "15h", "It waits for a later pod of team/old in queue default to end.");
   }
 
   @Test
