@@ -75,6 +75,35 @@ groups:
           description: The budgets of queue {{ $labels.queue }} protect borrowed room that another queue is guaranteed.
           runbook: docs/reference/alerts.md#berthreclaimblocked
 
+      - alert: BerthNodeWillNotBeEmpty
+        # What blocks a maintenance that is days away may well pass by itself.
+        expr: |
+          max without (instance, pod) (
+            berth_maintenance_blocked_pods{job="berth"}
+              and ignoring (cause) berth_maintenance_timestamp_seconds{job="berth"} < time() + 86400
+              and ignoring (node, cause) berth_leader{job="berth"} == 1
+          ) > 0
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: A node will not be empty in time for its maintenance.
+          description: "Pods will stay too long on node {{ $labels.node }}, {{ $value }} at present. The cause is {{ $labels.cause }}."
+          runbook: docs/reference/alerts.md#berthnodewillnotbeempty
+
+      - alert: BerthMaintenanceTimeInvalid
+        expr: |
+          max without (instance, pod) (
+            berth_maintenance_invalid_nodes{job="berth"} and berth_leader{job="berth"} == 1
+          ) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: Berth cannot read a node's maintenance time.
+          description: Nodes have a berth.dev/maintenance-at that is ignored, {{ $value }} at present.
+          runbook: docs/reference/alerts.md#berthmaintenancetimeinvalid
+
       - alert: BerthEvictionStorm
         # One large reclaim leaves the window before the alert fires. Only a leader evicts, and a
         # former leader's evictions count too.

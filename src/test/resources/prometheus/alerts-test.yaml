@@ -116,6 +116,39 @@ tests:
               runbook: docs/reference/alerts.md#berthreclaimblocked
       - {alertname: BerthReclaimBlocked, eval_time: 21m, exp_alerts: []} # only the standby says so
 
+  - name: pods block one maintenance that is near and one that is days away
+    interval: 1m
+    input_series:
+      - {series: 'berth_leader{job="berth", instance="a"}', values: 1x60}
+      - {series: 'berth_leader{job="berth", instance="b"}', values: 0x60}
+      - {series: 'berth_maintenance_timestamp_seconds{job="berth", instance="a", node="near"}', values: 7200x60}
+      - {series: 'berth_maintenance_timestamp_seconds{job="berth", instance="b", node="near"}', values: 7200x60}
+      - {series: 'berth_maintenance_timestamp_seconds{job="berth", instance="a", node="far"}', values: 300000x60}
+      - {series: 'berth_maintenance_blocked_pods{job="berth", instance="a", node="near", cause="Budget"}', values: 2x9 stale}
+      - {series: 'berth_maintenance_blocked_pods{job="berth", instance="b", node="near", cause="Budget"}', values: 2x60}
+      - {series: 'berth_maintenance_blocked_pods{job="berth", instance="a", node="far", cause="Budget"}', values: 1x60}
+      - {series: 'berth_maintenance_invalid_nodes{job="berth", instance="a"}', values: 1x9 0x20}
+    alert_rule_test:
+      - {alertname: BerthNodeWillNotBeEmpty, eval_time: 1m, exp_alerts: []} # not for long yet
+      - alertname: BerthNodeWillNotBeEmpty
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {job: berth, node: near, cause: Budget, severity: warning}
+            exp_annotations:
+              summary: A node will not be empty in time for its maintenance.
+              description: Pods will stay too long on node near, 2 at present. The cause is Budget.
+              runbook: docs/reference/alerts.md#berthnodewillnotbeempty
+      - {alertname: BerthNodeWillNotBeEmpty, eval_time: 12m, exp_alerts: []} # only the standby says so
+      - alertname: BerthMaintenanceTimeInvalid
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {job: berth, severity: warning}
+            exp_annotations:
+              summary: Berth cannot read a node's maintenance time.
+              description: Nodes have a berth.dev/maintenance-at that is ignored, 1 at present.
+              runbook: docs/reference/alerts.md#berthmaintenancetimeinvalid
+      - {alertname: BerthMaintenanceTimeInvalid, eval_time: 12m, exp_alerts: []} # corrected
+
   - name: a sixth of the pods is evicted every ten minutes
     interval: 1m
     input_series:

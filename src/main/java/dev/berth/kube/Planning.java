@@ -10,6 +10,7 @@ import dev.berth.core.reservations.ReservationReport;
 import dev.berth.core.state.graph.NodeHold;
 import dev.berth.core.usage.UsageSource;
 import dev.berth.core.usage.meter.Journal;
+import dev.berth.core.view.MaintenanceView;
 import dev.berth.core.view.PlacementFigures;
 import dev.berth.core.view.QueueControls;
 import dev.berth.kube.actuator.Actuator;
@@ -329,6 +330,7 @@ final class Planning implements AutoCloseable {
       List<QueueReport> queues,
       List<QueueControls> controls,
       Resources capacity,
+      List<MaintenanceView> maintenance,
       int flakyNodes,
       int isolatedNodes,
       Map<NodeHold.Cause, Integer> heldNodes) {
@@ -341,6 +343,7 @@ final class Planning implements AutoCloseable {
           planner.queueReports(),
           planner.view().controls(),
           planner.capacity(),
+          planner.view().maintenance(),
           planner.view().flakyNodes(),
           planner.view().isolatedNodes(),
           planner.view().heldNodes());
@@ -352,6 +355,7 @@ final class Planning implements AutoCloseable {
         metrics.report(queues, capacity);
         metrics.controls(controls);
         metrics.placement(placement);
+        metrics.maintenance(maintenance);
         metrics.flakyNodes(flakyNodes);
         metrics.isolatedNodes(isolatedNodes);
         metrics.heldNodes(heldNodes);

@@ -14,6 +14,7 @@ import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.reservations.ReservationReport;
 import dev.berth.core.state.graph.NodeHold;
 import dev.berth.core.usage.meter.Totals;
+import dev.berth.core.view.MaintenanceView;
 import dev.berth.core.view.PlacementFigures;
 import dev.berth.core.view.QueueControls;
 import dev.berth.tls.Expiries;
@@ -115,6 +116,7 @@ public final class Metrics {
   private final PlacementMeters placement;
   private final PartitionMeters partitions;
   private final ReservationMeters reservations;
+  private final MaintenanceMeters maintenance;
   private final Timer passes;
   private final Counter faults;
   private final Counter droppedEvents;
@@ -135,6 +137,7 @@ public final class Metrics {
     placement = new PlacementMeters(registry);
     partitions = new PartitionMeters(registry);
     reservations = new ReservationMeters(registry);
+    maintenance = new MaintenanceMeters(registry);
     passes = quickTimer("berth.plan.duration", "Time of one pass of the planner", Tags.empty());
     faults = counter("berth.planner.faults", "Defects that the planner survived");
     droppedEvents =
@@ -269,6 +272,10 @@ public final class Metrics {
 
   public void heldNodes(Map<NodeHold.Cause, Integer> counts) {
     heldNodes = counts;
+  }
+
+  public void maintenance(List<MaintenanceView> nodes) {
+    maintenance.report(nodes);
   }
 
   public void flakyNodes(int count) {

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.berth.core.model.MaintenanceTime;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.Resources;
 import dev.berth.core.partitions.PartitionReport;
@@ -17,6 +18,7 @@ import dev.berth.core.queue.spec.QueueOptions;
 import dev.berth.core.queue.spec.ReservationSpec;
 import dev.berth.core.queue.spec.UserLimits;
 import dev.berth.core.reservations.ReservationReport;
+import dev.berth.core.view.MaintenanceView;
 import dev.berth.core.view.PlacementFigures;
 import dev.berth.core.view.QueueControls;
 import dev.berth.metrics.Metrics;
@@ -115,6 +117,15 @@ class MetricsReferenceTest {
     QueueReport leaf = queue("leaf", new QueueReport.Place(ANY, true, 0, new Credit(1, 1, 1, 1)));
     metrics.credits(List.of(leaf), Map.of());
     metrics.report(List.of(leaf, queue(ANY, new QueueReport.Place(null, false, 0, null))), one);
+    metrics.maintenance(
+        List.of(
+            new MaintenanceView(
+                ANY,
+                MaintenanceTime.of(Instant.EPOCH),
+                1,
+                null,
+                Stream.of(MaintenanceView.Obstacle.values())
+                    .collect(Collectors.toMap(cause -> cause, cause -> 1)))));
     metrics.watching(ANY, () -> Duration.ZERO);
     metrics.placement(new PlacementFigures(some, some, some, some, some, some));
     metrics.partitions(
