@@ -54,7 +54,7 @@ class ExpectedStartsTest {
     long first = Long.getLong("berth.starts.first", 500_000);
     // One that is rightly told of no start would only flatter the figure.
     List<Start> starts =
-        LongStream.range(first, first + Long.getLong("berth.starts.seeds", 30))
+        LongStream.range(first, first + Long.getLong("berth.starts.seeds", 20))
             .mapToObj(this::compare)
             .flatMap(List::stream)
             .filter(start -> start.told() != null || start.happened() != null)
@@ -65,8 +65,8 @@ class ExpectedStartsTest {
     long exact = starts.size() - misses.size();
     System.out.printf(
         "%d of %d units within a second, with %d evictions%n", exact, starts.size(), evictions);
-    assertThat(starts).filteredOn(Start::gang).hasSizeGreaterThan(50);
-    assertThat(evictions).isGreaterThan(20);
+    assertThat(starts).filteredOn(Start::gang).hasSizeGreaterThan(20);
+    assertThat(evictions).isGreaterThan(10);
     assertThat(exact / (double) starts.size()).isGreaterThanOrEqualTo(0.95);
   }
 

@@ -95,6 +95,7 @@ public final class StartForecast {
     private final Rehearsal rehearsal;
     private final Lookup lookup;
     private final PodEnds ends;
+    private final Runnable updatePast;
     private final Departures departures = new Departures();
     private final Map<PodRef, Reason> lastReasons = new HashMap<>();
 
@@ -102,6 +103,7 @@ public final class StartForecast {
       this.rehearsal = rehearsal;
       lookup = new Lookup(rehearsal.planner());
       ends = new PodEnds(rehearsal, lookup.state());
+      updatePast = GrowingPast.follow(rehearsal, copy, lookup.state().policy());
     }
 
     void toTheEnd() {
@@ -163,6 +165,7 @@ public final class StartForecast {
 
     @Override
     public void ending(PodInfo pod) {
+      updatePast.run();
       String node = pod.status().node();
       if (node != null) {
         departures.note(

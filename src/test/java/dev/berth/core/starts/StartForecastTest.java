@@ -11,6 +11,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.Facts.PodFacts;
 import dev.berth.core.PlannerRig;
+import dev.berth.core.history.MadeUpTotals;
+import dev.berth.core.history.PastUsage;
 import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.Keys;
 import dev.berth.core.model.MaintenanceTime;
@@ -21,6 +23,8 @@ import dev.berth.core.model.disruption.JobEviction;
 import dev.berth.core.model.disruption.Replacement;
 import dev.berth.core.model.keys.Durations;
 import dev.berth.core.model.policy.EvictionTimes;
+import dev.berth.core.model.policy.HistoryRule;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.core.plan.Copying;
 import dev.berth.core.plan.PlannerCopy;
 import dev.berth.core.queue.spec.Position;
@@ -401,6 +405,51 @@ class StartForecastTest {
             pod("next", gpus(4)));
 
     assertStarts("next", "15h", "It waits for a later pod of team/old in queue default to end.");
+  }
+
+  private void twoTeamsByHistory(Duration turn) {
+    rig.planner.setPolicy(Policy.DEFAULT.byHistory(new HistoryRule(Duration.ofDays(7), turn)));
+    rig.planner.putQueue(queue("rival", Resources.NONE, Resources.NONE));
+    rig.planner.putQueue(queue("team", Resources.NONE, Resources.NONE));
+  }
+
+  /** With the credits as they are now, one team would run all its jobs first. */
+  @Test
+  void underTheOrderHistoryQueuesGoOnTakingTurns() {
+    twoTeamsByHistory(null);
+    rig.add(lasting("3h", "running", 4).in("rival").on("n1"))
+        .addEach(2, i -> lasting("4h", "theirs-" + i, 4).in("rival"))
+        .addEach(2, i -> lasting("4h", "ours-" + i, 4));
+
+    assertStarts("ours-0", "2h", "It waits for pod rival/running in queue rival to end.");
+    assertStarts("ours-1", "10h", "It waits for pod rival/theirs-0 in queue rival to end.");
+  }
+
+  @Test
+  void aLeadFromThePastIsWorkedOffFirst() {
+    twoTeamsByHistory(null);
+    MadeUpTotals totals =
+        new MadeUpTotals()
+            .add(START, 8, MadeUpTotals.gpusOf("team"), MadeUpTotals.borrowing(4))
+            .add(START, 8, MadeUpTotals.gpusOf("rival"), MadeUpTotals.waiting(4));
+    rig.planner.setPastUsage(PastUsage.NONE.advancedTo(START, totals));
+    rig.add(lasting("3h", "running", 4).in("rival").on("n1"))
+        .addEach(3, i -> lasting("4h", "theirs-" + i, 4).in("rival"))
+        .add(pod("ours", gpus(4)));
+
+    assertStarts("ours", "10h", "It waits for pod rival/theirs-1 in queue rival to end.");
+  }
+
+  @Test
+  void aBorrowersTurnRunsOutThoughItDeclaresNoEnd() {
+    twoTeamsByHistory(Duration.ofHours(4));
+    rig.add(pod("running", gpus(4)).in("rival").on("n1"), pod("ours", gpus(4)));
+
+    Expectation ours = expected("team", "ours");
+
+    assertThat(note(ours))
+        .isEqualTo("It waits for pod rival/running in queue rival to be evicted.");
+    assertThat(ours.start()).isBetween(in("3h30s"), in("3h5m31s"));
   }
 
   @Test
