@@ -18,6 +18,10 @@ import dev.berth.core.queue.spec.QueueOptions;
 import dev.berth.core.queue.spec.ReservationSpec;
 import dev.berth.core.queue.spec.UserLimits;
 import dev.berth.core.reservations.ReservationReport;
+import dev.berth.core.usage.Hours;
+import dev.berth.core.usage.Span;
+import dev.berth.core.usage.UsageKey;
+import dev.berth.core.usage.meter.Totals;
 import dev.berth.core.view.MaintenanceView;
 import dev.berth.core.view.PlacementFigures;
 import dev.berth.core.view.QueueControls;
@@ -126,6 +130,12 @@ class MetricsReferenceTest {
                 null,
                 Stream.of(MaintenanceView.Obstacle.values())
                     .collect(Collectors.toMap(cause -> cause, cause -> 1)))));
+    metrics.used(
+        new Totals(
+            new Span(Instant.EPOCH, Instant.EPOCH),
+            List.of(),
+            Set.of(ANY),
+            Map.of(new UsageKey(ANY, List.of(ANY), ANY, ANY), Hours.NONE)));
     metrics.watching(ANY, () -> Duration.ZERO);
     metrics.placement(new PlacementFigures(some, some, some, some, some, some));
     metrics.partitions(
