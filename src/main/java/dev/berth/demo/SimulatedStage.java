@@ -2,6 +2,7 @@ package dev.berth.demo;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.berth.core.decision.Outcome;
+import dev.berth.core.history.PastUsage;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.plan.Copying;
 import dev.berth.core.plan.Planner;
@@ -101,6 +102,7 @@ public final class SimulatedStage implements Stage, PlannerSource {
   @Override
   public boolean skip(Duration time) {
     cluster.playFor(time);
+    cluster.planner().setPastUsage(PastUsage.NONE.advancedTo(cluster.timestamp(), usage()));
     return true;
   }
 

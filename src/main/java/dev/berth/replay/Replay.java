@@ -8,6 +8,7 @@ import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodStatus;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.core.plan.Planner;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One trace under one configuration. It runs the service's planner, and stands in for the rest: a
@@ -27,6 +29,12 @@ final class Replay {
   /** On an idle cluster, jobs that have waited this long will never start. */
   private static final long LONGEST_IDLE_SECONDS = Duration.ofHours(1).toSeconds();
 
+  /**
+   * Turns can go on for ever. A replay ends if, beyond the longest job, no work is saved for so
+   * long.
+   */
+  private static final long LONGEST_FUTILE_SECONDS = Duration.ofDays(7).toSeconds();
+
   private record Event(long atSeconds, long sequence, Runnable step) {}
 
   private final Clockwork clockwork;
@@ -35,6 +43,8 @@ final class Replay {
   private final Writes writes = new Writes();
   final Planner planner;
   final List<Run> runs;
+  private final @Nullable Metering metering;
+  private final boolean turnsEnd;
   private final Map<String, String> racks = new HashMap<>();
   private final Map<PodRef, Run> owners = new HashMap<>();
   private final PriorityQueue<Event> events =
@@ -42,6 +52,7 @@ final class Replay {
           Comparator.comparingLong(Event::atSeconds).thenComparingLong(Event::sequence));
   private long scheduled;
   private long nowSeconds;
+  private long progressSeconds;
   private Instant now = Instant.EPOCH;
 
   Replay(
@@ -55,6 +66,11 @@ final class Replay {
     this.tally = tally;
     this.onFinished = onFinished;
     planner = configuration.plannerFor(trace, fleet, () -> now, writes);
+    metering =
+        configuration.policy().order() == Policy.Order.HISTORY
+            ? new Metering(planner, () -> now)
+            : null;
+    turnsEnd = configuration.policy().history().turn() != null;
     runs =
         IntStream.range(0, trace.jobs.size())
             .mapToObj(i -> new Run(i, trace.jobs.get(i), configuration.heedsPriorities()))
@@ -70,10 +86,17 @@ final class Replay {
   List<Run> run(LongConsumer afterStep) {
     runs.forEach(run -> at(run.job.submitSeconds(), () -> submit(run)));
     long lastEvent = 0;
+    progressSeconds = runs.stream().mapToLong(run -> run.job.submitSeconds()).max().orElse(0);
+    long patience =
+        LONGEST_FUTILE_SECONDS
+            + runs.stream().mapToLong(run -> run.job.durationSeconds()).max().orElse(0);
     while (true) {
       while (!events.isEmpty() && events.element().atSeconds() <= nowSeconds) {
         events.remove().step().run();
         lastEvent = nowSeconds;
+      }
+      if (metering != null) {
+        metering.feedIfDue();
       }
       planner.skipPauseBetweenReviews();
       plan();
@@ -87,8 +110,12 @@ final class Replay {
                           Math.max(
                               nowSeconds + 1, time.getEpochSecond() + Long.signum(time.getNano()))))
               .orElse(Long.MAX_VALUE);
-      if (events.isEmpty() && wanted > lastEvent + LONGEST_IDLE_SECONDS) {
+      if ((events.isEmpty() && wanted > lastEvent + LONGEST_IDLE_SECONDS)
+          || (turnsEnd && nowSeconds > progressSeconds + patience)) {
         return runs;
+      }
+      if (metering != null) {
+        wanted = Math.min(wanted, clockwork.stepOf(metering.nextSeconds()));
       }
       nowSeconds = events.isEmpty() ? wanted : Math.min(wanted, events.element().atSeconds());
       now = Instant.ofEpochSecond(nowSeconds);
@@ -190,6 +217,7 @@ final class Replay {
   private void finish(Run run) {
     run.running = false;
     run.finished = true;
+    progressSeconds = Math.max(progressSeconds, nowSeconds);
     tally.runs(run.job, -1);
     List.copyOf(run.pods.keySet()).forEach(pod -> remove(run, pod));
     planner.removeController(run.job.namespace(), Run.KIND, run.name);
@@ -202,6 +230,7 @@ final class Replay {
       run.running = false;
       run.remainingSeconds -= clockwork.keptOf(ran);
       run.lostSeconds += ran - clockwork.keptOf(ran);
+      progressSeconds = Math.max(progressSeconds, clockwork.keptOf(ran) > 0 ? nowSeconds : 0);
       run.sinceSeconds = nowSeconds;
       tally.runs(run.job, -1);
     }

@@ -36,6 +36,11 @@ export function duration(seconds) {
   return (minutes > 0 ? `${minutes}m` : "") + (rest > 0 || minutes === 0 ? `${rest}s` : "");
 }
 
+/** As in `12.5h`, or under an hour `5m30s`. @param {number} seconds */
+export function hours(seconds) {
+  return seconds < 3600 ? duration(seconds) : `${ROUNDED.format(seconds / 3600)}h`;
+}
+
 /** A share from 0 to 100. @param {number} part @param {number} whole */
 export function percent(part, whole) {
   return whole > 0 ? Math.min(100, Math.max(0, (100 * part) / whole)) : 0;

@@ -3,7 +3,7 @@
 import { get, isOutage } from "./api.js";
 import { h } from "./dom.js";
 import { badge, detail, facts, problemNote, queueName } from "./parts.js";
-import { amount, counted, listed } from "./quantities.js";
+import { amount, counted, hours, listed } from "./quantities.js";
 import { linkTo, linkWith } from "./route.js";
 import { table } from "./tables.js";
 
@@ -28,7 +28,7 @@ export function queueProblem({ problem, state }) {
 }
 
 /** @param {QueueItem} queue */
-function settings({ name, parent, priority, state, stoppedBy, options, limits, userRules }) {
+function settings({ name, parent, priority, credit, state, stoppedBy, options, limits, userRules }) {
   /** @param {import("./wire.js").Count} [count] */
   const against = (count) => count && `${amount(count.usage)} of ${amount(count.maximum)}`;
   return [
@@ -36,6 +36,9 @@ function settings({ name, parent, priority, state, stoppedBy, options, limits, u
       State: [badge(state, stoppedBy ? "wait" : "good"), stoppedBy && stoppedBy !== name && ` as ${stoppedBy} is stopped`],
       Parent: parent,
       Priority: String(priority),
+      Credit: credit && hours(credit.seconds),
+      Weight: credit && amount(credit.weight),
+      "Borrowed lately": credit && `${amount(100 * credit.borrowedLately)}%`,
       Order: options.order,
       "Default priority": String(options.defaultPriority),
       Evictable: options.evictable ? "Yes" : "No",

@@ -5,7 +5,7 @@ import { getAll, getQueues } from "./lists.js";
 import { colourOf } from "./palette.js";
 import { partitionList } from "./partitions.js";
 import { badge, empty, heading, queueName, textFilter } from "./parts.js";
-import { amount, amountOf, counted, percent, resourcesIn } from "./quantities.js";
+import { amount, amountOf, counted, hours, percent, resourcesIn } from "./quantities.js";
 import { queueDetail, queueProblem } from "./queue-detail.js";
 import { reservationList } from "./reservations.js";
 import { linkTo, linkWith, lowerCase } from "./route.js";
@@ -100,6 +100,8 @@ function about(route, queue) {
     state !== "Invalid" && h("small", {}, `${counted(runningPods, "pod")} running, `,
       waitingPods > 0 ? h("a", { href: linkTo("workloads", { queue: name }) }, waiting) : waiting,
       parent ? `, under ${parent}` : "", priority === 0 ? "" : `, priority ${priority}`),
+    sharesOf(queue).map(({ credit, partition }) =>
+      credit && h("small", {}, `Credit ${hours(credit.seconds)}`, partition ? ` in ${partition}` : "")),
     state !== "Invalid" && queueProblem(queue),
     warnings.map((warning) => h("p.wait", {}, `Warning: ${warning}`)),
   ];

@@ -13,12 +13,14 @@
  * @typedef {{cause: string, since: string, holder: Counterpart, pod?: string}} NodeHold
  *
  * @typedef {{partition: string, guarantee: Quantities, maximum: Quantities, usage: Quantities,
- *   borrowing: Quantities, waiting: Quantities, guests?: Quantities}} Share
+ *   borrowing: Quantities, waiting: Quantities, guests?: Quantities, credit?: Credit}} Share
+ *
+ * @typedef {{seconds: number, weight: number, borrowedLately: number}} Credit
  *
  * @typedef {{name: string, createdAt?: string, parent?: string, leaf: boolean, priority: number,
  *   guarantee: Quantities, maximum: Quantities, usage: Quantities,
  *   borrowing: Quantities, waiting: Quantities, runningPods: number, waitingPods: number,
- *   partitions: Share[], problem?: string,
+ *   partitions: Share[], problem?: string, credit?: Credit,
  *   entitledWaitingPods: number, warnings: string[], state: string, stoppedBy?: string,
  *   options: {order: string, defaultPriority: number, evictable: boolean, movable: boolean, placement?: string,
  *     defaultPartition?: string, fallbackPartitions: string[],
