@@ -25,7 +25,7 @@
  *   options: {order: string, defaultPriority: number, evictable: boolean, movable: boolean, placement?: string,
  *     defaultPartition?: string, fallbackPartitions: string[],
  *     allowedPlacements: string[], bookable?: {maxPercent: number, maxDailyAveragePercent: number}},
- *   limits: {workloads?: Count, runningWorkloads?: Count, largestPod: Quantities,
+ *   limits: {workloads?: Count, runningWorkloads?: Count, largestPod: Quantities, maxRuntime?: string,
  *     drivers?: {percent: number, usage: Quantities, maximum: Quantities}},
  *   userRules?: {by: string, minimumSharePercent: number, limitFactor?: number, workloads?: number, runningWorkloads?: number},
  *   users?: UserItem[], hiddenUsers?: number}} QueueItem
@@ -37,7 +37,7 @@
  *
  * @typedef {{rank?: number, lastRank?: number, namespace: string, name: string, kind?: string,
  *   queue: string, state: string, runningPods: number, waitingPods: number, minPods?: number,
- *   roles?: Record<string, number>, segmentSize?: number, segmentWithin?: string,
+ *   roles?: Record<string, number>, segmentSize?: number, segmentWithin?: string, maxRuntime?: string, endsAt?: string,
  *   requests: Quantities, score?: number, entitled: boolean, entitledPods: number, pod: string,
  *   reason?: string, message?: string, expectedStart?: string, expectedStartNote?: string}} WorkloadItem
  *

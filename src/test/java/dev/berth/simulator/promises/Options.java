@@ -27,6 +27,10 @@ final class Options {
       path.add(spec);
       spec = spec.parent() == null ? null : Pools.specOf(facts, spec.parent());
     }
+    if (spec != null) {
+      // A ring is cut at each of its queues.
+      path.subList(path.indexOf(spec) + 1, path.size()).clear();
+    }
   }
 
   <V> Optional<V> get(Function<QueueOptions, @Nullable V> field) {

@@ -167,7 +167,7 @@ final class TimeLimitCheck {
   private @Nullable String lapseOf(Knowledge known, PodInfo pod) {
     TimeNotice notice = pod.status().timeNotice();
     if (notice != null && notice.hasEnded()) {
-      return lapseOfEnded(known, pod, requireNonNull(notice.goneBy()));
+      return lapseOfEnded(known, pod, notice);
     }
     Instant start = pod.status().runningSince();
     if (!Pods.isLive(pod) || start == null) {
@@ -185,7 +185,7 @@ final class TimeLimitCheck {
     return notice.isDue(known.now()) ? "runs past its end at " + notice.endsAt() : null;
   }
 
-  private @Nullable String lapseOfEnded(Knowledge known, PodInfo pod, Instant goneBy) {
+  private @Nullable String lapseOfEnded(Knowledge known, PodInfo pod, TimeNotice notice) {
     if (pod.status().untracked()) {
       return "is out of time, and its Job would not count it";
     }
@@ -193,8 +193,11 @@ final class TimeLimitCheck {
       return "has no deadline for its kubelet";
     }
     Duration maxGrace = known.timesOf(known.shares().queueOf(pod)).maxGrace();
+    Instant goneBy = requireNonNull(notice.goneBy());
+    // Once its own grace period is over, the kubelet has done all that can be done.
     boolean outstays =
         pod.spec().gracePeriod().compareTo(maxGrace) > 0
+            && notice.endsAt().plus(pod.spec().gracePeriod()).isAfter(known.now())
             && goneBy.plus(maxGrace).isBefore(known.now())
             && Optional.ofNullable(truth.node(Pods.nodeOf(pod)))
                 .filter(node -> !Kubelets.isDead(node))
