@@ -48,9 +48,7 @@ public final class FairShares<T> {
     this.mostBytes = mostBytes;
   }
 
-  /**
-   * @param order unique, and larger for a newer item
-   */
+  /** {@code order} is unique, and larger for a newer item. */
   public void add(long order, String namespace, T item, int size) {
     Share share = shares.get(namespace);
     if (share == null) {

@@ -72,6 +72,8 @@ public sealed interface Memory {
   }
 
   /**
+   * A pod that the API server would not evict.
+   *
    * @param cause null if Berth may try again
    */
   record RefusedEviction(PodRef pod, Pause pause, @Nullable String cause) implements OfPod {}
