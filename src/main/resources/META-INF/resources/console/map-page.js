@@ -67,6 +67,7 @@ function legend(route, nodes) {
     nodes.some(({ other }) => other > 0) && h("span", {}, swatch("var(--other)"), "Other pods"),
     nodes.some(({ held }) => held > 0) && h("span", {}, swatch("var(--held)"), "Room held"),
     nodes.some(({ node }) => node.nodeHold) && h("span", {}, h("span.swatch.node-held"), "Node held"),
+    nodes.some(({ node }) => node.maintenance) && h("span", {}, h("span.swatch.maintenance"), "Maintenance"),
     h("span", {}, swatch("var(--free)"), "Free"),
     nodes.some(({ node }) => !node.schedulable) && h("span", {}, swatch("var(--crossed), var(--free)"), "Unschedulable"));
 }

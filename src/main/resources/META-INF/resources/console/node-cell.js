@@ -28,12 +28,13 @@ export function nodeBar(occupancy, chosen) {
       fill !== "var(--held)" && name)));
 }
 
-/** Its partition, and whom it is held for. @param {import("./wire.js").NodeItem} node */
-function remarks({ partition, nodeHold }) {
+/** Its partition, whom it is held for, and its maintenance. @param {import("./wire.js").NodeItem} node */
+function remarks({ partition, nodeHold, maintenance }) {
   const { namespace, name } = nodeHold?.holder ?? {};
   return [
     partition && `partition ${partition}`,
     nodeHold && `held for ${namespace ? `${namespace}/${name}` : `queue ${nodeHold.holder.queue}`}`,
+    maintenance && (maintenance.at ? `maintenance at ${maintenance.at}` : "invalid maintenance time"),
   ].filter((remark) => typeof remark === "string");
 }
 
@@ -80,6 +81,7 @@ export function nodeCell(occupancy, size, chosen, link) {
     "data-half-full": coloured > 0 && 2 * coloured >= occupancy.allocatable,
     "data-held": occupancy.held > 0,
     "data-node-held": Boolean(node.nodeHold),
+    "data-maintenance": Boolean(node.maintenance),
   };
   if (size === "tiles") {
     return h("a.node", attributes,

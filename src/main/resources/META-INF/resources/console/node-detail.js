@@ -19,6 +19,7 @@ export async function nodeDetail(route, name, nodes) {
   const queues = Object.entries(node.queues);
   return detail(close, name,
     node.nodeHold && hold(node.nodeHold),
+    node.maintenance && upkeep(node.maintenance),
     facts({
       State: node.schedulable ? badge("Schedulable", "good") : badge("Cordoned or not ready", "bad"),
       "Flaky until": node.flakyUntil && time(node.flakyUntil),
@@ -45,4 +46,16 @@ function hold({ cause, since, holder, pod }) {
     h("p", {}, "For ", counterpart(holder), ", since ", time(since), ". ",
       cause === "Arrival" ? "The node joined the cluster while that waited." : "Lower-ranked pods kept taking the room that it waits for."),
     pod && h("a", { href: linkTo("why", { namespace: holder.namespace, pod }) }, "Why it waits"));
+}
+
+/** @param {import("./wire.js").Maintenance} maintenance */
+function upkeep({ at, problem, pods, nextNotice, blocked }) {
+  return h("div.hold", {},
+    h("h3", {}, at ? "This node is due for maintenance" : "Its maintenance time is ignored"),
+    at ? facts({
+      "Empty by": time(at),
+      "Pods to leave": String(pods),
+      "Next notice": nextNotice && time(nextNotice),
+      "Not gone in time": Object.entries(blocked).map(([cause, count]) => `${cause}: ${count}`).join(", "),
+    }) : h("p", {}, problem));
 }

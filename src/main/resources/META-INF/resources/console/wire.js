@@ -8,7 +8,10 @@
  * @typedef {{name: string, zone?: string, rack?: string, host: string, schedulable: boolean,
  *   allocatable: Quantities, used: Quantities, held: Quantities,
  *   queues: Record<string, Quantities>, levels?: Record<string, string>, flakyUntil?: string,
- *   partition?: string, nodeHold?: NodeHold}} NodeItem
+ *   partition?: string, nodeHold?: NodeHold, maintenance?: Maintenance}} NodeItem
+ *
+ * @typedef {{at?: string, problem?: string, pods: number, nextNotice?: string,
+ *   blocked: Record<string, number>}} Maintenance
  *
  * @typedef {{cause: string, since: string, holder: Counterpart, pod?: string}} NodeHold
  *

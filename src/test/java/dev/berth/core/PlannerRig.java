@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.berth.core.action.Action;
 import dev.berth.core.action.EvictionAnswer;
 import dev.berth.core.action.NodeMarking;
+import dev.berth.core.action.NodeWarning;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.decision.HoldLoss;
 import dev.berth.core.decision.Refusal;
@@ -28,6 +29,7 @@ import java.util.stream.IntStream;
 public final class PlannerRig extends FakeOutbox {
   public final List<Action> actions = new ArrayList<>();
   public final List<NodeMarking> markings = new ArrayList<>();
+  public final List<NodeWarning> nodeWarnings = new ArrayList<>();
   public final List<Decision> decisions = new ArrayList<>();
   public final List<String> faults = new ArrayList<>();
   public final List<HoldLoss> lostHolds = new ArrayList<>();
@@ -129,6 +131,11 @@ public final class PlannerRig extends FakeOutbox {
   @Override
   public void markNode(NodeMarking marking) {
     markings.add(marking);
+  }
+
+  @Override
+  public void warnOfNode(NodeWarning warning) {
+    nodeWarnings.add(warning);
   }
 
   @Override

@@ -19,9 +19,14 @@ import dev.berth.core.model.PodRef;
 import dev.berth.core.model.Resources;
 import dev.berth.core.plan.Copying;
 import dev.berth.core.remedy.RemedySearch;
+import dev.berth.core.whatif.Forecast;
+import dev.berth.core.whatif.Forecasts;
+import dev.berth.core.whatif.Proposal;
+import dev.berth.core.whatif.Submission;
 import dev.berth.simulator.RandomCluster.Extra;
 import dev.berth.simulator.cluster.Workload;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -163,6 +168,32 @@ class MaintenancePlacementTest {
 
     assertThat(view.plan().holds()).isEmpty();
     assertThat(view.reasons(asker)).containsExactly(Reason.NO_MATCHING_NODE);
+  }
+
+  @ParameterizedTest(name = "{0} min and {1} of grace")
+  @CsvSource({"20, 5, 1", "26, 5, 0"})
+  void aQueuesTimeLimitIsAnEndWithItsGracePeriod(int limit, int grace, int running) {
+    Workload job = job("owner", "job", 1).gpus(1).gracePeriod(ofMinutes(grace));
+    simulation.setMaxRuntime("owner", ofMinutes(limit)).maintainIn(ofMinutes(30), NODE);
+
+    simulation.runFor(MOMENT).submit(job).runFor(MOMENT);
+    assertThat(view.running(job)).hasSize(running);
+    simulation.runFor(ofMinutes(30));
+
+    assertThat(view.decisions()).noneMatch(it -> it.reason() == Reason.MAINTENANCE);
+  }
+
+  @Test
+  void whatIfTakesAShortPodAtItsWord() {
+    simulation.maintainIn(ofMinutes(30), NODE).runFor(MOMENT);
+    List<Submission> both = new ArrayList<>(lasting("5m", "brief", 1).asSubmissions());
+    both.addAll(lasting("2h", "lengthy", 1).asSubmissions());
+
+    Forecast forecast =
+        Forecasts.of(view.planner(), new Proposal(both, List.of(), null, List.of()));
+
+    assertThat(forecast.victims()).isEmpty();
+    assertThat(forecast.fates()).extracting(fate -> fate.seats().size()).containsExactly(1, 0);
   }
 
   private List<String> nodesBooked(Duration untilMaintenance) {

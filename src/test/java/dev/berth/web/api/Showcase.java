@@ -30,8 +30,8 @@ import java.util.function.Function;
 
 /**
  * A little of everything. Vision borrows, and has lost pods to research. Speech runs in the
- * partition fast. The node spare-1 is held for a gang that is still too big. One object of each
- * kind is invalid, and so is a change to the Queue platform.
+ * partition fast, whose nodes have maintenance times. The node spare-1 is held for a gang that is
+ * still too big. One object of each kind is invalid, and so is a change to the Queue platform.
  */
 public final class Showcase implements PlannerSource {
   private static final String ZONE = "topology.kubernetes.io/zone";
@@ -42,6 +42,7 @@ public final class Showcase implements PlannerSource {
 
   private static Simulation start() {
     var fast = new QueuePartitions.Share("fast", Map.of(GPU, new Amount.Quantity(8)), Map.of());
+    Workload transcribe = Workload.job("speech", "transcribe", 3).gpus(4).cpu(8);
     Simulation simulation =
         Simulation.seeded(1)
             .add(Nodes.named("gpu", 6).cpu(32).gpus(8).inRacksOf(3).label(ZONE, "east"))
@@ -60,7 +61,7 @@ public final class Showcase implements PlannerSource {
             .apply(Queue.named("speech").partitions(new QueuePartitions(List.of(fast), "fast")))
             .runFor(A_WHILE)
             .submit(Workload.deployment("platform", "inference", 4).gpus(2).cpu(4))
-            .submit(Workload.job("speech", "transcribe", 3).gpus(4).cpu(8))
+            .submit(transcribe)
             .runFor(A_WHILE)
             .submit(Workload.deployment("vision", "sweep", 20).gpus(2).cpu(2))
             .runFor(A_WHILE)
@@ -73,6 +74,9 @@ public final class Showcase implements PlannerSource {
                     .lasts(Duration.ofHours(2)))
             .runFor(A_WHILE)
             .provision(Nodes.named("spare", 1).cpu(32).gpus(8).inRacksOf(1).label(ZONE, "west"))
+            .protect(transcribe, 3)
+            .annotateForMaintenance("fast-1", "2030-01-02 07:00+01:00")
+            .annotateForMaintenance("fast-2", "<b>soon</b>")
             .runFor(A_WHILE);
     simulation
         .view()

@@ -83,6 +83,20 @@ class ShowcaseViewsTest {
   }
 
   @Test
+  void aNodeSaysWhenItMustBeEmptyAndWhatIsInTheWay() {
+    JsonNode due = api.get("/nodes?name=fast-1").at("/items/0/maintenance");
+
+    assertThat(due.get("at").asText()).isEqualTo("2030-01-02T06:00:00Z");
+    assertThat(due.at("/blocked/Budget").asInt()).isPositive().isEqualTo(due.get("pods").asInt());
+    assertThat(api.get("/nodes?name=fast-2").at("/items/0/maintenance/problem").asText())
+        .contains("is not a time");
+    assertThat(Cli.run("nodes", "--server=" + api.url()).output())
+        .containsPattern("MAINTENANCE +TO-LEAVE")
+        .containsPattern("fast-1 .* 2030-01-02T06:00:00Z +\\d \\(Budget=\\d\\)")
+        .containsPattern("fast-2 .* invalid");
+  }
+
+  @Test
   void aParentStandsForTheQueuesUnderIt() {
     assertThat(column(api.get("/workloads?queue=company"), "name"))
         .containsExactlyInAnyOrder("finetune", "pretrain", "sweep");

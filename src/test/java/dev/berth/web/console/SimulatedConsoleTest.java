@@ -138,7 +138,9 @@ class SimulatedConsoleTest {
       tab.click("aside .hold > a").shows("h1", "research/pretrain-");
       tab.visit("#/map?node=fast-1")
           .shows("aside .facts", "Partition\nfast")
-          .shows(".node[data-key=fast-1]", "partition fast");
+          .shows("aside .hold", "due for maintenance", "Budget: ")
+          .shows(".node[data-key=fast-1]", "partition fast", "maintenance at 2030-01-02T06:00:00Z");
+      tab.visit("#/map?node=fast-2").shows("aside .hold", "is ignored", "<b>soon</b>");
 
       // Usage, guarantee and borrowing.
       tab.press("2").shows("tr[data-key='speech/0']", "in fast", "12\t8\t4");
