@@ -100,6 +100,17 @@ class DrainTest {
   }
 
   @Test
+  void anExtraPodGoesAloneIfABudgetKeepsItsGang() {
+    Workload elastic = deployment("lab", "elastic", 3).gpus(1).minPods(2).startsOn(NODE);
+    simulation.submit(elastic).protect(elastic, 2);
+
+    runUntil(maintainIn(ofMinutes(30)));
+
+    assertThat(view.evictions()).hasSize(1);
+    assertThat(status().obstacles()).isEqualTo(Map.of(Obstacle.BUDGET, 2));
+  }
+
+  @Test
   void aDriverTakesItsWorkersAlong() {
     Workload application = Workload.spark("lab", "spark", Resources.of(Workload.GPU, 4), 2).gpus(1);
     simulation.cordon("n-2").submit(application).runFor(MOMENT).uncordon("n-2");

@@ -72,6 +72,11 @@ record Departure(Pod first, List<Pod> members) {
     return members.stream().filter(pod -> pod.isStaying() && !pod.isVictim()).toList();
   }
 
+  /** The pods that could also go without the first. */
+  Stream<Pod> followers() {
+    return members.stream().filter(pod -> !pod.unit().equals(first.unit()));
+  }
+
   /** Those of its units that have been given room for a pod that has yet to start. */
   Stream<Unit> holders() {
     return members.stream().filter(pod -> pod.hold() != null).map(Pod::unit).distinct();

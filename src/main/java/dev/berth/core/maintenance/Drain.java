@@ -121,20 +121,20 @@ public final class Drain implements Feature {
     private final Set<Pod> mustGo = new HashSet<>();
     // These are short because a pod is leaving for maintenance, and will allow the next in turn.
     private final Set<BudgetInfo> recovering = new HashSet<>();
+    private final Map<Pod, Obstacle> obstacles = new HashMap<>();
     private final Set<Pod> wouldGo = new HashSet<>();
     private Instant next = Instant.MAX;
 
     void run() {
       state.topology().maintainedNodes().forEach(this::survey);
-      List<Departure> departures = departures();
+      List<Departure> departures = departuresOf(mustGo.stream());
       Timetable timetable = new Timetable(exits, state.budgets(), mustGo.size());
       Map<Pod, Instant> starts = new HashMap<>();
       for (int i = departures.size() - 1; i >= 0; i--) {
         starts.put(departures.get(i).first(), timetable.enter(departures.get(i)));
       }
-      Map<Pod, Obstacle> obstacles = new HashMap<>();
       for (Departure departure : departures) {
-        advance(departure, requireNonNull(starts.get(departure.first())), obstacles);
+        advance(departure, requireNonNull(starts.get(departure.first())), timetable);
       }
       mustGo.forEach(pod -> tallyOf(pod).add(obstacles.get(pod)));
       observed = wouldGo;
@@ -197,11 +197,11 @@ public final class Drain implements Feature {
     }
 
     /** In the order in which they go. Those that have had their notice keep their turn. */
-    private List<Departure> departures() {
+    private List<Departure> departuresOf(Stream<Pod> pods) {
       List<Departure> noticed = new ArrayList<>();
       List<Departure> others = new ArrayList<>();
       Set<Pod> taken = new HashSet<>();
-      for (Pod pod : mustGo.stream().sorted(Departure.MOST_URGENT_FIRST).toList()) {
+      for (Pod pod : pods.sorted(Departure.MOST_URGENT_FIRST).toList()) {
         if (!taken.contains(pod)) {
           Departure departure = Departure.of(pod);
           taken.addAll(departure.members());
@@ -225,7 +225,7 @@ public final class Drain implements Feature {
     }
 
     /** Announces its eviction if that is due, and notes what keeps each of its pods too long. */
-    private void advance(Departure departure, Instant start, Map<Pod, Obstacle> obstacles) {
+    private void advance(Departure departure, Instant start, Timetable timetable) {
       List<Pod> pods = departure.toEvict();
       if (pods.isEmpty()) {
         return;
@@ -250,6 +250,11 @@ public final class Drain implements Feature {
           obstacles.compute(
               pod, (unused, old) -> obstacle != null ? obstacle : late ? Obstacle.TOO_LATE : null);
         }
+      }
+      if (obstacle != null && obstacle != Obstacle.EVICTION_OFF) {
+        // What keeps a gang or a driver need not keep its extras or its workers.
+        departuresOf(departure.followers().filter(mustGo::contains))
+            .forEach(part -> advance(part, timetable.enter(part), timetable));
       }
     }
 
