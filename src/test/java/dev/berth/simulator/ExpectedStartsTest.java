@@ -62,7 +62,7 @@ class ExpectedStartsTest {
 
     List<Start> misses = starts.stream().filter(start -> !start.isExact()).toList();
     misses.forEach(System.out::println);
-    long exact = starts.size() - misses.size();
+    int exact = starts.size() - misses.size();
     System.out.printf(
         "%d of %d units within a second, with %d evictions%n", exact, starts.size(), evictions);
     assertThat(starts).filteredOn(Start::gang).hasSizeGreaterThan(20);
