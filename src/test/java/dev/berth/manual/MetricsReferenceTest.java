@@ -119,7 +119,7 @@ class MetricsReferenceTest {
     Resources one = Resources.of(Resources.CPU, 1);
     Map<String, Long> some = Map.of(ANY, 1L);
     QueueReport leaf = queue("leaf", new QueueReport.Place(ANY, true, 0, new Credit(1, 1, 1, 1)));
-    metrics.credits(List.of(leaf), Map.of());
+    metrics.credits(List.of(), Map.of(ANY, List.of(leaf)));
     metrics.report(List.of(leaf, queue(ANY, new QueueReport.Place(null, false, 0, null))), one);
     metrics.maintenance(
         List.of(
