@@ -17,6 +17,9 @@ public final class PastUsageFeed {
   private static final Logger LOG = Logger.getLogger(PastUsageFeed.class);
   private static final Duration AFTER_FAILURE = Duration.ofSeconds(30);
 
+  /** By then a new leader has counted the time without one, which may lie hours back. */
+  private static final Duration AFTER_START = Duration.ofSeconds(30);
+
   private final UsageSource source;
   private final InstantSource clock;
   private final Consumer<PastUsage> planner;
@@ -47,9 +50,8 @@ public final class PastUsageFeed {
     try {
       PastUsage past = gathered.advancedTo(now, source);
       planner.accept(past);
-      // A new leader has yet to count the time without one, which may lie hours back.
       gathered = tried.isDone() ? past : PastUsage.NONE;
-      dueAt = past.nextAt();
+      dueAt = tried.isDone() ? past.nextAt() : now.plus(AFTER_START);
       failing = false;
     } catch (UsageSource.Unavailable failure) {
       if (!failing) {

@@ -184,7 +184,8 @@ class RestartIT {
     cluster.create(next.pod(), other.pod());
     cluster.awaitRefused(other, 1, "");
 
-    cluster.berth().restart();
+    cluster.berth().stop();
+    cluster.berth().start();
     cluster.declare(policy().with("order", "History"));
     await().until(() -> cluster.metrics().value("berth_history_credit_seconds", "queue", "b") > 0);
     cluster.client().resource(running.pod()).delete();

@@ -47,8 +47,8 @@ class PastUsageFeedTest {
 
     assertThat(handed)
         .extracting(PastUsage::asOf)
-        .containsExactly(NOON, NOON.plusSeconds(300), NOON.plusSeconds(600));
-    assertThat(handed).extracting(past -> past.slices().size()).containsExactly(0, 1, 1);
+        .containsExactly(NOON, NOON.plusSeconds(30), NOON.plusSeconds(300), NOON.plusSeconds(600));
+    assertThat(handed).extracting(past -> past.slices().size()).containsExactly(0, 1, 1, 1);
   }
 
   @Test
