@@ -19,7 +19,6 @@ export async function nodeDetail(route, name, nodes) {
   const queues = Object.entries(node.queues);
   return detail(close, name,
     node.nodeHold && hold(node.nodeHold),
-    node.maintenance && upkeep(node.maintenance),
     facts({
       State: node.schedulable ? badge("Schedulable", "good") : badge("Cordoned or not ready", "bad"),
       "Flaky until": node.flakyUntil && time(node.flakyUntil),
@@ -30,6 +29,7 @@ export async function nodeDetail(route, name, nodes) {
       Levels: Object.entries(node.levels ?? {}).map(([level, domain]) => `${level} ${domain}`).join(", "),
       "Room held": listed(node.held),
     }),
+    node.maintenance && upkeep(node.maintenance),
     offered.map((resource) => occupancyOf(node, resource)).map((occupancy) => h("div", {},
       h("div.caption", {}, h("span.name", {}, occupancy.resource), h("span.quiet", {}, usedOf(occupancy))),
       nodeBar(occupancy))),

@@ -2,8 +2,11 @@ package dev.berth.simulator.promises;
 
 import static dev.berth.simulator.promises.MaintenanceCheck.MARGIN;
 
+import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.disruption.EvictionMark;
+import dev.berth.core.model.disruption.TimeNotice;
+import dev.berth.core.model.keys.Durations;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.core.view.MaintenanceView;
 import dev.berth.core.view.MaintenanceView.Obstacle;
@@ -14,8 +17,11 @@ import dev.berth.simulator.cluster.Seat;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 final class DrainCheck {
   private static final Duration TOLERANCE = Duration.ofSeconds(5);
   private static final Duration GIVE_UP_AFTER = Duration.ofHours(1);
+  private static final Duration WARNING = Duration.ofMinutes(15);
   private static final Duration LATE_NOTICE = Duration.ofMinutes(5);
 
   private final Knowledge known;
@@ -43,9 +50,27 @@ final class DrainCheck {
   }
 
   private @Nullable Instant endOf(PodInfo pod) {
-    Duration life = rules.lifeOf(pod);
+    Duration own = Durations.parse("", pod.annotations().get(Keys.EXPECTED_RUNTIME));
     Instant since = Objects.requireNonNullElse(pod.status().runningSince(), known.now());
-    return life == null ? null : since.plus(life);
+    return Stream.concat(
+            Stream.ofNullable(own).map(since::plus),
+            endByLimitOf(pod, since).stream().map(end -> end.plus(rules.graceOf(pod))))
+        .min(Comparator.naturalOrder())
+        .orElse(null);
+  }
+
+  /** A limit that is set on a running pod ends it only after a whole warning. */
+  private Optional<Instant> endByLimitOf(PodInfo pod, Instant since) {
+    TimeNotice told = pod.status().timeNotice();
+    return TimeLimitCheck.enforcedIn(known, known.shares().queueOf(pod))
+        .map(
+            limit ->
+                Collections.max(
+                    List.of(
+                        since.plus(limit),
+                        told != null
+                            ? told.endsAt()
+                            : known.now().plus(Collections.min(List.of(limit, WARNING))))));
   }
 
   /** It would be there at its node's time, or has outlived its word. */
