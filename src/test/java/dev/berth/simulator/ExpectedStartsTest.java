@@ -80,6 +80,15 @@ class ExpectedStartsTest {
         .allMatch(Start::isExact);
   }
 
+  /** A lower gang starves, and would hold the node to which a pod is moved for an entitled one. */
+  @Test
+  void aMoveKeepsItsDestinationFromANewNodeHold() {
+    assertThat(compare(74))
+        .filteredOn(start -> start.happened() != null)
+        .isNotEmpty()
+        .allMatch(Start::isExact);
+  }
+
   private List<Start> compare(long seed) {
     Dice dice = new Dice(seed);
     Simulation simulation = cluster(seed, dice);

@@ -196,12 +196,17 @@ public final class Starvation implements Feature {
   }
 
   /**
-   * The nodes of askers whose victims have had notice. A new hold there would call the eviction
-   * off, which can end that hold in turn, so that the two alternate for ever.
+   * The nodes of askers whose victims have had notice, and those that pods are to be moved to. A
+   * new hold there would call the eviction off, which can end that hold in turn, so that the two
+   * alternate for ever.
    */
   private Set<Node> nodesUnderNotice() {
     Set<Node> nodes = new HashSet<>();
     for (Unit asker : book.askers()) {
+      evictions.announcedVictimsOf(asker).stream()
+          .map(Pod::destination)
+          .filter(Objects::nonNull)
+          .forEach(nodes::add);
       if (evictions.announcedVictimsOf(asker).stream().anyMatch(pod -> marks.of(pod) != null)) {
         asker.waitingPods().stream().map(Pod::node).filter(Objects::nonNull).forEach(nodes::add);
       }
