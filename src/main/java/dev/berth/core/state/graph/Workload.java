@@ -1,10 +1,13 @@
 package dev.berth.core.state.graph;
 
+import dev.berth.core.memory.Memory.Age;
+import dev.berth.core.memory.Memory.Pause;
 import dev.berth.core.model.Owner;
 import dev.berth.core.model.keys.Cardinality;
 import dev.berth.core.model.workload.BackOff;
 import dev.berth.core.model.workload.Segment;
 import dev.berth.core.model.workload.WorkloadKey;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -22,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Pods of one namespace that belong together. */
 public final class Workload {
+  private static final Duration AGE_KEPT = Duration.ofHours(1);
+
   private final WorkloadKey key;
   private final Consumer<Workload> onHistory;
   final Set<Pod> pods = new LinkedHashSet<>(2);
@@ -54,7 +59,7 @@ public final class Workload {
   boolean gangShort;
   boolean gangStarted;
   @Nullable Instant evictedAt;
-  BackOff fromEvicting = new BackOff();
+  private BackOff fromEvicting = new BackOff();
   private @Nullable BackOff fromStarting;
   private @Nullable String text;
 
@@ -298,6 +303,53 @@ public final class Workload {
     evictedAt = memory.evictedAt();
     fromEvicting = memory.fromEvicting().copy();
     fromStarting = memory.fromStarting() == null ? null : memory.fromStarting().copy();
+  }
+
+  /** Whether a pod created at that time would have its age, even with no other pod left. */
+  boolean keepsItsAge(Instant time) {
+    return isSoonAfter(evictedAt, time);
+  }
+
+  private static boolean isSoonAfter(@Nullable Instant eviction, Instant time) {
+    return eviction != null && time.isBefore(eviction.plus(AGE_KEPT));
+  }
+
+  boolean hasHistory(Instant now) {
+    return keepsItsAge(now) || fromEvicting.isRecent(now) || fromStarting != null;
+  }
+
+  /** What still counts of its past, for the next planner. */
+  Age ageAt(Instant now) {
+    return new Age(
+        key,
+        createdAt,
+        podTimes().max(Instant::compareTo).orElse(null),
+        keepsItsAge(now) ? evictedAt : null,
+        fromEvicting.isRecent(now) ? Pause.of(fromEvicting) : null,
+        fromStarting == null ? null : Pause.of(fromStarting));
+  }
+
+  /** Whether it is the workload that is remembered, and not a later one of its name. */
+  boolean goesOnFrom(Age age) {
+    Instant newest = Objects.requireNonNullElse(age.newestPodAt(), Instant.MIN);
+    return podTimes().anyMatch(time -> !time.isAfter(newest) || isSoonAfter(age.evictedAt(), time));
+  }
+
+  void takeOver(Age age) {
+    if (evictedAt == null) {
+      evictedAt = age.evictedAt();
+    }
+    if (age.fromEvicting() != null) {
+      age.fromEvicting().giveTo(fromEvicting);
+    }
+    if (age.fromStarting() != null) {
+      noteTurnedDown();
+      age.fromStarting().giveTo(Objects.requireNonNull(fromStarting));
+    }
+  }
+
+  private Stream<Instant> podTimes() {
+    return pods.stream().filter(Pod::isConfirmed).map(pod -> pod.info.createdAt());
   }
 
   void count(Cardinality rule, int change) {

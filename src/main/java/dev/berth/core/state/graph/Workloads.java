@@ -195,13 +195,11 @@ public final class Workloads {
 
   /** Of the workloads whose age or back-offs the facts might not give again. */
   public List<Memory.Age> agesAt(Instant now) {
-    withHistory.removeIf(
-        workload -> !WorkloadHistory.hasAny(workload, now) && isAgeStated(workload));
+    withHistory.removeIf(workload -> !workload.hasHistory(now) && isAgeStated(workload));
     return Stream.concat(
             withHistory.stream().filter(workload -> workload.createdAt.isBefore(Instant.MAX)),
-            evicted.values().stream()
-                .filter(workload -> WorkloadHistory.keepsItsAge(workload, now)))
-        .map(workload -> WorkloadHistory.of(workload, now))
+            evicted.values().stream().filter(workload -> workload.keepsItsAge(now)))
+        .map(workload -> workload.ageAt(now))
         .toList();
   }
 
@@ -223,20 +221,18 @@ public final class Workloads {
     Workload workload = byKey.get(age.workload());
     if (workload == null && age.evictedAt() != null && !evicted.containsKey(age.workload())) {
       workload = byKey.computeIfAbsent(age.workload(), this::create);
-    } else if (workload == null || !WorkloadHistory.goesOn(workload, age)) {
+    } else if (workload == null || !workload.goesOnFrom(age)) {
       return;
     }
     ageTo(workload, age.createdAt());
-    WorkloadHistory.recall(workload, age);
+    workload.takeOver(age);
     withHistory.add(workload);
     dropIfEmpty(workload);
   }
 
   private Workload recallOrCreate(WorkloadKey key, Pod pod) {
     Workload former = evicted.remove(key);
-    return former != null && WorkloadHistory.keepsItsAge(former, pod.info.createdAt())
-        ? former
-        : create(key);
+    return former != null && former.keepsItsAge(pod.info.createdAt()) ? former : create(key);
   }
 
   private Workload create(WorkloadKey key) {
