@@ -229,6 +229,7 @@ public final class Facts {
               PodStatus.BindFailure.NONE,
               reason.summary(),
               null,
+              null,
               null);
       return this;
     }

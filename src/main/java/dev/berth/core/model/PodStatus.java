@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param bindFailure what {@code PodScheduled} says of kube-scheduler's last try
  * @param interimReason Berth's words in {@code PodScheduled}, if they hold only until it knows more
  * @param startedAt {@code status.startTime}: when its kubelet took it, before any image was pulled
+ * @param finishedAt when its last container ended; null unless it has finished, and one has run
  */
 public record PodStatus(
     Phase phase,
@@ -35,6 +36,7 @@ public record PodStatus(
     BindFailure bindFailure,
     @Nullable String interimReason,
     @Nullable Instant startedAt,
+    @Nullable Instant finishedAt,
     @Nullable TimeNotice timeNotice) {
   public static final PodStatus NEW =
       new PodStatus(Phase.PENDING, null, null, false, false, null, null, null);
@@ -63,6 +65,7 @@ public record PodStatus(
         BindFailure.NONE,
         null,
         runningSince,
+        null,
         null);
   }
 
@@ -120,6 +123,7 @@ public record PodStatus(
         bindFailure,
         interimReason,
         startedAt,
+        finishedAt,
         timeNotice);
   }
 
@@ -138,6 +142,7 @@ public record PodStatus(
         bindFailure,
         interimReason,
         startedAt,
+        finishedAt,
         timeNotice);
   }
 
@@ -156,6 +161,7 @@ public record PodStatus(
         bindFailure,
         interimReason,
         startedAt,
+        finishedAt,
         timeNotice);
   }
 
@@ -174,6 +180,7 @@ public record PodStatus(
         bindFailure,
         interimReason,
         startedAt,
+        finishedAt,
         timeNotice);
   }
 
@@ -198,6 +205,7 @@ public record PodStatus(
         bindFailure,
         interimReason,
         startedAt,
+        finishedAt,
         notice);
   }
 

@@ -8,6 +8,7 @@ import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.PodStatus.BindFailure;
 import dev.berth.core.model.PodStatus.Phase;
 import io.fabric8.kubernetes.api.model.ContainerState;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodCondition;
 import java.time.Instant;
@@ -17,6 +18,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads where a pod stands. */
@@ -50,6 +52,7 @@ final class PodStatuses {
             bindFailure(scheduled),
             interimReason(scheduled),
             pod.getStatus() == null ? null : Fields.instantOrNull(pod.getStatus().getStartTime()),
+            phase == Phase.SUCCEEDED || phase == Phase.FAILED ? finishedAt(pod) : null,
             null)
         .with(TimeLimitCondition.read(condition(pod, TimeLimitCondition.TYPE)));
   }
@@ -140,5 +143,17 @@ final class PodStatuses {
     return state == null || state.getTerminated() == null
         ? null
         : Fields.instantOrNull(state.getTerminated().getStartedAt());
+  }
+
+  private static @Nullable Instant finishedAt(Pod pod) {
+    return Stream.of(
+            pod.getStatus().getInitContainerStatuses(), pod.getStatus().getContainerStatuses())
+        .flatMap(containers -> Fields.orEmpty(containers).stream())
+        .map(ContainerStatus::getState)
+        .filter(state -> state != null && state.getTerminated() != null)
+        .map(state -> Fields.instantOrNull(state.getTerminated().getFinishedAt()))
+        .filter(Objects::nonNull)
+        .max(Comparator.naturalOrder())
+        .orElse(null);
   }
 }

@@ -52,7 +52,8 @@ public class UsageResource {
       @Parameter(description = "The end, in the same forms. A date is its first moment; else now")
           @QueryParam("until")
           @Nullable String until,
-      @Parameter(description = "In place of those two: this, last, or a month such as 2026-12")
+      @Parameter(
+              description = "In place of since and until: this, last, or a month such as 2026-12")
           @QueryParam("month")
           @Nullable String month,
       @Parameter(

@@ -166,6 +166,25 @@ class PodTranslatorTest {
     assertThat(translate(yaml).status().runningSince()).isEqualTo(expected);
   }
 
+  @ParameterizedTest(name = "{0}, with {1} and {2}")
+  @CsvSource({
+    "Succeeded, initContainerStatuses, containerStatuses, 2026-01-01T11:00:00Z",
+    "Failed, containerStatuses, initContainerStatuses, 2026-01-01T11:00:00Z",
+    "Running, initContainerStatuses, containerStatuses,"
+  })
+  void finishesWithItsLastContainer(String phase, String first, String last, Instant expected) {
+    String yaml =
+        """
+        status:
+          phase: %s
+          %s: [{name: a, state: {terminated: {finishedAt: '2026-01-01T10:05:00Z'}}}, {name: b}]
+          %s: [{name: c, state: {terminated: {finishedAt: '2026-01-01T11:00:00Z'}}}, {name: d, state: {terminated: {}}}]
+        """
+            .formatted(phase, first, last);
+
+    assertThat(translate(yaml).status().finishedAt()).isEqualTo(expected);
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {

@@ -19,6 +19,7 @@ import dev.berth.core.usage.UsageSource;
 import dev.berth.core.usage.meter.Charge;
 import dev.berth.core.usage.meter.Journal;
 import dev.berth.core.usage.meter.Observation;
+import dev.berth.core.usage.meter.Observation.Life;
 import dev.berth.core.usage.meter.Observation.PodChange;
 import dev.berth.kube.records.InMemoryRecordStore;
 import dev.berth.kube.records.RecordHealth;
@@ -62,15 +63,19 @@ class UsageKeeperTest {
               totals -> totals.hours().values().forEach(hours -> counted += hours.used()));
     }
 
-    Replica finds(PodChange... pods) {
-      List<PodChange> all = new ArrayList<>(List.of(pods));
-      all.add(new PodChange(null, STEADY, START, START, false));
-      keeper.observe(new Observation(now, Map.of("default", gpus(200)), List.of(), all));
+    Replica finds(Life... pods) {
+      List<Life> all = new ArrayList<>(List.of(pods));
+      all.add(new Life(STEADY, "default", START, START, null));
+      List<PodChange> present =
+          all.stream()
+              .map(it -> new PodChange(null, it.charge(), it.onNodeSince(), false))
+              .toList();
+      keeper.observe(new Observation(now, Map.of("default", gpus(200)), List.of(), present, all));
       return this;
     }
 
     void sees(PodChange... pods) {
-      keeper.observe(new Observation(now, null, null, List.of(pods)));
+      keeper.observe(new Observation(now, null, null, List.of(pods), List.of()));
     }
 
     Replica runs(Duration time, Duration step) {
@@ -101,13 +106,13 @@ class UsageKeeperTest {
   @Test
   void afterACrashThePodsThatStillRunAreCountedBackAndTheTimeIsAGap() {
     Replica first = leader().runs(ofMinutes(30));
-    first.sees(new PodChange(null, charge("brief"), now, now, false));
+    first.sees(new PodChange(null, charge("brief"), now, false));
     now = now.plusSeconds(50).plus(ofHours(2));
     Instant created = now.minus(ofMinutes(15));
 
     Replica second =
         new Replica(new Journal())
-            .finds(new PodChange(null, charge("late"), created, now.minus(ofMinutes(5)), false));
+            .finds(new Life(charge("late"), "default", created, now.minus(ofMinutes(5)), null));
     Span gap = new Span(START.plus(ofMinutes(30)), now);
     second.runs(ofMinutes(10));
 
@@ -135,7 +140,7 @@ class UsageKeeperTest {
   @Test
   void aCleanStopLosesNothing() {
     Replica first = leader().runs(ofMinutes(5));
-    first.sees(new PodChange(null, charge("brief"), now, now, false));
+    first.sees(new PodChange(null, charge("brief"), now, false));
     now = now.plusSeconds(30);
     first.flush();
 
@@ -147,9 +152,9 @@ class UsageKeeperTest {
   void aWriteWhoseAnswerIsLostIsNotRepeated() {
     Replica leader = leader().runs(ofMinutes(5));
     leader.way.losesAnswer = () -> true;
-    leader.sees(new PodChange(null, charge("brief"), now, now, false));
+    leader.sees(new PodChange(null, charge("brief"), now, false));
     leader.runs(ofMinutes(1));
-    leader.sees(new PodChange(charge("brief"), null, now, now.minus(ofHours(1)), true));
+    leader.sees(new PodChange(charge("brief"), null, now.minus(ofHours(1)), true));
     leader.runs(ofMinutes(70));
     leader.way.losesAnswer = () -> false;
     leader.flush();
@@ -192,7 +197,7 @@ class UsageKeeperTest {
   void whatCouldNotBeStoredOutlivesThePlannerAndIsWrittenLater() {
     Replica failed = leader().runs(ofMinutes(5));
     store.failWith("forbidden");
-    failed.sees(new PodChange(null, charge("brief"), now, now, false));
+    failed.sees(new PodChange(null, charge("brief"), now, false));
     failed.runs(ofHours(3));
     assertThatThrownBy(this::report)
         .isInstanceOf(UsageSource.Unavailable.class)
@@ -212,7 +217,7 @@ class UsageKeeperTest {
     Replica leader = leader().runs(ofMinutes(60));
     leader.sees(
         IntStream.range(0, 10_000)
-            .mapToObj(i -> new PodChange(null, charge("ns" + i), now, now, false))
+            .mapToObj(i -> new PodChange(null, charge("ns" + i), now, false))
             .toArray(PodChange[]::new));
     store.failWith("no CRD");
     leader.runs(ofHours(14), ofHours(1));
@@ -241,11 +246,11 @@ class UsageKeeperTest {
   void aLossIsWrittenAtOnceAndNothingElseMoreThanOnceAMinute() {
     Replica leader = leader().runs(ofMinutes(5));
     long writes = store.writes();
-    leader.sees(new PodChange(null, charge("brief"), now, now, false));
+    leader.sees(new PodChange(null, charge("brief"), now, false));
     leader.runs(Duration.ofSeconds(30), leader.keeper.period());
     assertThat(store.writes()).isEqualTo(writes);
 
-    leader.sees(new PodChange(charge("brief"), null, now, now.minus(ofHours(1)), true));
+    leader.sees(new PodChange(charge("brief"), null, now.minus(ofHours(1)), true));
     leader.runs(leader.keeper.period(), leader.keeper.period());
 
     assertThat(stored("brief").lost()).isEqualTo(60);

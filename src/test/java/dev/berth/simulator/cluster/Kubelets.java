@@ -140,6 +140,7 @@ public final class Kubelets implements Watcher {
         pod,
         status -> {
           status.phase = phase;
+          status.finishedAt = status.runningSince == null ? null : world.now();
           status.ready = false;
         });
   }

@@ -79,6 +79,7 @@ public final class Pods {
     boolean unschedulable;
     boolean ready;
     @Nullable Instant runningSince;
+    @Nullable Instant finishedAt;
     @Nullable Instant deletionDeadline;
     @Nullable EvictionMark mark;
 
@@ -97,6 +98,7 @@ public final class Pods {
       unschedulable = from.unschedulable();
       ready = from.ready();
       runningSince = from.runningSince();
+      finishedAt = from.finishedAt();
       deletionDeadline = from.deletionDeadline();
       mark = from.mark();
       timeNotice = from.timeNotice();
@@ -117,6 +119,7 @@ public final class Pods {
               bindFailure,
               null,
               runningSince,
+              finishedAt,
               null)
           .with(timeNotice);
     }

@@ -14,7 +14,7 @@ public record Charge(
     ABANDONED
   }
 
-  Charge asWaiting() {
-    return new Charge(partition, queue, namespace, Stage.WAITING, requests);
+  Charge waitingIn(String asked) {
+    return new Charge(asked, queue, namespace, Stage.WAITING, requests);
   }
 }

@@ -11,12 +11,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param capacity of each partition; null if it is as before
  * @param guarantees of every queue in every partition; null if they are as before
+ * @param found in the first, the past of each pod that it finds, finished ones too
  */
 public record Observation(
     Instant at,
     @Nullable Map<String, Resources> capacity,
     @Nullable List<Guarantee> guarantees,
-    List<PodChange> pods) {
+    List<PodChange> pods,
+    List<Life> found) {
   /**
    * One queue's, in one partition.
    *
@@ -40,7 +42,21 @@ public record Observation(
   public record PodChange(
       @Nullable Charge before,
       @Nullable Charge after,
-      Instant createdAt,
       @Nullable Instant runningSince,
       boolean evicted) {}
+
+  /**
+   * What a pod's status tells of its past.
+   *
+   * @param charge what it counts for, or did until it finished
+   * @param waitedIn the partition that it asked for
+   * @param onNodeSince null if no kubelet has taken it
+   * @param finishedAt null if it has not finished
+   */
+  public record Life(
+      Charge charge,
+      String waitedIn,
+      Instant createdAt,
+      @Nullable Instant onNodeSince,
+      @Nullable Instant finishedAt) {}
 }

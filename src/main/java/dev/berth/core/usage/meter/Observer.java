@@ -1,13 +1,19 @@
 package dev.berth.core.usage.meter;
 
+import dev.berth.core.model.PodInfo;
+import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.Resources;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;
 import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Newcomer;
 import dev.berth.core.state.graph.Account;
+import dev.berth.core.state.graph.Assignment;
+import dev.berth.core.state.graph.Node;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.usage.meter.Charge.Stage;
 import dev.berth.core.usage.meter.Observation.Guarantee;
+import dev.berth.core.usage.meter.Observation.Life;
 import dev.berth.core.usage.meter.Observation.PodChange;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -52,7 +58,7 @@ public final class Observer {
     Map<String, Resources> newCapacity = newCapacity();
     List<Guarantee> guarantees = newGuarantees();
     if (!pods.isEmpty() || newCapacity != null || guarantees != null) {
-      out.accept(new Observation(now, newCapacity, guarantees, pods));
+      out.accept(new Observation(now, newCapacity, guarantees, pods, first ? lives() : List.of()));
     }
   }
 
@@ -75,9 +81,7 @@ public final class Observer {
               && pod.status().mark() != null
               && !pod.status().isOutOfTime();
       if (evicted || !Objects.equals(before, after)) {
-        changes.add(
-            new PodChange(
-                before, after, pod.info().createdAt(), pod.status().runningSince(), evicted));
+        changes.add(new PodChange(before, after, pod.status().runningSince(), evicted));
       }
     }
     return changes;
@@ -114,6 +118,46 @@ public final class Observer {
   private static Charge charge(Pod pod, Account account, Stage stage) {
     return new Charge(
         account.partition(), account.name(), pod.ref().namespace(), stage, pod.requests());
+  }
+
+  private List<Life> lives() {
+    List<Life> lives = new ArrayList<>();
+    for (Pod pod : state.pods()) {
+      PodStatus status = pod.status();
+      Charge charge = charges.get(pod);
+      if (charge != null) {
+        lives.add(lifeOf(pod, charge, pod.assignment()));
+      } else if (pod.info().managed()
+          && status.startedAt() != null
+          && status.finishedAt() != null) {
+        // The planner charges a finished pod to nobody.
+        Newcomer asItWas = state.readNew(pod.info());
+        lives.add(lifeOf(pod, chargeOfFinished(asItWas), asItWas.assignment()));
+      }
+    }
+    return lives;
+  }
+
+  private Charge chargeOfFinished(Newcomer pod) {
+    Account account = pod.assignment().account();
+    Node node = state.topology().node(String.valueOf(pod.info().status().node()));
+    String ranIn = node != null && node.isKnown() ? node.partition().name() : account.partition();
+    Stage stage = ranIn.equals(account.partition()) ? Stage.ON_NODE : Stage.GUEST;
+    return new Charge(ranIn, account.name(), pod.info().ref().namespace(), stage, pod.requests());
+  }
+
+  private Life lifeOf(Pod pod, Charge charge, Assignment assignment) {
+    PodInfo info = pod.info();
+    Account asked =
+        assignment.fallbacks().contains(assignment.account())
+            ? state.assignmentOf(info.withStatus(PodStatus.NEW)).account()
+            : assignment.account();
+    return new Life(
+        charge,
+        charge.stage() == Stage.WAITING ? charge.partition() : asked.partition(),
+        info.createdAt(),
+        info.status().startedAt(),
+        info.status().finishedAt());
   }
 
   private @Nullable Map<String, Resources> newCapacity() {

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.berth.core.Facts;
 import dev.berth.core.FakeOutbox;
 import dev.berth.core.PlannerRig;
+import dev.berth.core.model.Keys;
 import dev.berth.core.model.LabelSelector;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
@@ -20,6 +21,7 @@ import dev.berth.core.model.disruption.EvictionMark;
 import dev.berth.core.plan.Copying;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.spec.Position;
+import dev.berth.core.queue.spec.QueuePartitions;
 import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.usage.Hours;
 import dev.berth.core.usage.Sheet;
@@ -198,6 +200,33 @@ class MeterTest {
     assertThat(hours(By.PARTITION, GPU))
         .isEqualTo(
             Map.of("fast", new Hours(0, 2, 0, 0, 0, 0), "default", new Hours(4, 0, 0, 0, 0, 24)));
+  }
+
+  @Test
+  void aPodWithFallbacksWaitsInThePartitionThatItAsksForAndRunsInTheOneThatItGets() {
+    rig.planner.putPartition(
+        new PartitionSpec(
+            "fast", now, LabelSelector.of("pool", "fast"), PartitionSpec.Mode.EXCLUSIVE));
+    declare(
+        queue("team", Resources.NONE, Resources.NONE)
+            .with(
+                new QueuePartitions(
+                    List.of(new QueuePartitions.Share("fast", Map.of(), Map.of())), null)));
+    rig.nodes(node("n2", "r1", gpus(2), "pool", "fast"));
+    PodInfo pod =
+        pod("a", gpus(4))
+            .label(Keys.PARTITION, "fast")
+            .annotation(Keys.FALLBACK_PARTITIONS, "default")
+            .info();
+    put(pod);
+    assertThat(rig.nodeOf("a")).isEqualTo("n1");
+    pass(1);
+    put(pod.withStatus(PodStatus.running("n1", now)));
+    pass(2);
+
+    assertThat(hours(By.PARTITION, GPU))
+        .isEqualTo(
+            Map.of("fast", new Hours(0, 0, 0, 0, 4, 0), "default", new Hours(0, 8, 0, 0, 0, 0)));
   }
 
   @Test
