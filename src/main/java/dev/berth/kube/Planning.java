@@ -3,6 +3,7 @@ package dev.berth.kube;
 import dev.berth.core.decision.Decision;
 import dev.berth.core.fault.Quarantine;
 import dev.berth.core.model.Resources;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.core.partitions.PartitionReport;
 import dev.berth.core.plan.Planner;
 import dev.berth.core.queue.QueueReport;
@@ -169,22 +170,20 @@ final class Planning implements AutoCloseable {
 
   void start(Consumer<Planner> setUp) {
     loop.submit(setUp);
-    if (term.mayAct()) {
-      loop.submit(planner -> planner.meter(usage::observe));
-      keepers.start(usage);
-    }
     loop.start(
         new Planner(clock, new ClusterOutbox(authority, actuator, events, this::archive, metrics)));
-    CompletableFuture<Boolean> recalled = recall();
+    // A standby needs no past, as it starts afresh when it comes to lead.
+    boolean leads = !term.equals(Authority.NONE);
+    if (leads) {
+      loop.submit(planner -> planner.meter(usage::observe));
+      List.of(usage, evictions, memory).forEach(keepers::start);
+      repeat(STATUS_PERIOD, past::feedIfDue);
+    }
     var unused =
         CompletableFuture.allOf(
                 mirrors.stream().map(Mirror::start).toArray(CompletableFuture<?>[]::new))
-            .thenCompose(
-                listed ->
-                    recalled.completeOnTimeout(
-                        false, RECALL_PATIENCE.toMillis(), TimeUnit.MILLISECONDS))
+            .thenCompose(listed -> leads ? recalled() : CompletableFuture.completedFuture(true))
             .thenAccept(this::beginToPlan);
-    repeat(STATUS_PERIOD, past::feedIfDue);
     repeat(POD_CHECK_PERIOD, podCheck::run);
     repeat(EVENT_PERIOD, () -> events.flush(actuator::isBusy));
     repeat(STATUS_PERIOD, () -> statuses.write(loop.read(configuration::view).get()));
@@ -202,15 +201,15 @@ final class Planning implements AutoCloseable {
     }
   }
 
-  /** A standby needs no past, as it starts afresh when it comes to lead. */
-  private CompletableFuture<Boolean> recall() {
-    if (term.equals(Authority.NONE)) {
-      return CompletableFuture.completedFuture(true);
-    }
-    keepers.start(evictions);
-    keepers.start(memory);
-    return CompletableFuture.allOf(evictions.begun(), memory.begun(), past.tried())
-        .thenApply(nothing -> true);
+  /** For when the cluster is listed, and the policy with it. False if the records are too slow. */
+  private CompletableFuture<Boolean> recalled() {
+    CompletableFuture<Policy.Order> order = new CompletableFuture<>();
+    loop.submit(planner -> order.complete(planner.view().order()));
+    return order
+        .thenCompose(
+            it -> CompletableFuture.allOf(evictions.begun(), memory.begun(), past.readyFor(it)))
+        .thenApply(nothing -> true)
+        .completeOnTimeout(false, RECALL_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
   }
 
   private void beginToPlan(boolean recalled) {

@@ -2,6 +2,7 @@ package dev.berth.core.view;
 
 import dev.berth.core.decision.Refusal;
 import dev.berth.core.model.PodRef;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.core.model.policy.TopologyKeys;
 import dev.berth.core.queue.Queue;
 import dev.berth.core.queue.QueueTree;
@@ -48,6 +49,10 @@ public final class PlanView {
     this.refusalOf = refusalOf;
     this.holds = holds;
     this.maintenance = maintenance;
+  }
+
+  public Policy.Order order() {
+    return state.policy().order();
   }
 
   public Totals totals() {

@@ -1,6 +1,7 @@
 package dev.berth.kube.usage;
 
 import dev.berth.core.history.PastUsage;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.core.usage.UsageSource;
 import java.time.Duration;
 import java.time.Instant;
@@ -35,9 +36,12 @@ public final class PastUsageFeed {
     this.planner = planner;
   }
 
-  /** Completes once the first reading is handed over, or has failed. */
-  public CompletableFuture<?> tried() {
-    return tried;
+  /**
+   * What a first pass waits for: under History, until the first reading is handed over or has
+   * failed. That takes seconds in a large cluster, and no other order needs it.
+   */
+  public CompletableFuture<?> readyFor(Policy.Order order) {
+    return order == Policy.Order.HISTORY ? tried : CompletableFuture.completedFuture(true);
   }
 
   public void feedIfDue() {
@@ -55,7 +59,8 @@ public final class PastUsageFeed {
       failing = false;
     } catch (UsageSource.Unavailable failure) {
       if (!failing) {
-        LOG.warnf("The order History keeps its last figures, as %s", failure.getMessage());
+        LOG.warnf(
+            "The credits for the order History stay as they were, since %s", failure.getMessage());
       }
       failing = true;
     } finally {

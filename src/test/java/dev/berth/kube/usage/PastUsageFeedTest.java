@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.history.MadeUpTotals;
 import dev.berth.core.history.PastUsage;
+import dev.berth.core.model.policy.Policy;
 import dev.berth.core.usage.UsageSource;
 import java.io.IOException;
 import java.time.Duration;
@@ -52,10 +53,20 @@ class PastUsageFeedTest {
   }
 
   @Test
+  void onlyTheOrderHistoryWaitsForTheFirstReading() {
+    assertThat(feed.readyFor(Policy.Order.GUARANTEE)).isDone();
+    assertThat(feed.readyFor(Policy.Order.HISTORY)).isNotDone();
+
+    pollFor(1);
+
+    assertThat(feed.readyFor(Policy.Order.HISTORY)).isDone();
+  }
+
+  @Test
   void aStoreThatIsDownHoldsNothingUpAndIsAskedAgain() {
     down = true;
     pollFor(10);
-    assertThat(feed.tried()).isDone();
+    assertThat(feed.readyFor(Policy.Order.HISTORY)).isDone();
     assertThat(handed).isEmpty();
 
     down = false;
