@@ -5,7 +5,7 @@ import dev.berth.cli.text.OutputOptions;
 import dev.berth.cli.text.ProgressBar;
 import dev.berth.cli.text.Table;
 import dev.berth.cli.text.Text;
-import dev.berth.kube.config.Capacities;
+import dev.berth.kube.specs.Capacities;
 import dev.berth.replay.Clockwork;
 import dev.berth.replay.Comparison;
 import dev.berth.replay.Configuration;

@@ -3,9 +3,9 @@ package dev.berth.replay;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.model.Resources;
-import dev.berth.kube.config.Capacities;
 import dev.berth.kube.manifest.InvalidManifest;
 import dev.berth.kube.manifest.ManifestReader;
+import dev.berth.kube.specs.Capacities;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.UncheckedIOException;

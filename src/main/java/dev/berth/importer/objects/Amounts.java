@@ -4,7 +4,7 @@ import dev.berth.core.model.Resources;
 import dev.berth.importer.Figures;
 import dev.berth.importer.Import;
 import dev.berth.kube.resources.Schemas;
-import dev.berth.kube.translate.Quantities;
+import dev.berth.kube.translate.fields.Quantities;
 import io.fabric8.kubernetes.api.model.Quantity;
 import java.math.BigDecimal;
 import java.math.RoundingMode;

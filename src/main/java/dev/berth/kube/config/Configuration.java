@@ -8,6 +8,7 @@ import dev.berth.core.queue.spec.InvalidQueues;
 import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.kube.loop.PlannerLoop;
 import dev.berth.kube.resources.QueueResource;
+import dev.berth.kube.specs.Specs;
 import dev.berth.kube.watch.Mirror;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;

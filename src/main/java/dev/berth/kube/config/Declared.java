@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param written its spec as it stands on the API server, valid or not
  * @param status its status on the API server
  */
-record Declared<S, V>(
+public record Declared<S, V>(
     String name,
     String uid,
     long generation,
@@ -99,7 +99,7 @@ record Declared<S, V>(
         && Objects.equals(inForce, other.inForce);
   }
 
-  @Nullable V value() {
+  public @Nullable V value() {
     return inForce == null ? null : inForce.value();
   }
 

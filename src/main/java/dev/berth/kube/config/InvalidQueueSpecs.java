@@ -7,6 +7,8 @@ import dev.berth.core.model.policy.Submitters;
 import dev.berth.core.queue.spec.InvalidQueue;
 import dev.berth.kube.resources.Selector;
 import dev.berth.kube.resources.SubmitterSettings;
+import dev.berth.kube.specs.AccessSpecs;
+import dev.berth.kube.specs.NamespaceSelectors;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;

@@ -5,6 +5,7 @@ import dev.berth.core.partitions.PartitionReport;
 import dev.berth.core.plan.Planner;
 import dev.berth.kube.resources.Condition;
 import dev.berth.kube.resources.PartitionResource;
+import dev.berth.kube.specs.PartitionSpecs;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import java.time.Instant;

@@ -5,13 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.core.plan.Planner;
 import dev.berth.kube.resources.PolicyResource;
+import dev.berth.kube.specs.Specs;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import java.util.List;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** SchedulingPolicies, of which only one counts. */
-final class PolicyKind implements ResourceKind<PolicyResource.Spec, Policy> {
+public final class PolicyKind implements ResourceKind<PolicyResource.Spec, Policy> {
   @Override
   public Class<PolicyResource> type() {
     return PolicyResource.class;

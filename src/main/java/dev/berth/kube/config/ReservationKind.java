@@ -7,6 +7,7 @@ import dev.berth.core.queue.spec.ReservationSpec;
 import dev.berth.core.reservations.ReservationReport;
 import dev.berth.kube.resources.Condition;
 import dev.berth.kube.resources.ReservationResource;
+import dev.berth.kube.specs.ReservationSpecs;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import java.time.Instant;

@@ -7,6 +7,7 @@ import dev.berth.kube.actuator.ApiServer;
 import dev.berth.kube.actuator.ApiServer.Answer;
 import dev.berth.kube.actuator.ApiServer.Request;
 import dev.berth.kube.resources.QueueResource;
+import dev.berth.kube.specs.QueueStates;
 import dev.berth.metrics.Metrics.Write;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.time.InstantSource;

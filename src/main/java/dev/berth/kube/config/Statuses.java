@@ -10,6 +10,7 @@ import dev.berth.kube.resources.Condition;
 import dev.berth.kube.resources.PartitionShare;
 import dev.berth.kube.resources.PolicyResource;
 import dev.berth.kube.resources.QueueResource;
+import dev.berth.kube.specs.Specs;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;

@@ -9,9 +9,6 @@ import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.core.queue.spec.ReservationSpec;
 import dev.berth.core.whatif.Proposal;
 import dev.berth.core.whatif.Submission;
-import dev.berth.kube.config.PartitionSpecs;
-import dev.berth.kube.config.ReservationSpecs;
-import dev.berth.kube.config.Specs;
 import dev.berth.kube.manifest.Decoder;
 import dev.berth.kube.manifest.InvalidManifest;
 import dev.berth.kube.manifest.Manifest;
@@ -20,6 +17,9 @@ import dev.berth.kube.resources.PartitionResource;
 import dev.berth.kube.resources.PolicyResource;
 import dev.berth.kube.resources.QueueResource;
 import dev.berth.kube.resources.ReservationResource;
+import dev.berth.kube.specs.PartitionSpecs;
+import dev.berth.kube.specs.ReservationSpecs;
+import dev.berth.kube.specs.Specs;
 import dev.berth.kube.translate.Namespaces;
 import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
@@ -181,7 +181,8 @@ public final class ProposalReader {
         // The translation is written for objects that the API server has validated.
         throw manifest.invalid(
             "/spec",
-            "a required field is missing or invalid, which kubectl apply --dry-run=server will name");
+            "a required field is missing or invalid, which kubectl apply --dry-run=server will"
+                + " name");
       }
     }
     return new Proposal(

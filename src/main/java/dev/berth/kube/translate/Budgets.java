@@ -3,6 +3,8 @@ package dev.berth.kube.translate;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.berth.core.model.BudgetInfo;
+import dev.berth.kube.translate.fields.Fields;
+import dev.berth.kube.translate.fields.Selectors;
 import io.fabric8.kubernetes.api.model.IntOrString;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;

@@ -8,6 +8,7 @@ import dev.berth.core.model.Terms;
 import dev.berth.core.model.disruption.JobEviction;
 import dev.berth.core.model.disruption.Replacement;
 import dev.berth.core.model.keys.Frameworks;
+import dev.berth.kube.translate.fields.Fields;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.apps.Deployment;

@@ -10,6 +10,8 @@ import dev.berth.core.model.devices.Device;
 import dev.berth.core.model.devices.DeviceFact;
 import dev.berth.core.model.devices.DeviceSelector;
 import dev.berth.core.model.devices.ResourceClaim;
+import dev.berth.kube.translate.fields.Fields;
+import dev.berth.kube.translate.fields.Interner;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.resource.v1.AllocationResult;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClaim;

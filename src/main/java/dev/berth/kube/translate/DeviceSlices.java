@@ -11,6 +11,8 @@ import dev.berth.core.model.devices.Device;
 import dev.berth.core.model.devices.DeviceFact;
 import dev.berth.core.model.devices.DeviceSelector;
 import dev.berth.core.model.devices.ResourceSlice;
+import dev.berth.kube.translate.fields.Fields;
+import dev.berth.kube.translate.fields.Interner;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.resource.v1.CapacityRequestPolicy;

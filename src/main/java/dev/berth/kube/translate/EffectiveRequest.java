@@ -1,6 +1,8 @@
 package dev.berth.kube.translate;
 
 import dev.berth.core.model.Resources;
+import dev.berth.kube.translate.fields.Fields;
+import dev.berth.kube.translate.fields.Quantities;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Pod;

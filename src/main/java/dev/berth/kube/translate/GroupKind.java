@@ -6,6 +6,7 @@ import dev.berth.core.model.ControllerInfo;
 import dev.berth.core.model.Terms;
 import dev.berth.core.model.keys.Frameworks;
 import dev.berth.core.model.keys.RoleMinimums;
+import dev.berth.kube.translate.fields.Fields;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import java.util.HashMap;

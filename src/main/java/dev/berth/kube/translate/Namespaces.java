@@ -1,5 +1,6 @@
 package dev.berth.kube.translate;
 
+import dev.berth.kube.translate.fields.Fields;
 import io.fabric8.kubernetes.api.model.Namespace;
 import java.util.Map;
 

@@ -7,6 +7,7 @@ import dev.berth.core.model.Keys;
 import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.PodStatus.BindFailure;
 import dev.berth.core.model.PodStatus.Phase;
+import dev.berth.kube.translate.fields.Fields;
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Pod;

@@ -9,6 +9,8 @@ import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.PodRef;
 import dev.berth.core.model.PodSpec;
 import dev.berth.core.model.keys.KeySlips;
+import dev.berth.kube.translate.fields.Fields;
+import dev.berth.kube.translate.fields.Interner;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Pod;

@@ -7,6 +7,7 @@ import dev.berth.core.model.Keys;
 import dev.berth.core.model.Resources;
 import dev.berth.core.model.keys.ExpectedPods;
 import dev.berth.core.model.keys.Frameworks;
+import dev.berth.kube.translate.fields.Quantities;
 import io.fabric8.kubernetes.api.model.Quantity;
 import java.math.BigDecimal;
 import java.util.ArrayList;

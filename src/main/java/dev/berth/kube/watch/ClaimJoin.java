@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.model.storage.ClaimInfo;
 import dev.berth.core.model.storage.StorageFact;
-import dev.berth.kube.translate.Storage.Claim;
-import dev.berth.kube.translate.Storage.Disk;
-import dev.berth.kube.translate.Storage.Link;
-import dev.berth.kube.translate.Storage.Provisioner;
+import dev.berth.kube.translate.storage.Storage.Claim;
+import dev.berth.kube.translate.storage.Storage.Disk;
+import dev.berth.kube.translate.storage.Storage.Link;
+import dev.berth.kube.translate.storage.Storage.Provisioner;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;

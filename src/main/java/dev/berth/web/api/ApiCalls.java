@@ -13,7 +13,7 @@ import java.util.concurrent.Semaphore;
 @ApiResource
 @Interceptor
 @Priority(Interceptor.Priority.APPLICATION)
-class ApiCalls {
+public class ApiCalls {
   private static final int MOST_REQUESTS = 64;
   private static final int MOST_AT_WORK = 4;
 
@@ -51,7 +51,7 @@ class ApiCalls {
   }
 
   /** Lets other calls work while this one waits. If too many wait already, it goes without. */
-  static <T> T awaitOutOfTurn(CompletableFuture<T> result, T otherwise) {
+  public static <T> T awaitOutOfTurn(CompletableFuture<T> result, T otherwise) {
     if (result.isDone() || !OUT_OF_TURN.tryAcquire()) {
       return result.getNow(otherwise);
     }

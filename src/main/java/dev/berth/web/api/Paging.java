@@ -23,7 +23,7 @@ public record Paging(
   private static final int DEFAULT_LIMIT = 500;
   private static final int LARGEST_LIMIT = 10_000;
 
-  int size() {
+  public int size() {
     long size = Parameters.number("limit", limit, DEFAULT_LIMIT);
     if (size < 1 || size > LARGEST_LIMIT) {
       throw new ApiError(400, "limit must be from 1 to %d, not %d".formatted(LARGEST_LIMIT, size));
@@ -32,7 +32,7 @@ public record Paging(
   }
 
   /** For a list in name order. It goes on after a name, so a change skips and repeats nothing. */
-  <T, W> Page<W> byName(List<T> sorted, Function<T, String> name, Function<T, W> toWire) {
+  public <T, W> Page<W> byName(List<T> sorted, Function<T, String> name, Function<T, W> toWire) {
     int size = size();
     List<T> rest =
         sorted.stream()

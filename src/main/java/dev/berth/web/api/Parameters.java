@@ -43,7 +43,7 @@ public final class Parameters {
   }
 
   /** Whether the filter is absent, or asks for this value. */
-  static <T> boolean accepts(@Nullable T wanted, @Nullable T value) {
+  public static <T> boolean accepts(@Nullable T wanted, @Nullable T value) {
     return wanted == null || wanted.equals(value);
   }
 

@@ -71,14 +71,14 @@ public final class Reader {
   }
 
   /** The objects of one kind whose spec is refused, by name. */
-  Map<String, InvalidObject> invalid(Class<? extends HasMetadata> kind) {
+  public Map<String, InvalidObject> invalid(Class<? extends HasMetadata> kind) {
     return source().invalidObjects().stream()
         .filter(object -> object.kind().equals(kind))
         .collect(Collectors.toMap(InvalidObject::name, object -> object));
   }
 
   /** A test for the names of the queue and of all under it. Null asks for every queue. */
-  Predicate<String> queuesUnder(@Nullable String queue) {
+  public Predicate<String> queuesUnder(@Nullable String queue) {
     if (queue == null) {
       return name -> true;
     }

@@ -47,7 +47,7 @@ public final class Redaction {
         step.children().stream().map(this::tree).toList());
   }
 
-  @Nullable Counterpart counterpart(@Nullable Party party) {
+  public @Nullable Counterpart counterpart(@Nullable Party party) {
     if (party == null) {
       return null;
     }
@@ -57,12 +57,12 @@ public final class Redaction {
   }
 
   /** What is wrong with a Queue or the policy. The words may name any namespace. */
-  String problem(String problem) {
+  public String problem(String problem) {
     return seesAll ? problem : "its spec is invalid, and its Ready condition says why";
   }
 
   /** Null for none. The words may name any namespace. */
-  @Nullable List<String> recordProblems(List<String> problems) {
+  public @Nullable List<String> recordProblems(List<String> problems) {
     if (problems.isEmpty()) {
       return null;
     }
@@ -70,7 +70,7 @@ public final class Redaction {
   }
 
   /** For a decision whose own namespace may be seen. */
-  DecisionItem decision(Decision decision, boolean withTree) {
+  public DecisionItem decision(Decision decision, boolean withTree) {
     return new DecisionItem(
         decision.id(),
         decision.at().toString(),
@@ -88,7 +88,7 @@ public final class Redaction {
         withTree ? tree(decision.tree()) : null);
   }
 
-  static @Nullable String unlessEmpty(String text) {
+  public static @Nullable String unlessEmpty(String text) {
     return text.isEmpty() ? null : text;
   }
 }

@@ -1,4 +1,4 @@
-/** The routes under {@code /api/v1}, over any planner and on any listener. */
+/** What all routes under {@code /api/v1} share: the caller, the planner, paging and errors. */
 @NullMarked
 package dev.berth.web.api;
 

@@ -15,7 +15,7 @@ import dev.berth.core.model.devices.ClaimSpec;
 import dev.berth.core.model.devices.DeviceFact;
 import dev.berth.core.whatif.Proposal;
 import dev.berth.core.whatif.Submission;
-import dev.berth.kube.translate.Quantities;
+import dev.berth.kube.translate.fields.Quantities;
 import dev.berth.web.api.ApiError;
 import dev.berth.web.api.Parameters;
 import io.fabric8.kubernetes.api.model.Quantity;

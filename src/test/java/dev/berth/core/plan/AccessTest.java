@@ -15,9 +15,9 @@ import dev.berth.core.model.Keys;
 import dev.berth.core.queue.QueueAccess;
 import dev.berth.core.queue.QueueReport;
 import dev.berth.core.queue.spec.QueueState;
-import dev.berth.kube.config.Specs;
 import dev.berth.kube.resources.PolicyResource;
 import dev.berth.kube.resources.QueueResource;
+import dev.berth.kube.specs.Specs;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
@@ -58,7 +58,8 @@ class AccessTest {
   void aSelectorFollowsTheNamespacesLabelsAndWaitsToSeeThem() {
     queue(
         "gold",
-        "submitters: {namespaceSelector: {matchExpressions: [{key: tier, operator: NotIn, values: [guest]}]}}");
+        "submitters: {namespaceSelector: {matchExpressions: [{key: tier, operator: NotIn, values:"
+            + " [guest]}]}}");
     rig.add(asking("waits", "a", "gold"), asking("runs", "a", "gold").on("n"));
     assertThat(rig.refusalOf("waits").reason()).isEqualTo(Reason.QUEUE_FORBIDDEN);
 
@@ -102,8 +103,8 @@ class AccessTest {
     rig.add(pod("tool", cpus(1)).in("ci"), pod("lab", cpus(1)).in("lab"), pod("stray", cpus(1)));
 
     mappings(
-        "defaultQueue: rest, rules: [{namespace: lab, queue: later}, {serviceAccount: ci/runner, queue: builds},"
-            + " {namespaceSelector: {matchLabels: {team: ml}}, queue: ml}]");
+        "defaultQueue: rest, rules: [{namespace: lab, queue: later}, {serviceAccount: ci/runner,"
+            + " queue: builds}, {namespaceSelector: {matchLabels: {team: ml}}, queue: ml}]");
     assertThat(List.of("runner", "stays", "tool", "lab", "stray"))
         .map(this::queueOf)
         .containsExactly("builds", "tools", "tools", "ml", "rest");

@@ -17,6 +17,7 @@ import dev.berth.core.queue.spec.Amount;
 import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.kube.resources.PolicyResource;
 import dev.berth.kube.resources.QueueResource;
+import dev.berth.kube.specs.Specs;
 import dev.berth.kube.translate.Manifests;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import java.math.BigDecimal;
@@ -88,7 +89,8 @@ class DeclaredTest {
         "eviction: {notice: 1w} | eviction.notice is \"1w\", which is not a duration",
         "eviction: {maxGrace: 9999999h} | more than 292 years",
         "maxPriority: high | spec.maxPriority has a value of the wrong type",
-        "submitters: {namespaces: {a: b}} | spec.submitters.namespaces has a value of the wrong type"
+        "submitters: {namespaces: {a: b}} | spec.submitters.namespaces has a value of the wrong"
+            + " type"
       })
   void anInvalidQueueSaysWhy(String spec, String cause) {
     var queue = queue("spec: {" + spec + "}");
@@ -135,18 +137,18 @@ class DeclaredTest {
     Policy policy =
         policy(
                 """
-        spec:
-          order: NewestFirst
-          placement: ProximityMinimum
-          gangTimeout: 1m
-          eviction: {mode: Observe, minRuntime: 2m, notice: 3m, maxGrace: 4m}
-          topology: {zone: [z], rack: [r1, r2], host: []}
-          flakyNodes: {strikes: 5, window: 6m, avoidFor: 7m}
-          drivers: {maxShare: 8%, workersTimeout: 9m}
-          starvation: {after: 11s, maxHeldShare: 12%}
-          autoscaling: {holdFor: 9m, preventScaleDown: true}
-          isolation: {queues: [bench]}
-        """)
+                spec:
+                  order: NewestFirst
+                  placement: ProximityMinimum
+                  gangTimeout: 1m
+                  eviction: {mode: Observe, minRuntime: 2m, notice: 3m, maxGrace: 4m}
+                  topology: {zone: [z], rack: [r1, r2], host: []}
+                  flakyNodes: {strikes: 5, window: 6m, avoidFor: 7m}
+                  drivers: {maxShare: 8%, workersTimeout: 9m}
+                  starvation: {after: 11s, maxHeldShare: 12%}
+                  autoscaling: {holdFor: 9m, preventScaleDown: true}
+                  isolation: {queues: [bench]}
+                """)
             .value();
 
     assertThat(policy)

@@ -14,6 +14,7 @@ import dev.berth.core.queue.spec.InvalidQueues;
 import dev.berth.core.queue.spec.QueueSpec;
 import dev.berth.kube.resources.PolicyResource;
 import dev.berth.kube.resources.QueueResource;
+import dev.berth.kube.specs.Specs;
 import dev.berth.kube.translate.Manifests;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import java.util.List;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.berth.core.model.policy.Policy;
 import dev.berth.core.model.policy.TopologyKeys;
 import dev.berth.kube.resources.PolicyResource;
+import dev.berth.kube.specs.Specs;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import org.junit.jupiter.api.Test;

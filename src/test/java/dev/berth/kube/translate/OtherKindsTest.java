@@ -8,6 +8,7 @@ import dev.berth.core.model.Taint;
 import dev.berth.core.model.disruption.Replacement;
 import dev.berth.core.model.storage.ClaimInfo;
 import dev.berth.core.model.storage.Location;
+import dev.berth.kube.translate.storage.Storage;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;

@@ -10,7 +10,7 @@ import dev.berth.core.model.storage.Location;
 import dev.berth.core.model.storage.Reach;
 import dev.berth.core.model.storage.StorageFact;
 import dev.berth.core.model.storage.Traits;
-import dev.berth.kube.translate.Storage;
+import dev.berth.kube.translate.storage.Storage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

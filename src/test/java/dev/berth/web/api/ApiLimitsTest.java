@@ -7,7 +7,9 @@ import static org.awaitility.Awaitility.await;
 
 import dev.berth.core.plan.Planner;
 import dev.berth.web.api.ApiRig.Answer;
-import dev.berth.web.api.Bookmarks.Place;
+import dev.berth.web.routes.Bookmarks;
+import dev.berth.web.routes.Bookmarks.Place;
+import dev.berth.web.routes.Snapshots;
 import io.quarkus.test.junit.QuarkusTest;
 import io.vertx.core.http.HttpMethod;
 import java.time.Instant;
