@@ -241,6 +241,11 @@ final class Knowledge implements Watcher {
     evictedAt.put(Census.workloadOf(pod), now());
   }
 
+  /** Its workload keeps no age from an earlier eviction. */
+  void noteOutOfTime(PodInfo pod) {
+    evictedAt.remove(Census.workloadOf(pod));
+  }
+
   /** A filter request can show the planner a pod before the watch does. */
   void sawInFilter(PodInfo pod) {
     if (facts.pod(pod.ref().uid()) == null) {

@@ -56,6 +56,7 @@ final class TimeLimitCheck {
         } else if (ended.add(pod.ref().uid())) {
           endedNow.add(pod.ref().uid());
           checkEnd(known, pod);
+          known.noteOutOfTime(pod);
         }
       } else if (pod != null) {
         checkOther(known, pod, action);
