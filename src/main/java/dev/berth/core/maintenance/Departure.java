@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 record Departure(Pod first, List<Pod> members) {
   /** Of pods with one time, a driver or a gang goes first, as it takes the others along. */
   static final Comparator<Pod> MOST_URGENT_FIRST =
-      Comparator.comparing((Pod pod) -> requireNonNull(nodeOf(pod).maintenanceAt()))
+      Comparator.comparing(Departure::timeFor)
           .thenComparing(pod -> !pod.unit().isDriver())
           .thenComparing(pod -> !pod.unit().isGang())
           .thenComparing(pod -> nodeOf(pod).name())
@@ -54,8 +54,12 @@ record Departure(Pod first, List<Pod> members) {
     return mark != null && mark.asker().startsWith(CAUSE);
   }
 
+  static Instant timeFor(Pod pod) {
+    return requireNonNull(nodeOf(pod).maintenanceAt());
+  }
+
   Instant time() {
-    return requireNonNull(nodeOf(first).maintenanceAt());
+    return timeFor(first);
   }
 
   /** What its marks say. */

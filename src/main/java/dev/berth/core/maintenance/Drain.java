@@ -27,6 +27,7 @@ import dev.berth.core.view.MaintenanceView.Obstacle;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -62,6 +63,7 @@ public final class Drain implements Feature {
   private final Reporter reporter;
   private final Exits exits;
   private final NodeWarnings warnings;
+  private final Focus focus = new Focus();
   private SortedMap<String, MaintenanceView> views = new TreeMap<>();
   private Set<Pod> observed = Set.of();
   private Instant trustsEndsFrom = Instant.MAX;
@@ -126,20 +128,28 @@ public final class Drain implements Feature {
     private Instant next = Instant.MAX;
 
     void run() {
-      state.topology().maintainedNodes().forEach(this::survey);
+      Collection<Node> nodes = state.topology().maintainedNodes();
+      focus.choose(nodes, views, now).forEach(this::survey);
       List<Departure> departures = departuresOf(mustGo.stream());
-      Timetable timetable = new Timetable(exits, state.budgets(), mustGo.size());
+      Timetable timetable = new Timetable(exits, state.budgets(), mustGo);
       Map<Pod, Instant> starts = new HashMap<>();
       for (int i = departures.size() - 1; i >= 0; i--) {
-        starts.put(departures.get(i).first(), timetable.enter(departures.get(i)));
+        starts.put(departures.get(i).first(), focus.startOf(departures.get(i), timetable));
       }
       for (Departure departure : departures) {
         advance(departure, requireNonNull(starts.get(departure.first())), timetable);
       }
       mustGo.forEach(pod -> tallyOf(pod).add(obstacles.get(pod)));
       observed = wouldGo;
-      views = new TreeMap<>();
+      boolean whole = tallies.size() == nodes.size();
+      views = whole ? new TreeMap<>() : new TreeMap<>(views);
       tallies.forEach((node, tally) -> views.put(node.name(), tally.viewOf(node)));
+      if (!whole) {
+        lookAgainAt(focus.nextWholeLook());
+        views.values().stream()
+            .flatMap(view -> Stream.ofNullable(view.nextNotice()))
+            .forEach(this::lookAgainAt);
+      }
       if (!next.equals(Instant.MAX)) {
         timers.reviewAt(next);
       }
@@ -220,8 +230,7 @@ public final class Drain implements Feature {
     }
 
     private boolean hasHadNotice(Departure departure) {
-      String cause = departure.cause();
-      return marksOf(departure).anyMatch(mark -> mark.asker().equals(cause));
+      return marksOf(departure).anyMatch(mark -> mark.asker().equals(departure.cause()));
     }
 
     /** Announces its eviction if that is due, and notes what keeps each of its pods too long. */
@@ -232,6 +241,9 @@ public final class Drain implements Feature {
       }
       boolean due = !start.isAfter(now) || hasHadNotice(departure);
       Obstacle obstacle = obstacleTo(pods, due);
+      if (due) {
+        focus.noteDue(pods);
+      }
       if (!due) {
         lookAgainAt(start);
         pods.stream().filter(mustGo::contains).forEach(pod -> tallyOf(pod).noticeAt(start));
@@ -246,7 +258,7 @@ public final class Drain implements Feature {
       Instant gone = due ? exits.ifEvicted(pods, now) : now;
       for (Pod pod : pods) {
         if (mustGo.contains(pod)) {
-          boolean late = gone.isAfter(requireNonNull(Departure.nodeOf(pod).maintenanceAt()));
+          boolean late = gone.isAfter(Departure.timeFor(pod));
           obstacles.compute(
               pod, (unused, old) -> obstacle != null ? obstacle : late ? Obstacle.TOO_LATE : null);
         }
@@ -254,7 +266,7 @@ public final class Drain implements Feature {
       if (obstacle != null && obstacle != Obstacle.EVICTION_OFF) {
         // What keeps a gang or a driver need not keep its extras or its workers.
         departuresOf(departure.followers().filter(mustGo::contains))
-            .forEach(part -> advance(part, timetable.enter(part), timetable));
+            .forEach(part -> advance(part, focus.startOf(part, timetable), timetable));
       }
     }
 

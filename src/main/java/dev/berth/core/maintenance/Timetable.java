@@ -1,14 +1,19 @@
 package dev.berth.core.maintenance;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.core.model.BudgetInfo;
 import dev.berth.core.state.Budgets;
 import dev.berth.core.state.graph.Pod;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 
 /**
  * Works back from the maintenance times to when each departure's notice must begin. A budget lets
@@ -30,14 +35,23 @@ final class Timetable {
 
   private final Exits exits;
   private final Budgets budgets;
-  private final Duration margin;
+  // For each maintenance time, when its pods are to be gone if all are evicted at once.
+  private final Map<Instant, Instant> aims = new HashMap<>();
   private final Map<BudgetInfo, Wave> waves = new HashMap<>();
 
-  /** {@code pods} is how many must leave in all. */
-  Timetable(Exits exits, Budgets budgets, int pods) {
+  /** Later evictions bring earlier ones forward only if they would have to overlap. */
+  Timetable(Exits exits, Budgets budgets, Collection<Pod> mustGo) {
     this.exits = exits;
     this.budgets = budgets;
-    margin = Exits.MARGIN.plus(FOR_EACH_POD.multipliedBy(pods));
+    NavigableMap<Instant, Integer> counts = new TreeMap<>();
+    mustGo.forEach(pod -> counts.merge(Departure.timeFor(pod), 1, Integer::sum));
+    Instant aim = Instant.MAX;
+    for (Map.Entry<Instant, Integer> count : counts.descendingMap().entrySet()) {
+      aim =
+          Exits.earlier(aim, count.getKey().minus(Exits.MARGIN))
+              .minus(FOR_EACH_POD.multipliedBy(count.getValue()));
+      aims.put(count.getKey(), aim);
+    }
   }
 
   /** When its notice begins. Call it for each departure, from the last to go to the first. */
@@ -45,7 +59,7 @@ final class Timetable {
     List<Pod> pods = departure.toEvict();
     Map<BudgetInfo, Integer> spent = new LinkedHashMap<>();
     pods.forEach(pod -> budgets.infosOver(pod).forEach(its -> spent.merge(its, 1, Integer::sum)));
-    Instant latest = departure.time().minus(margin);
+    Instant latest = requireNonNull(aims.get(departure.time()));
     for (Map.Entry<BudgetInfo, Integer> share : spent.entrySet()) {
       Wave wave = waves.get(share.getKey());
       if (wave != null) {

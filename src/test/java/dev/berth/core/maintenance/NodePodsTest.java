@@ -4,14 +4,19 @@ import static dev.berth.core.Facts.START;
 import static dev.berth.core.Facts.cpus;
 import static dev.berth.core.Facts.node;
 import static dev.berth.core.Facts.pod;
+import static java.time.Duration.ofDays;
 import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.core.PlannerRig;
 import dev.berth.core.action.NodeWarning;
 import dev.berth.core.model.MaintenanceTime;
 import dev.berth.core.model.NodeInfo;
+import dev.berth.core.model.Resources;
+import dev.berth.core.view.MaintenanceView;
 import dev.berth.core.view.MaintenanceView.Obstacle;
+import java.time.Instant;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -42,6 +47,43 @@ class NodePodsTest {
     assertThat(rig.planner.view().maintenance())
         .singleElement()
         .matches(it -> it.pods() == 2 && it.obstacles().equals(Map.of(Obstacle.UNMANAGED, 1)));
+  }
+
+  @Test
+  void aMaintenanceOfNextWeekBringsNoEvictionForward() {
+    Instant time = START.plus(ofMinutes(30));
+    rig.nodes(
+            node.withMaintenance(MaintenanceTime.of(time)),
+            node("later", "r", cpus(8)).withMaintenance(MaintenanceTime.of(time.plus(ofDays(7)))))
+        .add(pod("work", cpus(1)).gracePeriod(ofMinutes(1)).on("n"))
+        .addEach(100, i -> pod("other-" + i, Resources.NONE).on("later"))
+        .after(ofMinutes(1));
+
+    assertThat(rig.planner.view().maintenance())
+        .filteredOn(it -> it.node().equals("n"))
+        .map(MaintenanceView::nextNotice)
+        .containsExactly(time.minusMillis(90_050));
+  }
+
+  @Test
+  void amongManyPodsOnlyTheNodesThatAreDueAreLookedAtInEveryReview() {
+    NodeInfo far = node("far", "r", cpus(8));
+    rig.nodes(far.withMaintenance(MaintenanceTime.of(START.plus(ofDays(7)))))
+        .addEach(20_000, i -> pod("other-" + i, Resources.NONE).unmanaged().on("far"))
+        .nodes(node.withMaintenance(MaintenanceTime.of(START.plusSeconds(92))))
+        .add(pod("work", cpus(1)).gracePeriod(ofMinutes(1)).on("n"))
+        .after(ofSeconds(1))
+        .add(pod("new", Resources.NONE).unmanaged().on("far"));
+    assertThat(rig.victims()).isEmpty();
+
+    for (int second = 2; second < 5; second++) {
+      rig.planner.askForReview();
+      assertThat(rig.after(ofSeconds(1)).victims()).containsExactly("work");
+      assertThat(rig.planner.view().maintenance().get(0).pods()).isEqualTo(20_000);
+    }
+    assertThat(rig.after(ofSeconds(1)).planner.view().maintenance().get(0).pods())
+        .isEqualTo(20_001);
+    assertThat(rig.nodes(node).after(ofSeconds(1)).victims()).isEmpty();
   }
 
   @Test
