@@ -36,7 +36,7 @@ public sealed interface Action {
    */
   record Expire(PodRef pod, Duration activeDeadline, Duration gracePeriod) implements Action {}
 
-  /** Deletes an expired pod that has used up its time to stop. */
+  /** Deletes an expired pod that has used up its time to stop, or that nobody else would delete. */
   record Kill(PodRef pod) implements Action {}
 
   /** Removes {@link Keys#GATE}. */

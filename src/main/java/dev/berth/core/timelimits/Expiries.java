@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.core.action.Action;
 import dev.berth.core.action.Outbox;
+import dev.berth.core.model.Owner;
+import dev.berth.core.model.PodStatus;
 import dev.berth.core.model.disruption.TimeNotice;
 import dev.berth.core.pacing.Pace;
 import dev.berth.core.pacing.PendingWrites;
@@ -25,6 +27,7 @@ import java.util.Set;
 final class Expiries {
   private static final Pace PACE = new Pace(Duration.ofSeconds(2), Duration.ofMinutes(10));
   private static final Duration SHORTEST = Duration.ofSeconds(1);
+  private static final Duration REPLICA_KEPT_FOR = Duration.ofHours(1);
 
   private final ClusterState state;
   private final QueueTree queues;
@@ -58,12 +61,28 @@ final class Expiries {
   void sync() {
     for (Pod pod : List.copyOf(toLookAt)) {
       toLookAt.remove(pod);
-      if (!pod.isBound() || !pod.status().isOutOfTime()) {
+      TimeNotice notice = pod.status().timeNotice();
+      if (notice == null || !notice.hasEnded()) {
         forget(pod);
+      } else if (pod.isBound()) {
+        stop(pod, notice);
+      } else if (isLeftBehind(pod)) {
+        killAt(pod, requireNonNull(notice.goneBy()).plus(REPLICA_KEPT_FOR));
       } else {
-        stop(pod, requireNonNull(pod.status().timeNotice()));
+        forget(pod);
       }
     }
+  }
+
+  /** A ReplicaSet replaces its failed pods and never deletes them, so they would pile up. */
+  private boolean isLeftBehind(Pod pod) {
+    Owner owner = pod.info().owner();
+    return owner != null
+        && owner.kind().equals("ReplicaSet")
+        && pod.status().phase() == PodStatus.Phase.FAILED
+        && pod.status().deletionDeadline() == null
+        && pod.equals(state.pod(pod.ref().uid()))
+        && state.policy().enforces();
   }
 
   /**
@@ -84,12 +103,15 @@ final class Expiries {
       // The kubelet would wait for the whole of the pod's own grace period.
       PendingWrites.Sent<Action> sent = deadlines.last(pod);
       Instant goneBy = requireNonNull(notice.goneBy());
-      Instant at = sent == null ? goneBy : Collections.max(List.of(goneBy, sent.at().plus(grace)));
-      if (at.isAfter(timers.now())) {
-        lookAgainAt(pod, at);
-      } else if (kills.isDue(pod)) {
-        kills.send(pod, new Action.Kill(pod.ref()));
-      }
+      killAt(pod, sent == null ? goneBy : Collections.max(List.of(goneBy, sent.at().plus(grace))));
+    }
+  }
+
+  private void killAt(Pod pod, Instant time) {
+    if (time.isAfter(timers.now())) {
+      lookAgainAt(pod, time);
+    } else if (kills.isDue(pod)) {
+      kills.send(pod, new Action.Kill(pod.ref()));
     }
   }
 

@@ -236,6 +236,8 @@ public final class Rehearsal implements Outbox {
       tellTime(pod, tell.notice());
     } else if (pod != null && action instanceof Action.Expire expire) {
       put(pod.withSpec(pod.spec().withActiveDeadline(expire.activeDeadline())));
+    } else if (pod != null && action instanceof Action.Kill && hasFailed(pod)) {
+      remove(pod.ref());
     } else if (pod != null && action instanceof Action.LiftGate) {
       put(pod.withStatus(pod.status().withGate(PodStatus.Gate.NONE)));
     } else if (pod != null && action instanceof Action.ShowToAutoscalers) {
@@ -243,6 +245,10 @@ public final class Rehearsal implements Outbox {
     } else if (pod != null && action instanceof Action.Nominate nomination) {
       put(pod.withStatus(pod.status().nominatedFor(nomination.node())));
     }
+  }
+
+  private static boolean hasFailed(PodInfo pod) {
+    return pod.status().phase() == PodStatus.Phase.FAILED;
   }
 
   private void tellTime(PodInfo pod, @Nullable TimeNotice notice) {
@@ -363,7 +369,9 @@ public final class Rehearsal implements Outbox {
 
   public void remove(PodRef pod) {
     changed = true;
-    Optional.ofNullable(pods.get(pod.uid())).ifPresent(observer::ending);
+    Optional.ofNullable(pods.get(pod.uid()))
+        .filter(it -> !hasFailed(it))
+        .ifPresent(observer::ending);
     Optional.ofNullable(pods.remove(pod.uid())).ifPresent(claims::podGone);
     waiting.remove(pod);
     planner.removePod(pod);

@@ -19,10 +19,14 @@ import dev.berth.core.queue.spec.QueueSpec;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What the simulator has not: a clock that jumps, a watch that is known to lag, and agents. */
 class ExpiriesTest {
   private static final Duration LIMIT = Duration.ofMinutes(75);
+  private static final PodStatus FAILED =
+      new PodStatus(PodStatus.Phase.FAILED, "n", null, false, false, null, null, null);
 
   private final PlannerRig rig = limited();
 
@@ -93,11 +97,9 @@ class ExpiriesTest {
     warn();
     rig.after(Duration.ofHours(1));
     showLastNotice();
-    PodStatus failed =
-        new PodStatus(PodStatus.Phase.FAILED, "n", null, false, false, null, null, null);
     PlannerRig next = limited();
 
-    next.planner.putPod(pod.withStatus(failed.with(pod.status().timeNotice())));
+    next.planner.putPod(pod.withStatus(FAILED.with(pod.status().timeNotice())));
     next.plan();
 
     String namespace = pod.ref().namespace();
@@ -105,6 +107,23 @@ class ExpiriesTest {
         .isPresent();
     assertThat(next.planner.why(namespace, "p").reason()).isEqualTo(Reason.TIME_LIMIT_REACHED);
     assertThat(next.actions).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"ReplicaSet, 1", "Job, 0"})
+  void onlyAFailedReplicaIsDeletedAndAnHourLater(String owner, int deletions) {
+    pod = pod("p", cpus(1)).ownedByBuiltIn(owner, "web").on("n").info();
+    warn();
+    rig.after(Duration.ofMinutes(15));
+    showLastNotice();
+    rig.planner.putPod(pod.withStatus(FAILED.with(pod.status().timeNotice())));
+
+    rig.after(Duration.ofMinutes(59));
+    assertThat(sent(Action.Kill.class)).isEmpty();
+    rig.after(Duration.ofMinutes(2));
+    rig.planner.removePod(pod.ref());
+    rig.after(Duration.ofHours(1));
+    assertThat(sent(Action.Kill.class)).hasSize(deletions);
   }
 
   @Test
