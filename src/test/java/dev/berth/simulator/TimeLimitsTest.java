@@ -140,6 +140,24 @@ class TimeLimitsTest {
   }
 
   @Test
+  void aGangWhoseMembersAreAllRenewedAfterTheWarningRunsOn() {
+    Workload gang = deployment("lab", "gang", 2).cpu(1).gang();
+    start(gang, ofHours(1));
+    simulation.runFor(ofMinutes(50));
+    view.running(gang).forEach(old -> simulation.delete(old).runFor(ofMinutes(2)));
+    Instant renewed = startOf(view.running(gang).get(0));
+
+    simulation.runFor(ofMinutes(30));
+    assertThat(times(Reason.TIME_LIMIT_REACHED)).isEmpty();
+    assertThat(times(Reason.TIME_LIMIT_LIFTED)).isNotEmpty();
+
+    simulation.runFor(ofMinutes(30));
+    assertThat(times(Reason.TIME_LIMIT_REACHED))
+        .hasSize(2)
+        .allMatch(at -> !at.isBefore(renewed.plus(ofHours(1))));
+  }
+
+  @Test
   void aVictimWhoseTimeIsUpFirstIsEndedAndNotEvicted() {
     Duration notice = ofMinutes(5);
     simulation.apply(open("lab").times(new EvictionTimes.Overrides(null, notice, null)));

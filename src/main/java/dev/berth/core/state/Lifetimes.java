@@ -73,7 +73,7 @@ public final class Lifetimes {
     if (limit == null) {
       return null;
     }
-    Instant start = requireNonNullElse(earlier(limitedSince(pod), gangStarts.get(pod)), now);
+    Instant start = requireNonNullElse(earlier(limitedSince(pod, now), gangStarts.get(pod)), now);
     if (notice == null) {
       return limit.endIfWarnedFrom(start, now);
     }
@@ -82,11 +82,12 @@ public final class Lifetimes {
 
   /**
    * When its own time began to count; null until its kubelet has it. Init containers count, or one
-   * could run for ever.
+   * could run for ever. Once its gang's time is up, that stands, whichever member stops first.
    */
-  public static @Nullable Instant limitedSince(Pod pod) {
+  public static @Nullable Instant limitedSince(Pod pod, Instant now) {
     TimeNotice notice = pod.status().timeNotice();
-    return earlier(pod.status().startedAt(), notice == null ? null : notice.since());
+    return earlier(
+        pod.status().startedAt(), notice != null && notice.isDue(now) ? notice.since() : null);
   }
 
   /** For each pod of a gang under a limit, when the first that it is to end with started. */

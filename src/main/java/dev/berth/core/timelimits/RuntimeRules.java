@@ -43,7 +43,7 @@ public record RuntimeRules(Lifetimes lifetimes) implements AdmissionRule {
       return null;
     }
     for (Pod pod : pods) {
-      Instant start = Lifetimes.limitedSince(pod);
+      Instant start = Lifetimes.limitedSince(pod, now);
       if (start != null && !start.plus(limit.runtime()).isAfter(now)) {
         return "%s, and %s has run for longer".formatted(limit.describe(), pod.ref().name());
       }

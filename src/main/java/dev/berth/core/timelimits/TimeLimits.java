@@ -154,7 +154,7 @@ public final class TimeLimits implements Feature, PodObserver {
     List<Pod> earlier = new ArrayList<>();
     List<Pod> later = new ArrayList<>();
     for (Pod pod : pods) {
-      Instant start = requireNonNullElse(Lifetimes.limitedSince(pod), pod.boundAt());
+      Instant start = requireNonNullElse(Lifetimes.limitedSince(pod, timers.now()), pod.boundAt());
       (start.isBefore(end) ? earlier : later).add(pod);
     }
     return List.of(earlier, later);
@@ -167,7 +167,7 @@ public final class TimeLimits implements Feature, PodObserver {
   private void follow(List<Pod> run, Set<Pod> warned, Map<Pod, Instant> gangStarts) {
     Optional<Instant> first =
         run.stream()
-            .map(Lifetimes::limitedSince)
+            .map(pod -> Lifetimes.limitedSince(pod, timers.now()))
             .filter(Objects::nonNull)
             .min(Comparator.naturalOrder());
     TimeLimit limit = first.isEmpty() ? null : state.lifetimes().limitOf(run.get(0));

@@ -71,7 +71,7 @@ public final class UnitCopy implements Rankable {
     roles = unit.workload().roles();
     segment = Segments.firstAmong(unit.pods());
     Pod oldest = unit.pods().get(0);
-    Instant start = Lifetimes.limitedSince(oldest);
+    Instant start = oldest.status().startedAt();
     timeLimit = lifetimes.limitOf(oldest);
     endsAt = start == null ? null : lifetimes.endByLimit(oldest, start);
     List<Pod> waiting = unit.waitingPods();
