@@ -45,7 +45,7 @@ final class MaintenanceMeters {
       node.obstacles()
           .forEach((cause, count) -> pods.put(name.and("cause", cause.publicName()), (long) count));
     }
-    invalid = nodes.size() - seconds.size();
+    invalid = (long) nodes.size() - seconds.size();
     times.set(seconds);
     blocked.set(pods);
   }

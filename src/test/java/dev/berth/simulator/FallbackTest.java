@@ -25,7 +25,10 @@ import dev.berth.core.model.Keys;
 import dev.berth.core.model.PartitionSpec;
 import dev.berth.core.model.PodInfo;
 import dev.berth.core.model.policy.EvictionTimes;
+import dev.berth.core.queue.spec.QueueLimits;
+import dev.berth.core.queue.spec.QueueOptions;
 import dev.berth.core.queue.spec.QueuePartitions;
+import dev.berth.core.queue.spec.UserLimits;
 import dev.berth.simulator.cluster.Gpus;
 import dev.berth.simulator.cluster.History;
 import dev.berth.simulator.cluster.Workload;
@@ -33,6 +36,7 @@ import dev.berth.simulator.promises.PromiseChecker;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -422,5 +426,21 @@ class FallbackTest {
         Set.of(
             RandomCluster.Extra.FALLBACK, RandomCluster.Extra.VOLUMES, RandomCluster.Extra.DEVICES);
     assertThatCode(() -> RandomCluster.playBriefly(68923, extras)).doesNotThrowAnyException();
+  }
+
+  @Test
+  void aPodThatIsNotEvictableGetsItsFallbackBehindOneThatIsTooLargeForTheGuarantee() {
+    Workload large = deployment("lab", "large", 1).gpus(2).annotation(Keys.EVICTABLE, "false");
+    Workload small = deployment("lab", "small", 1).gpus(1).annotation(Keys.EVICTABLE, "false");
+    UserLimits users = new UserLimits(UserLimits.By.NAMESPACE, 100, 1.0, Map.of(), null, null);
+    Simulation simulation =
+        cluster(
+            EXCLUSIVE,
+            queue("lab", 0, 1, "small").options(QueueOptions.NONE.with(QueueLimits.NONE, users)));
+
+    View view = settled(simulation, large, small);
+
+    assertThat(view.waiting(large)).hasSize(1);
+    assertThat(view.nodesOf(small)).containsExactly("small-1");
   }
 }

@@ -42,13 +42,22 @@ final class Prospects {
   Optional<Account> nextFor(Unit unit) {
     List<Account> choices = unit.choices();
     for (Account next : choices.subList(choices.indexOf(unit.account()) + 1, choices.size())) {
-      Refusal refusal = refusalIn(next, unit).orElse(null);
+      Refusal refusal = refusalIn(next, unit).or(() -> notEntitledIn(next, unit)).orElse(null);
       if (refusal == null || (isForLackOfRoom(refusal) && takesGuarantee(next, unit))) {
         return Optional.of(next);
       }
       unit.noteRefusal(next, refusal);
     }
     return Optional.empty();
+  }
+
+  /** Ranked there in vain, it would take the place of a smaller unit under the queue's limits. */
+  private Optional<Refusal> notEntitledIn(Account account, Unit unit) {
+    Queue queue = queues.of(account);
+    return queue.options().pins(unit.evictable())
+            && !queue.entitles(requestIn(account, unit), leftOverIn(account))
+        ? Optional.of(Refusal.of(Reason.NOT_ENTITLED))
+        : Optional.empty();
   }
 
   private static boolean isForLackOfRoom(Refusal refusal) {

@@ -50,7 +50,8 @@ public final class TimeLimits implements Feature, PodObserver {
   private final Notices notices;
   private final Expiries expiries;
   private final Set<Pod> observed = new HashSet<>();
-  private final Runnable wake = () -> due = true;
+  // One object, so that each time is set only once.
+  private final Runnable wake = this::becomeDue;
   private boolean due;
   private Instant next = Instant.MAX;
 
@@ -68,6 +69,10 @@ public final class TimeLimits implements Feature, PodObserver {
     this.evictions = evictions;
     notices = new Notices(timers, outbox, reporter, time -> timers.onceAt(time, wake));
     expiries = new Expiries(state, queues, timers, outbox);
+  }
+
+  private void becomeDue() {
+    due = true;
   }
 
   @Override
