@@ -209,6 +209,26 @@ public record PodStatus(
         notice);
   }
 
+  /** For a running pod in a copy, so that no time limit ends it. */
+  public PodStatus offTheClock() {
+    return new PodStatus(
+        phase,
+        node,
+        nominatedNode,
+        unschedulable,
+        ready,
+        runningSince,
+        deletionDeadline,
+        mark,
+        gate,
+        untracked,
+        bindFailure,
+        interimReason,
+        null,
+        finishedAt,
+        null);
+  }
+
   /** Whether Berth has ended it for its time. It may still be stopping. */
   public boolean isOutOfTime() {
     return timeNotice != null && timeNotice.hasEnded();

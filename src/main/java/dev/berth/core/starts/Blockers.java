@@ -200,7 +200,7 @@ final class Blockers {
       return false;
     }
     Instant end = pod.isTerminating() ? pod.status().deletionDeadline() : declaredEndOf(pod);
-    return end == null || !end.isAfter(now);
+    return end == null || !end.isAfter(now) || ends.isLeftRunning(pod.ref());
   }
 
   private @Nullable Instant declaredEndOf(Pod pod) {

@@ -83,6 +83,7 @@ final class PodEnds {
     if (followed && !takeSuccessor(ref.namespace())) {
       // It stands for those that would follow it.
       leftRunning.add(ref);
+      rehearsal.edit(ref, its -> its.withStatus(its.status().offTheClock()));
       return;
     }
     PodInfo template = new Lookup(rehearsal.planner()).unedited(info);

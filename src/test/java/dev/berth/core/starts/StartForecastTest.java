@@ -362,6 +362,22 @@ class StartForecastTest {
   }
 
   @Test
+  void aServiceThatALimitRenewsForEverDoesNotUseUpTheForecast() {
+    limitTeamTo(Duration.ofMinutes(5));
+    rig.add(
+        pod("endless", gpus(4)).in("other").on("n1"),
+        pod("web", cpus(1)).ownedByBuiltIn("ReplicaSet", "web").on("n1"),
+        pod("next", gpus(4)).in("other"));
+    AtomicInteger looks = new AtomicInteger();
+
+    ExpectedStarts starts =
+        StartForecast.of(
+            copy(), () -> looks.incrementAndGet() > 40 * PodEnds.MOST_SUCCESSORS_IN_A_NAMESPACE);
+
+    assertThat(note(requireNonNull(starts.of("other", "next")))).endsWith("declares no end.");
+  }
+
+  @Test
   void aQueuesMaxRuntimeIsTheEndOfPodsThatDeclareNone() {
     limitTeamTo(Duration.ofHours(4));
     rig.add(pod("first", gpus(4)).on("n1"), pod("second", gpus(4)).aged(9), pod("third", gpus(4)));
