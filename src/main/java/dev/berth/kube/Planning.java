@@ -94,7 +94,6 @@ final class Planning implements AutoCloseable {
   private final StatusWriter statuses;
   private final PodCheck podCheck;
   private final PodGroupPhases phases;
-  private final RecordStore records;
   private final RecordHealth recordHealth;
   private final Keepers keepers;
   private final EvictionKeeper evictions;
@@ -122,7 +121,7 @@ final class Planning implements AutoCloseable {
     this.term = term;
     this.authority = term.unless(() -> stopping);
     this.metrics = metrics;
-    records = new ClusterRecordStore(client, installation, term, metrics);
+    RecordStore records = new ClusterRecordStore(client, installation, term, metrics);
     recordHealth = new RecordHealth(installation);
     keepers = new Keepers(recordHealth, daemons("berth-records"));
     usage = new UsageKeeper(unwrittenUsage, records, recordHealth, clock, term, metrics::used);
@@ -225,10 +224,6 @@ final class Planning implements AutoCloseable {
 
   boolean mayAct() {
     return authority.mayAct();
-  }
-
-  RecordStore records() {
-    return records;
   }
 
   UsageSource usage() {

@@ -10,7 +10,6 @@ import dev.berth.kube.loop.Authority;
 import dev.berth.kube.loop.PlannerLoop;
 import dev.berth.kube.proposal.Admission;
 import dev.berth.kube.records.RecordHealth;
-import dev.berth.kube.records.RecordStore;
 import dev.berth.kube.translate.PodTranslator;
 import dev.berth.kube.watch.Mirror;
 import dev.berth.metrics.Metrics;
@@ -127,11 +126,6 @@ public final class Service implements AutoCloseable {
   /** Berth's resources whose spec is refused, other than Queues. */
   public List<InvalidObject> invalidObjects() {
     return planning.invalidObjects();
-  }
-
-  /** The store of the moment. Any replica may read it. */
-  public RecordStore records() {
-    return planning.records();
   }
 
   /** Ask again for each use. */

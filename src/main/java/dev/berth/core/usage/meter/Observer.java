@@ -140,7 +140,8 @@ public final class Observer {
 
   private Charge chargeOfFinished(Newcomer pod) {
     Account account = pod.assignment().account();
-    Node node = state.topology().node(String.valueOf(pod.info().status().node()));
+    String name = pod.info().status().node();
+    Node node = name == null ? null : state.topology().node(name);
     String ranIn = node != null && node.isKnown() ? node.partition().name() : account.partition();
     Stage stage = ranIn.equals(account.partition()) ? Stage.ON_NODE : Stage.GUEST;
     return new Charge(ranIn, account.name(), pod.info().ref().namespace(), stage, pod.requests());
