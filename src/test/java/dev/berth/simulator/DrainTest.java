@@ -143,6 +143,19 @@ class DrainTest {
     assertThat(onTheNode()).isEmpty();
   }
 
+  @Test
+  void workThatOutlivesItsWordIsLeftToATimeLimitThatEndsItInTime() {
+    simulation.apply(withNotice(ofMinutes(10))).setMaxRuntime("lab", ofMinutes(27));
+
+    runUntil(maintainIn(ofMinutes(30), service.annotation(Keys.EXPECTED_RUNTIME, "5m")));
+
+    assertThat(decisions(Outcome.WARNED))
+        .extracting(Decision::reason)
+        .contains(Reason.TIME_LIMIT_REACHED)
+        .doesNotContain(Reason.EVICTION_NOTICE);
+    assertThat(onTheNode()).isEmpty();
+  }
+
   @ParameterizedTest(name = "minAvailable {0}")
   @CsvSource({"3, 4", "2, 2"})
   void podsUnderABudgetStartEarlyEnoughToGoInTurn(int minAvailable, int waves) {
@@ -228,6 +241,19 @@ class DrainTest {
     simulation.runFor(MOMENT);
 
     assertThat(view.evictions()).hasSize(1);
+  }
+
+  @Test
+  void aTimeThatHasPassedMakesNoOtherNodeOfAGangLate() {
+    Workload gang = job("lab", "gang", 2).gpus(4).gang().startsOn(NODE, "n-2");
+    Instant time = maintainIn(ofMinutes(4), gang);
+    simulation.maintainIn(ofMinutes(-1), "n-2");
+
+    runUntil(time.minus(ofMinutes(2)));
+    assertThat(view.evictions()).isEmpty();
+    runUntil(time);
+
+    assertThat(onTheNode()).isEmpty();
   }
 
   @Test

@@ -188,9 +188,13 @@ public final class Drain implements Feature {
       }
     }
 
-    /** A pod that has outlived its declared end may run for any time. */
+    /** A pod that has outlived its expected runtime may run until it is stopped. */
     private boolean endsBy(Instant time, Pod pod) {
-      Instant exit = exits.byItself(pod, now);
+      return holds(exits.byItself(pod, now), time) || holds(exits.ifStopped(pod, now), time);
+    }
+
+    /** Whether the exit is in time, and has not been missed. */
+    private boolean holds(@Nullable Instant exit, Instant time) {
       if (exit == null || exit.isAfter(time)) {
         return false;
       }
@@ -318,12 +322,21 @@ public final class Drain implements Feature {
       }
       Instant notBefore = Instant.MIN;
       if (!departure.time().isAfter(now)) {
-        notBefore = now.plus(LATE_NOTICE);
+        notBefore = endOfLateNotice(pods);
       } else if (marksOf(departure).anyMatch(Departure::isForMaintenance)) {
         // If the time was put off a little, so is a notice that is running.
         notBefore = start.plus(exits.longestNotice(pods));
       }
       return new Eviction(departure.cause(), victims, notBefore);
+    }
+
+    /** It must not make another of their nodes late, for which they would have to go anyway. */
+    private Instant endOfLateNotice(List<Pod> pods) {
+      Duration grace = exits.longestGrace(pods);
+      return pods.stream()
+          .filter(pod -> mustGo.contains(pod) && Departure.timeFor(pod).isAfter(now))
+          .map(pod -> Departure.timeFor(pod).minus(Exits.MARGIN).minus(grace))
+          .reduce(now.plus(LATE_NOTICE), Exits::earlier);
     }
 
     private void observe(Departure departure, List<Pod> pods) {

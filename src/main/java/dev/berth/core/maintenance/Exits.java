@@ -20,19 +20,23 @@ record Exits(ClusterState state, QueueTree queues) {
   static final Duration MARGIN = Duration.ofSeconds(30);
 
   /**
-   * By its declared end, or null if it has none. A pod that is stopped at a deadline or a limit
-   * takes its grace period after that. {@code start} counts only for a pod that is not bound.
+   * By its declared end, or null if it has none. {@code start} counts only for a pod that is not
+   * bound.
    */
   @Nullable Instant byItself(Pod pod, Instant start) {
-    Instant end = state.lifetimes().endOf(pod, start);
-    if (end == null) {
-      return null;
-    }
-    Instant stopped = end.plus(graceOf(pod));
+    Instant stopped = ifStopped(pod, start);
     Duration runtime = pod.options().expectedRuntime();
-    return runtime == null
-        ? stopped
-        : earlier(stopped, Lifetimes.startOf(pod, start).plus(runtime));
+    if (runtime == null) {
+      return stopped;
+    }
+    Instant expected = Lifetimes.startOf(pod, start).plus(runtime);
+    return stopped == null ? expected : earlier(stopped, expected);
+  }
+
+  /** A grace period after its first deadline or its queue's limit. Null if it has neither. */
+  @Nullable Instant ifStopped(Pod pod, Instant start) {
+    Instant deadline = state.lifetimes().deadlineOf(pod, start);
+    return deadline == null ? null : deadline.plus(graceOf(pod));
   }
 
   /** For pods that go together, once the last of their notices has run out. */

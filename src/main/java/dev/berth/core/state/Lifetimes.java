@@ -47,10 +47,15 @@ public final class Lifetimes {
 
   /** The earliest of the ends that are declared for it, or null if none is. */
   public @Nullable Instant endOf(Pod pod, Instant now) {
+    return earlier(after(startOf(pod, now), pod.options().expectedRuntime()), deadlineOf(pod, now));
+  }
+
+  /** The earliest of those ends at which it is stopped, or null if nothing will stop it. */
+  public @Nullable Instant deadlineOf(Pod pod, Instant now) {
     WorkloadKey key = WorkloadKey.ofController(pod.info());
     ControllerInfo controller = key == null ? null : graph.workloads().controller(key);
     return earlier(
-        earlier(after(startOf(pod, now), runtimeOf(pod)), endByLimit(pod, now)),
+        earlier(after(startOf(pod, now), pod.info().spec().activeDeadline()), endByLimit(pod, now)),
         controller == null ? null : controller.deadline());
   }
 

@@ -49,14 +49,13 @@ final class DrainCheck {
     return Pods.isOnNode(pod) ? MaintenanceCheck.timeOf(known.facts.node(Pods.nodeOf(pod))) : null;
   }
 
-  private @Nullable Instant endOf(PodInfo pod) {
+  /** When it says that it will be gone, and when its queue's limit will have it gone. */
+  private Stream<Instant> endsOf(PodInfo pod) {
     Duration own = Durations.parse("", pod.annotations().get(Keys.EXPECTED_RUNTIME));
     Instant since = Objects.requireNonNullElse(pod.status().runningSince(), known.now());
     return Stream.concat(
-            Stream.ofNullable(own).map(since::plus),
-            endByLimitOf(pod, since).stream().map(end -> end.plus(rules.graceOf(pod))))
-        .min(Comparator.naturalOrder())
-        .orElse(null);
+        Stream.ofNullable(own).map(since::plus),
+        endByLimitOf(pod, since).stream().map(end -> end.plus(rules.graceOf(pod))));
   }
 
   /** A limit that is set on a running pod ends it only after a whole warning. */
@@ -73,13 +72,13 @@ final class DrainCheck {
                             : known.now().plus(Collections.min(List.of(limit, WARNING))))));
   }
 
-  /** It would be there at its node's time, or has outlived its word. */
+  /** Each of its ends is after its node's time, or has been outlived. */
   private boolean mustGo(PodInfo pod) {
     Instant time = timeFor(pod);
-    Instant end = endOf(pod);
     return time != null
         && Pods.isLive(pod)
-        && (end == null || end.isAfter(time) || !end.plus(TOLERANCE).isAfter(known.now()));
+        && endsOf(pod)
+            .allMatch(end -> end.isAfter(time) || !end.plus(TOLERANCE).isAfter(known.now()));
   }
 
   /** The running pods that go if this one does. */
@@ -127,14 +126,26 @@ final class DrainCheck {
 
   private boolean isDue(PodInfo cause, Instant deadline) {
     Instant time = Objects.requireNonNull(timeFor(cause));
+    List<PodInfo> pods = takenAlongBy(cause);
     if (!time.isAfter(known.now().minusSeconds(1))) {
       // Its dry runs may have begun just before the time.
       return known.now().isBefore(time.plus(GIVE_UP_AFTER).plus(MARGIN))
-          && (!deadline.isBefore(time.plus(LATE_NOTICE)) || isUnderBudget(takenAlongBy(cause)));
+          && (!deadline.isBefore(time.plus(LATE_NOTICE))
+              || isUnderBudget(pods)
+              || isNeededForATimeAhead(pods, deadline));
     }
-    List<PodInfo> pods = takenAlongBy(cause);
     return isUnderBudget(pods)
         || !known.now().plus(rules.timeToEvict(pods)).plus(MARGIN.multipliedBy(2)).isBefore(time);
+  }
+
+  /** A later deadline would leave one of them on a node whose time has yet to come. */
+  private boolean isNeededForATimeAhead(List<PodInfo> pods, Instant deadline) {
+    Duration grace = Collections.max(pods.stream().map(rules::graceOf).toList());
+    Instant gone = deadline.plus(grace).plus(MARGIN.multipliedBy(2));
+    return pods.stream()
+        .filter(this::mustGo)
+        .map(pod -> Objects.requireNonNull(timeFor(pod)))
+        .anyMatch(time -> time.isAfter(known.now().minusSeconds(1)) && !gone.isBefore(time));
   }
 
   private boolean isUnderBudget(List<PodInfo> pods) {
@@ -191,7 +202,7 @@ final class DrainCheck {
   /** A pod that was evicted in time may yet fail to stop, and its user may have deleted it late. */
   private boolean hasAnExcuse(PodInfo pod, List<PodInfo> family, Instant notice, Instant time) {
     Instant deadline = pod.status().deletionDeadline();
-    Instant end = endOf(pod);
+    Instant end = endsOf(pod).min(Comparator.naturalOrder()).orElse(null);
     return known.facts.policy().mode() != Policy.Mode.ENFORCE
         || (deadline != null && (!deadline.isAfter(time) || pod.status().mark() == null))
         || (end != null && !end.isAfter(time) && end.plus(TOLERANCE).isAfter(notice))
