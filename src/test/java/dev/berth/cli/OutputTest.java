@@ -184,7 +184,7 @@ class OutputTest {
     String queue =
         """
         {"name": "%s", "state": "%s", "problem": "max is wrong", "leaf": true, "warnings": [],
-         "guarantee": {}, "maximum": {}, "usage": {}, "borrowing": {}}
+         "guarantee": {}, "maximum": {}, "usage": {}, "borrowing": {}, "limits": {}}
         """;
     BERTH.answers(
         page(queue.formatted("new", "Invalid") + "," + queue.formatted("old", "Running"), null));

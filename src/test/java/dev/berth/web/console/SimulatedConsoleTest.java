@@ -138,9 +138,9 @@ class SimulatedConsoleTest {
       tab.click("aside .hold > a").shows("h1", "research/pretrain-");
       tab.visit("#/map?node=fast-1")
           .shows("aside .facts", "Partition\nfast")
-          .shows("aside .hold", "due for maintenance", "Budget: ")
+          .shows("aside .hold", "DUE FOR MAINTENANCE", "Budget: ")
           .shows(".node[data-key=fast-1]", "partition fast", "maintenance at 2030-01-02T06:00:00Z");
-      tab.visit("#/map?node=fast-2").shows("aside .hold", "is ignored", "<b>soon</b>");
+      tab.visit("#/map?node=fast-2").shows("aside .hold", "IS IGNORED", "<b>soon</b>");
 
       // Usage, guarantee and borrowing.
       tab.press("2").shows("tr[data-key='speech/0']", "in fast", "12\t8\t4");
