@@ -58,18 +58,18 @@ final class DrainCheck {
         endByLimitOf(pod, since).stream().map(end -> end.plus(rules.graceOf(pod))));
   }
 
-  /** A limit that is set on a running pod ends it only after a whole warning. */
   private Optional<Instant> endByLimitOf(PodInfo pod, Instant since) {
-    TimeNotice told = pod.status().timeNotice();
     return TimeLimitCheck.enforcedIn(known, known.shares().queueOf(pod))
-        .map(
-            limit ->
-                Collections.max(
-                    List.of(
-                        since.plus(limit),
-                        told != null
-                            ? told.endsAt()
-                            : known.now().plus(Collections.min(List.of(limit, WARNING))))));
+        .map(limit -> Collections.max(List.of(since.plus(limit), endOfWarning(pod, since, limit))));
+  }
+
+  /** A short limit shortens the warning, but not below the time that the pod has run. */
+  private Instant endOfWarning(PodInfo pod, Instant since, Duration limit) {
+    TimeNotice told = pod.status().timeNotice();
+    Duration longest = Collections.max(List.of(limit, Duration.between(since, known.now())));
+    return told != null
+        ? told.endsAt()
+        : known.now().plus(Collections.min(List.of(longest, WARNING)));
   }
 
   /** Each of its ends is after its node's time, or has been outlived. */
