@@ -144,6 +144,18 @@ class DrainTest {
   }
 
   @Test
+  void theReplacementsOfWorkThatOutlivedItsWordStayOffTheNode() {
+    Workload guarded =
+        deployment("lab", "guarded", 3).gpus(1).annotation(Keys.EXPECTED_RUNTIME, "10s");
+    simulation.cordon("n-2").submit(guarded).protect(guarded, 2).runFor(MOMENT).uncordon("n-2");
+
+    runUntil(maintainIn(ofMinutes(30)));
+
+    assertThat(view.evictions()).hasSize(3);
+    assertThat(onTheNode()).isEmpty();
+  }
+
+  @Test
   void workThatOutlivesItsWordIsLeftToATimeLimitThatEndsItInTime() {
     simulation.apply(withNotice(ofMinutes(10))).setMaxRuntime("lab", ofMinutes(27));
 

@@ -1,5 +1,7 @@
 package dev.berth.core.evict;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.core.action.Action;
 import dev.berth.core.action.EvictionAnswer;
 import dev.berth.core.action.Outbox;
@@ -11,12 +13,14 @@ import dev.berth.core.queue.QueueTree;
 import dev.berth.core.report.Reporter;
 import dev.berth.core.rules.PodObserver;
 import dev.berth.core.state.ClusterState;
+import dev.berth.core.state.Lifetimes;
 import dev.berth.core.state.graph.Eviction;
 import dev.berth.core.state.graph.Hold;
 import dev.berth.core.state.graph.Pod;
 import dev.berth.core.state.graph.Unit;
 import dev.berth.core.state.graph.Workload;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -98,12 +102,23 @@ public final class Evictor implements PodObserver {
     taken.remove(pod);
   }
 
+  private void noteIfOverrun(Pod pod) {
+    Instant now = timers.now();
+    Instant maintenance = requireNonNull(pod.node()).maintenanceAt();
+    Instant expected = Lifetimes.expectedEndOf(pod, now);
+    if (maintenance != null && expected != null && expected.isBefore(now)) {
+      pod.workload().noteOverranBefore(maintenance);
+      state.changes().changeSupply();
+    }
+  }
+
   private void send(Run run, List<Pod> pods) {
     run.unsent().removeAll(new HashSet<>(pods));
     for (Pod pod : pods) {
       if (pod.isStaying()) {
         run.unanswered().add(pod);
         pod.workload().noteEvicted(timers.now());
+        noteIfOverrun(pod);
         call(
             new Call(
                 pod,

@@ -25,11 +25,15 @@ record Exits(ClusterState state, QueueTree queues) {
    */
   @Nullable Instant byItself(Pod pod, Instant start) {
     Instant stopped = ifStopped(pod, start);
-    Duration runtime = pod.options().expectedRuntime();
-    if (runtime == null) {
+    Instant expected = Lifetimes.expectedEndOf(pod, start);
+    if (expected == null) {
       return stopped;
     }
-    Instant expected = Lifetimes.startOf(pod, start).plus(runtime);
+    Instant missed = pod.isBound() ? null : pod.workload().overranBefore();
+    if (missed != null) {
+      // Taken at its word, it would go back to the node and be evicted again and again.
+      expected = later(expected, missed);
+    }
     return stopped == null ? expected : earlier(stopped, expected);
   }
 

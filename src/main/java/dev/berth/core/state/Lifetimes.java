@@ -47,7 +47,12 @@ public final class Lifetimes {
 
   /** The earliest of the ends that are declared for it, or null if none is. */
   public @Nullable Instant endOf(Pod pod, Instant now) {
-    return earlier(after(startOf(pod, now), pod.options().expectedRuntime()), deadlineOf(pod, now));
+    return earlier(expectedEndOf(pod, now), deadlineOf(pod, now));
+  }
+
+  /** By its expected runtime, which nothing enforces. */
+  public static @Nullable Instant expectedEndOf(Pod pod, Instant now) {
+    return after(startOf(pod, now), pod.options().expectedRuntime());
   }
 
   /** The earliest of those ends at which it is stopped, or null if nothing will stop it. */

@@ -93,6 +93,7 @@ final class Knowledge implements Watcher {
   private final Map<String, List<?>> firstTerms = new HashMap<>();
   private final Map<String, Instant> evictedAt = new HashMap<>();
   private final Map<String, Instant> evictedFor = new HashMap<>();
+  private final Map<String, Instant> overranBefore = new HashMap<>();
   private final Map<String, Instant> intrudedAt = new HashMap<>();
   private final Map<String, PodRef> knownFromFilter = new HashMap<>();
   private Instant lastIntrusion = Instant.EPOCH;
@@ -229,6 +230,7 @@ final class Knowledge implements Watcher {
                 !kept.contains(workload)
                     && now()
                         .isAfter(evictedAt.getOrDefault(workload, Instant.EPOCH).plus(AGE_KEPT)));
+    overranBefore.keySet().retainAll(firstSeen.keySet());
   }
 
   @Override
@@ -239,6 +241,16 @@ final class Knowledge implements Watcher {
   void evicts(PodInfo pod) {
     evicting.add(pod.ref().uid());
     evictedAt.put(Census.workloadOf(pod), now());
+    Instant time = MaintenanceCheck.timeOf(facts.node(Pods.nodeOf(pod)));
+    if (time != null && new MaintenanceCheck(this).hasOverrun(pod)) {
+      overranBefore.merge(Census.workloadOf(pod), time, Knowledge::later);
+    }
+  }
+
+  /** Whether it is taken to run past that time, whatever runtime it expects. */
+  boolean isDoubtedUntil(PodInfo pod, Instant time) {
+    return Pods.isWaiting(pod)
+        && time.isBefore(overranBefore.getOrDefault(Census.workloadOf(pod), Instant.MIN));
   }
 
   /** Its workload keeps no age from an earlier eviction. */

@@ -33,8 +33,7 @@ final class MaintenanceCheck {
   }
 
   /** How long after its start it says that it will be gone. */
-  @Nullable Duration lifeOf(PodInfo pod) {
-    Duration own = Durations.parse("", pod.annotations().get(Keys.EXPECTED_RUNTIME));
+  private @Nullable Duration lifeOf(PodInfo pod, @Nullable Duration own) {
     return Stream.concat(
             Stream.ofNullable(own),
             pod.managed()
@@ -43,6 +42,16 @@ final class MaintenanceCheck {
                 : Stream.empty())
         .min(Comparator.naturalOrder())
         .orElse(null);
+  }
+
+  private static @Nullable Duration expectedRuntimeOf(PodInfo pod) {
+    return Durations.parse("", pod.annotations().get(Keys.EXPECTED_RUNTIME));
+  }
+
+  boolean hasOverrun(PodInfo pod) {
+    Duration own = expectedRuntimeOf(pod);
+    Instant since = pod.status().runningSince();
+    return own != null && since != null && since.plus(own).isBefore(known.now());
   }
 
   private EvictionTimes timesOf(PodInfo pod) {
@@ -86,7 +95,7 @@ final class MaintenanceCheck {
             .filter(opening -> pod.ref().isStandIn() || opening.isAfter(earliest))
             .findFirst()
             .orElse(earliest);
-    Duration life = lifeOf(pod);
+    Duration life = lifeOf(pod, known.isDoubtedUntil(pod, time) ? null : expectedRuntimeOf(pod));
     return life != null && !start.plus(life).isAfter(time);
   }
 
@@ -100,7 +109,7 @@ final class MaintenanceCheck {
   void checkStart(Seat seat, boolean completesAGang) {
     Instant time = timeOf(known.facts.node(seat.node()));
     PodInfo told = Objects.requireNonNullElse(known.facts.pod(seat.uid()), seat.pod());
-    Duration life = lifeOf(told);
+    Duration life = lifeOf(told, expectedRuntimeOf(told));
     Promise.WHERE_TO_PLACE.require(
         time == null || completesAGang || (life != null && !known.now().plus(life).isAfter(time)),
         () -> seat + " would run past the maintenance at " + time);

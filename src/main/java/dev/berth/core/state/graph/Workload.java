@@ -59,6 +59,7 @@ public final class Workload {
   boolean gangShort;
   boolean gangStarted;
   @Nullable Instant evictedAt;
+  private @Nullable Instant overranBefore;
   private BackOff fromEvicting = new BackOff();
   private @Nullable BackOff fromStarting;
   private @Nullable String text;
@@ -68,6 +69,7 @@ public final class Workload {
       WorkloadKey key,
       Instant createdAt,
       @Nullable Instant evictedAt,
+      @Nullable Instant overranBefore,
       BackOff fromEvicting,
       @Nullable BackOff fromStarting) {
     public Stream<Instant> endsOfBackOffs() {
@@ -260,6 +262,18 @@ public final class Workload {
     onHistory.accept(this);
   }
 
+  /** A pod that had outlived its expected runtime is evicted from a node with that maintenance. */
+  public void noteOverranBefore(Instant maintenance) {
+    if (overranBefore == null || maintenance.isAfter(overranBefore)) {
+      overranBefore = maintenance;
+    }
+  }
+
+  /** The latest such time, or null. */
+  public @Nullable Instant overranBefore() {
+    return overranBefore;
+  }
+
   /** A pod that is ended for its time is no victim, and an earlier one has had its turn. */
   public void forgetEviction() {
     evictedAt = null;
@@ -294,6 +308,7 @@ public final class Workload {
         key,
         createdAt,
         evictedAt,
+        overranBefore,
         fromEvicting.copy(),
         fromStarting == null ? null : fromStarting.copy());
   }
@@ -301,6 +316,7 @@ public final class Workload {
   void recall(Memory memory) {
     createdAt = memory.createdAt().isBefore(createdAt) ? memory.createdAt() : createdAt;
     evictedAt = memory.evictedAt();
+    overranBefore = memory.overranBefore();
     fromEvicting = memory.fromEvicting().copy();
     fromStarting = memory.fromStarting() == null ? null : memory.fromStarting().copy();
   }
