@@ -51,7 +51,7 @@ final class SlowExitCheck {
     List<Seat> staying =
         known.bound(
             pod ->
-                known.isSlowToGo(pod)
+                isVerySlow(pod)
                     || !(known.isLeaving(pod) || known.plan.victims().contains(pod.ref().uid())));
     return known.facts.pods().stream()
         .filter(

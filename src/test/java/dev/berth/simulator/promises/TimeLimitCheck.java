@@ -32,6 +32,8 @@ final class TimeLimitCheck {
   // By UID, and through restarts: the earliest start in any gang that the pod has run in.
   private final Map<String, Instant> starts = new HashMap<>();
   private final Map<String, Instant> lastTold = new HashMap<>();
+  // The watch may still show the warning that was withdrawn.
+  private final Set<String> calledOff = new HashSet<>();
   private final Set<String> ended = new HashSet<>();
   private Set<String> lateBefore = Set.of();
 
@@ -59,6 +61,9 @@ final class TimeLimitCheck {
           known.noteOutOfTime(pod);
         }
       } else if (pod != null) {
+        if (action instanceof Action.TellTime) {
+          calledOff.add(pod.ref().uid());
+        }
         checkOther(known, pod, action);
       }
     }
@@ -89,7 +94,8 @@ final class TimeLimitCheck {
         "is given longer than its limit and a warning");
     TimeNotice shown = pod.status().timeNotice();
     require(
-        shown == null
+        calledOff.remove(pod.ref().uid())
+            || shown == null
             || first
             || !notice.endsAt().isBefore(shown.endsAt())
             || wasTold(pod, notice.endsAt()),
