@@ -158,6 +158,19 @@ class MaintenancePlacementTest {
   }
 
   @Test
+  void roomThatWouldComeTooLateDoesNotHideTheBudgetInTheWay() {
+    Workload pair = deployment("guest", "pair", 2).gpus(2).startsOn("other-1");
+    Workload asker = lasting("20m", "asker", 1).gpus(3);
+    simulation.add(Nodes.named("other", 1).gpus(4)).apply(withNotice(ofMinutes(12)));
+    simulation.submit(pair).protect(pair, 2).submit(borrower.startsOn(NODE)).runFor(MOMENT);
+
+    simulation.maintainIn(ofMinutes(30), NODE).runFor(MOMENT).submit(asker).runFor(MOMENT);
+
+    assertThat(view.reasons(asker)).containsExactly(Reason.BUDGET);
+    assertThat(why(asker).summary()).contains("the budget allows 0");
+  }
+
+  @Test
   void aHoldIsGivenUpOnceItIsTooLate() {
     Workload asker = lasting("29m", "asker", 1);
     simulation.submit(borrower.neverExits()).runFor(MOMENT).submit(asker).runFor(ofSeconds(2));

@@ -10,6 +10,7 @@ import dev.berth.core.eviction.Limits;
 import dev.berth.core.eviction.VictimSearch;
 import dev.berth.core.explain.Obstructions;
 import dev.berth.core.explain.Phrases;
+import dev.berth.core.maintenance.LateRoom;
 import dev.berth.core.model.Resources;
 import dev.berth.core.pacing.Timers;
 import dev.berth.core.placement.WorkloadLimits;
@@ -41,6 +42,7 @@ public final class RefusalFinder {
   private final Holds holds;
   private final TimeRule timeRule;
   private final FreeRoom freeRoom;
+  private final LateRoom lateRoom;
 
   public RefusalFinder(
       ClusterState state,
@@ -48,13 +50,15 @@ public final class RefusalFinder {
       Timers timers,
       Holds holds,
       TimeRule timeRule,
-      FreeRoom freeRoom) {
+      FreeRoom freeRoom,
+      LateRoom lateRoom) {
     this.state = state;
     this.queues = queues;
     this.timers = timers;
     this.holds = holds;
     this.timeRule = timeRule;
     this.freeRoom = freeRoom;
+    this.lateRoom = lateRoom;
   }
 
   Verdict.Refused explain(Ask ask) {
@@ -65,7 +69,7 @@ public final class RefusalFinder {
     if (obstacle != null) {
       return obstacle.refusal().reason() == Reason.MIN_RUNTIME
           ? obstacle
-          : OverdueSearch.withDeadline(ask, obstacle);
+          : OverdueSearch.withDeadline(ask, obstacle, limits -> findInTime(ask, limits));
     }
     Refusal booked = refusalByBookings(ask);
     if (booked != null) {
@@ -165,11 +169,16 @@ public final class RefusalFinder {
     return beyond;
   }
 
+  /** Room that would come too late for a maintenance says nothing of what is in the way. */
+  private @Nullable Clearance findInTime(Ask ask, Limits limits) {
+    return lateRoom.find(ask, each -> VictimSearch.find(each, limits));
+  }
+
   /** Finds out whether a budget, a refusal or minRuntime alone is in the way. */
   private Verdict.@Nullable Refused obstacleOf(Ask ask) {
     reviewAtMaturity(ask);
     Clearance guarded =
-        ask.obstacles().metBudget() ? VictimSearch.find(ask, Limits.IGNORING_BUDGETS) : null;
+        ask.obstacles().metBudget() ? findInTime(ask, Limits.IGNORING_BUDGETS) : null;
     if (guarded != null) {
       Budgets budgets = state.budgets();
       List<Pod> refused = guarded.victimPods().stream().filter(Pod::isEvictionRefused).toList();
@@ -198,7 +207,7 @@ public final class RefusalFinder {
     }
     Clearance young =
         ask.obstacles().nextMaturity() != null
-            ? VictimSearch.find(ask, Limits.IGNORING_MIN_RUNTIME)
+            ? findInTime(ask, Limits.IGNORING_MIN_RUNTIME)
             : null;
     return young == null
         ? null

@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -68,11 +69,12 @@ public final class OverdueSearch {
   }
 
   /** Adds the shortest deadline that would make room, if budgets alone are in the way. */
-  public static Verdict.Refused withDeadline(Ask ask, Verdict.Refused refused) {
+  public static Verdict.Refused withDeadline(
+      Ask ask, Verdict.Refused refused, Function<Limits, @Nullable Clearance> search) {
     Step shortest = null;
     BudgetWaiver waiver = new BudgetWaiver(FOR_EVER, null);
     while (ask.obstacles().metBudgetWithDeadline()) {
-      Clearance found = VictimSearch.find(ask, Limits.ANY_VICTIM.with(waiver));
+      Clearance found = search.apply(Limits.ANY_VICTIM.with(waiver));
       Unit last =
           found == null
               ? null

@@ -186,8 +186,9 @@ final class Assembly {
     notices = new WaitNotices(state, ranking, asks, timers, outbox, book, mover);
 
     FreeRoom freeRoom = new FreeRoom(state, queues, placer);
+    LateRoom lateRoom = new LateRoom(state, queues, timers);
     RefusalFinder refusalFinder =
-        new RefusalFinder(state, queues, timers, holds, bookings, freeRoom);
+        new RefusalFinder(state, queues, timers, holds, bookings, freeRoom, lateRoom);
     Handovers handovers =
         new Handovers(
             state,
@@ -212,7 +213,7 @@ final class Assembly {
             freeRoom,
             refusalFinder,
             budgetClocks,
-            new LateRoom(state, queues, timers));
+            lateRoom);
 
     RefusedEvictions refusals = new RefusedEvictions(state, timers, outbox, book, holds);
     Marks marks = new Marks(state, queues, timers, outbox, refusals, reporter);
