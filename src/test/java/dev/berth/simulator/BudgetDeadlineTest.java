@@ -100,7 +100,7 @@ class BudgetDeadlineTest {
   void aRestartWithoutMemoriesBeginsTheWaitAgain() {
     ownerReturns(DEADLINE, Duration.ZERO);
 
-    simulation.runFor(ofMinutes(9)).restartWithoutMemories();
+    simulation.runFor(ofMinutes(9)).withoutRecords().restart();
 
     assertStartsAfter(DEADLINE);
   }

@@ -107,7 +107,9 @@ class FitTest {
     Set<Extra> extras = RandomCluster.mixOf(38);
     extras.add(Extra.VOLUMES);
 
-    assertThat(RandomCluster.play(38, extras).history().of(History.Kind.EVICTED))
+    Simulation forgetful = PromiseChecker.simulation(38).withoutRecords();
+
+    assertThat(RandomCluster.playOn(forgetful, 38, extras).history().of(History.Kind.EVICTED))
         .extracting(event -> event.subject())
         .contains("green/s4-sibr");
   }

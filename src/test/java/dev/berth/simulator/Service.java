@@ -54,6 +54,7 @@ final class Service implements Extender, Outbox {
   private final List<Decision> decisions = new ArrayList<>();
   private final List<Action> unsent = new ArrayList<>();
   private List<Memory> stored = List.of();
+  private boolean hasRecords = true;
   private Instant storeAt = Instant.MIN;
   private @Nullable Life life;
   private @Nullable Instant nextPlan;
@@ -111,14 +112,17 @@ final class Service implements Extender, Outbox {
     }
   }
 
-  /** As without the CRD of the records. */
-  void restartWithoutMemories() {
-    crash();
+  /** As once the CRD of the records is deleted: no restart remembers anything. */
+  void dropRecords() {
+    hasRecords = false;
     stored = List.of();
     referee.lostItsMemories();
   }
 
   private void store() {
+    if (!hasRecords) {
+      return;
+    }
     stored = planner().memories();
     storeAt = world.now().plus(BETWEEN_WRITES);
     referee.stored();

@@ -488,8 +488,8 @@ public final class Simulation {
     return this;
   }
 
-  public Simulation restartWithoutMemories() {
-    service.restartWithoutMemories();
+  public Simulation withoutRecords() {
+    service.dropRecords();
     return this;
   }
 
