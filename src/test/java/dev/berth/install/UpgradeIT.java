@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 @RealCluster
 class UpgradeIT {
   private static final String CRDS = Tools.CHART + "/crds";
-  private static final String RELEASED_CRDS = "src/test/resources/released-chart/crds";
+  private static final String RELEASED_CRDS = "src/test/resources/released-crds";
   private static final String OBJECTS = "src/test/resources/released-objects.yaml";
 
   private Tools tools;
