@@ -11,6 +11,7 @@ import dev.berth.cluster.Cluster;
 import dev.berth.cluster.RealCluster;
 import dev.berth.cluster.Workload;
 import dev.berth.sandbox.FakeNode;
+import io.fabric8.kubernetes.api.model.Node;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -59,6 +60,10 @@ class PrometheusIT {
             .gpus(1)
             .taint("idle", "", "NoSchedule")
             .build());
+    Node due = FakeNode.named("due").taint("idle", "", "NoSchedule").build();
+    String inAnHour = Instant.now().plus(Duration.ofHours(1)).toString();
+    due.getMetadata().setAnnotations(Map.of("berth.dev/maintenance-at", inAnHour));
+    cluster.create(due, Workload.named("guest", "stranger").unmanaged().on("due").pod());
     cluster.declare(
         queue("lab")
             .max(GPU, 6)
@@ -100,6 +105,10 @@ class PrometheusIT {
         prometheus, "berth_evictions_total{job='berth', queue='guest', reason='Reclaim'}", 4);
     awaitValue(prometheus, "berth_queue_entitled_waiting_pods{job='berth', queue='owner'}", 0);
     awaitValue(prometheus, "absent(ALERTS{alertname='BerthReclaimBlocked'})", 1);
+    awaitValue(
+        prometheus,
+        "ALERTS{alertname='BerthNodeWillNotBeEmpty', node='due', cause='Unmanaged'}",
+        1);
     assertThat(selectorsOfTheRules())
         .isNotEmpty()
         // This Berth has no certificates, so their series are there and are not numbers.
