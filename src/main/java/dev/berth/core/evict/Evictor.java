@@ -22,7 +22,6 @@ import dev.berth.core.state.graph.Workload;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -137,10 +136,7 @@ public final class Evictor implements PodObserver {
   private void call(Call call) {
     Pod pod = call.pod();
     calls.put(pod.ref().uid(), call);
-    Duration grace =
-        Collections.min(
-            List.of(
-                pod.info().spec().gracePeriod(), queues.timesFor(pod, state.policy()).maxGrace()));
+    Duration grace = queues.graceFor(pod, state.policy());
     tracking.evicting(pod);
     outbox.act(new Action.Evict(pod.ref(), grace, call.run().eviction().overridesBudgetOf(pod)));
   }

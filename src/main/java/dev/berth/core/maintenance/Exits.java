@@ -80,9 +80,7 @@ record Exits(ClusterState state, QueueTree queues) {
   }
 
   private Duration graceOf(Pod pod) {
-    Duration own = pod.info().spec().gracePeriod();
-    Duration most = queues.timesFor(pod, state.policy()).maxGrace();
-    return own.compareTo(most) < 0 ? own : most;
+    return queues.graceFor(pod, state.policy());
   }
 
   private static <T> Duration longest(Collection<T> items, Function<T, Duration> time) {

@@ -287,6 +287,13 @@ public final class QueueTree {
     return queue == null ? policy.times() : queue.times(policy.times());
   }
 
+  /** The pod's own grace period, as far as its queue allows. */
+  public Duration graceFor(Pod pod, Policy policy) {
+    Duration own = pod.info().spec().gracePeriod();
+    Duration most = timesFor(pod, policy).maxGrace();
+    return own.compareTo(most) < 0 ? own : most;
+  }
+
   /** Null if the queue has none, or is gone. */
   public @Nullable TimeLimit timeLimitOf(Account account, Policy policy) {
     Queue queue = byAccount.get(account);

@@ -44,10 +44,8 @@ final class Expiries {
     kills = new PendingWrites<>(timers, PACE, outbox::act, this::lookAgainAt);
   }
 
-  /** Its own grace period, as far as its queue allows. */
   Duration graceOf(Pod pod) {
-    return Collections.min(
-        List.of(pod.info().spec().gracePeriod(), queues.timesFor(pod, state.policy()).maxGrace()));
+    return queues.graceFor(pod, state.policy());
   }
 
   void lookAt(Pod pod) {
